@@ -1,0 +1,34 @@
+"""Humanoid locomotion: load a `Robot`, and feed `Sensors` to a `Controller`.
+
+The names in `__all__` are the public interface. Submodules may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from surefoot.controller import Controller
+    from surefoot.errors import InputError
+    from surefoot.model.robot import Robot
+    from surefoot.signals import JointCommand, Sensors
+
+__all__ = ["Controller", "InputError", "JointCommand", "Robot", "Sensors"]
+
+# Imported on first use, so that `surefoot --help` does not wait for Pinocchio and SciPy.
+_HOMES = {
+    "Controller": "controller",
+    "InputError": "errors",
+    "JointCommand": "signals",
+    "Robot": "model.robot",
+    "Sensors": "signals",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'surefoot' has no attribute {name!r}")
+    return getattr(import_module(f"surefoot.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

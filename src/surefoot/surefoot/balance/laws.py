@@ -1,0 +1,66 @@
+"""Feedback laws that choose the ZMP. The plant is the pendulum c̈ = ω²(c − z)."""
+
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import expm, solve_discrete_are
+
+from surefoot.balance.support import Support
+from surefoot.config import BalanceConfig
+from surefoot.signals import Array, Reference, State
+
+
+class BalanceLaw(Protocol):
+    def zmp(self, state: State, reference: Reference, support: Support) -> Array:
+        """Return the ZMP to realise during this tick, within `support`."""
+
+
+def com_errors(state: State, reference: Reference, omega: float) -> tuple[Array, Array]:
+    """Return the CoM's horizontal error, and the error's rate as the pendulum sees it."""
+    error = state.com[:2] - reference.com
+    return error, omega * (state.dcm - reference.dcm - error)
+
+
+class Lqr:
+    """Minimises Σ w_p·e² + w_v·(ė/ω)² + (z − z_ref)² for the CoM's error e.
+
+    Equal weights w feed back the DCM's error alone, with the gain 1 + √(1 + w).
+    """
+
+    def __init__(self, config: BalanceConfig, omega: float, period: float) -> None:
+        self._omega = omega
+        discrete = expm(np.array([[0, 1, 0], [omega**2, 0, -(omega**2)], [0, 0, 0]]) * period)
+        A, B = discrete[:2, :2], discrete[:2, 2:]
+        Q = np.diag([config.lqr_position_weight, config.lqr_velocity_weight / omega**2])
+        P = solve_discrete_are(A, B, Q, 1.0)
+        self.gains = -(B.T @ P @ A / (1 + B.T @ P @ B)).ravel()
+
+    def zmp(self, state: State, reference: Reference, support: Support) -> Array:
+        error, rate = com_errors(state, reference, self._omega)
+        return support.clamp(reference.zmp + self.gains[0] * error + self.gains[1] * rate)
+
+
+class Pid:
+    """z = z_ref + k_p·e + k_i·∫e + k_d·ė − k_z·(z_measured − z_ref) for the CoM's error e.
+
+    Against windup, the integral rests whenever it would push z further out of the support.
+    """
+
+    def __init__(self, config: BalanceConfig, omega: float, period: float) -> None:
+        self._config, self._omega, self._period = config, omega, period
+        self._integral = np.zeros(2)
+
+    def zmp(self, state: State, reference: Reference, support: Support) -> Array:
+        gains = self._config
+        error, rate = com_errors(state, reference, self._omega)
+        wanted = (
+            reference.zmp
+            + gains.pid_proportional * error
+            + gains.pid_integral * self._integral
+            + gains.pid_derivative * rate
+            - gains.pid_zmp * (state.zmp - reference.zmp)
+        )
+        zmp = support.clamp(wanted)
+        if (wanted - zmp) @ error <= 1e-12:
+            self._integral += error * self._period
+        return zmp

@@ -1,0 +1,127 @@
+"""The controller's parameters.
+
+Defaults are those of a robot whose centre of mass stands 0.8 m high. The `scaled` ones follow the
+robot's own height by dynamic similarity, so that no robot needs tuning.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from surefoot.model.robot import Robot
+from surefoot.schema import Schema, configure, option, parameter
+
+NOMINAL_COM_HEIGHT = 0.8
+
+
+class ControlConfig(Schema):
+    period: float = parameter(0.002, "s", (0.001, 0.005), "Time between ticks.")
+
+
+class EstimatorConfig(Schema):
+    acceleration_noise: float = parameter(
+        0.03, "m/s²/√Hz", (1e-4, 10), "Doubt in the accelerometer, impacts and tilt included."
+    )
+    position_noise: float = parameter(0.002, "m", (1e-5, 0.1), "Doubt in a leg's kinematics.")
+    velocity_noise: float = parameter(
+        0.05, "m/s", (1e-4, 10), "Doubt in the velocity that a standing leg implies."
+    )
+    slip_noise: float = parameter(0.002, "m/√s", (1e-6, 1), "Drift of a foot on the ground.")
+    force_filter: float = parameter(
+        0.008, "s", (0.001, 0.1), "Time constant of the ground force estimate."
+    )
+    contact_force: float = parameter(
+        0.1, "weight", (0.01, 0.4), "Force at which a foot is in contact; it lets go at half."
+    )
+
+
+class GaitConfig(Schema):
+    step_time: float = parameter(0.46, "s", (0.1, 2), "Time between footfalls.", scaled=True)
+    double_support: float = parameter(0.2, "step", (0.05, 0.6), "Share with both feet down.")
+    start_time: float = parameter(
+        0.6, "s", (0.1, 3), "Time to shift the weight at a start or a stop.", scaled=True
+    )
+    swing_height: float = parameter(0.055, "m", (0.002, 0.3), "Lift of a foot.", scaled=True)
+    touchdown_speed: float = parameter(
+        0.08, "m/s", (0.01, 1), "Downward speed at which a foot meets the ground.", scaled=True
+    )
+    step_in_place: bool = option(False, "Keep stepping under an order of zero velocity.")
+
+
+class PlannerConfig(Schema):
+    max_forward: float = parameter(0.7, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
+    max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
+    max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)
+    max_yaw_rate: float = parameter(0.75, "rad/s", (0.01, 4), "Top rate of turn.", scaled=True)
+    ramp_time: float = parameter(1.5, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
+    cruise: float = parameter(0.65, "top speed", (0.1, 1), "Pace on the way to a goal.")
+    goal_tolerance: float = parameter(
+        0.04, "m", (0.005, 1), "Distance within which a goal is reached.", scaled=True
+    )
+    goal_yaw_tolerance: float = parameter(
+        0.05, "rad", (0.01, 3.2), "Heading error within which a goal is reached."
+    )
+
+
+class PatternConfig(Schema):
+    generator: Literal["dcm", "preview"] = option("dcm", "How the CoM's path is found.")
+    preview_time: float = parameter(2.0, "s", (0.5, 5), "Look-ahead of preview.", scaled=True)
+    preview_smoothing: float = parameter(
+        0.015, "s", (0.001, 0.1), "Time over which preview rounds the ZMP's corners.", scaled=True
+    )
+
+
+class BalanceConfig(Schema):
+    law: Literal["lqr", "pid"] = option("lqr", "The feedback law on the ZMP.")
+    lqr_position_weight: float = parameter(3, "", (0, 100), "Cost of CoM error, to the ZMP's 1.")
+    lqr_velocity_weight: float = parameter(3, "", (0, 100), "Cost of CoM velocity error over ω.")
+    pid_proportional: float = parameter(3.6, "", (1, 20), "ZMP shift per CoM error.")
+    pid_integral: float = parameter(
+        1.0, "1/s", (0, 20), "ZMP shift per integrated CoM error.", scaled=True
+    )
+    pid_derivative: float = parameter(
+        1.0, "s", (0, 10), "ZMP shift per CoM velocity error.", scaled=True
+    )
+    pid_zmp: float = parameter(0.2, "", (0, 1), "ZMP shift against the measured ZMP's error.")
+    height_bandwidth: float = parameter(
+        10, "rad/s", (1, 50), "Bandwidth of the CoM's height.", scaled=True
+    )
+    sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
+    adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
+    swing_acceleration: float = parameter(
+        60, "m/s²", (5, 300), "Most acceleration that an adjusted step may ask of a foot."
+    )
+
+
+class WholeBodyConfig(Schema):
+    solver: Literal["daqp", "quadprog"] = option("daqp", "The QP solver.")
+    friction: float = parameter(0.55, "", (0.05, 2), "Friction to rely on along each sole axis.")
+    contact_weight: float = parameter(100, "", (1e-3, 1e5), "Weight of a standing foot's rest.")
+    com_weight: float = parameter(30, "", (1e-3, 1e5), "Weight of the CoM's height and the ZMP.")
+    swing_weight: float = parameter(10, "", (1e-3, 1e5), "Weight of the swinging foot's path.")
+    torso_weight: float = parameter(1, "", (1e-3, 1e5), "Weight of an upright base.")
+    posture_weight: float = parameter(0.1, "", (1e-4, 1e5), "Weight of the upper body's posture.")
+    swing_bandwidth: float = parameter(
+        25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True
+    )
+    torso_bandwidth: float = parameter(
+        12, "rad/s", (1, 100), "Bandwidth of the base's rotation.", scaled=True
+    )
+    posture_bandwidth: float = parameter(
+        10, "rad/s", (1, 100), "Bandwidth of the posture.", scaled=True
+    )
+
+
+class Config(Schema):
+    control: ControlConfig
+    estimator: EstimatorConfig
+    gait: GaitConfig
+    planner: PlannerConfig
+    pattern: PatternConfig
+    balance: BalanceConfig
+    whole_body: WholeBodyConfig
+
+    @classmethod
+    def for_robot(
+        cls, robot: Robot, settings: Mapping[str, Any] | None = None, source: str = "config"
+    ) -> "Config":
+        return configure(cls, settings or {}, robot.com_height / NOMINAL_COM_HEIGHT, source)

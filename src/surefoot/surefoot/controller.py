@@ -1,0 +1,99 @@
+"""The whole stack in one process."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from surefoot.config import Config
+from surefoot.errors import InputError
+from surefoot.estimation.estimator import StateEstimator
+from surefoot.footsteps.planner import FootstepPlanner
+from surefoot.model.robot import Robot
+from surefoot.patterns.generator import PatternGenerator
+from surefoot.signals import GaitStatus, JointCommand, MotionTarget, Sensors, State
+from surefoot.stabilizer import Stabilizer
+from surefoot.whole_body.controller import WholeBodyController
+
+
+@dataclass(slots=True)
+class Trace:
+    """What passed between the stages in one tick, for the log."""
+
+    state: State | None = None
+    target: MotionTarget | None = None
+    status: GaitStatus | None = None
+
+
+class Controller:
+    """Walks a robot. Call `tick` every `period` seconds, starting with the robot in its stance.
+
+    `config` overrides parameters, as `{"gait.step_time": 0.5}` or `{"gait": {"step_time": 0.5}}`.
+    """
+
+    def __init__(self, robot: Robot, *, config: Mapping[str, Any] | None = None) -> None:
+        self._config = Config.for_robot(robot, config)
+        self._estimator = StateEstimator(robot, self._config)
+        self._planner = FootstepPlanner(robot, self._config)
+        self._generator = PatternGenerator(robot, self._config)
+        self._stabilizer = Stabilizer(robot, self._config)
+        self._whole_body = WholeBodyController(robot, self._config)
+        self._joint_count = len(robot.joint_names)
+        self._trace = Trace()
+
+    @property
+    def period(self) -> float:
+        """The time between ticks [s]."""
+        return self._config.control.period
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the robot stands at the goal of `go_to`, and has stopped swaying."""
+        return self._planner.arrived
+
+    def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
+        """Walk at this velocity [m/s, m/s, rad/s] in the robot's frame, until the next order."""
+        self._planner.walk(vx, vy, yaw_rate)
+
+    def go_to(self, x: float, y: float, yaw: float) -> None:
+        """Walk to this pose [m, m, rad]. The origin is the robot's pose at the first tick."""
+        self._planner.go_to(x, y, yaw)
+
+    def stop(self) -> None:
+        """Come to a stand within a few steps."""
+        self._planner.stop()
+
+    def tick(self, sensors: Sensors) -> JointCommand:
+        state = self._estimator.update(self._checked(sensors))
+        target, status = self._stabilizer.update(state)
+        if status and (plan := self._planner.update(status)):
+            self._stabilizer.follow(self._generator.generate(plan))
+        self._trace = Trace(state, target, status)
+        return self._whole_body.solve(state, target)
+
+    def _checked(self, sensors: Sensors) -> Sensors:
+        """Return a copy in float arrays, or refuse a sample before it can spoil the estimate."""
+        if not math.isfinite(sensors.time):
+            raise InputError(f"sensors.time: should be finite, not {sensors.time}")
+        if self._trace.state and sensors.time <= self._trace.state.time:
+            raise InputError(f"sensors.time: should increase, but {sensors.time} does not")
+        joints = (self._joint_count,)
+        shapes: dict[str, tuple[int, ...]] = {
+            "joint_positions": joints,
+            "joint_velocities": joints,
+            "joint_torques": joints,
+            "imu_orientation": (4,),
+            "imu_angular_velocity": (3,),
+            "imu_linear_acceleration": (3,),
+        }
+        if sensors.foot_wrenches is not None:
+            shapes["foot_wrenches"] = (2, 6)
+        arrays = {name: np.array(getattr(sensors, name), dtype=float) for name in shapes}
+        for name, array in arrays.items():
+            if array.shape != shapes[name]:
+                raise InputError(f"sensors.{name}: needs shape {shapes[name]}, not {array.shape}")
+            if not math.isfinite(np.vdot(array, array)):
+                raise InputError(f"sensors.{name}: should be finite")
+        return Sensors(time=sensors.time, **arrays)

@@ -1,0 +1,32 @@
+"""Errors that the user can mend, each told in one line."""
+
+import difflib
+from collections.abc import Iterable
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the key and the remedy."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
+    """Say that there is no such name, and offer the nearest valid one or else a few of them."""
+    by_folded = {candidate.casefold(): candidate for candidate in valid}
+    name = name[:80]
+    if nearest := difflib.get_close_matches(name.casefold(), by_folded, n=1):
+        return f'no {kind} "{name}"; did you mean "{by_folded[nearest[0]]}"?'
+    names = list(by_folded.values())
+    return f'no {kind} "{name}"; choose from {", ".join(names[:12])}{", …" * (len(names) > 12)}'
+
+
+def install_hint(extra: str) -> str:
+    return f'in the Surefoot checkout, run: pip install ".[{extra}]"'
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(f"{error.name} is not installed; {install_hint(extra)}") from None

@@ -1,0 +1,1 @@
+"""State estimation from an IMU, encoders and joint torques."""

@@ -1,0 +1,80 @@
+"""Finding, reading and writing files."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from surefoot.errors import InputError
+
+MAX_YAML_BYTES = 256_000
+MAX_YAML_DEPTH = 20
+_IN_CHECKOUT = {"config": "config", "msg": "src/surefoot_msgs/msg"}
+
+
+def data_folder(name: str) -> Path:
+    """Return one of Surefoot's own data folders, whether installed or in a checkout."""
+    for parent in Path(__file__).resolve().parents:
+        if (parent / "src/surefoot_msgs").is_dir():
+            return parent / _IN_CHECKOUT[name]
+        if (parent / "share/surefoot" / name).is_dir():
+            return parent / "share/surefoot" / name
+    raise FileNotFoundError(f"share/surefoot/{name} is missing from this installation")
+
+
+def resolve(uri: str, base: Path) -> Path | None:
+    """Find the file that a path or `package://` URI names, from a file in the folder `base`."""
+    if uri.startswith("package://"):
+        prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+        shares = [Path(prefix, "share") for prefix in prefixes if prefix]
+        shares += [Path(folder, "cmeel.prefix/share") for folder in sys.path]
+        candidates = [root / uri.removeprefix("package://") for root in [*base.parents, *shares]]
+    else:
+        candidates = [base / os.path.expanduser(uri.removeprefix("file://"))]  # noqa: PTH111
+    return next((path.resolve() for path in candidates if os.path.isfile(path)), None)  # noqa: PTH113
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
+    return content
+
+
+def read_yaml(path: Path) -> dict[Any, Any]:
+    content = parse_yaml(read_bytes(path, MAX_YAML_BYTES), str(path))
+    if not isinstance(content, dict):
+        raise InputError(f'{path}: expected lines of "key: value"')
+    return content
+
+
+def parse_yaml(text: bytes | str, source: str) -> Any:
+    parser = YAML(typ="safe", pure=True)
+    parser.max_depth = MAX_YAML_DEPTH
+    try:
+        return parser.load(text)
+    except MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{source}: {line}not valid YAML: {error.problem:.120}") from None
+    except (YAMLError, ValueError, TypeError) as error:
+        raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]:.120}") from None
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a path to write to. It replaces `path` only if the block ends well."""
+    partial = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

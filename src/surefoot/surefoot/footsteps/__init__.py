@@ -1,0 +1,1 @@
+"""Footstep planning, from a velocity or to a goal."""

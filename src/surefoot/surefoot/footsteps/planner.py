@@ -1,0 +1,149 @@
+"""From an order to the next few footsteps."""
+
+import logging
+import math
+
+import numpy as np
+
+from surefoot.config import Config
+from surefoot.errors import InputError
+from surefoot.footsteps.speed import SpeedLimits
+from surefoot.model.reach import Reach
+from surefoot.model.robot import Robot
+from surefoot.poses import compose, inverse, midpoint, relative, rotation, travel
+from surefoot.signals import Array, Footstep, FootstepPlan, GaitStatus, Phase, Side
+
+_log = logging.getLogger(__name__)
+
+HORIZON = 4  # steps under the order, before the plan brakes to a stop
+_AIM = 0.3  # share of the goal's tolerance that the steps aim within
+_MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
+_SKEWED = 0.06  # [rad] and so does a foot turned this far
+
+
+class FootstepPlanner:
+    """Moves a virtual body along the ordered velocity, and puts the feet down beside it.
+
+    It keeps no plan. Each one carries on from a `GaitStatus`, so a lost plan does no harm.
+    """
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self._robot, self._config = robot, config
+        self._limits, self._reach = SpeedLimits(config), Reach(robot)
+        self._misplaced = _MISPLACED * robot.leg_length
+        self._velocity: Array | None = None
+        self._goal: Array | None = None
+        self._clamping = False
+        self._origin: GaitStatus | None = None
+        self.arrived = False
+
+    def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
+        asked = _finite("velocity", vx, vy, yaw_rate)
+        velocity = self._limits.clamp(asked)
+        clamping = bool(abs(velocity - asked).max() > 1e-9)
+        if clamping and not self._clamping:
+            message = "velocity (%.3g, %.3g, %.3g) is beyond %s; clamped to (%.3g, %.3g, %.3g)"
+            _log.warning(message, *asked, self._robot.name, *velocity)
+        self.stop()
+        self._clamping = clamping
+        if velocity.any() or self._config.gait.step_in_place:
+            self._velocity = velocity
+
+    def go_to(self, x: float, y: float, yaw: float) -> None:
+        goal = np.insert(_finite("goal", x, y, yaw), 2, 0.0)
+        if self._goal is None or (goal != self._goal).any():
+            self.stop()
+            self._goal = goal
+
+    def stop(self) -> None:
+        self._velocity = self._goal = None
+        self._clamping = self.arrived = False
+
+    def update(self, status: GaitStatus) -> FootstepPlan | None:
+        """Return a new plan if one is due: to start, at each lift-off, and when a step moves."""
+        if status.phase is Phase.STAND:
+            at_goal = self._within(midpoint(status.feet), 1.0)
+            self.arrived |= at_goal and status.settled
+            if at_goal or self.arrived or (self._velocity is None and self._goal is None):
+                return None
+        elif status.phase is not Phase.SINGLE_SUPPORT or self._has_planned_from(status):
+            return None
+        self._origin = status
+        return FootstepPlan(status, self._roll_out(status))
+
+    def _has_planned_from(self, status: GaitStatus) -> bool:
+        return (
+            self._origin is not None
+            and self._origin.step_count == status.step_count
+            and math.dist(self._origin.step.pose[:2], status.step.pose[:2]) < self._misplaced
+        )
+
+    def _roll_out(self, status: GaitStatus) -> tuple[Footstep, ...]:
+        feet = status.feet.copy()
+        if status.phase is Phase.STAND:
+            body, velocity = midpoint(feet), np.zeros(3)
+            side = self._leading_side(self._wanted(body))
+        else:
+            body, velocity = self._body_beside(status.step), status.step.velocity
+            side = status.step.side.other
+
+        steps: list[Footstep] = []
+        while True:
+            wanted = self._wanted(body) if len(steps) < HORIZON else None
+            if wanted is None and not velocity.any() and self._side_by_side(feet):
+                return tuple(steps)
+            velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
+            body = compose(body, travel(velocity, self._config.gait.step_time))
+            pose = compose(body, self._offset(side, velocity))
+            feet[side] = pose = self._reachable(pose, feet[side.other], side)
+            steps.append(Footstep(side, pose, velocity))
+            body, side = self._body_beside(steps[-1]), side.other
+
+    def _wanted(self, body: Array) -> Array | None:
+        """Return the velocity that the order asks for at this pose, or None to stand."""
+        if self._goal is None:
+            return self._velocity
+        return None if self._within(body, _AIM) else self._limits.toward(body, self._goal)
+
+    def _within(self, body: Array, share: float) -> bool:
+        if self._goal is None:
+            return False
+        x, y, _, yaw = relative(body, self._goal)
+        return bool(
+            math.hypot(x, y) < share * self._config.planner.goal_tolerance
+            and abs(yaw) < share * self._config.planner.goal_yaw_tolerance
+        )
+
+    def _offset(self, side: Side, velocity: Array) -> Array:
+        """Return a foot's pose beside the body.
+
+        Side-stepping widens the stance and turning toes the feet out, each by one step's worth.
+        So the leading foot opens by two steps' worth, and the trailing foot only ever closes
+        to the standing stance.
+        """
+        _, sideways, turn = np.abs(velocity) * self._config.gait.step_time
+        width = self._robot.stance_width + sideways + turn * self._robot.sole_size[0] / 2
+        return side.sign * np.array([0.0, width / 2, 0.0, turn / 2])
+
+    def _body_beside(self, step: Footstep) -> Array:
+        return compose(step.pose, inverse(self._offset(step.side, step.velocity)))
+
+    def _reachable(self, pose: Array, stance: Array, side: Side) -> Array:
+        axes = rotation(stance[3]) * (1.0, side.sign)
+        local = self._reach.clamp((pose - stance)[:2] @ axes, pose[3] - stance[3])
+        return np.array([*stance[:2] + axes @ local, stance[2], pose[3]])
+
+    def _side_by_side(self, feet: Array) -> bool:
+        x, y, _, yaw = relative(feet[Side.RIGHT], feet[Side.LEFT])
+        width = max(self._robot.stance_width, self._reach.min_width(0.0))
+        return bool(math.hypot(x, y - width) < self._misplaced and abs(yaw) < _SKEWED)
+
+    def _leading_side(self, velocity: Array | None) -> Side:
+        rightward = velocity is not None and velocity[1] + velocity[2] * self._robot.stance_width < 0
+        return Side.RIGHT if rightward else Side.LEFT
+
+
+def _finite(what: str, *values: float) -> Array:
+    if not all(map(math.isfinite, values)):
+        raise InputError(f"{what}: should be finite, not {values}")
+    return np.array(values, dtype=float)

@@ -1,0 +1,47 @@
+"""The velocities that a robot can walk at, and the one that leads to a goal."""
+
+import math
+
+import numpy as np
+
+from surefoot.config import Config
+from surefoot.poses import relative
+from surefoot.signals import Array
+
+_NEAR = 1.5  # [s of cruising] nearer than this, the robot stops facing the goal and takes its yaw
+
+
+class SpeedLimits:
+    """An ellipsoid in (vx, vy, yaw rate), shorter backward than forward."""
+
+    def __init__(self, config: Config) -> None:
+        planner = config.planner
+        self._upper = np.array([planner.max_forward, planner.max_sideways, planner.max_yaw_rate])
+        self._lower = -np.array([planner.max_backward, planner.max_sideways, planner.max_yaw_rate])
+        self._planner, self._step_time = planner, config.gait.step_time
+
+    def clamp(self, velocity: Array, share: float = 1.0) -> Array:
+        """Bring each component, and then all three together, within `share` of the limits."""
+        lower, upper = share * self._lower, share * self._upper
+        velocity = np.minimum(np.maximum(velocity, lower), upper)
+        return velocity / max(math.hypot(*velocity / np.where(velocity < 0, lower, upper)), 1.0)
+
+    def ramp(self, previous: Array, wanted: Array) -> Array:
+        """Return the velocity nearest `wanted` that one step can reach from `previous`."""
+        steps = math.hypot(*(wanted - previous) / self._upper) * self._planner.ramp_time
+        steps /= self._step_time
+        return wanted if steps <= 1 else previous + (wanted - previous) / steps
+
+    def toward(self, body: Array, goal: Array) -> Array:
+        """Return the velocity for the next step from the pose `body` to the pose `goal`."""
+        x, y, _, yaw = relative(body, goal)
+        cruise = self._planner.cruise
+        if math.hypot(x, y) > _NEAR * cruise * self._planner.max_forward:
+            # Walking forward is quickest, so face the goal first.
+            yaw = math.atan2(y, x)
+            x, y = math.hypot(x, y) * max(math.cos(yaw), 0.0) ** 4, 0.0
+        error = np.array([x, y, yaw])
+        # In units of the top speeds the error is a time, and the speed a share of the top.
+        time_to_go = math.hypot(*error / self._upper)
+        braking_time = math.sqrt(time_to_go * self._planner.ramp_time)
+        return self.clamp(error / max(braking_time, self._step_time), cruise)

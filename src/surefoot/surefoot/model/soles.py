@@ -1,0 +1,62 @@
+"""The soles: flat rectangles on which the robot stands."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import pinocchio as pin
+from transforms3d.euler import euler2mat
+
+from surefoot.errors import InputError
+from surefoot.model.robot_file import FootEntry
+from surefoot.model.urdf import Shape
+from surefoot.signals import Array
+
+_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_ON_SOLE = 0.005  # [m] a corner this near the sole's plane touches the ground
+
+
+@dataclass(frozen=True)
+class Sole:
+    """`size` is (length, width). `pose` is 4 × 4 in `link`: at the centre, x forward, z up."""
+
+    link: str
+    size: tuple[float, float]
+    pose: Array
+
+
+def link_frame(model: pin.Model, link: str) -> pin.Frame:
+    return model.frames[model.getFrameId(link, pin.FrameType.BODY)]
+
+
+def find_sole(model: pin.Model, entry: FootEntry, shapes: list[Shape], where: str) -> Sole:
+    """Return the sole as given, or else spanning the foot's collision boxes in that plane."""
+    T_link_sole = pin.SE3(euler2mat(*entry.rpy), np.array(entry.xyz, dtype=float))
+    if entry.size is not None:
+        return Sole(entry.link, entry.size, T_link_sole.homogeneous)
+
+    foot = link_frame(model, entry.link)
+    T_sole_joint = (foot.placement * T_link_sole).inverse()
+    corners = [
+        (T_sole_joint * frame.placement * shape.T_link_shape).act(corner * shape.size)
+        for shape in shapes
+        if shape.kind == "box"
+        and (frame := link_frame(model, shape.link)).parentJoint == foot.parentJoint
+        for corner in _CORNERS
+    ]
+    outline = np.array([corner[:2] for corner in corners if abs(corner[2]) < _ON_SOLE])
+    if len(outline) < 4:
+        raise InputError(
+            f'{where}: no collision box has its face at "{entry.link}"; '
+            "give the sole's size: [length, width] in a robot file"
+        )
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    T_link_sole *= pin.SE3(np.eye(3), np.append((low + high) / 2, 0.0))
+    length, width = (high - low).round(9).tolist()
+    return Sole(entry.link, (length, width), T_link_sole.homogeneous)
+
+
+def add_sole_frame(model: pin.Model, sole: Sole, name: str) -> int:
+    foot = link_frame(model, sole.link)
+    placement = foot.placement * pin.SE3(sole.pose)
+    return model.addFrame(pin.Frame(name, foot.parentJoint, placement, pin.FrameType.OP_FRAME))

@@ -1,0 +1,54 @@
+"""The phases of a walk, and the ZMP reference through them."""
+
+import numpy as np
+
+from surefoot.config import GaitConfig
+from surefoot.signals import Array, Footstep, FootstepPlan, Phase, Span
+
+MIDWAY = 0.5  # the support of a robot that stands on both feet alike
+
+
+def schedule(plan: FootstepPlan, gait: GaitConfig) -> tuple[Span, ...]:
+    """Lay out [start], (single, double)…, stop, stand.
+
+    The last double support moves the ZMP to the landed foot like any other, and the stop then
+    brings it back. That way a late decision to stop hardly changes the step in the air.
+    """
+    origin = plan.origin
+    spans: list[Span] = []
+    feet, step = origin.feet, origin.step
+
+    def add(phase: Phase, duration: float, support: float) -> None:
+        start, before = (spans[-1].end, spans[-1].support[1]) if spans else (0.0, support)
+        before = MIDWAY if phase is Phase.START else before
+        spans.append(Span(phase, start, start + duration, step, feet, np.array([before, support])))
+
+    def add_step(taken: Footstep, swing_time: float) -> None:
+        nonlocal feet, step
+        feet, step = feet.copy(), taken
+        feet[step.side] = step.pose
+        add(Phase.SINGLE_SUPPORT, swing_time, step.side.other)
+        add(Phase.DOUBLE_SUPPORT, gait.double_support * gait.step_time, step.side)
+
+    if origin.phase is Phase.SINGLE_SUPPORT:
+        add_step(origin.step, max(origin.remaining, 0.0))
+    else:
+        add(Phase.START, gait.start_time, plan.steps[0].side.other)
+    for planned in plan.steps:
+        add_step(planned, (1 - gait.double_support) * gait.step_time)
+    add(Phase.STOP, gait.start_time, MIDWAY)
+    add(Phase.STAND, 2 * gait.start_time, MIDWAY)
+    return tuple(spans)
+
+
+def support_point(feet: Array, support: float) -> Array:
+    """Return the point `support` of the way from the left foot to the right."""
+    return feet[0] + support * (feet[1] - feet[0])
+
+
+def zmp_reference(spans: tuple[Span, ...], times: Array) -> Array:
+    """Sample the ZMP as it runs from sole centre to sole centre, deep inside the support."""
+    knots = [0.0, *(span.end for span in spans)]
+    points = [support_point(spans[0].feet, spans[0].support[0])]
+    points += [support_point(span.feet, span.support[1]) for span in spans]
+    return np.column_stack([np.interp(times, knots, axis) for axis in np.array(points).T[:2]])

@@ -1,0 +1,99 @@
+"""Declaring parameters and file formats, and checking users' values against them."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from surefoot.errors import InputError, unknown
+
+# Dynamic similarity under equal gravity: the power of the robot's size that each unit goes with.
+_SIZE_EXPONENTS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "rad/s": -0.5}
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Schema)
+
+
+def parameter(
+    default: float, unit: str, bounds: tuple[float, float], description: str, scaled: bool = False
+) -> Any:
+    """Declare a number. A `scaled` default follows the robot's size as its unit dictates."""
+    extra: dict[str, Any] = {"unit": unit, "exponent": _SIZE_EXPONENTS[unit] if scaled else 0}
+    low, high = bounds
+    return Field(default, ge=low, le=high, description=description, json_schema_extra=extra)
+
+
+def option(default: str | bool, description: str) -> Any:
+    """Declare a switch, or a choice among names."""
+    return Field(default, description=description, json_schema_extra={"unit": "", "exponent": 0})
+
+
+def declarations(schema: type[Schema]) -> dict[str, FieldInfo]:
+    """Return the parameters of a schema of sections, by their names `section.key`."""
+    return {
+        f"{section}.{key}": field
+        for section, declared in schema.model_fields.items()
+        for key, field in _fields_of(declared.annotation).items()
+    }
+
+
+def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn `{section: {key: value}}` into `{"section.key": value}`, which passes unchanged."""
+    flat = {}
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{name}.{key}": inner for key, inner in value.items()}
+        else:
+            flat[str(name)] = value
+    return flat
+
+
+def configure(schema: type[S], settings: Mapping[str, Any], size: float, source: str) -> S:
+    """Lay `settings` over the defaults of a robot `size` times as large as the nominal one."""
+    declared = declarations(schema)
+    values = {name: _scaled_default(field, size) for name, field in declared.items()}
+    sections: dict[str, dict[str, Any]] = {}
+    for name, value in (values | flatten(settings)).items():
+        if name not in declared:
+            raise InputError(f"{source}: {unknown('setting', name, declared)}")
+        section, key = name.split(".")
+        sections.setdefault(section, {})[key] = value
+    return validate(schema, sections, source)
+
+
+def validate(schema: type[S], content: object, source: str) -> S:
+    """Return `content` as a `schema`, or raise the first fault with its key and remedy."""
+    try:
+        return schema.model_validate(content)
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the spelling is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    keys = fault["loc"]
+    if fault["type"] == "extra_forbidden":
+        *parents, key = keys
+        fields = schema.model_fields
+        for parent in parents:
+            fields = _fields_of(fields[parent].annotation) if isinstance(parent, str) else fields
+        keys, message = tuple(parents), unknown("key", str(key), fields)
+    else:
+        message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        if isinstance(fault["input"], str | float | int):
+            message += f", not {fault['input']!r:.60}"
+    raise InputError(": ".join(filter(None, [source, ".".join(map(str, keys)), message])))
+
+
+def _scaled_default(field: FieldInfo, size: float) -> Any:
+    extra: Any = field.json_schema_extra
+    return field.default * size ** extra["exponent"] if extra["exponent"] else field.default
+
+
+def _fields_of(annotation: Any) -> dict[str, FieldInfo]:
+    """Return the fields of the schema within an annotation such as `list[Order]`."""
+    if inner := get_args(annotation):
+        return _fields_of(inner[0])
+    return dict(getattr(annotation, "model_fields", {}))

@@ -1,0 +1,136 @@
+"""A robot's motors, sensors and physics."""
+
+from collections import deque
+
+import mujoco
+import numpy as np
+from transforms3d.euler import euler2quat
+
+from surefoot.errors import InputError
+from surefoot.model.robot import Robot
+from surefoot.poses import midpoint, rotation, yaw_of
+from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
+from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.sim.world import GROUND_GEOM, build_world
+
+PUSH_TIME = 0.1  # [s]
+_BASE = 1
+_FALLEN_HEIGHT = 0.6  # share of the base's standing height
+_FALLEN_TILT = 1.0  # [rad]
+
+
+class Simulator:
+    """Starts in the robot's stance. Each tick is `sense`, `command`, `step`.
+
+    With a delay, `step` needs no command from this tick and may come before `command`.
+    """
+
+    def __init__(
+        self, robot: Robot, config: SimConfig, period: float, seed: int = 0, visuals: bool = False
+    ) -> None:
+        self._robot, self._config = robot, config
+        self._substeps = round(period / PHYSICS_STEP)
+        if abs(self._substeps * PHYSICS_STEP - period) > 1e-9:
+            raise InputError(f"control.period: should be a multiple of {PHYSICS_STEP} s to simulate")
+        self.model = build_world(robot, config, visuals)
+        self.data = mujoco.MjData(self.model)
+        self._rng = np.random.default_rng(seed)
+        self._joints = len(robot.joint_names)
+        self._noise = np.repeat(
+            [config.angle_noise, config.velocity_noise, config.torque_noise]
+            + [config.angle_noise, config.gyro_noise, config.accelerometer_noise],
+            [self._joints] * 3 + [3] * 3,
+        )
+        self._imu_heading = euler2quat(0.0, 0.0, config.imu_yaw)
+        self._sole_sites = [self.model.site(side.name).id for side in Side]
+        self._feet = self.model.site_bodyid[self._sole_sites]
+        self._commands: deque[JointCommand | None] = deque([None] * config.delay)
+        self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
+        self._steps = self._leg_contacts = 0
+        self._work = 0.0
+        self.data.qpos[:3], self.data.qpos[7:] = robot.stance_base_position, robot.stance
+        mujoco.mj_forward(self.model, self.data)
+
+    @property
+    def time(self) -> float:
+        return round(self._steps * PHYSICS_STEP, 6)
+
+    def sense(self) -> Sensors:
+        data, n = self.data, self._joints
+        imu = data.sensordata
+        noise = self._rng.standard_normal(len(self._noise)) * self._noise
+        orientation = np.empty(4)
+        mujoco.mju_mulQuat(orientation, self._imu_heading, imu[:4])
+        mujoco.mju_quatIntegrate(orientation, noise[-9:-6], 1.0)
+        return Sensors(
+            time=self.time,
+            joint_positions=data.qpos[7:] + noise[:n],
+            joint_velocities=data.qvel[6:] + noise[n : 2 * n],
+            joint_torques=data.actuator_force + noise[2 * n : 3 * n],
+            imu_orientation=orientation[[1, 2, 3, 0]],
+            imu_angular_velocity=imu[4:7] + noise[-6:-3],
+            imu_linear_acceleration=imu[7:10] + noise[-3:],
+            foot_wrenches=self._sense_feet() if self._config.foot_sensors else None,
+        )
+
+    def command(self, command: JointCommand) -> None:
+        self._commands.append(command)
+
+    def push(self, forward: float, leftward: float) -> None:
+        """Change the robot's velocity by this much [m/s], along the way that it now faces."""
+        change = rotation(midpoint(self._true_feet())[3]) @ (forward, leftward)
+        force = self.model.body_subtreemass[_BASE] * change / PUSH_TIME
+        self._pushes.append((self._steps + round(PUSH_TIME / PHYSICS_STEP), force))
+
+    def step(self) -> None:
+        """Advance one control period. The motors' own loop runs at the physics rate."""
+        model, data = self.model, self.data
+        if command := self._commands.popleft():
+            spring, damper = command.stiffness, command.damping
+            data.ctrl = command.torque + spring * command.position + damper * command.velocity
+            bias = model.actuator_biasprm
+            bias[:, 1], bias[:, 2] = -spring, -damper
+        for _ in range(self._substeps):
+            if self._pushes:
+                self._pushes = [push for push in self._pushes if push[0] > self._steps]
+                data.xfrc_applied[_BASE, :2] = sum(force for _, force in self._pushes)
+            # In this order, positions and velocities are up to date when the sensors are read.
+            mujoco.mj_step2(model, data)
+            mujoco.mj_step1(model, data)
+            self._steps += 1
+        power = np.abs(data.actuator_force) @ np.abs(data.actuator_velocity)
+        self._work += power * self._substeps * PHYSICS_STEP
+        self._leg_contacts += any(GROUND_GEOM not in pair for pair in data.contact.geom.tolist())
+
+    def truth(self) -> GroundTruth:
+        data = self.data
+        upright = data.xmat[_BASE, 8] > np.cos(_FALLEN_TILT)
+        high = data.qpos[2] > _FALLEN_HEIGHT * self._robot.stance_base_position[2]
+        diverged = data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number > 0
+        return GroundTruth(
+            time=self.time,
+            base_position=data.qpos[:3].copy(),
+            base_orientation=data.qpos[[4, 5, 6, 3]],
+            joint_positions=data.qpos[7:].copy(),
+            com=data.subtree_com[_BASE].copy(),
+            feet=self._true_feet(),
+            foot_forces=data.cfrc_ext[self._feet, 5],
+            work=float(self._work),
+            leg_contacts=self._leg_contacts,
+            fallen=bool(diverged or not (upright and high)),
+        )
+
+    def _true_feet(self) -> Array:
+        positions, rotations = self.data.site_xpos, self.data.site_xmat.reshape(-1, 3, 3)
+        return np.array([(*positions[site], yaw_of(rotations[site])) for site in self._sole_sites])
+
+    def _sense_feet(self) -> Array:
+        data, wrenches = self.data, np.empty((2, 6))
+        for wrench, foot, site in zip(wrenches, self._feet, self._sole_sites, strict=True):
+            # MuJoCo gives (torque, force) about the robot's CoM, along world axes.
+            about_com, com = data.cfrc_ext[foot], data.subtree_com[_BASE]
+            mujoco.mju_transformSpatial(
+                wrench, about_com, 1, data.site_xpos[site], com, data.site_xmat[site]
+            )
+        noise = np.repeat([self._config.force_noise, self._config.torque_noise], 3)
+        return np.roll(wrenches, 3, axis=1) + noise * self._rng.standard_normal((2, 6))

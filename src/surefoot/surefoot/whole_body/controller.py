@@ -1,0 +1,86 @@
+"""From a motion target to a joint command, whatever the solver says."""
+
+import logging
+import math
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.config import Config
+from surefoot.model.robot import Robot
+from surefoot.signals import Array, JointCommand, MotionTarget, State
+from surefoot.whole_body.problem import WholeBodyProblem
+from surefoot.whole_body.qp import Qp, SolveError, make_solver
+
+_log = logging.getLogger(__name__)
+
+_DAMPING_RATE = 20.0  # [1/s] of a free joint, toward the velocity that the QP expects
+_HOLD_BANDWIDTH = 100.0  # [rad/s] of a free joint under the hold, stable at any control period
+_WARNING_PERIOD = 1.0  # [s]
+
+
+class WholeBodyController:
+    """Solves the QP, with two fallbacks that `JointCommand.fallback` and the log report.
+
+    1. Solve again without the position and speed limits. Torque limits and cones still hold.
+    2. Hold: repeat the last torque, with springs and dampers on the last solved position.
+    """
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self._problem = WholeBodyProblem(robot, config.whole_body)
+        self._solver = make_solver(config.whole_body.solver)
+        self._period = config.control.period
+        self._inertias = _free_inertias(robot)
+        self._last: JointCommand | None = None
+        self._warned_at = -math.inf
+
+    def solve(self, state: State, target: MotionTarget) -> JointCommand:
+        try:
+            return self._command(state, self._problem.build(state, target))
+        except SolveError as error:
+            reason = str(error)
+        try:
+            command = self._command(state, self._problem.without_joint_limits())
+            command.fallback = f"{reason}; dropped the position and speed limits"
+        except SolveError as error:
+            command = self._hold(state)
+            command.fallback = f"{error}; holding the last command"
+        if state.time > self._warned_at + _WARNING_PERIOD:
+            self._warned_at = state.time
+            _log.warning("whole-body QP failed at %.3f s: %s", state.time, command.fallback)
+        return command
+
+    def _command(self, state: State, qp: Qp) -> JointCommand:
+        x = self._solver(qp)
+        torque = self._problem.torques(x)
+        if not math.isfinite(torque.sum()):
+            raise SolveError("the solution is not finite")
+        # The command arrives a tick late and acts for one tick.
+        change = 1.5 * self._period * self._problem.joint_accelerations(x)
+        self._last = JointCommand(
+            time=state.time,
+            torque=torque,
+            position=state.joint_positions.copy(),
+            velocity=state.joint_velocities + change,
+            stiffness=np.zeros(len(torque)),
+            damping=_DAMPING_RATE * self._inertias,
+        )
+        return self._last
+
+    def _hold(self, state: State) -> JointCommand:
+        rest = np.zeros(len(self._inertias))
+        return JointCommand(
+            time=state.time,
+            torque=self._last.torque if self._last else rest,
+            position=self._last.position if self._last else state.joint_positions,
+            velocity=rest,
+            stiffness=_HOLD_BANDWIDTH**2 * self._inertias,
+            damping=_HOLD_BANDWIDTH * self._inertias,
+        )
+
+
+def _free_inertias(robot: Robot) -> Array:
+    """Return the inertia that each joint meets when all others are free: the least it can meet."""
+    q = pin.neutral(robot.model)
+    q[7:] = robot.stance
+    return 1 / np.diag(pin.computeMinverse(robot.model, robot.model.createData(), q))[6:]

@@ -1,0 +1,36 @@
+"""Joint position and speed limits, as bounds on acceleration."""
+
+import numpy as np
+
+from surefoot.model.robot import Robot
+from surefoot.signals import Array
+
+_MARGIN = 0.01  # [rad] kept from each position limit
+_APPROACH_RATE = 30.0  # [1/s] the speed toward a limit is at most this times the distance left
+_SPEED_RATE = 120.0  # [1/s] how fast the speed may close in on its bound
+_RETURN_SPEED = 0.5  # [rad/s] asked of a joint that is past its limit
+_MOST_BRAKING = 100.0  # [rad/s²] a joint is never forced harder, to leave the torques feasible
+
+
+class JointLimits:
+    """Bounds each joint's speed by its limit and by the room left, and its acceleration by that.
+
+    With these rates a joint that runs at its stop is critically damped.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        model = robot.model
+        lower, upper = model.lowerPositionLimit[7:], model.upperPositionLimit[7:]
+        margin = np.minimum(_MARGIN, (upper - lower) / 4)
+        # Row 0 is the lower side, mirrored so that both rows read as upper bounds.
+        self._signs = np.array([[-1.0], [1.0]])
+        self._stops = self._signs * np.array([lower + margin, upper - margin])
+        self._top_speed = model.velocityLimit[6:].copy()
+        self._return_speed = np.minimum(_RETURN_SPEED, self._top_speed / 2)
+
+    def accelerations(self, positions: Array, velocities: Array) -> tuple[Array, Array]:
+        """Return the least and the greatest acceleration of each joint."""
+        speed = _APPROACH_RATE * (self._stops - self._signs * positions)
+        speed = np.minimum(np.maximum(speed, -self._return_speed), self._top_speed)
+        most = np.maximum(_SPEED_RATE * (speed - self._signs * velocities), -_MOST_BRAKING)
+        return -most[0], most[1]

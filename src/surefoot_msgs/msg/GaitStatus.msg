@@ -1,0 +1,17 @@
+# Where the gait is, in the odometry frame. Plans and patterns carry on from it.
+uint8 STAND=0
+uint8 START=1
+uint8 SINGLE_SUPPORT=2
+uint8 DOUBLE_SUPPORT=3
+uint8 STOP=4
+
+builtin_interfaces/Time stamp
+uint8 phase
+float64 remaining    # s left in this phase
+uint32 step_count    # lift-offs so far
+Footstep step        # the latest step, as balance has moved it
+float64[8] feet      # left then right sole, where each is or will land: x, y, z, yaw
+float64[2] com       # m, reference
+float64[2] dcm       # m, reference
+float64[2] zmp       # m, reference
+bool settled         # standing, and no longer swaying

@@ -1,0 +1,11 @@
+# The simulator's true state, in the frame where the robot started. For logs and metrics only.
+builtin_interfaces/Time stamp
+float64[3] base_position     # m
+float64[4] base_orientation  # x, y, z, w
+float64[] joint_positions    # rad
+float64[3] com               # m
+float64[8] feet              # left then right sole: x, y, z, yaw
+float64[2] foot_forces       # N, vertical
+float64 work                 # J: the integral of |torque * velocity| over all joints
+uint32 leg_contacts          # ticks so far in which one leg touched the other
+bool fallen

@@ -1,0 +1,7 @@
+# One gait phase within a pattern.
+uint8 phase          # as in GaitStatus
+float64 start        # s from the pattern's origin
+float64 end          # s from the pattern's origin
+Footstep step        # the latest step to have lifted off
+float64[8] feet      # left then right sole at the end: x, y, z, yaw
+float64[2] support   # the ZMP at start and end: 0 under the left sole, 1 under the right
