@@ -124,4 +124,8 @@ class Config(Schema):
     def for_robot(
         cls, robot: Robot, settings: Mapping[str, Any] | None = None, source: str = "config"
     ) -> "Config":
-        return configure(cls, settings or {}, robot.com_height / NOMINAL_COM_HEIGHT, source)
+        return configure(cls, settings or {}, relative_size(robot), source)
+
+
+def relative_size(robot: Robot) -> float:
+    return robot.com_height / NOMINAL_COM_HEIGHT

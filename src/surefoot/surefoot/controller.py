@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,18 +12,9 @@ from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.model.robot import Robot
 from surefoot.patterns.generator import PatternGenerator
-from surefoot.signals import GaitStatus, JointCommand, MotionTarget, Sensors, State
+from surefoot.signals import GaitStatus, JointCommand, Sensors, Signal
 from surefoot.stabilizer import Stabilizer
 from surefoot.whole_body.controller import WholeBodyController
-
-
-@dataclass(slots=True)
-class Trace:
-    """What passed between the stages in one tick, for the log."""
-
-    state: State | None = None
-    target: MotionTarget | None = None
-    status: GaitStatus | None = None
 
 
 class Controller:
@@ -41,7 +31,8 @@ class Controller:
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
         self._joint_count = len(robot.joint_names)
-        self._trace = Trace()
+        self._time = -math.inf
+        self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
     @property
     def period(self) -> float:
@@ -67,17 +58,24 @@ class Controller:
 
     def tick(self, sensors: Sensors) -> JointCommand:
         state = self._estimator.update(self._checked(sensors))
-        target, status = self._stabilizer.update(state)
-        if status and (plan := self._planner.update(status)):
-            self._stabilizer.follow(self._generator.generate(plan))
-        self._trace = Trace(state, target, status)
+        target = self._stabilizer.update(state)
+        self._time, self._trace = state.time, [state, target]
+        if status := self._stabilizer.report():
+            self._replan(status)
         return self._whole_body.solve(state, target)
+
+    def _replan(self, status: GaitStatus) -> None:
+        self._trace.append(status)
+        if plan := self._planner.update(status):
+            pattern = self._generator.generate(plan)
+            self._stabilizer.follow(pattern)
+            self._trace += [plan, pattern]
 
     def _checked(self, sensors: Sensors) -> Sensors:
         """Return a copy in float arrays, or refuse a sample before it can spoil the estimate."""
         if not math.isfinite(sensors.time):
             raise InputError(f"sensors.time: should be finite, not {sensors.time}")
-        if self._trace.state and sensors.time <= self._trace.state.time:
+        if sensors.time <= self._time:
             raise InputError(f"sensors.time: should increase, but {sensors.time} does not")
         joints = (self._joint_count,)
         shapes: dict[str, tuple[int, ...]] = {

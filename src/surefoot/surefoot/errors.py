@@ -1,4 +1,4 @@
-"""Errors that the user can mend, each told in one line."""
+"""Errors for the user, each told in one line."""
 
 import difflib
 from collections.abc import Iterable
@@ -8,6 +8,10 @@ from types import ModuleType
 
 class InputError(ValueError):
     """Bad input. The message names the file, the key and the remedy."""
+
+
+class RunError(RuntimeError):
+    """A run broke off for a reason other than its input or a fall."""
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:

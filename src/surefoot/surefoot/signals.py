@@ -174,12 +174,13 @@ class Swing:
 
 @dataclass(slots=True, kw_only=True)
 class Reference:
-    """The pattern at one instant, fitted to where the feet really are."""
+    """The pattern at one instant, fitted to the `footholds`: where each foot is or will land."""
 
     com: Array
     dcm: Array
     zmp: Array
     ground_height: float
+    footholds: Feet
     feet: Feet
     foot_velocities: Feet
     foot_accelerations: Feet
@@ -189,9 +190,9 @@ class Reference:
 
 @dataclass(slots=True, frozen=True)
 class StepAdjustment:
-    """Land `offset` (x, y) away from the planned spot, `remaining` seconds from now."""
+    """Put the swinging foot down at `landing` (x, y), `remaining` seconds from now."""
 
-    offset: Array
+    landing: Array
     remaining: float
 
 
@@ -223,3 +224,15 @@ class GroundTruth:
     work: float
     leg_contacts: int
     fallen: bool
+
+
+Signal: TypeAlias = (
+    Sensors
+    | State
+    | GaitStatus
+    | FootstepPlan
+    | Pattern
+    | MotionTarget
+    | JointCommand
+    | GroundTruth
+)

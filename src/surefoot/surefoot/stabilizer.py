@@ -17,12 +17,14 @@ class Stabilizer:
         if self._gait is not None:
             self._gait.follow(pattern)
 
-    def update(self, state: State) -> tuple[MotionTarget, GaitStatus | None]:
-        """Return this tick's target, and the gait's status when the planner is due one."""
+    def update(self, state: State) -> MotionTarget:
         if self._gait is None:
             self._gait = Gait(self._robot, self._config, state)
         reference = self._gait.update(state)
-        status = self._gait.report()
         if adjustment := self._balance.adjust_step(state, reference):
             self._gait.adjust(adjustment)
-        return self._balance.correct(state, reference), status
+        return self._balance.correct(state, reference)
+
+    def report(self) -> GaitStatus | None:
+        """Return the gait's status, when the planner is due one."""
+        return self._gait.report() if self._gait else None

@@ -56,7 +56,7 @@ class StepAdjuster:
         distances = (landing - planned) ** 2 + _SHORTFALL_COST * (wanted - landing) ** 2
         cut = self._omega * (swing.hurried + swing.remaining - times[:, 0])
         best = np.argmin(distances.sum(axis=1) / self._leg_length**2 + _HURRY_COST * cut**2)
-        return StepAdjustment(axes @ (landing[best] - planned), float(times[best, 0]))
+        return StepAdjustment(origin + axes @ landing[best], float(times[best, 0]))
 
     def _miss(self, dcm: Array, wanted_dcm: Array, time: Array | float) -> Array:
         """Return how far the DCM misses at touchdown, beyond what the ankles can deal with."""

@@ -139,7 +139,9 @@ class FootstepPlanner:
         return bool(math.hypot(x, y - width) < self._misplaced and abs(yaw) < _SKEWED)
 
     def _leading_side(self, velocity: Array | None) -> Side:
-        rightward = velocity is not None and velocity[1] + velocity[2] * self._robot.stance_width < 0
+        rightward = (
+            velocity is not None and velocity[1] + velocity[2] * self._robot.stance_width < 0
+        )
         return Side.RIGHT if rightward else Side.LEFT
 
 

@@ -66,7 +66,10 @@ class Robot:
             find_sole(model, foot, shapes, f"{path}: feet.{side}")
             for side, foot in description.feet
         )
-        frames = add_sole_frame(model, left, "sole:left"), add_sole_frame(model, right, "sole:right")
+        frames = (
+            add_sole_frame(model, left, "sole:left"),
+            add_sole_frame(model, right, "sole:right"),
+        )
         left_leg, right_leg = leg_joints(model, frames)
         if min(len(left_leg), len(right_leg)) < 6:
             raise InputError(

@@ -27,7 +27,9 @@ class DcmPlanner:
     def __init__(self, omega: float, period: float) -> None:
         self._omega, self._period = omega, period
 
-    def solve(self, zmp: Array, origin: GaitStatus, spans: tuple[Span, ...]) -> tuple[Array, Array, Array]:
+    def solve(
+        self, zmp: Array, origin: GaitStatus, spans: tuple[Span, ...]
+    ) -> tuple[Array, Array, Array]:
         """Return samples of the CoM, the DCM and the ZMP that realises them."""
         lift_off = next(span.end for span in spans if span.phase is not Phase.SINGLE_SUPPORT)
         progress = np.minimum(np.arange(len(zmp))[:, None] * self._period / lift_off, 1.0)

@@ -50,6 +50,7 @@ class Gait:
         self._feet = state.feet.copy()  # where each foot is, or will land
         self._com = self._dcm = self._zmp = state.com[:2]
         self._swing: SwingPath | None = None
+        self._adjustment: StepAdjustment | None = None
         self._carried = np.zeros(3)  # the standing foot's displacement, which its successor shares
         self._offset, self._hurried = np.zeros(2), 0.0  # as balance has asked
 
@@ -79,9 +80,8 @@ class Gait:
         self._samples, self._period = np.hstack([pattern.dcm, pattern.zmp]), pattern.period
 
     def adjust(self, adjustment: StepAdjustment) -> None:
-        cut = self._span.end - self._clock - adjustment.remaining
-        self._clock, self._hurried = self._clock + cut, self._hurried + cut
-        self._offset = adjustment.offset
+        """Move and hurry the step in the air, from the next `update` on."""
+        self._adjustment = adjustment
 
     def update(self, state: State) -> Reference:
         dt, self._time = state.time - self._time, state.time
@@ -111,6 +111,7 @@ class Gait:
             dcm=self._dcm,
             zmp=self._zmp,
             ground_height=ground_height,
+            footholds=self._feet,
             feet=motion[0],
             foot_velocities=motion[1],
             foot_accelerations=motion[2],
@@ -137,6 +138,10 @@ class Gait:
         )
 
     def _advance(self, state: State, dt: float) -> None:
+        if adjustment := self._adjustment:
+            cut = self._span.end - self._clock - adjustment.remaining
+            self._clock, self._hurried = self._clock + cut, self._hurried + cut
+            self._offset, self._adjustment = adjustment.landing - self._planned_landing()[:2], None
         self._clock += dt
         span = self._span
         if span.phase is Phase.STAND:
@@ -160,13 +165,16 @@ class Gait:
             self._carried = (state.feet - span.feet)[span.step.side.other, :3]
             self._step_count += 1
 
+    def _planned_landing(self) -> Array:
+        landing = self._span.step.pose.copy()
+        landing[:3] += self._carried
+        return landing
+
     def _describe_swing(self) -> Swing:
         span, transfer = self._spans[self._index : self._index + 2]
-        planned = span.step.pose.copy()
-        planned[:3] += self._carried
         return Swing(
             side=span.step.side,
-            planned=planned,
+            planned=self._planned_landing(),
             dcm_at_touchdown=self._sample(span.end)[:2] + self._carried[:2],
             leverage=self._progress(transfer, transfer.start)[1],
             remaining=span.end - self._clock,
@@ -179,7 +187,8 @@ class Gait:
         transfer = self._spans[self._index + (self._swing is not None)]
         before, after = transfer.support.tolist()
         zmp_support, dcm_support = (
-            before + progress * (after - before) for progress in self._progress(transfer, self._clock)
+            before + progress * (after - before)
+            for progress in self._progress(transfer, self._clock)
         )
         sample = self._sample(self._clock)
         self._dcm = sample[:2] + support_point(displacement, dcm_support)

@@ -35,7 +35,9 @@ class PreviewPlanner:
         gains[-1] += K.sum() - sum(gains)
         self._gains = np.array(gains)
 
-    def solve(self, zmp: Array, origin: GaitStatus, spans: tuple[Span, ...]) -> tuple[Array, Array, Array]:
+    def solve(
+        self, zmp: Array, origin: GaitStatus, spans: tuple[Span, ...]
+    ) -> tuple[Array, Array, Array]:
         """Return samples of the CoM, the DCM and the ZMP that realises them."""
         ahead = np.pad(zmp[1:], ((0, len(self._gains)), (0, 0)), mode="edge")
         feedforward = sliding_window_view(ahead, len(self._gains), axis=0) @ self._gains

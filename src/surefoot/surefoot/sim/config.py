@@ -1,9 +1,6 @@
 """The simulator's parameters. Their defaults are the standard conditions."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from surefoot.schema import Schema, configure, option, parameter
+from surefoot.schema import Schema, option, parameter
 
 PHYSICS_STEP = 0.001  # [s]
 
@@ -20,11 +17,3 @@ class SimConfig(Schema):
     force_noise: float = parameter(1, "N", (0, 1000), "Noise of the foot sensors' forces.")
     gyro_noise: float = parameter(3e-3, "rad/s", (0, 10), "Noise of the gyroscope.")
     accelerometer_noise: float = parameter(5e-2, "m/s²", (0, 100), "Noise of the accelerometer.")
-
-
-class SimSection(Schema):
-    sim: SimConfig
-
-
-def sim_config(settings: Mapping[str, Any] | None = None, source: str = "settings") -> SimConfig:
-    return configure(SimSection, settings or {}, 1.0, source).sim

@@ -6,7 +6,6 @@ import mujoco
 import numpy as np
 from transforms3d.euler import euler2quat
 
-from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.poses import midpoint, rotation, yaw_of
 from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
@@ -30,8 +29,6 @@ class Simulator:
     ) -> None:
         self._robot, self._config = robot, config
         self._substeps = round(period / PHYSICS_STEP)
-        if abs(self._substeps * PHYSICS_STEP - period) > 1e-9:
-            raise InputError(f"control.period: should be a multiple of {PHYSICS_STEP} s to simulate")
         self.model = build_world(robot, config, visuals)
         self.data = mujoco.MjData(self.model)
         self._rng = np.random.default_rng(seed)

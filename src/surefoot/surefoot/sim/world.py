@@ -157,7 +157,9 @@ def _add_visuals(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]
 def _add_scenery(spec: mujoco.MjSpec, ground: mujoco.MjsGeom) -> None:
     kinds, patterns, size = mujoco.mjtTexture, mujoco.mjtBuiltin, {"width": 256, "height": 256}
     sky = {"rgb1": (0.45, 0.6, 0.8), "rgb2": (0.8, 0.86, 0.92)}
-    spec.add_texture(type=kinds.mjTEXTURE_SKYBOX, builtin=patterns.mjBUILTIN_GRADIENT, **sky, **size)
+    spec.add_texture(
+        type=kinds.mjTEXTURE_SKYBOX, builtin=patterns.mjBUILTIN_GRADIENT, **sky, **size
+    )
     tiles = {"name": "tiles", "rgb1": (0.42, 0.48, 0.56), "rgb2": (0.36, 0.42, 0.5)}
     spec.add_texture(type=kinds.mjTEXTURE_2D, builtin=patterns.mjBUILTIN_CHECKER, **tiles, **size)
     material = spec.add_material(name="ground", texuniform=True, texrepeat=(2, 2), specular=0)

@@ -23,6 +23,7 @@ from surefoot.whole_body.qp import INFINITY, Qp
 
 _LEG_POSTURE_WEIGHT = 1e-4  # only keeps a straight knee well posed
 _WRENCH_WEIGHTS = np.array([1.0, 1.0, 0.01, 100.0, 100.0, 100.0])  # prefer loading sole centres
+_SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
 _LEAST_LOAD = 0.02  # [weight] keeps a foot in contact pressed down
 _CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
 _CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
@@ -48,7 +49,9 @@ class WholeBodyProblem:
         self._posture_weights = np.full(nv - 6, config.posture_weight)
         self._posture_weights[robot.legs[0] + robot.legs[1]] = _LEG_POSTURE_WEIGHT
         wrench_weights = _WRENCH_WEIGHTS / np.repeat([1.0, robot.leg_length**2], 3)
-        self._H0 = np.diag(np.r_[np.zeros(6), self._posture_weights, wrench_weights, wrench_weights])
+        self._H0 = np.diag(
+            np.r_[np.zeros(6), self._posture_weights, wrench_weights, wrench_weights]
+        )
 
         # Rows of A: the dynamics, scaled to lie within ±1, then the cones.
         self._row_scale = np.r_[np.full(6, self._weight), robot.torque_limits]
@@ -119,7 +122,7 @@ class WholeBodyProblem:
             self._tasks[_COM, wrench] = self._com_scale * T_zmp_sole.toDualActionMatrix()[2:5]
         else:
             self._goals[rows] = self._swing_acceleration(side, target, T_odom_sole, twist) - drift
-            self._weights[rows] = self._config.swing_weight
+            self._weights[rows] = self._config.swing_weight * _SWING_WEIGHTS
             self._qp.A[:nv, wrench] = self._tasks[_COM, wrench] = 0.0
 
     def _swing_acceleration(

@@ -1,0 +1,98 @@
+"""The `surefoot` command. Only parsing lives here, so that `--help` imports nothing heavy."""
+
+import argparse
+import ctypes.util
+import logging
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from surefoot.errors import InputError, RunError, unknown
+
+EXIT_FAILED, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
+
+
+class _Parser(argparse.ArgumentParser):
+    """Tells each fault in one line."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        # By itself, argparse takes -1e-3 and -inf for flags.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    logging.basicConfig(format="surefoot: warning: %(message)s")
+    try:
+        arguments = _parse(argv)
+        _prepare_environment(arguments)
+        from surefoot.cli.walk import walk
+
+        return walk(arguments)
+    except InputError as error:
+        return _fail(error, EXIT_BAD_INPUT)
+    except (RunError, OSError) as error:
+        return _fail(error, EXIT_FAILED)
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+
+
+def _fail(error: Exception, status: int) -> int:
+    print("surefoot:", *str(error).splitlines(), file=sys.stderr)
+    return status
+
+
+def _prepare_environment(arguments: argparse.Namespace) -> None:
+    """Set what NumPy and MuJoCo read only once, as they are imported."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads only slow matrices this small
+    if arguments.video and sys.platform == "linux":
+        for library, back_end in (("EGL", "egl"), ("OSMesa", "osmesa")):
+            if ctypes.util.find_library(library):
+                os.environ.setdefault("MUJOCO_GL", back_end)
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(prog="surefoot", description="Humanoid locomotion for ROS 2, in Python.")
+    walk = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
+        "walk",
+        help="walk a robot in simulation, and leave a log and a report",
+        description="Walk a robot in MuJoCo. With no order it walks straight ahead.",
+        epilog="exit status: 0 done, 1 fell or did not arrive, 2 bad input",
+    )
+    _add_walk_flags(walk)
+    arguments, extra = parser.parse_known_args(argv)
+    if extra:
+        flags = re.findall(r"--[a-z]+", walk.format_usage())
+        raise InputError(unknown("flag", extra[0], flags))
+    return arguments
+
+
+def _add_walk_flags(walk: argparse.ArgumentParser) -> None:
+    add, order = walk.add_argument, walk.add_mutually_exclusive_group().add_argument
+    three: dict[str, Any] = {"nargs": 3, "type": float}
+    add("--robot", metavar="R", help="reference (default), talos, g1, a robot YAML or a URDF")
+    order("--velocity", **three, metavar=("VX", "VY", "YAW_RATE"), help="m/s, m/s, rad/s")
+    order("--goal", **three, metavar=("X", "Y", "YAW"), help="m, m, rad, from the start")
+    add("--duration", type=float, metavar="S", help="seconds to run; with a goal, the most")
+    add("--scene", metavar="NAME", help="flat (default)")
+    add(
+        "--push",
+        **three,
+        action="append",
+        metavar=("T", "DVX", "DVY"),
+        help="at T seconds, change the velocity by so many m/s forward and leftward; repeatable",
+    )
+    add("--scenario", type=Path, metavar="FILE", help="all this as YAML; flags override it")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable")
+    add("--seed", type=int, metavar="N", help="of the sensor noise (default 0)")
+    add("--ros", action="store_true", help="run each stage as a ROS 2 node in its own process")
+    add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
+    add("--video", type=Path, metavar="FILE", help="render an .mp4 or .gif; needs no screen")
+    add("--out", type=Path, metavar="DIR", help="for log and report (default: a new one in runs/)")
+    add("--json", action="store_true", help="print the summary as one JSON object")

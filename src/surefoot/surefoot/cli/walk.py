@@ -1,0 +1,111 @@
+"""`surefoot walk`."""
+
+import json
+import os
+import tempfile
+from argparse import Namespace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from surefoot.cli import EXIT_FAILED, EXIT_INTERRUPTED
+from surefoot.errors import InputError, RunError, import_extra
+from surefoot.interruption import interruption
+from surefoot.log.reader import read_log
+from surefoot.model.robot import Robot
+from surefoot.runs.loop import run_in_process
+from surefoot.runs.metrics import summarize
+from surefoot.runs.report import facts, verdict, write_report
+from surefoot.runs.scenario import Order, Push, Scenario, read_scenario
+from surefoot.runs.setup import Run, run_config
+from surefoot.runs.video import Video
+from surefoot.schema import validate
+from surefoot.sim.viewer import require_screen
+
+
+def walk(arguments: Namespace) -> int:
+    play = import_extra("surefoot_ros.graph", "ros").runner() if arguments.ros else run_in_process
+    run = _prepare(arguments)
+    video = Video(arguments.video, run) if arguments.video else None
+    _make_way(run.log_path)
+    failure = None
+    with interruption() as interrupted:
+        try:
+            play(run, interrupted)
+        except RunError as error:
+            failure = error
+    recording = read_log(run.log_path) if run.log_path.exists() else None
+    if recording is None:
+        if interrupted.is_set():
+            return EXIT_INTERRUPTED
+        raise failure or RunError(f"{run.log_path}: the run ended before its first tick")
+
+    summary = summarize(recording)
+    files = {"log": run.log_path, "report": run.log_path.with_name("report.html")}
+    write_report(files["report"], recording, summary)
+    if video and not interrupted.is_set():
+        video.render(recording)
+        files["video"] = arguments.video
+    _show(summary, {name: str(path) for name, path in files.items()}, arguments.json)
+    if failure:
+        raise failure
+    if interrupted.is_set():
+        return EXIT_INTERRUPTED
+    return EXIT_FAILED if summary["fell"] or summary["arrived"] is False else 0
+
+
+def _prepare(arguments: Namespace) -> Run:
+    """Check all input, naming the file or the flag that each fault came from."""
+    if arguments.view:
+        require_screen()
+    from_file = read_scenario(arguments.scenario) if arguments.scenario else Scenario()
+    changes = _flag_changes(arguments)
+    changes["settings"] = from_file.settings | dict(map(_setting, arguments.set))
+    scenario = validate(Scenario, dict(from_file) | changes, "command line")
+    robot = Robot.load(scenario.robot)
+    run_config(robot, from_file.settings, f"{arguments.scenario}: settings")
+    config = run_config(robot, scenario.settings, "--set")
+    if not scenario.orders and not arguments.scenario:
+        stroll = round(config.planner.cruise * config.planner.max_forward, 2), 0.0, 0.0
+        scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
+    folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
+    return Run(scenario, robot, config, folder / "log.mcap", arguments.view)
+
+
+def _flag_changes(arguments: Namespace) -> dict[str, Any]:
+    flags = vars(arguments)
+    changes = {key: flags[key] for key in ("robot", "scene", "duration", "seed")}
+    for kind in ("velocity", "goal"):
+        if flags[kind]:
+            changes["orders"] = [validate(Order, {kind: flags[kind]}, "command line")]
+    if arguments.push:
+        pushes = [{"time": time, "velocity": change} for time, *change in arguments.push]
+        changes["pushes"] = [validate(Push, push, "--push") for push in pushes]
+    return {key: value for key, value in changes.items() if value is not None}
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f'--set: should be KEY=VALUE, not "{text}"')
+    return key.strip(), value.strip()
+
+
+def _make_way(log_path: Path) -> None:
+    """Make sure that the folder takes files, and that no earlier log can pass for this run's."""
+    try:
+        log_path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=log_path.parent).close()
+        if log_path.exists():
+            log_path.replace(log_path.with_stem("previous"))
+    except OSError as error:
+        raise InputError(f"--out: {log_path.parent}: {error.strerror}") from None
+
+
+def _show(summary: dict[str, Any], files: dict[str, str], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(summary | files))
+        return
+    print(verdict(summary))
+    for name, text in (facts(summary) | files).items():
+        print(f"  {name:<19}{text}")

@@ -1,0 +1,19 @@
+"""Ending in good order on Ctrl-C."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+
+
+@contextmanager
+def interruption() -> Iterator[Event]:
+    """Turn Ctrl-C and SIGTERM into a flag, so that a run ends between two writes to its log."""
+    flag = Event()
+    signals = signal.SIGINT, signal.SIGTERM
+    before = [signal.signal(number, lambda *_: flag.set()) for number in signals]
+    try:
+        yield flag
+    finally:
+        for number, handler in zip(signals, before, strict=True):
+            signal.signal(number, handler)

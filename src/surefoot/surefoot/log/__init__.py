@@ -1,0 +1,1 @@
+"""A run's log: one MCAP file of ROS 2 messages, written and read without ROS."""

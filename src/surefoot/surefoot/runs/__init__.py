@@ -1,0 +1,1 @@
+"""A simulated run: its scenario, its loop, and what it leaves behind."""

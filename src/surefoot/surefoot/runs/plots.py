@@ -1,0 +1,173 @@
+"""The figures of a report."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+
+from surefoot.log.format import TICK_TIME
+from surefoot.log.reader import Recording
+from surefoot.poses import rotation
+from surefoot.runs.metrics import body_travel, footfalls
+from surefoot.runs.scenario import Scenario
+from surefoot.signals import Array, Side
+
+MOST_POINTS = 4000  # of one curve, so that a report stays small however long its run
+_BLUE, _ORANGE, _GREEN, _PURPLE, _INK = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#222222"
+_SIDE_COLOURS = _BLUE, _ORANGE
+_CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2
+
+
+def footsteps(recording: Recording) -> Figure:
+    figure, (axes,) = _figure(1, 5)
+    feet, state = recording.truth["feet"], recording.topics["state"]
+    steps = footfalls(recording)
+    for side in Side:
+        poses = feet[[0, *(step.row for step in steps if step.side == side)], side]
+        corners = _CORNERS * recording.header.sole_sizes[side]
+        soles = [pose[:2] + corners @ rotation(pose[3]).T for pose in poses[:MOST_POINTS]]
+        label = f"{side.name.lower()} foot"
+        axes.add_collection(
+            PolyCollection(soles, color=_SIDE_COLOURS[side], alpha=0.25, label=label)
+        )
+    curves = [
+        ("zmp", "ZMP", _GREEN, 0.7),
+        ("dcm", "capture point", _PURPLE, 1.2),
+        ("com", "CoM", _INK, 1.5),
+    ]
+    for field, label, colour, width in curves:
+        points = state[field][:: 1 + len(state[field]) // MOST_POINTS]
+        axes.plot(points[:, 0], points[:, 1], color=colour, linewidth=width, label=label)
+    if goal := _scenario(recording).goal:
+        marker = (3, 0, np.degrees(goal[2]) - 90)
+        axes.plot(
+            *goal[:2], marker=marker, color="crimson", markersize=9, linestyle="", label="goal"
+        )
+    axes.set(xlabel="x [m]", ylabel="y [m]")
+    axes.set_aspect("equal", adjustable="datalim")
+    _legend(axes)
+    return figure
+
+
+def speed(recording: Recording) -> Figure:
+    figure, rows = _figure(3, 5)
+    time, travel = recording.truth["time"], body_travel(recording)
+    steps = [step.row for step in footfalls(recording)]
+    stride = 2 * np.median(np.diff(time[steps])) if len(steps) > 1 else 1.0
+    time = time[:: 1 + len(time) // MOST_POINTS]
+    orders = [order for order in _scenario(recording).orders if order.time < time[-1]]
+    ordered = [order.velocity or (0.0 if order.stop else np.nan,) * 3 for order in orders]
+    for index, (axes, label) in enumerate(
+        zip(rows, ("vx [m/s]", "vy [m/s]", "yaw rate [rad/s]"), strict=True)
+    ):
+        before, now = (
+            np.interp(t, recording.truth["time"], travel[:, index]) for t in (time - stride, time)
+        )
+        axes.plot(time, (now - before) / stride, color=_BLUE, label="true, over the last stride")
+        if any(order.goal is None for order in orders):
+            edges, values = (
+                [*(order.time for order in orders), time[-1]],
+                np.array(ordered)[:, index],
+            )
+            axes.stairs(values, edges, baseline=None, color=_INK, linestyle="--", label="ordered")
+        axes.update_datalim([(0, -0.1), (0, 0.1)])
+        axes.set_ylabel(label)
+    return _over_time(figure, rows)
+
+
+def balance(recording: Recording) -> Figure:
+    figure, rows = _figure(2, 4.5)
+    state, target = recording.topics["state"], recording.topics["motion_target"]
+    for index, axes in enumerate(rows):
+        _trace(axes, state["time"], state["zmp"][:, index], _GREEN, "ZMP")
+        _trace(axes, target["time"], target["zmp_reference"][:, index], _BLUE, "ZMP reference")
+        _trace(axes, state["time"], state["dcm"][:, index], _PURPLE, "capture point")
+        _trace(axes, state["time"], state["com"][:, index], _INK, "CoM")
+        axes.set_ylabel(f"{'xy'[index]} [m]")
+    return _over_time(figure, rows)
+
+
+def torques(recording: Recording) -> Figure:
+    figure, (axes,) = _figure(1, 4.2)
+    header, torque = recording.header, recording.topics["sensors"]["joint_torques"]
+    share, places = 100 * torque / header.torque_limits, np.arange(len(header.joint_names))
+    axes.bar(places, np.abs(share).max(axis=0), color=_ORANGE, label="peak")
+    axes.bar(places, np.sqrt(np.mean(share**2, axis=0)), color=_BLUE, label="RMS")
+    axes.axhline(100, color="crimson", linestyle="--", label="limit")
+    names = [
+        f"{name} ({limit:.0f})"
+        for name, limit in zip(header.joint_names, header.torque_limits, strict=True)
+    ]
+    axes.set_xticks(
+        places, names, rotation=60, horizontalalignment="right", fontsize=8, parse_math=False
+    )
+    axes.set_ylabel("% of the limit (in N·m)")
+    _legend(axes)
+    return figure
+
+
+def ground_forces(recording: Recording) -> Figure:
+    figure, (axes,) = _figure(1, 2.8)
+    truth = recording.truth
+    for side in Side:
+        _trace(
+            axes,
+            truth["time"],
+            truth["foot_forces"][:, side],
+            _SIDE_COLOURS[side],
+            side.name.lower(),
+        )
+    axes.axhline(recording.header.weight, color=_INK, linestyle="--", linewidth=0.8, label="weight")
+    axes.set_ylabel("vertical force [N]")
+    return _over_time(figure, [axes])
+
+
+def tick_times(recording: Recording) -> Figure:
+    figure, (axes,) = _figure(1, 2.6)
+    ticks = recording.topics[TICK_TIME]["data"] * 1e3
+    axes.hist(
+        ticks,
+        np.geomspace(0.9 * ticks.min(), 1.1 * ticks.max(), 80).tolist(),
+        color=_BLUE,
+        log=True,
+    )
+    axes.axvline(
+        recording.header.period * 1e3, color="crimson", linestyle="--", label="control period"
+    )
+    axes.set(xscale="log", xlabel="time from sensors to command [ms]", ylabel="ticks")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
+    _legend(axes)
+    return figure
+
+
+def _scenario(recording: Recording) -> Scenario:
+    return Scenario.model_validate(recording.header.scenario)
+
+
+def _figure(rows: int, height: float) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(10, height), layout="constrained")
+    figure.subplots(rows, sharex=True)
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.2)
+    return figure, figure.axes
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, frameon=False)
+
+
+def _over_time(figure: Figure, rows: list[Axes]) -> Figure:
+    _legend(rows[0])
+    rows[-1].set_xlabel("time [s]")
+    return figure
+
+
+def _trace(axes: Axes, time: Array, values: Array, colour: str, label: str) -> None:
+    """Plot a curve. A long one is thinned to the extremes of each stretch, which keeps its peaks."""
+    if len(time) > MOST_POINTS:
+        starts = np.linspace(0, len(time), MOST_POINTS // 2, endpoint=False, dtype=int)
+        extremes = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+        time, values = time[starts].repeat(2), np.column_stack(extremes).ravel()
+    axes.plot(time, values, color=colour, linewidth=1, label=label)

@@ -1,0 +1,75 @@
+"""A run's summary in words, and its report as one HTML file."""
+
+import base64
+import io
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
+
+from surefoot.files import atomic
+from surefoot.log.reader import Recording
+from surefoot.runs import plots
+
+_SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
+    (
+        "Footsteps",
+        "True footprints, with the estimated CoM, ZMP and capture point.",
+        plots.footsteps,
+    ),
+    ("Speed", "Of the point between the soles, in its own frame.", plots.speed),
+    ("Balance", "Estimated, against the pattern's ZMP.", plots.balance),
+    ("Torques", "Measured at each joint, against the URDF's limit.", plots.torques),
+    ("Ground forces", "True force on each foot.", plots.ground_forces),
+    ("Tick times", "Wall-clock time of each control tick.", plots.tick_times),
+]
+
+
+def verdict(summary: dict[str, Any]) -> str:
+    if summary["fell"]:
+        verb = "fell"
+    elif summary["arrived"] is None:
+        verb = "stayed upright"
+    else:
+        verb = "arrived" if summary["arrived"] else "did not arrive"
+    return f"{summary['robot']} {verb}: {summary['steps']} steps in {summary['duration']:.1f} s"
+
+
+def facts(summary: dict[str, Any]) -> dict[str, str]:
+    """Return the summary's figures in words, less those that do not apply."""
+    x, y, _, yaw = summary["final_pose"]
+    vx, vy, yaw_rate = summary["mean_velocity"]
+    rows = {
+        "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {math.degrees(yaw):.1f}°",
+        "off the goal": (error := summary["goal_error"])
+        and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
+        "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
+        "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
+        "legs touched": (ticks := summary["leg_contacts"]) and f"{ticks} ticks",
+        "QP fallbacks": (ticks := summary["qp_fallbacks"]) and f"{ticks} ticks",
+        "speed": (factor := summary["real_time_factor"]) and f"{factor:.2f} × real time",
+        "tick": f"median {summary['tick_us_median']:.0f} µs, p99 {summary['tick_us_p99']:.0f} µs",
+    }
+    return {name: text for name, text in rows.items() if text}
+
+
+def write_report(path: Path, recording: Recording, summary: dict[str, Any]) -> None:
+    template = Environment(loader=PackageLoader("surefoot.runs", "."), autoescape=True)
+    page = template.get_template("report.html").render(
+        verdict=verdict(summary),
+        failed=summary["fell"] or summary["arrived"] is False,
+        facts=facts(summary),
+        header=recording.header,
+        sections=[(title, caption, _svg(plot(recording))) for title, caption, plot in _SECTIONS],
+    )
+    with atomic(path) as partial:
+        partial.write_text(page, encoding="utf-8")
+
+
+def _svg(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg")
+    return base64.b64encode(buffer.getvalue()).decode("ascii")

@@ -1,0 +1,42 @@
+"""A scenario, checked and ready to run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from surefoot.config import Config, relative_size
+from surefoot.errors import InputError
+from surefoot.model.robot import Robot
+from surefoot.runs.scenario import Scenario
+from surefoot.schema import configure
+from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.whole_body.qp import make_solver
+
+
+class RunConfig(Config):
+    """Every parameter that a scenario or `--set` can name."""
+
+    sim: SimConfig
+
+
+def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunConfig:
+    config = configure(RunConfig, settings, relative_size(robot), source)
+    steps = config.control.period / PHYSICS_STEP
+    if abs(steps - round(steps)) > 1e-6:
+        raise InputError(f"{source}: control.period: should be a multiple of {PHYSICS_STEP} s")
+    make_solver(config.whole_body.solver)
+    return config
+
+
+@dataclass(frozen=True)
+class Run:
+    scenario: Scenario
+    robot: Robot
+    config: RunConfig
+    log_path: Path
+    view: bool = False
+
+    @property
+    def controller_settings(self) -> dict[str, Any]:
+        return self.config.model_dump(exclude={"sim"})

@@ -1,0 +1,61 @@
+"""A video of a run, rendered afterwards from its log."""
+
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from tqdm import tqdm
+
+from surefoot.errors import InputError, import_extra, unknown
+from surefoot.files import atomic
+from surefoot.log.reader import Recording
+from surefoot.runs.setup import Run
+from surefoot.sim.viewer import follow_robot
+from surefoot.sim.world import build_world
+
+# Width, height and frames a second.
+_FORMATS = {".mp4": (960, 544, 25), ".gif": (400, 300, 12.5)}
+
+
+class Video:
+    """Made before the run, so that whatever is missing shows before the time is spent."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        suffix = path.suffix.casefold()
+        if suffix not in _FORMATS:
+            raise InputError(f"--video: {unknown('format', suffix, _FORMATS)}")
+        if not path.parent.is_dir():
+            raise InputError(f'--video: no folder "{path.parent}"')
+        self._imageio = import_extra("imageio.v2", "video")
+        self._path, self._height = path, run.robot.com_height
+        width, height, self._rate = _FORMATS[suffix]
+        gif = {"duration": 1000 / self._rate, "loop": 0}
+        self._options = gif if suffix == ".gif" else {"fps": self._rate}
+        self._model = build_world(run.robot, run.config.sim, visuals=True)
+        try:
+            self._renderer = mujoco.Renderer(self._model, height, width)
+        except Exception as error:  # each OpenGL back end has errors of its own
+            raise InputError(
+                f"--video: OpenGL does not start ({str(error).strip().splitlines()[0]}); "
+                "on Debian or Ubuntu, run: apt install libosmesa6"
+            ) from None
+
+    def render(self, recording: Recording) -> None:
+        truth = recording.truth
+        orientation = np.roll(truth["base_orientation"], 1, axis=1)
+        poses = np.hstack([truth["base_position"], orientation, truth["joint_positions"]])
+        rows = np.searchsorted(
+            truth["time"], np.arange(0, truth["time"][-1], 1 / self._rate) - 1e-6
+        )
+        data, camera = mujoco.MjData(self._model), mujoco.MjvCamera()
+        follow_robot(camera, self._height)
+        with (
+            self._renderer,
+            atomic(self._path) as partial,
+            self._imageio.get_writer(partial, mode="I", **self._options) as writer,
+        ):
+            for pose in tqdm(poses[rows], "rendering", unit="frame", leave=False, disable=None):
+                data.qpos = pose
+                mujoco.mj_forward(self._model, data)
+                self._renderer.update_scene(data, camera)
+                writer.append_data(self._renderer.render())

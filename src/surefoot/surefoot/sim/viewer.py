@@ -1,0 +1,48 @@
+"""Watching a run in MuJoCo's viewer."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import mujoco
+
+from surefoot.errors import InputError
+from surefoot.sim.simulator import Simulator
+
+_FRAME_TIME = 1 / 50  # [s]
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def require_screen() -> None:
+    if not has_screen():
+        raise InputError("--view: there is no screen (DISPLAY is not set); use --video FILE")
+
+
+def follow_robot(camera: mujoco.MjvCamera, height: float) -> None:
+    camera.type, camera.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, 1
+    camera.distance, camera.azimuth, camera.elevation = 3.4 * height, 135, -14
+
+
+@contextmanager
+def open_viewer(sim: Simulator) -> Iterator[Callable[[], bool]]:
+    """Yield a function that shows the present at its real time, and says if the window is open."""
+    from mujoco.viewer import launch_passive
+
+    with launch_passive(sim.model, sim.data, show_left_ui=False, show_right_ui=False) as viewer:
+        follow_robot(viewer.cam, sim.data.subtree_com[1, 2])
+        started, shown = time.monotonic(), 0.0
+
+        def show() -> bool:
+            nonlocal shown
+            time.sleep(max(started + sim.time - time.monotonic(), 0.0))
+            if time.monotonic() > shown + _FRAME_TIME:
+                shown = time.monotonic()
+                viewer.sync()
+            return viewer.is_running()
+
+        yield show

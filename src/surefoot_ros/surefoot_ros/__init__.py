@@ -1,0 +1,11 @@
+"""Surefoot's stages as ROS 2 nodes. The topics are public; these modules are not."""
+
+# Each node lives in the module of its name.
+NODES = (
+    "sim_bridge",
+    "state_estimator",
+    "footstep_planner",
+    "pattern_generator",
+    "balance_controller",
+    "whole_body_controller",
+)

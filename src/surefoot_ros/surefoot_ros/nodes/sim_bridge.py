@@ -1,0 +1,124 @@
+"""joint_command → sensors, in lockstep. It also gives a scenario's orders and keeps the log."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+from geometry_msgs.msg import PoseStamped, Twist
+from std_msgs.msg import Bool
+
+from surefoot.errors import RunError
+from surefoot.messages import TOPICS
+from surefoot.model.robot import Robot
+from surefoot.runs.loop import Lockstep
+from surefoot.runs.scenario import read_scenario
+from surefoot.runs.setup import Run, run_config
+from surefoot.signals import (
+    FootstepPlan,
+    GaitStatus,
+    JointCommand,
+    MotionTarget,
+    Pattern,
+    Sensors,
+    Signal,
+    State,
+)
+from surefoot_ros.conversions import to_goal, to_twist
+from surefoot_ros.nodes.base import LATCHED, RELIABLE, SignalNode
+
+_TRACED = (State, MotionTarget, GaitStatus, FootstepPlan, Pattern)
+_RESEND_TIME = 0.05  # [s]
+_PATIENCE = 120.0  # [s] for the other nodes to start, or to answer
+
+
+class _InterruptedError(Exception):
+    """Unwinds a wait for other nodes."""
+
+
+class SimBridgeNode(SignalNode):
+    """A `Link` to the controller that the other nodes make up."""
+
+    def __init__(self) -> None:
+        super().__init__("sim_bridge")
+        path = Path(self.setting("scenario", "", "The scenario file to play."))
+        log = Path(self.setting("log", "log.mcap", "The log to write."))
+        view = self.setting("view", False, "Open MuJoCo's viewer.")
+        scenario = read_scenario(path)
+        robot = Robot.load(scenario.robot)
+        config = run_config(robot, scenario.settings, f"{path}: settings")
+        self._lockstep = Lockstep(Run(scenario, robot, config, log, view), self)
+
+        self.arrived = False
+        self._answer: tuple[JointCommand, float] | None = None
+        self._trace: list[Signal] = []
+        self._send_sensors = self.sender(Sensors)
+        self._velocities = self.create_publisher(Twist, "cmd_vel", RELIABLE)
+        self._goals = self.create_publisher(PoseStamped, "goal_pose", RELIABLE)
+        self.create_subscription(Bool, "arrived", self._on_arrived, LATCHED)
+        self.listen(JointCommand, self._on_command)
+        for kind in _TRACED:
+            self.listen(kind, self._trace.append)
+
+    def run(self, interrupted: Event) -> None:
+        self._interrupted = interrupted
+        with suppress(_InterruptedError):
+            self._wait_for_graph()
+            self._lockstep.play(interrupted)
+
+    def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
+        self.arrived = False
+        self._velocities.publish(to_twist(vx, vy, yaw_rate))
+
+    def go_to(self, x: float, y: float, yaw: float) -> None:
+        self.arrived = False
+        self._goals.publish(to_goal(x, y, yaw))
+
+    def stop(self) -> None:
+        self.walk(0.0, 0.0, 0.0)
+
+    def send(self, sensors: Sensors) -> None:
+        self._sample, self._answer, self._sent_at = sensors, None, time.perf_counter()
+        self._send_sensors(sensors)
+
+    def receive(self) -> tuple[JointCommand, float]:
+        resend_at = self._sent_at + _RESEND_TIME
+        while self._answer is None:
+            self._spin(self._sent_at, "no joint command")
+            if self._answer is None and time.perf_counter() > resend_at:
+                resend_at = time.perf_counter() + _RESEND_TIME
+                self._send_sensors(self._sample)
+        return self._answer
+
+    def trace(self) -> list[Signal]:
+        signals = self._trace.copy()
+        self._trace.clear()
+        return signals
+
+    def _on_command(self, command: JointCommand) -> None:
+        if self._answer is None and command.time == self._sample.time:
+            self._answer = command, time.perf_counter() - self._sent_at
+
+    def _on_arrived(self, message: Bool) -> None:
+        self.arrived = message.data
+
+    def _wait_for_graph(self) -> None:
+        """Hold the robot's time until every stage is there, so that no order is missed."""
+        started = time.perf_counter()
+        topics = [TOPICS[kind] for kind in (*_TRACED, JointCommand)]
+        while not (
+            all(self.count_publishers(topic) for topic in topics)
+            and self._velocities.get_subscription_count()
+            and self._goals.get_subscription_count()
+        ):
+            self._spin(started, "not every node has started")
+
+    def _spin(self, since: float, complaint: str) -> None:
+        if self._interrupted.is_set():
+            raise _InterruptedError
+        if time.perf_counter() > since + _PATIENCE:
+            raise RunError(f"{complaint} after {_PATIENCE:.0f} s")
+        self._events.spin_once(_RESEND_TIME)
+
+
+create = SimBridgeNode
