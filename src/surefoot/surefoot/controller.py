@@ -1,13 +1,10 @@
 """The whole stack in one process."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from surefoot.config import Config
-from surefoot.errors import InputError
+from surefoot.estimation.check import SensorCheck
 from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.model.robot import Robot
@@ -30,8 +27,7 @@ class Controller:
         self._generator = PatternGenerator(robot, self._config)
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
-        self._joint_count = len(robot.joint_names)
-        self._time = -math.inf
+        self._check = SensorCheck(robot)
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
     @property
@@ -57,12 +53,12 @@ class Controller:
         self._planner.stop()
 
     def tick(self, sensors: Sensors) -> JointCommand:
-        state = self._estimator.update(self._checked(sensors))
+        state = self._estimator.update(self._check(sensors))
         target = self._stabilizer.update(state)
-        self._time, self._trace = state.time, [state, target]
+        self._trace = [state, target]
         if status := self._stabilizer.report():
             self._replan(status)
-        return self._whole_body.solve(state, target)
+        return self._whole_body.solve(target)
 
     def _replan(self, status: GaitStatus) -> None:
         self._trace.append(status)
@@ -70,28 +66,3 @@ class Controller:
             pattern = self._generator.generate(plan)
             self._stabilizer.follow(pattern)
             self._trace += [plan, pattern]
-
-    def _checked(self, sensors: Sensors) -> Sensors:
-        """Return a copy in float arrays, or refuse a sample before it can spoil the estimate."""
-        if not math.isfinite(sensors.time):
-            raise InputError(f"sensors.time: should be finite, not {sensors.time}")
-        if sensors.time <= self._time:
-            raise InputError(f"sensors.time: should increase, but {sensors.time} does not")
-        joints = (self._joint_count,)
-        shapes: dict[str, tuple[int, ...]] = {
-            "joint_positions": joints,
-            "joint_velocities": joints,
-            "joint_torques": joints,
-            "imu_orientation": (4,),
-            "imu_angular_velocity": (3,),
-            "imu_linear_acceleration": (3,),
-        }
-        if sensors.foot_wrenches is not None:
-            shapes["foot_wrenches"] = (2, 6)
-        arrays = {name: np.array(getattr(sensors, name), dtype=float) for name in shapes}
-        for name, array in arrays.items():
-            if array.shape != shapes[name]:
-                raise InputError(f"sensors.{name}: needs shape {shapes[name]}, not {array.shape}")
-            if not math.isfinite(np.vdot(array, array)):
-                raise InputError(f"sensors.{name}: should be finite")
-        return Sensors(time=sensors.time, **arrays)

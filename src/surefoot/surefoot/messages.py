@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 import numpy as np
 
 from surefoot import signals
+from surefoot.poses import Feet, Pose, pose
 
 TOPICS: dict[type, str] = {
     signals.Sensors: "sensors",
@@ -45,6 +46,18 @@ class Converter:
 
     def __init__(self, message_class: Callable[[str], Any], pack: _Map) -> None:
         self._message_class, self._pack = message_class, pack
+        self._leaves: dict[Any, tuple[_Map, _Map]] = {
+            signals.Array: (pack, np.asarray),
+            signals.Points: (
+                lambda points: pack(np.ascontiguousarray(points).view(float)),
+                lambda flat: np.array(flat).view(complex),
+            ),
+            signals.Contact: (np.array, lambda flags: (bool(flags[0]), bool(flags[1]))),
+            tuple[float, float]: (np.array, lambda pair: tuple(pair.tolist())),
+            complex: (lambda xy: np.array((xy.real, xy.imag)), lambda xy: complex(*xy.tolist())),
+            Pose: (lambda pose: np.array(pose.flat()), lambda flat: pose(*flat.tolist())),
+            Feet: (lambda feet: np.array(feet[0].flat() + feet[1].flat()), _feet),
+        }
         self._time_class = message_class("builtin_interfaces/msg/Time")
         self._layouts: dict[type, tuple[Any, list[_Field]]] = {}
 
@@ -75,8 +88,8 @@ class Converter:
 
     def _maps(self, hint: Any) -> tuple[_Map, _Map]:
         pack, empty = self._pack, np.empty(0)
-        if hint in (signals.Array, signals.Flags):
-            return pack, np.asarray
+        if hint in self._leaves:
+            return self._leaves[hint]
         if get_origin(hint) is Annotated:  # a shaped array, or None as an empty one
             shape = get_args(hint)[1]
             return (
@@ -89,3 +102,8 @@ class Converter:
         if isinstance(hint, type) and is_dataclass(hint):
             return self.to_message, lambda message: self.from_message(hint, message)
         return (int if issubclass(hint, int) and hint is not bool else hint), hint
+
+
+def _feet(flat: signals.Array) -> Feet:
+    values = flat.tolist()
+    return pose(*values[:4]), pose(*values[4:])

@@ -1,7 +1,7 @@
 """What the stages pass to each other. Each `…/msg` of the same name documents the fields.
 
-Units are SI. Positions are in the odometry frame. A foot pose is (x, y, z, yaw) of the sole's
-centre, and whatever comes in pairs is (left, right). Quaternions are (x, y, z, w).
+Units are SI. Positions are in the odometry frame, and points on the ground are x + iy. A foot's
+pose is that of its sole's centre. Pairs are (left, right), and quaternions (x, y, z, w).
 """
 
 from dataclasses import dataclass
@@ -11,14 +11,15 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot.poses import Feet, Pose
+
 GRAVITY = 9.81
 
 Array: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
+Points: TypeAlias = NDArray[np.complex128]
+Contact: TypeAlias = tuple[bool, bool]
 # Messages hold flat arrays; the annotation gives the shape back.
-Feet: TypeAlias = Annotated[Array, (2, 4)]
 Wrenches: TypeAlias = Annotated[Array | None, (2, 6)]
-Samples: TypeAlias = Annotated[Array, (-1, 2)]
 
 
 class Side(IntEnum):
@@ -27,12 +28,19 @@ class Side(IntEnum):
 
     @property
     def other(self) -> "Side":
-        return Side.RIGHT if self is Side.LEFT else Side.LEFT
+        return _SIDES[1 - self]
 
     @property
     def sign(self) -> float:
         """The sign of y on this side of the body."""
-        return 1.0 if self is Side.LEFT else -1.0
+        return 1.0 - 2.0 * self
+
+    def outward(self, point: complex) -> complex:
+        """Mirror a point so that y grows toward this side, or back again."""
+        return point.conjugate() if self else point
+
+
+_SIDES = tuple(Side)
 
 
 class Phase(IntEnum):
@@ -79,22 +87,24 @@ class JointCommand:
 
 @dataclass(slots=True, kw_only=True)
 class State:
-    """The estimated state. The base's velocities are in its own frame."""
+    """The estimated state.
+
+    `configuration` is the base's position and quaternion, then the joint positions. `velocity` is
+    the base's linear and angular velocity in its own frame, then the joint velocities.
+    """
 
     time: float
-    base_position: Array
-    base_orientation: Array
-    base_linear_velocity: Array
-    base_angular_velocity: Array
-    joint_positions: Array
-    joint_velocities: Array
-    com: Array
-    com_velocity: Array
-    zmp: Array
-    dcm: Array
+    configuration: Array
+    velocity: Array
+    com: complex
+    com_velocity: complex
+    com_height: float
+    com_climb: float
+    zmp: complex
+    dcm: complex
     feet: Feet
-    foot_forces: Array
-    contact: Flags
+    foot_forces: tuple[float, float]
+    contact: Contact
 
 
 @dataclass(slots=True, frozen=True)
@@ -102,7 +112,7 @@ class Footstep:
     """Where a foot lands, and the walking velocity (vx, vy, yaw rate) that put it there."""
 
     side: Side
-    pose: Array
+    pose: Pose
     velocity: Array
 
 
@@ -116,9 +126,9 @@ class GaitStatus:
     step_count: int
     step: Footstep
     feet: Feet
-    com: Array
-    dcm: Array
-    zmp: Array
+    com: complex
+    dcm: complex
+    zmp: complex
     settled: bool
 
 
@@ -139,7 +149,7 @@ class Span:
     end: float
     step: Footstep
     feet: Feet
-    support: Array
+    support: tuple[float, float]
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -149,14 +159,14 @@ class Pattern:
     origin: GaitStatus
     spans: tuple[Span, ...]
     period: float
-    com: Samples
-    dcm: Samples
-    zmp: Samples
+    com: Points
+    dcm: Points
+    zmp: Points
 
 
 @dataclass(slots=True, kw_only=True)
 class Swing:
-    """The step in the air, for balance to adjust.
+    """The step in the air, for balance to adjust. `motion` is pose, velocity and acceleration.
 
     `planned` and `dcm_at_touchdown` are as in the pattern. Moving the landing by Δ asks for
     a DCM at touchdown that lies `leverage`·Δ further on. `moved` says whether the landing has left
@@ -164,8 +174,9 @@ class Swing:
     """
 
     side: Side
-    planned: Array
-    dcm_at_touchdown: Array
+    motion: tuple[Pose, Pose, Pose]
+    planned: Pose
+    dcm_at_touchdown: complex
     leverage: float
     remaining: float
     moved: bool
@@ -176,38 +187,40 @@ class Swing:
 class Reference:
     """The pattern at one instant, fitted to the `footholds`: where each foot is or will land."""
 
-    com: Array
-    dcm: Array
-    zmp: Array
+    com: complex
+    dcm: complex
+    zmp: complex
     ground_height: float
     footholds: Feet
-    feet: Feet
-    foot_velocities: Feet
-    foot_accelerations: Feet
-    contact: Flags
     swing: Swing | None
 
 
 @dataclass(slots=True, frozen=True)
 class StepAdjustment:
-    """Put the swinging foot down at `landing` (x, y), `remaining` seconds from now."""
+    """Put the swinging foot down at `landing`, `remaining` seconds from now."""
 
-    landing: Array
+    landing: complex
     remaining: float
 
 
 @dataclass(slots=True, kw_only=True)
 class MotionTarget:
-    """What balance asks of the whole body for one tick."""
+    """What balance asks of the whole body for one tick, and the state that it starts from.
+
+    The swing's velocity and acceleration are those of the foot that is not in `contact`.
+    """
 
     time: float
+    configuration: Array
+    velocity: Array
     vertical_acceleration: float
-    zmp: Array
-    zmp_reference: Array
+    ground_height: float
+    zmp: complex
+    zmp_reference: complex
     feet: Feet
-    foot_velocities: Feet
-    foot_accelerations: Feet
-    contact: Flags
+    swing_velocity: Pose
+    swing_acceleration: Pose
+    contact: Contact
 
 
 @dataclass(slots=True, kw_only=True)
@@ -215,9 +228,7 @@ class GroundTruth:
     """The simulator's true state. It goes to the log and the metrics, never to the controller."""
 
     time: float
-    base_position: Array
-    base_orientation: Array
-    joint_positions: Array
+    configuration: Array
     com: Array
     feet: Feet
     foot_forces: Array

@@ -1,8 +1,6 @@
 # The simulator's true state, in the frame where the robot started. For logs and metrics only.
 builtin_interfaces/Time stamp
-float64[3] base_position     # m
-float64[4] base_orientation  # x, y, z, w
-float64[] joint_positions    # rad
+float64[] configuration      # as in State
 float64[3] com               # m
 float64[8] feet              # left then right sole: x, y, z, yaw
 float64[2] foot_forces       # N, vertical

@@ -2,56 +2,62 @@
 
 import math
 
-import numpy as np
-
 from surefoot.balance.laws import BalanceLaw, Lqr, Pid
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.model.stance import LEG_EXTENSION
-from surefoot.poses import relative
-from surefoot.signals import GRAVITY, MotionTarget, Reference, Side, State, StepAdjustment
+from surefoot.poses import Pose, relative, with_foot
+from surefoot.signals import GRAVITY, MotionTarget, Reference, State, StepAdjustment
 
 _STRAIGHTEST = 0.97  # hip-to-ankle distance to stay within, as a share of the straight leg's
 _STRIDE_SHARE = 0.65  # of a stride, the most that one leg has to span
+_REST = Pose()
+_CONTACT_DURING = (False, True), (True, False)  # the swing of each side
 
 
 class BalanceController:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config.balance
-        self._half_sole = config.balance.sole_use * robot.sole_size / 2
+        self._corner = config.balance.sole_use * robot.sole_corner
         law = Lqr if config.balance.law == "lqr" else Pid
         self._law: BalanceLaw = law(config.balance, robot.omega, config.control.period)
         self._adjuster = StepAdjuster(robot, config)
 
     def correct(self, state: State, reference: Reference) -> MotionTarget:
         """Choose the ZMP, and the vertical acceleration that holds the CoM's height."""
-        support = Support(state.feet, reference.contact, self._half_sole)
-        x, y = self._law.zmp(state, reference, support)
-        sag = reference.ground_height + self._com_height(reference) - state.com[2]
+        feet, velocity, acceleration, contact = reference.footholds, _REST, _REST, (True, True)
+        if swing := reference.swing:
+            foot, velocity, acceleration = swing.motion
+            feet, contact = with_foot(feet, swing.side, foot), _CONTACT_DURING[swing.side]
+        sag = reference.ground_height + self._com_height(reference) - state.com_height
         bandwidth = self._config.height_bandwidth
-        lift = bandwidth * (bandwidth * sag - 2 * state.com_velocity[2])
+        lift = bandwidth * (bandwidth * sag - 2 * state.com_climb)
         return MotionTarget(
             time=state.time,
+            configuration=state.configuration,
+            velocity=state.velocity,
             vertical_acceleration=min(max(lift, -GRAVITY / 2), GRAVITY / 2),
-            zmp=np.array([x, y, reference.ground_height]),
+            ground_height=reference.ground_height,
+            zmp=self._law.zmp(state, reference, Support(state.feet, contact, self._corner)),
             zmp_reference=reference.zmp,
-            feet=reference.feet,
-            foot_velocities=reference.foot_velocities,
-            foot_accelerations=reference.foot_accelerations,
-            contact=reference.contact,
+            feet=feet,
+            swing_velocity=velocity,
+            swing_acceleration=acceleration,
+            contact=contact,
         )
 
     def _com_height(self, reference: Reference) -> float:
         """Return the standing height, less what a long stride needs to keep both knees bent."""
         robot = self._robot
-        x, y, _, _ = relative(reference.footholds[Side.RIGHT], reference.footholds[Side.LEFT])
-        span = _STRIDE_SHARE * math.hypot(x, y - robot.stance_width) / robot.leg_length
+        left, right = reference.footholds
+        stride = abs(relative(right, left).xy - 1j * robot.stance_width)
+        span = _STRIDE_SHARE * stride / robot.leg_length
         hip_height = math.sqrt(max(_STRAIGHTEST**2 - span**2, 0.5))
         return robot.com_height - robot.leg_length * max(LEG_EXTENSION - hip_height, 0.0)
 
     def adjust_step(self, state: State, reference: Reference) -> StepAdjustment | None:
         if reference.swing is None or not self._config.adjust_steps:
             return None
-        return self._adjuster.adjust(state, reference, reference.swing)
+        return self._adjuster.adjust(state, reference.swing)

@@ -7,17 +7,18 @@ from scipy.linalg import expm, solve_discrete_are
 
 from surefoot.balance.support import Support
 from surefoot.config import BalanceConfig
-from surefoot.signals import Array, Reference, State
+from surefoot.poses import dot
+from surefoot.signals import Reference, State
 
 
 class BalanceLaw(Protocol):
-    def zmp(self, state: State, reference: Reference, support: Support) -> Array:
+    def zmp(self, state: State, reference: Reference, support: Support) -> complex:
         """Return the ZMP to realise during this tick, within `support`."""
 
 
-def com_errors(state: State, reference: Reference, omega: float) -> tuple[Array, Array]:
+def com_errors(state: State, reference: Reference, omega: float) -> tuple[complex, complex]:
     """Return the CoM's horizontal error, and the error's rate as the pendulum sees it."""
-    error = state.com[:2] - reference.com
+    error = state.com - reference.com
     return error, omega * (state.dcm - reference.dcm - error)
 
 
@@ -33,9 +34,9 @@ class Lqr:
         A, B = discrete[:2, :2], discrete[:2, 2:]
         Q = np.diag([config.lqr_position_weight, config.lqr_velocity_weight / omega**2])
         P = solve_discrete_are(A, B, Q, 1.0)
-        self.gains = -(B.T @ P @ A / (1 + B.T @ P @ B)).ravel()
+        self.gains: list[float] = (-B.T @ P @ A / (1 + B.T @ P @ B)).ravel().tolist()
 
-    def zmp(self, state: State, reference: Reference, support: Support) -> Array:
+    def zmp(self, state: State, reference: Reference, support: Support) -> complex:
         error, rate = com_errors(state, reference, self._omega)
         return support.clamp(reference.zmp + self.gains[0] * error + self.gains[1] * rate)
 
@@ -48,9 +49,9 @@ class Pid:
 
     def __init__(self, config: BalanceConfig, omega: float, period: float) -> None:
         self._config, self._omega, self._period = config, omega, period
-        self._integral = np.zeros(2)
+        self._integral = 0j
 
-    def zmp(self, state: State, reference: Reference, support: Support) -> Array:
+    def zmp(self, state: State, reference: Reference, support: Support) -> complex:
         gains = self._config
         error, rate = com_errors(state, reference, self._omega)
         wanted = (
@@ -61,6 +62,6 @@ class Pid:
             - gains.pid_zmp * (state.zmp - reference.zmp)
         )
         zmp = support.clamp(wanted)
-        if (wanted - zmp) @ error <= 1e-12:
+        if dot(wanted - zmp, error) <= 1e-12:
             self._integral += error * self._period
         return zmp

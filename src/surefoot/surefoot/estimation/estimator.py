@@ -9,13 +9,13 @@ from surefoot.config import Config
 from surefoot.estimation.base_filter import BaseFilter
 from surefoot.estimation.ground_force import GroundForceObserver
 from surefoot.model.robot import Robot
-from surefoot.poses import mean_yaw, yaw_of
+from surefoot.poses import Feet, Pose, mean_yaw, yaw_of
 from surefoot.signals import GRAVITY, Array, Sensors, State
 
 _UP = np.array([0.0, 0.0, GRAVITY])
 _LEAST_FORCE = 0.05  # share of the weight below which there is no ZMP to speak of
-# Rows of the tracked points.
-_SOLES, _COM, _BASE, _IMU = slice(0, 2), 2, 3, 4
+_ALIGNED = pin.LOCAL_WORLD_ALIGNED
+_SOLES, _IMU, _COM, _BASE = slice(0, 2), 2, 3, 4  # the tracked points
 
 
 class StateEstimator:
@@ -24,111 +24,108 @@ class StateEstimator:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config
         self._data = robot.model.createData()
-        self._imu_frame = robot.model.getFrameId(robot.imu_link, pin.FrameType.BODY)
+        imu = robot.model.getFrameId(robot.imu_link, pin.FrameType.BODY)
+        self._frames = (*robot.sole_frames, imu)
+        mount = robot.model.frames[imu]  # unless it is on the base, joints turn it
+        self._R_base_imu = mount.placement.rotation.copy() if mount.parentJoint == 1 else None
         self._least_force = _LEAST_FORCE * robot.weight
+        # Turns the angular momentum about the CoM into its share of the DCM.
+        self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
+        self._omega = robot.omega
         self._ground = GroundForceObserver(robot, config.estimator)
         self._filter: BaseFilter | None = None
         self._R_odom_world = np.eye(3)
         self._time = 0.0
-        # Kinematics relative to the base: the model with its base held at the origin.
-        self._q, self._v = pin.neutral(robot.model), np.zeros(robot.model.nv)
-        self._points, self._velocities = np.zeros((5, 3)), np.zeros((5, 3))
+        self._base_at_rest = pin.neutral(robot.model), np.zeros(robot.model.nv)
+        self._motion = np.zeros((2, 5, 3))  # position and velocity of each point, from the base
 
     def update(self, sensors: Sensors) -> State:
-        R_base_imu, imu_spin, R_base_soles = self._measure_body(sensors)
-        x, y, z, w = sensors.imu_orientation.tolist()
-        R_world_base = quat2mat((w, x, y, z)) @ R_base_imu.T
-        if self._filter is None:
-            self._filter = self._start(sensors.time, R_world_base, R_base_soles)
-        R_odom_base = self._R_odom_world @ R_world_base
+        self._filter = self._filter or self._start(sensors)
         dt, self._time = sensors.time - self._time, sensors.time
+        q, v, R_odom_base, R_odom_imu = self._orient(sensors)
+        R_odom_soles, spin = self._measure_body(q, v)
 
-        # The points relative to the IMU, along odometry axes.
-        angular_velocity = R_base_imu @ sensors.imu_angular_velocity - imu_spin
-        arms = self._points - self._points[_IMU]
-        swept = self._velocities - self._velocities[_IMU] - arms @ pin.skew(angular_velocity)
-        arms, swept = arms @ R_odom_base.T, swept @ R_odom_base.T
+        from_imu = self._motion - self._motion[:, _IMU, None]
+        acceleration = R_odom_imu.dot(sensors.imu_linear_acceleration) - _UP
+        soles = from_imu[:, _SOLES].reshape(4, 3)
+        self._filter.update(acceleration, soles, self._ground.contact, dt)
+        motion = from_imu + self._filter.state[:2, None]
+        q[:3], v[:3] = motion[0, _BASE], motion[1, _BASE].dot(R_odom_base)
 
-        acceleration = R_odom_base @ (R_base_imu @ sensors.imu_linear_acceleration) - _UP
-        self._filter.predict(acceleration, self._ground.contact, dt)
-        self._filter.correct(arms[_SOLES], swept[_SOLES], self._ground.contact)
-        points, velocities = arms + self._filter.position, swept + self._filter.velocity
-
-        orientation = pin.Quaternion(R_odom_base).coeffs().copy()
-        linear_velocity = velocities[_BASE] @ R_odom_base
-        q = np.concatenate([points[_BASE], orientation, sensors.joint_positions])
-        v = np.concatenate([linear_velocity, angular_velocity, sensors.joint_velocities])
-        wrenches = sensors.foot_wrenches
-        if wrenches is None:
+        if sensors.foot_wrenches is None:
             wrenches = self._ground.infer(q, v, sensors.joint_torques, dt)
-        self._ground.update(wrenches, dt)
+        else:
+            wrenches = sensors.foot_wrenches.reshape(2, 2, 3) @ np.swapaxes(R_odom_soles, 1, 2)
+        self._ground.update(wrenches.ravel(), dt)
 
-        R_odom_soles = R_odom_base @ R_base_soles
-        feet = np.empty((2, 4))
-        feet[:, :3], feet[:, 3] = points[_SOLES], (yaw_of(R_odom_soles[0]), yaw_of(R_odom_soles[1]))
-        foot_forces, zmp = self._ground_reaction(feet, R_odom_soles, points[_COM])
+        (left, right, _, (x, y, z), _), (*_, (vx, vy, vz), _) = motion.tolist()
+        feet = (
+            Pose(complex(left[0], left[1]), left[2], yaw_of(R_odom_soles[0])),
+            Pose(complex(right[0], right[1]), right[2], yaw_of(R_odom_soles[1])),
+        )
+        com, com_velocity = complex(x, y), complex(vx, vy)
+        foot_forces, zmp = self._ground_reaction(feet, com)
         return State(
             time=sensors.time,
-            base_position=points[_BASE],
-            base_orientation=orientation,
-            base_linear_velocity=linear_velocity,
-            base_angular_velocity=angular_velocity,
-            joint_positions=sensors.joint_positions,
-            joint_velocities=sensors.joint_velocities,
-            com=points[_COM],
-            com_velocity=velocities[_COM],
+            configuration=q,
+            velocity=v,
+            com=com,
+            com_velocity=com_velocity,
+            com_height=z,
+            com_climb=vz,
             zmp=zmp,
-            dcm=self._dcm(q, v, points[_COM]),
+            # c + L/(m·h·ω), with L the angular momentum about the ground below the CoM. Unlike
+            # c + ċ/ω it counts the spin of a swinging leg, so that ξ̇ = ω(ξ − z) holds far better.
+            dcm=com + (com_velocity - 1j * self._spin_gain * spin) / self._omega,
             feet=feet,
             foot_forces=foot_forces,
             contact=self._ground.contact,
         )
 
-    def _measure_body(self, sensors: Sensors) -> tuple[Array, Array, Array]:
-        """Place the points in the base's frame.
+    def _orient(self, sensors: Sensors) -> tuple[Array, Array, Array, Array]:
+        """Return q and v with the base's origin held at zero, and the rotations of base and IMU."""
+        model, data, imu = self._robot.model, self._data, self._frames[_IMU]
+        q, v = self._base_at_rest[0].copy(), self._base_at_rest[1].copy()
+        q[7:], v[6:] = sensors.joint_positions, sensors.joint_velocities
+        R_base_imu, angular_velocity = self._R_base_imu, sensors.imu_angular_velocity
+        if R_base_imu is None:
+            pin.forwardKinematics(model, data, q, v)
+            R_base_imu = pin.updateFramePlacement(model, data, imu).rotation
+            angular_velocity = angular_velocity - pin.getFrameVelocity(model, data, imu).angular
+        v[3:6] = R_base_imu.dot(angular_velocity)
 
-        Returns the IMU's rotation and angular velocity there, and the soles' rotations.
-        """
-        model, data = self._robot.model, self._data
-        self._q[7:], self._v[6:] = sensors.joint_positions, sensors.joint_velocities
-        self._points[_COM] = pin.centerOfMass(model, data, self._q, self._v, False)
-        self._velocities[_COM] = data.vcom[0]
-        rotations = np.empty((3, 3, 3))
-        frames = (*self._robot.sole_frames, self._imu_frame)
-        for index, (row, frame) in enumerate(zip((0, 1, _IMU), frames, strict=True)):
-            T_base_frame = pin.updateFramePlacement(model, data, frame)
-            twist = pin.getFrameVelocity(model, data, frame, pin.LOCAL_WORLD_ALIGNED)
-            self._points[row], self._velocities[row] = T_base_frame.translation, twist.linear
-            rotations[index] = T_base_frame.rotation
-        return rotations[2], twist.angular, rotations[:2]
+        x, y, z, w = sensors.imu_orientation.tolist()
+        R_odom_imu = self._R_odom_world.dot(quat2mat((w, x, y, z)))
+        R_odom_base = R_odom_imu.dot(R_base_imu.T)
+        q[3:7] = pin.Quaternion(R_odom_base).coeffs()
+        return q, v, R_odom_base, R_odom_imu
 
-    def _start(self, time: float, R_world_base: Array, R_base_soles: Array) -> BaseFilter:
-        self._time = time - self._config.control.period
-        heading = mean_yaw(*(yaw_of(R) for R in R_world_base @ R_base_soles))
-        self._R_odom_world = euler2mat(0.0, 0.0, -heading)
-        points = self._points @ (self._R_odom_world @ R_world_base).T
+    def _measure_body(self, q: Array, v: Array) -> tuple[list[Array], complex]:
+        """Place the points. Return the soles' rotations, and the spin about the CoM in x and y."""
+        model, data, (positions, velocities) = self._robot.model, self._data, self._motion
+        spin_x, spin_y, _ = pin.computeCentroidalMomentum(model, data, q, v).angular.tolist()
+        positions[_COM], velocities[_COM] = data.com[0], data.vcom[0]
+        placements = []
+        for point, frame in enumerate(self._frames):
+            placements.append(pin.updateFramePlacement(model, data, frame))
+            positions[point] = placements[point].translation
+            velocities[point] = pin.getFrameVelocity(model, data, frame, _ALIGNED).linear
+        return [placements[0].rotation, placements[1].rotation], complex(spin_x, spin_y)
+
+    def _start(self, sensors: Sensors) -> BaseFilter:
+        self._time = sensors.time - self._config.control.period
+        R_world_soles, _ = self._measure_body(*self._orient(sensors)[:2])
+        self._R_odom_world = euler2mat(0.0, 0.0, -mean_yaw(*map(yaw_of, R_world_soles)))
+        points = self._motion[0] @ self._R_odom_world.T
         points -= points[_SOLES].mean(axis=0)
         return BaseFilter(self._config.estimator, points[_IMU], points[_SOLES])
 
-    def _dcm(self, q: Array, v: Array, com: Array) -> Array:
-        """Return c + L/(m·h·ω), with L the angular momentum about the ground below the CoM.
-
-        For a point mass that is c + ċ/ω. For a robot it also counts the spin of a swinging leg,
-        so that ξ̇ = ω(ξ − z) holds far better.
-        """
-        robot = self._robot
-        momentum = pin.computeCentroidalMomentum(robot.model, self._data, q, v).vector
-        px, py, _, spin_x, spin_y, _ = (momentum / self._data.mass[0]).tolist()
-        velocity = np.array([px + spin_y / robot.com_height, py - spin_x / robot.com_height])
-        return com[:2] + velocity / robot.omega
-
-    def _ground_reaction(self, feet: Array, R_odom_soles: Array, com: Array) -> tuple[Array, Array]:
+    def _ground_reaction(self, feet: Feet, com: complex) -> tuple[tuple[float, float], complex]:
         """Return each foot's vertical force, and the ZMP. In flight that is the CoM's shadow."""
-        turned = self._ground.wrenches.reshape(2, 2, 3) @ R_odom_soles.transpose(0, 2, 1)
-        forces = turned[:, 0, 2]
-        loaded = forces * self._ground.contact
-        total = loaded[0] + loaded[1]
-        if total < self._least_force:
-            return forces, com[:2]
-        torque_x, torque_y, _ = self._ground.contact @ turned[:, 1]
-        return forces, (loaded @ feet[:, :2] + (-torque_y, torque_x)) / total
+        wrenches = self._ground.wrenches.reshape(2, 6).tolist()
+        load, moment = 0.0, 0j
+        for foot, wrench, touching in zip(feet, wrenches, self._ground.contact, strict=True):
+            if touching:
+                load += wrench[2]
+                moment += wrench[2] * foot.xy + complex(-wrench[4], wrench[3])
+        return (wrenches[0][2], wrenches[1][2]), moment / load if load > self._least_force else com

@@ -8,9 +8,10 @@ from scipy.linalg.lapack import dposv
 
 from surefoot.config import EstimatorConfig
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, Side
+from surefoot.signals import Array, Contact
 
 _DAMPING = 1e-5  # [m²] keeps the estimate bounded when a knee is straight
+_ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
 
 class GroundForceObserver:
@@ -23,29 +24,31 @@ class GroundForceObserver:
     def __init__(self, robot: Robot, config: EstimatorConfig) -> None:
         self._robot, self._config = robot, config
         self._data = robot.model.createData()
-        self._columns = [np.array(leg) + 6 for leg in robot.legs]
-        self._damping = _DAMPING * robot.leg_length**2 * np.eye(6)
+        self._columns = np.array(robot.legs[0] + robot.legs[1]) + 6
+        self._jacobian = np.zeros((12, robot.model.nv))
+        self._damping = _DAMPING * robot.leg_length**2 * np.eye(12)
         self._threshold = config.contact_force * robot.weight
         self._previous_velocity: Array | None = None
-        self.wrenches = np.zeros((2, 6))  # force and torque in each sole's frame
-        self.wrenches[:, 2] = robot.weight / 2
-        self.contact = np.ones(2, dtype=bool)
+        self.wrenches = np.zeros(12)  # force and torque on each sole, along odometry axes
+        self.wrenches[2::6] = robot.weight / 2
+        self.contact: Contact = True, True
 
     def infer(self, q: Array, v: Array, joint_torques: Array, dt: float) -> Array:
         """Return the unfiltered wrenches that explain the joint torques."""
-        model, data = self._robot.model, self._data
+        model, data, (left, right) = self._robot.model, self._data, self._robot.sole_frames
         previous = v if self._previous_velocity is None else self._previous_velocity
         self._previous_velocity = v
-        unexplained = pin.rnea(model, data, q, v, (v - previous) / dt).copy()
+        unexplained = pin.rnea(model, data, q, v, (v - previous) / dt)
         unexplained[6:] -= joint_torques
-        wrenches = np.empty((2, 6))
-        for side in Side:
-            columns = self._columns[side]
-            J = pin.computeFrameJacobian(model, data, q, self._robot.sole_frames[side])[:, columns]
-            wrenches[side] = dposv(J @ J.T + self._damping, J @ unexplained[columns])[1]
-        return wrenches
+        self._jacobian[:6] = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
+        self._jacobian[6:] = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
+        J = self._jacobian.take(self._columns, axis=1)
+        return dposv(J.dot(J.T) + self._damping, J.dot(unexplained[self._columns]))[1]
 
     def update(self, wrenches: Array, dt: float) -> None:
         """Filter measured or inferred wrenches, and decide contact with hysteresis."""
         self.wrenches += -math.expm1(-dt / self._config.force_filter) * (wrenches - self.wrenches)
-        self.contact = self.wrenches[:, 2] > self._threshold / (1 + self.contact)
+        self.contact = (
+            self.wrenches.item(2) > self._threshold / (1 + self.contact[0]),
+            self.wrenches.item(8) > self._threshold / (1 + self.contact[1]),
+        )

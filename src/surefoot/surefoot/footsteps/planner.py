@@ -10,7 +10,7 @@ from surefoot.errors import InputError
 from surefoot.footsteps.speed import SpeedLimits
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
-from surefoot.poses import compose, inverse, midpoint, relative, rotation, travel
+from surefoot.poses import Feet, Pose, compose, inverse, midpoint, relative, travel, with_foot
 from surefoot.signals import Array, Footstep, FootstepPlan, GaitStatus, Phase, Side
 
 _log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class FootstepPlanner:
         self._limits, self._reach = SpeedLimits(config), Reach(robot)
         self._misplaced = _MISPLACED * robot.leg_length
         self._velocity: Array | None = None
-        self._goal: Array | None = None
+        self._goal: Pose | None = None
         self._clamping = False
         self._origin: GaitStatus | None = None
         self.arrived = False
@@ -50,8 +50,8 @@ class FootstepPlanner:
             self._velocity = velocity
 
     def go_to(self, x: float, y: float, yaw: float) -> None:
-        goal = np.insert(_finite("goal", x, y, yaw), 2, 0.0)
-        if self._goal is None or (goal != self._goal).any():
+        x, y, yaw = _finite("goal", x, y, yaw).tolist()
+        if (goal := Pose(complex(x, y), 0.0, yaw)) != self._goal:
             self.stop()
             self._goal = goal
 
@@ -75,11 +75,11 @@ class FootstepPlanner:
         return (
             self._origin is not None
             and self._origin.step_count == status.step_count
-            and math.dist(self._origin.step.pose[:2], status.step.pose[:2]) < self._misplaced
+            and abs(self._origin.step.pose.xy - status.step.pose.xy) < self._misplaced
         )
 
     def _roll_out(self, status: GaitStatus) -> tuple[Footstep, ...]:
-        feet = status.feet.copy()
+        feet = status.feet
         if status.phase is Phase.STAND:
             body, velocity = midpoint(feet), np.zeros(3)
             side = self._leading_side(self._wanted(body))
@@ -95,48 +95,48 @@ class FootstepPlanner:
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
             body = compose(body, travel(velocity, self._config.gait.step_time))
             pose = compose(body, self._offset(side, velocity))
-            feet[side] = pose = self._reachable(pose, feet[side.other], side)
-            steps.append(Footstep(side, pose, velocity))
+            feet = with_foot(feet, side, self._reachable(pose, feet[side.other], side))
+            steps.append(Footstep(side, feet[side], velocity))
             body, side = self._body_beside(steps[-1]), side.other
 
-    def _wanted(self, body: Array) -> Array | None:
+    def _wanted(self, body: Pose) -> Array | None:
         """Return the velocity that the order asks for at this pose, or None to stand."""
         if self._goal is None:
             return self._velocity
         return None if self._within(body, _AIM) else self._limits.toward(body, self._goal)
 
-    def _within(self, body: Array, share: float) -> bool:
+    def _within(self, body: Pose, share: float) -> bool:
         if self._goal is None:
             return False
-        x, y, _, yaw = relative(body, self._goal)
-        return bool(
-            math.hypot(x, y) < share * self._config.planner.goal_tolerance
+        xy, _, yaw = relative(body, self._goal)
+        return (
+            abs(xy) < share * self._config.planner.goal_tolerance
             and abs(yaw) < share * self._config.planner.goal_yaw_tolerance
         )
 
-    def _offset(self, side: Side, velocity: Array) -> Array:
+    def _offset(self, side: Side, velocity: Array) -> Pose:
         """Return a foot's pose beside the body.
 
         Side-stepping widens the stance and turning toes the feet out, each by one step's worth.
         So the leading foot opens by two steps' worth, and the trailing foot only ever closes
         to the standing stance.
         """
-        _, sideways, turn = np.abs(velocity) * self._config.gait.step_time
-        width = self._robot.stance_width + sideways + turn * self._robot.sole_size[0] / 2
-        return side.sign * np.array([0.0, width / 2, 0.0, turn / 2])
+        _, sideways, turn = (np.abs(velocity) * self._config.gait.step_time).tolist()
+        width = self._robot.stance_width + sideways + turn * self._robot.sole_corner.real
+        return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
 
-    def _body_beside(self, step: Footstep) -> Array:
+    def _body_beside(self, step: Footstep) -> Pose:
         return compose(step.pose, inverse(self._offset(step.side, step.velocity)))
 
-    def _reachable(self, pose: Array, stance: Array, side: Side) -> Array:
-        axes = rotation(stance[3]) * (1.0, side.sign)
-        local = self._reach.clamp((pose - stance)[:2] @ axes, pose[3] - stance[3])
-        return np.array([*stance[:2] + axes @ local, stance[2], pose[3]])
+    def _reachable(self, pose: Pose, stance: Pose, side: Side) -> Pose:
+        xy, _, yaw = relative(stance, pose)
+        xy = side.outward(self._reach.clamp(side.outward(xy), yaw))
+        return compose(stance, Pose(xy, 0.0, yaw))
 
-    def _side_by_side(self, feet: Array) -> bool:
-        x, y, _, yaw = relative(feet[Side.RIGHT], feet[Side.LEFT])
+    def _side_by_side(self, feet: Feet) -> bool:
+        xy, _, yaw = relative(feet[Side.RIGHT], feet[Side.LEFT])
         width = max(self._robot.stance_width, self._reach.min_width(0.0))
-        return bool(math.hypot(x, y - width) < self._misplaced and abs(yaw) < _SKEWED)
+        return abs(xy - 1j * width) < self._misplaced and abs(yaw) < _SKEWED
 
     def _leading_side(self, velocity: Array | None) -> Side:
         rightward = (

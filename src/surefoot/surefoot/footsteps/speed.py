@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from surefoot.config import Config
-from surefoot.poses import relative
+from surefoot.poses import Pose, relative
 from surefoot.signals import Array
 
 _NEAR = 1.5  # [s of cruising] nearer than this, the robot stops facing the goal and takes its yaw
@@ -32,9 +32,9 @@ class SpeedLimits:
         steps /= self._step_time
         return wanted if steps <= 1 else previous + (wanted - previous) / steps
 
-    def toward(self, body: Array, goal: Array) -> Array:
+    def toward(self, body: Pose, goal: Pose) -> Array:
         """Return the velocity for the next step from the pose `body` to the pose `goal`."""
-        x, y, _, yaw = relative(body, goal)
+        x, y, _, yaw = relative(body, goal).flat()
         cruise = self._planner.cruise
         if math.hypot(x, y) > _NEAR * cruise * self._planner.max_forward:
             # Walking forward is quickest, so face the goal first.

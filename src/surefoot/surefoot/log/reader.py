@@ -19,8 +19,8 @@ from surefoot.signals import Array
 # Of each topic, the fields that metrics, report and video use.
 _FIELDS = {
     "ground_truth": (
-        *("base_position", "base_orientation", "joint_positions", "com", "feet"),
-        *("foot_forces", "work", "leg_contacts", "fallen"),
+        *("configuration", "com", "feet", "foot_forces"),
+        *("work", "leg_contacts", "fallen"),
     ),
     "state": ("com", "zmp", "dcm"),
     "motion_target": ("zmp_reference",),

@@ -2,10 +2,7 @@
 
 import math
 
-import numpy as np
-
 from surefoot.model.robot import Robot
-from surefoot.signals import Array
 
 # Shares of the leg's length.
 _MAX_LENGTH = 0.8
@@ -21,20 +18,21 @@ class Reach:
     """
 
     def __init__(self, robot: Robot) -> None:
-        self._sole_length, self._sole_width = np.maximum(*(sole.size for sole in robot.soles))
+        self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
         self._clearance = _SOLE_CLEARANCE * robot.leg_length
         self._narrowest = _MIN_WIDTH * robot.stance_width
-        self._centre = np.array([0.0, robot.stance_width])
-        self._radii = robot.leg_length * np.array([_MAX_LENGTH, _MAX_SPREAD])
+        self._centre = 1j * robot.stance_width
+        self._radii = _MAX_LENGTH * robot.leg_length, _MAX_SPREAD * robot.leg_length
 
     def min_width(self, yaw: float) -> float:
         """Return the least y of a sole that is turned by `yaw` against the standing one."""
         overhang = self._sole_width * (1 + math.cos(yaw)) + self._sole_length * abs(math.sin(yaw))
         return max(overhang / 2 + self._clearance, self._narrowest)
 
-    def clamp(self, points: Array, yaw: float) -> Array:
-        """Pull one point or rows of points (x, y) into reach."""
-        least = np.array([-np.inf, self.min_width(yaw)])
-        spokes = np.maximum(points, least) - self._centre
-        stretch = np.linalg.norm(spokes / self._radii, axis=-1, keepdims=True)
-        return np.maximum(self._centre + spokes / np.maximum(stretch, 1.0), least)
+    def clamp(self, point: complex, yaw: float) -> complex:
+        """Pull the landing of a sole that is turned by `yaw` into reach."""
+        least = self.min_width(yaw)
+        spoke = complex(point.real, max(point.imag, least)) - self._centre
+        stretch = math.hypot(spoke.real / self._radii[0], spoke.imag / self._radii[1])
+        point = self._centre + spoke / max(stretch, 1.0)
+        return complex(point.real, max(point.imag, least))

@@ -110,9 +110,9 @@ class Robot:
         return self.model.effortLimit[6:].copy()
 
     @property
-    def sole_size(self) -> Array:
-        """The (length, width) that both soles cover [m]."""
-        return np.minimum(self.soles[0].size, self.soles[1].size)
+    def sole_corner(self) -> complex:
+        """The front left corner of the rectangle that both soles cover, from its centre [m]."""
+        return complex(*np.minimum(self.soles[0].size, self.soles[1].size)) / 2
 
     def __repr__(self) -> str:
         return f"<Robot {self.name}: {self.weight / GRAVITY:.1f} kg, {len(self.stance)} joints>"

@@ -5,15 +5,15 @@ import math
 import numpy as np
 from scipy.signal import lfilter
 
-from surefoot.signals import Array, GaitStatus, Phase, Span
+from surefoot.signals import GaitStatus, Phase, Points, Span
 
 
-def lag(signal: Array, start: Array, rate: float, period: float) -> Array:
+def lag(signal: Points, start: complex, rate: float, period: float) -> Points:
     """Solve ẏ = rate·(signal − y) from y = start, exactly for a signal linear between samples."""
     decay = math.exp(-rate * period)
     mean_decay = (1 - decay) / (rate * period)
     b, a = (1 - mean_decay, mean_decay - decay), (1, -decay)
-    return lfilter(b, a, signal, axis=0, zi=[start - b[0] * signal[0]])[0]
+    return lfilter(b, a, signal, zi=[start - b[0] * signal[0]])[0]
 
 
 class DcmPlanner:
@@ -28,16 +28,16 @@ class DcmPlanner:
         self._omega, self._period = omega, period
 
     def solve(
-        self, zmp: Array, origin: GaitStatus, spans: tuple[Span, ...]
-    ) -> tuple[Array, Array, Array]:
+        self, zmp: Points, origin: GaitStatus, spans: tuple[Span, ...]
+    ) -> tuple[Points, Points, Points]:
         """Return samples of the CoM, the DCM and the ZMP that realises them."""
         lift_off = next(span.end for span in spans if span.phase is not Phase.SINGLE_SUPPORT)
-        progress = np.minimum(np.arange(len(zmp))[:, None] * self._period / lift_off, 1.0)
+        progress = np.minimum(np.arange(len(zmp)) * self._period / lift_off, 1.0)
         bump = 4 * progress * (1 - progress)
         dcm, dcm_per_bump = self._backward(zmp), self._backward(bump)
         size = (origin.dcm - dcm[0]) / dcm_per_bump[0]
         dcm, zmp = dcm + size * dcm_per_bump, zmp + size * bump
         return lag(dcm, origin.com, self._omega, self._period), dcm, zmp
 
-    def _backward(self, zmp: Array) -> Array:
+    def _backward(self, zmp: Points) -> Points:
         return lag(zmp[::-1], zmp[-1], self._omega, self._period)[::-1]

@@ -1,17 +1,17 @@
 """The gait state machine, which plays a pattern against the real footfalls."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
 
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.patterns.schedule import MIDWAY, support_point
+from surefoot.patterns.schedule import MIDWAY
 from surefoot.patterns.swing import SwingPath
-from surefoot.poses import midpoint
+from surefoot.poses import Pose, midpoint, with_foot
 from surefoot.signals import (
-    Array,
     Footstep,
     GaitStatus,
     Pattern,
@@ -47,23 +47,18 @@ class Gait:
         self._time = self._moved_at = state.time
         self._reported_at = -math.inf
         self._step_count = 0
-        self._feet = state.feet.copy()  # where each foot is, or will land
-        self._com = self._dcm = self._zmp = state.com[:2]
-        self._swing: SwingPath | None = None
+        self._feet = state.feet  # where each foot is, or will land
+        self._com = self._dcm = self._zmp = state.com
+        self._path: SwingPath | None = None
         self._adjustment: StepAdjustment | None = None
-        self._carried = np.zeros(3)  # the standing foot's displacement, which its successor shares
-        self._offset, self._hurried = np.zeros(2), 0.0  # as balance has asked
+        self._carried = 0j, 0.0  # the standing foot's displacement, which its successor shares
+        self._offset, self._hurried = 0j, 0.0  # as balance has asked
 
-        middle = midpoint(state.feet)[:2]
         step = Footstep(Side.RIGHT, state.feet[Side.RIGHT], np.zeros(3))
-        standing = Span(Phase.STAND, 0.0, 0.0, step, state.feet, np.array([MIDWAY, MIDWAY]))
-        self._spans: tuple[Span, ...] = (standing,)
-        self._samples, self._period = np.tile(middle, (2, 2)), 1.0  # rows of DCM and ZMP
-        self._index, self._clock = 0, 0.0
-
-    @property
-    def _span(self) -> Span:
-        return self._spans[self._index]
+        self._span = Span(Phase.STAND, 0.0, 0.0, step, state.feet, (MIDWAY, MIDWAY))
+        self._coming: deque[Span] = deque()
+        self._dcms = self._zmps = [midpoint(state.feet).xy] * 2
+        self._clock, self._period = 0.0, 1.0
 
     def follow(self, pattern: Pattern) -> None:
         """Switch to a new pattern, unless the phase that it carries on from has ended."""
@@ -72,12 +67,13 @@ class Gait:
             return
         if origin.phase is Phase.SINGLE_SUPPORT:
             self._clock += pattern.spans[0].end - self._span.end
-            self._carried = np.zeros(3)
-            self._offset = (self._feet - origin.feet)[origin.step.side, :2]
+            side = origin.step.side
+            self._carried, self._offset = (0j, 0.0), self._feet[side].xy - origin.feet[side].xy
         else:
             self._clock = 0.0
-        self._spans, self._index = pattern.spans, 0
-        self._samples, self._period = np.hstack([pattern.dcm, pattern.zmp]), pattern.period
+        self._span, self._coming = pattern.spans[0], deque(pattern.spans[1:])
+        self._dcms, self._zmps = pattern.dcm.tolist(), pattern.zmp.tolist()
+        self._period = pattern.period
 
     def adjust(self, adjustment: StepAdjustment) -> None:
         """Move and hurry the step in the air, from the next `update` on."""
@@ -85,37 +81,20 @@ class Gait:
 
     def update(self, state: State) -> Reference:
         dt, self._time = state.time - self._time, state.time
-        if math.hypot(*state.com_velocity[:2]) > self._still_speed:
+        if abs(state.com_velocity) > self._still_speed:
             self._moved_at = state.time
         self._advance(state, dt)
 
-        span = self._span
-        displacement = (state.feet - span.feet)[:, :3]
-        motion, contact = np.zeros((3, 2, 4)), np.ones(2, dtype=bool)
-        self._feet = span.feet.copy()
-        swing = None
-        if self._swing is not None:
-            side = span.step.side
-            swing = self._describe_swing()
-            displacement[side] = self._carried
-            displacement[side, :2] += self._offset
-        self._feet[:, :3] += displacement
-        motion[0] = self._feet
-        if self._swing is not None:
-            self._swing.advance(self._feet[side], span.end - self._clock + dt, max(dt, 1e-6))
-            motion[:, side], contact[side] = self._swing.motion, False
-
-        ground_height = self._update_pendulum(displacement[:, :2], dt)
+        planned, (left, right) = self._span.feet, state.feet
+        self._feet = Pose(left.xy, left.z, planned[0].yaw), Pose(right.xy, right.z, planned[1].yaw)
+        swing = self._update_swing(self._path, dt) if self._path else None
+        ground_height = self._update_pendulum(dt)
         return Reference(
             com=self._com,
             dcm=self._dcm,
             zmp=self._zmp,
             ground_height=ground_height,
             footholds=self._feet,
-            feet=motion[0],
-            foot_velocities=motion[1],
-            foot_accelerations=motion[2],
-            contact=contact,
             swing=swing,
         )
 
@@ -141,61 +120,65 @@ class Gait:
         if adjustment := self._adjustment:
             cut = self._span.end - self._clock - adjustment.remaining
             self._clock, self._hurried = self._clock + cut, self._hurried + cut
-            self._offset, self._adjustment = adjustment.landing - self._planned_landing()[:2], None
+            self._offset, self._adjustment = adjustment.landing - self._planned_landing().xy, None
         self._clock += dt
         span = self._span
-        if span.phase is Phase.STAND:
-            self._clock = min(self._clock, span.end)
-            return
-        if span.phase is Phase.SINGLE_SUPPORT:
-            transfer = self._spans[self._index + 1]
+        if self._path:
+            transfer = self._coming[0]
             self._clock = min(self._clock, (transfer.start + transfer.end) / 2)
             swing_time = (1 - self._config.double_support) * self._config.step_time - self._hurried
             descending = span.end - self._clock < _EARLIEST_TOUCHDOWN * swing_time
-            if not (descending and state.contact[span.step.side]):
-                return
-        elif self._clock < span.end:
-            return
+            if descending and state.contact[span.step.side]:
+                self._begin(self._coming.popleft(), state)
+        elif not self._coming:
+            self._clock = min(self._clock, span.end)
+        elif self._clock >= span.end:
+            self._begin(self._coming.popleft(), state)
 
-        self._index, self._reported_at, self._swing = self._index + 1, -math.inf, None
-        span = self._span
+    def _begin(self, span: Span, state: State) -> None:
+        self._span, self._reported_at, self._path = span, -math.inf, None
         if span.phase is Phase.SINGLE_SUPPORT:
-            self._swing = SwingPath(state.feet[span.step.side], span.end - span.start, self._config)
-            self._offset, self._hurried = np.zeros(2), 0.0
-            self._carried = (state.feet - span.feet)[span.step.side.other, :3]
+            side = span.step.side
+            self._path = SwingPath(state.feet[side], span.end - span.start, self._config)
+            self._offset, self._hurried = 0j, 0.0
+            actual, planned = state.feet[side.other], span.feet[side.other]
+            self._carried = actual.xy - planned.xy, actual.z - planned.z
             self._step_count += 1
 
-    def _planned_landing(self) -> Array:
-        landing = self._span.step.pose.copy()
-        landing[:3] += self._carried
-        return landing
+    def _planned_landing(self) -> Pose:
+        return self._span.step.pose.shifted(*self._carried)
 
-    def _describe_swing(self) -> Swing:
-        span, transfer = self._spans[self._index : self._index + 2]
+    def _update_swing(self, path: SwingPath, dt: float) -> Swing:
+        span, transfer, planned = self._span, self._coming[0], self._planned_landing()
+        landing, remaining = planned.shifted(self._offset), span.end - self._clock
+        self._feet = with_foot(self._feet, span.step.side, landing)
         return Swing(
             side=span.step.side,
-            planned=self._planned_landing(),
-            dcm_at_touchdown=self._sample(span.end)[:2] + self._carried[:2],
+            motion=path.advance(landing, remaining + dt, max(dt, 1e-6)),
+            planned=planned,
+            dcm_at_touchdown=self._sample(self._dcms, span.end) + self._carried[0],
             leverage=self._progress(transfer, transfer.start)[1],
-            remaining=span.end - self._clock,
-            moved=bool(self._offset.any()),
+            remaining=remaining,
+            moved=bool(self._offset),
             hurried=self._hurried,
         )
 
-    def _update_pendulum(self, displacement: Array, dt: float) -> float:
+    def _update_pendulum(self, dt: float) -> float:
         """Set the reference ZMP, DCM and CoM, and return the height of the ground under them."""
-        transfer = self._spans[self._index + (self._swing is not None)]
-        before, after = transfer.support.tolist()
-        zmp_support, dcm_support = (
-            before + progress * (after - before)
-            for progress in self._progress(transfer, self._clock)
-        )
-        sample = self._sample(self._clock)
-        self._dcm = sample[:2] + support_point(displacement, dcm_support)
-        self._zmp = sample[2:] + support_point(displacement, zmp_support)
+        transfer = self._coming[0] if self._path else self._span
+        before, after = transfer.support
+        zmp_progress, dcm_progress = self._progress(transfer, self._clock)
+        zmp_support = before + zmp_progress * (after - before)
+        dcm_support = before + dcm_progress * (after - before)
+
+        (left, right), planned = self._feet, self._span.feet
+        left_moved, right_moved = left.xy - planned[0].xy, right.xy - planned[1].xy
+        apart = right_moved - left_moved
+        self._dcm = self._sample(self._dcms, self._clock) + left_moved + dcm_support * apart
+        self._zmp = self._sample(self._zmps, self._clock) + left_moved + zmp_support * apart
         # Integrated here rather than read from the pattern, to stay smooth when a step is hurried.
-        self._com = self._com + math.expm1(self._omega * dt) * (self._dcm - self._com)
-        return float(support_point(self._feet[:, 2], zmp_support))
+        self._com += math.expm1(self._omega * dt) * (self._dcm - self._com)
+        return left.z + zmp_support * (right.z - left.z)
 
     def _progress(self, transfer: Span, clock: float) -> tuple[float, float]:
         """Return how far the ZMP and the DCM have followed a unit ramp of the ZMP in `transfer`."""
@@ -206,8 +189,9 @@ class Gait:
         ramp = max(now, 0.0) / length
         return ramp, ramp + (math.exp(min(now, 0.0)) - math.exp(now - length)) / length
 
-    def _sample(self, clock: float) -> Array:
-        position = min(max(clock / self._period, 0.0), len(self._samples) - 1.0)
-        index = min(int(position), len(self._samples) - 2)
-        before = self._samples[index]
-        return before + (position - index) * (self._samples[index + 1] - before)
+    def _sample(self, samples: list[complex], clock: float) -> complex:
+        position = max(clock / self._period, 0.0)
+        index = int(position)
+        if index + 1 >= len(samples):
+            return samples[-1]
+        return samples[index] + (position - index) * (samples[index + 1] - samples[index])

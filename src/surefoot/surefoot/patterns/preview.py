@@ -1,11 +1,13 @@
 """The CoM's path by ZMP preview control."""
 
+import itertools
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import expm, solve_discrete_are
 
 from surefoot.config import PatternConfig
-from surefoot.signals import Array, GaitStatus, Span
+from surefoot.signals import GaitStatus, Points, Span
 
 
 class PreviewPlanner:
@@ -36,14 +38,14 @@ class PreviewPlanner:
         self._gains = np.array(gains)
 
     def solve(
-        self, zmp: Array, origin: GaitStatus, spans: tuple[Span, ...]
-    ) -> tuple[Array, Array, Array]:
+        self, zmp: Points, origin: GaitStatus, spans: tuple[Span, ...]
+    ) -> tuple[Points, Points, Points]:
         """Return samples of the CoM, the DCM and the ZMP that realises them."""
-        ahead = np.pad(zmp[1:], ((0, len(self._gains)), (0, 0)), mode="edge")
-        feedforward = sliding_window_view(ahead, len(self._gains), axis=0) @ self._gains
-        states = np.empty((len(zmp), 3, 2))
+        ahead = np.pad(zmp[1:], (0, len(self._gains)), mode="edge")
+        feedforward = sliding_window_view(ahead, len(self._gains)) @ self._gains
+        states = np.empty((len(zmp), 3), dtype=complex)
         states[0] = origin.com, origin.dcm, origin.zmp
-        states[1:] = self._B * feedforward[:-1, None, :]
-        for before, after in zip(states, states[1:], strict=False):
+        states[1:] = self._B.T * feedforward[:-1, None]
+        for before, after in itertools.pairwise(states):
             after += self._closed_loop @ before
         return states[:, 0], states[:, 1], states[:, 2]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from surefoot.config import GaitConfig
-from surefoot.signals import Array, Footstep, FootstepPlan, Phase, Span
+from surefoot.poses import with_foot
+from surefoot.signals import Array, Footstep, FootstepPlan, Phase, Points, Span
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
 
@@ -19,14 +20,13 @@ def schedule(plan: FootstepPlan, gait: GaitConfig) -> tuple[Span, ...]:
     feet, step = origin.feet, origin.step
 
     def add(phase: Phase, duration: float, support: float) -> None:
-        start, before = (spans[-1].end, spans[-1].support[1]) if spans else (0.0, support)
+        start, before = (spans[-1].end, spans[-1].support[1]) if spans else (0.0, float(support))
         before = MIDWAY if phase is Phase.START else before
-        spans.append(Span(phase, start, start + duration, step, feet, np.array([before, support])))
+        spans.append(Span(phase, start, start + duration, step, feet, (before, float(support))))
 
     def add_step(taken: Footstep, swing_time: float) -> None:
         nonlocal feet, step
-        feet, step = feet.copy(), taken
-        feet[step.side] = step.pose
+        feet, step = with_foot(feet, taken.side, taken.pose), taken
         add(Phase.SINGLE_SUPPORT, swing_time, step.side.other)
         add(Phase.DOUBLE_SUPPORT, gait.double_support * gait.step_time, step.side)
 
@@ -41,14 +41,9 @@ def schedule(plan: FootstepPlan, gait: GaitConfig) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def support_point(feet: Array, support: float) -> Array:
-    """Return the point `support` of the way from the left foot to the right."""
-    return feet[0] + support * (feet[1] - feet[0])
-
-
-def zmp_reference(spans: tuple[Span, ...], times: Array) -> Array:
+def zmp_reference(spans: tuple[Span, ...], times: Array) -> Points:
     """Sample the ZMP as it runs from sole centre to sole centre, deep inside the support."""
-    knots = [0.0, *(span.end for span in spans)]
-    points = [support_point(spans[0].feet, spans[0].support[0])]
-    points += [support_point(span.feet, span.support[1]) for span in spans]
-    return np.column_stack([np.interp(times, knots, axis) for axis in np.array(points).T[:2]])
+    knots = [(0.0, spans[0].feet, spans[0].support[0])]
+    knots += [(span.end, span.feet, span.support[1]) for span in spans]
+    points = [left.xy + support * (right.xy - left.xy) for _, (left, right), support in knots]
+    return np.interp(times, [knot[0] for knot in knots], points)

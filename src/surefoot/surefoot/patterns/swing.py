@@ -1,22 +1,22 @@
 """The path of a foot through the air."""
 
-import numpy as np
+from typing import TypeVar
 
 from surefoot.config import GaitConfig
-from surefoot.poses import wrap
-from surefoot.signals import Array
+from surefoot.poses import Pose, wrap
 
-Motion = tuple[float, float, float]  # position, velocity, acceleration
+T = TypeVar("T", float, complex)
+Motion = tuple[T, T, T]  # position, velocity, acceleration
 
 
-def quintic(now: Motion, end: Motion, duration: float, dt: float) -> Motion:
+def quintic(now: Motion[T], end: Motion[T], duration: float, dt: float) -> Motion[T]:
     """Advance by `dt` on the path of least jerk from `now` to `end`."""
-    (p, v, a), T = now, duration
-    if dt >= T:
-        return end[0] + end[1] * (dt - T), end[1], end[2]
+    (p, v, a), t = now, duration
+    if dt >= t:
+        return end[0] + end[1] * (dt - t), end[1], end[2]
     # What coasting at constant acceleration would leave to be done.
-    dp, dv, da = end[0] - p - v * T - a * T * T / 2, (end[1] - v - a * T) * T, (end[2] - a) * T * T
-    s = dt / T
+    dp, dv, da = end[0] - p - v * t - a * t * t / 2, (end[1] - v - a * t) * t, (end[2] - a) * t * t
+    s = dt / t
     c3 = (10 * dp - 4 * dv + da / 2) * s**3
     c4 = (-15 * dp + 7 * dv - da) * s**4
     c5 = (6 * dp - 3 * dv + da / 2) * s**5
@@ -35,36 +35,32 @@ class SwingPath:
     touchdown speed, and keeps that speed if the ground is not there yet.
     """
 
-    def __init__(self, start: Array, duration: float, gait: GaitConfig) -> None:
-        self._axes: list[Motion] = [(position, 0.0, 0.0) for position in start.tolist()]
-        self._start_height = self._axes[2][0]
-        self._duration, self._gait = duration, gait
+    def __init__(self, start: Pose, duration: float, gait: GaitConfig) -> None:
+        self._xy: Motion[complex] = start.xy, 0j, 0j
+        self._z: Motion[float] = start.z, 0.0, 0.0
+        self._yaw: Motion[float] = start.yaw, 0.0, 0.0
+        self._start_height, self._duration, self._gait = start.z, duration, gait
         self._elapsed = 0.0
 
-    @property
-    def motion(self) -> Array:
-        """Rows of pose, velocity and acceleration."""
-        return np.array(self._axes).T
+    def advance(self, landing: Pose, remaining: float, dt: float) -> tuple[Pose, Pose, Pose]:
+        """Move on by `dt`, toward a landing that is due `remaining` seconds before that move.
 
-    def advance(self, landing: Array, remaining: float, dt: float) -> None:
-        """Move on by `dt`, toward a landing that is due `remaining` seconds before that move."""
-        x, y, z, yaw = landing.tolist()
-        now = self._axes
-        yaw = now[3][0] + wrap(yaw - now[3][0])
-        self._axes = [
-            quintic(now[0], (x, 0.0, 0.0), remaining, dt),
-            quintic(now[1], (y, 0.0, 0.0), remaining, dt),
-            self._advance_height(z, remaining, dt),
-            quintic(now[3], (yaw, 0.0, 0.0), remaining, dt),
-        ]
+        Returns the foot's pose, velocity and acceleration.
+        """
+        yaw = self._yaw[0] + wrap(landing.yaw - self._yaw[0])
+        self._xy = quintic(self._xy, (landing.xy, 0j, 0j), remaining, dt)
+        self._z = self._advance_height(landing.z, remaining, dt)
+        self._yaw = quintic(self._yaw, (yaw, 0.0, 0.0), remaining, dt)
         self._elapsed += dt
+        pose, velocity, acceleration = map(Pose, self._xy, self._z, self._yaw)
+        return pose, velocity, acceleration
 
-    def _advance_height(self, ground: float, remaining: float, dt: float) -> Motion:
+    def _advance_height(self, ground: float, remaining: float, dt: float) -> Motion[float]:
         """Head for the apex in the first half of the swing, and for the ground in the second."""
         total = self._elapsed + remaining
         rising = total / 2 - self._elapsed
         if rising < 0.15 * total:  # so near the apex, steering for it would only jerk the foot
-            return quintic(self._axes[2], (ground, -self._gait.touchdown_speed, 0.0), remaining, dt)
+            return quintic(self._z, (ground, -self._gait.touchdown_speed, 0.0), remaining, dt)
         lift = self._gait.swing_height * min(total / self._duration, 1.0)
         apex = max(self._start_height, ground) + lift, 0.0, -20 * lift / total**2
-        return quintic(self._axes[2], apex, rising, dt)
+        return quintic(self._z, apex, rising, dt)

@@ -1,6 +1,5 @@
 """What a run achieved, measured on the simulator's true state."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from surefoot.log.format import TICK_TIME
 from surefoot.log.reader import Recording
-from surefoot.poses import midpoint, relative
+from surefoot.poses import midpoint, pose, relative, wrap
 from surefoot.runs.scenario import Scenario
 from surefoot.signals import Array, Side
 
@@ -60,16 +59,15 @@ def summarize(recording: Recording) -> dict[str, Any]:
     truth, outcome = recording.truth, recording.outcome
     scenario = Scenario.model_validate(recording.header.scenario)
     duration, fell = float(truth["time"][-1]), bool(truth["fallen"][-1])
-    steps, pose = footfalls(recording), midpoint(truth["feet"][-1])
-    pose[3] = math.remainder(pose[3], math.tau)
+    left, right = truth["feet"][-1].tolist()
+    steps, final = footfalls(recording), midpoint((pose(*left), pose(*right)))
     median, p99 = np.percentile(recording.topics[TICK_TIME]["data"], (50, 99)) * 1e6
     arrived = goal_error = None
     if scenario.goal is not None:
-        x, y, _, yaw = relative(np.insert(scenario.goal, 2, 0.0), pose)
-        arrived, goal_error = (
-            bool(outcome and outcome.arrived and not fell),
-            [math.hypot(x, y), abs(yaw)],
-        )
+        x, y, yaw = scenario.goal
+        error = relative(pose(x, y, 0.0, yaw), final)
+        arrived = bool(outcome and outcome.arrived and not fell)
+        goal_error = [abs(error.xy), abs(error.yaw)]
     return {
         "robot": recording.header.robot,
         "fell": fell,
@@ -77,7 +75,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "goal_error": goal_error,
         "duration": duration,
         "steps": len(steps),
-        "final_pose": pose.tolist(),
+        "final_pose": [*final.flat()[:3], wrap(final.yaw)],
         "mean_velocity": mean_velocity(recording, *_settled(scenario, duration)).tolist(),
         "cost_of_transport": _cost_of_transport(recording, steps),
         "leg_contacts": int(truth["leg_contacts"][-1]),

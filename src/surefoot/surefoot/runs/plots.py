@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from surefoot.log.format import TICK_TIME
 from surefoot.log.reader import Recording
-from surefoot.poses import rotation
 from surefoot.runs.metrics import body_travel, footfalls
 from surefoot.runs.scenario import Scenario
 from surefoot.signals import Array, Side
@@ -24,8 +23,10 @@ def footsteps(recording: Recording) -> Figure:
     steps = footfalls(recording)
     for side in Side:
         poses = feet[[0, *(step.row for step in steps if step.side == side)], side]
-        corners = _CORNERS * recording.header.sole_sizes[side]
-        soles = [pose[:2] + corners @ rotation(pose[3]).T for pose in poses[:MOST_POINTS]]
+        x, y, _, yaw = poses[:MOST_POINTS].T[..., None]
+        corners = (_CORNERS * recording.header.sole_sizes[side]) @ (1, 1j)
+        outlines = x + 1j * y + corners * np.exp(1j * yaw)
+        soles = list(np.stack([outlines.real, outlines.imag], axis=-1))
         label = f"{side.name.lower()} foot"
         axes.add_collection(
             PolyCollection(soles, color=_SIDE_COLOURS[side], alpha=0.25, label=label)
@@ -165,7 +166,7 @@ def _over_time(figure: Figure, rows: list[Axes]) -> Figure:
 
 
 def _trace(axes: Axes, time: Array, values: Array, colour: str, label: str) -> None:
-    """Plot a curve. A long one is thinned to the extremes of each stretch, which keeps its peaks."""
+    """Plot a curve. A long one is thinned to the extremes of each stretch, to keep its peaks."""
     if len(time) > MOST_POINTS:
         starts = np.linspace(0, len(time), MOST_POINTS // 2, endpoint=False, dtype=int)
         extremes = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)

@@ -42,8 +42,8 @@ class Video:
 
     def render(self, recording: Recording) -> None:
         truth = recording.truth
-        orientation = np.roll(truth["base_orientation"], 1, axis=1)
-        poses = np.hstack([truth["base_position"], orientation, truth["joint_positions"]])
+        poses = truth["configuration"].copy()
+        poses[:, 3:7] = np.roll(poses[:, 3:7], 1, axis=1)  # MuJoCo puts w first
         rows = np.searchsorted(
             truth["time"], np.arange(0, truth["time"][-1], 1 / self._rate) - 1e-6
         )

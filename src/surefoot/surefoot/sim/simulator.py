@@ -4,10 +4,11 @@ from collections import deque
 
 import mujoco
 import numpy as np
+from scipy.linalg.blas import dasum
 from transforms3d.euler import euler2quat
 
 from surefoot.model.robot import Robot
-from surefoot.poses import midpoint, rotation, yaw_of
+from surefoot.poses import Feet, heading, midpoint, pose, yaw_of
 from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
 from surefoot.sim.world import GROUND_GEOM, build_world
@@ -28,29 +29,26 @@ class Simulator:
         self, robot: Robot, config: SimConfig, period: float, seed: int = 0, visuals: bool = False
     ) -> None:
         self._robot, self._config = robot, config
-        self._substeps = round(period / PHYSICS_STEP)
+        self._period, self._substeps = period, round(period / PHYSICS_STEP)
         self.model = build_world(robot, config, visuals)
         self.data = mujoco.MjData(self.model)
         self._rng = np.random.default_rng(seed)
         self._joints = len(robot.joint_names)
+        joint_noise = config.angle_noise, config.velocity_noise, config.torque_noise
+        imu_noise = config.angle_noise, config.gyro_noise, config.accelerometer_noise
         self._noise = np.repeat(
-            [config.angle_noise, config.velocity_noise, config.torque_noise]
-            + [config.angle_noise, config.gyro_noise, config.accelerometer_noise],
-            [self._joints] * 3 + [3] * 3,
-        )
+            joint_noise + imu_noise, [self._joints] * 3 + [3] * 3)
+        self._xyzw = np.array([1, 2, 3, 0])
+        self._w_last = np.r_[:3, 3 + self._xyzw, 7 : self.model.nq]
         self._imu_heading = euler2quat(0.0, 0.0, config.imu_yaw)
         self._sole_sites = [self.model.site(side.name).id for side in Side]
         self._feet = self.model.site_bodyid[self._sole_sites]
         self._commands: deque[JointCommand | None] = deque([None] * config.delay)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self._leg_contacts = 0
-        self._work = 0.0
+        self.time = self._work = 0.0
         self.data.qpos[:3], self.data.qpos[7:] = robot.stance_base_position, robot.stance
         mujoco.mj_forward(self.model, self.data)
-
-    @property
-    def time(self) -> float:
-        return round(self._steps * PHYSICS_STEP, 6)
 
     def sense(self) -> Sensors:
         data, n = self.data, self._joints
@@ -64,7 +62,7 @@ class Simulator:
             joint_positions=data.qpos[7:] + noise[:n],
             joint_velocities=data.qvel[6:] + noise[n : 2 * n],
             joint_torques=data.actuator_force + noise[2 * n : 3 * n],
-            imu_orientation=orientation[[1, 2, 3, 0]],
+            imu_orientation=orientation[self._xyzw],
             imu_angular_velocity=imu[4:7] + noise[-6:-3],
             imu_linear_acceleration=imu[7:10] + noise[-3:],
             foot_wrenches=self._sense_feet() if self._config.foot_sensors else None,
@@ -75,8 +73,8 @@ class Simulator:
 
     def push(self, forward: float, leftward: float) -> None:
         """Change the robot's velocity by this much [m/s], along the way that it now faces."""
-        change = rotation(midpoint(self._true_feet())[3]) @ (forward, leftward)
-        force = self.model.body_subtreemass[_BASE] * change / PUSH_TIME
+        change = heading(midpoint(self._true_feet()).yaw) * complex(forward, leftward)
+        force = self.model.body_subtreemass[_BASE] / PUSH_TIME * np.array([change.real, change.imag])
         self._pushes.append((self._steps + round(PUSH_TIME / PHYSICS_STEP), force))
 
     def step(self) -> None:
@@ -95,9 +93,10 @@ class Simulator:
             mujoco.mj_step2(model, data)
             mujoco.mj_step1(model, data)
             self._steps += 1
-        power = np.abs(data.actuator_force) @ np.abs(data.actuator_velocity)
-        self._work += power * self._substeps * PHYSICS_STEP
-        self._leg_contacts += any(GROUND_GEOM not in pair for pair in data.contact.geom.tolist())
+        self.time = round(self._steps * PHYSICS_STEP, 6)
+        self._work += dasum(data.actuator_force * data.actuator_velocity) * self._period
+        # Of a contact's two geoms the ground comes first.
+        self._leg_contacts += any(geom != GROUND_GEOM for geom in data.contact.geom1.tolist())
 
     def truth(self) -> GroundTruth:
         data = self.data
@@ -106,9 +105,7 @@ class Simulator:
         diverged = data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number > 0
         return GroundTruth(
             time=self.time,
-            base_position=data.qpos[:3].copy(),
-            base_orientation=data.qpos[[4, 5, 6, 3]],
-            joint_positions=data.qpos[7:].copy(),
+            configuration=data.qpos[self._w_last],
             com=data.subtree_com[_BASE].copy(),
             feet=self._true_feet(),
             foot_forces=data.cfrc_ext[self._feet, 5],
@@ -117,9 +114,12 @@ class Simulator:
             fallen=bool(diverged or not (upright and high)),
         )
 
-    def _true_feet(self) -> Array:
+    def _true_feet(self) -> Feet:
         positions, rotations = self.data.site_xpos, self.data.site_xmat.reshape(-1, 3, 3)
-        return np.array([(*positions[site], yaw_of(rotations[site])) for site in self._sole_sites])
+        left, right = (
+            pose(*positions[site].tolist(), yaw=yaw_of(rotations[site])) for site in self._sole_sites
+        )
+        return left, right
 
     def _sense_feet(self) -> Array:
         data, wrenches = self.data, np.empty((2, 6))

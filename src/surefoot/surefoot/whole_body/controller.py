@@ -8,7 +8,7 @@ import pinocchio as pin
 
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, JointCommand, MotionTarget, State
+from surefoot.signals import Array, JointCommand, MotionTarget
 from surefoot.whole_body.problem import WholeBodyProblem
 from surefoot.whole_body.qp import Qp, SolveError, make_solver
 
@@ -34,45 +34,45 @@ class WholeBodyController:
         self._last: JointCommand | None = None
         self._warned_at = -math.inf
 
-    def solve(self, state: State, target: MotionTarget) -> JointCommand:
+    def solve(self, target: MotionTarget) -> JointCommand:
         try:
-            return self._command(state, self._problem.build(state, target))
+            return self._command(target, self._problem.build(target))
         except SolveError as error:
             reason = str(error)
         try:
-            command = self._command(state, self._problem.without_joint_limits())
+            command = self._command(target, self._problem.without_joint_limits())
             command.fallback = f"{reason}; dropped the position and speed limits"
         except SolveError as error:
-            command = self._hold(state)
+            command = self._hold(target)
             command.fallback = f"{error}; holding the last command"
-        if state.time > self._warned_at + _WARNING_PERIOD:
-            self._warned_at = state.time
-            _log.warning("whole-body QP failed at %.3f s: %s", state.time, command.fallback)
+        if target.time > self._warned_at + _WARNING_PERIOD:
+            self._warned_at = target.time
+            _log.warning("whole-body QP failed at %.3f s: %s", target.time, command.fallback)
         return command
 
-    def _command(self, state: State, qp: Qp) -> JointCommand:
+    def _command(self, target: MotionTarget, qp: Qp) -> JointCommand:
         x = self._solver(qp)
         torque = self._problem.torques(x)
-        if not math.isfinite(torque.sum()):
+        if not math.isfinite(torque.dot(torque)):
             raise SolveError("the solution is not finite")
         # The command arrives a tick late and acts for one tick.
         change = 1.5 * self._period * self._problem.joint_accelerations(x)
         self._last = JointCommand(
-            time=state.time,
+            time=target.time,
             torque=torque,
-            position=state.joint_positions.copy(),
-            velocity=state.joint_velocities + change,
+            position=target.configuration[7:].copy(),
+            velocity=target.velocity[6:] + change,
             stiffness=np.zeros(len(torque)),
             damping=_DAMPING_RATE * self._inertias,
         )
         return self._last
 
-    def _hold(self, state: State) -> JointCommand:
+    def _hold(self, target: MotionTarget) -> JointCommand:
         rest = np.zeros(len(self._inertias))
         return JointCommand(
-            time=state.time,
+            time=target.time,
             torque=self._last.torque if self._last else rest,
-            position=self._last.position if self._last else state.joint_positions,
+            position=self._last.position if self._last else target.configuration[7:],
             velocity=rest,
             stiffness=_HOLD_BANDWIDTH**2 * self._inertias,
             damping=_HOLD_BANDWIDTH * self._inertias,

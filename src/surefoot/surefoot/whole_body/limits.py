@@ -22,15 +22,15 @@ class JointLimits:
         model = robot.model
         lower, upper = model.lowerPositionLimit[7:], model.upperPositionLimit[7:]
         margin = np.minimum(_MARGIN, (upper - lower) / 4)
-        # Row 0 is the lower side, mirrored so that both rows read as upper bounds.
-        self._signs = np.array([[-1.0], [1.0]])
-        self._stops = self._signs * np.array([lower + margin, upper - margin])
-        self._top_speed = model.velocityLimit[6:].copy()
-        self._return_speed = np.minimum(_RETURN_SPEED, self._top_speed / 2)
+        # The lower side comes first, mirrored so that both sides read as upper bounds.
+        self._stops = np.concatenate([-lower - margin, upper - margin])
+        self._top_speed = np.tile(model.velocityLimit[6:], 2)
+        self._least_speed = -np.minimum(_RETURN_SPEED, self._top_speed / 2)
 
     def accelerations(self, positions: Array, velocities: Array) -> tuple[Array, Array]:
         """Return the least and the greatest acceleration of each joint."""
-        speed = _APPROACH_RATE * (self._stops - self._signs * positions)
-        speed = np.minimum(np.maximum(speed, -self._return_speed), self._top_speed)
-        most = np.maximum(_SPEED_RATE * (speed - self._signs * velocities), -_MOST_BRAKING)
-        return -most[0], most[1]
+        speed = _APPROACH_RATE * (self._stops - np.concatenate([-positions, positions]))
+        speed = np.minimum(np.maximum(speed, self._least_speed), self._top_speed)
+        speed -= np.concatenate([-velocities, velocities])
+        most = np.maximum(_SPEED_RATE * speed, -_MOST_BRAKING)
+        return -most[: len(positions)], most[len(positions) :]

@@ -16,7 +16,7 @@ import pinocchio as pin
 from surefoot.config import WholeBodyConfig
 from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw
-from surefoot.signals import GRAVITY, Array, MotionTarget, Side, State
+from surefoot.signals import GRAVITY, Array, Contact, MotionTarget, Side
 from surefoot.whole_body.cone import wrench_cone
 from surefoot.whole_body.limits import JointLimits
 from surefoot.whole_body.qp import INFINITY, Qp
@@ -29,6 +29,7 @@ _CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
 _CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
 # Rows of the task matrix.
 _FEET, _COM, _BASE = (slice(0, 6), slice(6, 12)), slice(12, 15), slice(15, 18)
+_LOCAL, _WORLD = pin.LOCAL, pin.Convention.WORLD
 
 
 class WholeBodyProblem:
@@ -36,16 +37,17 @@ class WholeBodyProblem:
         self._robot, self._config = robot, config
         self._data = robot.model.createData()
         self._joint_limits = JointLimits(robot)
-        self._weight = robot.weight
         nv = self._nv = robot.model.nv
         n = nv + 12
         self._wrenches = slice(nv, nv + 6), slice(nv + 6, n)
-        self._com_scale = np.array([[GRAVITY], [robot.omega**2], [robot.omega**2]])  # to m/s²
         self._rest = np.zeros(nv)
+        self._contact: Contact | None = None
 
         self._tasks, self._goals, self._weights = np.zeros((18, n)), np.zeros(18), np.zeros(18)
         self._tasks[_BASE, 3:6] = np.eye(3)
         self._weights[_COM], self._weights[_BASE] = config.com_weight, config.torso_weight
+        # The ground's vertical force and its torques about the ZMP count as the m/s² they cause.
+        self._weights[_COM] *= np.array([GRAVITY, robot.omega**2, robot.omega**2]) ** 2
         self._posture_weights = np.full(nv - 6, config.posture_weight)
         self._posture_weights[robot.legs[0] + robot.legs[1]] = _LEG_POSTURE_WEIGHT
         wrench_weights = _WRENCH_WEIGHTS / np.repeat([1.0, robot.leg_length**2], 3)
@@ -54,43 +56,44 @@ class WholeBodyProblem:
         )
 
         # Rows of A: the dynamics, scaled to lie within ±1, then the cones.
-        self._row_scale = np.r_[np.full(6, self._weight), robot.torque_limits]
+        self._row_scale = np.r_[np.full(6, robot.weight), robot.torque_limits]
         self._actuation = np.r_[np.zeros(6), np.ones(nv - 6)]
-        self._bias = np.zeros(nv)
+        self._dynamics, self._bias = np.zeros((nv, n)), np.zeros(nv)
+        self._loads = np.zeros(12)  # −weight for each wrench that acts
         A = np.zeros((nv + 32, n))
-        lower, upper = np.full(n + len(A), -INFINITY), np.full(n + len(A), INFINITY)
-        upper[n + nv :] = 0.0
         for side, sole in zip(Side, robot.soles, strict=True):
             size = _CONE_SIZE * sole.size[0], _CONE_SIZE * sole.size[1]
             A[nv + 16 * side :][:16, self._wrenches[side]] = wrench_cone(size, config.friction)
-            lower[self._wrenches[side]][2] = _LEAST_LOAD
-        self._qp = Qp(self._H0, np.zeros(n), A, lower, upper, equalities=6)
+        unbounded = np.full(n + len(A), INFINITY)
+        self._qp = Qp(self._H0, np.zeros(n), A, -unbounded, unbounded, equalities=6)
 
-    def build(self, state: State, target: MotionTarget) -> Qp:
+    def build(self, target: MotionTarget) -> Qp:
         """Return the QP for this tick. Its arrays are reused by the next call."""
         model, data, nv, qp = self._robot.model, self._data, self._nv, self._qp
-        q = np.concatenate([state.base_position, state.base_orientation, state.joint_positions])
-        v = np.concatenate(
-            [state.base_linear_velocity, state.base_angular_velocity, state.joint_velocities]
-        )
-        qp.A[:nv, :nv] = pin.crba(model, data, q, pin.Convention.WORLD)
-        self._bias = pin.nonLinearEffects(model, data, q, v) / self._row_scale
+        q, v = target.configuration, target.velocity
+        if target.contact != self._contact:
+            self._switch(target.contact)
+        self._dynamics[:, :nv] = pin.crba(model, data, q, _WORLD)
+        self._bias = pin.nonLinearEffects(model, data, q, v)
         pin.forwardKinematics(model, data, q, v, self._rest)
-        for side in Side:
-            self._add_foot(side, target)
-        self._add_base(state, target)
-        self._goals[_COM.start] = GRAVITY + target.vertical_acceleration
+        self._add_foot(Side.LEFT, target)
+        self._add_foot(Side.RIGHT, target)
+        self._add_base(target)
+        self._goals[_COM.start] = 1 + target.vertical_acceleration / GRAVITY
 
         weighted = self._tasks.T * self._weights
-        qp.H = weighted @ self._tasks + self._H0
-        qp.g = -(weighted @ self._goals)
-        qp.g[6:nv] -= self._posture_weights * self._posture_acceleration(state)
+        qp.H = weighted.dot(self._tasks) + self._H0
+        qp.g = -weighted.dot(self._goals)
+        k, positions, velocities = self._config.posture_bandwidth, q[7:], v[6:]
+        posture = k * k * (self._robot.stance - positions) - 2 * k * velocities
+        qp.g[6:nv] -= self._posture_weights * posture
 
-        qp.A[:nv] /= self._row_scale[:, None]
-        dynamics = slice(nv + 12, 2 * nv + 12)
-        qp.lower[dynamics] = -self._actuation - self._bias
-        qp.upper[dynamics] = self._actuation - self._bias
-        qp.lower[6:nv], qp.upper[6:nv] = self._joint_limits.accelerations(q[7:], v[6:])
+        self._dynamics[:, nv:] = self._tasks[:12, :nv].T * self._loads
+        np.divide(self._dynamics, self._row_scale[:, None], out=qp.A[:nv])
+        dynamics, unbiased = slice(nv + 12, 2 * nv + 12), -self._bias / self._row_scale
+        qp.lower[dynamics] = unbiased - self._actuation
+        qp.upper[dynamics] = unbiased + self._actuation
+        qp.lower[6:nv], qp.upper[6:nv] = self._joint_limits.accelerations(positions, velocities)
         return qp
 
     def without_joint_limits(self) -> Qp:
@@ -99,55 +102,61 @@ class WholeBodyProblem:
         return self._qp
 
     def torques(self, x: Array) -> Array:
-        return ((self._qp.A[: self._nv] @ x + self._bias) * self._row_scale)[6:]
+        return (self._dynamics.dot(x) + self._bias)[6:]
 
     def joint_accelerations(self, x: Array) -> Array:
         return x[6 : self._nv]
 
+    def _switch(self, contact: Contact) -> None:
+        """Cut a swinging foot's wrench out of dynamics, cone and tasks; its cost keeps it zero."""
+        self._contact, config = contact, self._config
+        cones = self._qp.upper[-32:].reshape(2, 16)
+        for side, touching in zip(Side, contact, strict=True):
+            rows, wrench = _FEET[side], self._wrenches[side]
+            swing_weights = config.swing_weight * _SWING_WEIGHTS
+            self._weights[rows] = config.contact_weight if touching else swing_weights
+            self._loads[rows] = -self._robot.weight * touching
+            self._qp.lower[wrench][2] = _LEAST_LOAD if touching else -INFINITY
+            cones[side] = 0.0 if touching else INFINITY
+            self._tasks[_COM, wrench] = 0.0
+
     def _add_foot(self, side: Side, target: MotionTarget) -> None:
         """A foot in contact comes to rest and bears a wrench. A swinging one follows its path."""
         model, data, frame = self._robot.model, self._data, self._robot.sole_frames[side]
-        rows, wrench, nv = _FEET[side], self._wrenches[side], self._nv
-        T_odom_sole = pin.updateFramePlacement(model, data, frame)
-        J = pin.getFrameJacobian(model, data, frame, pin.LOCAL)
-        twist = pin.getFrameVelocity(model, data, frame, pin.LOCAL).vector
-        drift = pin.getFrameClassicalAcceleration(model, data, frame, pin.LOCAL).vector
-        self._tasks[rows, :nv] = J
+        rows, T_odom_sole = _FEET[side], pin.updateFramePlacement(model, data, frame)
+        J = self._tasks[rows, : self._nv] = pin.getFrameJacobian(model, data, frame, _LOCAL)
+        twist = J.dot(target.velocity)
+        drift = pin.getFrameClassicalAcceleration(model, data, frame).vector
         if target.contact[side]:
             self._goals[rows] = -_CONTACT_DAMPING * twist - drift
-            self._weights[rows] = self._config.contact_weight
-            self._qp.A[:nv, wrench] = -self._weight * J.T
             # Moved to the ZMP, the ground's wrench has no horizontal torque.
-            T_zmp_sole = pin.SE3(T_odom_sole.rotation, T_odom_sole.translation - target.zmp)
-            self._tasks[_COM, wrench] = self._com_scale * T_zmp_sole.toDualActionMatrix()[2:5]
+            T_odom_sole.translation -= (target.zmp.real, target.zmp.imag, target.ground_height)
+            self._tasks[_COM, self._wrenches[side]] = T_odom_sole.toDualActionMatrix()[2:5]
         else:
             self._goals[rows] = self._swing_acceleration(side, target, T_odom_sole, twist) - drift
-            self._weights[rows] = self._config.swing_weight * _SWING_WEIGHTS
-            self._qp.A[:nv, wrench] = self._tasks[_COM, wrench] = 0.0
 
     def _swing_acceleration(
         self, side: Side, target: MotionTarget, T_odom_sole: pin.SE3, twist: Array
     ) -> Array:
         """Return the critically damped acceleration toward the path, in the sole's frame."""
-        k, pose, R = self._config.swing_bandwidth, target.feet[side], T_odom_sole.rotation
-        feedforward = target.foot_accelerations[side] + 2 * k * target.foot_velocities[side]
-        linear = (feedforward[:3] + k * k * (pose[:3] - T_odom_sole.translation)) @ R
-        angular = feedforward[3] * R[2] + k * k * _rotation_to_level(R, pose[3])
-        return np.concatenate([linear, angular]) - 2 * k * twist
+        k, R = self._config.swing_bandwidth, T_odom_sole.rotation
+        pose, velocity, ahead = target.feet[side], target.swing_velocity, target.swing_acceleration
+        x, y, z = T_odom_sole.translation.tolist()
+        level = ahead.xy + 2 * k * velocity.xy + k * k * (pose.xy - complex(x, y))
+        upward = ahead.z + 2 * k * velocity.z + k * k * (pose.z - z)
+        turning = ahead.yaw + 2 * k * velocity.yaw
+        acceleration = np.array([(level.real, level.imag, upward), (0.0, 0.0, turning)]).dot(R)
+        acceleration[1] += k * k * _rotation_to_level(R, pose.yaw)
+        return acceleration.ravel() - 2 * k * twist
 
-    def _add_base(self, state: State, target: MotionTarget) -> None:
+    def _add_base(self, target: MotionTarget) -> None:
         """The base stays upright, and turns with the mean of the feet."""
         k, R = self._config.torso_bandwidth, self._data.oMi[1].rotation
-        yaw = mean_yaw(target.feet[0, 3], target.feet[1, 3])
-        yaw_rate = (target.foot_velocities[0, 3] + target.foot_velocities[1, 3]) / 2
-        rate_error = yaw_rate * R[2] - state.base_angular_velocity
+        yaw = mean_yaw(target.feet[0].yaw, target.feet[1].yaw)
+        rate_error = target.swing_velocity.yaw / 2 * R[2] - target.velocity[3:6]
         self._goals[_BASE] = k * k * _rotation_to_level(R, yaw) + 2 * k * rate_error
-
-    def _posture_acceleration(self, state: State) -> Array:
-        k = self._config.posture_bandwidth
-        return k * k * (self._robot.stance - state.joint_positions) - 2 * k * state.joint_velocities
 
 
 def _rotation_to_level(R_odom_body: Array, yaw: float) -> Array:
     """Return the rotation vector, in the body's frame, that turns it level and facing `yaw`."""
-    return pin.log3(R_odom_body.T @ pin.rpy.rpyToMatrix(0.0, 0.0, yaw))
+    return pin.log3(R_odom_body.T.dot(pin.rpy.rpyToMatrix(0.0, 0.0, yaw)))

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import daqp
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from surefoot.errors import import_extra
 from surefoot.signals import Array
 
 INFINITY = 1e30  # as DAQP spells it
+_TOLERANCE = 1e-7
 _DAQP_EQUALITY = 5
 _DAQP_FAILURES = {
     -1: "infeasible",
@@ -44,10 +47,24 @@ Solver = Callable[[Qp], Array]
 
 
 def make_solver(name: str) -> Solver:
-    if name == "daqp":
-        return _solve_daqp
-    quadprog = import_extra("quadprog", "quadprog")
-    return lambda qp: _solve_quadprog(qp, quadprog.solve_qp)
+    """On most ticks no inequality binds, and the named solver is spared its costly set-up."""
+    solver: Solver = _solve_daqp
+    if name == "quadprog":
+        solver = partial(_solve_quadprog, solve_qp=import_extra("quadprog", "quadprog").solve_qp)
+    return lambda qp: x if (x := _solve_if_slack(qp)) is not None else solver(qp)
+
+
+def _solve_if_slack(qp: Qp) -> Array | None:
+    """Return the optimum under the equalities E·x = b alone, if it meets the inequalities too."""
+    n, m = len(qp.g), qp.equalities
+    rows = np.concatenate([qp.A[:m], qp.g[None]])
+    _, solved, indefinite = dposv(qp.H, rows.T, lower=True)  # H⁻¹·(Eᵀ, g)
+    schur = rows[:m].dot(solved)
+    _, multipliers, singular = dposv(schur[:, :m], schur[:, m] + qp.lower[n : n + m])
+    x = solved[:, :m].dot(multipliers) - solved[:, m]
+    values = np.concatenate([x, qp.A.dot(x)])
+    met = np.count_nonzero(np.minimum(values - qp.lower, qp.upper - values) > -_TOLERANCE)
+    return x if met == len(values) and not (indefinite or singular) else None
 
 
 def _solve_daqp(qp: Qp) -> Array:
