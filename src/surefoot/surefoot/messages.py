@@ -52,7 +52,10 @@ class Converter:
                 lambda points: pack(np.ascontiguousarray(points).view(float)),
                 lambda flat: np.array(flat).view(complex),
             ),
-            signals.Contact: (np.array, lambda flags: (bool(flags[0]), bool(flags[1]))),
+            signals.Contact: (
+                lambda flags: pack(np.array(flags)),
+                lambda flags: (bool(flags[0]), bool(flags[1])),
+            ),
             tuple[float, float]: (np.array, lambda pair: tuple(pair.tolist())),
             complex: (lambda xy: np.array((xy.real, xy.imag)), lambda xy: complex(*xy.tolist())),
             Pose: (lambda pose: np.array(pose.flat()), lambda flat: pose(*flat.tolist())),

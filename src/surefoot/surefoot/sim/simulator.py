@@ -36,8 +36,7 @@ class Simulator:
         self._joints = len(robot.joint_names)
         joint_noise = config.angle_noise, config.velocity_noise, config.torque_noise
         imu_noise = config.angle_noise, config.gyro_noise, config.accelerometer_noise
-        self._noise = np.repeat(
-            joint_noise + imu_noise, [self._joints] * 3 + [3] * 3)
+        self._noise = np.repeat(joint_noise + imu_noise, [self._joints] * 3 + [3] * 3)
         self._xyzw = np.array([1, 2, 3, 0])
         self._w_last = np.r_[:3, 3 + self._xyzw, 7 : self.model.nq]
         self._imu_heading = euler2quat(0.0, 0.0, config.imu_yaw)
@@ -74,7 +73,9 @@ class Simulator:
     def push(self, forward: float, leftward: float) -> None:
         """Change the robot's velocity by this much [m/s], along the way that it now faces."""
         change = heading(midpoint(self._true_feet()).yaw) * complex(forward, leftward)
-        force = self.model.body_subtreemass[_BASE] / PUSH_TIME * np.array([change.real, change.imag])
+        force = (
+            self.model.body_subtreemass[_BASE] / PUSH_TIME * np.array([change.real, change.imag])
+        )
         self._pushes.append((self._steps + round(PUSH_TIME / PHYSICS_STEP), force))
 
     def step(self) -> None:
@@ -117,7 +118,8 @@ class Simulator:
     def _true_feet(self) -> Feet:
         positions, rotations = self.data.site_xpos, self.data.site_xmat.reshape(-1, 3, 3)
         left, right = (
-            pose(*positions[site].tolist(), yaw=yaw_of(rotations[site])) for site in self._sole_sites
+            pose(*positions[site].tolist(), yaw=yaw_of(rotations[site]))
+            for site in self._sole_sites
         )
         return left, right
 
