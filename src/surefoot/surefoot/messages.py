@@ -23,6 +23,9 @@ TOPICS: dict[type, str] = {
     signals.JointCommand: "joint_command",
     signals.GroundTruth: "ground_truth",
 }
+# These run at the control rate, and are logged and offered to onlookers at a lower one.
+STREAMS = (signals.State, signals.MotionTarget)
+TRACE_PERIOD = 0.01  # [s]
 
 T = TypeVar("T")
 _Map = Callable[[Any], Any]
@@ -39,6 +42,17 @@ def nanoseconds(time: float) -> int:
 
 def seconds(stamp: Any) -> float:
     return (stamp.sec * 1_000_000_000 + stamp.nanosec) / 1e9
+
+
+class Throttle:
+    """Lets one sample through in each period of the robot's time."""
+
+    def __init__(self, period: float) -> None:
+        self._period, self._slot = nanoseconds(period), -1
+
+    def due(self, time: float) -> bool:
+        before, self._slot = self._slot, nanoseconds(time) // self._period
+        return self._slot != before
 
 
 class Converter:

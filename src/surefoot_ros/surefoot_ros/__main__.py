@@ -22,7 +22,7 @@ def main() -> int:
         node = import_module(f"surefoot_ros.nodes.{name}").create()
         with interruption() as interrupted:
             node.run(interrupted)
-        node.destroy_node()
+        node.close()
     except (InputError, RunError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -12,13 +12,13 @@ from tqdm import tqdm
 from surefoot.controller import Controller
 from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
+from surefoot.messages import STREAMS, TRACE_PERIOD, Throttle
 from surefoot.runs.scenario import Order
 from surefoot.runs.setup import Run
-from surefoot.signals import GRAVITY, JointCommand, MotionTarget, Sensors, Signal, State
+from surefoot.signals import GRAVITY, JointCommand, Sensors, Signal
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
 
-TRACE_PERIOD = 0.01  # [s] of state, target and truth in the log; sensors and commands all go in
 _JOINT_STATE_PERIOD = 0.04  # [s]
 _AFTER_PUSH = 1.0  # [s] a run does not end at its goal sooner after the last event
 
@@ -33,26 +33,33 @@ class Link(Protocol):
     def stop(self) -> None: ...
     def send(self, sensors: Sensors) -> None: ...
     def receive(self) -> tuple[JointCommand, float]:
-        """Return the command for the last sample, and how long it took [s]."""
+        """Return the command for the oldest open sample, and how long it took [s]."""
 
     def trace(self) -> list[Signal]:
-        """Return what has passed between the stages since the last call."""
+        """Return what has passed between the stages since the last call, streams throttled."""
 
 
 class LocalLink(Controller):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run.robot, config=run.controller_settings)
+        self._answers: deque[tuple[JointCommand, float]] = deque()
+        self._throttle = Throttle(TRACE_PERIOD)
+
     def send(self, sensors: Sensors) -> None:
         started = time.perf_counter()
-        self._answer = self.tick(sensors), time.perf_counter() - started
+        self._answers.append((self.tick(sensors), time.perf_counter() - started))
+        if not self._throttle.due(sensors.time):
+            self._trace = [signal for signal in self._trace if type(signal) not in STREAMS]
 
     def receive(self) -> tuple[JointCommand, float]:
-        return self._answer
+        return self._answers.popleft()
 
     def trace(self) -> list[Signal]:
         return self._trace
 
 
 def run_in_process(run: Run, interrupted: Event) -> None:
-    Lockstep(run, LocalLink(run.robot, config=run.controller_settings)).play(interrupted)
+    Lockstep(run, LocalLink(run)).play(interrupted)
 
 
 class Lockstep:
@@ -63,8 +70,8 @@ class Lockstep:
         self._orders, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._duration = run.scenario.time_limit(run.config.planner.max_forward)
         self._trace_ticks = round(TRACE_PERIOD / period)
-        self._joint_state_ticks = round(_JOINT_STATE_PERIOD / period)
-        self._ticks = self._fallbacks = 0
+        self._joint_states = Throttle(_JOINT_STATE_PERIOD)
+        self._fallbacks = 0
 
     def play(self, interrupted: Event) -> None:
         """Run until the time is up, the goal is reached or the robot falls. Always leave a log."""
@@ -108,23 +115,18 @@ class Lockstep:
         sensors = sim.sense()
         link.send(sensors)
         log.write(sensors, now)
-        if self._ticks % self._joint_state_ticks == 0:
+        if self._joint_states.due(now):
             log.write_joint_states(sensors)
-        # A delayed command is not needed yet, so the physics can run while it is computed.
-        if delayed := self._run.config.sim.delay > 0:
-            sim.step()
-        command, duration = link.receive()
-        sim.command(command)
-        if not delayed:
-            sim.step()
-
-        log.write(command, now)
-        log.write_tick_time(duration, now)
-        for traced in link.trace():
-            if self._ticks % self._trace_ticks == 0 or not isinstance(traced, State | MotionTarget):
-                log.write(traced, now)
-        self._fallbacks += bool(command.fallback)
-        self._ticks += 1
+        # With a delay this takes the last tick's command, so that a graph works on two at once.
+        if now > 0 or self._run.config.sim.delay == 0:
+            command, duration = link.receive()
+            sim.command(command)
+            log.write(command, now)
+            log.write_tick_time(duration, now)
+            self._fallbacks += bool(command.fallback)
+        sim.step()
+        for signal in link.trace():
+            log.write(signal, now)
 
     def _give(self, order: Order) -> None:
         if order.velocity is not None:

@@ -11,7 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 
 from surefoot.config import Config
-from surefoot.messages import TOPICS, type_name
+from surefoot.messages import STREAMS, TOPICS, TRACE_PERIOD, Throttle, type_name
 from surefoot.model.robot import Robot
 from surefoot.schema import declarations, flatten
 from surefoot.signals import FootstepPlan, JointCommand, MotionTarget, Pattern, State
@@ -28,6 +28,10 @@ T = TypeVar("T")
 Answer = TypeVar("Answer", State, MotionTarget, JointCommand)
 
 
+def trace_topic(kind: type) -> str:
+    return f"{TOPICS[kind]}/throttled" if kind in STREAMS else TOPICS[kind]
+
+
 class SignalNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -38,6 +42,12 @@ class SignalNode(Node):
         never = Future()
         while not interrupted.is_set():  # a plain spin() would not see the signal
             self._events.spin_until_future_complete(never, timeout_sec=0.1)
+
+    def close(self) -> None:
+        """Let go of DDS, which only then removes its files of shared memory."""
+        self._events.remove_node(self)
+        self._events.shutdown()
+        self.destroy_node()
 
     def setting(self, name: str, default: Any, description: str) -> Any:
         descriptor = ParameterDescriptor(description=description, read_only=True)
@@ -54,14 +64,25 @@ class SignalNode(Node):
         return robot, Config.for_robot(robot, settings, "parameters")
 
     def sender(self, kind: type[T]) -> Callable[[T], None]:
-        qos = LATCHED if kind in _PLANS else RELIABLE
-        publisher = self.create_publisher(message_class(type_name(kind)), TOPICS[kind], qos)
-        return lambda signal: publisher.publish(CONVERTER.to_message(signal))
+        """Return a function that publishes a signal, and a stream's throttled copy as well."""
+        qos, message_type = LATCHED if kind in _PLANS else RELIABLE, message_class(type_name(kind))
+        publisher = self.create_publisher(message_type, TOPICS[kind], qos)
+        if kind not in STREAMS:
+            return lambda signal: publisher.publish(CONVERTER.to_message(signal))
+        throttled = self.create_publisher(message_type, trace_topic(kind), qos)
+        throttle = Throttle(TRACE_PERIOD)
 
-    def listen(self, kind: type[T], callback: Callable[[T], None]) -> None:
+        def send(signal: Any) -> None:
+            publisher.publish(message := CONVERTER.to_message(signal))
+            if throttle.due(signal.time):
+                throttled.publish(message)
+
+        return send
+
+    def listen(self, kind: type[T], callback: Callable[[T], None], topic: str = "") -> None:
         self.create_subscription(
             message_class(type_name(kind)),
-            TOPICS[kind],
+            topic or TOPICS[kind],
             lambda message: callback(CONVERTER.from_message(kind, message)),
             LATCHED if kind in _PLANS else BEST_EFFORT,
         )

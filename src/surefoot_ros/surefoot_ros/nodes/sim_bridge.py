@@ -1,6 +1,7 @@
 """joint_command → sensors, in lockstep. It also gives a scenario's orders and keeps the log."""
 
 import time
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -25,7 +26,7 @@ from surefoot.signals import (
     State,
 )
 from surefoot_ros.conversions import to_goal, to_twist
-from surefoot_ros.nodes.base import LATCHED, RELIABLE, SignalNode
+from surefoot_ros.nodes.base import LATCHED, RELIABLE, SignalNode, trace_topic
 
 _TRACED = (State, MotionTarget, GaitStatus, FootstepPlan, Pattern)
 _RESEND_TIME = 0.05  # [s]
@@ -50,7 +51,8 @@ class SimBridgeNode(SignalNode):
         self._lockstep = Lockstep(Run(scenario, robot, config, log, view), self)
 
         self.arrived = False
-        self._answer: tuple[JointCommand, float] | None = None
+        self._open: deque[tuple[Sensors, float]] = deque()  # samples, and when they were sent
+        self._answers: deque[tuple[JointCommand, float]] = deque()
         self._trace: list[Signal] = []
         self._send_sensors = self.sender(Sensors)
         self._velocities = self.create_publisher(Twist, "cmd_vel", RELIABLE)
@@ -58,7 +60,7 @@ class SimBridgeNode(SignalNode):
         self.create_subscription(Bool, "arrived", self._on_arrived, LATCHED)
         self.listen(JointCommand, self._on_command)
         for kind in _TRACED:
-            self.listen(kind, self._trace.append)
+            self.listen(kind, self._trace.append, trace_topic(kind))
 
     def run(self, interrupted: Event) -> None:
         self._interrupted = interrupted
@@ -78,26 +80,33 @@ class SimBridgeNode(SignalNode):
         self.walk(0.0, 0.0, 0.0)
 
     def send(self, sensors: Sensors) -> None:
-        self._sample, self._answer, self._sent_at = sensors, None, time.perf_counter()
+        self._open.append((sensors, time.perf_counter()))
         self._send_sensors(sensors)
+        if sensors.time == 0:  # samples get lost until the nodes have found each other
+            self._wait_for_answer()
 
     def receive(self) -> tuple[JointCommand, float]:
-        resend_at = self._sent_at + _RESEND_TIME
-        while self._answer is None:
-            self._spin(self._sent_at, "no joint command")
-            if self._answer is None and time.perf_counter() > resend_at:
-                resend_at = time.perf_counter() + _RESEND_TIME
-                self._send_sensors(self._sample)
-        return self._answer
+        self._wait_for_answer()
+        return self._answers.popleft()
 
     def trace(self) -> list[Signal]:
         signals = self._trace.copy()
         self._trace.clear()
         return signals
 
+    def _wait_for_answer(self) -> None:
+        since = sent_at = time.perf_counter()
+        while not self._answers:
+            self._spin(since, "no joint command")
+            if self._open and time.perf_counter() > sent_at + _RESEND_TIME:
+                sent_at = time.perf_counter()
+                self._send_sensors(self._open[-1][0])
+
     def _on_command(self, command: JointCommand) -> None:
-        if self._answer is None and command.time == self._sample.time:
-            self._answer = command, time.perf_counter() - self._sent_at
+        """A command also answers any earlier sample that was lost on the way."""
+        while self._open and self._open[0][0].time <= command.time:
+            _, sent_at = self._open.popleft()
+            self._answers.append((command, time.perf_counter() - sent_at))
 
     def _on_arrived(self, message: Bool) -> None:
         self.arrived = message.data
