@@ -44,7 +44,7 @@ def declarations(schema: type[Schema]) -> dict[str, FieldInfo]:
 
 def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Turn `{section: {key: value}}` into `{"section.key": value}`, which passes unchanged."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         if isinstance(value, Mapping):
             flat |= {f"{name}.{key}": inner for key, inner in value.items()}

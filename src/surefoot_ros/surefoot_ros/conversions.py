@@ -1,29 +1,11 @@
-"""Between Surefoot's values and `rclpy` messages."""
+"""Between orders and the standard ROS messages."""
 
-from array import array
-from importlib import import_module
-from typing import Any
-
-import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
 from transforms3d.euler import euler2quat, quat2euler
 
 from surefoot.errors import InputError
-from surefoot.messages import Converter
 
 ODOMETRY_FRAME = "odom"
-
-
-def message_class(name: str) -> Any:
-    package, _, kind = name.split("/")
-    return getattr(import_module(f"{package}.msg"), kind)
-
-
-def _pack(values: np.ndarray) -> Any:
-    return values.tolist() if values.dtype == bool else array("d", values.tobytes())
-
-
-CONVERTER = Converter(message_class, _pack)
 
 
 def to_twist(vx: float, vy: float, yaw_rate: float) -> Twist:

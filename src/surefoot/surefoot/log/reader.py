@@ -13,7 +13,8 @@ from mcap.exceptions import EndOfFile
 from mcap.records import Channel, McapRecord, Message, Metadata, Schema
 from mcap.stream_reader import StreamReader
 
-from surefoot.log.format import METADATA, TICK_TIME, Header, Outcome, typestore
+from surefoot.log.format import METADATA, TICK_TIME, Header, Outcome
+from surefoot.messages import typestore
 from surefoot.signals import Array
 
 # Of each topic, the fields that metrics, report and video use.

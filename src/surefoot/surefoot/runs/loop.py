@@ -12,12 +12,12 @@ from tqdm import tqdm
 from surefoot.controller import Controller
 from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
-from surefoot.messages import STREAMS, TRACE_PERIOD, Throttle
 from surefoot.runs.scenario import Order
 from surefoot.runs.setup import Run
 from surefoot.signals import GRAVITY, JointCommand, Sensors, Signal
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
+from surefoot.topics import STREAMS, TRACE_PERIOD, Throttle
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
 _AFTER_PUSH = 1.0  # [s] a run does not end at its goal sooner after the last event

@@ -8,7 +8,7 @@ from scipy.linalg.blas import dasum
 from transforms3d.euler import euler2quat
 
 from surefoot.model.robot import Robot
-from surefoot.poses import Feet, heading, midpoint, pose, yaw_of
+from surefoot.poses import Feet, Pose, heading, midpoint, pose, yaw_of
 from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
 from surefoot.sim.world import GROUND_GEOM, build_world
@@ -116,12 +116,12 @@ class Simulator:
         )
 
     def _true_feet(self) -> Feet:
-        positions, rotations = self.data.site_xpos, self.data.site_xmat.reshape(-1, 3, 3)
-        left, right = (
-            pose(*positions[site].tolist(), yaw=yaw_of(rotations[site]))
-            for site in self._sole_sites
-        )
+        left, right = map(self._true_sole, self._sole_sites)
         return left, right
+
+    def _true_sole(self, site: int) -> Pose:
+        x, y, z = self.data.site_xpos[site].tolist()
+        return pose(x, y, z, yaw_of(self.data.site_xmat[site].reshape(3, 3)))
 
     def _sense_feet(self) -> Array:
         data, wrenches = self.data, np.empty((2, 6))

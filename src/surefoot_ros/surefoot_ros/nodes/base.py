@@ -4,6 +4,7 @@ from collections.abc import Callable
 from threading import Event
 from typing import Any, Generic, TypeVar
 
+import surefoot_msgs.msg
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
@@ -11,11 +12,11 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 
 from surefoot.config import Config
-from surefoot.messages import STREAMS, TOPICS, TRACE_PERIOD, Throttle, type_name
+from surefoot.messages import decode, encode
 from surefoot.model.robot import Robot
 from surefoot.schema import declarations, flatten
 from surefoot.signals import FootstepPlan, JointCommand, MotionTarget, Pattern, State
-from surefoot_ros.conversions import CONVERTER, message_class
+from surefoot.topics import STREAMS, TOPICS, TRACE_PERIOD, Throttle
 
 # Streams are offered reliably and taken best-effort, so either kind of peer can connect, and no
 # time goes into acknowledgements. Plans come rarely and must not be lost.
@@ -32,7 +33,13 @@ def trace_topic(kind: type) -> str:
     return f"{TOPICS[kind]}/throttled" if kind in STREAMS else TOPICS[kind]
 
 
+def _message_type(kind: type) -> type:
+    return getattr(surefoot_msgs.msg, kind.__name__)
+
+
 class SignalNode(Node):
+    """Signals go in and out serialised: `rclpy`'s message objects slow the graph by a fifth."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._events = EventsExecutor()
@@ -65,26 +72,27 @@ class SignalNode(Node):
 
     def sender(self, kind: type[T]) -> Callable[[T], None]:
         """Return a function that publishes a signal, and a stream's throttled copy as well."""
-        qos, message_type = LATCHED if kind in _PLANS else RELIABLE, message_class(type_name(kind))
+        qos, message_type = LATCHED if kind in _PLANS else RELIABLE, _message_type(kind)
         publisher = self.create_publisher(message_type, TOPICS[kind], qos)
         if kind not in STREAMS:
-            return lambda signal: publisher.publish(CONVERTER.to_message(signal))
+            return lambda signal: publisher.publish(encode(signal))
         throttled = self.create_publisher(message_type, trace_topic(kind), qos)
         throttle = Throttle(TRACE_PERIOD)
 
         def send(signal: Any) -> None:
-            publisher.publish(message := CONVERTER.to_message(signal))
+            publisher.publish(data := encode(signal))
             if throttle.due(signal.time):
-                throttled.publish(message)
+                throttled.publish(data)
 
         return send
 
     def listen(self, kind: type[T], callback: Callable[[T], None], topic: str = "") -> None:
         self.create_subscription(
-            message_class(type_name(kind)),
+            _message_type(kind),
             topic or TOPICS[kind],
-            lambda message: callback(CONVERTER.from_message(kind, message)),
+            lambda data: callback(decode(kind, data)),
             LATCHED if kind in _PLANS else BEST_EFFORT,
+            raw=True,
         )
 
 

@@ -10,7 +10,6 @@ from geometry_msgs.msg import PoseStamped, Twist
 from std_msgs.msg import Bool
 
 from surefoot.errors import RunError
-from surefoot.messages import TOPICS
 from surefoot.model.robot import Robot
 from surefoot.runs.loop import Lockstep
 from surefoot.runs.scenario import read_scenario
@@ -25,10 +24,11 @@ from surefoot.signals import (
     Signal,
     State,
 )
+from surefoot.topics import TOPICS
 from surefoot_ros.conversions import to_goal, to_twist
 from surefoot_ros.nodes.base import LATCHED, RELIABLE, SignalNode, trace_topic
 
-_TRACED = (State, MotionTarget, GaitStatus, FootstepPlan, Pattern)
+_TRACED: tuple[type[Signal], ...] = (State, MotionTarget, GaitStatus, FootstepPlan, Pattern)
 _RESEND_TIME = 0.05  # [s]
 _PATIENCE = 120.0  # [s] for the other nodes to start, or to answer
 

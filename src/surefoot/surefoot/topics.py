@@ -1,0 +1,29 @@
+"""The topic of each signal, in a ROS graph and in a log alike."""
+
+from surefoot import signals
+from surefoot.messages import nanoseconds
+
+TOPICS: dict[type, str] = {
+    signals.Sensors: "sensors",
+    signals.State: "state",
+    signals.GaitStatus: "gait_status",
+    signals.FootstepPlan: "footstep_plan",
+    signals.Pattern: "pattern",
+    signals.MotionTarget: "motion_target",
+    signals.JointCommand: "joint_command",
+    signals.GroundTruth: "ground_truth",
+}
+# These run at the control rate, and are logged and offered to onlookers at a lower one.
+STREAMS = (signals.State, signals.MotionTarget)
+TRACE_PERIOD = 0.01  # [s]
+
+
+class Throttle:
+    """Lets one sample through in each period of the robot's time."""
+
+    def __init__(self, period: float) -> None:
+        self._period, self._slot = nanoseconds(period), -1
+
+    def due(self, time: float) -> bool:
+        before, self._slot = self._slot, nanoseconds(time) // self._period
+        return self._slot != before
