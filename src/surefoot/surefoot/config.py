@@ -44,6 +44,9 @@ class GaitConfig(Schema):
     touchdown_speed: float = parameter(
         0.08, "m/s", (0.01, 1), "Downward speed at which a foot meets the ground.", scaled=True
     )
+    touchdown_depth: float = parameter(
+        0.0025, "m", (0, 0.02), "Aim below the ground, to bear weight on time.", scaled=True
+    )
     step_in_place: bool = option(False, "Keep stepping under an order of zero velocity.")
 
 
@@ -87,6 +90,9 @@ class BalanceConfig(Schema):
     )
     sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
     adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
+    push_foresight: float = parameter(
+        0.04, "s", (0, 0.2), "How much longer a push is expected to last."
+    )
     swing_acceleration: float = parameter(
         60, "m/s²", (5, 300), "Most acceleration that an adjusted step may ask of a foot."
     )

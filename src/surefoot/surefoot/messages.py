@@ -63,7 +63,7 @@ def typestore() -> Typestore:
 
 
 def _to_message(signal: Any) -> Any:
-    message_class, fields = _layout(type(signal))
+    message_class, fields = _layout(signal.__class__)
     return message_class(**{key: there(getattr(signal, name)) for name, key, there, _ in fields})
 
 

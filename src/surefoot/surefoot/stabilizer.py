@@ -23,6 +23,8 @@ class Stabilizer:
         reference = self._gait.update(state)
         if adjustment := self._balance.adjust_step(state, reference):
             self._gait.adjust(adjustment)
+        elif self._balance.needs_step(state, reference):
+            self._gait.rush()
         return self._balance.correct(state, reference)
 
     def report(self) -> GaitStatus | None:

@@ -3,6 +3,7 @@
 import math
 
 from surefoot.balance.laws import BalanceLaw, Lqr, Pid
+from surefoot.balance.push import PushObserver
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
@@ -24,6 +25,8 @@ class BalanceController:
         law = Lqr if config.balance.law == "lqr" else Pid
         self._law: BalanceLaw = law(config.balance, robot.omega, config.control.period)
         self._adjuster = StepAdjuster(robot, config)
+        self._push = PushObserver(robot.omega)
+        self._beyond_ankles = robot.sole_corner.real
 
     def correct(self, state: State, reference: Reference) -> MotionTarget:
         """Choose the ZMP, and the vertical acceleration that holds the CoM's height."""
@@ -34,13 +37,15 @@ class BalanceController:
         sag = reference.ground_height + self._com_height(reference) - state.com_height
         bandwidth = self._config.height_bandwidth
         lift = bandwidth * (bandwidth * sag - 2 * state.com_climb)
+        zmp = self._law.zmp(state, reference, Support(state.feet, contact, self._corner))
+        self._push.update(state, zmp)
         return MotionTarget(
             time=state.time,
             configuration=state.configuration,
             velocity=state.velocity,
             vertical_acceleration=min(max(lift, -GRAVITY / 2), GRAVITY / 2),
             ground_height=reference.ground_height,
-            zmp=self._law.zmp(state, reference, Support(state.feet, contact, self._corner)),
+            zmp=zmp,
             zmp_reference=reference.zmp,
             feet=feet,
             swing_velocity=velocity,
@@ -60,4 +65,9 @@ class BalanceController:
     def adjust_step(self, state: State, reference: Reference) -> StepAdjustment | None:
         if reference.swing is None or not self._config.adjust_steps:
             return None
-        return self._adjuster.adjust(state, reference.swing)
+        dcm = state.dcm + self._config.push_foresight * self._push.drift
+        return self._adjuster.adjust(dcm, state.feet[reference.swing.side.other], reference.swing)
+
+    def needs_step(self, state: State, reference: Reference) -> bool:
+        """Whether the DCM is so far off that the next step should not wait."""
+        return self._config.adjust_steps and abs(state.dcm - reference.dcm) > self._beyond_ankles

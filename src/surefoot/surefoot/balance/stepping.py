@@ -5,8 +5,8 @@ import math
 from surefoot.config import Config
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
-from surefoot.poses import clip, heading
-from surefoot.signals import State, StepAdjustment, Swing
+from surefoot.poses import Pose, clip, heading
+from surefoot.signals import StepAdjustment, Swing
 
 _TOLERATED = 0.4  # share of the usable sole by which the DCM may miss, for the next stance to mend
 _COMMITTED = 0.12  # share of the swing left, after which the landing stays as it is
@@ -32,17 +32,17 @@ class StepAdjuster:
         self._swing_time = (1 - config.gait.double_support) * config.gait.step_time
         self._acceleration = config.balance.swing_acceleration
 
-    def adjust(self, state: State, swing: Swing) -> StepAdjustment | None:
+    def adjust(self, dcm: complex, stance: Pose, swing: Swing) -> StepAdjustment | None:
         """Return the best step, or None when there is no need or no time to change it."""
         if swing.remaining < _COMMITTED * self._swing_time:
             return None
-        stance, outward = state.feet[swing.side.other], swing.side.outward
+        outward = swing.side.outward
         axis, yaw = heading(stance.yaw), swing.planned.yaw - stance.yaw
 
         def local(point: complex) -> complex:
             return outward((point - stance.xy) / axis)
 
-        dcm, wanted_dcm = local(state.dcm), local(swing.dcm_at_touchdown)
+        dcm, wanted_dcm = local(dcm), local(swing.dcm_at_touchdown)
         if not swing.moved and not self._miss(dcm, wanted_dcm, swing.remaining):
             return None
         planned, foot = local(swing.planned.xy), local(swing.motion[0].xy)

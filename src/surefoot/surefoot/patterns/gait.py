@@ -26,6 +26,7 @@ from surefoot.signals import (
 
 STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
+_RUSH = 3.0  # how much faster a rushed double support passes
 _STILL_SPEED = 0.01  # [leg lengths / s] a slower CoM is no longer swaying
 _STILL_TIME = 0.3  # [s]
 
@@ -51,6 +52,7 @@ class Gait:
         self._com = self._dcm = self._zmp = state.com
         self._path: SwingPath | None = None
         self._adjustment: StepAdjustment | None = None
+        self._rushed = False
         self._carried = 0j, 0.0  # the standing foot's displacement, which its successor shares
         self._offset, self._hurried = 0j, 0.0  # as balance has asked
 
@@ -78,6 +80,10 @@ class Gait:
     def adjust(self, adjustment: StepAdjustment) -> None:
         """Move and hurry the step in the air, from the next `update` on."""
         self._adjustment = adjustment
+
+    def rush(self) -> None:
+        """Make haste through the double support, in the next `update`."""
+        self._rushed = self._span.phase is Phase.DOUBLE_SUPPORT
 
     def update(self, state: State) -> Reference:
         dt, self._time = state.time - self._time, state.time
@@ -121,7 +127,8 @@ class Gait:
             cut = self._span.end - self._clock - adjustment.remaining
             self._clock, self._hurried = self._clock + cut, self._hurried + cut
             self._offset, self._adjustment = adjustment.landing - self._planned_landing().xy, None
-        self._clock += dt
+        self._clock += dt * (_RUSH if self._rushed else 1.0)
+        self._rushed = False
         span = self._span
         if self._path:
             transfer = self._coming[0]

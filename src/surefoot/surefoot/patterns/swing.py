@@ -60,7 +60,8 @@ class SwingPath:
         total = self._elapsed + remaining
         rising = total / 2 - self._elapsed
         if rising < 0.15 * total:  # so near the apex, steering for it would only jerk the foot
-            return quintic(self._z, (ground, -self._gait.touchdown_speed, 0.0), remaining, dt)
+            touchdown = ground - self._gait.touchdown_depth, -self._gait.touchdown_speed, 0.0
+            return quintic(self._z, touchdown, remaining, dt)
         lift = self._gait.swing_height * min(total / self._duration, 1.0)
         apex = max(self._start_height, ground) + lift, 0.0, -20 * lift / total**2
         return quintic(self._z, apex, rising, dt)
