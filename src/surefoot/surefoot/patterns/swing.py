@@ -57,6 +57,9 @@ class SwingPath:
 
     def _advance_height(self, ground: float, remaining: float, dt: float) -> Motion[float]:
         """Head for the apex in the first half of the swing, and for the ground in the second."""
+        if remaining <= 0:
+            speed = self._gait.touchdown_speed
+            return self._z[0] - speed * dt, -speed, 0.0
         total = self._elapsed + remaining
         rising = total / 2 - self._elapsed
         if rising < 0.15 * total:  # so near the apex, steering for it would only jerk the foot

@@ -9,13 +9,13 @@ _MARGIN = 0.01  # [rad] kept from each position limit
 _APPROACH_RATE = 30.0  # [1/s] the speed toward a limit is at most this times the distance left
 _SPEED_RATE = 120.0  # [1/s] how fast the speed may close in on its bound
 _RETURN_SPEED = 0.5  # [rad/s] asked of a joint that is past its limit
-_MOST_BRAKING = 100.0  # [rad/s²] a joint is never forced harder, to leave the torques feasible
+_MOST_BRAKING = 200.0  # [rad/s²] a joint is never forced harder, to leave the torques feasible
 
 
 class JointLimits:
     """Bounds each joint's speed by its limit and by the room left, and its acceleration by that.
 
-    With these rates a joint that runs at its stop is critically damped.
+    A joint that runs at its stop brakes at half the most allowed, and ends critically damped.
     """
 
     def __init__(self, robot: Robot) -> None:
@@ -29,7 +29,8 @@ class JointLimits:
 
     def accelerations(self, positions: Array, velocities: Array) -> tuple[Array, Array]:
         """Return the least and the greatest acceleration of each joint."""
-        speed = _APPROACH_RATE * (self._stops - np.concatenate([-positions, positions]))
+        room = self._stops - np.concatenate([-positions, positions])
+        speed = np.minimum(_APPROACH_RATE * room, np.sqrt(_MOST_BRAKING * abs(room)))
         speed = np.minimum(np.maximum(speed, self._least_speed), self._top_speed)
         speed -= np.concatenate([-velocities, velocities])
         most = np.maximum(_SPEED_RATE * speed, -_MOST_BRAKING)
