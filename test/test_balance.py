@@ -1,0 +1,106 @@
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shapes import supports
+from surefoot.balance.laws import Lqr, Pid
+from surefoot.balance.push import PushObserver
+from surefoot.balance.stepping import StepAdjuster
+from surefoot.balance.support import Support
+from surefoot.config import BalanceConfig
+from surefoot.poses import Pose
+from surefoot.signals import Side, Swing
+
+OMEGA, DT = 3.5, 0.002
+AT_REST = SimpleNamespace(com=0j, dcm=0j, zmp=0j)
+ONE_FOOT = Support((Pose(), Pose()), (True, False), 0.1 + 0.05j)
+points = st.complex_numbers(max_magnitude=0.6)
+soles = st.builds(Pose, points, st.just(0), st.floats(-0.5, 0.5))
+
+
+def pendulum(law, duration, dcm=0j, bias=0j):
+    """Return the CoM's path under a law, where the true ZMP is `bias` off the one asked for."""
+    state, path = SimpleNamespace(com=0j, dcm=dcm, zmp=0j), []
+    for _ in range(round(duration / DT)):
+        state.zmp = law.zmp(state, AT_REST, ONE_FOOT)
+        state.com += DT * OMEGA * (state.dcm - state.com)
+        state.dcm += DT * OMEGA * (state.dcm - state.zmp - bias)
+        path.append(state.com)
+    return np.array(path)
+
+
+@pytest.mark.parametrize("weight", [1, 3, 20])
+def test_lqr_gains_match_the_closed_form(weight):
+    config = BalanceConfig(lqr_position_weight=weight, lqr_velocity_weight=weight)
+    gain = 1 + math.sqrt(1 + weight)
+    assert Lqr(config, OMEGA, 1e-4).gains == pytest.approx([gain, gain / OMEGA], rel=2e-3)
+
+
+@pytest.mark.parametrize("law", [Lqr, Pid])
+def test_a_law_recovers_whatever_the_sole_can_capture(law):
+    assert abs(pendulum(law(BalanceConfig(), OMEGA, DT), 10, dcm=0.095 - 0.045j)[-1]) < 1e-3
+    assert abs(pendulum(law(BalanceConfig(), OMEGA, DT), 3, dcm=0.105)[-1]) > 1
+
+
+def test_the_integral_removes_a_steady_error():
+    without = pendulum(Pid(BalanceConfig(pid_integral=0), OMEGA, DT), 12, bias=0.02)
+    assert abs(without[-1]) > 0.005
+    assert abs(pendulum(Pid(BalanceConfig(), OMEGA, DT), 12, bias=0.02)[-1]) < 5e-4
+
+
+def test_the_integral_does_not_wind_up():
+    pid, far = Pid(BalanceConfig(), OMEGA, DT), SimpleNamespace(com=0.3, dcm=0.3, zmp=0.1)
+    for _ in range(5000):
+        assert pid.zmp(far, AT_REST, ONE_FOOT) == pytest.approx(0.1)
+    assert pid.zmp(AT_REST, AT_REST, ONE_FOOT) == 0
+
+
+@given(soles, soles, st.sampled_from([(True, True), (True, False), (False, True)]), points)
+def test_the_clamped_zmp_lies_in_the_hull_of_the_loaded_soles(left, right, contact, point):
+    right = right.shifted(-1.3j)
+    loaded = [foot for foot, touching in zip((left, right), contact, strict=True) if touching]
+    support = Support((left, right), contact, 0.1 + 0.05j)
+    assert supports(loaded, (0.2, 0.1), support.clamp(point))
+    for foot in loaded:
+        assert support.clamp(foot.xy) == pytest.approx(foot.xy)
+
+
+def test_a_push_is_noticed_and_a_slight_one_ignored():
+    def drift_under(acceleration):
+        observer, dcm = PushObserver(OMEGA), 0j
+        for time in np.arange(0, 0.1, DT):
+            observer.update(SimpleNamespace(time=time, dcm=dcm), 0.03)
+            dcm += DT * (OMEGA * (dcm - 0.03) + acceleration / OMEGA)
+        return observer.drift
+
+    assert drift_under(1j) == 0
+    assert drift_under(6j) == pytest.approx((6j - 0.14j * 9.81) / OMEGA, rel=0.01)
+
+
+@pytest.mark.parametrize("side", Side)
+def test_a_step_moves_toward_the_fall_and_only_when_needed(robot, config, side):
+    planned, at_touchdown = Pose(side.outward(0.2j)), side.outward(0.15j)
+    swing = Swing(
+        side=side,
+        motion=(planned.shifted(0, 0.01), Pose(), Pose()),
+        planned=planned,
+        dcm_at_touchdown=at_touchdown,
+        leverage=0.85,
+        remaining=0.3,
+        moved=False,
+        hurried=0.0,
+    )
+    on_course = at_touchdown * math.exp(-robot.omega * 0.3)
+
+    def adjust(error):
+        return StepAdjuster(robot, config).adjust(on_course + side.outward(error), Pose(), swing)
+
+    assert adjust(0.05 + 0.02j) is None
+    assert adjust(0.18).landing.real > 0.1
+    assert adjust(0.18).remaining < 0.3
+    assert side.outward(adjust(0.14j).landing).imag > 0.3
+    assert side.outward(adjust(-0.3j).landing).imag > robot.soles[0].size[1]

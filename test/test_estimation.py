@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import surefoot
+from surefoot.estimation.base_filter import BaseFilter
+from trial import Trial
+
+
+@pytest.fixture(scope="module")
+def walk(robot):
+    """Return the estimates of a walk, and the truth at the time of each."""
+    trial = Trial(robot)
+    trial.controller.walk(0.4, 0.05, 0.2)
+    pairs = []
+    for _ in range(2000):
+        truth = trial.sim.truth()
+        trial.tick()
+        pairs.append((trial.controller._trace[0], truth))
+    return tuple(zip(*pairs[50:], strict=True))
+
+
+def rms(errors):
+    return np.sqrt(np.mean(np.abs(errors) ** 2))
+
+
+def test_the_pose_is_known_to_a_centimetre_after_a_metre(walk):
+    states, truths = walk
+    assert truths[-1].com[0] > 1
+    errors = np.array([s.configuration - t.configuration for s, t in zip(*walk, strict=True)])
+    assert abs(errors[:, :3]).max() < 0.01
+    assert abs(errors[:, 3:7]).max() < 1e-3
+    assert abs(states[-1].com - complex(*truths[-1].com[:2])) < 0.01
+
+
+def test_the_coms_velocity_is_the_slope_of_its_true_path(walk):
+    states, truths = walk
+    slope = np.gradient([complex(*truth.com[:2]) for truth in truths], 0.002)
+    assert rms(np.array([state.com_velocity for state in states]) - slope) < 0.01
+
+
+def test_forces_and_contact_are_found_without_foot_sensors(walk, robot):
+    states, truths = walk
+    forces = np.array([truth.foot_forces for truth in truths]) / robot.weight
+    estimated = np.array([state.foot_forces for state in states]) / robot.weight
+    assert rms(estimated[4:] - forces[:-4]) < 0.04  # the filter lags by four ticks
+    contact = np.array([state.contact for state in states])
+    assert contact[forces > 0.4].all()
+    assert contact[forces == 0].mean() < 0.02
+
+
+def test_the_zmp_drives_the_capture_point_like_a_pendulum(walk, robot):
+    states, _ = walk
+    dcm, zmp = np.array([(state.dcm, state.zmp) for state in states]).T
+    predicted = robot.omega * 0.002 * np.convolve(dcm - zmp, np.ones(50), "valid")
+    happened = dcm[49:] - dcm[:-49]
+    assert rms(predicted - happened) < 0.25 * rms(happened)
+
+
+def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
+    noise, dt, rng = config.estimator, 0.002, np.random.default_rng(0)
+    ours = BaseFilter(noise, np.zeros(3), np.zeros((2, 3)))
+    x, P = np.zeros(12), np.diag(np.repeat([0, noise.velocity_noise**2, 0, 0], 3))
+    p, v, left, right = np.split(np.eye(12), 4)
+    F, H = np.eye(12) + dt * p.T @ v, np.vstack([left - p, right - p, -v, -v])
+    Q = dt * np.diag(np.repeat([0, noise.acceleration_noise, *[noise.slip_noise] * 2], 3) ** 2)
+    R = np.diag(np.repeat([noise.position_noise, noise.velocity_noise], 6) ** 2)
+    for _ in range(50):
+        acceleration, legs = rng.normal(size=3), rng.normal(size=(4, 3))
+        ours.update(acceleration, legs, (True, True), dt)
+        x, P = F @ (x + dt * v.T @ acceleration), F @ P @ F.T + Q
+        K = P @ H.T @ np.linalg.inv(H @ P @ H.T + R)
+        x, P = x + K @ (legs.ravel() - H @ x), (np.eye(12) - K @ H) @ P
+    np.testing.assert_allclose(ours.state.ravel(), x, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"joint_positions": np.zeros(5)}, r"joint_positions: needs shape \(28,\), not \(5,\)"),
+        ({"imu_angular_velocity": [0, np.nan, 0]}, "imu_angular_velocity: should be finite"),
+        ({"imu_orientation": np.zeros(4)}, "unit quaternion"),
+        ({"foot_wrenches": np.zeros(12)}, "foot_wrenches: needs shape"),
+        ({"time": 0.0}, "should increase"),
+    ],
+)
+def test_a_bad_sample_is_refused_and_leaves_no_trace(robot, change, complaint):
+    trial = Trial(robot)
+    trial.run(0.1)
+    with pytest.raises(surefoot.InputError, match=complaint):
+        trial.controller.tick(replace(trial.sim.sense(), **change))
+    trial.run(0.3)
+    assert trial.sway(0.3) < 0.005

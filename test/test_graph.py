@@ -1,0 +1,103 @@
+"""`surefoot walk --ros`: real nodes, in their own processes, over real DDS on loopback."""
+
+import math
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from command import PATIENCE, finish, started, wait_for, wait_until_walking, walk
+from surefoot.log.reader import read_log
+from surefoot_ros import NODES
+from surefoot_ros.network import private_network
+
+OWN_DOMAIN = {key: value for key, value in os.environ.items() if key != "ROS_DOMAIN_ID"}
+
+
+def graph(out, *arguments):
+    return started(out, "--ros", *arguments, environment=OWN_DOMAIN)
+
+
+def nodes_of(process):
+    nodes = {child.cmdline()[3]: child for child in process.children()}
+    assert nodes.keys() == set(NODES)
+    return nodes
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_walks_to_a_goal_on_loopback_within_its_memory(tmp_path):
+    with graph(tmp_path, "--goal", 2, 1, math.pi / 2) as process:
+        wait_until_walking(tmp_path)
+        nodes = nodes_of(process).values()
+        assert max(each.memory_info().rss for each in (process, *nodes)) < 400e6
+        # Higher ports only send.
+        sockets = [
+            s.laddr for node in nodes for s in node.net_connections() if s.laddr.port < 32768
+        ]
+        assert {address.ip for address in sockets} == {"127.0.0.1"}
+        shared = {Path(m.path) for n in nodes for m in n.memory_maps() if "shm/fastdds" in m.path}
+        status, summary, _ = finish(process)
+    assert (status, summary["arrived"], summary["fell"]) == (0, True, False)
+    x, y, _, yaw = summary["final_pose"]
+    assert math.hypot(x - 2, y - 1) < 0.1
+    assert abs(yaw - math.pi / 2) < math.radians(5)
+    assert all(map(is_gone, nodes))
+    assert not [path for path in shared if path.exists() and "port" not in path.name]
+
+
+def test_settings_reach_the_nodes_and_a_fall_ends_the_graph(tmp_path):
+    arguments = "--robot", "g1", "--push", 0.7, 0.6, 0, "--set", "balance.adjust_steps=false"
+    status, summary, _ = walk(tmp_path, "--ros", *arguments, environment=OWN_DOMAIN)
+    assert (status, summary["fell"]) == (1, True)
+    assert walk(tmp_path, "--duration", summary["duration"] + 1, *arguments[:-2])[0] == 0
+
+
+def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_path):
+    (tmp_path / "idle.yaml").write_text("duration: 1000")
+    with graph(tmp_path, "--scenario", tmp_path / "idle.yaml") as process:
+        domain = re.search(r"ROS_DOMAIN_ID=(\d+)", process.stderr.readline())[1]
+        wait_until_walking(tmp_path)
+        nodes = nodes_of(process)
+        with private_network() as network:
+            environment = OWN_DOMAIN | network | {"ROS_DOMAIN_ID": domain}
+            environment["ROS_LOG_DIR"] = str(tmp_path)
+            driver = [sys.executable, Path(__file__).with_name("drive_backward.py")]
+            subprocess.run(driver, env=environment, check=True, timeout=PATIENCE)
+        process.send_signal(signal.SIGINT)
+        status, summary, _ = finish(process)
+    assert (status, summary["fell"]) == (130, False)
+    assert summary["final_pose"][0] < -0.1
+    assert all(map(is_gone, nodes.values()))
+
+
+@pytest.mark.parametrize("victim", ["balance_controller", "sim_bridge"])
+def test_a_node_that_crashes_is_named_and_the_log_is_kept(tmp_path, victim):
+    with graph(tmp_path, "--duration", 1000) as process:
+        wait_until_walking(tmp_path)
+        nodes = nodes_of(process)
+        nodes[victim].kill()
+        status, summary, errors = finish(process)
+    assert status == 1
+    assert errors.endswith(f"the node {victim} ended with SIGKILL\n")
+    assert summary["duration"] > 0.2
+    assert all(map(is_gone, nodes.values()))
+
+
+def test_the_nodes_end_when_their_parent_is_killed(tmp_path):
+    with graph(tmp_path, "--duration", 1000) as process:
+        wait_until_walking(tmp_path)
+        nodes = nodes_of(process)
+        process.kill()
+        wait_for(lambda: all(map(is_gone, nodes.values())))
+    assert read_log(tmp_path / "log.mcap").outcome is not None

@@ -1,0 +1,65 @@
+"""Our serialisation against the one that ROS generates from the same definitions."""
+
+import math
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+import surefoot_msgs.msg
+from rclpy.serialization import deserialize_message, serialize_message
+
+import surefoot
+from surefoot.messages import decode, encode
+from surefoot.signals import GaitStatus, JointCommand, Sensors, State
+from surefoot.topics import TOPICS
+from surefoot_ros.conversions import from_goal, from_twist, to_goal, to_twist
+from trial import Trial
+
+
+@pytest.fixture(scope="module")
+def signals(robot):
+    trial, latest = Trial(robot, {"sim.foot_sensors": True}), {}
+    trial.controller.walk(0.3, 0.1, 0.2)
+    for _ in range(400):
+        trial.tick()
+        found = trial.sim.sense(), trial.sim.truth(), trial.commands[-1], *trial.controller._trace
+        latest |= {type(signal): signal for signal in found}
+    latest[JointCommand].fallback = "because"
+    return latest
+
+
+def as_ros(signal):
+    return deserialize_message(encode(signal), getattr(surefoot_msgs.msg, type(signal).__name__))
+
+
+@pytest.mark.parametrize("kind", TOPICS, ids=TOPICS.get)
+def test_a_signal_survives_the_way_through_ros(signals, kind):
+    returned = decode(kind, serialize_message(as_ros(signals[kind])))
+    np.testing.assert_equal(astuple(returned), astuple(signals[kind]))
+
+
+def test_ros_finds_each_value_under_its_name(signals):
+    state, status = signals[State], signals[GaitStatus]
+    message = as_ros(state)
+    assert (message.stamp.sec, message.stamp.nanosec) == (0, 798_000_000)
+    assert complex(*message.dcm) == state.dcm
+    assert tuple(message.feet[4:]) == state.feet[1].flat()
+    assert list(message.contact) == [False, True]
+    assert as_ros(status).phase == surefoot_msgs.msg.GaitStatus.SINGLE_SUPPORT
+    assert as_ros(status).step.side == surefoot_msgs.msg.Footstep.LEFT
+
+
+def test_missing_foot_sensors_are_an_empty_array(robot):
+    sensors = Trial(robot).sim.sense()
+    assert len(as_ros(sensors).foot_wrenches) == 0
+    assert decode(Sensors, encode(sensors)).foot_wrenches is None
+
+
+def test_orders_convert_both_ways():
+    assert from_twist(to_twist(1, -2, 3)) == (1, -2, 3)
+    goal = to_goal(1, -2, math.pi / 2)
+    assert goal.pose.orientation.z == pytest.approx(math.sqrt(0.5))
+    assert from_goal(goal) == pytest.approx((1, -2, math.pi / 2))
+    goal.header.frame_id = "moon"
+    with pytest.raises(surefoot.InputError, match='not "moon"'):
+        from_goal(goal)

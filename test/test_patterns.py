@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.interpolate import BPoly
+from scipy.signal import lsim
+
+from plans import first_plan, standing
+from shapes import supports
+from surefoot.config import Config
+from surefoot.patterns.gait import Gait
+from surefoot.patterns.generator import PatternGenerator
+from surefoot.patterns.swing import SwingPath, quintic
+from surefoot.poses import Pose
+from surefoot.signals import Phase, State
+
+DT = 0.002
+each_generator = pytest.mark.parametrize("generator", ["dcm", "preview"])
+
+
+def make_pattern(robot, generator, velocity=(0.4, 0.1, 0.2)):
+    config = Config.for_robot(robot, {"pattern.generator": generator})
+    return PatternGenerator(robot, config).generate(first_plan(robot, config, velocity))
+
+
+@each_generator
+def test_a_pendulum_under_the_patterns_zmp_follows_its_com(robot, generator):
+    pattern, omega = make_pattern(robot, generator), robot.omega
+    pendulum = [[0, 1], [omega**2, 0]], [[0], [-(omega**2)]], [[1, 0]], [[0]]
+    for start in range(0, len(pattern.com) - 60, 60):  # it is unstable, so begin again and again
+        for axis in (np.real, np.imag):
+            com, dcm, zmp = (axis(x[start:][:61]) for x in (pattern.com, pattern.dcm, pattern.zmp))
+            initial = com[0], omega * (dcm[0] - com[0])
+            _, path, _ = lsim(pendulum, zmp, np.arange(61) * pattern.period, initial)
+            np.testing.assert_allclose(path, com, atol=1e-4)
+
+
+@each_generator
+@settings(max_examples=12)
+@given(velocity=st.tuples(*[st.floats(-1, 1)] * 3).filter(any))
+def test_the_zmp_stays_in_the_support_up_to_a_stable_stop(robot, generator, velocity):
+    pattern = make_pattern(robot, generator, velocity)
+    times = np.arange(len(pattern.zmp)) * pattern.period
+    for span in pattern.spans:
+        swinging = span.phase is Phase.SINGLE_SUPPORT
+        feet = [span.feet[span.step.side.other]] if swinging else span.feet
+        for zmp in pattern.zmp[(span.start <= times) & (times <= span.end)][::2]:
+            assert supports(feet, robot.soles[0].size, zmp)
+    left, right = pattern.spans[-1].feet
+    ends = np.array([pattern.com[-1], pattern.dcm[-1], pattern.zmp[-1]])
+    assert abs(ends - (left.xy + right.xy) / 2).max() < 1e-3
+
+
+@given(st.tuples(*[st.floats(-3, 3)] * 6), st.floats(0, 0.99))
+def test_the_quintic_is_the_hermite_polynomial(ends, share):
+    polynomial, dt = BPoly.from_derivatives([0, 0.4], [ends[:3], ends[3:]]), max(0.4 * share, DT)
+    expected = [polynomial(dt, nu=order) for order in range(3)]
+    np.testing.assert_allclose(quintic(ends[:3], ends[3:], 0.4, dt), expected, atol=1e-6)
+
+
+def swing(config, dt, moved):
+    """Return x and z of position, velocity and acceleration, the landing moving at half time."""
+    path, rows = SwingPath(Pose(), 0.4, config.gait), []
+    for time in np.arange(0, 0.4 - dt / 2, dt):
+        landing = Pose(0.3 + moved * (time > 0.2), 0, 0.2)
+        rows.append([(p.xy.real, p.z) for p in path.advance(landing, 0.4 - time, dt)])
+    return np.swapaxes(rows, 0, 1)
+
+
+@pytest.mark.parametrize("moved", [0, 0.15])
+def test_the_swing_is_continuous_in_acceleration_and_never_pauses(config, moved):
+    position, velocity, acceleration = swing(config, DT, moved)
+    finer = swing(config, DT / 10, moved)[2]
+    # A jump would be as large with finer steps.
+    assert abs(np.diff(finer, axis=0)).max() < 0.15 * abs(np.diff(acceleration, axis=0)).max()
+    np.testing.assert_allclose(np.gradient(position, DT, axis=0)[1:-1], velocity[1:-1], atol=5e-3)
+    assert position[-1] == pytest.approx((0.3 + moved, -config.gait.touchdown_depth))
+    assert position[:, 1].max() == pytest.approx(config.gait.swing_height, rel=0.05)
+    at_apex = position[:, 1].argmax()
+    assert acceleration[at_apex, 1] < -3
+    assert velocity[at_apex, 0] > 1
+
+
+def play(robot, config, lateness):
+    """Play a pattern on feet that touch down `lateness` after their time.
+
+    Returns the phases with the times at which they began, and the lowest that a foot was sent.
+    """
+    pattern, rest = make_pattern(robot, "dcm"), standing(robot)
+    unused = dict.fromkeys(["configuration", "velocity", "com_height", "com_climb", "foot_forces"])
+    state = State(
+        time=0.0, com=0j, com_velocity=0j, zmp=0j, dcm=0j, feet=rest.feet, contact=(), **unused
+    )
+    gait = Gait(robot, config, state)
+    gait.follow(pattern)
+    phases, touchdown, lowest = [], 0.0, 0.0
+    for time in np.arange(DT, pattern.spans[-1].end + 1, DT):
+        reference = gait.update(replace(state, time=time, contact=(time > touchdown,) * 2))
+        state.feet = reference.footholds
+        if (status := gait.report()) and (not phases or status.phase is not phases[-1][0]):
+            phases.append((status.phase, time))
+            if reference.swing:
+                touchdown = time + status.remaining + lateness
+        if reference.swing:
+            lowest = min(lowest, reference.swing.motion[0].z)
+    return phases, lowest
+
+
+def test_the_gait_ends_in_a_stand_though_no_new_pattern_comes(robot, config):
+    phases = [phase for phase, _ in play(robot, config, 0.0)[0]]
+    steps = [Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT] * (len(phases) // 2 - 1)
+    assert len(steps) > 8
+    assert phases == [Phase.START, *steps, Phase.STOP, Phase.STAND]
+
+
+@pytest.mark.parametrize("lateness", [-0.05, 0.15])
+def test_single_support_ends_on_contact(robot, config, lateness):
+    phases, lowest = play(robot, config, lateness)
+    (_, lift_off), (_, touchdown), (_, next_lift_off) = phases[1:4]
+    step_time, transfer = config.gait.step_time, config.gait.double_support * config.gait.step_time
+    assert touchdown - lift_off == pytest.approx(step_time - transfer + lateness, abs=3 * DT)
+    assert next_lift_off - touchdown == pytest.approx(
+        max(transfer - lateness, transfer / 2), abs=3 * DT
+    )
+    assert (lowest < -0.01) == (lateness > 0)  # a late foot keeps reaching down

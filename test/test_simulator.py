@@ -1,0 +1,85 @@
+import mujoco
+import numpy as np
+import pinocchio as pin
+import pytest
+
+from surefoot.signals import JointCommand
+from surefoot.sim.config import SimConfig
+from surefoot.sim.simulator import Simulator
+from trial import Trial
+
+
+def afloat(robot, **settings):
+    sim = Simulator(robot, SimConfig(**settings), 0.002)
+    sim.model.opt.gravity, sim.data.qpos[2] = 0, 5
+    mujoco.mj_forward(sim.model, sim.data)
+    return sim
+
+
+def drive(sim, ticks, **fields):
+    zeros = dict.fromkeys(["torque", "position", "velocity", "stiffness", "damping"], np.zeros(28))
+    for _ in range(ticks):
+        sim.command(JointCommand(time=sim.time, **zeros | fields))
+        sim.step()
+
+
+def test_the_simulated_robot_is_the_model_but_three_percent_heavier(each_robot):
+    sim, model = Simulator(each_robot, SimConfig(), 0.002), each_robot.model
+    q = np.r_[0, 0, 0, 0, 0, 0, 1, np.random.default_rng(0).normal(size=model.nv - 6)]
+    sim.data.qpos[7:] = q[7:]
+    mujoco.mj_forward(sim.model, sim.data)
+    ours, theirs = pin.crba(model, model.createData(), q), np.zeros((model.nv, model.nv))
+    for row, unit in zip(theirs, np.eye(model.nv), strict=True):
+        mujoco.mj_mulM(sim.model, sim.data, row, unit)
+    rotors = np.diag(model.armature)
+    np.testing.assert_allclose(theirs - rotors, 1.03 * (ours - rotors), atol=1e-5)
+
+
+def test_a_push_changes_the_velocity_by_its_size(robot):
+    sim = afloat(robot)
+    sim.push(0.5, -0.2)
+    drive(sim, 100, position=robot.stance, stiffness=np.full(28, 300.0), damping=np.full(28, 9.0))
+    mujoco.mj_subtreeVel(sim.model, sim.data)
+    np.testing.assert_allclose(sim.data.subtree_linvel[1], (0.5, -0.2, 0), atol=2e-3)
+
+
+def test_a_command_acts_one_tick_late_and_within_the_torque_limits(robot):
+    sim = afloat(robot)
+    drive(sim, 1, torque=np.full(28, 1e4))
+    assert not sim.data.actuator_force.any()
+    drive(sim, 1)
+    np.testing.assert_array_equal(sim.data.actuator_force, robot.torque_limits)
+
+
+def test_the_sensors_have_the_standard_noise(robot):
+    sim = afloat(robot)
+    samples = [sim.sense() for _ in range(500)]
+    for field, noise in {
+        "joint_positions": 1e-4,
+        "joint_velocities": 1e-2,
+        "joint_torques": 0.1,
+        "imu_angular_velocity": 3e-3,
+        "imu_linear_acceleration": 5e-2,
+    }.items():
+        spread = np.std([getattr(sample, field) for sample in samples], axis=0)
+        assert spread.mean() == pytest.approx(noise, rel=0.06)
+    assert samples[0].foot_wrenches is None
+
+
+def test_at_rest_the_imu_reads_gravity_and_the_feet_the_weight(robot):
+    trial = Trial(robot, {"sim.foot_sensors": True})
+    trial.run(1)
+    sensors = trial.sim.sense()
+    np.testing.assert_allclose(sensors.imu_linear_acceleration, (0, 0, 9.81), atol=0.3)
+    assert sensors.foot_wrenches[:, 2].sum() == pytest.approx(1.03 * robot.weight, rel=0.02)
+
+
+def test_legs_that_are_pressed_together_collide(each_robot):
+    sim, joints = afloat(each_robot), len(each_robot.stance)
+    crossed = each_robot.stance.copy()
+    crossed[[each_robot.legs[0][1], each_robot.legs[1][1]]] = -0.4, 0.4  # the hips' roll
+    rest, gains = np.zeros(joints), each_robot.torque_limits
+    drive(sim, 150, torque=rest, position=crossed, velocity=rest, stiffness=gains, damping=rest)
+    left, right = sim.truth().feet
+    assert sim.truth().leg_contacts > 0
+    assert left.xy.imag > right.xy.imag

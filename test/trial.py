@@ -1,0 +1,93 @@
+"""A controller on a simulated robot, judged by the simulator's true state."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+import surefoot
+from surefoot.poses import midpoint, relative
+from surefoot.runs.setup import run_config
+from surefoot.signals import GaitStatus, Phase
+from surefoot.sim.simulator import Simulator
+
+ROOT = Path(__file__).parent.parent
+REFERENCE_URDF = ROOT / "urdf/reference.urdf"
+ROBOTS = ("reference", "talos", "g1")
+SAMPLE_TIME = 0.01
+
+load = functools.cache(surefoot.Robot.load)
+
+
+class FallError(AssertionError):
+    pass
+
+
+class Trial:
+    """Runs under the standard conditions unless `settings` say otherwise. A fall raises."""
+
+    def __init__(self, robot, settings=None, seed=0):
+        self.config = run_config(robot, settings or {}, "trial")
+        own = self.config.model_dump(exclude={"sim"})
+        self.controller = surefoot.Controller(robot, config=own)
+        self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
+        self.truths = [self.sim.truth()]
+        self.states, self.commands = [], []
+        self.status = None
+
+    def tick(self):
+        command = self.controller.tick(self.sim.sense())
+        self.sim.command(command)
+        self.sim.step()
+        self.commands.append(command)
+        for signal in self.controller._trace:
+            if isinstance(signal, GaitStatus):
+                self.status = signal
+        if self.sim.time > self.truths[-1].time + SAMPLE_TIME - 1e-6:
+            self.truths.append(self.sim.truth())
+            self.states.append(self.controller._trace[0])
+            if self.truths[-1].fallen:
+                raise FallError(f"fell at {self.sim.time} s")
+
+    def run(self, duration):
+        for _ in range(round(duration / self.controller.period)):
+            self.tick()
+
+    def run_until(self, condition, within):
+        deadline = self.sim.time + within
+        self.tick()
+        while not condition():
+            assert self.sim.time < deadline, f"still waiting after {within} s"
+            self.tick()
+
+    def run_to_lift_off(self, step):
+        self.run_until(lambda: self.status.step_count == step, within=2 + step)
+
+    def stop_and_stand(self):
+        self.controller.stop()
+        self.run_until(lambda: self.status.settled, within=6)
+        assert self.status.phase is Phase.STAND
+        assert self.sway(0.2) < 0.003
+        assert min(self.truths[-1].foot_forces) > 0.3 * sum(self.truths[-1].foot_forces)
+
+    @property
+    def pose(self):
+        return midpoint(self.truths[-1].feet)
+
+    @property
+    def legs_touched(self):
+        return self.truths[-1].leg_contacts > 0
+
+    def last(self, duration):
+        return self.truths[-1 - round(duration / SAMPLE_TIME) :]
+
+    def sway(self, duration):
+        """Return the extent of the CoM's latest path [m]."""
+        return np.ptp([truth.com for truth in self.last(duration)], axis=0).max()
+
+    def mean_velocity(self, strides):
+        """Return the true (vx, vy, yaw rate) over the last few strides."""
+        truths = self.last(2 * strides * self.config.gait.step_time)
+        poses = [midpoint(truth.feet) for truth in truths]
+        x, y, _, yaw = np.sum([move.flat() for move in map(relative, poses, poses[1:])], axis=0)
+        return np.array([x, y, yaw]) / (truths[-1].time - truths[0].time)
