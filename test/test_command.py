@@ -93,7 +93,7 @@ def test_a_stored_scenario_plays_and_flags_override_it(tmp_path):
     assert read_log(tmp_path / "log.mcap").header.scenario["seed"] == 4
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=lambda ending: ending.name)
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=lambda ending: ending.name)
 def test_a_run_that_is_cut_short_keeps_its_log(tmp_path, ending):
     with started(tmp_path, "--duration", 1000) as process:
         wait_until_walking(tmp_path)
@@ -101,7 +101,7 @@ def test_a_run_that_is_cut_short_keeps_its_log(tmp_path, ending):
         status, _, _ = finish(process)
     recording = read_log(tmp_path / "log.mcap")
     assert recording.truth["time"][-1] > 0.2
-    in_good_order = ending == signal.SIGINT
+    in_good_order = ending == signal.SIGHUP
     assert status == (130 if in_good_order else -9)
     assert (recording.outcome is not None) == (tmp_path / "report.html").exists() == in_good_order
 
@@ -109,8 +109,9 @@ def test_a_run_that_is_cut_short_keeps_its_log(tmp_path, ending):
 @pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="needs libosmesa6")
 @pytest.mark.parametrize("name", ["walk.mp4", "walk.gif"])
 def test_a_video_shows_the_robot_moving(tmp_path, name):
-    assert walk(tmp_path, "--duration", 0.9, "--video", tmp_path / name)[0] == 0
-    frames = np.array(imageio.mimread(tmp_path / name), dtype=int)[..., :3]
+    out = tmp_path / "new"
+    assert walk(out, "--duration", 0.9, "--video", out / name)[0] == 0
+    frames = np.array(imageio.mimread(out / name), dtype=int)[..., :3]
     assert len(frames) == {"walk.mp4": 23, "walk.gif": 12}[name]
     orange = frames[0, ..., 0] > frames[0, ..., 2] + 80
     assert 0.001 < orange.mean() < 0.1

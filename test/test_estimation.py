@@ -83,6 +83,7 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
         ({"imu_orientation": np.zeros(4)}, "unit quaternion"),
         ({"foot_wrenches": np.zeros(12)}, "foot_wrenches: needs shape"),
         ({"time": 0.0}, "should increase"),
+        ({"time": 1e8}, "count in seconds"),
     ],
 )
 def test_a_bad_sample_is_refused_and_leaves_no_trace(robot, change, complaint):

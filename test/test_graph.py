@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -56,11 +57,28 @@ def test_walks_to_a_goal_on_loopback_within_its_memory(tmp_path):
     assert not [path for path in shared if path.exists() and "port" not in path.name]
 
 
-def test_settings_reach_the_nodes_and_a_fall_ends_the_graph(tmp_path):
-    arguments = "--robot", "g1", "--push", 0.7, 0.6, 0, "--set", "balance.adjust_steps=false"
-    status, summary, _ = walk(tmp_path, "--ros", *arguments, environment=OWN_DOMAIN)
+def test_a_stalled_planner_changes_nothing(tmp_path):
+    """The settings reach the nodes too, and a stop is no mere zero velocity."""
+    scenario = tmp_path / "march.yaml"
+    scenario.write_text(
+        "robot: g1\nduration: 4\nsettings: {gait: {step_in_place: true, step_time: 0.33}}\n"
+        "orders: [{velocity: [0, 0, 0]}, {time: 2.7, stop: true}]"
+    )
+    with graph(tmp_path, "--scenario", scenario) as process:
+        wait_until_walking(tmp_path)
+        planner = nodes_of(process)["footstep_planner"]
+        planner.suspend()
+        time.sleep(3)  # the stall itself
+        planner.resume()
+        status, summary, _ = finish(process)
+    assert status == 0
+    assert summary["steps"] == walk(tmp_path, "--scenario", scenario)[1]["steps"] == 8
+
+
+def test_a_fall_ends_the_graph(tmp_path):
+    with graph(tmp_path, "--push", 0, 4, 0) as process:
+        status, summary, _ = finish(process)
     assert (status, summary["fell"]) == (1, True)
-    assert walk(tmp_path, "--duration", summary["duration"] + 1, *arguments[:-2])[0] == 0
 
 
 def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_path):

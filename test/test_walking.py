@@ -62,6 +62,16 @@ def test_arrives_at_a_goal_only_once_it_has_stopped_swaying(each_robot):
     assert trial.sway(1.2) < 0.004
     assert trial.controller.arrived
     assert trial.status.step_count == steps
+    trial.sim.push(0.1, 0)
+    trial.run(0.2)
+    assert not trial.controller.arrived
+
+
+def test_noisy_encoders_do_not_pass_for_sway(robot):
+    trial = Trial(robot, {"sim.velocity_noise": 0.05})
+    trial.controller.go_to(0.1, 0, 0)
+    trial.run_until(lambda: trial.controller.arrived, within=6)
+    assert trial.pose.xy == pytest.approx(0.1, abs=0.02)
 
 
 @pytest.mark.parametrize(

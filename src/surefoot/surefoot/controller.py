@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from surefoot.config import Config
-from surefoot.estimation.check import SensorCheck
 from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.model.robot import Robot
@@ -27,7 +26,6 @@ class Controller:
         self._generator = PatternGenerator(robot, self._config)
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
-        self._check = SensorCheck(robot)
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
     @property
@@ -53,7 +51,8 @@ class Controller:
         self._planner.stop()
 
     def tick(self, sensors: Sensors) -> JointCommand:
-        state = self._estimator.update(self._check(sensors))
+        """Return the motors' command. A malformed sample raises `InputError` and is left out."""
+        state = self._estimator.update(sensors)
         target = self._stabilizer.update(state)
         self._trace = [state, target]
         if status := self._stabilizer.report():

@@ -8,9 +8,9 @@ from threading import Event
 
 @contextmanager
 def interruption() -> Iterator[Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that a run ends between two writes to its log."""
+    """Turn Ctrl-C and its kin into a flag, so that a run ends between two writes."""
     flag = Event()
-    signals = signal.SIGINT, signal.SIGTERM
+    signals = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
     before = [signal.signal(number, lambda *_: flag.set()) for number in signals]
     try:
         yield flag

@@ -1,4 +1,4 @@
-"""Surefoot's stages as ROS 2 nodes. The topics are public; these modules are not."""
+"""Surefoot's stages as ROS 2 nodes. These modules may change between releases."""
 
 # Each node lives in the module of its name.
 NODES = (

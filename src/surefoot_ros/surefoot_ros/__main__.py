@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import ExitStack, closing
 from importlib import import_module
 
 import rclpy
@@ -15,19 +16,17 @@ from surefoot_ros import NODES
 def main() -> int:
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     logging.basicConfig(format=f"{name}: warning: %(message)s")
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         if name not in NODES:
             raise InputError(unknown("node", name, NODES))
-        node = import_module(f"surefoot_ros.nodes.{name}").create()
-        with interruption() as interrupted:
-            node.run(interrupted)
-        node.close()
+        with interruption() as interrupted, ExitStack() as stack:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+            stack.callback(rclpy.shutdown)
+            node = import_module(f"surefoot_ros.nodes.{name}").create()
+            stack.enter_context(closing(node)).run(interrupted)
     except (InputError, RunError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
-    finally:
-        rclpy.shutdown()
     return 0
 
 

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS on 127.0.0.1 alone. A discovery range of LOCALHOST stops multicast,
-     but by itself leaves the sockets open on every interface. -->
+<!-- Fast DDS listens and looks for peers on 127.0.0.1 alone. A discovery range of LOCALHOST
+     stops multicast, but by itself leaves the DDS ports open on every interface. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>

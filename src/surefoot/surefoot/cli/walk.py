@@ -1,6 +1,7 @@
 """`surefoot walk`."""
 
 import json
+import logging
 import os
 import tempfile
 from argparse import Namespace
@@ -68,6 +69,8 @@ def _prepare(arguments: Namespace) -> Run:
     if not scenario.orders and not arguments.scenario:
         stroll = round(config.planner.cruise * config.planner.max_forward, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
+    if scenario.duration is not None and scenario.last_event >= scenario.duration:
+        logging.warning("the run ends before its order or push at %g s", scenario.last_event)
     folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
     return Run(scenario, robot, config, folder / "log.mcap", arguments.view)
 

@@ -8,6 +8,8 @@ from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.signals import Sensors
 
+MAX_GAP = 1  # [s] between two samples
+
 
 class SensorCheck:
     def __init__(self, robot: Robot) -> None:
@@ -29,6 +31,11 @@ class SensorCheck:
             raise InputError(f"sensors.time: should be finite, not {sensors.time}")
         if sensors.time <= self._time:
             raise InputError(f"sensors.time: should increase, but {sensors.time} does not")
+        if self._time + MAX_GAP < sensors.time and math.isfinite(self._time):
+            raise InputError(
+                f"sensors.time: jumped by {sensors.time - self._time:.3g} s, over {MAX_GAP} s; "
+                "count in seconds, and make a new Controller after a pause"
+            )
         arrays = {}
         for name, shape in self._shapes.items():
             if (values := getattr(sensors, name)) is None and name == "foot_wrenches":

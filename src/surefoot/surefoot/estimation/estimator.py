@@ -7,6 +7,7 @@ from transforms3d.quaternions import quat2mat
 
 from surefoot.config import Config
 from surefoot.estimation.base_filter import BaseFilter
+from surefoot.estimation.check import SensorCheck
 from surefoot.estimation.ground_force import GroundForceObserver
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, mean_yaw, yaw_of
@@ -32,6 +33,7 @@ class StateEstimator:
         # Turns the angular momentum about the CoM into its share of the DCM.
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
         self._omega = robot.omega
+        self._check = SensorCheck(robot)
         self._ground = GroundForceObserver(robot, config.estimator)
         self._filter: BaseFilter | None = None
         self._R_odom_world = np.eye(3)
@@ -40,6 +42,7 @@ class StateEstimator:
         self._motion = np.zeros((2, 5, 3))  # position and velocity of each point, from the base
 
     def update(self, sensors: Sensors) -> State:
+        sensors = self._check(sensors)
         self._filter = self._filter or self._start(sensors)
         dt, self._time = sensors.time - self._time, sensors.time
         q, v, R_odom_base, R_odom_imu = self._orient(sensors)

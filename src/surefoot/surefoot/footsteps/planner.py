@@ -35,6 +35,7 @@ class FootstepPlanner:
         self._goal: Pose | None = None
         self._clamping = False
         self._origin: GaitStatus | None = None
+        self._reached = False  # and stays so, lest drift in the estimate set off further steps
         self.arrived = False
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
@@ -57,14 +58,15 @@ class FootstepPlanner:
 
     def stop(self) -> None:
         self._velocity = self._goal = None
-        self._clamping = self.arrived = False
+        self._clamping = self._reached = self.arrived = False
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at each lift-off, and when a step moves."""
         if status.phase is Phase.STAND:
             at_goal = self._within(midpoint(status.feet), 1.0)
-            self.arrived |= at_goal and status.settled
-            if at_goal or self.arrived or (self._velocity is None and self._goal is None):
+            self._reached |= at_goal and status.settled
+            self.arrived = self._reached and status.settled
+            if at_goal or self._reached or (self._velocity is None and self._goal is None):
                 return None
         elif status.phase is not Phase.SINGLE_SUPPORT or self._has_planned_from(status):
             return None

@@ -51,6 +51,10 @@ class Robot:
     com_height: float
     leg_length: float
 
+    def __post_init__(self) -> None:
+        for array in (self.stance, self.armature, self.soles[0].pose, self.soles[1].pose):
+            array.flags.writeable = False
+
     @classmethod
     def load(cls, source: str | Path) -> "Robot":
         """Load "reference", "talos", "g1", a robot YAML file or a URDF."""

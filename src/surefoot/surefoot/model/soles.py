@@ -16,7 +16,7 @@ _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _ON_SOLE = 0.005  # [m] a corner this near the sole's plane touches the ground
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sole:
     """`size` is (length, width). `pose` is 4 × 4 in `link`: at the centre, x forward, z up."""
 

@@ -27,7 +27,8 @@ from surefoot.signals import (
 STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
 _RUSH = 3.0  # how much faster a rushed double support passes
-_STILL_SPEED = 0.01  # [leg lengths / s] a slower CoM is no longer swaying
+# A CoM that stays this near one spot for this long is no longer swaying.
+_STILL_RADIUS = 0.0025  # [leg lengths]
 _STILL_TIME = 0.3  # [s]
 
 
@@ -44,7 +45,7 @@ class Gait:
 
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
         self._config, self._omega = config.gait, robot.omega
-        self._still_speed = _STILL_SPEED * robot.leg_length
+        self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
         self._time = self._moved_at = state.time
         self._reported_at = -math.inf
         self._step_count = 0
@@ -87,8 +88,8 @@ class Gait:
 
     def update(self, state: State) -> Reference:
         dt, self._time = state.time - self._time, state.time
-        if abs(state.com_velocity) > self._still_speed:
-            self._moved_at = state.time
+        if abs(state.com - self._spot) > self._still_radius:
+            self._spot, self._moved_at = state.com, state.time
         self._advance(state, dt)
 
         planned, (left, right) = self._span.feet, state.feet
@@ -184,7 +185,7 @@ class Gait:
         self._dcm = self._sample(self._dcms, self._clock) + left_moved + dcm_support * apart
         self._zmp = self._sample(self._zmps, self._clock) + left_moved + zmp_support * apart
         # Integrated here rather than read from the pattern, to stay smooth when a step is hurried.
-        self._com += math.expm1(self._omega * dt) * (self._dcm - self._com)
+        self._com += -math.expm1(-self._omega * dt) * (self._dcm - self._com)
         return left.z + zmp_support * (right.z - left.z)
 
     def _progress(self, transfer: Span, clock: float) -> tuple[float, float]:

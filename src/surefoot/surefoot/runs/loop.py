@@ -20,7 +20,7 @@ from surefoot.sim.viewer import open_viewer
 from surefoot.topics import STREAMS, TRACE_PERIOD, Throttle
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
-_AFTER_PUSH = 1.0  # [s] a run does not end at its goal sooner after the last event
+_AFTERMATH = 0.5  # [s] a run does not end at its goal sooner after the last order or push
 
 
 class Link(Protocol):
@@ -102,7 +102,7 @@ class Lockstep:
 
     def _is_over(self) -> bool:
         scenario, now = self._run.scenario, self._sim.time
-        quiet = not scenario.pushes or now > scenario.pushes[-1].time + _AFTER_PUSH
+        quiet = now > scenario.last_event + _AFTERMATH
         return now >= self._duration or (scenario.goal is not None and self._arrived and quiet)
 
     def _tick(self, log: LogWriter) -> None:

@@ -24,7 +24,11 @@ _SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
     ("Balance", "Estimated, against the pattern's ZMP.", plots.balance),
     ("Torques", "Measured at each joint, against the URDF's limit.", plots.torques),
     ("Ground forces", "True force on each foot.", plots.ground_forces),
-    ("Tick times", "Wall-clock time of each control tick.", plots.tick_times),
+    (
+        "Tick times",
+        "Wall-clock time from a sample to its command, transport included.",
+        plots.tick_times,
+    ),
 ]
 
 

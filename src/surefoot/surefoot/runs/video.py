@@ -24,7 +24,7 @@ class Video:
         suffix = path.suffix.casefold()
         if suffix not in _FORMATS:
             raise InputError(f"--video: {unknown('format', suffix, _FORMATS)}")
-        if not path.parent.is_dir():
+        if not path.parent.is_dir() and path.parent != run.log_path.parent:
             raise InputError(f'--video: no folder "{path.parent}"')
         self._imageio = import_extra("imageio.v2", "video")
         self._path, self._height = path, run.robot.com_height

@@ -31,7 +31,7 @@ class WholeBodyController:
         self._solver = make_solver(config.whole_body.solver)
         self._period = config.control.period
         self._inertias = _free_inertias(robot)
-        self._last: JointCommand | None = None
+        self._last: tuple[Array, Array] | None = None  # torque and position
         self._warned_at = -math.inf
 
     def solve(self, target: MotionTarget) -> JointCommand:
@@ -57,22 +57,23 @@ class WholeBodyController:
             raise SolveError("the solution is not finite")
         # The command arrives a tick late and acts for one tick.
         change = 1.5 * self._period * self._problem.joint_accelerations(x)
-        self._last = JointCommand(
+        self._last = torque, target.configuration[7:]
+        return JointCommand(
             time=target.time,
-            torque=torque,
+            torque=torque.copy(),
             position=target.configuration[7:].copy(),
             velocity=target.velocity[6:] + change,
             stiffness=np.zeros(len(torque)),
             damping=_DAMPING_RATE * self._inertias,
         )
-        return self._last
 
     def _hold(self, target: MotionTarget) -> JointCommand:
         rest = np.zeros(len(self._inertias))
+        torque, position = self._last or (rest, target.configuration[7:])
         return JointCommand(
             time=target.time,
-            torque=self._last.torque if self._last else rest,
-            position=self._last.position if self._last else target.configuration[7:],
+            torque=torque.copy(),
+            position=position.copy(),
             velocity=rest,
             stiffness=_HOLD_BANDWIDTH**2 * self._inertias,
             damping=_HOLD_BANDWIDTH * self._inertias,

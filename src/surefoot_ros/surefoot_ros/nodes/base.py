@@ -12,18 +12,19 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 
 from surefoot.config import Config
-from surefoot.messages import decode, encode
+from surefoot.errors import InputError
+from surefoot.messages import decode, encode, typestore
 from surefoot.model.robot import Robot
 from surefoot.schema import declarations, flatten
-from surefoot.signals import FootstepPlan, JointCommand, MotionTarget, Pattern, State
+from surefoot.signals import FootstepPlan, GaitStatus, JointCommand, MotionTarget, Pattern, State
 from surefoot.topics import STREAMS, TOPICS, TRACE_PERIOD, Throttle
 
 # Streams are offered reliably and taken best-effort, so either kind of peer can connect, and no
-# time goes into acknowledgements. Plans come rarely and must not be lost.
+# time goes into acknowledgements. Plans, and the status that prompts them, must not be lost.
 RELIABLE = QoSProfile(depth=10)
 BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_PLANS = (FootstepPlan, Pattern)
+_PLANS = (GaitStatus, FootstepPlan, Pattern)
 
 T = TypeVar("T")
 Answer = TypeVar("Answer", State, MotionTarget, JointCommand)
@@ -42,6 +43,7 @@ class SignalNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        typestore()  # takes a while to build, so not on the first message
         self._events = EventsExecutor()
         self._events.add_node(self)
 
@@ -69,6 +71,9 @@ class SignalNode(Node):
             for name, field in declarations(Config).items()
         }
         return robot, Config.for_robot(robot, settings, "parameters")
+
+    def reject(self, what: str, error: InputError) -> None:
+        self.get_logger().warning(f"{what} rejected: {error}", throttle_duration_sec=1.0)
 
     def sender(self, kind: type[T]) -> Callable[[T], None]:
         """Return a function that publishes a signal, and a stream's throttled copy as well."""

@@ -1,9 +1,10 @@
-"""cmd_vel, goal_pose, gait_status → footstep_plan, arrived"""
+"""cmd_vel, goal_pose, stop, gait_status → footstep_plan, arrived"""
 
 from collections.abc import Callable
 
 from geometry_msgs.msg import PoseStamped, Twist
 from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
 
 from surefoot.errors import InputError
 from surefoot.footsteps.planner import FootstepPlanner
@@ -21,6 +22,7 @@ class FootstepPlannerNode(SignalNode):
         self.listen(GaitStatus, self._on_status)
         self.create_subscription(Twist, "cmd_vel", self._on_velocity, RELIABLE)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, RELIABLE)
+        self.create_service(Trigger, "stop", self._on_stop)
 
     def _on_velocity(self, twist: Twist) -> None:
         self._obey(lambda: self._planner.walk(*from_twist(twist)))
@@ -28,11 +30,16 @@ class FootstepPlannerNode(SignalNode):
     def _on_goal(self, goal: PoseStamped) -> None:
         self._obey(lambda: self._planner.go_to(*from_goal(goal)))
 
+    def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._obey(self._planner.stop)
+        response.success = True
+        return response
+
     def _obey(self, order: Callable[[], None]) -> None:
         try:
             order()
         except InputError as error:
-            self.get_logger().warning(f"order rejected: {error}", throttle_duration_sec=1.0)
+            self.reject("order", error)
         else:
             self._arrived.publish(Bool(data=self._planner.arrived))
 

@@ -8,6 +8,7 @@ from threading import Event
 
 from geometry_msgs.msg import PoseStamped, Twist
 from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
 
 from surefoot.errors import RunError
 from surefoot.model.robot import Robot
@@ -30,6 +31,7 @@ from surefoot_ros.nodes.base import LATCHED, RELIABLE, SignalNode, trace_topic
 
 _TRACED: tuple[type[Signal], ...] = (State, MotionTarget, GaitStatus, FootstepPlan, Pattern)
 _RESEND_TIME = 0.05  # [s]
+_PLANNING_TIME = 0.01  # [s] of the robot's time
 _PATIENCE = 120.0  # [s] for the other nodes to start, or to answer
 
 
@@ -53,14 +55,17 @@ class SimBridgeNode(SignalNode):
         self.arrived = False
         self._open: deque[tuple[Sensors, float]] = deque()  # samples, and when they were sent
         self._answers: deque[tuple[JointCommand, float]] = deque()
+        self._due = self._planned = -1.0  # when a pattern was last called for, and last began
+        self._step_count = 0
         self._trace: list[Signal] = []
         self._send_sensors = self.sender(Sensors)
         self._velocities = self.create_publisher(Twist, "cmd_vel", RELIABLE)
         self._goals = self.create_publisher(PoseStamped, "goal_pose", RELIABLE)
+        self._stop = self.create_client(Trigger, "stop")
         self.create_subscription(Bool, "arrived", self._on_arrived, LATCHED)
         self.listen(JointCommand, self._on_command)
         for kind in _TRACED:
-            self.listen(kind, self._trace.append, trace_topic(kind))
+            self.listen(kind, self._on_traced, trace_topic(kind))
 
     def run(self, interrupted: Event) -> None:
         self._interrupted = interrupted
@@ -77,9 +82,14 @@ class SimBridgeNode(SignalNode):
         self._goals.publish(to_goal(x, y, yaw))
 
     def stop(self) -> None:
-        self.walk(0.0, 0.0, 0.0)
+        self.arrived = False
+        self._stop.call_async(Trigger.Request())
 
     def send(self, sensors: Sensors) -> None:
+        # However busy the machine, a pattern is never later than on an idle one.
+        since = time.perf_counter()
+        while self._planned < self._due < sensors.time - _PLANNING_TIME:
+            self._spin(since, "no pattern")
         self._open.append((sensors, time.perf_counter()))
         self._send_sensors(sensors)
         if sensors.time == 0:  # samples get lost until the nodes have found each other
@@ -108,6 +118,15 @@ class SimBridgeNode(SignalNode):
             _, sent_at = self._open.popleft()
             self._answers.append((command, time.perf_counter() - sent_at))
 
+    def _on_traced(self, signal: Signal) -> None:
+        self._trace.append(signal)
+        if isinstance(signal, Pattern):
+            self._planned = signal.origin.time
+        elif isinstance(signal, FootstepPlan):
+            self._due = max(self._due, signal.origin.time)
+        elif isinstance(signal, GaitStatus) and signal.step_count != self._step_count:
+            self._due, self._step_count = signal.time, signal.step_count
+
     def _on_arrived(self, message: Bool) -> None:
         self.arrived = message.data
 
@@ -119,6 +138,7 @@ class SimBridgeNode(SignalNode):
             all(self.count_publishers(topic) for topic in topics)
             and self._velocities.get_subscription_count()
             and self._goals.get_subscription_count()
+            and self._stop.service_is_ready()
         ):
             self._spin(started, "not every node has started")
 

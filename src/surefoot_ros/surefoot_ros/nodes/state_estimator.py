@@ -1,5 +1,6 @@
 """sensors → state"""
 
+from surefoot.errors import InputError
 from surefoot.estimation.estimator import StateEstimator
 from surefoot.signals import Sensors, State
 from surefoot_ros.nodes.base import Once, SignalNode
@@ -13,7 +14,10 @@ class StateEstimatorNode(SignalNode):
         self.listen(Sensors, self._on_sensors)
 
     def _on_sensors(self, sensors: Sensors) -> None:
-        self._states.answer(sensors.time, lambda: self._estimator.update(sensors))
+        try:
+            self._states.answer(sensors.time, lambda: self._estimator.update(sensors))
+        except InputError as error:
+            self.reject("sample", error)
 
 
 create = StateEstimatorNode
