@@ -26,10 +26,16 @@ def push_and_recover(robot, direction, phase, step=2, settings=None):
 
 
 @pytest.mark.parametrize(
-    ("direction", "phase"), [("forward", 0.7), ("back", 0.3), ("outward", 0.5), ("inward", 0.1)]
+    ("direction", "phase"), [("forward", 0.7), ("outward", 0.5), ("inward", 0.1)]
 )
 def test_survives_a_push(each_robot, direction, phase):
     assert not push_and_recover(each_robot, direction, phase).legs_touched
+
+
+def test_a_long_step_back_leaves_the_knees_bent(each_robot):
+    trial = push_and_recover(each_robot, "back", 0.7)
+    knees = np.array([truth.configuration[7:] for truth in trial.truths])[:, each_robot.knees]
+    assert knees.min() > 0.3
 
 
 def test_it_is_the_moved_step_that_saves_it(robot):

@@ -12,7 +12,7 @@ from surefoot.model.stance import LEG_EXTENSION
 from surefoot.poses import Pose, relative, with_foot
 from surefoot.signals import GRAVITY, MotionTarget, Reference, State, StepAdjustment
 
-_STRAIGHTEST = 0.97  # hip-to-ankle distance to stay within, as a share of the straight leg's
+_STRAIGHTEST = 0.94  # hip-to-ankle distance to stay within, as a share of the straight leg's
 _STRIDE_SHARE = 0.65  # of a stride, the most that one leg has to span
 _REST = Pose()
 _CONTACT_DURING = (False, True), (True, False)  # the swing of each side

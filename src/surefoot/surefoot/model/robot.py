@@ -46,6 +46,7 @@ class Robot:
     model: pin.Model
     sole_frames: tuple[int, int]
     legs: tuple[list[int], list[int]]  # indices into joint vectors, hip to ankle
+    knees: list[int]
     stance_base_position: Array
     stance_width: float
     com_height: float
@@ -93,6 +94,7 @@ class Robot:
             model=model,
             sole_frames=frames,
             legs=([joint - 2 for joint in left_leg], [joint - 2 for joint in right_leg]),
+            knees=stance.knees,
             stance_base_position=stance.base_position,
             stance_width=stance.width,
             com_height=stance.com_height,

@@ -23,6 +23,7 @@ class Stance:
     com_height: float
     width: float
     leg_length: float
+    knees: list[int]  # indices into joint vectors
 
 
 def leg_joints(model: pin.Model, sole_frames: tuple[int, int]) -> tuple[list[int], list[int]]:
@@ -55,7 +56,8 @@ def find_stance(
     lower, upper = model.lowerPositionLimit[7:], model.upperPositionLimit[7:]
     margin = _LIMIT_MARGIN * np.minimum(upper - lower, np.pi)
     q[2] = base_height
-    q[7:] = np.clip(_bent_knees(model, data, legs, sole_frames), lower + margin, upper - margin)
+    bent = _bent_knees(model, data, legs, sole_frames)
+    q[7:] = np.clip(bent, lower + margin, upper - margin)
     free = [0, 1] + [model.joints[joint].idx_q for leg in legs for joint in leg]
     targets = [pin.SE3(np.eye(3), np.array([0, side.sign * width / 2, 0])) for side in Side]
 
@@ -73,7 +75,8 @@ def find_stance(
             f"{source}: the legs cannot put both soles flat under the body with bent knees; "
             "check the legs' joint limits, and that each sole has x forward and z up"
         )
-    return Stance(q[7:].copy(), q[:3].copy(), float(data.com[0][2]), float(width), leg_length)
+    height, knees = float(data.com[0][2]), np.flatnonzero(bent).tolist()
+    return Stance(q[7:].copy(), q[:3].copy(), height, float(width), leg_length, knees)
 
 
 def _bent_knees(

@@ -6,6 +6,7 @@ from surefoot.model.robot import Robot
 from surefoot.signals import Array
 
 _MARGIN = 0.01  # [rad] kept from each position limit
+_LEAST_BEND = 0.5  # share of a knee's standing angle; a straight knee cannot be bent by a task
 _APPROACH_RATE = 30.0  # [1/s] the speed toward a limit is at most this times the distance left
 _SPEED_RATE = 120.0  # [1/s] how fast the speed may close in on its bound
 _RETURN_SPEED = 0.5  # [rad/s] asked of a joint that is past its limit
@@ -24,6 +25,10 @@ class JointLimits:
         margin = np.minimum(_MARGIN, (upper - lower) / 4)
         # The lower side comes first, mirrored so that both sides read as upper bounds.
         self._stops = np.concatenate([-lower - margin, upper - margin])
+        for knee in robot.knees:
+            straight = knee if robot.stance[knee] > 0 else knee + len(lower)
+            bend = _LEAST_BEND * abs(robot.stance[knee])
+            self._stops[straight] = min(self._stops[straight], -bend)
         self._top_speed = np.tile(model.velocityLimit[6:], 2)
         self._least_speed = -np.minimum(_RETURN_SPEED, self._top_speed / 2)
 
