@@ -14,7 +14,7 @@ from surefoot.signals import Array, Side
 _SETTLING_TIME = 3.5  # [s] from a velocity order to steady walking
 _LOADED, _UNLOADED = 0.3, 0.01  # [weight] a step unloads a foot and loads it again
 _LEAST_SWING = 0.05  # [s]
-_LEAST_DISTANCE = 0.1  # [m] over less, the cost of transport means nothing
+_LEAST_STEP = 0.02  # [m] with shorter steps, the cost of transport means nothing
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,6 @@ def _cost_of_transport(recording: Recording, steps: list[Footfall]) -> float | N
     rows = [0, *(step.row for step in steps[::2]), -1]
     path = recording.truth["feet"][rows, :, :2].mean(axis=1)
     distance = float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
-    if distance < _LEAST_DISTANCE:
+    if not steps or distance < _LEAST_STEP * len(steps):
         return None
     return float(recording.truth["work"][-1]) / (recording.header.weight * distance)

@@ -91,9 +91,12 @@ def balance(recording: Recording) -> Figure:
 def torques(recording: Recording) -> Figure:
     figure, (axes,) = _figure(1, 4.2)
     header, torque = recording.header, recording.topics["sensors"]["joint_torques"]
-    share, places = 100 * torque / header.torque_limits, np.arange(len(header.joint_names))
-    axes.bar(places, np.abs(share).max(axis=0), color=_ORANGE, label="peak")
-    axes.bar(places, np.sqrt(np.mean(share**2, axis=0)), color=_BLUE, label="RMS")
+    places, percent = np.arange(len(header.joint_names)), 100 / np.array(header.torque_limits)
+    # Neither copies the torques, which are the bulk of a long run.
+    peak = np.maximum(torque.max(axis=0), -torque.min(axis=0))
+    rms = np.sqrt(np.einsum("ij,ij->j", torque, torque) / len(torque))
+    axes.bar(places, percent * peak, color=_ORANGE, label="peak")
+    axes.bar(places, percent * rms, color=_BLUE, label="RMS")
     axes.axhline(100, color="crimson", linestyle="--", label="limit")
     names = [
         f"{name} ({limit:.0f})"

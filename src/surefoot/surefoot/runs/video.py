@@ -14,7 +14,7 @@ from surefoot.sim.viewer import follow_robot
 from surefoot.sim.world import build_world
 
 # Width, height and frames a second.
-_FORMATS = {".mp4": (960, 544, 25), ".gif": (400, 300, 12.5)}
+_FORMATS = {".mp4": (960, 544, 25), ".gif": (320, 280, 12.5)}
 
 
 class Video:

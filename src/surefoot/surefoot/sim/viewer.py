@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,16 +34,23 @@ def open_viewer(sim: Simulator) -> Iterator[Callable[[], bool]]:
     """Yield a function that shows the present at its real time, and says if the window is open."""
     from mujoco.viewer import launch_passive
 
-    with launch_passive(sim.model, sim.data, show_left_ui=False, show_right_ui=False) as viewer:
-        follow_robot(viewer.cam, sim.data.subtree_com[1, 2])
-        started, shown = time.monotonic(), 0.0
+    others = set(threading.enumerate())
+    viewer = launch_passive(sim.model, sim.data, show_left_ui=False, show_right_ui=False)
+    its_threads = set(threading.enumerate()) - others
+    follow_robot(viewer.cam, sim.data.subtree_com[1, 2])
+    started, shown = time.monotonic(), 0.0
 
-        def show() -> bool:
-            nonlocal shown
-            time.sleep(max(started + sim.time - time.monotonic(), 0.0))
-            if time.monotonic() > shown + _FRAME_TIME:
-                shown = time.monotonic()
-                viewer.sync()
-            return viewer.is_running()
+    def show() -> bool:
+        nonlocal shown
+        time.sleep(max(started + sim.time - time.monotonic(), 0.0))
+        if time.monotonic() > shown + _FRAME_TIME:
+            shown = time.monotonic()
+            viewer.sync()
+        return viewer.is_running()
 
+    try:
         yield show
+    finally:
+        viewer.close()
+        for thread in its_threads:  # Python crashes if it exits while the window is still drawing
+            thread.join()
