@@ -5,6 +5,8 @@ import pytest
 
 import surefoot
 from surefoot.cli import main
+from surefoot.config import Config
+from surefoot.runs.scenario import read_scenario
 from trial import REFERENCE_URDF
 
 URDF = REFERENCE_URDF.read_text()
@@ -69,7 +71,8 @@ def test_bad_flags(complaint, arguments, expected):
         ("--robot", "urdf: " + "[" * 500 + "]" * 500, "not valid YAML"),
         ("--robot", "#" * 300_000, "larger than the limit"),
         ("--robot", "urdf: gone.urdf", 'urdf: no file "gone.urdf"'),
-        ("--robot", "URDF: a.urdf", 'did you mean "urdf"?'),
+        ("--robot", "urfd: a.urdf", 'did you mean "urdf"?'),
+        ("--robot", "urdf: a.urdf\nURDF: b.urdf", '"urdf" is given twice'),
         ("--robot", ROBOT + "version: 2", "version: should be 1"),
         ("--robot", ROBOT + "feet: {left: {link: l_sol}}", 'feet.left: no link "l_sol"; did you'),
         ("--robot", ROBOT + "feet: {left: {lnk: l_sole}}", 'did you mean "link"?'),
@@ -113,6 +116,14 @@ def test_bad_urdf(complaint, tmp_path, old, new, expected):
     line = complaint("--robot", "my.urdf")
     assert "my.urdf: " in line
     assert expected in line
+
+
+def test_keys_and_choices_may_be_in_any_case(robot, tmp_path):
+    text = "Version: '1'\nScene: FLAT\nOrders: [{Stop: true}]\nSettings: {Balance: {LAW: PID}}"
+    (tmp_path / "my.yaml").write_text(text)
+    scenario = read_scenario(tmp_path / "my.yaml")
+    assert (scenario.version, scenario.scene, scenario.orders[0].stop) == (1, "flat", True)
+    assert Config.for_robot(robot, scenario.settings).balance.law == "pid"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

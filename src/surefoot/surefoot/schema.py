@@ -1,9 +1,9 @@
 """Declaring parameters and file formats, and checking users' values against them."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
 from surefoot.errors import InputError, unknown
@@ -14,6 +14,22 @@ _SIZE_EXPONENTS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "rad/s": -0.5}
 
 class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, content: Any) -> Any:
+        """Take keys and fixed choices in any letter case. Names of files and links stay exact."""
+        if not isinstance(content, dict):
+            return content
+        folded = {}
+        for key, value in content.items():
+            if (name := str(key).casefold()) in folded:
+                raise ValueError(f'"{name}" is given twice')
+            annotation = cls.model_fields[name].annotation if name in cls.model_fields else None
+            if isinstance(value, str) and get_origin(annotation) is Literal:
+                value = {str(c): c for c in get_args(annotation)}.get(value.casefold(), value)
+            folded[name] = value
+        return folded
 
 
 S = TypeVar("S", bound=Schema)
@@ -47,9 +63,9 @@ def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in settings.items():
         if isinstance(value, Mapping):
-            flat |= {f"{name}.{key}": inner for key, inner in value.items()}
+            flat |= {f"{name}.{key}".casefold(): inner for key, inner in value.items()}
         else:
-            flat[str(name)] = value
+            flat[str(name).casefold()] = value
     return flat
 
 

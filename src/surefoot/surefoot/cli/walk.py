@@ -91,7 +91,7 @@ def _setting(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals:
         raise InputError(f'--set: should be KEY=VALUE, not "{text}"')
-    return key.strip(), value.strip()
+    return key.strip().casefold(), value.strip()
 
 
 def _make_way(log_path: Path) -> None:
