@@ -1,0 +1,30 @@
+"""Print parameters.md from the declarations: python docs/parameters.py > docs/parameters.md"""
+
+from itertools import groupby
+
+from surefoot.runs.setup import RunConfig
+from surefoot.schema import declarations
+
+print("""# Parameters
+
+Set one with `--set gait.step_time=0.5`, under `settings` in a scenario, with
+`Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
+`sim` parameters belong to the first two only; their defaults are the standard conditions.
+
+A default marked * is that of a robot whose centre of mass stands 0.8 m high. For one that is s
+times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. A value
+that you set is taken as it is.""")
+
+for section, fields in groupby(declarations(RunConfig).items(), lambda item: item[0].split(".")[0]):
+    print(f"\n## {section}\n\n| Name | Default | Unit | Range | Meaning |\n|---|---|---|---|---|")
+    for name, field in fields:
+        extra, schema = field.json_schema_extra, getattr(field.annotation, "__args__", None)
+        if field.metadata:
+            default, allowed = (
+                f"{field.default:g}",
+                f"{field.metadata[0].ge:g} to {field.metadata[1].le:g}",
+            )
+        else:
+            default, allowed = str(field.default).lower(), ", ".join(schema or ("true", "false"))
+        default += " *" * bool(extra["exponent"])
+        print(f"| `{name}` | {default} | {extra['unit']} | {allowed} | {field.description} |")

@@ -1,0 +1,25 @@
+import re
+import runpy
+
+from ruamel.yaml import YAML
+
+from surefoot.model.robot_file import RobotFile
+from surefoot.runs.scenario import Scenario
+from trial import ROOT
+
+
+def test_the_table_of_parameters_is_up_to_date(capsys):
+    runpy.run_path(str(ROOT / "docs/parameters.py"))
+    assert capsys.readouterr().out == (ROOT / "docs/parameters.md").read_text()
+
+
+def test_the_example_files_are_valid_and_show_every_key():
+    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/files.md").read_text(), re.DOTALL)
+    for schema, text in zip((RobotFile, Scenario), examples, strict=True):
+        assert schema.model_validate(YAML().load(text)).model_fields_set == set(schema.model_fields)
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
