@@ -21,8 +21,9 @@ test: .venv/test.installed .venv/messages.installed
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
+# The pip that comes with older Pythons searches without end for versions that fit.
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv
 
 .venv/walk.installed: $(REQUIREMENTS) | $(BIN)/python
 	@echo "Installing Surefoot and ROS 2 into .venv (a few minutes)"
