@@ -63,6 +63,14 @@ def test_the_steps_lead_to_any_goal_and_end_there(robot, config, goal):
     assert abs(error.yaw) < config.planner.goal_yaw_tolerance
 
 
+@pytest.mark.parametrize(("distance", "turns"), [(1, False), (12, True)])
+def test_it_turns_round_for_a_goal_behind_only_if_that_is_quicker(robot, config, distance, turns):
+    planner = FootstepPlanner(robot, config)
+    planner.go_to(-distance, 0.3, 0)
+    yaws = [abs(status.step.pose.yaw) for status in take_steps(planner, standing(robot), 20)]
+    assert (max(yaws) > 2) == turns
+
+
 def test_too_high_a_speed_is_clamped_with_one_warning(robot, config, caplog):
     planner = FootstepPlanner(robot, config)
     for _ in range(3):

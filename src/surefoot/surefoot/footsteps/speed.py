@@ -1,11 +1,12 @@
 """The velocities that a robot can walk at, and the one that leads to a goal."""
 
+import cmath
 import math
 
 import numpy as np
 
 from surefoot.config import Config
-from surefoot.poses import Pose, relative
+from surefoot.poses import Pose, heading, relative, wrap
 from surefoot.signals import Array
 
 _NEAR = 1.5  # [s of cruising] nearer than this, the robot stops facing the goal and takes its yaw
@@ -36,8 +37,8 @@ class SpeedLimits:
         """Return the velocity for the next step from the pose `body` to the pose `goal`."""
         x, y, _, yaw = relative(body, goal).flat()
         cruise = self._planner.cruise
-        if math.hypot(x, y) > _NEAR * cruise * self._planner.max_forward:
-            # Walking forward is quickest, so face the goal first.
+        far = math.hypot(x, y) > _NEAR * cruise * self._planner.max_forward
+        if far and self._facing_pays(complex(x, y), yaw):
             yaw = math.atan2(y, x)
             x, y = math.hypot(x, y) * max(math.cos(yaw), 0.0) ** 4, 0.0
         error = np.array([x, y, yaw])
@@ -45,3 +46,13 @@ class SpeedLimits:
         time_to_go = math.hypot(*error / self._upper)
         braking_time = math.sqrt(time_to_go * self._planner.ramp_time)
         return self.clamp(error / max(braking_time, self._step_time), cruise)
+
+    def _facing_pays(self, xy: complex, yaw: float) -> bool:
+        """Whether turning to face a goal, and turning again there, beats going as one stands."""
+        bearing, rate = cmath.phase(xy), self._planner.max_yaw_rate
+        facing = self._time_for(abs(xy)) + (abs(bearing) + abs(wrap(yaw - bearing))) / rate
+        return facing < max(self._time_for(xy), self._time_for(xy / heading(yaw))) + abs(yaw) / rate
+
+    def _time_for(self, xy: complex) -> float:
+        along = self._planner.max_forward if xy.real > 0 else self._planner.max_backward
+        return math.hypot(xy.real / along, xy.imag / self._planner.max_sideways)
