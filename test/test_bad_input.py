@@ -1,5 +1,7 @@
 """Bad input gets exit status 2, and one line with the cause."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -37,6 +39,7 @@ def complaint(capfd, tmp_path, monkeypatch):
         ("--robot gone.urdf", "gone.urdf: no such file"),
         ("--scenario gone.yaml", "gone.yaml: No such file"),
         ("--velocty 1 0 0", 'did you mean "--velocity"?'),
+        ("my.yaml", "--scenario FILE"),
         ("--velocity 0.1 0", "expected 3 arguments"),
         ("--velocity nan 0 0", "velocity.0: should be a finite number"),
         ("--goal 1 -inf 0", "goal.1: should be a finite number"),
@@ -78,6 +81,7 @@ def test_bad_flags(complaint, arguments, expected):
         ("--robot", ROBOT + "feet: {left: {lnk: l_sole}}", 'did you mean "link"?'),
         ("--robot", ROBOT + "feet: {left: {link: r_sole}}", "each needs at least 6"),
         ("--robot", ROBOT + "feet: {left: {link: r_sole}, right: {link: l_sole}}", "greater y"),
+        ("--robot", ROBOT + "feet: {left: {link: l_sole, xyz: [0, 0, 0.03]}}", "0.030 m below"),
         ("--robot", ROBOT + "imu_link: imu", "imu_link: no link"),
         ("--robot", ROBOT + "locked_joints: [neck_jaw]", 'did you mean "neck_yaw"?'),
         ("--scenario", "orders: [{speed: 1}]", 'orders.0: no key "speed"'),
@@ -108,6 +112,7 @@ def test_bad_yaml(complaint, tmp_path, flag, content, expected):
         ('<mass value="9.0"/>', '<mass value="${m}"/>', 'not "${m}"'),
         ('effort="300"', 'effort="0"', 'joint "l_knee": limit: needs'),
         ('<axis xyz="0 0 1"/>', '<axis xyz="0 0 0"/>', "axis: should not be zero"),
+        ("</robot>", '<x:include xmlns:x="http://ros.org/wiki/xacro"/></robot>', "expand it"),
         ("l_sole", "left_foot", 'no REP-120 frame "l_sole"'),
     ],
 )
@@ -116,6 +121,26 @@ def test_bad_urdf(complaint, tmp_path, old, new, expected):
     line = complaint("--robot", "my.urdf")
     assert "my.urdf: " in line
     assert expected in line
+
+
+def test_a_robot_in_millimetres(complaint, tmp_path):
+    def thousandfold(match):
+        return f'{match[1]}="{" ".join(str(1000 * float(word)) for word in match[2].split())}"'
+
+    (tmp_path / "my.urdf").write_text(re.sub(r'(xyz|size)="(.*?)"', thousandfold, URDF))
+    assert "stands 811 m high" in complaint("--robot", "my.urdf")
+
+
+def test_a_given_sole_that_is_off_its_box_draws_a_warning(tmp_path, caplog):
+    foot = "{link: r_sole, xyz: [0, 0, -0.02], size: [0.2, 0.1]}"
+    (tmp_path / "my.yaml").write_text(ROBOT + f"feet: {{right: {foot}}}")
+    surefoot.Robot.load(tmp_path / "my.yaml")
+    assert "feet.right: the foot's collision box ends 0.020 m above the sole" in caplog.text
+
+
+def test_placeholder_efforts_give_no_absurd_rotors(tmp_path):
+    (tmp_path / "my.urdf").write_text(re.sub('effort=".*?"', 'effort="1e9"', URDF))
+    assert surefoot.Robot.load(tmp_path / "my.urdf").armature.max() == pytest.approx(0.22, rel=0.01)
 
 
 def test_keys_and_choices_may_be_in_any_case(robot, tmp_path):

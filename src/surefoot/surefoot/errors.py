@@ -25,7 +25,7 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
 
 
 def install_hint(extra: str) -> str:
-    return f'in the Surefoot checkout, run: pip install ".[{extra}]"'
+    return f'in the Surefoot checkout, run: pip install -c constraints.txt -e ".[{extra}]"'
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

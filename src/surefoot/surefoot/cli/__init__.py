@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -59,6 +60,7 @@ def _prepare_environment(arguments: argparse.Namespace) -> None:
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(prog="surefoot", description="Humanoid locomotion for ROS 2, in Python.")
+    parser.add_argument("--version", action="version", version=version("surefoot"))
     walk = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
         "walk",
         help="walk a robot in simulation, and leave a log and a report",
@@ -67,6 +69,8 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     _add_walk_flags(walk)
     arguments, extra = parser.parse_known_args(argv)
+    if extra and not extra[0].startswith("-"):
+        walk.error(f'"{extra[0]}" belongs to no flag: write --scenario FILE, --set KEY=VALUE, …')
     if extra:
         flags = re.findall(r"--[a-z]+", walk.format_usage())
         raise InputError(unknown("flag", extra[0], flags))

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import sys
 import tempfile
 from argparse import Namespace
 from datetime import datetime
@@ -35,15 +36,17 @@ def walk(arguments: Namespace) -> int:
             play(run, interrupted)
         except RunError as error:
             failure = error
-    recording = read_log(run.log_path) if run.log_path.exists() else None
-    if recording is None:
         if interrupted.is_set():
-            return EXIT_INTERRUPTED
-        raise failure or RunError(f"{run.log_path}: the run ended before its first tick")
+            print("surefoot: interrupted; writing the report", file=sys.stderr)
+        recording = read_log(run.log_path) if run.log_path.exists() else None
+        if recording is None:
+            if interrupted.is_set():
+                return EXIT_INTERRUPTED
+            raise failure or RunError(f"{run.log_path}: the run ended before its first tick")
+        summary = summarize(recording)
+        files = {"log": run.log_path, "report": run.log_path.with_name("report.html")}
+        write_report(files["report"], recording, summary)
 
-    summary = summarize(recording)
-    files = {"log": run.log_path, "report": run.log_path.with_name("report.html")}
-    write_report(files["report"], recording, summary)
     if video and not interrupted.is_set():
         video.render(recording)
         files["video"] = arguments.video

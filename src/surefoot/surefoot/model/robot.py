@@ -16,6 +16,8 @@ from surefoot.model.urdf import Urdf
 from surefoot.signals import GRAVITY, Array
 
 ARMATURE_PER_TORQUE = 3e-4  # [kg·m² / N·m] URDFs give no rotor inertia; it grows with torque
+_LONGEST_LEVER = 1.0  # [m] an effort beyond the robot's weight at this lever is a placeholder
+_COM_HEIGHTS = 0.1, 4.0  # [m] within which the scaled defaults keep their bounds
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -82,6 +84,11 @@ class Robot:
                 "of their own; each needs at least 6"
             )
         stance = find_stance(model, frames, max(left.size[1], right.size[1]), str(path))
+        if not _COM_HEIGHTS[0] <= stance.com_height <= _COM_HEIGHTS[1]:
+            raise InputError(
+                f"{urdf.path}: the centre of mass stands {stance.com_height:.3g} m high, outside "
+                f"{_COM_HEIGHTS[0]} to {_COM_HEIGHTS[1]} m; give lengths in metres"
+            )
         return cls(
             urdf_path=urdf.path,
             imu_link=description.imu_link or urdf.root_link,
@@ -152,7 +159,8 @@ def _complete_inertias(model: pin.Model, path: Path) -> None:
     """Add rotor inertias, and give each body an inertia that a real body could have."""
     if pin.computeTotalMass(model) <= 0:
         raise InputError(f"{path}: the robot has no mass; give its links <inertial> elements")
-    model.armature[6:] = ARMATURE_PER_TORQUE * model.effortLimit[6:]
+    plausible = pin.computeTotalMass(model) * GRAVITY * _LONGEST_LEVER
+    model.armature[6:] = ARMATURE_PER_TORQUE * np.minimum(model.effortLimit[6:], plausible)
     for joint in range(1, model.njoints):
         body = model.inertias[joint]
         moments, axes = np.linalg.eigh(body.inertia)

@@ -1,6 +1,7 @@
 """The soles: flat rectangles on which the robot stands."""
 
 import itertools
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from surefoot.errors import InputError
 from surefoot.model.robot_file import FootEntry
 from surefoot.model.urdf import Shape
 from surefoot.signals import Array
+
+_log = logging.getLogger(__name__)
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _ON_SOLE = 0.005  # [m] a corner this near the sole's plane touches the ground
@@ -30,25 +33,34 @@ def link_frame(model: pin.Model, link: str) -> pin.Frame:
 
 
 def find_sole(model: pin.Model, entry: FootEntry, shapes: list[Shape], where: str) -> Sole:
-    """Return the sole as given, or else spanning the foot's collision boxes in that plane."""
+    """Return the sole as given, or else spanning the bottom of the foot's collision boxes."""
     T_link_sole = pin.SE3(euler2mat(*entry.rpy), np.array(entry.xyz, dtype=float))
-    if entry.size is not None:
-        return Sole(entry.link, entry.size, T_link_sole.homogeneous)
-
     foot = link_frame(model, entry.link)
     T_sole_joint = (foot.placement * T_link_sole).inverse()
+    own = [s for s in shapes if link_frame(model, s.link).parentJoint == foot.parentJoint]
     corners = [
-        (T_sole_joint * frame.placement * shape.T_link_shape).act(corner * shape.size)
-        for shape in shapes
-        if shape.kind == "box"
-        and (frame := link_frame(model, shape.link)).parentJoint == foot.parentJoint
-        for corner in _CORNERS
+        (T_sole_joint * link_frame(model, box.link).placement * box.T_link_shape).act(corner)
+        for box in own
+        if box.kind == "box"
+        for corner in _CORNERS * box.size
     ]
+    bottom = min((corner[2] for corner in corners), default=0.0)
+    misplaced = (
+        f"{where}: the foot's collision box ends {abs(bottom):.3f} m "
+        f"{'below' if bottom < 0 else 'above'} the sole; set xyz to its bottom face"
+    )
+    if entry.size is not None:
+        if abs(bottom) > 2 * _ON_SOLE and all(shape.kind == "box" for shape in own):
+            _log.warning("%s", misplaced)
+        return Sole(entry.link, entry.size, T_link_sole.homogeneous)
+
+    if abs(bottom) > _ON_SOLE:
+        raise InputError(misplaced)
     outline = np.array([corner[:2] for corner in corners if abs(corner[2]) < _ON_SOLE])
     if len(outline) < 4:
         raise InputError(
-            f'{where}: no collision box has its face at "{entry.link}"; '
-            "give the sole's size: [length, width] in a robot file"
+            f'{where}: no collision box lies flat at "{entry.link}"; '
+            "give the sole's xyz and size: [length, width] in a robot file"
         )
     low, high = outline.min(axis=0), outline.max(axis=0)
     T_link_sole *= pin.SE3(np.eye(3), np.append((low + high) / 2, 0.0))

@@ -53,6 +53,8 @@ class Urdf:
             raise InputError(f"{path}: XML entities are not allowed; write them out") from None
         if self._root.tag != "robot":
             raise InputError(f"{path}: the outer element must be <robot>, not <{self._root.tag}>")
+        if any("xacro}" in element.tag for element in self._root.iter()):
+            raise InputError(f"{path}: is a xacro file; expand it into a URDF first")
         self.links = self._by_name("link")
         self.joints = self._by_name("joint")
         self.root_link = self._check_tree()

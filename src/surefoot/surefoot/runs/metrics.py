@@ -87,15 +87,15 @@ def summarize(recording: Recording) -> dict[str, Any]:
 
 
 def _settled(scenario: Scenario, duration: float) -> tuple[float, float]:
-    """Return the settled part of the last order to move, or of the whole run if there is none."""
-    start, end = 0.0, duration
+    """Return the settled part of the last order to move. A walk to a goal counts whole."""
+    start, end, settling = 0.0, duration, _SETTLING_TIME
     orders = [order for order in scenario.orders if order.time < duration]
     for order, until in zip(
         orders, [*(order.time for order in orders[1:]), duration], strict=False
     ):
         if order.goal is not None or any(order.velocity or ()):
-            start, end = order.time, until
-    return start + min(_SETTLING_TIME, 0.6 * (end - start)), end
+            start, end, settling = order.time, until, _SETTLING_TIME * (order.goal is None)
+    return start + min(settling, 0.6 * (end - start)), end
 
 
 def _cost_of_transport(recording: Recording, steps: list[Footfall]) -> float | None:

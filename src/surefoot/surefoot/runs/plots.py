@@ -99,13 +99,13 @@ def torques(recording: Recording) -> Figure:
     axes.bar(places, percent * rms, color=_BLUE, label="RMS")
     axes.axhline(100, color="crimson", linestyle="--", label="limit")
     names = [
-        f"{name} ({limit:.0f})"
+        f"{name} ({limit:.3g} N·m)"
         for name, limit in zip(header.joint_names, header.torque_limits, strict=True)
     ]
     axes.set_xticks(
         places, names, rotation=60, horizontalalignment="right", fontsize=8, parse_math=False
     )
-    axes.set_ylabel("% of the limit (in N·m)")
+    axes.set_ylabel("% of the limit")
     _legend(axes)
     return figure
 

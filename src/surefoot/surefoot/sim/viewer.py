@@ -1,9 +1,8 @@
 """Watching a run in MuJoCo's viewer."""
 
-import os
-import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -15,13 +14,13 @@ from surefoot.sim.simulator import Simulator
 _FRAME_TIME = 1 / 50  # [s]
 
 
-def has_screen() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
-
-
 def require_screen() -> None:
-    if not has_screen():
-        raise InputError("--view: there is no screen (DISPLAY is not set); use --video FILE")
+    import glfw
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if not glfw.init():
+            raise InputError("--view: there is no screen to open (check DISPLAY); use --video FILE")
 
 
 def follow_robot(camera: mujoco.MjvCamera, height: float) -> None:
