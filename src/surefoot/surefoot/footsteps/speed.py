@@ -35,13 +35,13 @@ class SpeedLimits:
 
     def toward(self, body: Pose, goal: Pose) -> Array:
         """Return the velocity for the next step from the pose `body` to the pose `goal`."""
-        x, y, _, yaw = relative(body, goal).flat()
+        xy, _, yaw = relative(body, goal)
         cruise = self._planner.cruise
-        far = math.hypot(x, y) > _NEAR * cruise * self._planner.max_forward
-        if far and self._facing_pays(complex(x, y), yaw):
-            yaw = math.atan2(y, x)
-            x, y = math.hypot(x, y) * max(math.cos(yaw), 0.0) ** 4, 0.0
-        error = np.array([x, y, yaw])
+        far = abs(xy) > _NEAR * cruise * self._planner.max_forward
+        if far and self._facing_pays(xy, yaw):
+            yaw = cmath.phase(xy)
+            xy = abs(xy) * max(math.cos(yaw), 0.0) ** 4
+        error = np.array([xy.real, xy.imag, yaw])
         # In units of the top speeds the error is a time, and the speed a share of the top.
         time_to_go = math.hypot(*error / self._upper)
         braking_time = math.sqrt(time_to_go * self._planner.ramp_time)

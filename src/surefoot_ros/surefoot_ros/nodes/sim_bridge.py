@@ -86,7 +86,7 @@ class SimBridgeNode(SignalNode):
         self._stop.call_async(Trigger.Request())
 
     def send(self, sensors: Sensors) -> None:
-        # However busy the machine, a pattern is never later than on an idle one.
+        # The robot's time waits for an overdue pattern, however busy the machine is.
         since = time.perf_counter()
         while self._planned < self._due < sensors.time - _PLANNING_TIME:
             self._spin(since, "no pattern")
@@ -100,8 +100,7 @@ class SimBridgeNode(SignalNode):
         return self._answers.popleft()
 
     def trace(self) -> list[Signal]:
-        signals = self._trace.copy()
-        self._trace.clear()
+        signals, self._trace = self._trace, []
         return signals
 
     def _wait_for_answer(self) -> None:
