@@ -28,7 +28,7 @@ class Trial:
 
     def __init__(self, robot, settings=None, seed=0):
         self.config = run_config(robot, settings or {}, "trial")
-        own = self.config.model_dump(exclude={"sim"})
+        own = self.config.model_dump(exclude={"sim", "pace"})
         self.controller = surefoot.Controller(robot, config=own)
         self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
         self.truths = [self.sim.truth()]

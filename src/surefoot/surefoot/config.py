@@ -63,6 +63,9 @@ class PlannerConfig(Schema):
     goal_yaw_tolerance: float = parameter(
         0.05, "rad", (0.01, 3.2), "Heading error within which a goal is reached."
     )
+    cmd_vel_timeout: float = parameter(
+        0.5, "s", (0, 60), "Silence on `cmd_vel` after which the robot stops; 0 is never."
+    )
 
 
 class PatternConfig(Schema):
@@ -117,6 +120,26 @@ class WholeBodyConfig(Schema):
     )
 
 
+class SafetyConfig(Schema):
+    rise_time: float = parameter(2, "s", (0.2, 30), "Time from arming to the stance.")
+    rise_bandwidth: float = parameter(
+        70, "rad/s", (5, 200), "Bandwidth of a free joint on its way to the stance."
+    )
+    damping: float = parameter(
+        100, "1/s", (1, 1000), "Decay of a free joint's speed after a fault."
+    )
+    command_timeout: float = parameter(
+        0.015, "s", (0.004, 0.2), "Longest that a sample may go without a command."
+    )
+    sensor_timeout: float = parameter(0.05, "s", (0.004, 1), "Longest gap between two samples.")
+    fallback_time: float = parameter(0.1, "s", (0, 2), "Longest run of failed whole-body solves.")
+    joint_margin: float = parameter(0.1, "rad", (0, 1), "Most that a joint may pass its limits by.")
+    max_tilt: float = parameter(0.8, "rad", (0.1, 1.5), "Tilt of the base that is a fall.")
+    hoist_time: float = parameter(
+        0.12, "s", (0.02, 2), "Time over which lost weight shows a hoist."
+    )
+
+
 class Config(Schema):
     control: ControlConfig
     estimator: EstimatorConfig
@@ -125,6 +148,7 @@ class Config(Schema):
     pattern: PatternConfig
     balance: BalanceConfig
     whole_body: WholeBodyConfig
+    safety: SafetyConfig
 
     @classmethod
     def for_robot(

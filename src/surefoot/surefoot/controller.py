@@ -8,7 +8,8 @@ from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.model.robot import Robot
 from surefoot.patterns.generator import PatternGenerator
-from surefoot.signals import GaitStatus, JointCommand, Sensors, Signal
+from surefoot.safety.supervisor import Supervisor
+from surefoot.signals import Fault, GaitStatus, JointCommand, Sensors, Signal
 from surefoot.stabilizer import Stabilizer
 from surefoot.whole_body.controller import WholeBodyController
 
@@ -26,6 +27,8 @@ class Controller:
         self._generator = PatternGenerator(robot, self._config)
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
+        self._supervisor = Supervisor(robot, self._config, standing=True)
+        self._command: JointCommand | None = None
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
     @property
@@ -37,6 +40,27 @@ class Controller:
     def arrived(self) -> bool:
         """Whether the robot stands at the goal of `go_to`, and has stopped swaying."""
         return self._planner.arrived
+
+    @property
+    def mode(self) -> str:
+        """One of "rising", "standing", "walking" and "damping"."""
+        return self._supervisor.status.mode.name.lower()
+
+    @property
+    def fault(self) -> str:
+        """Why the motors are damping, or else empty."""
+        return self._supervisor.status.reason
+
+    def emergency_stop(self) -> None:
+        """Damp the motors until `arm`. A robot that nothing holds falls."""
+        self._supervisor.trip(Fault.EMERGENCY_STOP, "emergency stop")
+
+    def arm(self) -> None:
+        """After a fault, rise to the stance, and balance once the feet bear weight.
+
+        Raises `InputError` unless the robot is upright. Orders count only once it stands.
+        """
+        self._supervisor.arm()
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
         """Walk at this velocity [m/s, m/s, rad/s] in the robot's frame, until the next order."""
@@ -51,16 +75,34 @@ class Controller:
         self._planner.stop()
 
     def tick(self, sensors: Sensors) -> JointCommand:
-        """Return the motors' command. A malformed sample raises `InputError` and is left out."""
+        """Return the motors' command. Arrays of the wrong size raise `InputError`.
+
+        When time goes back, the controller starts anew, as from its first tick.
+        """
+        self._trace = []
+        if sample := self._supervisor.admit(sensors):
+            self._command = self._supervisor.filter(self._answer(sample))
+        if self._command is None or self._supervisor.status.fault:
+            return self._supervisor.damping()
+        return self._command
+
+    def _answer(self, sensors: Sensors) -> JointCommand:
+        self._heed_supervisor()
         state = self._estimator.update(sensors)
         target = self._stabilizer.update(state)
-        self._trace = [state, target]
+        self._trace += [state, target]
         if status := self._stabilizer.report():
             self._replan(status)
         return self._whole_body.solve(target)
 
+    def _heed_supervisor(self) -> None:
+        self._stabilizer.obey(safety := self._supervisor.status)
+        if not safety.mode.balancing:
+            self._planner.stop()
+
     def _replan(self, status: GaitStatus) -> None:
         self._trace.append(status)
+        self._supervisor.follow(status)
         if plan := self._planner.update(status):
             pattern = self._generator.generate(plan)
             self._stabilizer.follow(pattern)

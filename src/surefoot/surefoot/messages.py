@@ -4,6 +4,7 @@ A signal and its message have the same name and the same fields, but for `time` 
 """
 
 import functools
+import struct
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
@@ -13,6 +14,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from surefoot import signals
+from surefoot.errors import InputError
 from surefoot.files import data_folder
 from surefoot.poses import Feet, Pose, pose
 
@@ -26,7 +28,16 @@ def encode(signal: object) -> bytes:
 
 
 def decode(kind: type[T], data: bytes) -> T:
-    return _from_message(kind, typestore().deserialize_cdr(data, type_name(kind)))
+    try:
+        return _from_message(kind, typestore().deserialize_cdr(data, type_name(kind)))
+    except ValueError as error:  # an array of the wrong size, or a constant that does not exist
+        raise InputError(str(error)) from None
+
+
+def time_of(data: bytes) -> float:
+    """Return the stamp with which every serialised signal begins."""
+    sec, nanosec = struct.unpack_from("<iI", data, 4)
+    return sec + nanosec / 1e9
 
 
 def serialize(message: Any) -> bytes:
@@ -44,7 +55,12 @@ def type_name(kind: type) -> str:
 
 
 def nanoseconds(time: float) -> int:
-    return round(time * 1e9)
+    whole, fraction = divmod(time, 1)  # time × 10⁹ would lose digits of a calendar time
+    return int(whole) * 1_000_000_000 + round(fraction * 1e9)
+
+
+def seconds(stamp: Any) -> float:
+    return (stamp.sec * 1_000_000_000 + stamp.nanosec) / 1_000_000_000
 
 
 def stamp(time: float) -> Any:
@@ -72,10 +88,6 @@ def _from_message(kind: Any, message: Any) -> Any:
     return kind(**{name: back(getattr(message, key)) for name, key, _, back in fields})
 
 
-def _seconds(stamp: Any) -> float:
-    return (stamp.sec * 1_000_000_000 + stamp.nanosec) / 1e9
-
-
 def _feet(flat: signals.Array) -> Feet:
     values = flat.tolist()
     return pose(*values[:4]), pose(*values[4:])
@@ -99,7 +111,7 @@ _LEAVES: dict[Any, tuple[_Map, _Map]] = {
 @functools.cache
 def _layout(kind: Any) -> tuple[Any, list[_Field]]:
     fields: list[_Field] = [
-        (name, "stamp", stamp, _seconds) if name == "time" else (name, name, *_maps(hint))
+        (name, "stamp", stamp, seconds) if name == "time" else (name, name, *_maps(hint))
         for name, hint in get_type_hints(kind, include_extras=True).items()
     ]
     return typestore().types[type_name(kind)], fields

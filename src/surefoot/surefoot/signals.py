@@ -51,6 +51,31 @@ class Phase(IntEnum):
     STOP = 4
 
 
+class Mode(IntEnum):
+    PASSIVE = 0
+    RISING = 1
+    STANDING = 2
+    WALKING = 3
+    DAMPING = 4
+
+    @property
+    def balancing(self) -> bool:
+        return self is Mode.STANDING or self is Mode.WALKING
+
+
+class Fault(IntEnum):
+    NONE = 0
+    EMERGENCY_STOP = 1
+    FALL = 2
+    HOISTED = 3
+    STALE_SENSORS = 4
+    BAD_SENSORS = 5
+    JOINT_LIMIT = 6
+    SOLVER = 7
+    WATCHDOG = 8
+    HOT_MOTOR = 9
+
+
 @dataclass(slots=True, kw_only=True)
 class Sensors:
     """One sample of all that the robot can sense. Joint vectors follow `Robot.joint_names`.
@@ -74,6 +99,7 @@ class JointCommand:
     """Motors apply torque + stiffness·(position − q) + damping·(velocity − v).
 
     `fallback` is empty unless the whole-body solve failed, and then gives the reason.
+    `fault` is nonzero when the robot cannot be balanced.
     """
 
     time: float
@@ -83,6 +109,17 @@ class JointCommand:
     stiffness: Array
     damping: Array
     fallback: str = ""
+    fault: Fault = Fault.NONE
+
+
+@dataclass(slots=True, frozen=True)
+class SafetyStatus:
+    """The supervisor's mode since `time`, and the fault that it has latched."""
+
+    time: float
+    mode: Mode
+    fault: Fault = Fault.NONE
+    reason: str = ""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -208,6 +245,7 @@ class MotionTarget:
     """What balance asks of the whole body for one tick, and the state that it starts from.
 
     The swing's velocity and acceleration are those of the foot that is not in `contact`.
+    With a `fault`, nothing is asked.
     """
 
     time: float
@@ -221,6 +259,7 @@ class MotionTarget:
     swing_velocity: Pose
     swing_acceleration: Pose
     contact: Contact
+    fault: Fault = Fault.NONE
 
 
 @dataclass(slots=True, kw_only=True)
@@ -245,5 +284,6 @@ Signal: TypeAlias = (
     | Pattern
     | MotionTarget
     | JointCommand
+    | SafetyStatus
     | GroundTruth
 )

@@ -1,24 +1,52 @@
 """The gait and balance, which correct each other on every tick and so share a process."""
 
+import math
+
 from surefoot.balance.controller import BalanceController
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.patterns.gait import Gait
-from surefoot.signals import GaitStatus, MotionTarget, Pattern, State
+from surefoot.patterns.gait import STATUS_PERIOD, Gait
+from surefoot.poses import Pose
+from surefoot.safety.footing import Footing
+from surefoot.signals import Fault, GaitStatus, MotionTarget, Pattern, SafetyStatus, State
+from surefoot.topics import Throttle
 
 
 class Stabilizer:
+    """Walks only while the supervisor says that the robot balances.
+
+    Otherwise the gait starts afresh on every tick. So no plan outlives a fault, and a target for
+    standing is ready as soon as the feet bear weight.
+    """
+
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._config = robot, config
-        self._balance = BalanceController(robot, config)
+        self._robot = robot
         self._gait: Gait | None = None
+        self._engaged, self._time = True, -math.inf
+        self._idle_reports = Throttle(STATUS_PERIOD)
+        self.retune(config)
+
+    def retune(self, config: Config) -> None:
+        self._config, self._balance = config, BalanceController(self._robot, config)
+        self._footing = Footing(self._robot, config.safety)
+
+    def obey(self, safety: SafetyStatus) -> None:
+        if self._engaged and not safety.mode.balancing:
+            self._restart()
+        self._engaged = safety.mode.balancing
 
     def follow(self, pattern: Pattern) -> None:
         if self._gait is not None:
             self._gait.follow(pattern)
 
     def update(self, state: State) -> MotionTarget:
-        if self._gait is None:
+        if state.time < self._time:
+            self._restart()
+        self._time = state.time
+        footing = self._footing.while_balancing if self._engaged else self._footing.before_balancing
+        if fault := footing(state):
+            return _given_up(state, fault)
+        if self._gait is None or not self._engaged:
             self._gait = Gait(self._robot, self._config, state)
         reference = self._gait.update(state)
         if adjustment := self._balance.adjust_step(state, reference):
@@ -29,4 +57,27 @@ class Stabilizer:
 
     def report(self) -> GaitStatus | None:
         """Return the gait's status, when the planner is due one."""
-        return self._gait.report() if self._gait else None
+        if self._gait and (self._engaged or self._idle_reports.due(self._time)):
+            return self._gait.report()
+        return None
+
+    def _restart(self) -> None:
+        self._gait = None
+        self.retune(self._config)
+
+
+def _given_up(state: State, fault: Fault) -> MotionTarget:
+    return MotionTarget(
+        time=state.time,
+        configuration=state.configuration,
+        velocity=state.velocity,
+        vertical_acceleration=0.0,
+        ground_height=0.0,
+        zmp=state.zmp,
+        zmp_reference=state.zmp,
+        feet=state.feet,
+        swing_velocity=Pose(),
+        swing_acceleration=Pose(),
+        contact=state.contact,
+        fault=fault,
+    )

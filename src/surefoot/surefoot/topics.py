@@ -11,6 +11,7 @@ TOPICS: dict[type, str] = {
     signals.Pattern: "pattern",
     signals.MotionTarget: "motion_target",
     signals.JointCommand: "joint_command",
+    signals.SafetyStatus: "safety",
     signals.GroundTruth: "ground_truth",
 }
 # These run at the control rate, and are logged and offered to onlookers at a lower one.

@@ -6,3 +6,4 @@ float64[] velocity             # rad/s
 float64[] stiffness            # N m/rad
 float64[] damping              # N m s/rad
 string fallback                # why this is a fallback command; empty when it is not
+uint8 fault                    # as in SafetyStatus; if nonzero, the robot cannot be balanced

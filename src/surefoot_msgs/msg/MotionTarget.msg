@@ -10,3 +10,4 @@ float64[8] feet                # left then right sole: x, y, z, yaw
 float64[4] swing_velocity      # of the foot that is not in contact
 float64[4] swing_acceleration
 bool[2] contact                # the feet that may bear weight
+uint8 fault                    # as in SafetyStatus; if nonzero, nothing is asked

@@ -1,34 +1,61 @@
-"""Between orders and the standard ROS messages."""
+"""Between poses and orders, and the standard ROS messages."""
 
-from geometry_msgs.msg import PoseStamped, Twist
+import math
+
+import geometry_msgs.msg as geometry
+from builtin_interfaces.msg import Time
+from std_msgs.msg import Header
 from transforms3d.euler import euler2quat, quat2euler
 
 from surefoot.errors import InputError
+from surefoot.messages import nanoseconds
+from surefoot.poses import Pose, pose
 
-ODOMETRY_FRAME = "odom"
+ODOMETRY_FRAME, BASE_FRAME, FOOTPRINT_FRAME = "odom", "base_link", "base_footprint"
 
 
-def to_twist(vx: float, vy: float, yaw_rate: float) -> Twist:
-    twist = Twist()
+class UnknownFrameError(InputError):
+    """An order is in a frame that the planner cannot place."""
+
+
+def header(time: float, frame: str = ODOMETRY_FRAME) -> Header:
+    sec, nanosec = divmod(nanoseconds(time), 1_000_000_000)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame)
+
+
+def is_relative(frame: str) -> bool:
+    """Whether an order's frame is the robot's own rather than odometry's."""
+    if frame not in ("", ODOMETRY_FRAME, FOOTPRINT_FRAME):
+        raise UnknownFrameError(
+            f'frame: should be "{ODOMETRY_FRAME}" or "{FOOTPRINT_FRAME}", not "{frame:.60}"'
+        )
+    return frame == FOOTPRINT_FRAME
+
+
+def to_twist(vx: float, vy: float, yaw_rate: float) -> geometry.Twist:
+    twist = geometry.Twist()
     twist.linear.x, twist.linear.y, twist.angular.z = float(vx), float(vy), float(yaw_rate)
     return twist
 
 
-def from_twist(twist: Twist) -> tuple[float, float, float]:
+def from_twist(twist: geometry.Twist) -> tuple[float, float, float]:
     return twist.linear.x, twist.linear.y, twist.angular.z
 
 
-def to_goal(x: float, y: float, yaw: float) -> PoseStamped:
-    goal = PoseStamped()
-    goal.header.frame_id = ODOMETRY_FRAME
-    goal.pose.position.x, goal.pose.position.y = float(x), float(y)
-    q = goal.pose.orientation
-    q.w, q.x, q.y, q.z = euler2quat(0.0, 0.0, yaw).tolist()
-    return goal
+def to_pose(level: Pose) -> geometry.Pose:
+    message = geometry.Pose()
+    p, q = message.position, message.orientation
+    p.x, p.y, p.z, yaw = map(float, level.flat())
+    q.w, q.x, q.y, q.z = euler2quat(0.0, 0.0, yaw).tolist() if math.isfinite(yaw) else [yaw] * 4
+    return message
 
 
-def from_goal(goal: PoseStamped) -> tuple[float, float, float]:
-    if goal.header.frame_id not in ("", ODOMETRY_FRAME):
-        raise InputError(f'goal: should be in "{ODOMETRY_FRAME}", not "{goal.header.frame_id}"')
-    q = goal.pose.orientation
-    return goal.pose.position.x, goal.pose.position.y, quat2euler((q.w, q.x, q.y, q.z))[2]
+def from_pose(message: geometry.Pose) -> Pose:
+    p, q = message.position, message.orientation
+    if not 0.5 < math.hypot(q.w, q.x, q.y, q.z) < 2:
+        raise InputError("orientation: should be a unit quaternion")
+    return pose(p.x, p.y, p.z, quat2euler((q.w, q.x, q.y, q.z))[2])
+
+
+def to_stamped(level: Pose, time: float = 0.0, frame: str = ODOMETRY_FRAME) -> geometry.PoseStamped:
+    return geometry.PoseStamped(header=header(time, frame), pose=to_pose(level))

@@ -1,97 +1,72 @@
-"""Running the graph with one process a node, and leaving none behind."""
+"""Which nodes run, and in which processes. The launch files and the command both start this.
 
-import copy
-import ctypes
-import os
-import signal
-import subprocess
-import sys
-import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
-from importlib.util import find_spec
-from pathlib import Path
-from threading import Event
+`ros2 launch` reads it with the system's Python, so it needs only the standard library.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML
+from surefoot.errors import InputError, unknown
 
-from surefoot.errors import InputError, RunError, install_hint
-from surefoot.runs.setup import Run
-from surefoot_ros import NODES
-from surefoot_ros.network import private_network
-
-_PR_SET_PDEATHSIG = 1
-_GRACE = 5.0  # [s] for a node to close its files
-
-
-def runner() -> Callable[[Run, Event], None]:
-    """Return `run_graph`, once it is clear that ROS is there."""
-    if not find_spec("rclpy"):
-        raise InputError(f"--ros: ROS 2 is not sourced; source it or, {install_hint('ros')}")
-    if not find_spec("surefoot_msgs"):
-        raise InputError(
-            "--ros: surefoot_msgs is not built; "
-            "in the Surefoot checkout, run: pip install ./src/surefoot_msgs"
-        )
-    return run_graph
-
-
-def run_graph(run: Run, interrupted: Event) -> None:
-    """Wait until `sim_bridge` has played the scenario, any other node dies, or Ctrl-C."""
-    with ExitStack() as stack:
-        network = stack.enter_context(private_network())
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="surefoot-")))
-        parameters = _write_parameters(run, folder)
-        environment = os.environ | network | {"ROS_LOG_DIR": str(folder)}
-        domain = network["ROS_DOMAIN_ID"]
-        print(f"starting {len(NODES)} nodes on localhost, ROS_DOMAIN_ID={domain}", file=sys.stderr)
-        nodes: dict[str, subprocess.Popen[bytes]] = {}
-        stack.callback(_end, nodes)
-        for name in NODES:
-            nodes[name] = _start(name, parameters, environment)
-        while not interrupted.wait(0.05):
-            for name, process in nodes.items():
-                if (status := process.poll()) == 0 and name == "sim_bridge":
-                    return
-                if status is not None:
-                    cause = signal.Signals(-status).name if status < 0 else f"status {status}"
-                    raise RunError(f"the node {name} ended with {cause}")
+# Each of these modules has the node's class as `create`.
+NODES = {
+    "state_estimator": "nodes.state_estimator",
+    "footstep_planner": "nodes.footstep_planner",
+    "pattern_generator": "nodes.pattern_generator",
+    "balance_controller": "nodes.balance_controller",
+    "whole_body_controller": "nodes.whole_body_controller",
+    "telemetry": "telemetry.node",
+    "recorder": "nodes.recorder",
+    "sim_bridge": "sim.bridge",
+    "ros2_control_bridge": "bridges.ros2_control",
+    "unitree_bridge": "bridges.unitree",
+    "sim_ros2_control": "sim.ros2_control",
+    "sim_unitree": "sim.unitree",
+}
+HARDWARE_BRIDGES = ("ros2_control", "unitree")
+BRIDGES = ("sim", *HARDWARE_BRIDGES)
+_FAST = ("state_estimator", "balance_controller", "whole_body_controller")
+_SLOW = ("footstep_planner", "pattern_generator", "telemetry")
 
 
-def _write_parameters(run: Run, folder: Path) -> Path:
-    def write(name: str, content: dict[str, Any]) -> Path:
-        YAML().dump(content, folder / name)
-        return folder / name
+@dataclass(frozen=True, kw_only=True)
+class Graph:
+    """A `simulated` graph with a hardware `bridge` has the simulator pose as that robot."""
 
-    source = run.scenario.robot
-    robot = str(Path(source).resolve()) if Path(source).suffix else source
-    scenario = write("scenario.yaml", run.scenario.model_dump(mode="json") | {"robot": robot})
-    bridge = {"scenario": str(scenario), "log": str(run.log_path), "view": run.view}
-    stage = {"robot": robot, **run.controller_settings}
-    by_node = {name: bridge if name == "sim_bridge" else copy.deepcopy(stage) for name in NODES}
-    return write("parameters.yaml", {k: {"ros__parameters": v} for k, v in by_node.items()})
+    robot: str = "reference"
+    bridge: str = "sim"
+    simulated: bool = True
+    composed: bool = False
+    record: str = ""  # a folder for the log
 
+    def __post_init__(self) -> None:
+        if self.bridge not in (bridges := BRIDGES if self.simulated else HARDWARE_BRIDGES):
+            raise InputError(unknown("bridge", self.bridge, bridges))
 
-def _start(name: str, parameters: Path, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
-    """Start a node that Ctrl-C does not reach, and that the kernel ends if this process dies."""
-    prctl = ctypes.CDLL(None).prctl
-    return subprocess.Popen(
-        [sys.executable, "-m", "surefoot_ros", name, "--ros-args", "--params-file", parameters],
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=2,  # standard output is for the summary alone
-        start_new_session=True,
-        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
-    )
+    @property
+    def plant(self) -> str:
+        """The node nearest the robot, without which the others have nothing to do."""
+        posing = self.simulated and self.bridge != "sim"
+        return f"sim_{self.bridge}" if posing else f"{self.bridge}_bridge"
 
+    @property
+    def processes(self) -> list[tuple[str, ...]]:
+        """A hardware bridge is never composed: its watchdog has to outlive the other nodes."""
+        fast = ("sim_bridge", *_FAST) if self.bridge == "sim" else _FAST
+        apart = {self.plant, f"{self.bridge}_bridge", *_SLOW, *["recorder"] * bool(self.record)}
+        together = [fast] if self.composed else [(name,) for name in fast]
+        return together + [(name,) for name in sorted(apart - set(fast))]
 
-def _end(nodes: "dict[str, subprocess.Popen[bytes]]") -> None:
-    for process in nodes.values():
-        process.terminate()
-    for process in nodes.values():
-        try:
-            process.wait(_GRACE)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those of all nodes. Each takes the ones that it knows."""
+        parameters: dict[str, Any] = {"robot": self.robot, "publish_clock": self.simulated}
+        if self.record:
+            parameters["record"] = self.record
+        if self.simulated:  # a simulator in lockstep pauses whenever the machine is busy
+            parameters["silence_timeout"] = 10.0
+        if self.bridge == "ros2_control":  # its broadcaster and robot_state_publisher have these
+            parameters |= {"publish_joint_states": False, "publish_description": self.simulated}
+        if self.bridge == "unitree" and not self.simulated:  # the robot knows no namespaces
+            parameters |= {"state_topic": "/lowstate", "command_topic": "/lowcmd"}
+        return parameters

@@ -5,36 +5,47 @@ import random
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from surefoot.errors import InputError, RunError
 
+_HUMBLE, _JAZZY = 3, 7  # major versions of rclpy
 _DOMAINS = range(1, 102)  # whose ports lie below Linux's ephemeral range
 # DDS gives each domain 250 ports from 7400 on. The first participant listens on the tenth.
 _FIRST_PORT, _PORTS, _FIRST_PARTICIPANT = 7400, 250, 10
 
 
+def localhost() -> dict[str, str]:
+    """Return the environment variables that keep a process's ROS traffic on this machine."""
+    rclpy = int(version("rclpy").partition(".")[0])
+    profiles = f"{'FASTRTPS' if rclpy <= _JAZZY else 'FASTDDS'}_DEFAULT_PROFILES_FILE"
+    return {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+        profiles: str(Path(__file__).with_name("loopback.xml")),
+    } | ({"ROS_LOCALHOST_ONLY": "1"} if rclpy <= _HUMBLE else {})
+
+
 @contextmanager
-def private_network() -> Iterator[dict[str, str]]:
-    """Yield environment variables for loopback only, in `ROS_DOMAIN_ID` or else a free domain.
+def private_domain() -> Iterator[str]:
+    """Yield `ROS_DOMAIN_ID`, or else a free domain.
 
     Holding the domain's last port keeps other runs out of it, even before DDS is up.
     """
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as claim:
-        profile = str(Path(__file__).with_name("loopback.xml"))
-        yield {
-            "ROS_DOMAIN_ID": str(_claim_domain(claim)),
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-            "ROS_STATIC_PEERS": "",
-            "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
-            "FASTDDS_DEFAULT_PROFILES_FILE": profile,
-        }
+        yield str(_claim_domain(claim))
+
+
+def asked_domain() -> str:
+    asked = os.environ.get("ROS_DOMAIN_ID", "")
+    if asked and (not asked.isdecimal() or int(asked) > 231):
+        raise InputError(f'ROS_DOMAIN_ID: should be from 0 to 231, not "{asked}"')
+    return asked
 
 
 def _claim_domain(claim: socket.socket) -> int:
-    if asked := os.environ.get("ROS_DOMAIN_ID"):
-        if not asked.isdecimal() or int(asked) > 231:
-            raise InputError(f'ROS_DOMAIN_ID: should be from 0 to 231, not "{asked}"')
+    if asked := asked_domain():
         if not _bind(claim, int(asked), _PORTS - 1):
             raise InputError(f"ROS_DOMAIN_ID: another run uses domain {asked}; change or unset it")
         return int(asked)

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
@@ -33,9 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parse(argv)
         _prepare_environment(arguments)
-        from surefoot.cli.walk import walk
-
-        return walk(arguments)
+        return import_module(f"surefoot.cli.{arguments.command}").main(arguments)
     except InputError as error:
         return _fail(error, EXIT_BAD_INPUT)
     except (RunError, OSError) as error:
@@ -52,7 +51,7 @@ def _fail(error: Exception, status: int) -> int:
 def _prepare_environment(arguments: argparse.Namespace) -> None:
     """Set what NumPy and MuJoCo read only once, as they are imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads only slow matrices this small
-    if arguments.video and sys.platform == "linux":
+    if vars(arguments).get("video") and sys.platform == "linux":
         for library, back_end in (("EGL", "egl"), ("OSMesa", "osmesa")):
             if ctypes.util.find_library(library):
                 os.environ.setdefault("MUJOCO_GL", back_end)
@@ -61,30 +60,55 @@ def _prepare_environment(arguments: argparse.Namespace) -> None:
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(prog="surefoot", description="Humanoid locomotion for ROS 2, in Python.")
     parser.add_argument("--version", action="version", version=version("surefoot"))
-    walk = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    walk = commands.add_parser(
         "walk",
         help="walk a robot in simulation, and leave a log and a report",
         description="Walk a robot in MuJoCo. With no order it walks straight ahead.",
         epilog="exit status: 0 done, 1 fell or did not arrive, 2 bad input",
     )
     _add_walk_flags(walk)
+    sim = commands.add_parser(
+        "sim",
+        help="run the ROS 2 graph on a simulated robot that awaits orders",
+        description="Run the graph of sim.launch.py until Ctrl-C. It needs no ros2 command.",
+    )
+    _add_sim_flags(sim)
     arguments, extra = parser.parse_known_args(argv)
+    command = commands.choices[arguments.command]
     if extra and not extra[0].startswith("-"):
-        walk.error(f'"{extra[0]}" belongs to no flag: write --scenario FILE, --set KEY=VALUE, …')
+        command.error(f'"{extra[0]}" belongs to no flag: write --robot R, --set KEY=VALUE, …')
     if extra:
-        flags = re.findall(r"--[a-z]+", walk.format_usage())
+        flags = re.findall(r"--[a-z]+", command.format_usage())
         raise InputError(unknown("flag", extra[0], flags))
     return arguments
 
 
+def _add_shared_flags(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--robot", metavar="R", help="reference (default), talos, g1, a robot YAML or a URDF")
+    add("--scene", metavar="NAME", help="flat (default)")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable")
+    add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")
+    add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
+
+
+def _add_sim_flags(sim: argparse.ArgumentParser) -> None:
+    _add_shared_flags(sim)
+    add = sim.add_argument
+    add("--bridge", default="sim", metavar="B", help="pose as a robot: ros2_control or unitree")
+    add("--namespace", default="", metavar="NS", help="of every node, topic and service")
+    add("--params", type=Path, metavar="FILE", help="a ROS 2 parameter file; it overrides flags")
+    add("--record", default="", metavar="DIR", help="write a log into this folder")
+
+
 def _add_walk_flags(walk: argparse.ArgumentParser) -> None:
+    _add_shared_flags(walk)
     add, order = walk.add_argument, walk.add_mutually_exclusive_group().add_argument
     three: dict[str, Any] = {"nargs": 3, "type": float}
-    add("--robot", metavar="R", help="reference (default), talos, g1, a robot YAML or a URDF")
     order("--velocity", **three, metavar=("VX", "VY", "YAW_RATE"), help="m/s, m/s, rad/s")
     order("--goal", **three, metavar=("X", "Y", "YAW"), help="m, m, rad, from the start")
     add("--duration", type=float, metavar="S", help="seconds to run; with a goal, the most")
-    add("--scene", metavar="NAME", help="flat (default)")
     add(
         "--push",
         **three,
@@ -93,10 +117,8 @@ def _add_walk_flags(walk: argparse.ArgumentParser) -> None:
         help="at T seconds, change the velocity by so many m/s forward and leftward; repeatable",
     )
     add("--scenario", type=Path, metavar="FILE", help="all this as YAML; flags override it")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable")
     add("--seed", type=int, metavar="N", help="of the sensor noise (default 0)")
     add("--ros", action="store_true", help="run each stage as a ROS 2 node in its own process")
-    add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
     add("--video", type=Path, metavar="FILE", help="render an .mp4 or .gif; needs no screen")
     add("--out", type=Path, metavar="DIR", help="for log and report (default: a new one in runs/)")
     add("--json", action="store_true", help="print the summary as one JSON object")

@@ -6,17 +6,21 @@ import os
 import sys
 import tempfile
 from argparse import Namespace
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from surefoot.cli import EXIT_FAILED, EXIT_INTERRUPTED
-from surefoot.errors import InputError, RunError, import_extra
+from surefoot.cli.shared import ros_runner, settings
+from surefoot.errors import InputError, RunError
 from surefoot.interruption import interruption
 from surefoot.log.reader import read_log
 from surefoot.model.robot import Robot
 from surefoot.runs.loop import run_in_process
-from surefoot.runs.metrics import summarize
+from surefoot.runs.metrics import failed, summarize
 from surefoot.runs.report import facts, verdict, write_report
 from surefoot.runs.scenario import Order, Push, Scenario, read_scenario
 from surefoot.runs.setup import Run, run_config
@@ -25,9 +29,13 @@ from surefoot.schema import validate
 from surefoot.sim.viewer import require_screen
 
 
-def walk(arguments: Namespace) -> int:
-    play = import_extra("surefoot_ros.graph", "ros").runner() if arguments.ros else run_in_process
+def main(arguments: Namespace) -> int:
+    play: Callable[[Run, Event], None] = run_in_process
+    if over_ros := arguments.ros or arguments.composed:
+        play = partial(ros_runner().play, composed=arguments.composed)
     run = _prepare(arguments)
+    if not (over_ros or run.config.pace.lockstep):
+        raise InputError("pace.lockstep: only the ROS 2 graph can run freely; add --ros")
     video = Video(arguments.video, run) if arguments.video else None
     _make_way(run.log_path)
     failure = None
@@ -55,7 +63,7 @@ def walk(arguments: Namespace) -> int:
         raise failure
     if interrupted.is_set():
         return EXIT_INTERRUPTED
-    return EXIT_FAILED if summary["fell"] or summary["arrived"] is False else 0
+    return EXIT_FAILED if failed(summary) else 0
 
 
 def _prepare(arguments: Namespace) -> Run:
@@ -64,7 +72,7 @@ def _prepare(arguments: Namespace) -> Run:
         require_screen()
     from_file = read_scenario(arguments.scenario) if arguments.scenario else Scenario()
     changes = _flag_changes(arguments)
-    changes["settings"] = from_file.settings | dict(map(_setting, arguments.set))
+    changes["settings"] = from_file.settings | settings(arguments)
     scenario = validate(Scenario, dict(from_file) | changes, "command line")
     robot = Robot.load(scenario.robot)
     run_config(robot, from_file.settings, f"{arguments.scenario}: settings")
@@ -88,13 +96,6 @@ def _flag_changes(arguments: Namespace) -> dict[str, Any]:
         pushes = [{"time": time, "velocity": change} for time, *change in arguments.push]
         changes["pushes"] = [validate(Push, push, "--push") for push in pushes]
     return {key: value for key, value in changes.items() if value is not None}
-
-
-def _setting(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f'--set: should be KEY=VALUE, not "{text}"')
-    return key.strip().casefold(), value.strip()
 
 
 def _make_way(log_path: Path) -> None:

@@ -1,5 +1,7 @@
 """From sensors to the state of the robot."""
 
+import math
+
 import numpy as np
 import pinocchio as pin
 from transforms3d.euler import euler2mat
@@ -7,20 +9,24 @@ from transforms3d.quaternions import quat2mat
 
 from surefoot.config import Config
 from surefoot.estimation.base_filter import BaseFilter
-from surefoot.estimation.check import SensorCheck
 from surefoot.estimation.ground_force import GroundForceObserver
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, mean_yaw, yaw_of
-from surefoot.signals import GRAVITY, Array, Sensors, State
+from surefoot.signals import GRAVITY, Array, Contact, Sensors, State
 
 _UP = np.array([0.0, 0.0, GRAVITY])
 _LEAST_FORCE = 0.05  # share of the weight below which there is no ZMP to speak of
+_LONGEST_STEP = 0.05  # [s] a longer gap is not integrated
+_LONGEST_FLIGHT = 0.3  # [s] after this the robot hangs or lies, and is taken to be at rest
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 _SOLES, _IMU, _COM, _BASE = slice(0, 2), 2, 3, 4  # the tracked points
 
 
 class StateEstimator:
-    """The odometry frame is level, and starts between the soles with their heading."""
+    """The odometry frame is level, and starts between the soles with their heading.
+
+    It starts anew when time goes back. Samples must have passed a `SensorCheck`.
+    """
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config
@@ -33,25 +39,21 @@ class StateEstimator:
         # Turns the angular momentum about the CoM into its share of the DCM.
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
         self._omega = robot.omega
-        self._check = SensorCheck(robot)
-        self._ground = GroundForceObserver(robot, config.estimator)
-        self._filter: BaseFilter | None = None
-        self._R_odom_world = np.eye(3)
-        self._time = 0.0
+        self._time = math.inf
         self._base_at_rest = pin.neutral(robot.model), np.zeros(robot.model.nv)
         self._motion = np.zeros((2, 5, 3))  # position and velocity of each point, from the base
 
     def update(self, sensors: Sensors) -> State:
-        sensors = self._check(sensors)
-        self._filter = self._filter or self._start(sensors)
-        dt, self._time = sensors.time - self._time, sensors.time
+        if sensors.time < self._time:
+            self._start(sensors)
+        dt, self._time = min(sensors.time - self._time, _LONGEST_STEP), sensors.time
         q, v, R_odom_base, R_odom_imu = self._orient(sensors)
         R_odom_soles, spin = self._measure_body(q, v)
 
         from_imu = self._motion - self._motion[:, _IMU, None]
         acceleration = R_odom_imu.dot(sensors.imu_linear_acceleration) - _UP
         soles = from_imu[:, _SOLES].reshape(4, 3)
-        self._filter.update(acceleration, soles, self._ground.contact, dt)
+        self._filter.update(acceleration, soles, self._resting_feet(dt), dt)
         motion = from_imu + self._filter.state[:2, None]
         q[:3], v[:3] = motion[0, _BASE], motion[1, _BASE].dot(R_odom_base)
 
@@ -115,13 +117,20 @@ class StateEstimator:
             velocities[point] = pin.getFrameVelocity(model, data, frame, _ALIGNED).linear
         return [placements[0].rotation, placements[1].rotation], complex(spin_x, spin_y)
 
-    def _start(self, sensors: Sensors) -> BaseFilter:
-        self._time = sensors.time - self._config.control.period
+    def _start(self, sensors: Sensors) -> None:
+        self._time, self._flight = sensors.time - self._config.control.period, 0.0
+        self._ground = GroundForceObserver(self._robot, self._config.estimator)
+        self._R_odom_world = np.eye(3)
         R_world_soles, _ = self._measure_body(*self._orient(sensors)[:2])
         self._R_odom_world = euler2mat(0.0, 0.0, -mean_yaw(*map(yaw_of, R_world_soles)))
         points = self._motion[0] @ self._R_odom_world.T
         points -= points[_SOLES].mean(axis=0)
-        return BaseFilter(self._config.estimator, points[_IMU], points[_SOLES])
+        self._filter = BaseFilter(self._config.estimator, points[_IMU], points[_SOLES])
+
+    def _resting_feet(self, dt: float) -> Contact:
+        """Without them, the accelerometer alone would carry a hanging robot's odometry away."""
+        self._flight = 0.0 if True in self._ground.contact else self._flight + dt
+        return (True, True) if self._flight > _LONGEST_FLIGHT else self._ground.contact
 
     def _ground_reaction(self, feet: Feet, com: complex) -> tuple[tuple[float, float], complex]:
         """Return each foot's vertical force, and the ZMP. In flight that is the CoM's shadow."""

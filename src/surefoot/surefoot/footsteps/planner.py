@@ -7,6 +7,7 @@ import numpy as np
 
 from surefoot.config import Config
 from surefoot.errors import InputError
+from surefoot.footsteps.route import OffCourseError, Route, UnreachableError
 from surefoot.footsteps.speed import SpeedLimits
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
@@ -16,6 +17,7 @@ from surefoot.signals import Array, Footstep, FootstepPlan, GaitStatus, Phase, S
 _log = logging.getLogger(__name__)
 
 HORIZON = 4  # steps under the order, before the plan brakes to a stop
+MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
@@ -28,15 +30,23 @@ class FootstepPlanner:
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._config = robot, config
-        self._limits, self._reach = SpeedLimits(config), Reach(robot)
+        self._robot, self._reach = robot, Reach(robot)
         self._misplaced = _MISPLACED * robot.leg_length
         self._velocity: Array | None = None
         self._goal: Pose | None = None
+        self._route: Route | None = None
         self._clamping = False
         self._origin: GaitStatus | None = None
+        self._time = -math.inf
         self._reached = False  # and stays so, lest drift in the estimate set off further steps
         self.arrived = False
+        self.failure: Exception | None = None  # why the last order was given up
+        self.retune(config)
+
+    def retune(self, config: Config) -> None:
+        self._config, self._limits = config, SpeedLimits(config)
+        if self._velocity is not None:
+            self._velocity = self._limits.clamp(self._velocity)
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
         asked = _finite("velocity", vx, vy, yaw_rate)
@@ -52,26 +62,49 @@ class FootstepPlanner:
 
     def go_to(self, x: float, y: float, yaw: float) -> None:
         x, y, yaw = _finite("goal", x, y, yaw).tolist()
+        if max(abs(x), abs(y)) > MAX_DISTANCE:
+            raise InputError(f"goal: should be within {MAX_DISTANCE:g} m, not ({x:g}, {y:g})")
         if (goal := Pose(complex(x, y), 0.0, yaw)) != self._goal:
             self.stop()
             self._goal = goal
 
+    def follow(self, route: Route) -> None:
+        """Come to a stand, take the route's steps, and bring the feet side by side."""
+        self.stop()
+        self._route = route
+
     def stop(self) -> None:
-        self._velocity = self._goal = None
+        self._velocity = self._goal = self._route = self.failure = None
         self._clamping = self._reached = self.arrived = False
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at each lift-off, and when a step moves."""
+        if status.time < self._time:
+            self.stop()
+        self._time = status.time
+        if self._route:
+            self._keep_to(self._route, status)
         if status.phase is Phase.STAND:
-            at_goal = self._within(midpoint(status.feet), 1.0)
+            self._origin = None
+            at_goal = (
+                self._route.finished if self._route else self._within(midpoint(status.feet), 1)
+            )
             self._reached |= at_goal and status.settled
             self.arrived = self._reached and status.settled
-            if at_goal or self._reached or (self._velocity is None and self._goal is None):
+            idle = self._velocity is None and self._goal is None and self._route is None
+            if at_goal or self._reached or idle:
                 return None
         elif status.phase is not Phase.SINGLE_SUPPORT or self._has_planned_from(status):
             return None
         self._origin = status
         return FootstepPlan(status, self._roll_out(status))
+
+    def _keep_to(self, route: Route, status: GaitStatus) -> None:
+        try:
+            route.track(status)
+        except (UnreachableError, OffCourseError) as error:
+            self.stop()
+            self.failure = error
 
     def _has_planned_from(self, status: GaitStatus) -> bool:
         return (
@@ -90,6 +123,11 @@ class FootstepPlanner:
             side = status.step.side.other
 
         steps: list[Footstep] = []
+        for step in self._route.ahead(status, HORIZON) if self._route else ():
+            side, velocity = step.side, step.velocity
+            feet = with_foot(feet, side, self._reachable(step.pose, feet[side.other], side))
+            steps.append(Footstep(side, feet[side], velocity))
+            body, side = self._body_beside(steps[-1]), side.other
         while True:
             wanted = self._wanted(body) if len(steps) < HORIZON else None
             if wanted is None and not velocity.any() and self._side_by_side(feet):

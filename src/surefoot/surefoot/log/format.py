@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from surefoot.model.robot import Robot
 from surefoot.schema import Schema
 
 METADATA = "surefoot"  # the name of the MCAP metadata records, whose values are JSON
@@ -16,15 +17,27 @@ class Header(Schema):
     joint_names: tuple[str, ...]
     torque_limits: tuple[float, ...]
     sole_sizes: tuple[tuple[float, float], tuple[float, float]]
-    weight: float  # [N] true
+    weight: float  # [N] the true one, if the run played a scenario
     period: float
     ros: bool
-    scenario: dict[str, Any]
+    scenario: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, robot: Robot, period: float, **rest: Any) -> "Header":
+        return cls(
+            robot=robot.name,
+            joint_names=robot.joint_names,
+            torque_limits=tuple(robot.torque_limits),
+            sole_sizes=(robot.soles[0].size, robot.soles[1].size),
+            period=period,
+            **{"weight": robot.weight} | rest,
+        )
 
 
 class Outcome(Schema):
-    """Closes a log."""
+    """Closes the log of a scenario."""
 
     arrived: bool
+    fault: str
     fallbacks: int
     wall_time: float

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -121,6 +122,13 @@ class Robot:
     @property
     def torque_limits(self) -> Array:
         return self.model.effortLimit[6:].copy()
+
+    @cached_property
+    def free_inertias(self) -> Array:
+        """The inertia that each joint meets when all others are free: the least it can meet."""
+        q = pin.neutral(self.model)
+        q[7:] = self.stance
+        return 1 / np.diag(pin.computeMinverse(self.model, self.model.createData(), q))[6:]
 
     @property
     def sole_corner(self) -> complex:

@@ -1,5 +1,6 @@
 """Reading a URDF, and checking it well enough to name a fault before Pinocchio meets it."""
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Collection
@@ -68,6 +69,18 @@ class Urdf:
         if moving > MAX_JOINTS:
             raise InputError(f"{self.path}: {moving} joints, over {MAX_JOINTS}; lock some")
         return pin.buildModelFromXML(tostring(robot, encoding="unicode"), pin.JointModelFreeFlyer())
+
+    def portable(self) -> str:
+        """Return the URDF with the full path of each mesh that can be found, for other programs."""
+        robot = copy.deepcopy(self._root)
+        for mesh in robot.iter("mesh"):
+            if path := resolve(mesh.get("filename", ""), self.path.parent):
+                mesh.set("filename", path.as_uri())
+        return tostring(robot, encoding="unicode")
+
+    def ends(self, joint: str) -> tuple[str, str]:
+        """Return a joint's parent link and child link."""
+        return self._end(joint, "parent"), self._end(joint, "child")
 
     def shapes(self, role: str) -> list[Shape]:
         """Return all "visual" or "collision" shapes, less the meshes that cannot be found."""

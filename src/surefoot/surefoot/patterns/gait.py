@@ -46,7 +46,7 @@ class Gait:
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
         self._config, self._omega = config.gait, robot.omega
         self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
-        self._time = self._moved_at = state.time
+        self._started = self._time = self._moved_at = state.time
         self._reported_at = -math.inf
         self._step_count = 0
         self._feet = state.feet  # where each foot is, or will land
@@ -68,6 +68,8 @@ class Gait:
         origin = pattern.origin
         if (origin.phase, origin.step_count) != (self._span.phase, self._step_count):
             return
+        if not (pattern.spans and self._started <= origin.time <= self._time):
+            return  # it was made for another gait, before a fault or a reset
         if origin.phase is Phase.SINGLE_SUPPORT:
             self._clock += pattern.spans[0].end - self._span.end
             side = origin.step.side

@@ -3,11 +3,12 @@
 import numpy as np
 
 from surefoot.config import Config
+from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.patterns.dcm import DcmPlanner
 from surefoot.patterns.preview import PreviewPlanner
 from surefoot.patterns.schedule import schedule, zmp_reference
-from surefoot.signals import FootstepPlan, Pattern
+from surefoot.signals import FootstepPlan, Pattern, Phase
 
 SAMPLES_PER_STEP = 40
 
@@ -23,6 +24,8 @@ class PatternGenerator:
         )
 
     def generate(self, plan: FootstepPlan) -> Pattern:
+        if not plan.steps and plan.origin.phase is not Phase.SINGLE_SUPPORT:
+            raise InputError("plan: needs a step")
         spans = schedule(plan, self._gait)
         times = np.arange(0.0, spans[-1].end, self._period)
         com, dcm, zmp = self._pendulum.solve(zmp_reference(spans, times), plan.origin, spans)

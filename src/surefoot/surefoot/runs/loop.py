@@ -1,4 +1,4 @@
-"""The simulator and a controller in lockstep, wherever that controller runs."""
+"""Playing a scenario on the simulator and a controller, wherever that controller runs."""
 
 import sys
 import time
@@ -14,7 +14,7 @@ from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
 from surefoot.runs.scenario import Order
 from surefoot.runs.setup import Run
-from surefoot.signals import GRAVITY, JointCommand, Sensors, Signal
+from surefoot.signals import GRAVITY, JointCommand, SafetyStatus, Sensors, Signal
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
 from surefoot.topics import STREAMS, TRACE_PERIOD, Throttle
@@ -24,16 +24,20 @@ _AFTERMATH = 0.5  # [s] a run does not end at its goal sooner after the last ord
 
 
 class Link(Protocol):
-    """The way to a controller. It may work on a sample between `send` and `receive`."""
+    """The way to a controller."""
 
     @property
     def arrived(self) -> bool: ...
+    @property
+    def fault(self) -> str: ...
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None: ...
     def go_to(self, x: float, y: float, yaw: float) -> None: ...
     def stop(self) -> None: ...
-    def send(self, sensors: Sensors) -> None: ...
-    def receive(self) -> tuple[JointCommand, float]:
-        """Return the command for the oldest open sample, and how long it took [s]."""
+    def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
+        """Hand over a sample unless it is lost, and return a new command if there is one."""
+
+    def latencies(self) -> list[float]:
+        """Return how long each sample that was answered since the last call had waited [s]."""
 
     def trace(self) -> list[Signal]:
         """Return what has passed between the stages since the last call, streams throttled."""
@@ -42,34 +46,44 @@ class Link(Protocol):
 class LocalLink(Controller):
     def __init__(self, run: Run) -> None:
         super().__init__(run.robot, config=run.controller_settings)
-        self._answers: deque[tuple[JointCommand, float]] = deque()
+        self._latencies: list[float] = []
         self._throttle = Throttle(TRACE_PERIOD)
+        self._logged: SafetyStatus | None = None
 
-    def send(self, sensors: Sensors) -> None:
+    def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
+        if lost:
+            self._latencies, self._trace = [], []
+            return None
         started = time.perf_counter()
-        self._answers.append((self.tick(sensors), time.perf_counter() - started))
+        command = self.tick(sensors)
+        self._latencies = [time.perf_counter() - started]
         if not self._throttle.due(sensors.time):
             self._trace = [signal for signal in self._trace if type(signal) not in STREAMS]
+        if self._supervisor.status is not self._logged:
+            self._logged = self._supervisor.status
+            self._trace.append(self._logged)
+        return command
 
-    def receive(self) -> tuple[JointCommand, float]:
-        return self._answers.popleft()
+    def latencies(self) -> list[float]:
+        return self._latencies
 
     def trace(self) -> list[Signal]:
         return self._trace
 
 
 def run_in_process(run: Run, interrupted: Event) -> None:
-    Lockstep(run, LocalLink(run)).play(interrupted)
+    sim = Simulator(
+        run.robot, run.config.sim, run.config.control.period, run.scenario.seed, run.view
+    )
+    Playback(run, sim, LocalLink(run)).play(interrupted)
 
 
-class Lockstep:
-    def __init__(self, run: Run, link: Link) -> None:
-        self._run, self._link = run, link
-        period = run.config.control.period
-        self._sim = Simulator(run.robot, run.config.sim, period, run.scenario.seed, run.view)
+class Playback:
+    def __init__(self, run: Run, sim: Simulator, link: Link) -> None:
+        self._run, self._sim, self._link = run, sim, link
         self._orders, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._duration = run.scenario.time_limit(run.config.planner.max_forward)
-        self._trace_ticks = round(TRACE_PERIOD / period)
+        self._trace_ticks = round(TRACE_PERIOD / run.config.control.period)
         self._joint_states = Throttle(_JOINT_STATE_PERIOD)
         self._fallbacks = 0
 
@@ -91,10 +105,11 @@ class Lockstep:
                         self._tick(log)
                     progress.update(min(sim.time, self._duration) - progress.n)
             finally:
-                wall_time = time.perf_counter() - started
-                log.close(
-                    Outcome(arrived=self._arrived, fallbacks=self._fallbacks, wall_time=wall_time)
-                )
+                log.close(self._outcome(time.perf_counter() - started))
+
+    def _outcome(self, wall_time: float) -> Outcome:
+        fault, fallbacks = self._link.fault, self._fallbacks
+        return Outcome(arrived=self._arrived, fault=fault, fallbacks=fallbacks, wall_time=wall_time)
 
     @property
     def _arrived(self) -> bool:
@@ -113,18 +128,19 @@ class Lockstep:
             sim.push(*self._pushes.popleft().velocity)
 
         sensors = sim.sense()
-        link.send(sensors)
-        log.write(sensors, now)
+        lost = sim.loses_sample()
+        command = link.exchange(sensors, lost)
+        sim.command(command)
+        sim.step()
+        if not lost:
+            log.write(sensors, now)
         if self._joint_states.due(now):
             log.write_joint_states(sensors)
-        # With a delay this takes the last tick's command, so that a graph works on two at once.
-        if now > 0 or self._run.config.sim.delay == 0:
-            command, duration = link.receive()
-            sim.command(command)
+        if command:
             log.write(command, now)
-            log.write_tick_time(duration, now)
             self._fallbacks += bool(command.fallback)
-        sim.step()
+        for latency in link.latencies():
+            log.write_tick_time(latency, now)
         for signal in link.trace():
             log.write(signal, now)
 
@@ -137,14 +153,10 @@ class Lockstep:
             self._link.stop()
 
     def _header(self) -> Header:
-        robot = self._run.robot
-        return Header(
-            robot=robot.name,
-            joint_names=robot.joint_names,
-            torque_limits=tuple(robot.torque_limits),
-            sole_sizes=(robot.soles[0].size, robot.soles[1].size),
+        return Header.of(
+            self._run.robot,
+            self._run.config.control.period,
             weight=self._sim.model.body_mass.sum() * GRAVITY,
-            period=self._run.config.control.period,
             ros=not isinstance(self._link, LocalLink),
             scenario=self._run.scenario.model_dump(mode="json"),
         )

@@ -71,6 +71,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
     return {
         "robot": recording.header.robot,
         "fell": fell,
+        "fault": (outcome and outcome.fault) or None,
         "arrived": arrived,
         "goal_error": goal_error,
         "duration": duration,
@@ -84,6 +85,10 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "tick_us_median": median,
         "tick_us_p99": p99,
     }
+
+
+def failed(summary: dict[str, Any]) -> bool:
+    return bool(summary["fell"] or summary["fault"] or summary["arrived"] is False)
 
 
 def _settled(scenario: Scenario, duration: float) -> tuple[float, float]:

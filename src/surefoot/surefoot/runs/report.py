@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from surefoot.files import atomic
 from surefoot.log.reader import Recording
 from surefoot.runs import plots
+from surefoot.runs.metrics import failed
 
 _SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
     (
@@ -35,6 +36,8 @@ _SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
 def verdict(summary: dict[str, Any]) -> str:
     if summary["fell"]:
         verb = "fell"
+    elif summary["fault"]:
+        verb = "gave up"
     elif summary["arrived"] is None:
         verb = "stayed upright"
     else:
@@ -47,6 +50,7 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
     x, y, _, yaw = summary["final_pose"]
     vx, vy, yaw_rate = summary["mean_velocity"]
     rows = {
+        "fault": summary["fault"],
         "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {math.degrees(yaw):.1f}°",
         "off the goal": (error := summary["goal_error"])
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
@@ -64,7 +68,7 @@ def write_report(path: Path, recording: Recording, summary: dict[str, Any]) -> N
     template = Environment(loader=PackageLoader("surefoot.runs", "."), autoescape=True)
     page = template.get_template("report.html").render(
         verdict=verdict(summary),
-        failed=summary["fell"] or summary["arrived"] is False,
+        failed=failed(summary),
         facts=facts(summary),
         header=recording.header,
         sections=[(title, caption, _svg(plot(recording))) for title, caption, plot in _SECTIONS],

@@ -10,7 +10,7 @@ from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
 from surefoot.schema import configure
-from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.sim.config import PHYSICS_STEP, PaceConfig, SimConfig
 from surefoot.whole_body.qp import make_solver
 
 
@@ -18,6 +18,7 @@ class RunConfig(Config):
     """Every parameter that a scenario or `--set` can name."""
 
     sim: SimConfig
+    pace: PaceConfig
 
 
 def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunConfig:
@@ -39,4 +40,4 @@ class Run:
 
     @property
     def controller_settings(self) -> dict[str, Any]:
-        return self.config.model_dump(exclude={"sim"})
+        return self.config.model_dump(include=set(Config.model_fields))

@@ -11,6 +11,7 @@ from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, heading, midpoint, pose, yaw_of
 from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.sim.gantry import Gantry
 from surefoot.sim.world import GROUND_GEOM, build_world
 
 PUSH_TIME = 0.1  # [s]
@@ -20,10 +21,7 @@ _FALLEN_TILT = 1.0  # [rad]
 
 
 class Simulator:
-    """Starts in the robot's stance. Each tick is `sense`, `command`, `step`.
-
-    With a delay, `step` needs no command from this tick and may come before `command`.
-    """
+    """Starts in the robot's stance. Each tick is `sense`, `command`, `step`."""
 
     def __init__(
         self, robot: Robot, config: SimConfig, period: float, seed: int = 0, visuals: bool = False
@@ -42,7 +40,15 @@ class Simulator:
         self._imu_heading = euler2quat(0.0, 0.0, config.imu_yaw)
         self._sole_sites = [self.model.site(side.name).id for side in Side]
         self._feet = self.model.site_bodyid[self._sole_sites]
-        self._commands: deque[JointCommand | None] = deque([None] * config.delay)
+        self.reset()
+
+    def reset(self) -> None:
+        """Go back to the stance at time zero, with limp motors and no gantry."""
+        robot = self._robot
+        mujoco.mj_resetData(self.model, self.data)
+        self.model.actuator_biasprm = 0.0
+        self.gantry = Gantry(robot, self.model, self.data)
+        self._commands: deque[JointCommand | None] = deque([None] * self._config.delay)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self._leg_contacts = 0
         self.time = self._work = 0.0
@@ -67,7 +73,13 @@ class Simulator:
             foot_wrenches=self._sense_feet() if self._config.foot_sensors else None,
         )
 
-    def command(self, command: JointCommand) -> None:
+    def loses_sample(self) -> bool:
+        """Draw whether this tick's sample fails to reach the controller. The first never does."""
+        rate = self._config.drop_rate
+        return bool(rate and self.time and self._rng.random() < rate)
+
+    def command(self, command: JointCommand | None) -> None:
+        """With None, the motors keep to the last command."""
         self._commands.append(command)
 
     def push(self, forward: float, leftward: float) -> None:
@@ -87,9 +99,10 @@ class Simulator:
             bias = model.actuator_biasprm
             bias[:, 1], bias[:, 2] = -spring, -damper
         for _ in range(self._substeps):
-            if self._pushes:
+            if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
-                data.xfrc_applied[_BASE, :2] = sum(force for _, force in self._pushes)
+                data.xfrc_applied[_BASE] = self.gantry.wrench()
+                data.xfrc_applied[_BASE, :2] += sum(force for _, force in self._pushes)
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
             mujoco.mj_step1(model, data)

@@ -22,6 +22,8 @@ _GROUND, _LEG = 1, (2, 4)
 _VISIBLE, _HIDDEN = 1, 3  # MuJoCo's geom groups
 _SOLE_THICKNESS = 0.04  # [leg lengths]
 _LEG_RADIUS = 0.06  # [leg lengths] of a leg that has no collision shapes
+_PADDED = 0.02  # share of the weight
+_PADDING_RADIUS = 0.1  # [leg lengths]
 
 
 def build_world(robot: Robot, config: SimConfig, visuals: bool = False) -> mujoco.MjModel:
@@ -42,6 +44,7 @@ def build_world(robot: Robot, config: SimConfig, visuals: bool = False) -> mujoc
     for side in Side:
         for geom in _add_leg_geoms(spec, robot, bodies, side):
             geom.contype, geom.conaffinity = _LEG[side], _GROUND | _LEG[side.other]
+    _add_padding(robot, bodies)
     if visuals:
         _add_visuals(spec, robot, bodies)
         _add_scenery(spec, ground)
@@ -119,6 +122,15 @@ def _add_leg_geoms(
     T_sole_box = pin.SE3(np.eye(3), np.array([0.0, 0.0, half[2]]))
     box = _placed(model.frames[robot.sole_frames[side]].placement * T_sole_box)
     return [*geoms, bodies[foot].add_geom(type=_GEOM.mjGEOM_BOX, size=half, **box)]
+
+
+def _add_padding(robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
+    """A ball on each heavy part above the legs keeps a fallen robot out of the ground."""
+    legs = {index + 2 for leg in robot.legs for index in leg}
+    for joint, body in enumerate(bodies[1:], start=1):
+        if joint not in legs and body.mass * GRAVITY > _PADDED * robot.weight:
+            size = _PADDING_RADIUS * robot.leg_length, 0, 0
+            body.add_geom(type=_GEOM.mjGEOM_SPHERE, size=size, pos=body.ipos, conaffinity=_GROUND)
 
 
 def _usable_shapes(robot: Robot, role: str) -> list[Shape]:

@@ -2,9 +2,9 @@
 
 import logging
 import math
+from dataclasses import replace
 
 import numpy as np
-import pinocchio as pin
 
 from surefoot.config import Config
 from surefoot.model.robot import Robot
@@ -27,14 +27,20 @@ class WholeBodyController:
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._problem = WholeBodyProblem(robot, config.whole_body)
-        self._solver = make_solver(config.whole_body.solver)
-        self._period = config.control.period
-        self._inertias = _free_inertias(robot)
+        self._robot, self._period = robot, config.control.period
+        self._inertias = robot.free_inertias
         self._last: tuple[Array, Array] | None = None  # torque and position
         self._warned_at = -math.inf
+        self.retune(config)
+
+    def retune(self, config: Config) -> None:
+        self._solver = make_solver(config.whole_body.solver)
+        self._problem = WholeBodyProblem(self._robot, config.whole_body)
 
     def solve(self, target: MotionTarget) -> JointCommand:
+        if target.fault:
+            self._last = None
+            return replace(self._hold(target), fault=target.fault)
         try:
             return self._command(target, self._problem.build(target))
         except SolveError as error:
@@ -45,7 +51,7 @@ class WholeBodyController:
         except SolveError as error:
             command = self._hold(target)
             command.fallback = f"{error}; holding the last command"
-        if target.time > self._warned_at + _WARNING_PERIOD:
+        if abs(target.time - self._warned_at) > _WARNING_PERIOD:
             self._warned_at = target.time
             _log.warning("whole-body QP failed at %.3f s: %s", target.time, command.fallback)
         return command
@@ -78,10 +84,3 @@ class WholeBodyController:
             stiffness=_HOLD_BANDWIDTH**2 * self._inertias,
             damping=_HOLD_BANDWIDTH * self._inertias,
         )
-
-
-def _free_inertias(robot: Robot) -> Array:
-    """Return the inertia that each joint meets when all others are free: the least it can meet."""
-    q = pin.neutral(robot.model)
-    q[7:] = robot.stance
-    return 1 / np.diag(pin.computeMinverse(robot.model, robot.model.createData(), q))[6:]

@@ -1,20 +1,30 @@
-"""state, pattern → motion_target, gait_status"""
+"""state, pattern, safety → motion_target, gait_status"""
 
-from surefoot.signals import GaitStatus, MotionTarget, Pattern, State
+from surefoot.safety.check import SignalCheck
+from surefoot.signals import GaitStatus, MotionTarget, Pattern, SafetyStatus, State
 from surefoot.stabilizer import Stabilizer
 from surefoot_ros.nodes.base import Once, SignalNode
 
 
 class BalanceControllerNode(SignalNode):
-    def __init__(self) -> None:
-        super().__init__("balance_controller")
-        self._stabilizer = Stabilizer(*self.load())
+    reads, tunes = ("control", "gait", "safety"), "balance"
+
+    def prepare(self) -> None:
+        self._stabilizer = Stabilizer(self.robot, self.config)
+        self._check = SignalCheck(self.robot)
+
+    def connect(self) -> None:
         self._targets = Once(self.sender(MotionTarget))
         self._send_status = self.sender(GaitStatus)
+        self.listen(SafetyStatus, self._stabilizer.obey)
         self.listen(Pattern, self._stabilizer.follow)
         self.listen(State, self._on_state)
 
+    def retune(self) -> None:
+        self._stabilizer.retune(self.config)
+
     def _on_state(self, state: State) -> None:
+        self._check.state(state)
         self._targets.answer(state.time, lambda: self._stabilizer.update(state))
         if status := self._stabilizer.report():
             self._send_status(status)

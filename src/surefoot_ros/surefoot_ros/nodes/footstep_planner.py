@@ -1,54 +1,163 @@
-"""cmd_vel, goal_pose, stop, gait_status → footstep_plan, arrived"""
+"""cmd_vel, goal_pose, walk_to, follow_footsteps, stop, gait_status, safety → footstep_plan"""
 
-from collections.abc import Callable
+import math
+import time
 
 from geometry_msgs.msg import PoseStamped, Twist
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
+from surefoot_msgs.action import FollowFootsteps, WalkTo
 
 from surefoot.errors import InputError
 from surefoot.footsteps.planner import FootstepPlanner
-from surefoot.signals import FootstepPlan, GaitStatus
-from surefoot_ros.conversions import from_goal, from_twist
-from surefoot_ros.nodes.base import LATCHED, RELIABLE, SignalNode
+from surefoot.footsteps.route import Route
+from surefoot.poses import Pose, compose, midpoint
+from surefoot.signals import FootstepPlan, GaitStatus, Mode, Phase, SafetyStatus, Side
+from surefoot_ros.conversions import from_pose, from_twist, is_relative, to_stamped
+from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.nodes.cmd_vel import VelocityListener
+from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError, code_of
+from surefoot_ros.qos import LATCHED, RELIABLE
+
+_STALL_TIME = 3.0  # [s] of the robot's time, from an order to the first step
+_SILENCE = 15.0  # [s] of wall time without a status
 
 
 class FootstepPlannerNode(SignalNode):
-    def __init__(self) -> None:
-        super().__init__("footstep_planner")
-        self._planner = FootstepPlanner(*self.load())
+    """The latest sound order wins, wherever it comes from."""
+
+    reads, tunes = ("gait",), "planner"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._status: GaitStatus | None = None
+        self._safety = SafetyStatus(0.0, Mode.STANDING)  # until the bridge says otherwise
+        # They outlive an activation, so that a goal which it cut short still gets its result.
+        self._missions = Missions(self)
+        self._missions.serve(WalkTo, "walk_to", self._walk_to)
+        self._missions.serve(FollowFootsteps, "follow_footsteps", self._follow_footsteps)
+
+    def prepare(self) -> None:
+        self._planner = FootstepPlanner(self.robot, self.config)
+
+    def connect(self) -> None:
+        self._expires_at = self._stalls_at = math.inf  # in the robot's time
+        self._heard_at = time.monotonic()
+        self._had_arrived: bool | None = None  # its first message also says that orders are taken
         self._send_plan = self.sender(FootstepPlan)
         self._arrived = self.create_publisher(Bool, "arrived", LATCHED)
+        self.listen(SafetyStatus, self._on_safety)
         self.listen(GaitStatus, self._on_status)
-        self.create_subscription(Twist, "cmd_vel", self._on_velocity, RELIABLE)
-        self.create_subscription(PoseStamped, "goal_pose", self._on_goal, RELIABLE)
+        VelocityListener(self, self._on_velocity)
+        held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
+        self.create_subscription(Twist, "held_velocity", held, RELIABLE)
+        goals = self.guarded("goal_pose", self._go_to)
+        self.create_subscription(PoseStamped, "goal_pose", goals, RELIABLE)
         self.create_service(Trigger, "stop", self._on_stop)
+        self.every(1.0, self._watch_silence)
 
-    def _on_velocity(self, twist: Twist) -> None:
-        self._obey(lambda: self._planner.walk(*from_twist(twist)))
+    def disconnect(self) -> None:
+        self._give_up(Code.PREEMPTED, "the planner was deactivated")
+        self._status = None
 
-    def _on_goal(self, goal: PoseStamped) -> None:
-        self._obey(lambda: self._planner.go_to(*from_goal(goal)))
+    def retune(self) -> None:
+        self._planner.retune(self.config)
+
+    def _ready(self) -> GaitStatus:
+        if not self.active or self._status is None or not self._safety.mode.balancing:
+            mode = self._safety.mode.name.lower()
+            cause = "the other nodes are silent" if self._safety.mode.balancing else f"it is {mode}"
+            raise NotReadyError(f"the robot is not ready: {cause}")
+        return self._status
+
+    def _ordered(self) -> None:
+        """Clear up after the order that a new one has just replaced."""
+        self._missions.end(Code.PREEMPTED, "another order came")
+        self._expires_at = self._stalls_at = math.inf
+        self._arrived.publish(Bool(data=self._planner.arrived))
+
+    def _walk(self, vx: float, vy: float, yaw_rate: float) -> None:
+        self._ready()
+        self._planner.walk(vx, vy, yaw_rate)
+        self._ordered()
+
+    def _on_velocity(self, vx: float, vy: float, yaw_rate: float) -> None:
+        self._walk(vx, vy, yaw_rate)
+        self._expires_at = self._ready().time + (self.config.planner.cmd_vel_timeout or math.inf)
+
+    def _go_to(self, message: PoseStamped) -> Pose:
+        goal, relative = from_pose(message.pose), is_relative(message.header.frame_id)
+        here = midpoint(self._ready().feet)
+        goal = compose(here, goal) if relative else goal
+        self._planner.go_to(goal.xy.real, goal.xy.imag, goal.yaw)
+        self._ordered()
+        return goal
+
+    def _walk_to(self, request: WalkTo.Goal) -> Feedback:
+        goal = self._go_to(request.pose)
+        return lambda status: WalkTo.Feedback(
+            current_pose=to_stamped(midpoint(status.feet), status.time),
+            distance_remaining=abs(goal.xy - midpoint(status.feet).xy),
+        )
+
+    def _follow_footsteps(self, request: FollowFootsteps.Goal) -> Feedback:
+        if any(step.side not in tuple(Side) for step in request.footsteps):
+            raise InputError("footsteps: side: should be LEFT or RIGHT")
+        placements = [(Side(step.side), from_pose(step.pose)) for step in request.footsteps]
+        route = Route(self.robot, self.config, placements, is_relative(request.frame_id))
+        self._ready()
+        self._planner.follow(route)
+        self._ordered()
+        return lambda status: FollowFootsteps.Feedback(
+            current_pose=to_stamped(midpoint(status.feet), status.time), steps_taken=route.taken
+        )
 
     def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        self._obey(self._planner.stop)
+        self._give_up(Code.PREEMPTED, "stop was called")
         response.success = True
         return response
 
-    def _obey(self, order: Callable[[], None]) -> None:
-        try:
-            order()
-        except InputError as error:
-            self.reject("order", error)
-        else:
-            self._arrived.publish(Bool(data=self._planner.arrived))
+    def _give_up(self, code: int, message: str) -> None:
+        self._missions.end(code, message)
+        self._planner.stop()
+        self._ordered()
+
+    def _on_safety(self, safety: SafetyStatus) -> None:
+        self._safety = safety
+        if not safety.mode.balancing:
+            self._give_up(Code.FAULT, safety.reason or "the bridge was restarted")
 
     def _on_status(self, status: GaitStatus) -> None:
-        had_arrived = self._planner.arrived
+        if self._status and status.time < self._status.time:
+            self._give_up(Code.PREEMPTED, "the simulator was reset")
+        self._status, self._heard_at = status, time.monotonic()
+        if status.time > self._expires_at or self._missions.canceling:
+            self._planner.stop()
         if plan := self._planner.update(status):
             self._send_plan(plan)
-        if self._planner.arrived != had_arrived:
-            self._arrived.publish(Bool(data=self._planner.arrived))
+        self._missions.report(status)
+        self._conclude(status, waiting=plan is not None and status.phase is Phase.STAND)
+
+    def _conclude(self, status: GaitStatus, waiting: bool) -> None:
+        """End the goal if its time has come. `waiting` means that a plan has yet to be taken up."""
+        planner = self._planner
+        self._stalls_at = min(self._stalls_at, status.time + _STALL_TIME) if waiting else math.inf
+        if planner.failure:
+            self._give_up(code_of(planner.failure), str(planner.failure))
+        elif status.time > self._stalls_at:
+            self._give_up(Code.STALLED, "no pattern came; is pattern_generator running?")
+        elif planner.arrived:
+            self._missions.end(Code.NONE)
+        elif self._missions.canceling and status.settled:
+            self._missions.end(Code.CANCELED, "canceled")
+        if planner.arrived != self._had_arrived:
+            self._had_arrived = planner.arrived
+            self._arrived.publish(Bool(data=planner.arrived))
+
+    def _watch_silence(self) -> None:
+        if self._status and time.monotonic() > self._heard_at + _SILENCE:
+            self._status = None
+            self._give_up(Code.STALLED, f"no gait status for {_SILENCE:.0f} s")
 
 
 create = FootstepPlannerNode

@@ -6,10 +6,16 @@ from surefoot_ros.nodes.base import SignalNode
 
 
 class PatternGeneratorNode(SignalNode):
-    def __init__(self) -> None:
-        super().__init__("pattern_generator")
-        generator, send = PatternGenerator(*self.load()), self.sender(Pattern)
-        self.listen(FootstepPlan, lambda plan: send(generator.generate(plan)))
+    reads, tunes = ("gait",), "pattern"
+
+    def prepare(self) -> None:
+        self._generator = PatternGenerator(self.robot, self.config)
+
+    retune = prepare
+
+    def connect(self) -> None:
+        send = self.sender(Pattern)
+        self.listen(FootstepPlan, lambda plan: send(self._generator.generate(plan)))
 
 
 create = PatternGeneratorNode

@@ -1,23 +1,25 @@
 """sensors → state"""
 
-from surefoot.errors import InputError
 from surefoot.estimation.estimator import StateEstimator
+from surefoot.safety.check import SignalCheck
 from surefoot.signals import Sensors, State
 from surefoot_ros.nodes.base import Once, SignalNode
 
 
 class StateEstimatorNode(SignalNode):
-    def __init__(self) -> None:
-        super().__init__("state_estimator")
-        self._estimator = StateEstimator(*self.load())
+    reads = ("control", "estimator")
+
+    def prepare(self) -> None:
+        self._estimator = StateEstimator(self.robot, self.config)
+        self._check = SignalCheck(self.robot)
+
+    def connect(self) -> None:
         self._states = Once(self.sender(State))
         self.listen(Sensors, self._on_sensors)
 
     def _on_sensors(self, sensors: Sensors) -> None:
-        try:
-            self._states.answer(sensors.time, lambda: self._estimator.update(sensors))
-        except InputError as error:
-            self.reject("sample", error)
+        self._check.sensors(sensors)
+        self._states.answer(sensors.time, lambda: self._estimator.update(sensors))
 
 
 create = StateEstimatorNode

@@ -1,0 +1,34 @@
+"""`surefoot sim`."""
+
+from argparse import Namespace
+
+from surefoot.cli.shared import ros_runner, settings
+from surefoot.files import read_yaml
+from surefoot.interruption import interruption
+from surefoot.model.robot import Robot
+from surefoot.runs.scenario import Scenario
+from surefoot.runs.setup import run_config
+from surefoot.schema import flatten, validate
+from surefoot.sim.viewer import require_screen
+
+
+def main(arguments: Namespace) -> int:
+    runner = ros_runner()
+    if arguments.view:
+        require_screen()
+    if arguments.params:
+        read_yaml(arguments.params)
+    given = {key: value for key in ("robot", "scene") if (value := vars(arguments)[key])}
+    scenario, changes = validate(Scenario, given, "command line"), settings(arguments)
+    values = flatten(run_config(Robot.load(scenario.robot), changes, "--set").model_dump())
+    graph = runner.Graph(
+        robot=scenario.robot,
+        bridge=arguments.bridge,
+        composed=arguments.composed,
+        record=arguments.record,
+    )
+    parameters = {name: values[name] for name in changes}
+    parameters |= {"scene": scenario.scene, "view": arguments.view}
+    with interruption() as interrupted:
+        runner.serve(graph, parameters, arguments.params, arguments.namespace, interrupted)
+    return 0

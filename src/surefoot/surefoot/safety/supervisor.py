@@ -1,0 +1,179 @@
+"""The last word on what the motors get."""
+
+import math
+
+import numpy as np
+
+from surefoot.config import Config
+from surefoot.errors import InputError
+from surefoot.model.robot import Robot
+from surefoot.safety.check import SignalCheck, ValuesError
+from surefoot.safety.rising import Rise
+from surefoot.signals import (
+    Fault,
+    GaitStatus,
+    JointCommand,
+    Mode,
+    Phase,
+    SafetyStatus,
+    Sensors,
+)
+
+_FOOTING = {Fault.FALL: "the robot fell", Fault.HOISTED: "the feet no longer bear the robot"}
+
+
+class Supervisor:
+    """passive → rising → standing ⇄ walking → damping → rising → …
+
+    Each sample goes through `admit`, and each command through `filter`. A fault leads to damping,
+    which only `arm` ends. It needs nothing from the stages to get there, so it can outlive them.
+
+    A `standing` supervisor skips the rise, for a simulated robot that starts in its stance.
+    """
+
+    def __init__(self, robot: Robot, config: Config, *, standing: bool) -> None:
+        self._robot, self._config, self._period = robot, config.safety, config.control.period
+        self._check, self._starts_standing = SignalCheck(robot), standing
+        lower, upper = robot.model.lowerPositionLimit[7:], robot.model.upperPositionLimit[7:]
+        self._middle, self._play = (
+            (upper + lower) / 2,
+            (upper - lower) / 2 + config.safety.joint_margin,
+        )
+        self.status = SafetyStatus(0.0, Mode.STANDING if standing else Mode.PASSIVE)
+        self._time: float | None = None
+        self._repeats = 0
+        self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
+        self._command: JointCommand | None = None
+        self._rise: Rise | None = None
+        self._unanswered_since = self._failing_since = math.inf
+
+    def arm(self) -> None:
+        """Start to rise, or raise an `InputError` that says why not. Once armed, do nothing."""
+        if self.status.mode not in (Mode.PASSIVE, Mode.DAMPING):
+            return
+        if self._sensors is None:
+            raise InputError("cannot arm: there are no sound sensor samples")
+        if self._command is None or self._overdue:
+            raise InputError("cannot arm: the controller does not answer")
+        if self._command.fault is Fault.FALL:
+            raise InputError("cannot arm: the robot is not upright; hoist it first")
+        if beyond := self._beyond_limits(self._sensors):
+            raise InputError(f"cannot arm: {beyond}")
+        self._rise = Rise(self._robot, self._config, self._sensors)
+        self._failing_since = math.inf
+        self._enter(Mode.RISING)
+
+    def trip(self, fault: Fault, reason: str) -> None:
+        """Latch a fault. A passive robot stays so, and only an emergency stop replaces a fault."""
+        if fault in (Fault.STALE_SENSORS, Fault.BAD_SENSORS):
+            self._sensors = None
+        if self.status.mode is not Mode.PASSIVE and (
+            not self.status.fault or fault is Fault.EMERGENCY_STOP
+        ):
+            self._enter(Mode.DAMPING, fault, reason)
+
+    def restart(self) -> None:
+        """Stand, whatever came before, and take the next sample as the first."""
+        self._unanswered_since = self._failing_since = math.inf
+        self._time = None
+        self._enter(Mode.STANDING)
+
+    def follow(self, gait: GaitStatus) -> None:
+        mode = Mode.STANDING if gait.phase is Phase.STAND else Mode.WALKING
+        if self.status.mode.balancing and mode is not self.status.mode:
+            self._enter(mode)
+
+    def admit(self, sensors: Sensors) -> Sensors | None:
+        """Return a sample in float arrays, or None if it is bad or nothing new.
+
+        Arrays of the wrong size are no fault of the robot's, and raise an `InputError`.
+        """
+        try:
+            sensors = self._check.sensors(sensors)
+        except ValuesError as error:
+            self.trip(Fault.BAD_SENSORS, str(error))
+            return None
+        if not self._advance(sensors.time):
+            return None
+        self._sensors = sensors
+        self._unanswered_since = min(self._unanswered_since, sensors.time)
+        if self._overdue:
+            self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
+        if beyond := self._beyond_limits(sensors):
+            self.trip(Fault.JOINT_LIMIT, beyond)
+        return sensors
+
+    def filter(self, command: JointCommand) -> JointCommand:
+        """Return what the motors are to do, given the answer to an admitted sample."""
+        self._check.command(command)
+        self._command = command
+        caught_up = command.time == self._time
+        self._unanswered_since = math.inf if caught_up else command.time + self._period
+        if self._rise:
+            command = self._rising(self._rise, command)
+        if command.fault:
+            self.trip(command.fault, _FOOTING.get(command.fault, "the controller gave up"))
+        self._failing_since = (
+            min(self._failing_since, command.time) if command.fallback else math.inf
+        )
+        if command.time >= self._failing_since + self._config.fallback_time:
+            self.trip(Fault.SOLVER, f"the whole-body QP keeps failing: {command.fallback}")
+        return self.damping() if self.status.mode in (Mode.PASSIVE, Mode.DAMPING) else command
+
+    def damping(self) -> JointCommand:
+        """Return the command that only resists motion, or while passive not even that."""
+        torque, position, velocity, stiffness = np.zeros((4, len(self._middle)))
+        rate = self._config.damping * (self.status.mode is not Mode.PASSIVE)
+        return JointCommand(
+            time=self._time or 0.0,
+            torque=torque,
+            position=position,
+            velocity=velocity,
+            stiffness=stiffness,
+            damping=rate * self._robot.free_inertias,
+            fault=self.status.fault,
+        )
+
+    @property
+    def _overdue(self) -> bool:
+        return (self._time or 0.0) - self._unanswered_since > self._config.command_timeout
+
+    def _enter(self, mode: Mode, fault: Fault = Fault.NONE, reason: str = "") -> None:
+        self.status = SafetyStatus(self._time or 0.0, mode, fault, reason)
+        if mode is not Mode.RISING:
+            self._rise = None
+
+    def _rising(self, rise: Rise, balanced: JointCommand) -> JointCommand:
+        if balanced.fault is Fault.FALL:
+            return balanced
+        command = rise.command(balanced)
+        if rise.done:
+            self._enter(Mode.STANDING)
+        return command
+
+    def _advance(self, time: float) -> bool:
+        """Move on to a sample's time, and say whether it is a new one."""
+        if self._time is not None and time < self._time:
+            self._rewind()
+        before, self._time = self._time, time
+        self._repeats = self._repeats + 1 if time == before else 0
+        gap = 0.0 if before is None else time - before + self._repeats * self._period
+        if gap > self._config.sensor_timeout:
+            self.trip(Fault.STALE_SENSORS, f"no new sample for {gap:.3g} s")
+        return not self._repeats
+
+    def _rewind(self) -> None:
+        """Time went back, as when a simulator is reset. The stages start anew as well."""
+        self._unanswered_since = math.inf
+        fresh = self._starts_standing and self.status.fault is not Fault.EMERGENCY_STOP
+        if fresh or self.status.mode.balancing:
+            self.restart()
+        else:
+            self.trip(Fault.STALE_SENSORS, "time went back")
+
+    def _beyond_limits(self, sensors: Sensors) -> str:
+        excess = abs(sensors.joint_positions - self._middle) - self._play
+        if excess.item(worst := excess.argmax()) <= 0:
+            return ""
+        by = excess[worst] + self._config.joint_margin
+        return f"{self._robot.joint_names[worst]} is {by:.2f} rad past its limit"

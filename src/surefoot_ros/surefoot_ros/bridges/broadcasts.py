@@ -1,0 +1,101 @@
+"""From the messages of ros2_control's broadcasters to `Sensors`."""
+
+import numpy as np
+import pinocchio as pin
+from geometry_msgs.msg import WrenchStamped
+from sensor_msgs.msg import Imu, JointState
+
+from surefoot.errors import InputError
+from surefoot.messages import seconds
+from surefoot.model.robot import Robot
+from surefoot.model.soles import link_frame
+from surefoot.signals import Array, Sensors, Side
+
+_NOT_REPORTED = -1  # REP-145
+
+
+class Broadcasts:
+    """Each `JointState` makes a sample, with the latest IMU and wrenches.
+
+    Joints are matched by name. A driver that lacks a field leaves it empty or NaN. Positions are
+    then differenced for the velocities, and the `commanded` torques stand in for the efforts.
+    """
+
+    def __init__(self, robot: Robot, foot_sensors: bool, timeout: float) -> None:
+        self._robot, self._timeout = robot, timeout
+        self._names: list[str] = []
+        self._order: list[int] = []
+        self._imu: Imu | None = None
+        self._wrenches = np.zeros((2, 6)) if foot_sensors else None
+        sources = ["the IMU", *["the left wrench", "the right wrench"] * foot_sensors]
+        self._stamps = dict.fromkeys(sources, -np.inf)
+        self._reported: set[str] = set()  # a field that then turns NaN has failed, and stays NaN
+        self.commanded = np.zeros(len(robot.joint_names))
+        self.latest: Sensors | None = None
+
+    def on_imu(self, imu: Imu) -> None:
+        if imu.orientation_covariance[0] == _NOT_REPORTED:
+            raise InputError("it has no orientation; run a filter such as imu_filter_madgwick")
+        self._imu, self._stamps["the IMU"] = imu, seconds(imu.header.stamp)
+
+    def on_wrench(self, side: Side, message: WrenchStamped) -> None:
+        """Move the ground's wrench from the sensor's frame to the sole's."""
+        model, link = self._robot.model, message.header.frame_id
+        sole = model.frames[self._robot.sole_frames[side]]
+        sensor = link_frame(model, link) if link in self._robot.urdf.links else None
+        if self._wrenches is None or sensor is None or sensor.parentJoint != sole.parentJoint:
+            raise InputError(f'frame_id: "{link:.60}" is no link of the {side.name.lower()} foot')
+        f, t = message.wrench.force, message.wrench.torque
+        wrench = pin.Force(np.array([f.x, f.y, f.z, t.x, t.y, t.z]))
+        self._wrenches[side] = sole.placement.actInv(sensor.placement).act(wrench).vector
+        self._stamps[f"the {side.name.lower()} wrench"] = seconds(message.header.stamp)
+
+    def sample(self, joints: JointState) -> Sensors:
+        time, imu = seconds(joints.header.stamp), self._imu
+        self._match(list(joints.name))
+        if (positions := self._field(joints, "position")) is None:
+            raise InputError("position: needs a value for each joint")
+        for source, stamp in self._stamps.items():
+            if abs(time - stamp) > self._timeout:
+                raise InputError(f"nothing from {source} within {self._timeout:g} s of it")
+        assert imu is not None
+        velocities, efforts = self._field(joints, "velocity"), self._field(joints, "effort")
+        q, w, a = imu.orientation, imu.angular_velocity, imu.linear_acceleration
+        self.latest = Sensors(
+            time=time,
+            joint_positions=positions,
+            joint_velocities=self._difference(time, positions)
+            if velocities is None
+            else velocities,
+            joint_torques=self.commanded if efforts is None else efforts,
+            imu_orientation=np.array([q.x, q.y, q.z, q.w]),
+            imu_angular_velocity=np.array([w.x, w.y, w.z]),
+            imu_linear_acceleration=np.array([a.x, a.y, a.z]),
+            foot_wrenches=None if self._wrenches is None else self._wrenches.copy(),
+        )
+        return self.latest
+
+    def _match(self, names: list[str]) -> None:
+        if names != self._names or not names:
+            places = {name: place for place, name in enumerate(names)}
+            if missing := [name for name in self._robot.joint_names if name not in places]:
+                raise InputError(f'name: lacks the joint "{missing[0]}"')
+            self._names, self._order = names, [places[name] for name in self._robot.joint_names]
+
+    def _field(self, joints: JointState, name: str) -> Array | None:
+        if not len(values := getattr(joints, name)):
+            return None
+        if len(values) != len(self._names):
+            raise InputError(f"{name}: has {len(values)} values for {len(self._names)} names")
+        ours = np.array(values)[self._order]
+        if name not in self._reported and np.isnan(ours).any():
+            return None
+        self._reported.add(name)
+        return ours
+
+    def _difference(self, time: float, positions: Array) -> Array:
+        if self.latest is None or time < self.latest.time:
+            return np.zeros(len(positions))
+        if time == self.latest.time:
+            return self.latest.joint_velocities
+        return (positions - self.latest.joint_positions) / (time - self.latest.time)

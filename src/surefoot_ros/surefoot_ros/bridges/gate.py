@@ -1,0 +1,113 @@
+"""The side of every bridge that faces the controller."""
+
+import statistics
+import time
+from collections import deque
+from collections.abc import Callable
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from std_srvs.srv import Trigger
+
+from surefoot.errors import InputError
+from surefoot.safety.supervisor import Supervisor
+from surefoot.signals import Fault, GaitStatus, JointCommand, SafetyStatus, Sensors
+from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.nodes.managed import Health
+
+_MEMORY = 1000  # samples
+
+
+class Gate:
+    """A supervisor on its topics: sensors, safety → | ← joint_command, arm, emergency_stop
+
+    `deliver` gets what the motors are to do after each answer from the controller.
+    """
+
+    def __init__(
+        self, node: SignalNode, supervisor: Supervisor, deliver: Callable[[JointCommand], None]
+    ) -> None:
+        self._node, self._supervisor, self._deliver = node, supervisor, deliver
+        self._open: deque[tuple[Sensors, float]] = deque(maxlen=_MEMORY)  # with their wall times
+        self._announced: SafetyStatus | None = None
+        self._recent: deque[float] = deque(maxlen=_MEMORY)
+        self._fallbacks = 0
+        self.latencies: deque[float] = deque(maxlen=_MEMORY)  # [s] for the taking
+        self._send_sensors, self._send_safety = node.sender(Sensors), node.sender(SafetyStatus)
+        node.listen(JointCommand, self._on_command)
+        node.listen(GaitStatus, supervisor.follow)
+        node.create_service(Trigger, "arm", self._on_arm)
+        node.create_service(Trigger, "emergency_stop", self._on_emergency_stop)
+        self._announce()
+
+    def forward(self, sensors: Sensors, taken_at: float) -> None:
+        """Pass on a sound sample that was taken at this time of `time.perf_counter`."""
+        if self._open and sensors.time < self._open[-1][0].time:
+            self._open.clear()
+        if self._supervisor.admit(sensors):
+            self._send_sensors(sensors)
+            self._open.append((sensors, taken_at))
+        self._announce()
+
+    def restart(self) -> None:
+        """Forget the open samples and any fault, as a simulated robot is put back in its stance."""
+        self._open.clear()
+        self._supervisor.restart()
+        self._announce()
+
+    def repeat(self) -> None:
+        """Send the latest sample again, if it is still open."""
+        if self._open:
+            self._send_sensors(self._open[-1][0])
+
+    def has_answered(self, until: float) -> bool:
+        return not self._open or self._open[0][0].time > until
+
+    def trip(self, fault: Fault, reason: str) -> None:
+        self._supervisor.trip(fault, reason)
+        self._announce()
+
+    def health(self, otherwise: Health) -> Health:
+        status, (level, message, _) = self._supervisor.status, otherwise
+        values = {"mode": status.mode.name.lower(), "QP fallbacks": str(self._fallbacks)}
+        if self._recent:
+            values["median latency [ms]"] = f"{1e3 * statistics.median(self._recent):.2f}"
+            values["greatest latency [ms]"] = f"{1e3 * max(self._recent):.2f}"
+            self._recent.clear()
+        if status.fault:
+            return DiagnosticStatus.ERROR, f"damping: {status.reason}", values
+        return level, values["mode"] if level == DiagnosticStatus.OK else message, values
+
+    def _on_command(self, command: JointCommand) -> None:
+        """A command also answers any earlier sample that was lost on the way."""
+        if not any(sample.time == command.time for sample, _ in reversed(self._open)):
+            return  # a repeat, or from before a reset
+        self._deliver(self._supervisor.filter(command))
+        now = time.perf_counter()
+        while not self.has_answered(command.time):
+            self.latencies.append(latency := now - self._open.popleft()[1])
+            self._recent.append(latency)
+        self._fallbacks += bool(command.fallback)
+        self._announce()
+
+    def _on_arm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        try:
+            self._supervisor.arm()
+            response.success = True
+        except InputError as error:
+            response.message = str(error)
+        self._announce()
+        return response
+
+    def _on_emergency_stop(
+        self, _: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        self.trip(Fault.EMERGENCY_STOP, "emergency stop")
+        response.success = True
+        return response
+
+    def _announce(self) -> None:
+        if (status := self._supervisor.status) is not self._announced:
+            self._announced = status
+            self._send_safety(status)
+            if status.fault:
+                self._node.get_logger().error(f"damping: {status.reason}")

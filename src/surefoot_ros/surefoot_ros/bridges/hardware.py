@@ -1,0 +1,91 @@
+"""What the bridges to real robots share."""
+
+import math
+import time
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.duration import Duration
+
+from surefoot.errors import InputError
+from surefoot.safety.supervisor import Supervisor
+from surefoot.signals import Fault, JointCommand, Mode, Sensors
+from surefoot_ros.bridges.gate import Gate
+from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.nodes.managed import Health
+
+_EARLIEST = 0.75  # [periods] after a sample, before which a quicker robot's next one is skipped
+
+
+class HardwareBridge(SignalNode):
+    """Starts passive, and sends the robot nothing until it is armed.
+
+    The robot's samples drive it, so its watchdog counts in the robot's time.
+    """
+
+    reads = ("control", "safety")
+    commands: Any  # the publisher to the robot
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._silence = self.parameters.fixed(
+            "silence_timeout", 0.05, "Wall time without a new sample that is a fault. [s]"
+        )
+        if not 0.004 <= self._silence <= 60:
+            raise InputError(
+                f"parameters: silence_timeout: should be 0.004 to 60, not {self._silence}"
+            )
+
+    def write(self, command: JointCommand) -> None:
+        """Give the motors a command."""
+        raise NotImplementedError
+
+    def let_go(self) -> None:
+        """Give the motors what is safest for them to keep, when nothing may follow."""
+        raise NotImplementedError
+
+    def connect(self) -> None:
+        self.supervisor = Supervisor(self.robot, self.config, standing=False)
+        self.gate = Gate(self, self.supervisor, self._deliver)
+        self._time, self._heard_at = math.inf, -math.inf
+        self.every(min(self._silence / 4, 0.1), self._watch_silence)
+
+    def disconnect(self) -> None:
+        if self._armed_once:
+            self.gate.trip(Fault.EMERGENCY_STOP, "the bridge was shut down")
+            self.let_go()
+            self.commands.wait_for_all_acked(Duration(seconds=0.2))
+
+    def health(self) -> Health:
+        level, message, values = super().health()
+        if self._silent and level == DiagnosticStatus.OK:
+            level, message = DiagnosticStatus.WARN, "no samples from the robot"
+        return self.gate.health((level, message, values))
+
+    def take(self, sensors: Sensors) -> None:
+        """Handle one of the robot's samples."""
+        if sensors.time == self._time:
+            self.gate.repeat()
+        elif not 0 < sensors.time - self._time < _EARLIEST * self.config.control.period:
+            self._time, self._heard_at = sensors.time, time.perf_counter()
+            self.gate.forward(sensors, self._heard_at)
+            if self.supervisor.status.fault:
+                self.write(self.supervisor.damping())
+
+    @property
+    def _armed_once(self) -> bool:
+        return self.supervisor.status.mode is not Mode.PASSIVE
+
+    @property
+    def _silent(self) -> bool:
+        return time.perf_counter() > self._heard_at + self._silence
+
+    def _deliver(self, command: JointCommand) -> None:
+        if self._armed_once:
+            self.write(command)
+
+    def _watch_silence(self) -> None:
+        if self._silent:
+            self.gate.trip(Fault.STALE_SENSORS, f"no new sample for {self._silence:g} s")
+            if self._armed_once:
+                self.let_go()

@@ -1,0 +1,94 @@
+"""joint_states, imu, wrenches ⇄ a forward command controller of efforts"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from geometry_msgs.msg import WrenchStamped
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Float64MultiArray
+
+from surefoot.errors import InputError, unknown
+from surefoot.signals import Array, JointCommand, Side
+from surefoot_ros.bridges.broadcasts import Broadcasts
+from surefoot_ros.bridges.hardware import HardwareBridge
+from surefoot_ros.nodes.parameters import Parameters
+from surefoot_ros.qos import BEST_EFFORT, RELIABLE
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """How a robot's controllers are set up. `command_order` indexes `Robot.joint_names`."""
+
+    joint_states: str
+    imu: str
+    wrenches: list[str]
+    commands: str
+    command_order: list[int]
+
+    @classmethod
+    def declare(cls, parameters: Parameters) -> "Wiring":
+        fixed, names = parameters.fixed, parameters.robot.joint_names
+        joints = fixed("command_joints", list(names), "The `joints` of the forward controller.")
+        for joint in joints:
+            if joint not in names:
+                raise InputError(
+                    f"parameters: command_joints: {unknown('joint', str(joint), names)}"
+                )
+        for name in names:
+            if joints.count(name) != 1:
+                raise InputError(f'parameters: command_joints: should list "{name}" once')
+        wrenches = [
+            fixed(f"{side}_wrench_topic", "", f"Of the {side} foot's sensor, if there is one.")
+            for side in ("left", "right")
+        ]
+        if any(wrenches) and not all(wrenches):
+            raise InputError("parameters: give both wrench topics, or neither")
+        return cls(
+            fixed("joint_states_topic", "joint_states", "Of the joint state broadcaster."),
+            fixed("imu_topic", "imu_sensor_broadcaster/imu", "Of the IMU sensor broadcaster."),
+            list(filter(None, wrenches)),
+            fixed("command_topic", "effort_controller/commands", "Of the forward controller."),
+            list(map(names.index, joints)),
+        )
+
+
+class Ros2ControlBridge(HardwareBridge):
+    """The controller takes only efforts, so a command's spring and damper are worked out here."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._wiring, self._limits = Wiring.declare(self.parameters), self.robot.torque_limits
+
+    def connect(self) -> None:
+        super().connect()
+        wiring, timeout = self._wiring, self.config.safety.sensor_timeout
+        self._broadcasts = Broadcasts(self.robot, bool(wiring.wrenches), timeout)
+        self.commands = self.create_publisher(Float64MultiArray, wiring.commands, RELIABLE)
+        inputs = [(Imu, wiring.imu, self._broadcasts.on_imu)]
+        for side, topic in zip(Side, wiring.wrenches, strict=False):
+            inputs.append((WrenchStamped, topic, partial(self._broadcasts.on_wrench, side)))
+        for kind, topic, callback in [*inputs, (JointState, wiring.joint_states, self._on_joints)]:
+            self.create_subscription(kind, topic, self.guarded(topic, callback), BEST_EFFORT)
+
+    def write(self, command: JointCommand) -> None:
+        if sensors := self._broadcasts.latest:
+            spring = command.stiffness * (command.position - sensors.joint_positions)
+            damper = command.damping * (command.velocity - sensors.joint_velocities)
+            # A joint whose reading has failed gets no spring or damper.
+            torque = command.torque + np.where(np.isfinite(spring + damper), spring + damper, 0.0)
+            self._send(np.clip(torque, -self._limits, self._limits))
+
+    def let_go(self) -> None:
+        """The controller keeps its last efforts for good, and only zero is safe to keep."""
+        self._send(np.zeros(len(self._limits)))
+
+    def _on_joints(self, joints: JointState) -> None:
+        self.take(self._broadcasts.sample(joints))
+
+    def _send(self, torque: Array) -> None:
+        self._broadcasts.commanded = torque
+        self.commands.publish(Float64MultiArray(data=torque[self._wiring.command_order].tolist()))
+
+
+create = Ros2ControlBridge

@@ -1,0 +1,104 @@
+"""Unitree's `LowState` and `LowCmd` as bytes. 35 message objects a tick would be far too slow.
+
+The records have the layout of Unitree's C structs, over which the CRC runs.
+"""
+
+import functools
+import zlib
+from typing import Any
+
+import numpy as np
+
+from surefoot.errors import InputError
+
+MOTORS = 35
+_CDR_HEADER = b"\x00\x01\x00\x00"  # little-endian
+_MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+def _struct(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
+    return np.dtype(list(fields), align=True)
+
+
+_MOTOR_COMMAND = _struct(
+    ("mode", "u1"), *((name, "<f4") for name in ("q", "dq", "tau", "kp", "kd")), ("reserve", "<u4")
+)
+_MOTOR_STATE = _struct(
+    ("mode", "u1"),
+    *((name, "<f4") for name in ("q", "dq", "ddq", "tau_est")),
+    ("temperature", "<i2", 2),
+    ("vol", "<f4"),
+    ("sensor", "<u4", 2),
+    ("motorstate", "<u4"),
+    ("reserve", "<u4", 4),
+)
+_IMU = _struct(
+    ("quaternion", "<f4", 4),
+    *((name, "<f4", 3) for name in ("gyroscope", "accelerometer", "rpy")),
+    ("temperature", "<i2"),
+)
+_MODES, _TAIL = (("mode_pr", "u1"), ("mode_machine", "u1")), (("reserve", "<u4", 4), ("crc", "<u4"))
+LOW_CMD = _struct(*_MODES, ("motor_cmd", _MOTOR_COMMAND, MOTORS), *_TAIL)
+LOW_STATE = _struct(
+    ("version", "<u4", 2),
+    *_MODES,
+    ("tick", "<u4"),
+    ("imu_state", _IMU),
+    ("motor_state", _MOTOR_STATE, MOTORS),
+    ("wireless_remote", "u1", 40),
+    *_TAIL,
+)
+
+
+def crc(record: Any) -> int:
+    """CRC-32 over all words but the last, high bit first, from all ones, with no final inversion.
+
+    zlib's has the same polynomial but runs low bit first, so the bits are mirrored around it.
+    """
+    words = np.frombuffer(record.data, "<u4")[:-1].byteswap().tobytes()
+    return int(f"{zlib.crc32(words.translate(_MIRRORED)) ^ 0xFFFFFFFF:032b}"[::-1], 2)
+
+
+def serialize(record: Any) -> bytes:
+    """Set the record's CRC, and return it as a message."""
+    record["crc"] = crc(record)
+    in_struct, on_wire = _places(record.dtype)
+    payload = np.zeros(on_wire[-1] + 1, np.uint8)
+    payload[on_wire] = np.frombuffer(record.data, np.uint8)[in_struct]
+    return _CDR_HEADER + payload.tobytes()
+
+
+def deserialize(layout: np.dtype[np.void], data: bytes) -> Any:
+    in_struct, on_wire = _places(layout)
+    size = len(_CDR_HEADER) + on_wire[-1] + 1
+    if data[:2] != _CDR_HEADER[:2] or not 0 <= len(data) - size < 8:
+        raise InputError(f"expected {size} bytes of little-endian CDR, not {len(data)}")
+    record = np.zeros(layout.itemsize, np.uint8)
+    record[in_struct] = np.frombuffer(data, np.uint8, offset=len(_CDR_HEADER))[on_wire]
+    return record.view(layout).reshape(())
+
+
+@functools.cache
+def _places(layout: np.dtype[np.void]) -> tuple[Any, Any]:
+    """Return where each byte of data lies in the C struct, and where in CDR.
+
+    C aligns a nested struct as a whole. CDR aligns only the numbers within it.
+    """
+    in_struct: list[int] = []
+    on_wire: list[int] = []
+
+    def place(kind: Any, offset: int) -> None:
+        if kind.subdtype:
+            for start in range(offset, offset + kind.itemsize, kind.base.itemsize):
+                place(kind.base, start)
+        elif kind.fields:
+            for inner, start in kind.fields.values():
+                place(inner, offset + start)
+        else:
+            end = on_wire[-1] + 1 if on_wire else 0
+            start = end + -end % kind.itemsize
+            in_struct.extend(range(offset, offset + kind.itemsize))
+            on_wire.extend(range(start, start + kind.itemsize))
+
+    place(layout, 0)
+    return np.array(in_struct), np.array(on_wire)

@@ -1,0 +1,259 @@
+"""A mission as a plain script."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from types import TracebackType
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import Twist
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
+from surefoot_msgs.action import FollowFootsteps, WalkTo
+from surefoot_msgs.msg import FootPlacement, GaitStatus, SafetyStatus
+from surefoot_msgs.srv import Push
+
+from surefoot.errors import unknown
+from surefoot.messages import seconds
+from surefoot.poses import midpoint, pose, wrap
+from surefoot.signals import Mode, Side
+from surefoot_ros.conversions import ODOMETRY_FRAME, to_pose, to_stamped, to_twist
+from surefoot_ros.qos import LATCHED, RELIABLE
+
+_POLL = 0.05  # [s]
+_CODES = {
+    code: name
+    for name, code in vars(FollowFootsteps.Result).items()
+    if name.isupper() and isinstance(code, int)
+}
+_SIDES = {side.name.lower(): side for side in Side}
+
+
+class CommandError(RuntimeError):
+    """An order was refused or came to nothing. `code` is an action's error code by name, if any."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Commander:
+    """Drives the robot in `namespace`. Use it in a `with` block; it needs no `rclpy.init`.
+
+    Each call raises `CommandError` when it fails, or when a node is silent for `timeout` seconds.
+    Leaving the block on an exception, such as Ctrl-C, brings the robot to a stand.
+    """
+
+    def __init__(self, namespace: str = "", *, timeout: float = 60.0) -> None:
+        self._context, self._timeout = rclpy.Context(), timeout
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        node = self._node = rclpy.create_node(
+            f"commander_{os.getpid()}", namespace=namespace, context=self._context
+        )
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(node)
+        self._latest: dict[type, Any] = {}
+        for kind, topic in ((SafetyStatus, "safety"), (GaitStatus, "gait_status")):
+            node.create_subscription(kind, topic, self._remember, LATCHED)
+        self._velocities: Any = None  # made on first use, so as not to claim the topic's type
+        self._clients = {
+            name: node.create_client(Push if name == "push" else Trigger, name)
+            for name in ("arm", "stop", "emergency_stop", "push", "reset", "hoist", "lower")
+        }
+        self._walk_to = ActionClient(node, WalkTo, "walk_to")
+        self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
+
+    def __enter__(self) -> "Commander":
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if error and self._clients["stop"].service_is_ready():
+            answer = self._clients["stop"].call_async(Trigger.Request())
+            self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
+        self._walk_to.destroy()
+        self._follow.destroy()
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.shutdown()
+
+    @property
+    def mode(self) -> str:
+        """One of "passive", "rising", "standing", "walking" and "damping"."""
+        return Mode(self._current(SafetyStatus).mode).name.lower()
+
+    @property
+    def fault(self) -> str:
+        """Why the motors are damping, or else empty."""
+        return self._current(SafetyStatus).reason
+
+    @property
+    def pose(self) -> tuple[float, float, float]:
+        """The x, y and yaw of the point between the soles, in the odometry frame."""
+        feet = self._current(GaitStatus).feet.tolist()
+        xy, _, yaw = midpoint((pose(*feet[:4]), pose(*feet[4:])))
+        return xy.real, xy.imag, wrap(yaw)
+
+    def wait_until_standing(self) -> None:
+        """Wait until the robot stands still and takes orders."""
+        self._until(self._walk_to.server_is_ready, "walk_to")
+        self._until(lambda: self._balancing() and self._still(), "a standing robot")
+
+    def walk(self, vx: float, vy: float, yaw_rate: float, *, duration: float) -> None:
+        """Publish `cmd_vel` for so many seconds of the robot's time, and then `stop`."""
+        if not all(map(math.isfinite, (vx, vy, yaw_rate))):
+            raise CommandError(f"velocity: should be finite, not {(vx, vy, yaw_rate)}", "INVALID")
+        self._velocities = self._velocities or self._node.create_publisher(
+            Twist, "cmd_vel", RELIABLE
+        )
+        self._until(self._velocities.get_subscription_count, "a listener to cmd_vel")
+        now = self._time()
+        while duration > 0:
+            if not self._balancing():
+                raise CommandError(f"the robot is {self.mode}", "NOT_READY")
+            self._velocities.publish(to_twist(vx, vy, yaw_rate))
+            self._until(lambda then=now: self._time() != then or self.fault, "gait_status")  # type: ignore[misc]
+            before, now = now, self._time()
+            duration -= max(now - before, 0.0)
+        self.stop()
+
+    def go_to(
+        self, x: float, y: float, yaw: float, *, frame: str = ODOMETRY_FRAME, wait: bool = True
+    ) -> "Goal":
+        """Walk to a pose in "odom" or "base_footprint". Without `wait`, return at once."""
+        goal = WalkTo.Goal(pose=to_stamped(pose(x, y, 0.0, yaw), frame=frame))
+        return self._send(self._walk_to, "walk_to", goal, wait)
+
+    def follow_footsteps(
+        self,
+        footsteps: Iterable[tuple[str, float, float, float]],
+        *,
+        frame: str = ODOMETRY_FRAME,
+        wait: bool = True,
+    ) -> "Goal":
+        """Take footsteps such as ("left", x, y, yaw). `frame` and `wait` are as in `go_to`."""
+        goal = FollowFootsteps.Goal(frame_id=frame)
+        for side, x, y, yaw in footsteps:
+            if side.casefold() not in _SIDES:
+                raise CommandError(unknown("side", side, _SIDES), "INVALID")
+            placement = to_pose(pose(x, y, 0.0, yaw))
+            goal.footsteps.append(FootPlacement(side=int(_SIDES[side.casefold()]), pose=placement))
+        return self._send(self._follow, "follow_footsteps", goal, wait)
+
+    def stop(self) -> None:
+        """Come to a stand, and wait for that."""
+        self._call("stop")
+        self.wait_until_standing()
+
+    def arm(self) -> None:
+        """Start to rise to the stance. The robot stands once its feet bear weight."""
+        self._call("arm")
+        self._until(lambda: self.mode not in ("passive", "damping"), "the robot to rise")
+
+    def emergency_stop(self) -> None:
+        """Damp the motors until `arm`. A robot that nothing holds falls."""
+        self._call("emergency_stop")
+
+    def push(self, forward: float, leftward: float) -> None:
+        """In simulation, change the robot's velocity by so many m/s."""
+        self._call("push", Push.Request(forward=float(forward), leftward=float(leftward)))
+
+    def reset(self) -> None:
+        """In simulation, go back to the start."""
+        self._call("reset")
+
+    def hoist(self) -> None:
+        """In simulation, lift the robot on the gantry, and wait until it hangs."""
+        self._call("hoist")
+
+    def lower(self) -> None:
+        """In simulation, start to set the robot down. The rope comes off once it is slack."""
+        self._call("lower")
+
+    def _remember(self, message: Any) -> None:
+        self._latest[type(message)] = message
+
+    def _current(self, kind: type) -> Any:
+        for _ in range(3):  # enough to take what has come on both topics
+            self._executor.spin_once(0.0)
+        self._until(lambda: kind in self._latest, "the robot's status")
+        return self._latest[kind]
+
+    def _time(self) -> float:
+        return seconds(self._current(GaitStatus).stamp)
+
+    def _balancing(self) -> bool:
+        safety = self._current(SafetyStatus)
+        if safety.fault:
+            raise CommandError(f"the motors are damping: {safety.reason}", "FAULT")
+        return Mode(safety.mode).balancing
+
+    def _still(self) -> bool:
+        return self._current(GaitStatus).settled
+
+    def _until(self, condition: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + self._timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                where = self._node.get_namespace()
+                raise CommandError(f"waited {self._timeout:g} s for {what} in {where}")
+            self._executor.spin_once(_POLL)
+
+    def _call(self, name: str, request: Any = None) -> None:
+        self._until(self._clients[name].service_is_ready, f"the service {name}")
+        answer = self._clients[name].call_async(request or Trigger.Request())
+        self._until(answer.done, f"an answer from {name}")
+        if not answer.result().success:
+            raise CommandError(answer.result().message)
+
+    def _send(self, client: ActionClient, name: str, request: Any, wait: bool) -> "Goal":
+        self._until(client.server_is_ready, name)
+        goal = Goal(self, client, request)
+        if wait:
+            goal.wait()
+        return goal
+
+
+class Goal:
+    """A walk under way."""
+
+    def __init__(self, commander: Commander, client: ActionClient, request: Any) -> None:
+        self._commander = commander
+        self._feedback: Any = None
+        answer = client.send_goal_async(request, self._on_feedback)
+        commander._until(answer.done, "the goal to be taken")
+        self._handle = answer.result()
+        self._result = self._handle.get_result_async()
+
+    def updates(self) -> Iterator[Any]:
+        """Yield the action's feedback messages until it ends, and raise unless it succeeded."""
+        while True:
+            self._commander._until(lambda: self._feedback or self._result.done(), "feedback")
+            if self._result.done():
+                break
+            feedback, self._feedback = self._feedback, None
+            yield feedback
+        if code := (result := self._result.result().result).error_code:
+            raise CommandError(result.error_msg, _CODES[code])
+
+    def wait(self) -> None:
+        """Wait until the robot stands at its goal."""
+        for _ in self.updates():
+            pass
+
+    def cancel(self) -> None:
+        """Give up the goal, and wait until the robot stands."""
+        self._handle.cancel_goal_async()
+        try:
+            self.wait()
+        except CommandError as error:
+            if error.code != "CANCELED":
+                raise
+
+    def _on_feedback(self, message: Any) -> None:
+        self._feedback = message.feedback

@@ -1,0 +1,174 @@
+"""The life of a node, and its line in the diagnostics."""
+
+import math
+import time
+from collections.abc import Callable
+from threading import Event
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.task import Future
+
+from surefoot.config import Config
+from surefoot.errors import InputError
+from surefoot_ros.nodes.parameters import Parameters
+from surefoot_ros.qos import RELIABLE
+
+Health = tuple[bytes, str, dict[str, str]]  # level, message and values
+_WARNING_PERIOD, _WARNING_LIFE = 1.0, 5.0  # [s]
+
+
+class ManagedNode(LifecycleNode):
+    """Configuring calls `prepare`, and activating `connect`.
+
+    Deactivating removes all that `connect` made. So an inactive node is silent and deaf, and on
+    its return it gets the latched topics anew.
+    """
+
+    build_config = staticmethod(Config.for_robot)
+    reads: tuple[str, ...] = ()  # sections of parameters that are fixed at the start
+    tunes = ""  # the section that may change at any time
+    keeps_time = False  # its `run` drives the process
+    in_background = False  # it can wait for the processor
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.parameters = Parameters(
+            self, self.build_config, self.reads, self.tunes, self._on_tuned
+        )
+        self.robot, self.config = self.parameters.robot, self.parameters.config
+        self.active = False
+        self._autostart = self.parameters.fixed(
+            "autostart", True, "Configure and activate at once."
+        )
+        self._failure: Exception | None = None
+        self._rejection, self._rejected_at = "", -math.inf
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+
+    def prepare(self) -> None:
+        """Build what the node works with."""
+
+    def connect(self) -> None:
+        """Create publishers, subscriptions, services and timers."""
+
+    def disconnect(self) -> None:
+        """Send any last words."""
+
+    def retune(self) -> None:
+        """Take up a new `config`."""
+
+    def health(self) -> Health:
+        if time.monotonic() < self._rejected_at + _WARNING_LIFE:
+            return DiagnosticStatus.WARN, self._rejection, {}
+        return DiagnosticStatus.OK, "active", {}
+
+    def start(self) -> None:
+        for transition in (self.trigger_configure, self.trigger_activate) * self._autostart:
+            transition()
+            if self._failure:
+                raise self._failure
+
+    def run(self, interrupted: Event) -> None:
+        never = Future()
+        while not interrupted.is_set():  # a plain spin() would not see the signal
+            self.executor.spin_until_future_complete(never, timeout_sec=0.1)
+
+    def close(self) -> None:
+        """Let go of DDS, which only then removes its files of shared memory."""
+        self._deactivate()
+        if self.executor:
+            self.executor.remove_node(self)
+        self.destroy_node()
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Call back by the wall clock, whatever `use_sim_time` says."""
+        self.create_timer(period, callback, clock=self._steady)
+
+    def guarded(self, what: str, callback: Callable[[Any], None]) -> Callable[[Any], None]:
+        """Return a callback for which bad input is a warning, at most once a second."""
+
+        def guard(message: Any) -> None:
+            try:
+                callback(message)
+            except InputError as error:
+                self.reject(what, error)
+
+        return guard
+
+    def reject(self, what: str, error: Exception) -> None:
+        if (now := time.monotonic()) > self._rejected_at + _WARNING_PERIOD:
+            self._rejection, self._rejected_at = f"{what} rejected: {error}", now
+            self.get_logger().warning(self._rejection)
+            self.diagnose()
+
+    def diagnose(self) -> None:
+        level, message, values = self.health()
+        status = DiagnosticStatus(
+            level=level,
+            name=self.get_fully_qualified_name().lstrip("/"),
+            message=message,
+            hardware_id=self.robot.name,
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self.prepare)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self._activate)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self._deactivate)
+
+    on_shutdown = on_deactivate
+
+    def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
+        try:
+            step()
+        except Exception as error:  # rclpy would swallow it
+            self._failure = error
+            if not self._autostart:
+                self.get_logger().error(str(error))
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def _activate(self) -> None:
+        self._lasting = set(self._entities())
+        self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", RELIABLE)
+        self.every(1.0, self.diagnose)
+        try:
+            self.connect()
+        except Exception:
+            self._remove_entities()
+            raise
+        self.active = True
+
+    def _deactivate(self) -> None:
+        if self.active:
+            self.active = False
+            self.disconnect()
+            self._remove_entities()
+
+    def _entities(self) -> dict[Any, Callable[[Any], object]]:
+        """Return each entity with the function that destroys it."""
+        return (
+            dict.fromkeys(self.timers, self.destroy_timer)
+            | dict.fromkeys(self.subscriptions, self.destroy_subscription)
+            | dict.fromkeys(self.services, self.destroy_service)
+            | dict.fromkeys(self.clients, self.destroy_client)
+            | dict.fromkeys(self.publishers, self.destroy_publisher)
+        )
+
+    def _remove_entities(self) -> None:
+        for entity, destroy in self._entities().items():
+            if entity not in self._lasting:
+                destroy(entity)
+
+    def _on_tuned(self) -> None:
+        self.config = self.parameters.config
+        self.retune()

@@ -1,0 +1,92 @@
+"""The actions: one goal at a time, each ending with a code."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from surefoot_msgs.action import FollowFootsteps
+
+from surefoot.errors import InputError
+from surefoot.footsteps.route import OffCourseError, UnreachableError
+from surefoot.signals import GaitStatus
+from surefoot_ros.conversions import UnknownFrameError
+
+Code = FollowFootsteps.Result  # WalkTo has the same constants, less the last two
+Feedback = Callable[[GaitStatus], Any]
+_FEEDBACK_PERIOD = 0.1  # [s]
+
+
+class NotReadyError(InputError):
+    """The robot is in no state to take an order."""
+
+
+_CODES: dict[type, int] = {
+    UnknownFrameError: Code.UNKNOWN_FRAME,
+    NotReadyError: Code.NOT_READY,
+    UnreachableError: Code.UNREACHABLE,
+    OffCourseError: Code.OFF_COURSE,
+}
+
+
+def code_of(error: Exception) -> int:
+    return _CODES.get(type(error), Code.INVALID)
+
+
+@dataclass
+class _Mission:
+    handle: Any
+    feedback: Feedback
+    outcome: Future = field(default_factory=Future)
+    reported_at: float = 0.0
+
+
+class Missions:
+    """A goal is always accepted, because a rejection could not carry its reason."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._current: _Mission | None = None
+
+    def serve(self, action: Any, name: str, begin: Callable[[Any], Feedback]) -> None:
+        """`begin` gives the order or raises, and returns what makes the goal's feedback."""
+        ActionServer(
+            self._node,
+            action,
+            name,
+            partial(self._execute, action, begin),
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+        )
+
+    @property
+    def canceling(self) -> bool:
+        return self._current is not None and self._current.handle.is_cancel_requested
+
+    def report(self, status: GaitStatus) -> None:
+        mission = self._current
+        if mission and abs(status.time - mission.reported_at) >= _FEEDBACK_PERIOD:
+            mission.reported_at = status.time
+            mission.handle.publish_feedback(mission.feedback(status))
+
+    def end(self, code: int, message: str = "") -> None:
+        mission, self._current = self._current, None
+        if mission:
+            mission.outcome.set_result((code, message))
+            self._node.executor.wake()
+
+    async def _execute(self, action: Any, begin: Callable[[Any], Feedback], handle: Any) -> Any:
+        try:
+            mission = _Mission(handle, begin(handle.request))
+        except InputError as error:
+            code, message = code_of(error), str(error)
+            self._node.get_logger().warning(f"{action.__name__} rejected: {error}")
+        else:
+            self._current = mission
+            code, message = await mission.outcome
+        {Code.NONE: handle.succeed, Code.CANCELED: handle.canceled}.get(code, handle.abort)()
+        return action.Result(error_code=code, error_msg=message)

@@ -1,0 +1,93 @@
+"""The declarations of the core, as a node's ROS parameters."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, get_args
+
+from pydantic.fields import FieldInfo
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from surefoot.config import Config
+from surefoot.errors import InputError
+from surefoot.model.robot import Robot
+from surefoot.schema import declarations, flatten
+
+_OTHERS = {"sim", "pace", "qos_overrides"}  # sections that are no concern of the controller's
+_load = functools.cache(Robot.load)  # composed nodes share their robot
+
+
+class Parameters:
+    """Sections that several nodes read are fixed, since those nodes have to agree on them."""
+
+    def __init__(
+        self,
+        node: Node,
+        build: Callable[[Robot, Mapping[str, Any], str], Config],
+        reads: Sequence[str],
+        tunes: str,
+        on_tuned: Callable[[], None],
+    ) -> None:
+        self._node, self._build, self._on_tuned = node, build, on_tuned
+        # rclpy has no public view of undeclared parameters, and would pass over a misspelt one.
+        self._given = {name: given.value for name, given in node._parameter_overrides.items()}
+        self.robot = _load(self.fixed("robot", "reference", "A name, a robot YAML or a URDF."))
+        self._settings = {
+            name: value
+            for name, value in self._given.items()
+            if "." in name and name.partition(".")[0] not in _OTHERS - set(reads)
+        }
+        self.config = build(self.robot, self._settings, "parameters")
+        values = flatten(self.config.model_dump())
+        for name, field in declarations(type(self.config)).items():
+            if (section := name.partition(".")[0]) in (*reads, tunes):
+                descriptor = _describe(field, read_only=section != tunes)
+                node.declare_parameter(name, values[name], descriptor, ignore_override=True)
+        node.add_on_set_parameters_callback(self._on_set)
+
+    def fixed(self, name: str, default: Any, description: str) -> Any:
+        """Declare a parameter of the node's own, and return its value."""
+        value = self._given.get(name, default)
+        value = float(value) if type(default) is float and type(value) is int else value
+        if type(value) is not type(default):
+            raise InputError(
+                f"parameters: {name}: should be like {default!r:.60}, not {value!r:.60}"
+            )
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        self._node.declare_parameter(name, value, descriptor, ignore_override=True)
+        return value
+
+    def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
+        if changes := {p.name: p.value for p in parameters if "." in p.name}:
+            try:
+                self.config = self._build(self.robot, self._settings | changes, "")
+            except InputError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+            self._settings |= changes
+            self._on_tuned()
+        return SetParametersResult(successful=True)
+
+
+def _describe(field: FieldInfo, read_only: bool) -> ParameterDescriptor:
+    """Numbers are dynamically typed, so that 3 will do for 3.0."""
+    extra: Any = field.json_schema_extra
+    descriptor = ParameterDescriptor(
+        description=f"{field.description} [{extra['unit']}]".removesuffix(" []"),
+        additional_constraints=" or ".join(get_args(field.annotation)),
+        read_only=read_only,
+        dynamic_typing=field.annotation is float,
+    )
+    if field.metadata:
+        low, high = field.metadata[0].ge, field.metadata[1].le
+        if field.annotation is int:
+            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
+        else:
+            bounds = FloatingPointRange(from_value=float(low), to_value=float(high))
+            descriptor.floating_point_range = [bounds]
+    return descriptor

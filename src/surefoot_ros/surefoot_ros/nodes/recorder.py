@@ -1,0 +1,45 @@
+"""Every signal → a log. It has a process of its own, so that no disk can stall the robot."""
+
+import os
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from surefoot.errors import InputError
+from surefoot.log.format import Header
+from surefoot.log.writer import LogWriter
+from surefoot.topics import TOPICS
+from surefoot_ros.nodes.base import SignalNode, trace_topic
+
+_DEEP = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class RecorderNode(SignalNode):
+    """Each activation begins a new log."""
+
+    reads, in_background = ("control",), True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._folder = Path(
+            self.parameters.fixed("record", ".", "The folder for logs.")
+        ).expanduser()
+
+    def connect(self) -> None:
+        path = self._folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{os.getpid()}.mcap"
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._log = LogWriter(path, Header.of(self.robot, self.config.control.period, ros=True))
+        except OSError as error:
+            raise InputError(f"record: {self._folder}: {error.strerror}") from None
+        self.get_logger().info(f"recording to {path}")
+        for kind in TOPICS:
+            self.listen_raw(kind, partial(self._log.write_raw, kind), trace_topic(kind), _DEEP)
+
+    def disconnect(self) -> None:
+        self._log.close()
+
+
+create = RecorderNode

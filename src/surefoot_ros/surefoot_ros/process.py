@@ -1,0 +1,83 @@
+"""Run nodes in this process: `python -m surefoot_ros NODE… --ros-args …`."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from importlib import import_module
+from itertools import takewhile
+from threading import Event
+from typing import Any
+
+from surefoot.errors import InputError, RunError, unknown
+from surefoot.interruption import interruption
+from surefoot_ros.graph import NODES
+
+
+def main() -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads only slow matrices this small
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # launch sends a second one as the node ends
+    names = list(takewhile(lambda argument: argument != "--ros-args", sys.argv[1:])) or [""]
+    try:
+        for name in names:
+            if name not in NODES:
+                raise InputError(unknown("node", name, NODES))
+        with interruption() as interrupted:
+            _run(names, interrupted)
+    except (InputError, RunError, OSError) as error:
+        print(f"{' '.join(names)}: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+def _run(names: Sequence[str], interrupted: Event) -> None:
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    modules = [import_module(f"surefoot_ros.{NODES[name]}") for name in names]
+    with ExitStack() as stack:
+        try:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        except RuntimeError as error:
+            raise InputError(" ".join(str(error).split())) from None
+        stack.callback(rclpy.shutdown)
+        executor = _executor()
+        stack.callback(executor.shutdown)
+        nodes = [
+            stack.enter_context(closing(module.create(name)))
+            for name, module in zip(names, modules, strict=True)
+        ]
+        logging.basicConfig(handlers=[_RosLog(nodes[0].get_logger())], format="%(message)s")
+        for node in nodes:
+            executor.add_node(node)
+            node.start()
+        if all(node.in_background for node in nodes):
+            os.nice(10)
+        gc.collect()
+        gc.freeze()  # or else each full collection takes many ticks
+        max(nodes, key=lambda node: node.keeps_time).run(interrupted)
+
+
+def _executor() -> Any:
+    """Return the executor that is five times as quick, where ROS has it: from Jazzy on."""
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:
+        from rclpy.executors import SingleThreadedExecutor
+
+        return SingleThreadedExecutor()
+    return EventsExecutor()
+
+
+class _RosLog(logging.Handler):
+    """Takes the core's warnings to the console and `/rosout`."""
+
+    def __init__(self, logger: Any) -> None:
+        super().__init__()
+        self._logger = logger
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._logger.warning(self.format(record))

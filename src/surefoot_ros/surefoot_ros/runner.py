@@ -1,0 +1,123 @@
+"""Running the graph without `ros2 launch`, and leaving no process behind."""
+
+import ctypes
+import logging
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from threading import Event
+from typing import Any, TypeAlias
+
+from ruamel.yaml import YAML
+
+from surefoot.errors import InputError, RunError
+from surefoot.runs.setup import Run
+from surefoot_ros.graph import Graph
+from surefoot_ros.network import asked_domain, localhost, private_domain
+
+_PR_SET_PDEATHSIG = 1
+_GRACE = 5.0  # [s] for a node to close its files
+_BAD_INPUT = 2
+
+Processes: TypeAlias = "dict[tuple[str, ...], subprocess.Popen[bytes]]"
+
+
+def play(run: Run, interrupted: Event, composed: bool) -> None:
+    """Play a scenario, in a domain of its own."""
+    graph = Graph(robot=run.scenario.robot, composed=composed)
+    with private_domain() as domain, tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
+        YAML().dump(run.scenario.model_dump(mode="json"), scenario := Path(folder, "scenario.yaml"))
+        parameters = run.config.model_dump()
+        parameters["pace"]["real_time"] = False
+        parameters |= {"scenario": str(scenario), "log": str(run.log_path), "view": run.view}
+        with _started(graph, parameters, [], domain) as processes:
+            _watch(graph, processes, interrupted, run.log_path.exists)
+
+
+def serve(
+    graph: Graph, parameters: dict[str, Any], file: Path | None, namespace: str, interrupted: Event
+) -> None:
+    """Run until Ctrl-C, in the domain that other programs are in."""
+    if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
+        raise InputError(f'--namespace: should be like robot_1 or lab/robot_1, not "{namespace}"')
+    arguments = ["--remap", f"__ns:=/{namespace.lstrip('/')}"]
+    arguments += ["--params-file", str(file)] if file else []
+    with _started(graph, parameters, arguments, asked_domain() or "0") as processes:
+        _watch(graph, processes, interrupted, lambda: True)
+
+
+@contextmanager
+def _started(
+    graph: Graph, parameters: dict[str, Any], arguments: Sequence[str], domain: str
+) -> Iterator[Processes]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="surefoot-"))
+        writer, file = YAML(), Path(folder, "parameters.yaml")
+        writer.representer.add_representer(str, _quoted)
+        writer.width = sys.maxsize
+        writer.dump({"/**": {"ros__parameters": graph.parameters | parameters}}, file)
+        environment = os.environ | localhost() | {"ROS_DOMAIN_ID": domain, "ROS_LOG_DIR": folder}
+        count = sum(map(len, graph.processes))
+        print(f"starting {count} nodes on localhost, ROS_DOMAIN_ID={domain}", file=sys.stderr)
+        processes: Processes = {}
+        stack.callback(_end, processes)
+        for names in graph.processes:
+            command = [*names, "--ros-args", "--params-file", str(file), *arguments]
+            processes[names] = _start(command, environment)
+        yield processes
+
+
+def _quoted(representer: Any, text: str) -> Any:
+    """ROS would take a folder called 2026 or `on` for a number or a switch."""
+    return representer.represent_scalar("tag:yaml.org,2002:str", text, style='"')
+
+
+def _watch(
+    graph: Graph, processes: Processes, interrupted: Event, under_way: Callable[[], bool]
+) -> None:
+    """Wait for the simulator to end. Once under way it goes on without a node, as a robot would."""
+    running, deaths = dict(processes), []
+    while not interrupted.wait(0.05):
+        ended = {names: status for names, p in running.items() if (status := p.poll()) is not None}
+        for names, status in ended.items():
+            del running[names]
+            if status == _BAD_INPUT:
+                raise InputError(f"{names[0]} refused its input")
+            if status or graph.plant not in names:
+                cause = signal.Signals(-status).name if status < 0 else f"status {status}"
+                deaths.append(f"the node {' + '.join(names)} ended with {cause}")
+                logging.warning(deaths[-1])
+        if ended and (any(graph.plant in names for names in ended) or not under_way()):
+            break
+    if deaths:
+        raise RunError(deaths[0])
+
+
+def _start(arguments: Sequence[str], environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+    """Start nodes that Ctrl-C does not reach, and that the kernel ends if this process dies."""
+    prctl = ctypes.CDLL(None).prctl
+    return subprocess.Popen(
+        [sys.executable, "-m", "surefoot_ros", *arguments],
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=2,  # standard output is for the summary alone
+        start_new_session=True,
+        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+    )
+
+
+def _end(processes: Processes) -> None:
+    for process in processes.values():
+        process.terminate()
+    for process in processes.values():
+        try:
+            process.wait(_GRACE)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()

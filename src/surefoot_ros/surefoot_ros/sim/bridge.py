@@ -1,0 +1,109 @@
+"""joint_command → the simulator → sensors"""
+
+import math
+import time
+from collections import deque
+from pathlib import Path
+from threading import Event
+
+from surefoot.runs.loop import Playback
+from surefoot.runs.scenario import read_scenario
+from surefoot.runs.setup import Run
+from surefoot.safety.supervisor import Supervisor
+from surefoot.signals import JointCommand, Sensors
+from surefoot_ros.bridges.gate import Gate
+from surefoot_ros.nodes.managed import Health
+from surefoot_ros.sim.node import SimNode
+from surefoot_ros.sim.script import ScriptLink
+
+# Time starts once these nodes offer their topics, so that none is still loading.
+_AWAITED = {
+    "state_estimator": "state",
+    "footstep_planner": "footstep_plan",
+    "pattern_generator": "pattern",
+    "balance_controller": "motion_target",
+    "whole_body_controller": "joint_command",
+    "telemetry": "odom",
+}
+
+
+class SimBridgeNode(SimNode):
+    """Starts armed, with the robot in its stance."""
+
+    reads = (*SimNode.reads, "safety")
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        script = self.parameters.fixed("scenario", "", "A scenario file to play, if any.")
+        self._log = self.parameters.fixed("log", "log.mcap", "The log of that scenario.")
+        if script:
+            self.scenario, self.scripted = read_scenario(Path(script)), True
+
+    @property
+    def lag(self) -> int:
+        """A command is not due until the next tick, so two ticks can be in the graph at once."""
+        return super().lag or min(self.config.sim.delay, 1)
+
+    def prepare(self) -> None:
+        self.supervisor = Supervisor(self.robot, self.config, standing=True)
+        super().prepare()
+
+    def begin(self) -> None:
+        self._answers: deque[JointCommand] = deque()
+        self._previous = -math.inf
+        if self.active:
+            self.gate.restart()
+
+    def connect(self) -> None:
+        super().connect()
+        self.gate = Gate(self, self.supervisor, lambda command: self._answers.append(command))
+
+    def health(self) -> Health:
+        return self.gate.health(super().health())
+
+    def play(self, interrupted: Event) -> None:
+        if self.sim.time == 0:
+            self.pace.hold(lambda: not self._missing(), self._say_missing)
+        if not self.scripted:
+            super().play(interrupted)
+            return
+        link = ScriptLink(self)
+        self.gate.forward(self.sim.sense(), time.perf_counter())
+        self.pace.hold(link.is_heard, self.gate.repeat)
+        link.latencies()
+        run = Run(self.scenario, self.robot, self.config, Path(self._log), self.view)
+        try:
+            Playback(run, self.sim, link).play(interrupted)
+        finally:
+            interrupted.set()
+
+    def talk(self, sensors: Sensors, lost: bool, taken_at: float) -> JointCommand | None:
+        gate, now, lockstep = self.gate, sensors.time, self.config.pace.lockstep
+        awaited = self._previous if self.lag else now
+        command = None if lockstep else self._newest(awaited)
+        if not lost:
+            gate.forward(sensors, taken_at)
+        if now == 0:
+            self.pace.hold(lambda: gate.has_answered(0), gate.repeat)
+        self.pace.wait(lambda: gate.has_answered(awaited if lockstep else now), gate.repeat)
+        self._previous = now
+        if self._answers:
+            self.pace.heard_command()
+        command = self._newest(awaited) if lockstep else command
+        return self.supervisor.damping() if self.supervisor.status.fault else command
+
+    def _newest(self, until: float) -> JointCommand | None:
+        command = None
+        while self._answers and self._answers[0].time <= until:
+            command = self._answers.popleft()
+        return command
+
+    def _missing(self) -> list[str]:
+        return [name for name, topic in _AWAITED.items() if not self.count_publishers(topic)]
+
+    def _say_missing(self) -> None:
+        text = f"holding the time until these are active: {', '.join(self._missing())}"
+        self.get_logger().info(text, throttle_duration_sec=10, skip_first=True)
+
+
+create = SimBridgeNode

@@ -1,0 +1,147 @@
+"""push, reset, hoist, lower → a simulated robot → ground_truth"""
+
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from threading import Event
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+from surefoot_msgs.srv import Push as PushService
+
+from surefoot.errors import InputError
+from surefoot.runs.scenario import Push, Scenario
+from surefoot.runs.setup import RunConfig, run_config
+from surefoot.schema import validate
+from surefoot.signals import FootstepPlan, GaitStatus, GroundTruth, JointCommand, Pattern, Sensors
+from surefoot.sim.simulator import Simulator
+from surefoot.sim.viewer import open_viewer, require_screen
+from surefoot.topics import TRACE_PERIOD, Throttle
+from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.sim.pace import Pace
+
+_RESET_TIME = 0.1  # [s] of the robot's time, in which every node sees that time went back
+
+
+class Halted(Exception):
+    """Unwinds a wait, when the node is interrupted or no longer active."""
+
+
+class SimNode(SignalNode):
+    """Keeps the time of its process. Deactivating it pauses the world."""
+
+    reads, keeps_time = ("control", "sim", "pace"), True
+    build_config = staticmethod(run_config)
+    config: RunConfig
+    scripted = False  # whether it plays a scenario
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        scene = self.parameters.fixed("scene", "flat", "The ground to walk on.")
+        self.scenario = validate(Scenario, {"scene": scene}, "parameters")
+        self.view = self.parameters.fixed("view", False, "Open MuJoCo's viewer.")
+        if self.view:
+            require_screen()
+        self._resets: list[Future] = []  # calls that are yet to be answered
+        self._must_reset = False
+
+    @property
+    def lag(self) -> int:
+        """The ticks of `sim.delay` that `talk` brings about by itself."""
+        return int(not self.config.pace.lockstep)
+
+    def talk(self, sensors: Sensors, lost: bool, taken_at: float) -> JointCommand | None:
+        """Publish a sample unless it is lost, and return a new command if there is one."""
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        """Set up for time zero."""
+
+    def prepare(self) -> None:
+        config = self.config
+        sim = config.sim.model_copy(update={"delay": max(config.sim.delay - self.lag, 0)})
+        self.sim = Simulator(self.robot, sim, config.control.period, self.scenario.seed, self.view)
+        self.pace = Pace(config.pace, config.control.period, self.spin)
+        self.begin()
+
+    def connect(self) -> None:
+        self.pace.restart()
+        self._send_truth, self._truths = self.sender(GroundTruth), Throttle(TRACE_PERIOD)
+        for kind in (GaitStatus, FootstepPlan, Pattern):
+            self.listen(kind, self.pace.heard)
+        self.create_service(PushService, "push", self._on_push)
+        self.create_service(Trigger, "hoist", _trigger(lambda: self.sim.gantry.hoist()))
+        self.create_service(Trigger, "lower", _trigger(lambda: self.sim.gantry.lower()))
+        self.create_service(
+            Trigger, "reset", self._on_reset, callback_group=ReentrantCallbackGroup()
+        )
+
+    def run(self, interrupted: Event) -> None:
+        self._interrupted = interrupted
+        while not interrupted.is_set():
+            with suppress(Halted):
+                if self.active:
+                    self.play(interrupted)
+                    return
+                self.spin(0.1)
+
+    def play(self, interrupted: Event) -> None:
+        """Run until halted, or until the viewer is closed."""
+        sim = self.sim
+        with open_viewer(sim) if self.view else nullcontext(lambda: True) as show:
+            while show():
+                self._serve_resets()
+                sim.command(self.exchange(sim.sense(), sim.loses_sample()))
+                if self._truths.due(sim.time):
+                    self._send_truth(sim.truth())
+                sim.step()
+
+    def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
+        return self.talk(sensors, lost, self.pace.until_due(sensors.time))
+
+    def spin(self, timeout: float) -> None:
+        self.executor.spin_once(timeout)
+        if self._interrupted.is_set() or not self.active:
+            raise Halted
+
+    def _serve_resets(self) -> None:
+        if self.sim.time < _RESET_TIME:
+            return
+        if self._must_reset:
+            self._must_reset = False
+            self.sim.reset()
+            self.pace.restart()
+            self.begin()
+        elif self._resets:
+            self._resets.pop().set_result(None)
+            self.executor.wake()
+
+    async def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        if self.scripted:
+            response.message = "a scenario is playing, and its log cannot go back in time"
+            return response
+        self._must_reset = True
+        self._resets.append(done := Future())
+        await done
+        response.success = True
+        return response
+
+    def _on_push(self, request: Any, response: Any) -> Any:
+        try:
+            push = validate(Push, {"time": 0, "velocity": (request.forward, request.leftward)}, "")
+        except InputError as error:
+            response.message = str(error)
+        else:
+            self.sim.push(*push.velocity)
+            response.success = True
+        return response
+
+
+def _trigger(action: Callable[[], None]) -> Callable[[Any, Any], Any]:
+    def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        action()
+        response.success = True
+        return response
+
+    return serve

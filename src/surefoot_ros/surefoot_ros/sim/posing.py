@@ -1,0 +1,52 @@
+"""The simulator in the place of a real robot, behind that robot's own bridge."""
+
+from surefoot.signals import JointCommand, Sensors
+from surefoot_ros.sim.node import SimNode
+
+
+class PosingNode(SimNode):
+    """Starts as such a robot would: limp, on the gantry.
+
+    The robot's own messages do not say which sample they answer, and a passive bridge sends none.
+    So lockstep also overhears `joint_command`.
+    """
+
+    def report(self, sensors: Sensors) -> None:
+        """Publish a sample as the robot would."""
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        self.sim.gantry.hoist(at_once=True)
+        self._command: JointCommand | None = None
+        self._answered = self._commanded = False
+        self._answer = b""
+
+    def connect(self) -> None:
+        super().connect()
+        if self.config.pace.lockstep:
+            self.listen_raw(JointCommand, self._overhear)
+
+    def obey(self, command: JointCommand) -> None:
+        self._command = command
+
+    def talk(self, sensors: Sensors, lost: bool, taken_at: float) -> JointCommand | None:
+        if not lost:
+            self.report(sensors)
+            if self.config.pace.lockstep:
+                self._keep_step(sensors)
+        command, self._command = self._command, None
+        return command
+
+    def _keep_step(self, sensors: Sensors) -> None:
+        def done() -> bool:
+            return self._answered and (self._command is not None or not self._commanded)
+
+        self._answered = False
+        wait = self.pace.hold if sensors.time == 0 else self.pace.wait
+        wait(done, lambda: self.report(sensors))
+        self._commanded = self._command is not None
+
+    def _overhear(self, answer: bytes) -> None:
+        self._answered |= answer != self._answer
+        self._answer = answer
+        self.pace.heard_command()

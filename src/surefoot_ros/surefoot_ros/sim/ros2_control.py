@@ -1,0 +1,88 @@
+"""The simulator posing as a robot under ros2_control."""
+
+import numpy as np
+import pinocchio as pin
+from geometry_msgs.msg import Quaternion, Vector3, Wrench, WrenchStamped
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Float64MultiArray
+
+from surefoot.errors import InputError
+from surefoot.signals import Array, JointCommand, Sensors
+from surefoot_ros.bridges.ros2_control import Wiring
+from surefoot_ros.conversions import header
+from surefoot_ros.qos import BEST_EFFORT, RELIABLE
+from surefoot_ros.sim.posing import PosingNode
+
+
+class Ros2ControlRobot(PosingNode):
+    """As awkward as real drivers: best-effort, with joints by alphabet, locked ones included."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._wiring, robot = Wiring.declare(self.parameters), self.robot
+        self._efforts = self.parameters.fixed(
+            "report_efforts", True, "Fill in the joints' efforts."
+        )
+        if self._wiring.wrenches and not self.config.sim.foot_sensors:
+            raise InputError("parameters: wrench topics need sim.foot_sensors")
+        joints = robot.urdf.joints
+        self._names = sorted(name for name in joints if joints[name].get("type") != "fixed")
+        places = {name: place for place, name in enumerate(robot.joint_names)}
+        self._order = [places.get(name, -1) for name in self._names]
+
+    def connect(self) -> None:
+        super().connect()
+        wiring = self._wiring
+        self._joints = self.create_publisher(JointState, wiring.joint_states, BEST_EFFORT)
+        self._imu = self.create_publisher(Imu, wiring.imu, BEST_EFFORT)
+        self._feet = [self.create_publisher(WrenchStamped, t, BEST_EFFORT) for t in wiring.wrenches]
+        callback = self.guarded(wiring.commands, self._on_efforts)
+        self.create_subscription(Float64MultiArray, wiring.commands, callback, RELIABLE)
+
+    def report(self, sensors: Sensors) -> None:
+        x, y, z, w = sensors.imu_orientation.tolist()
+        imu = Imu(
+            header=header(sensors.time, self.robot.imu_link),
+            orientation=Quaternion(x=x, y=y, z=z, w=w),
+            angular_velocity=_vector(sensors.imu_angular_velocity),
+            linear_acceleration=_vector(sensors.imu_linear_acceleration),
+        )
+        self._imu.publish(imu)
+        if sensors.foot_wrenches is not None:
+            for foot, sole, wrench in zip(
+                self._feet, self.robot.soles, sensors.foot_wrenches, strict=False
+            ):
+                in_link = pin.SE3(sole.pose).act(pin.Force(wrench))
+                message = Wrench(force=_vector(in_link.linear), torque=_vector(in_link.angular))
+                foot.publish(WrenchStamped(header=header(sensors.time, sole.link), wrench=message))
+        joints = JointState(
+            header=header(sensors.time, ""),
+            name=self._names,
+            position=self._listed(sensors.joint_positions),
+            velocity=self._listed(sensors.joint_velocities),
+            effort=self._listed(sensors.joint_torques) if self._efforts else [],
+        )
+        self._joints.publish(joints)
+
+    def _listed(self, values: Array) -> list[float]:
+        return np.append(values, 0.0)[self._order].tolist()
+
+    def _on_efforts(self, message: Float64MultiArray) -> None:
+        order = self._wiring.command_order
+        if len(message.data) != len(order) or not np.isfinite(message.data).all():
+            raise InputError(f"needs {len(order)} finite efforts")
+        torque, rest = np.zeros((2, len(order)))
+        torque[order] = message.data
+        self.obey(
+            JointCommand(
+                time=0.0, torque=torque, position=rest, velocity=rest, stiffness=rest, damping=rest
+            )
+        )
+
+
+def _vector(values: Array) -> Vector3:
+    x, y, z = values.tolist()
+    return Vector3(x=x, y=y, z=z)
+
+
+create = Ros2ControlRobot

@@ -1,0 +1,80 @@
+"""A scenario's orders going out on topics, and the stages' signals coming back for its log."""
+
+from typing import TYPE_CHECKING
+
+from geometry_msgs.msg import PoseStamped, Twist
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from surefoot.poses import pose
+from surefoot.signals import (
+    FootstepPlan,
+    GaitStatus,
+    MotionTarget,
+    Pattern,
+    SafetyStatus,
+    Signal,
+    State,
+)
+from surefoot_ros.conversions import to_stamped, to_twist
+from surefoot_ros.nodes.base import trace_topic
+from surefoot_ros.qos import LATCHED, RELIABLE
+
+if TYPE_CHECKING:
+    from surefoot_ros.sim.bridge import SimBridgeNode
+
+_TRACED: tuple[type[Signal], ...] = (
+    State,
+    MotionTarget,
+    GaitStatus,
+    FootstepPlan,
+    Pattern,
+    SafetyStatus,
+)
+
+
+class ScriptLink:
+    """A `Link` to the controller that the other nodes make up."""
+
+    def __init__(self, node: "SimBridgeNode") -> None:
+        self._node, self.exchange = node, node.exchange
+        self.arrived = self._planner_ready = False
+        self._trace: list[Signal] = []
+        self._velocities = node.create_publisher(Twist, "held_velocity", RELIABLE)
+        self._goals = node.create_publisher(PoseStamped, "goal_pose", RELIABLE)
+        self._stop = node.create_client(Trigger, "stop")
+        node.create_subscription(Bool, "arrived", self._on_arrived, LATCHED)
+        for kind in _TRACED:
+            node.listen(kind, lambda signal: self._trace.append(signal), trace_topic(kind))
+
+    @property
+    def fault(self) -> str:
+        return self._node.supervisor.status.reason
+
+    def is_heard(self) -> bool:
+        publishers = self._velocities, self._goals
+        matched = all(publisher.get_subscription_count() for publisher in publishers)
+        return self._planner_ready and matched and self._stop.service_is_ready()
+
+    def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
+        self.arrived = False
+        self._velocities.publish(to_twist(vx, vy, yaw_rate))
+
+    def go_to(self, x: float, y: float, yaw: float) -> None:
+        self.arrived = False
+        self._goals.publish(to_stamped(pose(x, y, 0.0, yaw)))
+
+    def stop(self) -> None:
+        self.arrived = False
+        self._stop.call_async(Trigger.Request())
+
+    def latencies(self) -> list[float]:
+        latencies = self._node.gate.latencies
+        return [latencies.popleft() for _ in range(len(latencies))]
+
+    def trace(self) -> list[Signal]:
+        signals, self._trace = self._trace, []
+        return signals
+
+    def _on_arrived(self, message: Bool) -> None:
+        self.arrived, self._planner_ready = message.data, True

@@ -1,0 +1,1 @@
+"""The robot as the usual ROS tools want to see it."""

@@ -1,0 +1,68 @@
+"""The tree of frames, by REP-105 and REP-120."""
+
+import numpy as np
+import pinocchio as pin
+from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
+
+from surefoot.model.robot import Robot
+from surefoot.model.soles import link_frame
+from surefoot.poses import midpoint, yaw_of
+from surefoot.signals import State
+from surefoot_ros.conversions import BASE_FRAME, FOOTPRINT_FRAME, ODOMETRY_FRAME, header
+
+_SOLE_FRAMES = "l_sole", "r_sole"
+
+
+class Frames:
+    """odom → base_link → base_footprint, and l_sole and r_sole, wherever the URDF lacks them.
+
+    With `links`, also the URDF's own tree, as robot_state_publisher would give it.
+    """
+
+    def __init__(self, robot: Robot, links: bool) -> None:
+        self._robot, self._data, urdf = robot, robot.model.createData(), robot.urdf
+        self.base = urdf.root_link if BASE_FRAME in urdf.links else BASE_FRAME
+        self._moving = [urdf.ends(joint) for joint in robot.joint_names] * links
+        self._fixed = [urdf.ends(joint) for joint in urdf.joints if joint not in robot.joint_names]
+        self._fixed *= links
+        self._links = {link: link_frame(robot.model, link) for link in urdf.links}
+
+    def fixed(self) -> list[TransformStamped]:
+        robot = self._robot
+        pin.forwardKinematics(robot.model, self._data, pin.neutral(robot.model))
+        transforms = [self._joint(0.0, *ends) for ends in self._fixed]
+        if self.base != robot.urdf.root_link:
+            transforms.append(_transform(0.0, self.base, robot.urdf.root_link, pin.SE3.Identity()))
+        for name, sole in zip(_SOLE_FRAMES, robot.soles, strict=True):
+            if name not in robot.urdf.links:
+                transforms.append(_transform(0.0, sole.link, name, pin.SE3(sole.pose)))
+        return transforms
+
+    def moving(self, state: State) -> list[TransformStamped]:
+        pin.forwardKinematics(self._robot.model, self._data, state.configuration)
+        T_odom_base = self._data.oMi[1]
+        transforms = [_transform(state.time, ODOMETRY_FRAME, self.base, T_odom_base)]
+        if FOOTPRINT_FRAME not in self._links:
+            xy, z = midpoint(state.feet).xy, min(foot.z for foot in state.feet)
+            level = pin.rpy.rpyToMatrix(0.0, 0.0, yaw_of(T_odom_base.rotation))
+            T_base_footprint = T_odom_base.actInv(pin.SE3(level, np.array([xy.real, xy.imag, z])))
+            transforms.append(_transform(state.time, self.base, FOOTPRINT_FRAME, T_base_footprint))
+        return transforms + [self._joint(state.time, *ends) for ends in self._moving]
+
+    def _joint(self, time: float, parent: str, child: str) -> TransformStamped:
+        T_odom_parent, T_odom_child = (
+            self._data.oMi[frame.parentJoint] * frame.placement
+            for frame in (self._links[parent], self._links[child])
+        )
+        return _transform(time, parent, child, T_odom_parent.actInv(T_odom_child))
+
+
+def _transform(time: float, parent: str, child: str, T_parent_child: pin.SE3) -> TransformStamped:
+    x, y, z, qx, qy, qz, qw = pin.SE3ToXYZQUAT(T_parent_child).tolist()
+    return TransformStamped(
+        header=header(time, parent),
+        child_frame_id=child,
+        transform=Transform(
+            translation=Vector3(x=x, y=y, z=z), rotation=Quaternion(x=qx, y=qy, z=qz, w=qw)
+        ),
+    )

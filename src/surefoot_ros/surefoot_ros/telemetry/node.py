@@ -1,0 +1,109 @@
+"""state → odom, joint_states, tf, markers, clock; robot_description"""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+
+from surefoot.messages import decode, time_of
+from surefoot.safety.check import SignalCheck
+from surefoot.signals import FootstepPlan, GaitStatus, SafetyStatus, State
+from surefoot.topics import TRACE_PERIOD, Throttle
+from surefoot_ros.conversions import header
+from surefoot_ros.nodes.base import SignalNode, trace_topic
+from surefoot_ros.qos import LATCHED, RELIABLE
+from surefoot_ros.telemetry.frames import Frames
+from surefoot_ros.telemetry.markers import Markers
+
+_PERIOD, _MARKER_PERIOD = 0.02, 0.04  # [s]
+
+
+class TelemetryNode(SignalNode):
+    """It builds only the messages that someone subscribes to."""
+
+    reads, in_background = ("gait",), True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        fixed = self.parameters.fixed
+        self._clock_wanted = fixed("publish_clock", False, "Publish the robot's time on `clock`.")
+        self._joints_wanted = fixed("publish_joint_states", True, "Publish `joint_states`.")
+        self._describes = fixed(
+            "publish_description", True, "Publish `robot_description` and the links' frames."
+        )
+
+    def prepare(self) -> None:
+        self._frames, self._check = Frames(self.robot, self._describes), SignalCheck(self.robot)
+        self._markers, self._balancing = Markers(self.robot, self.config), False
+
+    def connect(self) -> None:
+        self._outputs: list[tuple[Any, Throttle, Callable[[State], Any]]] = []
+        if self._clock_wanted:
+            self._offer(Clock, "clock", TRACE_PERIOD, lambda s: Clock(clock=header(s.time).stamp))
+        self._offer(Odometry, "odom", _PERIOD, self._odometry)
+        if self._joints_wanted:
+            self._offer(JointState, "joint_states", _PERIOD, self._joint_states)
+        if self._describes:
+            description = String(data=self.robot.urdf.portable())
+            self.create_publisher(String, "robot_description", LATCHED).publish(description)
+        if find_spec("tf2_msgs"):  # the ROS wheels lack it
+            self._offer_frames()
+        self._offer(MarkerArray, "markers", _MARKER_PERIOD, self._marker_array)
+        self.listen(GaitStatus, self._markers.on_status)
+        self.listen(FootstepPlan, self._markers.on_plan)
+        self.listen(SafetyStatus, self._on_safety)
+        self.listen_raw(State, self._on_state, trace_topic(State))
+
+    def _offer(self, kind: type, topic: str, period: float, make: Callable[[State], Any]) -> None:
+        self._outputs.append((self.create_publisher(kind, topic, RELIABLE), Throttle(period), make))
+
+    def _offer_frames(self) -> None:
+        from tf2_msgs.msg import TFMessage
+
+        fixed = TFMessage(transforms=self._frames.fixed())
+        self.create_publisher(TFMessage, "tf_static", LATCHED).publish(fixed)
+        self._offer(
+            TFMessage, "tf", _PERIOD, lambda s: TFMessage(transforms=self._frames.moving(s))
+        )
+
+    def _on_safety(self, safety: SafetyStatus) -> None:
+        self._balancing = safety.mode.balancing
+
+    def _on_state(self, data: bytes) -> None:
+        time = time_of(data)
+        due = [
+            (publisher, make)
+            for publisher, throttle, make in self._outputs
+            if throttle.due(time) and publisher.get_subscription_count()
+        ]
+        if due:
+            self._check.state(state := decode(State, data))
+            for publisher, make in due:
+                publisher.publish(make(state))
+
+    def _odometry(self, state: State) -> Odometry:
+        odometry = Odometry(header=header(state.time), child_frame_id=self._frames.base)
+        p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
+        v, w = odometry.twist.twist.linear, odometry.twist.twist.angular
+        p.x, p.y, p.z, q.x, q.y, q.z, q.w = state.configuration[:7].tolist()
+        v.x, v.y, v.z, w.x, w.y, w.z = state.velocity[:6].tolist()
+        return odometry
+
+    def _joint_states(self, state: State) -> JointState:
+        return JointState(
+            header=header(state.time, ""),
+            name=list(self.robot.joint_names),
+            position=state.configuration[7:].tolist(),
+            velocity=state.velocity[6:].tolist(),
+        )
+
+    def _marker_array(self, state: State) -> MarkerArray:
+        return MarkerArray(markers=self._markers.draw(state, self._balancing))
+
+
+create = TelemetryNode
