@@ -9,10 +9,12 @@ import surefoot_msgs.msg
 from rclpy.serialization import deserialize_message, serialize_message
 
 import surefoot
-from surefoot.messages import decode, encode
-from surefoot.signals import GaitStatus, JointCommand, Sensors, State
+from surefoot import cdr
+from surefoot.messages import codec, decode, encode
+from surefoot.poses import pose
+from surefoot.signals import Fault, GaitStatus, JointCommand, Mode, SafetyStatus, Sensors, State
 from surefoot.topics import TOPICS
-from surefoot_ros.conversions import from_goal, from_twist, to_goal, to_twist
+from surefoot_ros.conversions import from_pose, from_twist, to_pose, to_twist
 from trial import Trial
 
 
@@ -25,7 +27,7 @@ def signals(robot):
         found = trial.sim.sense(), trial.sim.truth(), trial.commands[-1], *trial.controller._trace
         latest |= {type(signal): signal for signal in found}
     latest[JointCommand].fallback = "because"
-    return latest
+    return latest | {SafetyStatus: SafetyStatus(1.8e9 + 0.002, Mode.DAMPING, Fault.FALL, "it fell")}
 
 
 def as_ros(signal):
@@ -34,7 +36,7 @@ def as_ros(signal):
 
 @pytest.mark.parametrize("kind", TOPICS, ids=TOPICS.get)
 def test_a_signal_survives_the_way_through_ros(signals, kind):
-    returned = decode(kind, serialize_message(as_ros(signals[kind])))
+    returned = cdr.loads(codec(kind), serialize_message(as_ros(signals[kind])))
     np.testing.assert_equal(astuple(returned), astuple(signals[kind]))
 
 
@@ -57,9 +59,14 @@ def test_missing_foot_sensors_are_an_empty_array(robot):
 
 def test_orders_convert_both_ways():
     assert from_twist(to_twist(1, -2, 3)) == (1, -2, 3)
-    goal = to_goal(1, -2, math.pi / 2)
-    assert goal.pose.orientation.z == pytest.approx(math.sqrt(0.5))
-    assert from_goal(goal) == pytest.approx((1, -2, math.pi / 2))
-    goal.header.frame_id = "moon"
-    with pytest.raises(surefoot.InputError, match='not "moon"'):
-        from_goal(goal)
+    message = to_pose(pose(1, -2, 0.5, math.pi / 2))
+    assert message.orientation.z == pytest.approx(math.sqrt(0.5))
+    assert from_pose(message).flat() == pytest.approx((1, -2, 0.5, math.pi / 2))
+
+
+def test_a_message_that_is_no_signal_is_refused():
+    wrenches = surefoot_msgs.msg.Sensors(foot_wrenches=[1.0] * 5)
+    with pytest.raises(surefoot.InputError, match="size 5"):
+        decode(Sensors, serialize_message(wrenches))
+    with pytest.raises(surefoot.InputError, match="77 is not a valid Phase"):
+        decode(GaitStatus, serialize_message(surefoot_msgs.msg.GaitStatus(phase=77)))

@@ -5,49 +5,46 @@ A signal and its message have the same name and the same fields, but for `time` 
 
 import functools
 import struct
-from collections.abc import Callable
-from dataclasses import is_dataclass
+from enum import IntEnum
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from surefoot import signals
+from surefoot import cdr, signals
 from surefoot.errors import InputError
 from surefoot.files import data_folder
 from surefoot.poses import Feet, Pose, pose
 
 T = TypeVar("T")
-_Map = Callable[[Any], Any]
-_Field = tuple[str, str, _Map, _Map]  # name in the signal, in the message; there, and back
+_GIGA = 1_000_000_000
+
+# Composed nodes and the log often ask for what this process has only just handled.
+# Signals are never changed once made, so they can be shared.
+_latest: dict[type, tuple[Any, bytes]] = {}
 
 
 def encode(signal: object) -> bytes:
-    return serialize(_to_message(signal))
+    known, data = _latest.get(kind := type(signal), (None, b""))
+    if signal is not known:
+        _latest[kind] = signal, (data := cdr.dumps(codec(kind), signal))
+    return data
 
 
 def decode(kind: type[T], data: bytes) -> T:
-    try:
-        return _from_message(kind, typestore().deserialize_cdr(data, type_name(kind)))
-    except ValueError as error:  # an array of the wrong size, or a constant that does not exist
-        raise InputError(str(error)) from None
+    if kind not in _latest or not data.startswith(_latest[kind][1]):  # DDS may pad it
+        try:
+            _latest[kind] = cdr.loads(codec(kind), data), data
+        except (ValueError, struct.error) as error:
+            raise InputError(f"{kind.__name__}: {error}") from None
+    return _latest[kind][0]
 
 
 def time_of(data: bytes) -> float:
     """Return the stamp with which every serialised signal begins."""
-    sec, nanosec = struct.unpack_from("<iI", data, 4)
-    return sec + nanosec / 1e9
-
-
-def serialize(message: Any) -> bytes:
-    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
-
-
-def make(name: str, *fields: object) -> Any:
-    """Return a message of the ROS type `name`."""
-    message_class: Any = typestore().types[name]
-    return message_class(*fields)
+    return cdr.loads(STAMP, data)
 
 
 def type_name(kind: type) -> str:
@@ -56,19 +53,16 @@ def type_name(kind: type) -> str:
 
 def nanoseconds(time: float) -> int:
     whole, fraction = divmod(time, 1)  # time × 10⁹ would lose digits of a calendar time
-    return int(whole) * 1_000_000_000 + round(fraction * 1e9)
+    return int(whole) * _GIGA + round(fraction * _GIGA)
 
 
-def seconds(stamp: Any) -> float:
-    return (stamp.sec * 1_000_000_000 + stamp.nanosec) / 1_000_000_000
-
-
-def stamp(time: float) -> Any:
-    return make("builtin_interfaces/msg/Time", *divmod(nanoseconds(time), 1_000_000_000))
+def seconds(sec: int, nanosec: int) -> float:
+    return (sec * _GIGA + nanosec) / _GIGA
 
 
 @functools.cache
 def typestore() -> Typestore:
+    """Return the definitions of the standard messages, and of ours."""
     store = get_typestore(Stores.ROS2_JAZZY)
     definitions: dict[str, Any] = {}
     for path in data_folder("msg").glob("*.msg"):
@@ -78,57 +72,51 @@ def typestore() -> Typestore:
     return store
 
 
-def _to_message(signal: Any) -> Any:
-    message_class, fields = _layout(signal.__class__)
-    return message_class(**{key: there(getattr(signal, name)) for name, key, there, _ in fields})
+@functools.cache
+def codec(kind: Any) -> cdr.Codec:
+    """The message's definition gives the order and the lengths, and the signal's the types."""
+    hints, fields = get_type_hints(kind, include_extras=True), {}
+    definition: Any = typestore().fielddefs[type_name(kind)][1]
+    for name, (form, details) in definition:
+        if name == "stamp":
+            fields["time"] = STAMP
+        else:
+            fields[name] = _field(hints[name], details[1] if form == Nodetype.ARRAY else None)
+    return cdr.record(kind, fields)
 
 
-def _from_message(kind: Any, message: Any) -> Any:
-    _, fields = _layout(kind)
-    return kind(**{name: back(getattr(message, key)) for name, key, _, back in fields})
-
-
-def _feet(flat: signals.Array) -> Feet:
-    values = flat.tolist()
-    return pose(*values[:4]), pose(*values[4:])
-
-
-# Arrays are copied on the way back: in a message they are read-only, and may be unaligned.
-_LEAVES: dict[Any, tuple[_Map, _Map]] = {
-    signals.Array: (np.ascontiguousarray, np.array),
-    signals.Points: (
-        lambda points: np.ascontiguousarray(points).view(float),
-        lambda flat: np.array(flat).view(complex),
+STAMP = cdr.numbers("iI", lambda time: divmod(nanoseconds(time), _GIGA), seconds)
+_LEAVES: dict[Any, cdr.Codec] = {
+    bool: cdr.scalar("?", bool),
+    int: cdr.COUNT,
+    float: cdr.scalar("d", float),
+    str: cdr.TEXT,
+    complex: cdr.numbers("2d", lambda xy: (xy.real, xy.imag), complex),
+    signals.Contact: cdr.numbers("2?", tuple, lambda *pair: pair),
+    tuple[float, float]: cdr.numbers("2d", tuple, lambda *pair: pair),
+    Pose: cdr.numbers("4d", Pose.flat, pose),
+    Feet: cdr.numbers(
+        "8d", lambda feet: feet[0].flat() + feet[1].flat(), lambda *v: (pose(*v[:4]), pose(*v[4:]))
     ),
-    signals.Contact: (np.array, lambda pair: tuple(pair.tolist())),
-    tuple[float, float]: (np.array, lambda pair: tuple(pair.tolist())),
-    complex: (lambda xy: np.array((xy.real, xy.imag)), lambda xy: complex(*xy.tolist())),
-    Pose: (lambda pose: np.array(pose.flat(), float), lambda flat: pose(*flat.tolist())),
-    Feet: (lambda feet: np.array(feet[0].flat() + feet[1].flat(), float), _feet),
+    signals.Points: cdr.converted(
+        cdr.doubles(None),
+        lambda points: np.ascontiguousarray(points).view(float),
+        lambda flat: flat.view(complex),
+    ),
 }
 
 
-@functools.cache
-def _layout(kind: Any) -> tuple[Any, list[_Field]]:
-    fields: list[_Field] = [
-        (name, "stamp", stamp, seconds) if name == "time" else (name, name, *_maps(hint))
-        for name, hint in get_type_hints(kind, include_extras=True).items()
-    ]
-    return typestore().types[type_name(kind)], fields
-
-
-def _maps(hint: Any) -> tuple[_Map, _Map]:
+def _field(hint: Any, length: int | None) -> cdr.Codec:
     if hint in _LEAVES:
         return _LEAVES[hint]
+    if hint == signals.Array:
+        return cdr.doubles(length)
     if get_origin(hint) is Annotated:  # a shaped array, or None as an empty one
-        shape, empty = get_args(hint)[1], np.empty(0)
-        return (
-            lambda array: empty if array is None else array.ravel(),
-            lambda flat: np.array(flat).reshape(shape) if len(flat) else None,
+        return cdr.converted(
+            cdr.doubles(None),
+            lambda array: () if array is None else array.ravel(),
+            lambda flat: flat.reshape(get_args(hint)[1]) if len(flat) else None,
         )
     if get_origin(hint) is tuple:
-        there, back = _maps(get_args(hint)[0])
-        return lambda items: list(map(there, items)), lambda items: tuple(map(back, items))
-    if isinstance(hint, type) and is_dataclass(hint):
-        return _to_message, lambda message: _from_message(hint, message)
-    return (int if issubclass(hint, int) and hint is not bool else hint), hint
+        return cdr.sequence(codec(get_args(hint)[0]))
+    return cdr.scalar("B", hint) if issubclass(hint, IntEnum) else codec(hint)

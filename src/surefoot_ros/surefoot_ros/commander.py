@@ -18,10 +18,9 @@ from surefoot_msgs.msg import FootPlacement, GaitStatus, SafetyStatus
 from surefoot_msgs.srv import Push
 
 from surefoot.errors import unknown
-from surefoot.messages import seconds
 from surefoot.poses import midpoint, pose, wrap
 from surefoot.signals import Mode, Side
-from surefoot_ros.conversions import ODOMETRY_FRAME, to_pose, to_stamped, to_twist
+from surefoot_ros.conversions import ODOMETRY_FRAME, from_stamp, to_pose, to_stamped, to_twist
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _POLL = 0.05  # [s]
@@ -185,7 +184,7 @@ class Commander:
         return self._latest[kind]
 
     def _time(self) -> float:
-        return seconds(self._current(GaitStatus).stamp)
+        return from_stamp(self._current(GaitStatus).stamp)
 
     def _balancing(self) -> bool:
         safety = self._current(SafetyStatus)

@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 from transforms3d.euler import euler2quat, quat2euler
 
 from surefoot.errors import InputError
-from surefoot.messages import nanoseconds
+from surefoot.messages import nanoseconds, seconds
 from surefoot.poses import Pose, pose
 
 ODOMETRY_FRAME, BASE_FRAME, FOOTPRINT_FRAME = "odom", "base_link", "base_footprint"
@@ -21,6 +21,10 @@ class UnknownFrameError(InputError):
 def header(time: float, frame: str = ODOMETRY_FRAME) -> Header:
     sec, nanosec = divmod(nanoseconds(time), 1_000_000_000)
     return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame)
+
+
+def from_stamp(stamp: Time) -> float:
+    return seconds(stamp.sec, stamp.nanosec)
 
 
 def is_relative(frame: str) -> bool:

@@ -12,9 +12,10 @@ from tqdm import tqdm
 from surefoot.controller import Controller
 from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
+from surefoot.messages import encode
 from surefoot.runs.scenario import Order
 from surefoot.runs.setup import Run
-from surefoot.signals import GRAVITY, JointCommand, SafetyStatus, Sensors, Signal
+from surefoot.signals import GRAVITY, JointCommand, SafetyStatus, Sensors
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
 from surefoot.topics import STREAMS, TRACE_PERIOD, Throttle
@@ -39,7 +40,7 @@ class Link(Protocol):
     def latencies(self) -> list[float]:
         """Return how long each sample that was answered since the last call had waited [s]."""
 
-    def trace(self) -> list[Signal]:
+    def trace(self) -> list[tuple[type, bytes]]:
         """Return what has passed between the stages since the last call, streams throttled."""
 
 
@@ -67,8 +68,8 @@ class LocalLink(Controller):
     def latencies(self) -> list[float]:
         return self._latencies
 
-    def trace(self) -> list[Signal]:
-        return self._trace
+    def trace(self) -> list[tuple[type, bytes]]:
+        return [(type(signal), encode(signal)) for signal in self._trace]
 
 
 def run_in_process(run: Run, interrupted: Event) -> None:
@@ -141,8 +142,8 @@ class Playback:
             self._fallbacks += bool(command.fallback)
         for latency in link.latencies():
             log.write_tick_time(latency, now)
-        for signal in link.trace():
-            log.write(signal, now)
+        for kind, data in link.trace():
+            log.write_raw(kind, data, now)
 
     def _give(self, order: Order) -> None:
         if order.velocity is not None:

@@ -6,10 +6,10 @@ from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import Imu, JointState
 
 from surefoot.errors import InputError
-from surefoot.messages import seconds
 from surefoot.model.robot import Robot
 from surefoot.model.soles import link_frame
 from surefoot.signals import Array, Sensors, Side
+from surefoot_ros.conversions import from_stamp
 
 _NOT_REPORTED = -1  # REP-145
 
@@ -36,7 +36,7 @@ class Broadcasts:
     def on_imu(self, imu: Imu) -> None:
         if imu.orientation_covariance[0] == _NOT_REPORTED:
             raise InputError("it has no orientation; run a filter such as imu_filter_madgwick")
-        self._imu, self._stamps["the IMU"] = imu, seconds(imu.header.stamp)
+        self._imu, self._stamps["the IMU"] = imu, from_stamp(imu.header.stamp)
 
     def on_wrench(self, side: Side, message: WrenchStamped) -> None:
         """Move the ground's wrench from the sensor's frame to the sole's."""
@@ -48,10 +48,10 @@ class Broadcasts:
         f, t = message.wrench.force, message.wrench.torque
         wrench = pin.Force(np.array([f.x, f.y, f.z, t.x, t.y, t.z]))
         self._wrenches[side] = sole.placement.actInv(sensor.placement).act(wrench).vector
-        self._stamps[f"the {side.name.lower()} wrench"] = seconds(message.header.stamp)
+        self._stamps[f"the {side.name.lower()} wrench"] = from_stamp(message.header.stamp)
 
     def sample(self, joints: JointState) -> Sensors:
-        time, imu = seconds(joints.header.stamp), self._imu
+        time, imu = from_stamp(joints.header.stamp), self._imu
         self._match(list(joints.name))
         if (positions := self._field(joints, "position")) is None:
             raise InputError("position: needs a value for each joint")

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from surefoot import cdr
 from surefoot.errors import InputError
 
 MOTORS = 35
-_CDR_HEADER = b"\x00\x01\x00\x00"  # little-endian
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -65,16 +65,16 @@ def serialize(record: Any) -> bytes:
     in_struct, on_wire = _places(record.dtype)
     payload = np.zeros(on_wire[-1] + 1, np.uint8)
     payload[on_wire] = np.frombuffer(record.data, np.uint8)[in_struct]
-    return _CDR_HEADER + payload.tobytes()
+    return cdr.HEADER + payload.tobytes()
 
 
 def deserialize(layout: np.dtype[np.void], data: bytes) -> Any:
     in_struct, on_wire = _places(layout)
-    size = len(_CDR_HEADER) + on_wire[-1] + 1
-    if data[:2] != _CDR_HEADER[:2] or not 0 <= len(data) - size < 8:
+    size = len(cdr.HEADER) + on_wire[-1] + 1
+    if data[:2] != cdr.HEADER[:2] or not 0 <= len(data) - size < 8:
         raise InputError(f"expected {size} bytes of little-endian CDR, not {len(data)}")
     record = np.zeros(layout.itemsize, np.uint8)
-    record[in_struct] = np.frombuffer(data, np.uint8, offset=len(_CDR_HEADER))[on_wire]
+    record[in_struct] = np.frombuffer(data, np.uint8, offset=len(cdr.HEADER))[on_wire]
     return record.view(layout).reshape(())
 
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 import surefoot_msgs.msg
 from rclpy.qos import QoSProfile
 
-from surefoot.messages import decode, encode, typestore
+from surefoot.messages import codec, decode, encode
 from surefoot.signals import (
     FootstepPlan,
     GaitStatus,
@@ -18,7 +18,7 @@ from surefoot.signals import (
 )
 from surefoot.topics import STREAMS, TOPICS, TRACE_PERIOD, Throttle
 from surefoot_ros.nodes.managed import ManagedNode
-from surefoot_ros.qos import BEST_EFFORT, LATCHED, RELIABLE
+from surefoot_ros.qos import DEEP, LATCHED, NEWEST, RELIABLE
 
 _EVENTS = (GaitStatus, FootstepPlan, Pattern, SafetyStatus)
 
@@ -26,20 +26,17 @@ T = TypeVar("T")
 Answer = TypeVar("Answer", State, MotionTarget, JointCommand)
 
 
-def trace_topic(kind: type) -> str:
+def _trace_topic(kind: type) -> str:
     return f"{TOPICS[kind]}/throttled" if kind in STREAMS else TOPICS[kind]
 
 
 def _message_type(kind: type) -> type:
+    codec(kind)  # takes a while to build, so not on the first message
     return getattr(surefoot_msgs.msg, kind.__name__)
 
 
 class SignalNode(ManagedNode):
     """Signals go in and out serialised: `rclpy`'s message objects slow the graph by a fifth."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        typestore()  # takes a while to build, so not on the first message
 
     def sender(self, kind: type[T]) -> Callable[[T], None]:
         """Return a function that publishes a signal, and a stream's throttled copy as well."""
@@ -47,7 +44,7 @@ class SignalNode(ManagedNode):
         publisher = self.create_publisher(message_type, TOPICS[kind], qos)
         if kind not in STREAMS:
             return lambda signal: publisher.publish(encode(signal))
-        throttled = self.create_publisher(message_type, trace_topic(kind), qos)
+        throttled = self.create_publisher(message_type, _trace_topic(kind), qos)
         throttle = Throttle(TRACE_PERIOD)
 
         def send(signal: Any) -> None:
@@ -57,17 +54,20 @@ class SignalNode(ManagedNode):
 
         return send
 
-    def listen(self, kind: type[T], callback: Callable[[T], None], topic: str = "") -> None:
-        self.listen_raw(kind, lambda data: callback(decode(kind, data)), topic)
+    def listen(self, kind: type[T], callback: Callable[[T], None]) -> None:
+        self.listen_raw(kind, lambda data: callback(decode(kind, data)))
 
-    def listen_raw(
-        self,
-        kind: type,
-        callback: Callable[[bytes], None],
-        topic: str = "",
-        stream_qos: QoSProfile = BEST_EFFORT,
+    def listen_raw(self, kind: type, callback: Callable[[bytes], None]) -> None:
+        self._subscribe(kind, callback, TOPICS[kind], NEWEST)
+
+    def trace(self, kind: type, callback: Callable[[bytes], None]) -> None:
+        """Listen as an onlooker, who takes streams throttled and may fall behind."""
+        self._subscribe(kind, callback, _trace_topic(kind), DEEP)
+
+    def _subscribe(
+        self, kind: type, callback: Callable[[bytes], None], topic: str, stream_qos: QoSProfile
     ) -> None:
-        topic, qos = topic or TOPICS[kind], LATCHED if kind in _EVENTS else stream_qos
+        qos = LATCHED if kind in _EVENTS else stream_qos
         guarded = self.guarded(topic, callback)
         self.create_subscription(_message_type(kind), topic, guarded, qos, raw=True)
 

@@ -5,15 +5,12 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-
 from surefoot.errors import InputError
 from surefoot.log.format import Header
 from surefoot.log.writer import LogWriter
+from surefoot.messages import time_of
 from surefoot.topics import TOPICS
-from surefoot_ros.nodes.base import SignalNode, trace_topic
-
-_DEEP = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
+from surefoot_ros.nodes.base import SignalNode
 
 
 class RecorderNode(SignalNode):
@@ -36,10 +33,13 @@ class RecorderNode(SignalNode):
             raise InputError(f"record: {self._folder}: {error.strerror}") from None
         self.get_logger().info(f"recording to {path}")
         for kind in TOPICS:
-            self.listen_raw(kind, partial(self._log.write_raw, kind), trace_topic(kind), _DEEP)
+            self.trace(kind, partial(self._write, kind))
 
     def disconnect(self) -> None:
         self._log.close()
+
+    def _write(self, kind: type, data: bytes) -> None:
+        self._log.write_raw(kind, data, time_of(data))
 
 
 create = RecorderNode

@@ -1,5 +1,6 @@
 """A scenario's orders going out on topics, and the stages' signals coming back for its log."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from geometry_msgs.msg import PoseStamped, Twist
@@ -13,17 +14,15 @@ from surefoot.signals import (
     MotionTarget,
     Pattern,
     SafetyStatus,
-    Signal,
     State,
 )
 from surefoot_ros.conversions import to_stamped, to_twist
-from surefoot_ros.nodes.base import trace_topic
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 if TYPE_CHECKING:
     from surefoot_ros.sim.bridge import SimBridgeNode
 
-_TRACED: tuple[type[Signal], ...] = (
+_TRACED = (
     State,
     MotionTarget,
     GaitStatus,
@@ -39,13 +38,13 @@ class ScriptLink:
     def __init__(self, node: "SimBridgeNode") -> None:
         self._node, self.exchange = node, node.exchange
         self.arrived = self._planner_ready = False
-        self._trace: list[Signal] = []
+        self._trace: list[tuple[type, bytes]] = []
         self._velocities = node.create_publisher(Twist, "held_velocity", RELIABLE)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", RELIABLE)
         self._stop = node.create_client(Trigger, "stop")
         node.create_subscription(Bool, "arrived", self._on_arrived, LATCHED)
         for kind in _TRACED:
-            node.listen(kind, lambda signal: self._trace.append(signal), trace_topic(kind))
+            node.trace(kind, partial(self._on_traced, kind))
 
     @property
     def fault(self) -> str:
@@ -72,9 +71,12 @@ class ScriptLink:
         latencies = self._node.gate.latencies
         return [latencies.popleft() for _ in range(len(latencies))]
 
-    def trace(self) -> list[Signal]:
+    def trace(self) -> list[tuple[type, bytes]]:
         signals, self._trace = self._trace, []
         return signals
+
+    def _on_traced(self, kind: type, data: bytes) -> None:
+        self._trace.append((kind, data))
 
     def _on_arrived(self, message: Bool) -> None:
         self.arrived, self._planner_ready = message.data, True

@@ -15,7 +15,7 @@ from surefoot.safety.check import SignalCheck
 from surefoot.signals import FootstepPlan, GaitStatus, SafetyStatus, State
 from surefoot.topics import TRACE_PERIOD, Throttle
 from surefoot_ros.conversions import header
-from surefoot_ros.nodes.base import SignalNode, trace_topic
+from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.qos import LATCHED, RELIABLE
 from surefoot_ros.telemetry.frames import Frames
 from surefoot_ros.telemetry.markers import Markers
@@ -57,7 +57,7 @@ class TelemetryNode(SignalNode):
         self.listen(GaitStatus, self._markers.on_status)
         self.listen(FootstepPlan, self._markers.on_plan)
         self.listen(SafetyStatus, self._on_safety)
-        self.listen_raw(State, self._on_state, trace_topic(State))
+        self.trace(State, self._on_state)
 
     def _offer(self, kind: type, topic: str, period: float, make: Callable[[State], Any]) -> None:
         self._outputs.append((self.create_publisher(kind, topic, RELIABLE), Throttle(period), make))
