@@ -120,6 +120,7 @@ class SafetyStatus:
     mode: Mode
     fault: Fault = Fault.NONE
     reason: str = ""
+    ready: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

@@ -20,3 +20,4 @@ builtin_interfaces/Time stamp
 uint8 mode
 uint8 fault
 string reason  # the fault in words
+bool ready     # passive: the robot and the controller are there; rising: the stance is reached

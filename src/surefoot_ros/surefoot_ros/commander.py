@@ -1,8 +1,8 @@
 """A mission as a plain script."""
 
 import math
-import os
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from types import TracebackType
 from typing import Any
@@ -51,7 +51,7 @@ class Commander:
         self._context, self._timeout = rclpy.Context(), timeout
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         node = self._node = rclpy.create_node(
-            f"commander_{os.getpid()}", namespace=namespace, context=self._context
+            f"commander_{uuid.uuid4().hex[:8]}", namespace=namespace, context=self._context
         )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(node)
@@ -150,9 +150,17 @@ class Commander:
         self.wait_until_standing()
 
     def arm(self) -> None:
-        """Start to rise to the stance. The robot stands once its feet bear weight."""
+        """Bring the joints to the stance, and wait for that. Then the robot can be lowered."""
+
+        def ready() -> bool:
+            return self._current(SafetyStatus).ready
+
+        self._until(lambda: self.mode != "passive" or ready(), "the robot and the controller")
+        before = self._current(SafetyStatus)
         self._call("arm")
-        self._until(lambda: self.mode not in ("passive", "damping"), "the robot to rise")
+        if before.mode in (Mode.PASSIVE, Mode.DAMPING):
+            self._until(lambda: self._current(SafetyStatus) != before, "the robot to rise")
+        self._until(lambda: self._balancing() or ready(), "the stance")
 
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
@@ -167,7 +175,7 @@ class Commander:
         self._call("reset")
 
     def hoist(self) -> None:
-        """In simulation, lift the robot on the gantry, and wait until it hangs."""
+        """In simulation, start to lift the robot on the gantry."""
         self._call("hoist")
 
     def lower(self) -> None:

@@ -40,7 +40,9 @@ class SpeedLimits:
         far = abs(xy) > _NEAR * cruise * self._planner.max_forward
         if far and self._facing_pays(xy, yaw):
             yaw = cmath.phase(xy)
-            xy = abs(xy) * max(math.cos(yaw), 0.0) ** 4
+            # Uncapped, the distance to a far goal would leave no share of the speed for turning.
+            xy = min(abs(xy), 2 * self._planner.ramp_time * self._planner.max_forward)
+            xy *= max(math.cos(yaw), 0.0) ** 4
         error = np.array([xy.real, xy.imag, yaw])
         # In units of the top speeds the error is a time, and the speed a share of the top.
         time_to_go = math.hypot(*error / self._upper)

@@ -20,14 +20,14 @@ class Rise:
         self._stiffness = config.rise_bandwidth**2 * robot.free_inertias
         self._damping = config.rise_bandwidth * robot.free_inertias
         self._waited_until = start.time
-        self.done = False
+        self.in_stance = self.done = False
 
     def command(self, balanced: JointCommand) -> JointCommand:
         progress = (balanced.time - self._start.time) / self._duration
         if progress < 1 or balanced.fault:
             self._waited_until = balanced.time
         share = _smooth((balanced.time - self._waited_until) / _HANDOVER_TIME)
-        self.done = share == 1
+        self.in_stance, self.done = progress >= 1, share == 1
 
         start = self._start.joint_positions
         position = start + _smooth(progress) * (self._stance - start)

@@ -1,6 +1,7 @@
 """The last word on what the motors get."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -105,10 +106,11 @@ class Supervisor:
 
     def filter(self, command: JointCommand) -> JointCommand:
         """Return what the motors are to do, given the answer to an admitted sample."""
-        self._check.command(command)
         self._command = command
         caught_up = command.time == self._time
         self._unanswered_since = math.inf if caught_up else command.time + self._period
+        if self.status.mode is Mode.PASSIVE or (self._rise and self._rise.in_stance):
+            self.status = self.status if self.status.ready else replace(self.status, ready=True)
         if self._rise:
             command = self._rising(self._rise, command)
         if command.fault:

@@ -6,9 +6,8 @@ from collections import deque
 from collections.abc import Callable
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from std_srvs.srv import Trigger
 
-from surefoot.errors import InputError
+from surefoot.safety.check import SignalCheck
 from surefoot.safety.supervisor import Supervisor
 from surefoot.signals import Fault, GaitStatus, JointCommand, SafetyStatus, Sensors
 from surefoot_ros.nodes.base import SignalNode
@@ -30,21 +29,25 @@ class Gate:
         self._open: deque[tuple[Sensors, float]] = deque(maxlen=_MEMORY)  # with their wall times
         self._announced: SafetyStatus | None = None
         self._recent: deque[float] = deque(maxlen=_MEMORY)
-        self._fallbacks = 0
+        self._check, self._fallbacks = SignalCheck(node.robot), 0
         self.latencies: deque[float] = deque(maxlen=_MEMORY)  # [s] for the taking
         self._send_sensors, self._send_safety = node.sender(Sensors), node.sender(SafetyStatus)
         node.listen(JointCommand, self._on_command)
         node.listen(GaitStatus, supervisor.follow)
-        node.create_service(Trigger, "arm", self._on_arm)
-        node.create_service(Trigger, "emergency_stop", self._on_emergency_stop)
+        node.serve("arm", self._arm)
+        node.serve("emergency_stop", lambda: self.trip(Fault.EMERGENCY_STOP, "emergency stop"))
         self._announce()
 
-    def forward(self, sensors: Sensors, taken_at: float) -> None:
-        """Pass on a sound sample that was taken at this time of `time.perf_counter`."""
+    def forward(self, sensors: Sensors, taken_at: float, publish: bool = True) -> None:
+        """Pass on a sound sample that was taken at this time of `time.perf_counter`.
+
+        One that is not worth publishing still counts for the watchdog and the latency.
+        """
         if self._open and sensors.time < self._open[-1][0].time:
             self._open.clear()
         if self._supervisor.admit(sensors):
-            self._send_sensors(sensors)
+            if publish:
+                self._send_sensors(sensors)
             self._open.append((sensors, taken_at))
         self._announce()
 
@@ -79,6 +82,7 @@ class Gate:
 
     def _on_command(self, command: JointCommand) -> None:
         """A command also answers any earlier sample that was lost on the way."""
+        self._check.command(command)
         if not any(sample.time == command.time for sample, _ in reversed(self._open)):
             return  # a repeat, or from before a reset
         self._deliver(self._supervisor.filter(command))
@@ -89,21 +93,9 @@ class Gate:
         self._fallbacks += bool(command.fallback)
         self._announce()
 
-    def _on_arm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        try:
-            self._supervisor.arm()
-            response.success = True
-        except InputError as error:
-            response.message = str(error)
+    def _arm(self) -> None:
+        self._supervisor.arm()
         self._announce()
-        return response
-
-    def _on_emergency_stop(
-        self, _: Trigger.Request, response: Trigger.Response
-    ) -> Trigger.Response:
-        self.trip(Fault.EMERGENCY_STOP, "emergency stop")
-        response.success = True
-        return response
 
     def _announce(self) -> None:
         if (status := self._supervisor.status) is not self._announced:

@@ -1,6 +1,7 @@
 """`cmd_vel`, whichever of its two types the sender uses."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
@@ -18,19 +19,25 @@ class VelocityListener:
 
     def __init__(self, node: ManagedNode, walk: Callable[[float, float, float], None]) -> None:
         self._node, self._walk = node, walk
-        self._subscription = self._subscribe(Twist)
+        self._kind: type = Twist
+        self._subscription: Any = None
+        self._follow_publishers()
         node.every(0.1, self._follow_publishers)
 
-    def _subscribe(self, kind: type) -> Any:
-        callback = self._node.guarded(_TOPIC, self._on_velocity)
-        return self._node.create_subscription(kind, _TOPIC, callback, BEST_EFFORT)
+    def _follow_publishers(self) -> None:
+        node = self._node
+        if self._subscription is None:
+            with suppress(RuntimeError):  # until the executor has let go of the other type
+                callback = node.guarded(_TOPIC, self._on_velocity)
+                self._subscription = node.create_subscription(
+                    self._kind, _TOPIC, callback, BEST_EFFORT
+                )
+            return
+        publishers = node.get_publishers_info_by_topic(self._subscription.topic_name)
+        offered = {_TYPES[p.topic_type] for p in publishers if p.topic_type in _TYPES}
+        if offered and self._kind not in offered:
+            node.destroy_subscription(self._subscription)
+            self._kind, self._subscription = offered.pop(), None
 
     def _on_velocity(self, message: Twist | TwistStamped) -> None:
         self._walk(*from_twist(message.twist if isinstance(message, TwistStamped) else message))
-
-    def _follow_publishers(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self._subscription.topic_name)
-        offered = {_TYPES[p.topic_type] for p in publishers if p.topic_type in _TYPES}
-        if offered and self._subscription.msg_type not in offered:
-            self._node.destroy_subscription(self._subscription)
-            self._subscription = self._subscribe(offered.pop())

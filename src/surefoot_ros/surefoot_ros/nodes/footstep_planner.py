@@ -5,7 +5,6 @@ import time
 
 from geometry_msgs.msg import PoseStamped, Twist
 from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 from surefoot_msgs.action import FollowFootsteps, WalkTo
 
 from surefoot.errors import InputError
@@ -53,7 +52,7 @@ class FootstepPlannerNode(SignalNode):
         self.create_subscription(Twist, "held_velocity", held, RELIABLE)
         goals = self.guarded("goal_pose", self._go_to)
         self.create_subscription(PoseStamped, "goal_pose", goals, RELIABLE)
-        self.create_service(Trigger, "stop", self._on_stop)
+        self.serve("stop", lambda: self._give_up(Code.PREEMPTED, "stop was called"))
         self.every(1.0, self._watch_silence)
 
     def disconnect(self) -> None:
@@ -111,11 +110,6 @@ class FootstepPlannerNode(SignalNode):
         return lambda status: FollowFootsteps.Feedback(
             current_pose=to_stamped(midpoint(status.feet), status.time), steps_taken=route.taken
         )
-
-    def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        self._give_up(Code.PREEMPTED, "stop was called")
-        response.success = True
-        return response
 
     def _give_up(self, code: int, message: str) -> None:
         self._missions.end(code, message)

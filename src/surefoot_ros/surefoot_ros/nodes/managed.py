@@ -10,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.task import Future
+from std_srvs.srv import Trigger
 
 from surefoot.config import Config
 from surefoot.errors import InputError
@@ -84,14 +85,30 @@ class ManagedNode(LifecycleNode):
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back by the wall clock, whatever `use_sim_time` says."""
-        self.create_timer(period, callback, clock=self._steady)
+        self.create_timer(period, lambda: self.active and callback(), clock=self._steady)
+
+    def serve(self, name: str, action: Callable[..., None], kind: Any = Trigger) -> None:
+        """Offer a service whose request's fields are the arguments of `action`."""
+
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                if not self.active:
+                    raise InputError(f"{self.get_name()} is not active")
+                action(*(getattr(request, field) for field in request.get_fields_and_field_types()))
+                response.success = True
+            except InputError as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(kind, name, answer)
 
     def guarded(self, what: str, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         """Return a callback for which bad input is a warning, at most once a second."""
 
         def guard(message: Any) -> None:
             try:
-                callback(message)
+                if self.active:  # the executor may still hold a message from before
+                    callback(message)
             except InputError as error:
                 self.reject(what, error)
 

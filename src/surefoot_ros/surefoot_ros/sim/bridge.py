@@ -41,7 +41,6 @@ class SimBridgeNode(SimNode):
 
     @property
     def lag(self) -> int:
-        """A command is not due until the next tick, so two ticks can be in the graph at once."""
         return super().lag or min(self.config.sim.delay, 1)
 
     def prepare(self) -> None:
@@ -49,14 +48,16 @@ class SimBridgeNode(SimNode):
         super().prepare()
 
     def begin(self) -> None:
-        self._answers: deque[JointCommand] = deque()
+        self._answers: deque[tuple[JointCommand, float]] = deque()  # and when each came
         self._previous = -math.inf
         if self.active:
             self.gate.restart()
 
     def connect(self) -> None:
         super().connect()
-        self.gate = Gate(self, self.supervisor, lambda command: self._answers.append(command))
+        self.gate = Gate(self, self.supervisor, self._deliver)
+        # With the stages in other processes, both cores work if two ticks are under way at once.
+        self._overlaps = self.config.pace.lockstep and len(self.executor.get_nodes()) == 1
 
     def health(self) -> Health:
         return self.gate.health(super().health())
@@ -78,25 +79,25 @@ class SimBridgeNode(SimNode):
             interrupted.set()
 
     def talk(self, sensors: Sensors, lost: bool, taken_at: float) -> JointCommand | None:
-        gate, now, lockstep = self.gate, sensors.time, self.config.pace.lockstep
-        awaited = self._previous if self.lag else now
-        command = None if lockstep else self._newest(awaited)
+        gate, now = self.gate, sensors.time
         if not lost:
-            gate.forward(sensors, taken_at)
+            gate.forward(sensors, taken_at, publish=not self.pace.outdated)
         if now == 0:
             self.pace.hold(lambda: gate.has_answered(0), gate.repeat)
-        self.pace.wait(lambda: gate.has_answered(awaited if lockstep else now), gate.repeat)
-        self._previous = now
-        if self._answers:
+        due = self._previous if self.lag else now
+        awaited = due if self._overlaps else now
+        self.pace.wait(lambda: gate.has_answered(awaited), gate.repeat)
+        self._previous, command = now, None
+        while self._answers:
             self.pace.heard_command()
-        command = self._newest(awaited) if lockstep else command
+            answer, came_at = self._answers[0]
+            if answer.time > due or not self.pace.was_in_time(came_at, taken_at):
+                break
+            command = self._answers.popleft()[0]
         return self.supervisor.damping() if self.supervisor.status.fault else command
 
-    def _newest(self, until: float) -> JointCommand | None:
-        command = None
-        while self._answers and self._answers[0].time <= until:
-            command = self._answers.popleft()
-        return command
+    def _deliver(self, command: JointCommand) -> None:
+        self._answers.append((command, time.perf_counter()))
 
     def _missing(self) -> list[str]:
         return [name for name, topic in _AWAITED.items() if not self.count_publishers(topic)]

@@ -1,16 +1,13 @@
 """push, reset, hoist, lower → a simulated robot → ground_truth"""
 
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from threading import Event
-from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 from surefoot_msgs.srv import Push as PushService
 
-from surefoot.errors import InputError
 from surefoot.runs.scenario import Push, Scenario
 from surefoot.runs.setup import RunConfig, run_config
 from surefoot.schema import validate
@@ -68,11 +65,11 @@ class SimNode(SignalNode):
     def connect(self) -> None:
         self.pace.restart()
         self._send_truth, self._truths = self.sender(GroundTruth), Throttle(TRACE_PERIOD)
-        for kind in (GaitStatus, FootstepPlan, Pattern):
+        for kind in (GaitStatus, FootstepPlan, Pattern) * self.config.pace.lockstep:
             self.listen(kind, self.pace.heard)
-        self.create_service(PushService, "push", self._on_push)
-        self.create_service(Trigger, "hoist", _trigger(lambda: self.sim.gantry.hoist()))
-        self.create_service(Trigger, "lower", _trigger(lambda: self.sim.gantry.lower()))
+        self.serve("push", self._push, PushService)
+        self.serve("hoist", lambda: self.sim.gantry.hoist())
+        self.serve("lower", lambda: self.sim.gantry.lower())
         self.create_service(
             Trigger, "reset", self._on_reset, callback_group=ReentrantCallbackGroup()
         )
@@ -127,21 +124,5 @@ class SimNode(SignalNode):
         response.success = True
         return response
 
-    def _on_push(self, request: Any, response: Any) -> Any:
-        try:
-            push = validate(Push, {"time": 0, "velocity": (request.forward, request.leftward)}, "")
-        except InputError as error:
-            response.message = str(error)
-        else:
-            self.sim.push(*push.velocity)
-            response.success = True
-        return response
-
-
-def _trigger(action: Callable[[], None]) -> Callable[[Any, Any], Any]:
-    def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        action()
-        response.success = True
-        return response
-
-    return serve
+    def _push(self, forward: float, leftward: float) -> None:
+        self.sim.push(*validate(Push, {"time": 0, "velocity": (forward, leftward)}, "").velocity)

@@ -25,7 +25,8 @@ class Pace:
         self.restart()
 
     def restart(self) -> None:
-        self._origin = math.nan  # the wall time of the robot's time zero
+        self._origin = -math.inf  # the wall time of the robot's time zero
+        self.outdated = False  # free-running, the next sample is due already
         self._time, self._step_count = 0.0, 0
         self._called_at = self._planned_at = -1.0  # a pattern was last called for, and last began
         self._controller_lives = self._planner_lives = True
@@ -47,29 +48,27 @@ class Pace:
 
     def until_due(self, robot_time: float) -> float:
         """Wait until a sample is to be taken, and return that time of `time.perf_counter`."""
-        self._time, lockstep = robot_time, self._config.lockstep
-        if lockstep and self._planner_lives:
-            self._planner_lives = self._until(
-                lambda: not self._planned_at < self._called_at < robot_time - _PLANNING_TIME,
-                time.perf_counter() + self._config.patience,
-            )
-        behind = time.perf_counter() - robot_time
-        if math.isnan(self._origin) or (
-            lockstep and self._controller_lives and not self._config.real_time
-        ):
-            self._origin = behind
-        elif lockstep:
-            self._origin = max(self._origin, behind - _CATCH_UP)
-        due = self._origin + robot_time
-        if not (lockstep and self._controller_lives):
+        self._time, config = robot_time, self._config
+        if not config.lockstep:
+            return self._keep_up(robot_time)
+        if self._planner_lives:
+            deadline = time.perf_counter() + config.patience
+            self._planner_lives = self._until(self._is_planned, deadline)
+        if config.real_time or not self._controller_lives:
+            self._origin = max(self._origin, time.perf_counter() - robot_time - _CATCH_UP)
             self._spin(0.0)  # however late it is, services must be heard
-        self._until(lambda: False, due)
-        return time.perf_counter() if lockstep else due
+            self._until(lambda: False, self._origin + robot_time)
+        return time.perf_counter()
+
+    def was_in_time(self, came_at: float, taken_at: float) -> bool:
+        """Whether a command came by the time of a sample. Only that one can act in its tick."""
+        return self._config.lockstep or came_at <= taken_at
 
     def wait(self, answered: Callable[[], bool], repeat: Callable[[], None]) -> None:
         """Wait for the controller, for as long as this pace allows."""
         if not self._config.lockstep:
-            self._until(answered, self._origin + self._time + self._period)
+            if not self.outdated:
+                self._until(answered, time.perf_counter() + self._period)
         elif self._controller_lives:
             deadline = time.perf_counter() + self._config.patience
             self._controller_lives = self._insist(answered, repeat, deadline)
@@ -78,6 +77,18 @@ class Pace:
         """Stop time until the other nodes are there, however late they start."""
         self._insist(ready, repeat, math.inf)
         self._origin = time.perf_counter() - self._time
+
+    def _is_planned(self) -> bool:
+        return not self._planned_at < self._called_at < self._time - _PLANNING_TIME
+
+    def _keep_up(self, robot_time: float) -> float:
+        if self._origin == -math.inf:
+            self._origin = time.perf_counter() - robot_time
+        self._until(lambda: False, due := self._origin + robot_time)
+        self.outdated = time.perf_counter() > due + self._period
+        if self.outdated:
+            self._spin(0.0)
+        return due
 
     def _insist(
         self, done: Callable[[], bool], repeat: Callable[[], None], deadline: float

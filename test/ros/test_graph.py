@@ -14,19 +14,19 @@ import pytest
 
 from command import PATIENCE, finish, started, wait_for, wait_until_walking, walk
 from surefoot.log.reader import read_log
-from surefoot_ros import NODES
-from surefoot_ros.network import private_network
-
-OWN_DOMAIN = {key: value for key, value in os.environ.items() if key != "ROS_DOMAIN_ID"}
+from surefoot_ros.graph import Graph
 
 
 def graph(out, *arguments):
-    return started(out, "--ros", *arguments, environment=OWN_DOMAIN)
+    """It has to keep to loopback by itself, so it gets none of the tests' ROS settings."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ROS_", "FAST"))}
+    patience = "--set", f"pace.patience={PATIENCE}"
+    return started(out, "--ros", *patience, *arguments, environment=environment)
 
 
 def nodes_of(process):
     nodes = {child.cmdline()[3]: child for child in process.children()}
-    assert nodes.keys() == set(NODES)
+    assert nodes.keys() == {names[0] for names in Graph().processes}
     return nodes
 
 
@@ -75,10 +75,21 @@ def test_a_stalled_planner_changes_nothing(tmp_path):
     assert summary["steps"] == walk(tmp_path, "--scenario", scenario)[1]["steps"] == 8
 
 
-def test_a_fall_ends_the_graph(tmp_path):
-    with graph(tmp_path, "--push", 0, 4, 0) as process:
+def test_composed_a_fall_is_noticed_and_ends_the_graph(tmp_path):
+    with graph(tmp_path, "--composed", "--push", 0, 4, 0, "--set=sim.drop_rate=0.05") as process:
         status, summary, _ = finish(process)
-    assert (status, summary["fell"]) == (1, True)
+    assert (status, summary["fell"], summary["fault"]) == (1, True, "the robot fell")
+
+
+def test_free_running_the_robots_time_does_not_wait(tmp_path):
+    with graph(tmp_path, "--composed", "--duration=1000", "--set=pace.lockstep=false") as process:
+        wait_until_walking(tmp_path)
+        (fast,) = (child for child in process.children() if "sim_bridge" in child.cmdline())
+        fast.suspend()
+        time.sleep(0.2)  # the stall itself
+        fast.resume()
+        status, summary, _ = finish(process)
+    assert (status, summary["fault"]) == (1, "no command for 0.015 s")
 
 
 def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_path):
@@ -87,11 +98,9 @@ def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_pa
         domain = re.search(r"ROS_DOMAIN_ID=(\d+)", process.stderr.readline())[1]
         wait_until_walking(tmp_path)
         nodes = nodes_of(process)
-        with private_network() as network:
-            environment = OWN_DOMAIN | network | {"ROS_DOMAIN_ID": domain}
-            environment["ROS_LOG_DIR"] = str(tmp_path)
-            driver = [sys.executable, Path(__file__).with_name("drive_backward.py")]
-            subprocess.run(driver, env=environment, check=True, timeout=PATIENCE)
+        driver = [sys.executable, Path(__file__).with_name("drive_backward.py")]
+        environment = os.environ | {"ROS_DOMAIN_ID": domain}
+        subprocess.run(driver, env=environment, check=True, timeout=PATIENCE)
         process.send_signal(signal.SIGINT)
         status, summary, _ = finish(process)
     assert (status, summary["fell"]) == (130, False)
@@ -101,7 +110,7 @@ def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_pa
 
 @pytest.mark.parametrize("victim", ["balance_controller", "sim_bridge"])
 def test_a_node_that_crashes_is_named_and_the_log_is_kept(tmp_path, victim):
-    with graph(tmp_path, "--duration", 1000) as process:
+    with graph(tmp_path, "--duration", 1000, "--set", "pace.patience=5") as process:
         wait_until_walking(tmp_path)
         nodes = nodes_of(process)
         nodes[victim].kill()

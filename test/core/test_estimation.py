@@ -1,9 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-import surefoot
 from surefoot.estimation.base_filter import BaseFilter
 from trial import Trial
 
@@ -73,23 +70,3 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
         K = P @ H.T @ np.linalg.inv(H @ P @ H.T + R)
         x, P = x + K @ (legs.ravel() - H @ x), (np.eye(12) - K @ H) @ P
     np.testing.assert_allclose(ours.state.ravel(), x, atol=1e-9)
-
-
-@pytest.mark.parametrize(
-    ("change", "complaint"),
-    [
-        ({"joint_positions": np.zeros(5)}, r"joint_positions: needs shape \(28,\), not \(5,\)"),
-        ({"imu_angular_velocity": [0, np.nan, 0]}, "imu_angular_velocity: should be finite"),
-        ({"imu_orientation": np.zeros(4)}, "unit quaternion"),
-        ({"foot_wrenches": np.zeros(12)}, "foot_wrenches: needs shape"),
-        ({"time": 0.0}, "should increase"),
-        ({"time": 1e8}, "count in seconds"),
-    ],
-)
-def test_a_bad_sample_is_refused_and_leaves_no_trace(robot, change, complaint):
-    trial = Trial(robot)
-    trial.run(0.1)
-    with pytest.raises(surefoot.InputError, match=complaint):
-        trial.controller.tick(replace(trial.sim.sense(), **change))
-    trial.run(0.3)
-    assert trial.sway(0.3) < 0.005

@@ -1,0 +1,18 @@
+"""A simulated robot, standing and waiting for orders."""
+
+from pathlib import Path
+
+from launch import LaunchDescription
+from surefoot_ros.launching import describe, switch, text
+
+
+def generate_launch_description() -> LaunchDescription:
+    arguments = [
+        text("robot", "reference", "reference, talos, g1, a robot YAML or a URDF."),
+        text("scene", "flat", "The ground to walk on."),
+        text("bridge", "sim", "With ros2_control or unitree, pose as such a robot, on a gantry."),
+        switch("lockstep", True, "Wait for each command, rather than run freely as a robot does."),
+        switch("view", False, "Open MuJoCo's viewer."),
+        switch("localhost", True, "Keep all traffic on this machine."),
+    ]
+    return describe(arguments, simulated=True, share=Path(__file__).parent.parent)

@@ -1,0 +1,26 @@
+"""For colcon. pip reads the pyproject.toml at the root of the repository instead."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+
+def shared(folder: str, pattern: str) -> tuple[str, list[str]]:
+    return f"share/surefoot/{folder}", list(map(str, Path(folder).glob(pattern)))
+
+
+setup(
+    name="surefoot",
+    version="0.1.0",
+    packages=find_packages(include=["surefoot*"]),
+    package_data={"surefoot": ["py.typed", "runs/*.html"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/surefoot"]),
+        ("share/surefoot", ["package.xml"]),
+        shared("config", "*.yaml"),
+        shared("urdf", "*.urdf"),
+        shared("msg", "*.msg"),
+    ],
+    extras_require={"test": ["pytest"]},
+    entry_points={"console_scripts": ["surefoot = surefoot.cli:main"]},
+)

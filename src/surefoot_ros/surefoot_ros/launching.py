@@ -1,0 +1,118 @@
+"""The graph as launch actions. Like the graph, it has to import under the system's Python."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchContext, LaunchDescription
+from surefoot.errors import InputError
+from surefoot_ros.graph import Graph
+from surefoot_ros.network import localhost
+
+_BAD_INPUT = 2
+# rviz2 takes these from the root, and two robots each have their own.
+_INTO_NAMESPACE = [(f"/{topic}", topic) for topic in ("tf", "tf_static", "clock")]
+
+
+def switch(name: str, default: bool, description: str) -> DeclareLaunchArgument:
+    choices = ["true", "false", "True", "False"]
+    return DeclareLaunchArgument(
+        name, default_value=str(default).lower(), choices=choices, description=description
+    )
+
+
+def text(name: str, default: str | None, description: str) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(name, default_value=default, description=description)
+
+
+def describe(
+    own_arguments: list[DeclareLaunchArgument], simulated: bool, share: Path
+) -> LaunchDescription:
+    return LaunchDescription(
+        [
+            *own_arguments,
+            text("namespace", "", "The namespace of every node, topic and service."),
+            text("params_file", "", "A ROS 2 parameter file. It overrides the other arguments."),
+            text("record", "", "A folder to write a log into."),
+            switch("composed", not simulated, "Run the fast nodes in one process."),
+            switch("rviz", False, "Open rviz2."),
+            OpaqueFunction(function=_actions, args=[simulated, share]),
+        ]
+    )
+
+
+def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]:
+    given = context.launch_configurations
+
+    def is_on(name: str) -> bool:
+        return simulated and given[name].lower() == "true"
+
+    graph = Graph(
+        robot=given["robot"],
+        bridge=given["bridge"],
+        simulated=simulated,
+        composed=given["composed"].lower() == "true",
+        record=given["record"],
+    )
+    values = graph.parameters
+    if simulated:
+        values |= {
+            "scene": given["scene"],
+            "view": is_on("view"),
+            "pace.lockstep": is_on("lockstep"),
+        }
+    parameters: list[Any] = [
+        {name: ParameterValue(value, value_type=type(value)) for name, value in values.items()}
+    ]
+    if file := given["params_file"]:
+        if not Path(file).is_file():  # launch would only warn
+            raise InputError(f"params_file: {file}: no such file")
+        parameters.append(file)
+    shared = {
+        "namespace": given["namespace"] or None,
+        "additional_env": localhost() if is_on("localhost") else {},
+        "output": "screen",
+    }
+    nodes = [
+        Node(
+            executable=_python(),
+            arguments=["-m", "surefoot_ros", *names],
+            exec_name=names[0] if len(names) == 1 else "composed",
+            parameters=parameters,
+            on_exit=_ender(graph.plant in names),
+            **shared,
+        )
+        for names in graph.processes
+    ]
+    if given["rviz"].lower() == "true":
+        rviz = Node(
+            package="rviz2",
+            executable="rviz2",
+            arguments=["--display-config", str(share / "config/ros/surefoot.rviz")],
+            parameters=[{"use_sim_time": simulated}],
+            remappings=_INTO_NAMESPACE,
+            **shared,
+        )
+        nodes.append(rviz)
+    return nodes
+
+
+def _python() -> str:
+    """`ros2` runs on the system's Python, even where a virtual environment is active."""
+    environment = os.environ.get("VIRTUAL_ENV")
+    return str(Path(environment, "bin/python")) if environment else sys.executable
+
+
+def _ender(is_plant: bool) -> Any:
+    """All ends with the robot, or on bad input. For any other death, the bridge has to stay."""
+
+    def on_exit(event: Any, context: LaunchContext) -> Shutdown | None:
+        ends = (is_plant or event.returncode == _BAD_INPUT) and not context.is_shutdown
+        return Shutdown(reason=f"{event.process_name} ended") if ends else None
+
+    return on_exit

@@ -1,0 +1,114 @@
+"""Nodes that die, start late, or share a domain with another robot's."""
+
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import pytest
+from surefoot_msgs.msg import GaitStatus, JointCommand, SafetyStatus, Sensors
+
+import missions
+from graphs import STAGES, attached, new_namespace, nodes, place_of, time_of
+from surefoot_ros import CommandError
+from surefoot_ros.qos import LATCHED
+from trial import load
+
+ALL = ("sim_bridge", *STAGES)
+
+
+@contextmanager
+def in_mid_step(victim):
+    """Yield the victim's process while the robot walks. Another process has all other nodes."""
+    namespace, patience = new_namespace(), {"pace.patience": 5.0}
+    with (
+        nodes(namespace, [name for name in ALL if name != victim], patience),
+        nodes(namespace, [victim]) as process,
+        attached(namespace) as (robot, probe),
+    ):
+        robot.wait_until_standing()
+        goal = robot.go_to(500, 0, 0, wait=False)
+        probe.truth(lambda truth: truth.com[0] > 0.3 and min(truth.foot_forces) == 0)
+        yield process, robot, probe, goal
+
+
+@pytest.mark.parametrize("victim", ["footstep_planner", "pattern_generator"])
+def test_without_plans_the_robot_comes_to_a_stand(victim):
+    with in_mid_step(victim) as (process, robot, probe, goal):
+        process.kill()
+        probe.next(GaitStatus, "gait_status", lambda status: status.settled, qos=LATCHED)
+        before, after = probe.truth(), probe.after(0.5)
+        assert (robot.mode, after.fallen) == ("standing", False)
+        assert after.com == pytest.approx(before.com, abs=0.005)
+        if victim == "pattern_generator":
+            with pytest.raises(CommandError, match="no pattern came"):
+                goal.wait()
+
+
+@pytest.mark.parametrize(
+    "victim", ["state_estimator", "balance_controller", "whole_body_controller"]
+)
+def test_without_commands_the_motors_damp_within_20_ms(victim):
+    with (
+        in_mid_step(victim) as (process, _, probe, goal),
+        probe.hearing(JointCommand, "joint_command", 10_000) as commands,
+        probe.hearing(Sensors, "sensors", 10_000) as samples,
+    ):
+        probe.until(lambda: commands and samples)
+        process.kill()
+        fault = probe.next(SafetyStatus, "safety", lambda status: status.fault, qos=LATCHED)
+        deadline = time_of(commands[-1]) + 0.020
+        probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
+        with pytest.raises(CommandError, match="no command"):
+            goal.wait()
+    assert fault.fault == SafetyStatus.WATCHDOG
+    damping = 100 * load("reference").free_inertias
+    late = [sample for sample in samples if deadline - 1e-6 < time_of(sample) < deadline + 0.1]
+    assert len(late) > 20
+    for sample in late:  # to within the sensors' noise and one physics step
+        resisting = -damping * np.array(sample.joint_velocities)
+        np.testing.assert_allclose(sample.joint_torques, resisting, atol=2.5, rtol=0.2)
+
+
+def test_nodes_may_be_activated_in_any_order():
+    namespace = new_namespace()
+    with nodes(namespace, ALL, {"autostart": False}), attached(namespace) as (robot, probe):
+        for order in (ALL, ALL[::-1], np.random.default_rng(0).permutation(ALL)):
+            for name in order:
+                probe.transit(name, "configure", "activate")
+            robot.wait_until_standing()
+            robot.go_to(0.15, 0, 0, frame="base_footprint")
+            assert abs(place_of(probe.truth()).xy - 0.15) < 0.04
+            for name in order:
+                probe.transit(name, "deactivate", "cleanup")
+
+
+def test_the_simulator_may_start_first_or_last_and_two_robots_keep_apart():
+    first, second = new_namespace(), new_namespace()
+    with ExitStack() as stack:
+        stack.enter_context(nodes(first, ["sim_bridge"]))
+        stack.enter_context(nodes(second, STAGES, {"robot": "g1"}))
+        one, its_probe = stack.enter_context(attached(first))
+        other, other_probe = stack.enter_context(attached(second))
+        assert one.mode == "standing"
+        other_probe.until(lambda: other_probe.node.count_publishers("odom"))
+        stack.enter_context(nodes(first, STAGES))
+        stack.enter_context(nodes(second, ["sim_bridge"], {"robot": "g1"}))
+        other.wait_until_standing()
+        missions.walk_to_a_goal(one, its_probe)
+        one.emergency_stop()
+        missions.stand(other, other_probe)
+        assert abs(place_of(other_probe.truth()).xy) < 0.005
+        topics = {name for name, _ in its_probe.node.get_topic_names_and_types()}
+    shared = {topic for topic in topics if not topic.startswith("/robot_")}
+    assert shared <= {"/rosout", "/parameter_events"}
+
+
+def test_a_misspelt_or_wild_parameter_stops_the_node_with_one_line():
+    for setting, line in [
+        ("gait.step_tme:=0.5", 'no setting "gait.step_tme"; did you mean "gait.step_time"?'),
+        ("gait.step_time:=50", "gait.step_time: should be less than or equal to 2, not 50"),
+    ]:
+        command = [sys.executable, "-m", "surefoot_ros", "telemetry", "--ros-args", "-p", setting]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert (result.returncode, result.stderr) == (2, f"telemetry: parameters: {line}\n")
