@@ -19,7 +19,7 @@ ENV VIRTUAL_ENV=/opt/venv PATH=/opt/venv/bin:${PATH}
 # hadolint ignore=DL3013,SC1090
 RUN /usr/bin/python3 -m venv --system-site-packages --upgrade-deps "${VIRTUAL_ENV}" \
     && pip install --no-cache-dir --constraint src/surefoot/constraints.txt "./src/surefoot[robots]" \
-    && source "/opt/ros/${ROS_DISTRO}/setup.bash" \
+    && . "/opt/ros/${ROS_DISTRO}/setup.bash" \
     && python -m colcon build --metas src/surefoot/colcon.meta \
     && rm -rf build log
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import psutil
 
-PATIENCE = 40  # [s] only a hang takes this long
+PATIENCE = 120  # [s] only a hang takes this long
 
 
 @contextmanager

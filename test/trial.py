@@ -1,9 +1,11 @@
 """A controller on a simulated robot, judged by the simulator's true state."""
 
 import functools
+from importlib.metadata import distributions
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import surefoot
 from surefoot.poses import midpoint, relative
@@ -16,7 +18,17 @@ REFERENCE_URDF = ROOT / "urdf/reference.urdf"
 ROBOTS = ("reference", "talos", "g1")
 SAMPLE_TIME = 0.01
 
-load = functools.cache(surefoot.Robot.load)
+
+@functools.cache
+def load(name):
+    if name != "reference":
+        needs("example-robot-data")
+    return surefoot.Robot.load(name)
+
+
+def needs(distribution):
+    if not any(distributions(name=distribution)):
+        pytest.skip(f"needs {distribution}, which the test extra installs")
 
 
 class FallError(AssertionError):
@@ -24,19 +36,20 @@ class FallError(AssertionError):
 
 
 class Trial:
-    """Runs under the standard conditions unless `settings` say otherwise. A fall raises."""
+    """Runs under the standard conditions unless `settings` say otherwise. A fault raises."""
 
-    def __init__(self, robot, settings=None, seed=0):
+    def __init__(self, robot, settings=None, seed=0, may_fall=False):
         self.config = run_config(robot, settings or {}, "trial")
         own = self.config.model_dump(exclude={"sim", "pace"})
         self.controller = surefoot.Controller(robot, config=own)
         self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
         self.truths = [self.sim.truth()]
         self.states, self.commands = [], []
-        self.status = None
+        self.status, self._may_fall = None, may_fall
 
     def tick(self):
-        command = self.controller.tick(self.sim.sense())
+        sensors = self.sim.sense()
+        command = None if self.sim.loses_sample() else self.controller.tick(sensors)
         self.sim.command(command)
         self.sim.step()
         self.commands.append(command)
@@ -46,8 +59,8 @@ class Trial:
         if self.sim.time > self.truths[-1].time + SAMPLE_TIME - 1e-6:
             self.truths.append(self.sim.truth())
             self.states.append(self.controller._trace[0])
-            if self.truths[-1].fallen:
-                raise FallError(f"fell at {self.sim.time} s")
+            if not self._may_fall and (self.truths[-1].fallen or self.controller.fault):
+                raise FallError(f"fell at {self.sim.time} s: {self.controller.fault}")
 
     def run(self, duration):
         for _ in range(round(duration / self.controller.period)):

@@ -1,21 +1,20 @@
-import os
+"""Each test process has a domain of its own on loopback, and each graph a namespace in it.
 
-import pytest
+This is a hook because launch_testing runs no fixtures.
+"""
+
+import os
+import tempfile
+from contextlib import ExitStack
 
 from surefoot_ros.network import localhost, private_domain
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _own_domain(tmp_path_factory):
-    """Each test process has a domain on loopback, and each graph a namespace in it."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("ROS_DOMAIN_ID", raising=False)
-        with private_domain() as domain:
-            logs = os.fspath(tmp_path_factory.mktemp("ros"))
-            for name, value in {
-                **localhost(),
-                "ROS_DOMAIN_ID": domain,
-                "ROS_LOG_DIR": logs,
-            }.items():
-                patch.setenv(name, value)
-            yield
+def pytest_configure(config):
+    config.add_cleanup((stack := ExitStack()).close)
+    os.environ.pop("ROS_DOMAIN_ID", None)
+    os.environ.update(
+        localhost(),
+        ROS_DOMAIN_ID=stack.enter_context(private_domain()),
+        ROS_LOG_DIR=stack.enter_context(tempfile.TemporaryDirectory(prefix="surefoot-")),
+    )

@@ -11,9 +11,14 @@ from pathlib import Path
 
 import psutil
 import pytest
+from mcap.reader import make_reader
 
 from command import PATIENCE, finish, started, wait_for, wait_until_walking, walk
+from graphs import attached, new_namespace, running
 from surefoot.log.reader import read_log
+from surefoot.messages import decode
+from surefoot.signals import Pattern
+from surefoot.topics import TOPICS
 from surefoot_ros.graph import Graph
 
 
@@ -128,3 +133,20 @@ def test_the_nodes_end_when_their_parent_is_killed(tmp_path):
         process.kill()
         wait_for(lambda: all(map(is_gone, nodes.values())))
     assert read_log(tmp_path / "log.mcap").outcome is not None
+
+
+def test_sim_takes_a_parameter_file_and_records(tmp_path):
+    file, namespace = tmp_path / "quick.yaml", new_namespace()
+    file.write_text("/**:\n  ros__parameters:\n    gait: {step_time: 0.4}\n    pace.patience: 300")
+    flags = "--namespace", namespace, "--params", file, "--record", tmp_path / "2026", "--composed"
+    with running("-m", "surefoot", "sim", *flags), attached(namespace) as (robot, probe):
+        robot.wait_until_standing()
+        wait_for(lambda: list(tmp_path.glob("2026/*.mcap")))
+        probe.after(0.5)
+        robot.go_to(0.3, 0, 0)
+    (path,) = tmp_path.glob("2026/*.mcap")
+    with path.open("rb") as log:
+        messages = [(channel.topic, m.data) for _, channel, m in make_reader(log).iter_messages()]
+    assert {topic for topic, _ in messages} == {f"/{topic}" for topic in TOPICS.values()}
+    pattern = decode(Pattern, next(data for topic, data in messages if topic == "/pattern"))
+    assert pattern.spans[2].end - pattern.spans[1].start == pytest.approx(0.4)

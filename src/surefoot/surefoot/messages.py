@@ -5,6 +5,7 @@ A signal and its message have the same name and the same fields, but for `time` 
 
 import functools
 import struct
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -72,8 +73,7 @@ def typestore() -> Typestore:
     return store
 
 
-@functools.cache
-def codec(kind: Any) -> cdr.Codec:
+def _codec(kind: Any) -> cdr.Codec:
     """The message's definition gives the order and the lengths, and the signal's the types."""
     hints, fields = get_type_hints(kind, include_extras=True), {}
     definition: Any = typestore().fielddefs[type_name(kind)][1]
@@ -85,6 +85,7 @@ def codec(kind: Any) -> cdr.Codec:
     return cdr.record(kind, fields)
 
 
+codec: Callable[[type], cdr.Codec] = functools.cache(_codec)
 STAMP = cdr.numbers("iI", lambda time: divmod(nanoseconds(time), _GIGA), seconds)
 _LEAVES: dict[Any, cdr.Codec] = {
     bool: cdr.scalar("?", bool),

@@ -54,7 +54,7 @@ class Graph:
         """A hardware bridge is never composed: its watchdog has to outlive the other nodes."""
         fast = ("sim_bridge", *_FAST) if self.bridge == "sim" else _FAST
         apart = {self.plant, f"{self.bridge}_bridge", *_SLOW, *["recorder"] * bool(self.record)}
-        together = [fast] if self.composed else [(name,) for name in fast]
+        together: list[tuple[str, ...]] = [fast] if self.composed else [(name,) for name in fast]
         return together + [(name,) for name in sorted(apart - set(fast))]
 
     @property

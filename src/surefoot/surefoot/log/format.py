@@ -24,13 +24,14 @@ class Header(Schema):
 
     @classmethod
     def of(cls, robot: Robot, period: float, **rest: Any) -> "Header":
+        rest.setdefault("weight", robot.weight)
         return cls(
             robot=robot.name,
             joint_names=robot.joint_names,
             torque_limits=tuple(robot.torque_limits),
             sole_sizes=(robot.soles[0].size, robot.soles[1].size),
             period=period,
-            **{"weight": robot.weight} | rest,
+            **rest,
         )
 
 

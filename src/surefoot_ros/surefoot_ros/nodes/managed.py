@@ -28,7 +28,7 @@ class ManagedNode(LifecycleNode):
     its return it gets the latched topics anew.
     """
 
-    build_config = staticmethod(Config.for_robot)
+    build_config: Any = staticmethod(Config.for_robot)
     reads: tuple[str, ...] = ()  # sections of parameters that are fixed at the start
     tunes = ""  # the section that may change at any time
     keeps_time = False  # its `run` drives the process
@@ -83,7 +83,7 @@ class ManagedNode(LifecycleNode):
             self.executor.remove_node(self)
         self.destroy_node()
 
-    def every(self, period: float, callback: Callable[[], None]) -> None:
+    def every(self, period: float, callback: Callable[[], object]) -> None:
         """Call back by the wall clock, whatever `use_sim_time` says."""
         self.create_timer(period, lambda: self.active and callback(), clock=self._steady)
 
@@ -102,7 +102,7 @@ class ManagedNode(LifecycleNode):
 
         self.create_service(kind, name, answer)
 
-    def guarded(self, what: str, callback: Callable[[Any], None]) -> Callable[[Any], None]:
+    def guarded(self, what: str, callback: Callable[[Any], object]) -> Callable[[Any], None]:
         """Return a callback for which bad input is a warning, at most once a second."""
 
         def guard(message: Any) -> None:
@@ -173,13 +173,14 @@ class ManagedNode(LifecycleNode):
 
     def _entities(self) -> dict[Any, Callable[[Any], object]]:
         """Return each entity with the function that destroys it."""
-        return (
-            dict.fromkeys(self.timers, self.destroy_timer)
-            | dict.fromkeys(self.subscriptions, self.destroy_subscription)
-            | dict.fromkeys(self.services, self.destroy_service)
-            | dict.fromkeys(self.clients, self.destroy_client)
-            | dict.fromkeys(self.publishers, self.destroy_publisher)
+        kinds = (
+            (self.timers, self.destroy_timer),
+            (self.subscriptions, self.destroy_subscription),
+            (self.services, self.destroy_service),
+            (self.clients, self.destroy_client),
+            (self.publishers, self.destroy_publisher),
         )
+        return {entity: destroy for entities, destroy in kinds for entity in entities}
 
     def _remove_entities(self) -> None:
         for entity, destroy in self._entities().items():

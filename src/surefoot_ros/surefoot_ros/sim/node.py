@@ -28,7 +28,8 @@ class Halted(Exception):
 class SimNode(SignalNode):
     """Keeps the time of its process. Deactivating it pauses the world."""
 
-    reads, keeps_time = ("control", "sim", "pace"), True
+    reads: tuple[str, ...] = "control", "sim", "pace"
+    keeps_time = True
     build_config = staticmethod(run_config)
     config: RunConfig
     scripted = False  # whether it plays a scenario
@@ -65,8 +66,10 @@ class SimNode(SignalNode):
     def connect(self) -> None:
         self.pace.restart()
         self._send_truth, self._truths = self.sender(GroundTruth), Throttle(TRACE_PERIOD)
-        for kind in (GaitStatus, FootstepPlan, Pattern) * self.config.pace.lockstep:
-            self.listen(kind, self.pace.heard)
+        if self.config.pace.lockstep:
+            self.listen(GaitStatus, self.pace.heard)
+            self.listen(FootstepPlan, self.pace.heard)
+            self.listen(Pattern, self.pace.heard)
         self.serve("push", self._push, PushService)
         self.serve("hoist", lambda: self.sim.gantry.hoist())
         self.serve("lower", lambda: self.sim.gantry.lower())
