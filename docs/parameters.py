@@ -9,7 +9,8 @@ print("""# Parameters
 
 Set one with `--set gait.step_time=0.5`, under `settings` in a scenario, with
 `Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
-`sim` parameters work only with `--set` and in scenarios. They default to the standard conditions.
+`sim` and `pace` belong to the simulator, and not to `Controller`. `sim` defaults to the standard
+conditions, and `pace` matters only over ROS.
 
 A default marked * is that of a robot whose centre of mass stands 0.8 m high. For one that is s
 times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. A value
