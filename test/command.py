@@ -45,4 +45,4 @@ def wait_for(condition):
 
 def wait_until_walking(out):
     log = out / "log.mcap"
-    wait_for(lambda: log.exists() and log.stat().st_size > 100_000)
+    wait_for(lambda: log.exists() and log.stat().st_size > 400_000)

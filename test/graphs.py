@@ -129,7 +129,7 @@ class Probe:
 
     def after(self, duration, every=lambda: None):
         """Return the true state so much later in the robot's time."""
-        end = time_of(self.truth()) + duration
+        end = time_of(self.truth(every=every)) + duration
         return self.truth(lambda truth: time_of(truth) >= end, every)
 
 

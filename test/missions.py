@@ -1,14 +1,17 @@
-"""What both the launch tests and the tests without launch put a standing robot through."""
+"""What several tests put a robot through, the launch tests among them."""
 
 import math
 import runpy
 from functools import partial
 
+import numpy as np
 import pytest
+from surefoot_msgs.msg import JointCommand, SafetyStatus, Sensors
 
 import surefoot_ros
 from command import PATIENCE
-from graphs import place_of
+from graphs import place_of, time_of
+from surefoot_ros.qos import LATCHED
 from trial import ROOT
 
 
@@ -40,6 +43,26 @@ def cancel(robot, probe):
     stopped = place_of(probe.truth())
     assert abs(stopped.xy - start.xy) > 0.2
     assert abs(place_of(probe.after(1.0)).xy - stopped.xy) < 0.005
+
+
+def kill_and_see_damping(process, probe, damping):
+    """From 20 ms after the last command's stamp, the joints' torques only resist their motion."""
+    with (
+        probe.hearing(JointCommand, "joint_command", 10_000) as commands,
+        probe.hearing(Sensors, "sensors", 10_000) as samples,
+    ):
+        probe.until(lambda: commands and samples)
+        process.kill()
+        fault = probe.next(SafetyStatus, "safety", lambda status: status.fault, qos=LATCHED)
+        deadline = time_of(commands[-1]) + 0.020
+        probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
+    assert fault.fault == SafetyStatus.WATCHDOG
+    assert max(map(abs, commands[-1].torque)) > 10
+    late = [sample for sample in samples if deadline - 1e-5 < time_of(sample) < deadline + 0.1]
+    assert len(late) > 20
+    for sample in late:  # to within the sensors' noise and the delay
+        resisting = -damping * np.array(sample.joint_velocities)
+        np.testing.assert_allclose(sample.joint_torques, resisting, atol=2.5, rtol=0.2)
 
 
 def run_example(name, namespace, monkeypatch):

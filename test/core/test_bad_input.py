@@ -39,7 +39,7 @@ def complaint(capfd, tmp_path, monkeypatch):
         ("--robot gone.urdf", "gone.urdf: no such file"),
         ("--scenario gone.yaml", "gone.yaml: No such file"),
         ("--velocty 1 0 0", 'did you mean "--velocity"?'),
-        ("my.yaml", "--scenario FILE"),
+        ("my.yaml", "belongs to no flag"),
         ("--velocity 0.1 0", "expected 3 arguments"),
         ("--velocity nan 0 0", "velocity.0: should be a finite number"),
         ("--goal 1 -inf 0", "goal.1: should be a finite number"),

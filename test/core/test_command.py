@@ -55,7 +55,7 @@ def test_the_summary_tells_the_walk(stroll):
 def test_other_tools_read_every_topic_of_the_log(stroll, robot):
     found = messages(stroll[0])
     counts = Counter(topic for topic, _ in found)
-    assert (counts["/sensors"], counts["/joint_command"], counts["/state"]) == (3000, 2999, 600)
+    assert (counts["/sensors"], counts["/joint_command"], counts["/state"]) == (3000, 3000, 600)
     assert counts["/pattern"] == counts["/footstep_plan"] > 11
     assert tuple(dict(found)["/joint_states"].name) == robot.joint_names
 

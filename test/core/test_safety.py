@@ -1,6 +1,7 @@
 """The modes and the faults, in closed loop."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import mujoco
@@ -201,6 +202,50 @@ def exchange(robot):
     return trial.sim.sense(), trial.controller.tick(trial.sim.sense())
 
 
+def on_hardware(robot, config, exchange, times):
+    """Return an armed supervisor, and a function that takes it through a tick."""
+    supervisor, (sensors, command) = Supervisor(robot, config, standing=False), exchange
+
+    def tick(time, fault=Fault.NONE, **changes):
+        supervisor.admit(replace(sensors, time=time, **changes))
+        return supervisor.filter(replace(command, time=time, fault=fault))
+
+    for time in times:
+        tick(time)
+    supervisor.arm()
+    return supervisor, tick
+
+
+def test_a_slow_robot_is_not_armed(robot, config, exchange):
+    with pytest.raises(surefoot.InputError, match="100 Hz; it should be 500 Hz"):
+        on_hardware(robot, config, exchange, np.arange(0, 3, 0.01))
+
+
+def test_a_joint_that_does_not_rise_is_a_fault(robot, config, exchange):
+    supervisor, tick = on_hardware(robot, config, exchange, [0.0])
+    for time in np.arange(0.002, 2, 0.002):
+        tick(time, joint_positions=robot.stance * (time < 1))  # then the legs hang straight
+    assert supervisor.status.reason.endswith("knee does not follow")
+
+
+def test_the_handover_fades_back_if_the_feet_lose_the_weight(robot, config, exchange):
+    supervisor, tick = on_hardware(robot, config, exchange, [0.0])
+    times = np.arange(0.002, 2.6, 0.002)
+    torques = [tick(time, Fault.HOISTED if time > 2.25 else Fault.NONE).torque for time in times]
+    assert abs(np.diff(torques, axis=0)).max() < 0.02 * np.abs(torques).max()
+    assert (supervisor.status.mode, torques[-1].any()) == (Mode.RISING, False)
+
+
+@pytest.mark.parametrize(("back_to", "mode"), [(0.0, Mode.STANDING), (102.0, Mode.DAMPING)])
+def test_on_hardware_only_a_clock_that_starts_again_is_a_reset(
+    robot, config, exchange, back_to, mode
+):
+    supervisor, tick = on_hardware(robot, config, exchange, [100.0])
+    for time in [*np.arange(100.002, 102.5, 0.002), back_to]:
+        tick(time)
+    assert supervisor.status.mode is mode
+
+
 EVENTS = ["tick", "unanswered", "nan", "gap", "rewind", "fall", "stop", "arm"]
 
 
@@ -222,5 +267,6 @@ def test_on_hardware_only_arming_makes_the_motors_drive(robot, config, exchange,
         assert (supervisor.status.mode is Mode.RISING) == armed
         assert armed or not output or not np.any([output.torque, output.stiffness])
         if event == "arm":
-            supervisor.arm()
-            armed = True
+            with suppress(surefoot.InputError):  # after many gaps, for the rate
+                supervisor.arm()
+                armed = True

@@ -1,17 +1,23 @@
 """Walking through each hardware bridge, with the simulator posing as the robot."""
 
+import itertools
 from contextlib import contextmanager
+from time import monotonic
 
 import numpy as np
 import pytest
+from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
+from std_srvs.srv import Trigger
+from surefoot_msgs.msg import JointCommand
 
 import missions
 from graphs import STAGES, attached, new_namespace, nodes, place_of
+from surefoot_ros.conversions import header
 from surefoot_ros.graph import Graph
 from trial import load
 
-EFFORTS = "effort_controller/commands"
+EFFORTS = "sim/effort_controller/commands"
 
 
 @contextmanager
@@ -61,21 +67,53 @@ def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
 
 def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
     parameters = {"report_efforts": False, "pace.patience": 5.0}
-    with posing("ros2_control", "talos", parameters) as (robot, probe, _, _, stages):
+    with posing("ros2_control", "talos", parameters) as (_, probe, _, _, stages):
         rehearse(probe, monkeypatch)
-        stages.kill()
-        assert probe.truth(lambda truth: truth.fallen)
-        assert robot.fault == "no command for 0.015 s"
+        missions.kill_and_see_damping(stages, probe, 100 * load("talos").free_inertias)
 
 
 def test_unitree(monkeypatch):
     LowCmd = pytest.importorskip("unitree_hg.msg").LowCmd
-    with posing("unitree", "g1", {"silence_timeout": 5.0}) as (robot, probe, plant, _, _):
-        hang_in_silence(robot, probe, LowCmd, "lowcmd")
+    with posing("unitree", "g1", {"pace.patience": 5.0}) as (robot, probe, _, _, stages):
+        hang_in_silence(robot, probe, LowCmd, "sim/lowcmd")
         rehearse(probe, monkeypatch)
-        plant.kill()
-        probe.until(lambda: robot.mode == "damping")
-        assert robot.fault == "no new sample for 5 s"
-        motors = probe.next(LowCmd, "lowcmd", lambda cmd: cmd.motor_cmd[0].tau == 0).motor_cmd
+        missions.kill_and_see_damping(stages, probe, 8.0)
+        motors = probe.next(LowCmd, "sim/lowcmd").motor_cmd
     gains = np.array([(motor.mode, motor.kp, motor.kd, motor.tau, motor.dq) for motor in motors])
     np.testing.assert_array_equal(gains, [(1, 0, 8, 0, 0)] * 29 + [(0, 0, 0, 0, 0)] * 6)
+
+
+def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot):
+    """The test plays the driver of a real robot."""
+    namespace, names = new_namespace(), list(robot.joint_names)
+    wiring = {"command_joints": names, "silence_timeout": 3.0, "describe": False}
+    with (
+        nodes(namespace, ["ros2_control_bridge", *STAGES], wiring),
+        attached(namespace) as (commander, probe),
+        probe.speaking(Imu, "imu_sensor_broadcaster/imu") as say_imu,
+        probe.speaking(JointState, "joint_states") as say_joints,
+        probe.hearing(JointCommand, "joint_command", 100) as answers,
+        probe.hearing(Float64MultiArray, "effort_controller/commands", 1000) as efforts,
+    ):
+        times = itertools.count(1.8e9, 0.002)
+
+        def sample(frozen=False):
+            answers.clear()
+            imu = Imu(header=header(time := next(times)))
+            imu.linear_acceleration.z = 9.81 if frozen else 9.81 + time % 0.01
+            still = {"position": robot.stance.tolist(), "velocity": [1.0] * len(names)}
+            joints = JointState(header=imu.header, name=names, **still)
+            say_imu(imu)
+            say_joints(joints)
+            deadline = monotonic() + 1
+            probe.until(lambda: answers or monotonic() > deadline)
+            return answers
+
+        probe.until(sample)
+        assert probe.call(Trigger, "arm", Trigger.Request()).success
+        for _ in range(30):
+            sample(frozen=True)
+        probe.until(lambda: commander.fault)
+        assert commander.fault == "the IMU's readings are frozen"
+        assert efforts[-1].data == pytest.approx(-100 * robot.free_inertias)
+        probe.until(lambda: not any(efforts[-1].data))

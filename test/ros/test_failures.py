@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
-from surefoot_msgs.msg import GaitStatus, JointCommand, SafetyStatus, Sensors
+from surefoot_msgs.msg import GaitStatus, Pattern
 
 import missions
-from graphs import STAGES, attached, new_namespace, nodes, place_of, time_of
+from graphs import STAGES, attached, new_namespace, nodes, place_of
 from surefoot_ros import CommandError
 from surefoot_ros.qos import LATCHED
 from trial import load
@@ -43,36 +43,25 @@ def test_without_plans_the_robot_comes_to_a_stand(victim):
         if victim == "pattern_generator":
             with pytest.raises(CommandError, match="no pattern came"):
                 goal.wait()
+            with nodes(probe.namespace, [victim]):  # it finds the last plan, whose order is gone
+                probe.next(Pattern, "pattern", qos=LATCHED)
+                assert probe.after(1.0).com == pytest.approx(before.com, abs=0.005)
 
 
 @pytest.mark.parametrize(
     "victim", ["state_estimator", "balance_controller", "whole_body_controller"]
 )
 def test_without_commands_the_motors_damp_within_20_ms(victim):
-    with (
-        in_mid_step(victim) as (process, _, probe, goal),
-        probe.hearing(JointCommand, "joint_command", 10_000) as commands,
-        probe.hearing(Sensors, "sensors", 10_000) as samples,
-    ):
-        probe.until(lambda: commands and samples)
-        process.kill()
-        fault = probe.next(SafetyStatus, "safety", lambda status: status.fault, qos=LATCHED)
-        deadline = time_of(commands[-1]) + 0.020
-        probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
+    with in_mid_step(victim) as (process, _, probe, goal):
+        missions.kill_and_see_damping(process, probe, 100 * load("reference").free_inertias)
         with pytest.raises(CommandError, match="no command"):
             goal.wait()
-    assert fault.fault == SafetyStatus.WATCHDOG
-    damping = 100 * load("reference").free_inertias
-    late = [sample for sample in samples if deadline - 1e-6 < time_of(sample) < deadline + 0.1]
-    assert len(late) > 20
-    for sample in late:  # to within the sensors' noise and one physics step
-        resisting = -damping * np.array(sample.joint_velocities)
-        np.testing.assert_allclose(sample.joint_torques, resisting, atol=2.5, rtol=0.2)
 
 
 def test_nodes_may_be_activated_in_any_order():
     namespace = new_namespace()
     with nodes(namespace, ALL, {"autostart": False}), attached(namespace) as (robot, probe):
+        assert probe.set("balance_controller", "balance.law", "pid").successful
         for order in (ALL, ALL[::-1], np.random.default_rng(0).permutation(ALL)):
             for name in order:
                 probe.transit(name, "configure", "activate")

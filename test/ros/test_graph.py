@@ -31,7 +31,8 @@ def graph(out, *arguments):
 
 def nodes_of(process):
     nodes = {child.cmdline()[3]: child for child in process.children()}
-    assert nodes.keys() == {names[0] for names in Graph().processes}
+    composed = "--composed" in process.cmdline()
+    assert nodes.keys() == {names[0] for names in Graph(composed=composed).processes}
     return nodes
 
 
@@ -69,7 +70,7 @@ def test_a_stalled_planner_changes_nothing(tmp_path):
         "robot: g1\nduration: 4\nsettings: {gait: {step_in_place: true, step_time: 0.33}}\n"
         "orders: [{velocity: [0, 0, 0]}, {time: 2.7, stop: true}]"
     )
-    with graph(tmp_path, "--scenario", scenario) as process:
+    with graph(tmp_path, "--composed", "--scenario", scenario) as process:
         wait_until_walking(tmp_path)
         planner = nodes_of(process)["footstep_planner"]
         planner.suspend()
@@ -99,7 +100,7 @@ def test_free_running_the_robots_time_does_not_wait(tmp_path):
 
 def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_path):
     (tmp_path / "idle.yaml").write_text("duration: 1000")
-    with graph(tmp_path, "--scenario", tmp_path / "idle.yaml") as process:
+    with graph(tmp_path, "--composed", "--scenario", tmp_path / "idle.yaml") as process:
         domain = re.search(r"ROS_DOMAIN_ID=(\d+)", process.stderr.readline())[1]
         wait_until_walking(tmp_path)
         nodes = nodes_of(process)
@@ -127,7 +128,7 @@ def test_a_node_that_crashes_is_named_and_the_log_is_kept(tmp_path, victim):
 
 
 def test_the_nodes_end_when_their_parent_is_killed(tmp_path):
-    with graph(tmp_path, "--duration", 1000) as process:
+    with graph(tmp_path, "--composed", "--duration", 1000) as process:
         wait_until_walking(tmp_path)
         nodes = nodes_of(process)
         process.kill()
@@ -150,3 +151,13 @@ def test_sim_takes_a_parameter_file_and_records(tmp_path):
     assert {topic for topic, _ in messages} == {f"/{topic}" for topic in TOPICS.values()}
     pattern = decode(Pattern, next(data for topic, data in messages if topic == "/pattern"))
     assert pattern.spans[2].end - pattern.spans[1].start == pytest.approx(0.4)
+
+
+@pytest.mark.sweep
+def test_free_running_it_walks_a_minute_with_lost_samples(tmp_path):
+    """This needs a quiet machine, so run it alone."""
+    settings = "--set=pace.lockstep=false", "--set=sim.drop_rate=0.01"
+    with graph(tmp_path, "--composed", "--velocity", 0.4, 0, 0, "--duration=60", *settings) as run:
+        status, summary, _ = finish(run)
+    assert (status, summary["duration"]) == (0, 60)
+    assert summary["mean_velocity"][0] == pytest.approx(0.4, rel=0.02)

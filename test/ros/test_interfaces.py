@@ -1,11 +1,14 @@
 """`surefoot sim`, driven through its topics, services, actions and parameters."""
 
 import math
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters
 from rosgraph_msgs.msg import Clock
@@ -148,9 +151,14 @@ def test_a_fall_ends_the_goal_and_after_rearming_the_robot_stands(robot, probe):
     robot.hoist()
     probe.after(4)
     robot.arm()
-    probe.after(0.5)
     assert robot.mode == "rising"
-    robot.lower()
+    with probe.speaking(Twist, "cmd_vel") as say:  # as from a Nav2 that knows nothing of the fall
+        onward = partial(say, to_twist(0.3, 0, 0))
+        warning(probe, "send zero", onward)
+        robot.lower()
+        probe.until(lambda: robot.mode != "rising", onward)
+        before, after = probe.truth(every=onward), probe.after(1.5, onward)
+    assert abs(place_of(after).xy - place_of(before).xy) < 0.005
     missions.stand(robot, probe)
 
 
@@ -221,6 +229,8 @@ def test_parameters_are_described_bounded_and_live(robot, probe):
 @pytest.mark.essential
 def test_an_inactive_node_is_silent_and_comes_back(robot, probe):
     probe.transit("pattern_generator", "deactivate", "cleanup", "configure", "activate")
+    twice = ChangeState.Request(transition=Transition(id=Transition.TRANSITION_CONFIGURE))
+    assert not probe.call(ChangeState, "balance_controller/change_state", twice).success
     probe.transit("footstep_planner", "deactivate")
     probe.until(lambda: not probe.node.count_publishers("footstep_plan"))
     with fails("NOT_READY", "not ready"):
@@ -244,7 +254,7 @@ def test_the_usual_topics_show_the_robot(robot, probe):
     assert probe.next(Clock, "clock").clock.sec < 1000
 
     goal = robot.go_to(0, 500, math.pi / 2, wait=False)
-    odometry = probe.next(Odometry, "odom", lambda odom: odom.pose.pose.position.y > 1)
+    odometry = probe.next(Odometry, "odom", lambda odom: odom.pose.pose.position.y > 1.5)
     assert (odometry.header.frame_id, odometry.child_frame_id) == ("odom", "base_link")
     assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.05)
     assert odometry.twist.twist.linear.x > 0.25  # in the robot's frame

@@ -73,7 +73,7 @@ class Fault(IntEnum):
     JOINT_LIMIT = 6
     SOLVER = 7
     WATCHDOG = 8
-    HOT_MOTOR = 9
+    MOTOR = 9
 
 
 @dataclass(slots=True, kw_only=True)

@@ -60,13 +60,7 @@ class Graph:
     @property
     def parameters(self) -> dict[str, Any]:
         """Those of all nodes. Each takes the ones that it knows."""
-        parameters: dict[str, Any] = {"robot": self.robot, "publish_clock": self.simulated}
-        if self.record:
-            parameters["record"] = self.record
-        if self.simulated:  # a simulator in lockstep pauses whenever the machine is busy
-            parameters["silence_timeout"] = 10.0
-        if self.bridge == "ros2_control":  # its broadcaster and robot_state_publisher have these
-            parameters |= {"publish_joint_states": False, "publish_description": self.simulated}
-        if self.bridge == "unitree" and not self.simulated:  # the robot knows no namespaces
-            parameters |= {"state_topic": "/lowstate", "command_topic": "/lowcmd"}
-        return parameters
+        parameters = {"robot": self.robot, "simulated": self.simulated, "record": self.record}
+        if self.bridge == "ros2_control" and not self.simulated:
+            parameters["describe"] = False  # its broadcaster and robot_state_publisher do that
+        return {name: value for name, value in parameters.items() if value != ""}

@@ -12,6 +12,10 @@
   </transport_descriptors>
   <participant profile_name="loopback" is_default_profile="true">
     <rtps>
+      <!-- No node needs type discovery, and a crash was seen in a DDS thread as types were registered. -->
+      <propertiesPolicy><properties><property>
+        <name>fastdds.type_propagation</name><value>disabled</value>
+      </property></properties></propertiesPolicy>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>loopback</transport_id></userTransports>
       <builtin>

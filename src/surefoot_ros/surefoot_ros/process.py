@@ -58,6 +58,7 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
             os.nice(10)
         gc.collect()
         gc.freeze()  # or else each full collection takes many ticks
+        stack.callback(gc.unfreeze)
         max(nodes, key=lambda node: node.keeps_time).run(interrupted)
 
 

@@ -26,6 +26,7 @@ from surefoot.signals import (
 
 STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
+_PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 _RUSH = 3.0  # how much faster a rushed double support passes
 # A CoM that stays this near one spot for this long is no longer swaying.
 _STILL_RADIUS = 0.0025  # [leg lengths]
@@ -68,8 +69,9 @@ class Gait:
         origin = pattern.origin
         if (origin.phase, origin.step_count) != (self._span.phase, self._step_count):
             return
-        if not (pattern.spans and self._started <= origin.time <= self._time):
-            return  # it was made for another gait, before a fault or a reset
+        since = self._time - _PATTERN_LIFE if origin.phase is Phase.STAND else -math.inf
+        if not (pattern.spans and max(self._started, since) <= origin.time <= self._time):
+            return  # it is from before a fault or a reset, or its order may be long withdrawn
         if origin.phase is Phase.SINGLE_SUPPORT:
             self._clock += pattern.spans[0].end - self._span.end
             side = origin.step.side

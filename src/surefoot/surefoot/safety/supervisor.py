@@ -20,6 +20,8 @@ from surefoot.signals import (
     Sensors,
 )
 
+_SLOWEST = 0.0055  # [s] between samples, beyond which the springs of a rise go unstable
+_RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
 _FOOTING = {Fault.FALL: "the robot fell", Fault.HOISTED: "the feet no longer bear the robot"}
 
 
@@ -42,7 +44,7 @@ class Supervisor:
         )
         self.status = SafetyStatus(0.0, Mode.STANDING if standing else Mode.PASSIVE)
         self._time: float | None = None
-        self._repeats = 0
+        self._repeats, self._interval = 0, self._period
         self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
         self._command: JointCommand | None = None
         self._rise: Rise | None = None
@@ -50,12 +52,15 @@ class Supervisor:
 
     def arm(self) -> None:
         """Start to rise, or raise an `InputError` that says why not. Once armed, do nothing."""
-        if self.status.mode not in (Mode.PASSIVE, Mode.DAMPING):
+        if self._armed:
             return
         if self._sensors is None:
             raise InputError("cannot arm: there are no sound sensor samples")
         if self._command is None or self._overdue:
             raise InputError("cannot arm: the controller does not answer")
+        if self._interval > _SLOWEST:
+            rates = f"{1 / self._interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
+            raise InputError(f"cannot arm: the rate of samples is {rates}")
         if self._command.fault is Fault.FALL:
             raise InputError("cannot arm: the robot is not upright; hoist it first")
         if beyond := self._beyond_limits(self._sensors):
@@ -65,12 +70,10 @@ class Supervisor:
         self._enter(Mode.RISING)
 
     def trip(self, fault: Fault, reason: str) -> None:
-        """Latch a fault. A passive robot stays so, and only an emergency stop replaces a fault."""
+        """Latch a fault. Only an emergency stop replaces another, or ends the passive mode."""
         if fault in (Fault.STALE_SENSORS, Fault.BAD_SENSORS):
             self._sensors = None
-        if self.status.mode is not Mode.PASSIVE and (
-            not self.status.fault or fault is Fault.EMERGENCY_STOP
-        ):
+        if self._armed or fault is Fault.EMERGENCY_STOP:
             self._enter(Mode.DAMPING, fault, reason)
 
     def restart(self) -> None:
@@ -102,6 +105,8 @@ class Supervisor:
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
         if beyond := self._beyond_limits(sensors):
             self.trip(Fault.JOINT_LIMIT, beyond)
+        if self._rise and (joint := self._rise.lagging(sensors)) is not None:
+            self.trip(Fault.MOTOR, f"{self._robot.joint_names[joint]} does not follow")
         return sensors
 
     def filter(self, command: JointCommand) -> JointCommand:
@@ -120,7 +125,7 @@ class Supervisor:
         )
         if command.time >= self._failing_since + self._config.fallback_time:
             self.trip(Fault.SOLVER, f"the whole-body QP keeps failing: {command.fallback}")
-        return self.damping() if self.status.mode in (Mode.PASSIVE, Mode.DAMPING) else command
+        return command if self._armed else self.damping()
 
     def damping(self) -> JointCommand:
         """Return the command that only resists motion, or while passive not even that."""
@@ -135,6 +140,10 @@ class Supervisor:
             damping=rate * self._robot.free_inertias,
             fault=self.status.fault,
         )
+
+    @property
+    def _armed(self) -> bool:
+        return self.status.mode is not Mode.PASSIVE and not self.status.fault
 
     @property
     def _overdue(self) -> bool:
@@ -156,19 +165,21 @@ class Supervisor:
     def _advance(self, time: float) -> bool:
         """Move on to a sample's time, and say whether it is a new one."""
         if self._time is not None and time < self._time:
-            self._rewind()
+            self._rewind(time)
         before, self._time = self._time, time
         self._repeats = self._repeats + 1 if time == before else 0
         gap = 0.0 if before is None else time - before + self._repeats * self._period
         if gap > self._config.sensor_timeout:
             self.trip(Fault.STALE_SENSORS, f"no new sample for {gap:.3g} s")
+        if before is not None and time > before:
+            self._interval += 0.02 * (min(time - before, 0.1) - self._interval)
         return not self._repeats
 
-    def _rewind(self) -> None:
+    def _rewind(self, time: float) -> None:
         """Time went back, as when a simulator is reset. The stages start anew as well."""
         self._unanswered_since = math.inf
         fresh = self._starts_standing and self.status.fault is not Fault.EMERGENCY_STOP
-        if fresh or self.status.mode.balancing:
+        if fresh or (self.status.mode.balancing and time < _RESET_TIME):
             self.restart()
         else:
             self.trip(Fault.STALE_SENSORS, "time went back")

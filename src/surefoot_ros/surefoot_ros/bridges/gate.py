@@ -26,7 +26,8 @@ class Gate:
         self, node: SignalNode, supervisor: Supervisor, deliver: Callable[[JointCommand], None]
     ) -> None:
         self._node, self._supervisor, self._deliver = node, supervisor, deliver
-        self._open: deque[tuple[Sensors, float]] = deque(maxlen=_MEMORY)  # with their wall times
+        self._open: deque[tuple[float, float]] = deque(maxlen=_MEMORY)  # robot and wall times
+        self._latest: Sensors | None = None
         self._announced: SafetyStatus | None = None
         self._recent: deque[float] = deque(maxlen=_MEMORY)
         self._check, self._fallbacks = SignalCheck(node.robot), 0
@@ -43,12 +44,13 @@ class Gate:
 
         One that is not worth publishing still counts for the watchdog and the latency.
         """
-        if self._open and sensors.time < self._open[-1][0].time:
+        if self._open and sensors.time < self._open[-1][0]:
             self._open.clear()
         if self._supervisor.admit(sensors):
+            self._latest = sensors
             if publish:
                 self._send_sensors(sensors)
-            self._open.append((sensors, taken_at))
+            self._open.append((sensors.time, taken_at))
         self._announce()
 
     def restart(self) -> None:
@@ -58,12 +60,12 @@ class Gate:
         self._announce()
 
     def repeat(self) -> None:
-        """Send the latest sample again, if it is still open."""
-        if self._open:
-            self._send_sensors(self._open[-1][0])
+        """Send the latest sample again, for a simulator in lockstep that has missed its answer."""
+        if self._latest:
+            self._send_sensors(self._latest)
 
     def has_answered(self, until: float) -> bool:
-        return not self._open or self._open[0][0].time > until
+        return not self._open or self._open[0][0] > until
 
     def trip(self, fault: Fault, reason: str) -> None:
         self._supervisor.trip(fault, reason)
@@ -83,7 +85,7 @@ class Gate:
     def _on_command(self, command: JointCommand) -> None:
         """A command also answers any earlier sample that was lost on the way."""
         self._check.command(command)
-        if not any(sample.time == command.time for sample, _ in reversed(self._open)):
+        if not any(asked == command.time for asked, _ in reversed(self._open)):
             return  # a repeat, or from before a reset
         self._deliver(self._supervisor.filter(command))
         now = time.perf_counter()

@@ -18,7 +18,7 @@ _EARLIEST = 0.75  # [periods] after a sample, before which a quicker robot's nex
 
 
 class HardwareBridge(SignalNode):
-    """Starts passive, and sends the robot nothing until it is armed.
+    """Starts passive, and sends the robot nothing until it is armed or emergency-stopped.
 
     The robot's samples drive it, so its watchdog counts in the robot's time.
     """
@@ -28,8 +28,9 @@ class HardwareBridge(SignalNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        usual = 10.0 if self.parameters.simulated else 0.05  # lockstep pauses on a busy machine
         self._silence = self.parameters.fixed(
-            "silence_timeout", 0.05, "Wall time without a new sample that is a fault. [s]"
+            "silence_timeout", usual, "Wall time without a new sample that is a fault. [s]"
         )
         if not 0.004 <= self._silence <= 60:
             raise InputError(
@@ -48,10 +49,11 @@ class HardwareBridge(SignalNode):
         self.supervisor = Supervisor(self.robot, self.config, standing=False)
         self.gate = Gate(self, self.supervisor, self._deliver)
         self._time, self._heard_at = math.inf, -math.inf
+        self._imu_reading, self._imu_changed_at = b"", 0.0
         self.every(min(self._silence / 4, 0.1), self._watch_silence)
 
     def disconnect(self) -> None:
-        if self._armed_once:
+        if self._in_charge:
             self.gate.trip(Fault.EMERGENCY_STOP, "the bridge was shut down")
             self.let_go()
             self.commands.wait_for_all_acked(Duration(seconds=0.2))
@@ -65,15 +67,17 @@ class HardwareBridge(SignalNode):
     def take(self, sensors: Sensors) -> None:
         """Handle one of the robot's samples."""
         if sensors.time == self._time:
-            self.gate.repeat()
+            if self.parameters.simulated:
+                self.gate.repeat()
         elif not 0 < sensors.time - self._time < _EARLIEST * self.config.control.period:
             self._time, self._heard_at = sensors.time, time.perf_counter()
             self.gate.forward(sensors, self._heard_at)
+            self._watch_imu(sensors)
             if self.supervisor.status.fault:
                 self.write(self.supervisor.damping())
 
     @property
-    def _armed_once(self) -> bool:
+    def _in_charge(self) -> bool:
         return self.supervisor.status.mode is not Mode.PASSIVE
 
     @property
@@ -81,11 +85,19 @@ class HardwareBridge(SignalNode):
         return time.perf_counter() > self._heard_at + self._silence
 
     def _deliver(self, command: JointCommand) -> None:
-        if self._armed_once:
+        if self._in_charge:
             self.write(command)
+
+    def _watch_imu(self, sensors: Sensors) -> None:
+        """A driver that has lost its robot may go on stamping the last values that it read."""
+        reading = sensors.imu_angular_velocity.tobytes() + sensors.imu_linear_acceleration.tobytes()
+        if reading != self._imu_reading:
+            self._imu_reading, self._imu_changed_at = reading, sensors.time
+        elif sensors.time > self._imu_changed_at + self.config.safety.sensor_timeout:
+            self.gate.trip(Fault.STALE_SENSORS, "the IMU's readings are frozen")
 
     def _watch_silence(self) -> None:
         if self._silent:
             self.gate.trip(Fault.STALE_SENSORS, f"no new sample for {self._silence:g} s")
-            if self._armed_once:
+            if self._in_charge:
                 self.let_go()

@@ -28,8 +28,12 @@ class Wiring:
 
     @classmethod
     def declare(cls, parameters: Parameters) -> "Wiring":
-        fixed, names = parameters.fixed, parameters.robot.joint_names
-        joints = fixed("command_joints", list(names), "The `joints` of the forward controller.")
+        topic, names = parameters.robot_topic, parameters.robot.joint_names
+        # Its commands carry no names, so on a real robot the order is not left to chance.
+        default = list(names) if parameters.simulated else []
+        joints = parameters.fixed("command_joints", default, "The forward controller's `joints`.")
+        if not joints:
+            raise InputError("parameters: command_joints: copy the forward controller's joints")
         for joint in joints:
             if joint not in names:
                 raise InputError(
@@ -39,16 +43,16 @@ class Wiring:
             if joints.count(name) != 1:
                 raise InputError(f'parameters: command_joints: should list "{name}" once')
         wrenches = [
-            fixed(f"{side}_wrench_topic", "", f"Of the {side} foot's sensor, if there is one.")
+            topic(f"{side}_wrench_topic", "", f"Of the {side} foot's sensor, if there is one.")
             for side in ("left", "right")
         ]
         if any(wrenches) and not all(wrenches):
             raise InputError("parameters: give both wrench topics, or neither")
         return cls(
-            fixed("joint_states_topic", "joint_states", "Of the joint state broadcaster."),
-            fixed("imu_topic", "imu_sensor_broadcaster/imu", "Of the IMU sensor broadcaster."),
+            topic("joint_states_topic", "joint_states", "Of the joint state broadcaster."),
+            topic("imu_topic", "imu_sensor_broadcaster/imu", "Of the IMU sensor broadcaster."),
             list(filter(None, wrenches)),
-            fixed("command_topic", "effort_controller/commands", "Of the forward controller."),
+            topic("command_topic", "effort_controller/commands", "Of the forward controller."),
             list(map(names.index, joints)),
         )
 

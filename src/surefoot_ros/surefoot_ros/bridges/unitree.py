@@ -56,8 +56,8 @@ class Wiring:
         except ModuleNotFoundError:
             raise InputError("unitree_hg is missing; build and source unitree_ros2") from None
         return cls(
-            parameters.fixed("state_topic", "lowstate", "Of the robot's LowState."),
-            parameters.fixed("command_topic", "lowcmd", "Of the robot's LowCmd."),
+            parameters.robot_topic("state_topic", "/lowstate", "Of the robot's LowState."),
+            parameters.robot_topic("command_topic", "/lowcmd", "Of the robot's LowCmd."),
             list(map(MOTOR_JOINTS.index, robot.joint_names)),
             messages,
         )
@@ -96,7 +96,10 @@ class UnitreeBridge(HardwareBridge):
         motors, imu = state["motor_state"][self._wiring.motors], state["imu_state"]
         self._command["mode_machine"] = state["mode_machine"]
         if (hot := (motors["temperature"] > _HOTTEST).any(axis=1)).any():
-            self.gate.trip(Fault.HOT_MOTOR, f"{self.robot.joint_names[hot.argmax()]} is too hot")
+            self.gate.trip(Fault.MOTOR, f"{self.robot.joint_names[hot.argmax()]} is too hot")
+        if (codes := motors["motorstate"]).any():  # Unitree does not say which of them are grave
+            joint = self.robot.joint_names[codes.argmax()]
+            self.warn(f"{joint} reports the error code {codes.max()}")
         sensors = Sensors(
             time=self._time_of(int(state["tick"])),
             joint_positions=motors["q"].astype(float),
@@ -118,7 +121,7 @@ class UnitreeBridge(HardwareBridge):
             behind = now - self._stamp - elapsed
             self._stamp += elapsed + min(max(behind, -_SLEW * elapsed), _SLEW * elapsed)
         self._tick = tick
-        return self._stamp
+        return round(self._stamp, 6)  # so that it survives the way through a message
 
 
 create = UnitreeBridge

@@ -19,6 +19,7 @@ from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError,
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _STALL_TIME = 3.0  # [s] of the robot's time, from an order to the first step
+_PAUSE = 1.0  # [s] of wall time
 _SILENCE = 15.0  # [s] of wall time without a status
 
 
@@ -31,6 +32,8 @@ class FootstepPlannerNode(SignalNode):
         super().__init__(name)
         self._status: GaitStatus | None = None
         self._safety = SafetyStatus(0.0, Mode.STANDING)  # until the bridge says otherwise
+        self._deaf_until = -math.inf
+        self._scripted = self.parameters.fixed("scenario", "", "The simulator's scenario, if any.")
         # They outlive an activation, so that a goal which it cut short still gets its result.
         self._missions = Missions(self)
         self._missions.serve(WalkTo, "walk_to", self._walk_to)
@@ -48,8 +51,9 @@ class FootstepPlannerNode(SignalNode):
         self.listen(SafetyStatus, self._on_safety)
         self.listen(GaitStatus, self._on_status)
         VelocityListener(self, self._on_velocity)
-        held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
-        self.create_subscription(Twist, "held_velocity", held, RELIABLE)
+        if self._scripted:  # a scenario's velocity has no timeout
+            held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
+            self.create_subscription(Twist, "held_velocity", held, RELIABLE)
         goals = self.guarded("goal_pose", self._go_to)
         self.create_subscription(PoseStamped, "goal_pose", goals, RELIABLE)
         self.serve("stop", lambda: self._give_up(Code.PREEMPTED, "stop was called"))
@@ -81,6 +85,12 @@ class FootstepPlannerNode(SignalNode):
         self._ordered()
 
     def _on_velocity(self, vx: float, vy: float, yaw_rate: float) -> None:
+        """Nav2 or a joystick may go on sending while someone sets a fallen robot on its feet."""
+        now, moving = time.monotonic(), any((vx, vy, yaw_rate))
+        if moving and (now < self._deaf_until or not self._safety.mode.balancing):
+            self._deaf_until = now + _PAUSE
+            raise NotReadyError(f"once the robot stands, send zero or pause for {_PAUSE:g} s")
+        self._deaf_until = -math.inf
         self._walk(vx, vy, yaw_rate)
         self._expires_at = self._ready().time + (self.config.planner.cmd_vel_timeout or math.inf)
 

@@ -3,10 +3,13 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from threading import Event
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.srv import ChangeState
+from rclpy.action import ActionServer
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.task import Future
@@ -45,8 +48,12 @@ class ManagedNode(LifecycleNode):
             "autostart", True, "Configure and activate at once."
         )
         self._failure: Exception | None = None
-        self._rejection, self._rejected_at = "", -math.inf
+        self._warning, self._warned_at = "", -math.inf
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._prepared = False
+        for service in self.services:
+            if service.srv_type is ChangeState:
+                service.callback = partial(_change_state, service.callback)
 
     def prepare(self) -> None:
         """Build what the node works with."""
@@ -61,8 +68,8 @@ class ManagedNode(LifecycleNode):
         """Take up a new `config`."""
 
     def health(self) -> Health:
-        if time.monotonic() < self._rejected_at + _WARNING_LIFE:
-            return DiagnosticStatus.WARN, self._rejection, {}
+        if time.monotonic() < self._warned_at + _WARNING_LIFE:
+            return DiagnosticStatus.WARN, self._warning, {}
         return DiagnosticStatus.OK, "active", {}
 
     def start(self) -> None:
@@ -81,6 +88,9 @@ class ManagedNode(LifecycleNode):
         self._deactivate()
         if self.executor:
             self.executor.remove_node(self)
+        for action_server in list(self.waitables):
+            if isinstance(action_server, ActionServer):
+                action_server.destroy()
         self.destroy_node()
 
     def every(self, period: float, callback: Callable[[], object]) -> None:
@@ -103,21 +113,22 @@ class ManagedNode(LifecycleNode):
         self.create_service(kind, name, answer)
 
     def guarded(self, what: str, callback: Callable[[Any], object]) -> Callable[[Any], None]:
-        """Return a callback for which bad input is a warning, at most once a second."""
+        """Return a callback for which bad input is only a warning."""
 
         def guard(message: Any) -> None:
             try:
                 if self.active:  # the executor may still hold a message from before
                     callback(message)
             except InputError as error:
-                self.reject(what, error)
+                self.warn(f"{what} rejected: {error}")
 
         return guard
 
-    def reject(self, what: str, error: Exception) -> None:
-        if (now := time.monotonic()) > self._rejected_at + _WARNING_PERIOD:
-            self._rejection, self._rejected_at = f"{what} rejected: {error}", now
-            self.get_logger().warning(self._rejection)
+    def warn(self, text: str) -> None:
+        """Tell the log and the diagnostics, at most once a second."""
+        if (now := time.monotonic()) > self._warned_at + _WARNING_PERIOD:
+            self._warning, self._warned_at = text, now
+            self.get_logger().warning(self._warning)
             self.diagnose()
 
     def diagnose(self) -> None:
@@ -134,7 +145,9 @@ class ManagedNode(LifecycleNode):
         self._diagnostics.publish(array)
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        return self._attempt(self.prepare)
+        result = self._attempt(self.prepare)
+        self._prepared = result == TransitionCallbackReturn.SUCCESS
+        return result
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         return self._attempt(self._activate)
@@ -189,4 +202,13 @@ class ManagedNode(LifecycleNode):
 
     def _on_tuned(self) -> None:
         self.config = self.parameters.config
-        self.retune()
+        if self._prepared:
+            self.retune()
+
+
+def _change_state(change: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+    """Up to Jazzy, a request for a transition that is not open would end the process."""
+    try:
+        return change(request, response)
+    except RuntimeError:
+        return ChangeState.Response(success=False)

@@ -38,6 +38,7 @@ class Parameters:
         # rclpy has no public view of undeclared parameters, and would pass over a misspelt one.
         self._given = {name: given.value for name, given in node._parameter_overrides.items()}
         self.robot = _load(self.fixed("robot", "reference", "A name, a robot YAML or a URDF."))
+        self.simulated = self.fixed("simulated", False, "Whether the robot is the simulator.")
         self._settings = {
             name: value
             for name, value in self._given.items()
@@ -62,6 +63,14 @@ class Parameters:
         descriptor = ParameterDescriptor(description=description, read_only=True)
         self._node.declare_parameter(name, value, descriptor, ignore_override=True)
         return value
+
+    def robot_topic(self, name: str, default: str, description: str) -> str:
+        """Declare one of a real robot's topics. Those of a simulator lie under `sim/`.
+
+        So a rehearsal cannot drive a real robot, even with that robot's parameter file.
+        """
+        topic = self.fixed(name, default, description)
+        return f"sim/{topic.lstrip('/')}" if topic and self.simulated else topic
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         if changes := {p.name: p.value for p in parameters if "." in p.name}:

@@ -30,11 +30,8 @@ class TelemetryNode(SignalNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        fixed = self.parameters.fixed
-        self._clock_wanted = fixed("publish_clock", False, "Publish the robot's time on `clock`.")
-        self._joints_wanted = fixed("publish_joint_states", True, "Publish `joint_states`.")
-        self._describes = fixed(
-            "publish_description", True, "Publish `robot_description` and the links' frames."
+        self._describes = self.parameters.fixed(
+            "describe", True, "Publish `robot_description`, `joint_states` and the links' frames."
         )
 
     def prepare(self) -> None:
@@ -43,12 +40,11 @@ class TelemetryNode(SignalNode):
 
     def connect(self) -> None:
         self._outputs: list[tuple[Any, Throttle, Callable[[State], Any]]] = []
-        if self._clock_wanted:
+        if self.parameters.simulated:
             self._offer(Clock, "clock", TRACE_PERIOD, lambda s: Clock(clock=header(s.time).stamp))
         self._offer(Odometry, "odom", _PERIOD, self._odometry)
-        if self._joints_wanted:
-            self._offer(JointState, "joint_states", _PERIOD, self._joint_states)
         if self._describes:
+            self._offer(JointState, "joint_states", _PERIOD, self._joint_states)
             description = String(data=self.robot.urdf.portable())
             self.create_publisher(String, "robot_description", LATCHED).publish(description)
         if find_spec("tf2_msgs"):  # the ROS wheels lack it
