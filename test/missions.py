@@ -57,12 +57,13 @@ def kill_and_see_damping(process, probe, damping):
         deadline = time_of(commands[-1]) + 0.020
         probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
     assert fault.fault == SafetyStatus.WATCHDOG
-    assert max(map(abs, commands[-1].torque)) > 10
+    driving = max(map(abs, commands[-1].torque))
+    assert driving > 10
     late = [sample for sample in samples if deadline - 1e-5 < time_of(sample) < deadline + 0.1]
     assert len(late) > 20
     for sample in late:  # to within the sensors' noise and the delay
         resisting = -damping * np.array(sample.joint_velocities)
-        np.testing.assert_allclose(sample.joint_torques, resisting, atol=2.5, rtol=0.2)
+        np.testing.assert_allclose(sample.joint_torques, resisting, atol=0.15 * driving, rtol=0.2)
 
 
 def run_example(name, namespace, monkeypatch):

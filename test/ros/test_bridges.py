@@ -51,25 +51,25 @@ def rehearse(probe, monkeypatch):
 def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
     parameters = {
         "command_joints": list(load("reference").joint_names[::-1]),
+        "pace.patience": 5.0,
         "sim.foot_sensors": True,
         "left_wrench_topic": "left/wrench",
         "right_wrench_topic": "right/wrench",
     }
-    with posing("ros2_control", "reference", parameters) as (robot, probe, _, gate, _):
+    with posing("ros2_control", "reference", parameters) as (robot, probe, _, gate, stages):
         hang_in_silence(robot, probe, Float64MultiArray, EFFORTS)
         rehearse(probe, monkeypatch)
+        missions.kill_and_see_damping(stages, probe, 100 * load("reference").free_inertias)
         with probe.hearing(Float64MultiArray, EFFORTS, 10) as efforts:
             probe.until(lambda: efforts)
-            assert max(map(abs, efforts[-1].data)) > 10
+            assert any(efforts[-1].data)
             gate.terminate()
             probe.until(lambda: not any(efforts[-1].data))  # the controller would keep any other
 
 
 def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
-    parameters = {"report_efforts": False, "pace.patience": 5.0}
-    with posing("ros2_control", "talos", parameters) as (_, probe, _, _, stages):
+    with posing("ros2_control", "talos", {"report_efforts": False}) as (_, probe, *_):
         rehearse(probe, monkeypatch)
-        missions.kill_and_see_damping(stages, probe, 100 * load("talos").free_inertias)
 
 
 def test_unitree(monkeypatch):

@@ -95,7 +95,7 @@ def test_free_running_the_robots_time_does_not_wait(tmp_path):
         time.sleep(0.2)  # the stall itself
         fast.resume()
         status, summary, _ = finish(process)
-    assert (status, summary["fault"]) == (1, "no command for 0.015 s")
+    assert (status, summary["fault"]) == (1, "no command for 0.013 s")
 
 
 def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_path):

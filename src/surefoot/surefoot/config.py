@@ -129,7 +129,7 @@ class SafetyConfig(Schema):
         100, "1/s", (1, 1000), "Decay of a free joint's speed after a fault."
     )
     command_timeout: float = parameter(
-        0.015, "s", (0.004, 0.2), "Longest that a sample may go without a command."
+        0.013, "s", (0.004, 0.2), "Longest that a sample may go without a command."
     )
     sensor_timeout: float = parameter(0.05, "s", (0.004, 1), "Longest gap between two samples.")
     fallback_time: float = parameter(0.1, "s", (0, 2), "Longest run of failed whole-body solves.")

@@ -5,7 +5,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from importlib import import_module
 from itertools import takewhile
@@ -50,7 +50,7 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
             stack.enter_context(closing(module.create(name)))
             for name, module in zip(names, modules, strict=True)
         ]
-        logging.basicConfig(handlers=[_RosLog(nodes[0].get_logger())], format="%(message)s")
+        logging.basicConfig(handlers=[_RosLog(nodes[-1].log)], format="%(message)s")
         for node in nodes:
             executor.add_node(node)
             node.start()
@@ -76,9 +76,9 @@ def _executor() -> Any:
 class _RosLog(logging.Handler):
     """Takes the core's warnings to the console and `/rosout`."""
 
-    def __init__(self, logger: Any) -> None:
+    def __init__(self, log: Callable[[str], None]) -> None:
         super().__init__()
-        self._logger = logger
+        self._log = log
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._logger.warning(self.format(record))
+        self._log(self.format(record))

@@ -37,7 +37,7 @@ class Gate:
         node.listen(GaitStatus, supervisor.follow)
         node.serve("arm", self._arm)
         node.serve("emergency_stop", lambda: self.trip(Fault.EMERGENCY_STOP, "emergency stop"))
-        self._announce()
+        self.announce()
 
     def forward(self, sensors: Sensors, taken_at: float, publish: bool = True) -> None:
         """Pass on a sound sample that was taken at this time of `time.perf_counter`.
@@ -51,13 +51,12 @@ class Gate:
             if publish:
                 self._send_sensors(sensors)
             self._open.append((sensors.time, taken_at))
-        self._announce()
 
     def restart(self) -> None:
         """Forget the open samples and any fault, as a simulated robot is put back in its stance."""
         self._open.clear()
         self._supervisor.restart()
-        self._announce()
+        self.announce()
 
     def repeat(self) -> None:
         """Send the latest sample again, for a simulator in lockstep that has missed its answer."""
@@ -69,7 +68,7 @@ class Gate:
 
     def trip(self, fault: Fault, reason: str) -> None:
         self._supervisor.trip(fault, reason)
-        self._announce()
+        self.announce()
 
     def health(self, otherwise: Health) -> Health:
         status, (level, message, _) = self._supervisor.status, otherwise
@@ -93,15 +92,16 @@ class Gate:
             self.latencies.append(latency := now - self._open.popleft()[1])
             self._recent.append(latency)
         self._fallbacks += bool(command.fallback)
-        self._announce()
+        self.announce()
 
     def _arm(self) -> None:
         self._supervisor.arm()
-        self._announce()
+        self.announce()
 
-    def _announce(self) -> None:
+    def announce(self) -> None:
+        """Publish a change of mode. After `forward`, the motors come first, and then this."""
         if (status := self._supervisor.status) is not self._announced:
             self._announced = status
             self._send_safety(status)
             if status.fault:
-                self._node.get_logger().error(f"damping: {status.reason}")
+                self._node.log(f"damping: {status.reason}", error=True)

@@ -75,6 +75,7 @@ class HardwareBridge(SignalNode):
             self._watch_imu(sensors)
             if self.supervisor.status.fault:
                 self.write(self.supervisor.damping())
+            self.gate.announce()
 
     @property
     def _in_charge(self) -> bool:

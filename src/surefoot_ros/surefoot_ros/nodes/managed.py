@@ -124,11 +124,18 @@ class ManagedNode(LifecycleNode):
 
         return guard
 
+    def log(self, text: str, error: bool = False) -> None:
+        """rclpy's first line from a file takes up to 0.1 s. That of activation has paid for these."""
+        if error:
+            self.get_logger().error(text)
+        else:
+            self.get_logger().warning(text)
+
     def warn(self, text: str) -> None:
         """Tell the log and the diagnostics, at most once a second."""
         if (now := time.monotonic()) > self._warned_at + _WARNING_PERIOD:
             self._warning, self._warned_at = text, now
-            self.get_logger().warning(self._warning)
+            self.log(text)
             self.diagnose()
 
     def diagnose(self) -> None:
@@ -163,7 +170,7 @@ class ManagedNode(LifecycleNode):
         except Exception as error:  # rclpy would swallow it
             self._failure = error
             if not self._autostart:
-                self.get_logger().error(str(error))
+                self.log(str(error), error=True)
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
 
@@ -176,6 +183,7 @@ class ManagedNode(LifecycleNode):
         except Exception:
             self._remove_entities()
             raise
+        self.get_logger().info("active")
         self.active = True
 
     def _deactivate(self) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.node import Node
 from rclpy.task import Future
 from surefoot_msgs.action import FollowFootsteps
 
@@ -15,6 +14,7 @@ from surefoot.errors import InputError
 from surefoot.footsteps.route import OffCourseError, UnreachableError
 from surefoot.signals import GaitStatus
 from surefoot_ros.conversions import UnknownFrameError
+from surefoot_ros.nodes.managed import ManagedNode
 
 Code = FollowFootsteps.Result  # WalkTo has the same constants, less the last two
 Feedback = Callable[[GaitStatus], Any]
@@ -48,7 +48,7 @@ class _Mission:
 class Missions:
     """A goal is always accepted, because a rejection could not carry its reason."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ManagedNode) -> None:
         self._node = node
         self._current: _Mission | None = None
 
@@ -84,7 +84,7 @@ class Missions:
             mission = _Mission(handle, begin(handle.request))
         except InputError as error:
             code, message = code_of(error), str(error)
-            self._node.get_logger().warning(f"{action.__name__} rejected: {error}")
+            self._node.log(f"{action.__name__} rejected: {error}")
         else:
             self._current = mission
             code, message = await mission.outcome

@@ -82,6 +82,7 @@ class SimBridgeNode(SimNode):
         gate, now = self.gate, sensors.time
         if not lost:
             gate.forward(sensors, taken_at, publish=not self.pace.outdated)
+            gate.announce()
         if now == 0:
             self.pace.hold(lambda: gate.has_answered(0), gate.repeat)
         due = self._previous if self.lag else now

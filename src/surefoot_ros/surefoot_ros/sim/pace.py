@@ -73,6 +73,10 @@ class Pace:
             deadline = time.perf_counter() + self._config.patience
             self._controller_lives = self._insist(answered, repeat, deadline)
 
+    def linger(self, answered: Callable[[], bool]) -> None:
+        """Wait a moment for a bridge whose controller is dead, lest its samples pile up."""
+        self._until(answered, time.perf_counter() + 2 * _RESEND_TIME)
+
     def hold(self, ready: Callable[[], bool], repeat: Callable[[], None]) -> None:
         """Stop time until the other nodes are there, however late they start."""
         self._insist(ready, repeat, math.inf)

@@ -1,7 +1,11 @@
 """The simulator in the place of a real robot, behind that robot's own bridge."""
 
+import math
+
 from surefoot.signals import JointCommand, Sensors
 from surefoot_ros.sim.node import SimNode
+
+_WATCHDOG_TIME = 0.05  # [s] after a command, in which a bridge may still speak by itself
 
 
 class PosingNode(SimNode):
@@ -19,7 +23,7 @@ class PosingNode(SimNode):
         self.sim.gantry.hoist(at_once=True)
         self._command: JointCommand | None = None
         self._answered = self._commanded = False
-        self._answer = b""
+        self._answer, self._commanded_at = b"", -math.inf
 
     def connect(self) -> None:
         super().connect()
@@ -44,7 +48,11 @@ class PosingNode(SimNode):
         self._answered = False
         wait = self.pace.hold if sensors.time == 0 else self.pace.wait
         wait(done, lambda: self.report(sensors))
-        self._commanded = self._command is not None
+        if sensors.time < self._commanded_at + _WATCHDOG_TIME:
+            self.pace.linger(lambda: self._command is not None)
+        if commanded := self._command is not None:
+            self._commanded_at = sensors.time
+        self._commanded = commanded
 
     def _overhear(self, answer: bytes) -> None:
         self._answered |= answer != self._answer
