@@ -14,6 +14,7 @@ from rcl_interfaces.srv import DescribeParameters
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from surefoot_msgs import msg
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -148,6 +149,10 @@ def test_a_fall_ends_the_goal_and_after_rearming_the_robot_stands(robot, probe):
         robot.go_to(1, 0, 0)
     with pytest.raises(CommandError, match="not upright"):
         robot.arm()
+    with probe.speaking(msg.JointCommand, "joint_command"):  # as a forgotten graph would
+        probe.until(
+            lambda: "two publishers" in probe.call(Trigger, "arm", Trigger.Request()).message
+        )
     robot.hoist()
     probe.after(4)
     robot.arm()

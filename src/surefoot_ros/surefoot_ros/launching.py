@@ -1,6 +1,7 @@
 """The graph as launch actions. Like the graph, it has to import under the system's Python."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
-from surefoot.errors import InputError
+from surefoot.errors import InputError, RunError
 from surefoot_ros.graph import Graph
 from surefoot_ros.network import localhost
 
@@ -91,8 +92,7 @@ def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]
     ]
     if given["rviz"].lower() == "true":
         rviz = Node(
-            package="rviz2",
-            executable="rviz2",
+            executable=_rviz(),
             arguments=["--display-config", str(share / "config/ros/surefoot.rviz")],
             parameters=[{"use_sim_time": simulated}],
             remappings=_INTO_NAMESPACE,
@@ -108,11 +108,21 @@ def _python() -> str:
     return str(Path(environment, "bin/python")) if environment else sys.executable
 
 
+def _rviz() -> str:
+    """Found before any node starts: an error after that would leave them running."""
+    if not (path := shutil.which("rviz2")):
+        raise InputError("rviz: rviz2 is not installed")
+    return path
+
+
 def _ender(is_plant: bool) -> Any:
     """All ends with the robot, or on bad input. For any other death, the bridge has to stay."""
 
     def on_exit(event: Any, context: LaunchContext) -> Shutdown | None:
-        ends = (is_plant or event.returncode == _BAD_INPUT) and not context.is_shutdown
-        return Shutdown(reason=f"{event.process_name} ended") if ends else None
+        if context.is_shutdown:
+            return None
+        if event.returncode == _BAD_INPUT or (is_plant and event.returncode):
+            raise RunError(f"{event.process_name} ended with status {event.returncode}; see above")
+        return Shutdown(reason=f"{event.process_name} ended") if is_plant else None
 
     return on_exit

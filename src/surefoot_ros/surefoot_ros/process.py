@@ -53,6 +53,7 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
         logging.basicConfig(handlers=[_RosLog(nodes[-1].log)], format="%(message)s")
         for node in nodes:
             executor.add_node(node)
+        for node in nodes:
             node.start()
         if all(node.in_background for node in nodes):
             os.nice(10)

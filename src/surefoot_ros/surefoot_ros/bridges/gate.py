@@ -95,6 +95,11 @@ class Gate:
         self.announce()
 
     def _arm(self) -> None:
+        for topic in ("sensors", "joint_command"):
+            if self._node.count_publishers(topic) > 1:
+                raise InputError(
+                    f"cannot arm: {topic} has two publishers; is a simulation running?"
+                )
         self._supervisor.arm()
         self.announce()
 

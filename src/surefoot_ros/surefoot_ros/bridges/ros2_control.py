@@ -33,7 +33,10 @@ class Wiring:
         default = list(names) if parameters.simulated else []
         joints = parameters.fixed("command_joints", default, "The forward controller's `joints`.")
         if not joints:
-            raise InputError("parameters: command_joints: copy the forward controller's joints")
+            raise InputError(
+                "parameters: command_joints: is required; "
+                "list the forward controller's joints there, in its order"
+            )
         for joint in joints:
             if joint not in names:
                 raise InputError(

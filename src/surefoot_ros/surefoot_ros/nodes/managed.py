@@ -125,7 +125,7 @@ class ManagedNode(LifecycleNode):
         return guard
 
     def log(self, text: str, error: bool = False) -> None:
-        """rclpy's first line from a file takes up to 0.1 s. That of activation has paid for these."""
+        """rclpy's first line from a file takes up to 0.1 s. Activation has paid for that."""
         if error:
             self.get_logger().error(text)
         else:

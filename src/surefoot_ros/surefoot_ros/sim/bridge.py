@@ -57,7 +57,7 @@ class SimBridgeNode(SimNode):
         super().connect()
         self.gate = Gate(self, self.supervisor, self._deliver)
         # With the stages in other processes, both cores work if two ticks are under way at once.
-        self._overlaps = self.config.pace.lockstep and len(self.executor.get_nodes()) == 1
+        self._overlaps = self.config.pace.lockstep and not self.composed
 
     def health(self) -> Health:
         return self.gate.health(super().health())

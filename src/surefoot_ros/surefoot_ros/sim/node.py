@@ -16,7 +16,7 @@ from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer, require_screen
 from surefoot.topics import TRACE_PERIOD, Throttle
 from surefoot_ros.nodes.base import SignalNode
-from surefoot_ros.sim.pace import Pace
+from surefoot_ros.sim.pace import FreeRunning, Lockstep, Pace
 
 _RESET_TIME = 0.1  # [s] of the robot's time, in which every node sees that time went back
 
@@ -49,6 +49,10 @@ class SimNode(SignalNode):
         """The ticks of `sim.delay` that `talk` brings about by itself."""
         return int(not self.config.pace.lockstep)
 
+    @property
+    def composed(self) -> bool:
+        return len(self.executor.get_nodes()) > 1
+
     def talk(self, sensors: Sensors, lost: bool, taken_at: float) -> JointCommand | None:
         """Publish a sample unless it is lost, and return a new command if there is one."""
         raise NotImplementedError
@@ -60,16 +64,11 @@ class SimNode(SignalNode):
         config = self.config
         sim = config.sim.model_copy(update={"delay": max(config.sim.delay - self.lag, 0)})
         self.sim = Simulator(self.robot, sim, config.control.period, self.scenario.seed, self.view)
-        self.pace = Pace(config.pace, config.control.period, self.spin)
         self.begin()
 
     def connect(self) -> None:
-        self.pace.restart()
+        self.pace = self._make_pace()
         self._send_truth, self._truths = self.sender(GroundTruth), Throttle(TRACE_PERIOD)
-        if self.config.pace.lockstep:
-            self.listen(GaitStatus, self.pace.heard)
-            self.listen(FootstepPlan, self.pace.heard)
-            self.listen(Pattern, self.pace.heard)
         self.serve("push", self._push, PushService)
         self.serve("hoist", lambda: self.sim.gantry.hoist())
         self.serve("lower", lambda: self.sim.gantry.lower())
@@ -104,6 +103,15 @@ class SimNode(SignalNode):
         self.executor.spin_once(timeout)
         if self._interrupted.is_set() or not self.active:
             raise Halted
+
+    def _make_pace(self) -> Pace:
+        if not self.config.pace.lockstep:
+            return FreeRunning(self.spin, self.config.control.period, poll=self.composed)
+        pace = Lockstep(self.spin, self.config.pace)
+        self.listen(GaitStatus, pace.heard_status)
+        self.listen(FootstepPlan, pace.heard_plan)
+        self.listen(Pattern, pace.heard_pattern)
+        return pace
 
     def _serve_resets(self) -> None:
         if self.sim.time < _RESET_TIME:
