@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
+from surefoot.errors import InputError
 from surefoot.safety.check import SignalCheck
 from surefoot.safety.supervisor import Supervisor
 from surefoot.signals import Fault, GaitStatus, JointCommand, SafetyStatus, Sensors
