@@ -9,17 +9,28 @@ JAZZY := $(CURDIR)/.venv/jazzy
 COLCON := . $(JAZZY)/bin/activate && colcon --log-base $(JAZZY)/log
 SPACES := --base-paths src --build-base $(JAZZY)/build --install-base $(JAZZY)/install
 
+MAKEFLAGS += --no-print-directory
+
 # A sourced ROS 2 would mix its libraries with the wheels' own.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: walk test lint test-kilted test-jazzy
-.NOTPARALLEL:
+.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy
 
-walk: .venv/walk.installed .venv/messages.installed
+walk:
+	$(MAKE) --jobs=1 .venv/walk.installed .venv/messages.installed
 	$(BIN)/surefoot walk --ros --goal 2 1 1.5708
 
-test: lint test-kilted test-jazzy
+# The two environments are set up side by side. Within each, one pip runs at a time.
+test:
+	$(MAKE) --jobs=2 build-kilted build-jazzy
+	$(MAKE) --jobs=1 lint test-kilted test-jazzy
+
+build-kilted:
+	$(MAKE) --jobs=1 .venv/test.installed .venv/messages.installed .venv/unitree.installed
+
+build-jazzy: .venv/jazzy.installed
+	$(COLCON) build $(SPACES)
 
 lint: .venv/test.installed
 	$(BIN)/ruff check .
@@ -29,12 +40,11 @@ lint: .venv/test.installed
 	$(BIN)/hadolint docker/Dockerfile
 	$(BIN)/check-jsonschema --builtin-schema vendor.compose-spec docker/compose.yaml
 
-test-kilted: .venv/test.installed .venv/messages.installed .venv/unitree.installed
+test-kilted: build-kilted
 	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
 
 # As a ROS user would: colcon builds all three packages, and tests what it installed.
-test-jazzy: .venv/jazzy.installed
-	$(COLCON) build $(SPACES)
+test-jazzy: build-jazzy
 	$(COLCON) test $(SPACES) --packages-select surefoot_ros --return-code-on-test-failure \
 	  --event-handlers console_direct+ --pytest-args -m essential
 
@@ -62,7 +72,7 @@ $(BIN)/python:
 	$(INSTALL) ./test/unitree_hg
 	@touch $@
 
-.venv/jazzy.installed: $(REQUIREMENTS) test/jazzy.txt | $(BIN)/python
+.venv/jazzy.installed: $(REQUIREMENTS) test/jazzy.txt
 	@echo "Installing ROS 2 Jazzy and colcon into .venv/jazzy (a minute or two)"
 	$(PYTHON) -m venv --clear --upgrade-deps $(JAZZY)
 	$(JAZZY)/bin/python $(PIP) --constraint constraints.txt --requirement test/jazzy.txt .

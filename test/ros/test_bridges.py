@@ -47,7 +47,6 @@ def rehearse(probe, monkeypatch):
     assert 0.4 < place_of(truth).xy.real < 1
 
 
-@pytest.mark.essential
 def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
     parameters = {
         "command_joints": list(load("reference").joint_names[::-1]),
@@ -83,6 +82,7 @@ def test_unitree(monkeypatch):
     np.testing.assert_array_equal(gains, [(1, 0, 8, 0, 0)] * 29 + [(0, 0, 0, 0, 0)] * 6)
 
 
+@pytest.mark.essential
 def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot):
     """The test plays the driver of a real robot."""
     namespace, names = new_namespace(), list(robot.joint_names)
