@@ -59,7 +59,7 @@ $(BIN)/python:
 
 .venv/test.installed: $(REQUIREMENTS) | $(BIN)/python
 	@echo "Installing Surefoot, ROS 2, the other robots and the test tools into .venv (a few minutes)"
-	$(INSTALL) --editable ".[test]"
+	$(INSTALL) --editable ".[ros,test]"
 	@touch $@ .venv/walk.installed
 
 .venv/messages.installed: $(MESSAGES) | $(BIN)/python

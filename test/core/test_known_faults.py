@@ -1,6 +1,7 @@
 """Faults that walking stacks are known for. Full turns and arrival are among the whole walks."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -73,3 +74,43 @@ def test_feet_never_touch_at_the_limits_of_turning_and_side_stepping(each_robot)
         trial.run(2.4)
     assert trial.status.step_count > 20
     assert not trial.legs_touched
+
+
+def altered(tmp_path, *changes):
+    text = REFERENCE_URDF.read_text()
+    for old, new in changes:
+        assert text.count(old) == 1
+        text = text.replace(old, new)
+    (path := tmp_path / "altered.urdf").write_text(text)
+    return path
+
+
+def test_a_continuous_joint_is_controlled_and_a_mimic_joint_held(tmp_path):
+    endless = '"neck_yaw" type="revolute">', '"neck_yaw" type="continuous">'
+    mimic = (
+        '"neck_pitch" type="revolute">',
+        '"neck_pitch" type="revolute"><mimic joint="neck_yaw"/>',
+    )
+    robot = surefoot.Robot.load(altered(tmp_path, endless, mimic))
+    assert [name for name in robot.joint_names if "neck" in name] == ["neck_yaw"]
+    assert curved_walk(robot)[1].real > 0.3
+
+
+def test_zero_limits_say_what_to_supply(tmp_path):
+    limit = re.search(r'"neck_yaw" type.*?(<limit .*?/>)', REFERENCE_URDF.read_text(), re.DOTALL)
+    zeros = limit[0].replace(limit[1], '<limit lower="0" upper="0" effort="0" velocity="0"/>')
+    with pytest.raises(
+        surefoot.InputError, match=r'"neck_yaw".*supply them, or list .* locked_joints'
+    ):
+        surefoot.Robot.load(altered(tmp_path, (limit[0], zeros)))
+
+
+@pytest.mark.parametrize("rpy", [(0, 0, math.pi), (math.pi, 0, 0), (0, math.pi / 2, 0)])
+def test_soles_that_are_oriented_differently_say_so_and_then_walk(usual_walk, tmp_path, rpy):
+    origin = '<child link="r_sole"/><origin xyz="0.03 0 -0.08"'
+    urdf = altered(tmp_path, (origin, f'{origin} rpy="{" ".join(map(str, rpy))}"'))
+    with pytest.raises(surefoot.InputError, match=r"feet\.right: .*set rpy"):
+        surefoot.Robot.load(urdf)
+    file = tmp_path / "altered.yaml"
+    file.write_text(f"urdf: {urdf}\nfeet:\n  right: {{link: r_sole, rpy: {[-a for a in rpy]}}}")
+    np.testing.assert_allclose(curved_walk(surefoot.Robot.load(file))[0], usual_walk[0], atol=0.005)

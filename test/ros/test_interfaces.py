@@ -1,6 +1,7 @@
 """`surefoot sim`, driven through its topics, services, actions and parameters."""
 
 import math
+from contextlib import contextmanager
 from functools import partial
 from xml.etree import ElementTree
 
@@ -62,8 +63,11 @@ def warning(probe, containing, every):
     return probe.next(DiagnosticArray, "diagnostics", matches, every, qos=100).status[0]
 
 
+@contextmanager
 def fails(code, containing):
-    return pytest.raises(CommandError, match=containing, check=lambda error: error.code == code)
+    with pytest.raises(CommandError, match=containing) as raised:
+        yield
+    assert raised.value.code == code
 
 
 @pytest.mark.essential

@@ -16,6 +16,7 @@ from surefoot.signals import Array
 _log = logging.getLogger(__name__)
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_MOST_TURNED = 1.2  # [rad] more than any leg that is bent at zero
 _ON_SOLE = 0.005  # [m] a corner this near the sole's plane touches the ground
 
 
@@ -36,6 +37,7 @@ def find_sole(model: pin.Model, entry: FootEntry, shapes: list[Shape], where: st
     """Return the sole as given, or else spanning the bottom of the foot's collision boxes."""
     T_link_sole = pin.SE3(euler2mat(*entry.rpy), np.array(entry.xyz, dtype=float))
     foot = link_frame(model, entry.link)
+    _check_axes(model, foot, T_link_sole, where)
     T_sole_joint = (foot.placement * T_link_sole).inverse()
     own = [s for s in shapes if link_frame(model, s.link).parentJoint == foot.parentJoint]
     corners = [
@@ -66,6 +68,16 @@ def find_sole(model: pin.Model, entry: FootEntry, shapes: list[Shape], where: st
     T_link_sole *= pin.SE3(np.eye(3), np.append((low + high) / 2, 0.0))
     length, width = (high - low).round(9).tolist()
     return Sole(entry.link, (length, width), T_link_sole.homogeneous)
+
+
+def _check_axes(model: pin.Model, foot: pin.Frame, T_link_sole: pin.SE3, where: str) -> None:
+    pin.forwardKinematics(model, data := model.createData(), pin.neutral(model))
+    R_root_sole = (data.oMi[foot.parentJoint] * foot.placement * T_link_sole).rotation
+    if (angle := np.linalg.norm(pin.log3(R_root_sole))) > _MOST_TURNED:
+        raise InputError(
+            f"{where}: with all joints at zero the sole is turned by {np.degrees(angle):.0f}° from "
+            "the root link; set rpy in a robot file, so that it has x forward and z up"
+        )
 
 
 def add_sole_frame(model: pin.Model, sole: Sole, name: str) -> int:
