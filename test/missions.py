@@ -2,6 +2,7 @@
 
 import math
 import runpy
+import statistics
 from functools import partial
 
 import numpy as np
@@ -54,7 +55,9 @@ def kill_and_see_damping(process, probe, damping):
         probe.until(lambda: commands and samples)
         process.kill()
         fault = probe.next(SafetyStatus, "safety", lambda status: status.fault, qos=LATCHED)
-        deadline = time_of(commands[-1]) + 0.020
+        probe.until(lambda: time_of(samples[-1]) > time_of(fault))
+        # Lockstep repeats the first sample that gets no answer, for as long as its patience lasts.
+        deadline = statistics.mode(map(time_of, samples)) - 0.002 + 0.020
         probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
     assert fault.fault == SafetyStatus.WATCHDOG
     driving = max(map(abs, commands[-1].torque))

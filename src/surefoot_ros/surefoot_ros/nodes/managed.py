@@ -91,6 +91,7 @@ class ManagedNode(LifecycleNode):
         for action_server in list(self.waitables):
             if isinstance(action_server, ActionServer):
                 action_server.destroy()
+        self._state_machine.destroy_when_not_in_use()  # destroy_node overlooks it
         self.destroy_node()
 
     def every(self, period: float, callback: Callable[[], object]) -> None:

@@ -9,6 +9,7 @@ from surefoot.sim.config import PaceConfig
 
 Condition = Callable[[], bool]
 _RESEND_TIME = 0.05  # [s]
+_LINGERING = 0.25  # [s]
 _CATCH_UP = 0.05  # [s] of lost wall time that lockstep makes up for
 _PLANNING_TIME = 0.01  # [s] of the robot's time
 
@@ -45,7 +46,7 @@ class Pace:
 
     def linger(self, answered: Condition) -> None:
         """Wait a moment for a bridge whose controller is dead, lest its samples pile up."""
-        self._until(answered, time.perf_counter() + 2 * _RESEND_TIME)
+        self._until(answered, time.perf_counter() + _LINGERING)
 
     def _insist(self, done: Condition, repeat: Callable[[], None], deadline: float) -> bool:
         while not self._until(done, time.perf_counter() + _RESEND_TIME):
