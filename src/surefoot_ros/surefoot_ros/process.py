@@ -10,7 +10,6 @@ from contextlib import ExitStack, closing
 from importlib import import_module
 from itertools import takewhile
 from threading import Event
-from typing import Any
 
 from surefoot.errors import InputError, RunError, unknown
 from surefoot.interruption import interruption
@@ -37,6 +36,8 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
+    from surefoot_ros.executor import make_executor
+
     modules = [import_module(f"surefoot_ros.{NODES[name]}") for name in names]
     with ExitStack() as stack:
         try:
@@ -44,7 +45,7 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
         except RuntimeError as error:
             raise InputError(" ".join(str(error).split())) from None
         stack.callback(rclpy.shutdown)
-        executor = _executor()
+        executor = make_executor()
         stack.callback(executor.shutdown)
         nodes = [
             stack.enter_context(closing(module.create(name)))
@@ -61,17 +62,6 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
         gc.freeze()  # or else each full collection takes many ticks
         stack.callback(gc.unfreeze)
         max(nodes, key=lambda node: node.keeps_time).run(interrupted)
-
-
-def _executor() -> Any:
-    """Return the executor that is five times as quick, where ROS has it: from Jazzy on."""
-    try:
-        from rclpy.experimental import EventsExecutor
-    except ImportError:
-        from rclpy.executors import SingleThreadedExecutor
-
-        return SingleThreadedExecutor()
-    return EventsExecutor()
 
 
 class _RosLog(logging.Handler):

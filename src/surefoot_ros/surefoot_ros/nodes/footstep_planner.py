@@ -69,7 +69,9 @@ class FootstepPlannerNode(SignalNode):
     def _ready(self) -> GaitStatus:
         if not self.active or self._status is None or not self._safety.mode.balancing:
             mode = self._safety.mode.name.lower()
-            cause = "the other nodes are silent" if self._safety.mode.balancing else f"it is {mode}"
+            cause = (
+                "nodes are starting or silent" if self._safety.mode.balancing else f"it is {mode}"
+            )
             raise NotReadyError(f"the robot is not ready: {cause}")
         return self._status
 
