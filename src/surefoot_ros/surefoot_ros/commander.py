@@ -4,6 +4,7 @@ import math
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from types import TracebackType
 from typing import Any
 
@@ -14,7 +15,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 from surefoot_msgs.action import FollowFootsteps, WalkTo
-from surefoot_msgs.msg import FootPlacement, GaitStatus, SafetyStatus
+from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
 from surefoot_msgs.srv import Push
 
 from surefoot.errors import unknown
@@ -24,6 +25,7 @@ from surefoot_ros.conversions import ODOMETRY_FRAME, from_stamp, to_pose, to_sta
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _POLL = 0.05  # [s]
+_RESTART_TIME = 0.2  # [s] of the robot's time
 _CODES = {
     code: name
     for name, code in vars(FollowFootsteps.Result).items()
@@ -171,8 +173,22 @@ class Commander:
         self._call("push", Push.Request(forward=float(forward), leftward=float(leftward)))
 
     def reset(self) -> None:
-        """In simulation, go back to the start."""
-        self._call("reset")
+        """In simulation, go back to the start, and wait until every node has."""
+        times: list[float] = []
+        subscription = self._node.create_subscription(
+            GroundTruth, "ground_truth", lambda truth: times.append(from_stamp(truth.stamp)), 1000
+        )
+
+        def started_again() -> bool:
+            went_back = any(after < before for before, after in pairwise(times))
+            return went_back and times[-1] > _RESTART_TIME
+
+        try:
+            self._until(lambda: times and times[-1] > _RESTART_TIME, "the simulator")
+            self._call("reset")
+            self._until(started_again, "the simulator to start again")
+        finally:
+            self._node.destroy_subscription(subscription)
 
     def hoist(self) -> None:
         """In simulation, start to lift the robot on the gantry."""

@@ -30,9 +30,12 @@ Processes: TypeAlias = "dict[tuple[str, ...], subprocess.Popen[bytes]]"
 
 def play(run: Run, interrupted: Event, composed: bool) -> None:
     """Play a scenario, in a domain of its own."""
-    graph = Graph(robot=run.scenario.robot, composed=composed)
+    source = run.scenario.robot  # a scenario file would take a relative path from its own folder
+    robot = str(Path(source).resolve()) if Path(source).suffix else source
+    graph = Graph(robot=robot, composed=composed)
     with private_domain() as domain, tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
-        YAML().dump(run.scenario.model_dump(mode="json"), scenario := Path(folder, "scenario.yaml"))
+        scenario = Path(folder, "scenario.yaml")
+        YAML().dump(run.scenario.model_dump(mode="json") | {"robot": robot}, scenario)
         parameters = run.config.model_dump()
         parameters["pace"]["real_time"] = False
         parameters |= {"scenario": str(scenario), "log": str(run.log_path), "view": run.view}

@@ -3,9 +3,6 @@
 from contextlib import nullcontext, suppress
 from threading import Event
 
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
-from std_srvs.srv import Trigger
 from surefoot_msgs.srv import Push as PushService
 
 from surefoot.runs.scenario import Push, Scenario
@@ -18,7 +15,7 @@ from surefoot.topics import TRACE_PERIOD, Throttle
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.sim.pace import FreeRunning, Lockstep, Pace
 
-_RESET_TIME = 0.1  # [s] of the robot's time, in which every node sees that time went back
+_RESET_TIME = 0.1  # [s] must have passed, for every node to see that time goes back
 
 
 class Halted(Exception):
@@ -41,7 +38,6 @@ class SimNode(SignalNode):
         self.view = self.parameters.fixed("view", False, "Open MuJoCo's viewer.")
         if self.view:
             require_screen()
-        self._resets: list[Future] = []  # calls that are yet to be answered
         self._must_reset = False
 
     @property
@@ -72,9 +68,7 @@ class SimNode(SignalNode):
         self.serve("push", self._push, PushService)
         self.serve("hoist", lambda: self.sim.gantry.hoist())
         self.serve("lower", lambda: self.sim.gantry.lower())
-        self.create_service(
-            Trigger, "reset", self._on_reset, callback_group=ReentrantCallbackGroup()
-        )
+        self.serve("reset", self._ask_reset)
 
     def run(self, interrupted: Event) -> None:
         self._interrupted = interrupted
@@ -90,7 +84,7 @@ class SimNode(SignalNode):
         sim = self.sim
         with open_viewer(sim) if self.view else nullcontext(lambda: True) as show:
             while show():
-                self._serve_resets()
+                self._reset_if_asked()
                 sim.command(self.exchange(sim.sense(), sim.loses_sample()))
                 if self._truths.due(sim.time):
                     self._send_truth(sim.truth())
@@ -113,27 +107,18 @@ class SimNode(SignalNode):
         self.listen(Pattern, pace.heard_pattern)
         return pace
 
-    def _serve_resets(self) -> None:
-        if self.sim.time < _RESET_TIME:
-            return
-        if self._must_reset:
+    def _reset_if_asked(self) -> None:
+        if self._must_reset and self.sim.time >= _RESET_TIME:
             self._must_reset = False
             self.sim.reset()
             self.pace.restart()
             self.begin()
-        elif self._resets:
-            self._resets.pop().set_result(None)
-            self.executor.wake()
 
-    async def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _ask_reset(self) -> None:
+        """The call comes within a tick, which has to end first."""
         if self.scripted:
-            response.message = "a scenario is playing, and its log cannot go back in time"
-            return response
+            raise InputError("a scenario is playing, and its log cannot go back in time")
         self._must_reset = True
-        self._resets.append(done := Future())
-        await done
-        response.success = True
-        return response
 
     def _push(self, forward: float, leftward: float) -> None:
         self.sim.push(*validate(Push, {"time": 0, "velocity": (forward, leftward)}, "").velocity)
