@@ -5,6 +5,7 @@ from threading import Event
 
 from surefoot_msgs.srv import Push as PushService
 
+from surefoot.errors import InputError
 from surefoot.runs.scenario import Push, Scenario
 from surefoot.runs.setup import RunConfig, run_config
 from surefoot.schema import validate
