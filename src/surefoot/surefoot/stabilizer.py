@@ -24,11 +24,11 @@ class Stabilizer:
         self._gait: Gait | None = None
         self._engaged, self._time = True, -math.inf
         self._idle_reports = Throttle(STATUS_PERIOD)
-        self.retune(config)
+        self._config = config
+        self._restart()
 
     def retune(self, config: Config) -> None:
         self._config, self._balance = config, BalanceController(self._robot, config)
-        self._footing = Footing(self._robot, config.safety)
 
     def obey(self, safety: SafetyStatus) -> None:
         if self._engaged and not safety.mode.balancing:
@@ -62,7 +62,7 @@ class Stabilizer:
         return None
 
     def _restart(self) -> None:
-        self._gait = None
+        self._gait, self._footing = None, Footing(self._robot, self._config.safety)
         self.retune(self._config)
 
 

@@ -37,7 +37,7 @@ class Gate:
         node.listen(JointCommand, self._on_command)
         node.listen(GaitStatus, supervisor.follow)
         node.serve("arm", self._arm)
-        node.serve("emergency_stop", lambda: self.trip(Fault.EMERGENCY_STOP, "emergency stop"))
+        node.serve("emergency_stop", self._emergency_stop)
         self.announce()
 
     def forward(self, sensors: Sensors, taken_at: float, publish: bool = True) -> None:
@@ -67,10 +67,6 @@ class Gate:
     def has_answered(self, until: float) -> bool:
         return not self._open or self._open[0][0] > until
 
-    def trip(self, fault: Fault, reason: str) -> None:
-        self._supervisor.trip(fault, reason)
-        self.announce()
-
     def health(self, otherwise: Health) -> Health:
         status, (level, message, _) = self._supervisor.status, otherwise
         values = {"mode": status.mode.name.lower(), "QP fallbacks": str(self._fallbacks)}
@@ -95,6 +91,11 @@ class Gate:
         self._fallbacks += bool(command.fallback)
         self.announce()
 
+    def _emergency_stop(self) -> None:
+        self._supervisor.trip(Fault.EMERGENCY_STOP, "emergency stop")
+        self._deliver(self._supervisor.damping())
+        self.announce()
+
     def _arm(self) -> None:
         for topic in ("sensors", "joint_command"):
             if self._node.count_publishers(topic) > 1:
@@ -105,7 +106,7 @@ class Gate:
         self.announce()
 
     def announce(self) -> None:
-        """Publish a change of mode. After `forward`, the motors come first, and then this."""
+        """Publish a change of mode. After a fault, the motors come first, and then this."""
         if (status := self._supervisor.status) is not self._announced:
             self._announced = status
             self._send_safety(status)

@@ -54,8 +54,9 @@ class HardwareBridge(SignalNode):
 
     def disconnect(self) -> None:
         if self._in_charge:
-            self.gate.trip(Fault.EMERGENCY_STOP, "the bridge was shut down")
+            self.supervisor.trip(Fault.EMERGENCY_STOP, "the bridge was shut down")
             self.let_go()
+            self.gate.announce()
             self.commands.wait_for_all_acked(Duration(seconds=0.2))
 
     def health(self) -> Health:
@@ -95,10 +96,11 @@ class HardwareBridge(SignalNode):
         if reading != self._imu_reading:
             self._imu_reading, self._imu_changed_at = reading, sensors.time
         elif sensors.time > self._imu_changed_at + self.config.safety.sensor_timeout:
-            self.gate.trip(Fault.STALE_SENSORS, "the IMU's readings are frozen")
+            self.supervisor.trip(Fault.STALE_SENSORS, "the IMU's readings are frozen")
 
     def _watch_silence(self) -> None:
         if self._silent:
-            self.gate.trip(Fault.STALE_SENSORS, f"no new sample for {self._silence:g} s")
+            self.supervisor.trip(Fault.STALE_SENSORS, f"no new sample for {self._silence:g} s")
             if self._in_charge:
                 self.let_go()
+            self.gate.announce()

@@ -96,7 +96,7 @@ class UnitreeBridge(HardwareBridge):
         motors, imu = state["motor_state"][self._wiring.motors], state["imu_state"]
         self._command["mode_machine"] = state["mode_machine"]
         if (hot := (motors["temperature"] > _HOTTEST).any(axis=1)).any():
-            self.gate.trip(Fault.MOTOR, f"{self.robot.joint_names[hot.argmax()]} is too hot")
+            self.supervisor.trip(Fault.MOTOR, f"{self.robot.joint_names[hot.argmax()]} is too hot")
         if (codes := motors["motorstate"]).any():  # Unitree does not say which of them are grave
             joint = self.robot.joint_names[codes.argmax()]
             self.warn(f"{joint} reports the error code {codes.max()}")
@@ -115,7 +115,7 @@ class UnitreeBridge(HardwareBridge):
         """Turn the robot's milliseconds into ROS time, free of the network's jitter."""
         now, elapsed = self.get_clock().now().nanoseconds / 1e9, (tick - self._tick) / 1000
         if elapsed < 0:
-            self.gate.trip(Fault.STALE_SENSORS, "the robot's clock went back")
+            self.supervisor.trip(Fault.STALE_SENSORS, "the robot's clock went back")
             self._stamp = now
         else:
             behind = now - self._stamp - elapsed
