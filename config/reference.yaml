@@ -1,4 +1,4 @@
-# Surefoot's own humanoid. Its soles are the REP-120 frames l_sole and r_sole.
+# Surefoot's own humanoid. All that this file leaves out is inferred.
 version: 1
 urdf: ../urdf/reference.urdf
 imu_link: imu_link

@@ -3,6 +3,6 @@ version: 1
 urdf: package://example-robot-data/robots/talos_data/robots/talos_reduced.urdf
 imu_link: imu_link
 feet:
-  left: {link: left_sole_link, size: [0.21, 0.12]}
-  right: {link: right_sole_link, size: [0.21, 0.12]}
+  left: {link: left_sole_link, xyz: [0, 0, 0], size: [0.21, 0.12]}
+  right: {link: right_sole_link, xyz: [0, 0, 0], size: [0.21, 0.12]}
 locked_joints: [gripper_left_joint, gripper_right_joint]

@@ -9,7 +9,6 @@
   <!-- pip brings the rest, and newer versions of these where need be; see docs/ros.md.
        daqp and mcap have no rosdep key. Those of mujoco and rosbags would run pip as root.
        That of pinocchio is built against NumPy 1, and would hide pip's. -->
-  <exec_depend>python3-defusedxml</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -18,6 +17,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>

@@ -12,12 +12,12 @@ from surefoot.balance.push import PushObserver
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import BalanceConfig
-from surefoot.poses import Pose
+from surefoot.poses import Pose, Tread
 from surefoot.signals import Side, Swing
 
 OMEGA, DT = 3.5, 0.002
 AT_REST = SimpleNamespace(com=0j, dcm=0j, zmp=0j)
-ONE_FOOT = Support((Pose(), Pose()), (True, False), 0.1 + 0.05j)
+ONE_FOOT = Support((Pose(), Pose()), (True, False), Tread(0j, 0.1 + 0.05j))
 points = st.complex_numbers(max_magnitude=0.6)
 soles = st.builds(Pose, points, st.just(0), st.floats(-0.5, 0.5))
 
@@ -63,7 +63,7 @@ def test_the_integral_does_not_wind_up():
 def test_the_clamped_zmp_lies_in_the_hull_of_the_loaded_soles(left, right, contact, point):
     right = right.shifted(-1.3j)
     loaded = [foot for foot, touching in zip((left, right), contact, strict=True) if touching]
-    support = Support((left, right), contact, 0.1 + 0.05j)
+    support = Support((left, right), contact, Tread(0j, 0.1 + 0.05j))
     assert supports(loaded, (0.2, 0.1), support.clamp(point))
     for foot in loaded:
         assert support.clamp(foot.xy) == pytest.approx(foot.xy)

@@ -3,7 +3,7 @@ import runpy
 
 from ruamel.yaml import YAML
 
-from surefoot.model.robot_file import RobotFile
+from surefoot.description.robot_file import RobotFile
 from surefoot.runs.scenario import Scenario
 from trial import ROOT
 

@@ -34,8 +34,8 @@ def test_survives_a_push(each_robot, direction, phase):
 
 def test_a_long_step_back_leaves_the_knees_bent(each_robot):
     trial = push_and_recover(each_robot, "back", 0.7)
-    knees = np.array([truth.configuration[7:] for truth in trial.truths])[:, each_robot.knees]
-    assert knees.min() > 0.3
+    positions = np.array([truth.configuration[7:] for truth in trial.truths])
+    assert min(positions[:, leg.knees].min() for leg in each_robot.legs) > 0.3
 
 
 def test_it_is_the_moved_step_that_saves_it(robot):

@@ -77,7 +77,10 @@ def test_at_rest_the_imu_reads_gravity_and_the_feet_the_weight(robot):
 def test_legs_that_are_pressed_together_collide(each_robot):
     sim, joints = afloat(each_robot), len(each_robot.stance)
     crossed = each_robot.stance.copy()
-    crossed[[each_robot.legs[0][1], each_robot.legs[1][1]]] = -0.4, 0.4  # the hips' roll
+    crossed[[each_robot.legs[0].joints[1], each_robot.legs[1].joints[1]]] = (
+        -0.4,
+        0.4,
+    )  # the hips' roll
     rest, gains = np.zeros(joints), each_robot.torque_limits
     drive(sim, 150, torque=rest, position=crossed, velocity=rest, stiffness=gains, damping=rest)
     left, right = sim.truth().feet

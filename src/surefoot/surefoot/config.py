@@ -1,14 +1,17 @@
 """The controller's parameters.
 
 Defaults are those of a robot whose centre of mass stands 0.8 m high. The `scaled` ones follow the
-robot's own height by dynamic similarity, so that no robot needs tuning.
+robot's own height by dynamic similarity, and the gait and the top speeds are then fitted to its
+joints, so that no robot needs tuning.
 """
 
+import functools
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
-from surefoot.schema import Schema, configure, option, parameter
+from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
 
@@ -106,7 +109,7 @@ class WholeBodyConfig(Schema):
     friction: float = parameter(0.55, "", (0.05, 2), "Friction to rely on along each sole axis.")
     contact_weight: float = parameter(100, "", (1e-3, 1e5), "Weight of a standing foot's rest.")
     com_weight: float = parameter(30, "", (1e-3, 1e5), "Weight of the CoM's height and the ZMP.")
-    swing_weight: float = parameter(10, "", (1e-3, 1e5), "Weight of the swinging foot's path.")
+    swing_weight: float = parameter(2, "", (1e-3, 1e5), "Weight of the swinging foot's path.")
     torso_weight: float = parameter(1, "", (1e-3, 1e5), "Weight of an upright base.")
     posture_weight: float = parameter(0.1, "", (1e-4, 1e5), "Weight of the upper body's posture.")
     swing_bandwidth: float = parameter(
@@ -154,8 +157,21 @@ class Config(Schema):
     def for_robot(
         cls, robot: Robot, settings: Mapping[str, Any] | None = None, source: str = "config"
     ) -> "Config":
-        return configure(cls, settings or {}, relative_size(robot), source)
+        return configure(cls, robot_defaults(robot) | flatten(settings or {}), source)
 
 
-def relative_size(robot: Robot) -> float:
-    return robot.com_height / NOMINAL_COM_HEIGHT
+def usual_defaults(robot: Robot) -> dict[str, Any]:
+    """Return the parameters of any robot of this one's size."""
+    return scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
+
+
+@functools.lru_cache(maxsize=8)
+def robot_defaults(robot: Robot) -> dict[str, Any]:
+    """Return the parameters as scaled to a robot, fitted to its joints, and set by its file."""
+    values = usual_defaults(robot)
+    names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
+    usual = Envelope(*(values[name] for name in names))
+    values |= zip(names, fit_envelope(robot, usual), strict=True)
+    values |= robot.settings
+    configure(Config, values, f"{robot.path}: settings")
+    return values

@@ -1,7 +1,7 @@
 """Errors for the user, each told in one line."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from types import ModuleType
 
@@ -22,6 +22,13 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
         return f'no {kind} "{name}"; did you mean "{by_folded[nearest[0]]}"?'
     names = list(by_folded.values())
     return f'no {kind} "{name}"; choose from {", ".join(names[:12])}{", …" * (len(names) > 12)}'
+
+
+def some(names: Sequence[str]) -> str:
+    """List a few names, and count the rest."""
+    if len(names) > 3:
+        return f"{names[0]}, {names[1]} and {len(names) - 2} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def install_hint(extra: str) -> str:

@@ -1,7 +1,6 @@
 """Finding, reading and writing files."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,18 +24,6 @@ def data_folder(name: str) -> Path:
         if (parent / "share/surefoot" / name).is_dir():
             return parent / "share/surefoot" / name
     raise FileNotFoundError(f"share/surefoot/{name} is missing from this installation")
-
-
-def resolve(uri: str, base: Path) -> Path | None:
-    """Find the file that a path or `package://` URI names, from a file in the folder `base`."""
-    if uri.startswith("package://"):
-        prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-        shares = [Path(prefix, "share") for prefix in prefixes if prefix]
-        shares += [Path(folder, "cmeel.prefix/share") for folder in sys.path]
-        candidates = [root / uri.removeprefix("package://") for root in [*base.parents, *shares]]
-    else:
-        candidates = [base / os.path.expanduser(uri.removeprefix("file://"))]  # noqa: PTH111
-    return next((path.resolve() for path in candidates if os.path.isfile(path)), None)  # noqa: PTH113
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -29,6 +29,27 @@ class Pose(NamedTuple):
 Feet: TypeAlias = tuple[Pose, Pose]
 
 
+class Tread(NamedTuple):
+    """A rectangle on a sole, by its centre and, from there, its front outer corner.
+
+    y points outward, so both feet share one tread.
+    """
+
+    offset: complex
+    corner: complex
+
+    def centre(self, feet: Feet, side: int) -> complex:
+        offset = self.offset.conjugate() if side else self.offset
+        return feet[side].xy + offset * heading(feet[side].yaw)
+
+    def between(self, feet: Feet, share: float) -> complex:
+        """Return the point a `share` of the way from the left centre to the right one."""
+        return (1 - share) * self.centre(feet, 0) + share * self.centre(feet, 1)
+
+    def shrunk(self, share: float) -> "Tread":
+        return Tread(self.offset, share * self.corner)
+
+
 def pose(x: float, y: float, z: float, yaw: float) -> Pose:
     return Pose(complex(x, y), z, yaw)
 

@@ -69,16 +69,20 @@ def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def configure(schema: type[S], settings: Mapping[str, Any], size: float, source: str) -> S:
-    """Lay `settings` over the defaults of a robot `size` times as large as the nominal one."""
+def scaled_defaults(schema: type[Schema], size: float) -> dict[str, Any]:
+    """Return the defaults for a robot `size` times as large as the nominal one."""
+    return {name: _scaled_default(field, size) for name, field in declarations(schema).items()}
+
+
+def configure(schema: type[S], settings: Mapping[str, Any], source: str) -> S:
+    """Return a schema of sections, with `settings` laid over its declared defaults."""
     declared = declarations(schema)
-    values = {name: _scaled_default(field, size) for name, field in declared.items()}
-    sections: dict[str, dict[str, Any]] = {}
-    for name, value in (values | flatten(settings)).items():
+    sections: dict[str, dict[str, Any]] = {section: {} for section in schema.model_fields}
+    for name, value in flatten(settings).items():
         if name not in declared:
             raise InputError(f"{source}: {unknown('setting', name, declared)}")
         section, key = name.split(".")
-        sections.setdefault(section, {})[key] = value
+        sections[section][key] = value
     return validate(schema, sections, source)
 
 

@@ -64,7 +64,8 @@ def _started(
         writer, file = YAML(), Path(folder, "parameters.yaml")
         writer.representer.add_representer(str, _quoted)
         writer.width = sys.maxsize
-        writer.dump({"/**": {"ros__parameters": graph.parameters | parameters}}, file)
+        values = graph.parameters | parameters | {"repairs_told": True}  # as the robot was loaded
+        writer.dump({"/**": {"ros__parameters": values}}, file)
         environment = os.environ | localhost() | {"ROS_DOMAIN_ID": domain, "ROS_LOG_DIR": folder}
         count = sum(map(len, graph.processes))
         print(f"starting {count} nodes on localhost, ROS_DOMAIN_ID={domain}", file=sys.stderr)

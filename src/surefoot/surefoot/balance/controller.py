@@ -1,19 +1,14 @@
 """From the reference and the state to the motion that keeps the robot up."""
 
-import math
-
 from surefoot.balance.laws import BalanceLaw, Lqr, Pid
 from surefoot.balance.push import PushObserver
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.model.stance import LEG_EXTENSION
 from surefoot.poses import Pose, relative, with_foot
 from surefoot.signals import GRAVITY, MotionTarget, Reference, State, StepAdjustment
 
-_STRAIGHTEST = 0.94  # hip-to-ankle distance to stay within, as a share of the straight leg's
-_STRIDE_SHARE = 0.65  # of a stride, the most that one leg has to span
 _REST = Pose()
 _CONTACT_DURING = (False, True), (True, False)  # the swing of each side
 
@@ -21,12 +16,12 @@ _CONTACT_DURING = (False, True), (True, False)  # the swing of each side
 class BalanceController:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config.balance
-        self._corner = config.balance.sole_use * robot.sole_corner
+        self._tread = robot.tread.shrunk(config.balance.sole_use)
         law = Lqr if config.balance.law == "lqr" else Pid
         self._law: BalanceLaw = law(config.balance, robot.omega, config.control.period)
         self._adjuster = StepAdjuster(robot, config)
         self._push = PushObserver(robot.omega)
-        self._beyond_ankles = robot.sole_corner.real
+        self._beyond_ankles = robot.tread.corner.real
 
     def correct(self, state: State, reference: Reference) -> MotionTarget:
         """Choose the ZMP, and the vertical acceleration that holds the CoM's height."""
@@ -34,10 +29,12 @@ class BalanceController:
         if swing := reference.swing:
             foot, velocity, acceleration = swing.motion
             feet, contact = with_foot(feet, swing.side, foot), _CONTACT_DURING[swing.side]
-        sag = reference.ground_height + self._com_height(reference) - state.com_height
+        left, right = reference.footholds
+        stride = abs(relative(right, left).xy - 1j * self._robot.stance_width)
+        sag = reference.ground_height + self._robot.com_height_over(stride) - state.com_height
         bandwidth = self._config.height_bandwidth
         lift = bandwidth * (bandwidth * sag - 2 * state.com_climb)
-        zmp = self._law.zmp(state, reference, Support(state.feet, contact, self._corner))
+        zmp = self._law.zmp(state, reference, Support(state.feet, contact, self._tread))
         self._push.update(state, zmp)
         return MotionTarget(
             time=state.time,
@@ -52,15 +49,6 @@ class BalanceController:
             swing_acceleration=acceleration,
             contact=contact,
         )
-
-    def _com_height(self, reference: Reference) -> float:
-        """Return the standing height, less what a long stride needs to keep both knees bent."""
-        robot = self._robot
-        left, right = reference.footholds
-        stride = abs(relative(right, left).xy - 1j * robot.stance_width)
-        span = _STRIDE_SHARE * stride / robot.leg_length
-        hip_height = math.sqrt(max(_STRAIGHTEST**2 - span**2, 0.5))
-        return robot.com_height - robot.leg_length * max(LEG_EXTENSION - hip_height, 0.0)
 
     def adjust_step(self, state: State, reference: Reference) -> StepAdjustment | None:
         if reference.swing is None or not self._config.adjust_steps:

@@ -9,6 +9,7 @@ from surefoot.poses import Pose, clip, heading
 from surefoot.signals import StepAdjustment, Swing
 
 _TOLERATED = 0.4  # share of the usable sole by which the DCM may miss, for the next stance to mend
+_ROUTINE = 0.1  # [leg lengths] a line foot misses by so much in any walk, and need not hurry
 _COMMITTED = 0.12  # share of the swing left, after which the landing stays as it is
 _SHORTEST = 0.5  # share of the swing that hurrying must leave
 _HURRY = (0.0, 0.125, 0.25, 0.5, 0.75, 1.0)  # shares of the time that can be spared
@@ -28,7 +29,8 @@ class StepAdjuster:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._omega, self._leg_length, self._reach = robot.omega, robot.leg_length, Reach(robot)
-        self._corner = config.balance.sole_use * robot.sole_corner
+        self._offset, self._corner = robot.tread.shrunk(config.balance.sole_use)
+        self._routine = _ROUTINE * robot.leg_length - 4 * self._corner.imag
         self._swing_time = (1 - config.gait.double_support) * config.gait.step_time
         self._acceleration = config.balance.swing_acceleration
 
@@ -42,7 +44,8 @@ class StepAdjuster:
         def local(point: complex) -> complex:
             return outward((point - stance.xy) / axis)
 
-        dcm, wanted_dcm = local(dcm), local(swing.dcm_at_touchdown)
+        tread = self._offset.conjugate()
+        dcm, wanted_dcm = local(dcm) - tread, local(swing.dcm_at_touchdown) - tread
         if not swing.moved and not self._miss(dcm, wanted_dcm, swing.remaining):
             return None
         planned, foot = local(swing.planned.xy), local(swing.motion[0].xy)
@@ -56,7 +59,9 @@ class StepAdjuster:
             cut = self._omega * (swing.hurried + swing.remaining - time)
             return distances / self._leg_length**2 + _HURRY_COST * cut**2, landing, time
 
-        _, landing, time = min(map(rate, self._times_to_try(swing)), key=lambda rated: rated[0])
+        routine = abs(self._miss(dcm, wanted_dcm, swing.remaining)) < self._routine
+        times = [swing.remaining] if routine else self._times_to_try(swing)
+        _, landing, time = min(map(rate, times), key=lambda rated: rated[0])
         return StepAdjustment(stance.xy + axis * outward(landing), time)
 
     def _miss(self, dcm: complex, wanted_dcm: complex, time: float) -> complex:

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +16,8 @@ from typing import Any, NoReturn
 from surefoot.errors import InputError, RunError, unknown
 
 EXIT_FAILED, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
+_ROBOT = "a URDF, a xacro file, a robot YAML, or reference, talos or g1"
+_MOST = 1_000_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parse(argv)
         _prepare_environment(arguments)
-        return import_module(f"surefoot.cli.{arguments.command}").main(arguments)
+        return import_module(f"surefoot.cli.{arguments.module}").main(arguments)
     except InputError as error:
         return _fail(error, EXIT_BAD_INPUT)
     except (RunError, OSError) as error:
@@ -60,33 +63,91 @@ def _prepare_environment(arguments: argparse.Namespace) -> None:
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(prog="surefoot", description="Humanoid locomotion for ROS 2, in Python.")
     parser.add_argument("--version", action="version", version=version("surefoot"))
-    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    walk = commands.add_parser(
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    walk = _command(
+        commands,
+        "walk",
         "walk",
         help="walk a robot in simulation, and leave a log and a report",
         description="Walk a robot in MuJoCo. With no order it walks straight ahead.",
         epilog="exit status: 0 done, 1 fell or did not arrive, 2 bad input",
     )
     _add_walk_flags(walk)
-    sim = commands.add_parser(
+    sim = _command(
+        commands,
+        "sim",
         "sim",
         help="run the ROS 2 graph on a simulated robot that awaits orders",
         description="Run the graph of sim.launch.py until Ctrl-C. It needs no ros2 command.",
     )
     _add_sim_flags(sim)
+    _add_porting_commands(commands)
     arguments, extra = parser.parse_known_args(argv)
-    command = commands.choices[arguments.command]
     if extra and not extra[0].startswith("-"):
-        command.error(f'"{extra[0]}" belongs to no flag: write --robot R, --set KEY=VALUE, …')
+        arguments.parser.error(f'"{extra[0]}" belongs to no flag')
     if extra:
-        flags = re.findall(r"--[a-z]+", command.format_usage())
+        flags = re.findall(r"--[a-z]+", arguments.parser.format_help())
         raise InputError(unknown("flag", extra[0], flags))
     return arguments
 
 
+def _command(commands: Any, name: str, module: str, **texts: str) -> argparse.ArgumentParser:
+    """Add a command that the `main` of a module in this package carries out."""
+    command = commands.add_parser(name, **texts)
+    command.set_defaults(module=module, parser=command)
+    return command
+
+
+def _add_porting_commands(commands: Any) -> None:
+    check = _command(
+        commands,
+        "import",
+        "import_",
+        help="infer a robot from its URDF, and say what will limit it",
+        description="Print a robot's check-up, and write what was inferred as a file to edit.",
+    )
+    check.add_argument("robot", metavar="ROBOT", help=_ROBOT)
+    check.add_argument("-o", "--output", type=Path, metavar="YAML", help="the file to write")
+    tune = _command(
+        commands,
+        "tune",
+        "tune",
+        help="search for a faster and steadier gait, and save it in the robot's file",
+        description="Search the gait and the gains in simulation. No robot needs this to walk.",
+    )
+    tune.add_argument("robot", metavar="ROBOT", help=_ROBOT)
+    tune.add_argument(
+        "-o", "--output", type=Path, metavar="YAML", help="default: ROBOT's own, or a new one here"
+    )
+    tune.add_argument("--trials", type=_count, default=60, metavar="N", help="to try (default 60)")
+    bench = commands.add_parser("bench", help="measure robots in simulation")
+    fleet = _command(
+        bench.add_subparsers(required=True, metavar="BENCHMARK"),
+        "fleet",
+        "fleet",
+        help="have many robots stand, walk, turn and stop",
+        description="Have each robot stand, walk at 0.15·√(g × leg length), turn 180° and stop.",
+        epilog="exit status: 0 all passed, 1 some did not, 2 bad input",
+    )
+    fleet.add_argument("paths", nargs="+", metavar="PATH", help="a robot, or a folder of URDFs")
+    fleet.add_argument("--duration", type=float, default=30, metavar="S", help="of the walk (30)")
+    for command in (tune, fleet):
+        add = command.add_argument
+        add("--seed", type=partial(_count, least=0), default=0, metavar="N", help="default 0")
+        add("--jobs", type=_count, metavar="N", help="processes (default: one for each core)")
+    for command in (check, tune, fleet):
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _count(text: str, least: int = 1) -> int:
+    if not (text.isdecimal() and least <= int(text) <= _MOST):
+        raise argparse.ArgumentTypeError(f'should be from {least} to {_MOST}, not "{text:.20}"')
+    return int(text)
+
+
 def _add_shared_flags(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--robot", metavar="R", help="reference (default), talos, g1, a robot YAML or a URDF")
+    add("--robot", metavar="R", help=f"{_ROBOT} (default: reference)")
     add("--scene", metavar="NAME", help="flat (default)")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable")
     add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")

@@ -1,10 +1,13 @@
 """What more than one command needs."""
 
+import sys
 from argparse import Namespace
 from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 
 from surefoot.errors import InputError, import_extra, install_hint
+from surefoot.porting.export import save
 
 
 def settings(arguments: Namespace) -> dict[str, str]:
@@ -28,3 +31,8 @@ def ros_runner() -> ModuleType:
             "in the Surefoot checkout, run: pip install ./src/surefoot_msgs"
         )
     return import_extra("surefoot_ros.runner", "ros")
+
+
+def write_robot_file(path: Path, text: str) -> None:
+    if backup := save(path, text):
+        print(f"surefoot: kept the earlier {path} as {backup}", file=sys.stderr)

@@ -19,6 +19,7 @@ from surefoot.errors import InputError, RunError
 from surefoot.interruption import interruption
 from surefoot.log.reader import read_log
 from surefoot.model.robot import Robot
+from surefoot.porting.checkup import loads
 from surefoot.runs.loop import run_in_process
 from surefoot.runs.metrics import failed, summarize
 from surefoot.runs.report import facts, verdict, write_report
@@ -59,6 +60,7 @@ def main(arguments: Namespace) -> int:
         video.render(recording)
         files["video"] = arguments.video
     _show(summary, {name: str(path) for name, path in files.items()}, arguments.json)
+    _explain(summary, run)
     if failure:
         raise failure
     if interrupted.is_set():
@@ -107,6 +109,11 @@ def _make_way(log_path: Path) -> None:
             log_path.replace(log_path.with_stem("previous"))
     except OSError as error:
         raise InputError(f"--out: {log_path.parent}: {error.strerror}") from None
+
+
+def _explain(summary: dict[str, Any], run: Run) -> None:
+    if failed(summary) and (worst := loads(run.robot, run.config)[0]).load > 1:
+        print(f"surefoot: {worst}; `surefoot import` gives the whole check-up", file=sys.stderr)
 
 
 def _show(summary: dict[str, Any], files: dict[str, str], as_json: bool) -> None:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pinocchio as pin
+from scipy.linalg import null_space
 from scipy.linalg.lapack import dposv
 
 from surefoot.config import EstimatorConfig
@@ -24,7 +25,12 @@ class GroundForceObserver:
     def __init__(self, robot: Robot, config: EstimatorConfig) -> None:
         self._robot, self._config = robot, config
         self._data = robot.model.createData()
-        self._columns = np.array(robot.legs[0] + robot.legs[1]) + 6
+        # The legs' free motions. The forces within a coupling do no work along them.
+        motions = np.eye(robot.model.nv)[:, np.array(robot.leg_joints) + 6]
+        self._motions = (
+            motions @ null_space(robot.gear_matrix @ motions[6:]) if robot.gears else motions
+        )
+        self._rolls = robot.rolls_ankles
         self._jacobian = np.zeros((12, robot.model.nv))
         self._damping = _DAMPING * robot.leg_length**2 * np.eye(12)
         self._threshold = config.contact_force * robot.weight
@@ -42,8 +48,12 @@ class GroundForceObserver:
         unexplained[6:] -= joint_torques
         self._jacobian[:6] = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
         self._jacobian[6:] = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
-        J = self._jacobian.take(self._columns, axis=1)
-        return dposv(J.dot(J.T) + self._damping, J.dot(unexplained[self._columns]))[1]
+        J = self._jacobian.dot(self._motions)
+        if not self._rolls:  # five joints cannot tell a sideways force from a rolling torque
+            for rows, sole in ((J[3:6], left), (J[9:12], right)):
+                length = data.oMf[sole].rotation[:, 0]
+                rows -= np.outer(length, length.dot(rows))
+        return dposv(J.dot(J.T) + self._damping, J.dot(unexplained.dot(self._motions)))[1]
 
     def update(self, wrenches: Array, dt: float) -> None:
         """Filter measured or inferred wrenches, and decide contact with hysteresis."""

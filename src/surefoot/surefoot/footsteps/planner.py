@@ -30,7 +30,7 @@ class FootstepPlanner:
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._reach = robot, Reach(robot)
+        self._robot, self._reach, self._width = robot, Reach(robot), robot.gait_width
         self._misplaced = _MISPLACED * robot.leg_length
         self._velocity: Array | None = None
         self._goal: Pose | None = None
@@ -162,7 +162,7 @@ class FootstepPlanner:
         to the standing stance.
         """
         _, sideways, turn = (np.abs(velocity) * self._config.gait.step_time).tolist()
-        width = self._robot.stance_width + sideways + turn * self._robot.sole_corner.real
+        width = self._width + sideways + turn * self._robot.sole_corner.real
         return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
 
     def _body_beside(self, step: Footstep) -> Pose:
@@ -175,7 +175,8 @@ class FootstepPlanner:
 
     def _side_by_side(self, feet: Feet) -> bool:
         xy, _, yaw = relative(feet[Side.RIGHT], feet[Side.LEFT])
-        width = max(self._robot.stance_width, self._reach.min_width(0.0))
+        least = max(self._width, self._reach.min_width(0.0))
+        width = max(min(xy.imag, self._robot.stance_width), least)
         return abs(xy - 1j * width) < self._misplaced and abs(yaw) < _SKEWED
 
     def _leading_side(self, velocity: Array | None) -> Side:

@@ -8,7 +8,7 @@ from surefoot.model.robot import Robot
 _MAX_LENGTH = 0.8
 _MAX_SPREAD = 0.5
 _SOLE_CLEARANCE = 0.04
-_MIN_WIDTH = 0.7  # share of the stance's width that keeps shins and knees apart
+_MIN_WIDTH = 0.7  # share of the gait's width that keeps shins and knees apart
 
 
 class Reach:
@@ -20,8 +20,8 @@ class Reach:
     def __init__(self, robot: Robot) -> None:
         self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
         self._clearance = _SOLE_CLEARANCE * robot.leg_length
-        self._narrowest = _MIN_WIDTH * robot.stance_width
-        self._centre = 1j * robot.stance_width
+        self._narrowest = max(_MIN_WIDTH * robot.gait_width, robot.standing.narrowest)
+        self._centre = 1j * robot.gait_width
         self._radii = _MAX_LENGTH * robot.leg_length, _MAX_SPREAD * robot.leg_length
 
     def min_width(self, yaw: float) -> float:

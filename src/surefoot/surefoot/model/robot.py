@@ -1,32 +1,36 @@
 """A humanoid, ready to be controlled."""
 
+import logging
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pinocchio as pin
 
-from surefoot.errors import InputError, install_hint, unknown
-from surefoot.files import resolve
-from surefoot.model.robot_file import RobotFile, locate, read_robot_file
-from surefoot.model.soles import Sole, add_sole_frame, find_sole
-from surefoot.model.stance import find_stance, leg_joints
-from surefoot.model.urdf import Urdf
+from surefoot.description.robot_file import RobotFile, locate, read_description
+from surefoot.model.body import Body
+from surefoot.model.inference import infer
+from surefoot.model.stance import Stance, find_stance
 from surefoot.signals import GRAVITY, Array
 
-ARMATURE_PER_TORQUE = 3e-4  # [kg·m² / N·m] URDFs give no rotor inertia; it grows with torque
-_LONGEST_LEVER = 1.0  # [m] an effort beyond the robot's weight at this lever is a placeholder
-_COM_HEIGHTS = 0.1, 4.0  # [m] within which the scaled defaults keep their bounds
+_log = logging.getLogger(__name__)
+
+_EDGE_ROLL = 0.07  # [rad] by which a foot that cannot roll is tipped onto its outer edge
+_SIDE_ROOM = 0.05  # [leg lengths] for such a foot to land further inward, as balance may ask
+_UNBENDING = 1 / 3  # share of the way from its stance to straight that a leg may go
+_STRIDE_SHARE = 0.65  # of a stride, the most that one leg has to span
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Robot:
+class Robot(Body):
     """A humanoid. Make one with `Robot.load`.
 
     Public attributes:
-        urdf_path: The URDF that it was built from.
+        urdf_path: The URDF that it was built from; for xacro, a temporary file.
         imu_link: The link in whose frame the IMU measures.
         joint_names: The controlled joints, in the order of every joint vector.
             The other joints are held at zero.
@@ -37,23 +41,15 @@ class Robot:
     The other attributes serve Surefoot's own stages and may change.
     """
 
-    urdf_path: Path
     imu_link: str
     joint_names: tuple[str, ...]
     stance: Array
     armature: Array
-    soles: tuple[Sole, Sole]
 
-    name: str
-    urdf: Urdf
-    model: pin.Model
-    sole_frames: tuple[int, int]
-    legs: tuple[list[int], list[int]]  # indices into joint vectors, hip to ankle
-    knees: list[int]
-    stance_base_position: Array
-    stance_width: float
-    com_height: float
-    leg_length: float
+    path: Path
+    given: RobotFile
+    notes: tuple[str, ...]  # what was repaired or assumed
+    standing: Stance
 
     def __post_init__(self) -> None:
         for array in (self.stance, self.armature, self.soles[0].pose, self.soles[1].pose):
@@ -61,118 +57,96 @@ class Robot:
 
     @classmethod
     def load(cls, source: str | Path) -> "Robot":
-        """Load "reference", "talos", "g1", a robot YAML file or a URDF."""
-        path = locate(source)
-        description = read_robot_file(path)
-        urdf = Urdf(_find_urdf(description, path))
-        _check_names(description, urdf, path)
-        model = urdf.build_model(description.locked_joints)
-        _complete_inertias(model, urdf.path)
+        """Load "reference", "talos", "g1", a robot YAML file, a URDF or a xacro file.
 
-        shapes = urdf.shapes("collision")
-        left, right = (
-            find_sole(model, foot, shapes, f"{path}: feet.{side}")
-            for side, foot in description.feet
-        )
-        frames = (
-            add_sole_frame(model, left, "sole:left"),
-            add_sole_frame(model, right, "sole:right"),
-        )
-        left_leg, right_leg = leg_joints(model, frames)
-        if min(len(left_leg), len(right_leg)) < 6:
-            raise InputError(
-                f"{path}: feet: the legs have {len(left_leg)} and {len(right_leg)} joints "
-                "of their own; each needs at least 6"
-            )
-        stance = find_stance(model, frames, max(left.size[1], right.size[1]), str(path))
-        if not _COM_HEIGHTS[0] <= stance.com_height <= _COM_HEIGHTS[1]:
-            raise InputError(
-                f"{urdf.path}: the centre of mass stands {stance.com_height:.3g} m high, outside "
-                f"{_COM_HEIGHTS[0]} to {_COM_HEIGHTS[1]} m; give lengths in metres"
-            )
-        return cls(
-            urdf_path=urdf.path,
-            imu_link=description.imu_link or urdf.root_link,
-            joint_names=tuple(model.names[2:]),
-            stance=stance.joint_positions,
-            armature=model.armature[6:].copy(),
-            soles=(left, right),
-            name=path.stem,
-            urdf=urdf,
-            model=model,
-            sole_frames=frames,
-            legs=([joint - 2 for joint in left_leg], [joint - 2 for joint in right_leg]),
-            knees=stance.knees,
-            stance_base_position=stance.base_position,
-            stance_width=stance.width,
-            com_height=stance.com_height,
-            leg_length=stance.leg_length,
-        )
+        Each repair to the description is logged as a warning.
+        """
+        robot = load_quietly(source)
+        for note in robot.notes:
+            _log.warning("%s: %s", robot.urdf.source.name, note)
+        return robot
 
     @property
-    def weight(self) -> float:
-        """[N]"""
-        return pin.computeTotalMass(self.model) * GRAVITY
+    def urdf_path(self) -> Path:
+        return self.urdf.path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem.removesuffix(".urdf")
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The parameters that its robot file sets."""
+        return self.given.settings
+
+    @property
+    def com_height(self) -> float:
+        return self.standing.com_height
+
+    @property
+    def stance_width(self) -> float:
+        return self.standing.width
+
+    @property
+    def gait_width(self) -> float:
+        """The distance between the soles' centres while it walks straight ahead [m].
+
+        Feet that cannot roll step inside the hips, so that they stay on their outer edges.
+        """
+        if self.rolls_ankles:
+            return self.stance_width
+        least = self.standing.narrowest + _SIDE_ROOM * self.leg_length
+        return max(self.stance_width - 2 * _EDGE_ROLL * self.hip_height, least)
+
+    def com_height_over(self, stride: float) -> float:
+        """Return the standing height, less what a stride [m] needs to keep both knees bent."""
+        extension, span = self.standing.extension, _STRIDE_SHARE * stride / self.leg_length
+        hip_height = math.sqrt(max((extension + _UNBENDING * (1 - extension)) ** 2 - span**2, 0.5))
+        return self.com_height - self.leg_length * max(extension - hip_height, 0.0)
+
+    @property
+    def stance_base_position(self) -> Array:
+        return self.standing.configuration[:3].copy()
+
+    @cached_property
+    def hip_height(self) -> float:
+        """The height of the hips on straight legs [m]: the leg's length, as biomechanics has it."""
+        return self.leg_length + float(self.ankle_in_sole(0, self.legs[0].joints[-1])[2])
+
+    @property
+    def walking_speed(self) -> float:
+        """An easy pace for a robot of this size, at a Froude number of 0.15² [m/s]."""
+        return 0.15 * math.sqrt(GRAVITY * self.hip_height)
 
     @property
     def omega(self) -> float:
         """The natural frequency √(g/h) of the robot as a linear inverted pendulum [1/s]."""
         return math.sqrt(GRAVITY / self.com_height)
 
-    @property
-    def torque_limits(self) -> Array:
-        return self.model.effortLimit[6:].copy()
-
     @cached_property
     def free_inertias(self) -> Array:
         """The inertia that each joint meets when all others are free: the least it can meet."""
-        q = pin.neutral(self.model)
-        q[7:] = self.stance
+        q = self.standing.configuration
         return 1 / np.diag(pin.computeMinverse(self.model, self.model.createData(), q))[6:]
-
-    @property
-    def sole_corner(self) -> complex:
-        """The front left corner of the rectangle that both soles cover, from its centre [m]."""
-        return complex(*np.minimum(self.soles[0].size, self.soles[1].size)) / 2
 
     def __repr__(self) -> str:
         return f"<Robot {self.name}: {self.weight / GRAVITY:.1f} kg, {len(self.stance)} joints>"
 
 
-def _find_urdf(description: RobotFile, path: Path) -> Path:
-    if found := resolve(description.urdf, path.resolve().parent):
-        return found
-    remedy = "give a path from this file's folder, or a package:// URI"
-    if description.urdf.startswith("package://example-robot-data/"):
-        remedy = install_hint("robots")
-    raise InputError(f'{path}: urdf: no file "{description.urdf}"; {remedy}')
-
-
-def _check_names(description: RobotFile, urdf: Urdf, path: Path) -> None:
-    links = {f"feet.{side}": foot.link for side, foot in description.feet}
-    links["imu_link"] = description.imu_link or urdf.root_link
-    for key, link in links.items():
-        if link in urdf.links:
-            continue
-        problem = unknown("link", link, urdf.links)
-        if key != "imu_link" and "feet" not in description.model_fields_set:
-            problem = f'no REP-120 frame "{link}"; name the feet\'s links in a robot YAML file'
-        raise InputError(f"{path}: {key}: {problem}")
-    for joint in description.locked_joints:
-        if joint not in urdf.joints:
-            raise InputError(f"{path}: locked_joints: {unknown('joint', joint, urdf.joints)}")
-
-
-def _complete_inertias(model: pin.Model, path: Path) -> None:
-    """Add rotor inertias, and give each body an inertia that a real body could have."""
-    if pin.computeTotalMass(model) <= 0:
-        raise InputError(f"{path}: the robot has no mass; give its links <inertial> elements")
-    plausible = pin.computeTotalMass(model) * GRAVITY * _LONGEST_LEVER
-    model.armature[6:] = ARMATURE_PER_TORQUE * np.minimum(model.effortLimit[6:], plausible)
-    for joint in range(1, model.njoints):
-        body = model.inertias[joint]
-        moments, axes = np.linalg.eigh(body.inertia)
-        # The second moments of mass along the principal axes cannot be negative.
-        spread = np.maximum(moments.sum() / 2 - moments, 1e-8)
-        inertia = axes @ np.diag(spread.sum() - spread) @ axes.T
-        model.inertias[joint] = pin.Inertia(max(body.mass, 1e-6), body.lever, inertia)
+def load_quietly(source: str | Path) -> Robot:
+    """As `Robot.load`, for a caller that tells of the repairs itself."""
+    path, notes = locate(source), list[str]()
+    given, urdf = read_description(path)
+    body, imu_link = infer(urdf, given, str(path), notes)
+    standing = find_stance(body, given.stance, str(path))
+    return Robot(
+        **{field.name: getattr(body, field.name) for field in fields(body)},
+        imu_link=imu_link,
+        joint_names=tuple(body.model.names[2:]),
+        stance=standing.configuration[7:].copy(),
+        armature=body.model.armature[6:].copy(),
+        path=path,
+        given=given,
+        notes=tuple(notes),
+        standing=standing,
+    )

@@ -10,7 +10,7 @@ from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.patterns.schedule import MIDWAY
 from surefoot.patterns.swing import SwingPath
-from surefoot.poses import Pose, midpoint, with_foot
+from surefoot.poses import Pose, with_foot
 from surefoot.signals import (
     Footstep,
     GaitStatus,
@@ -61,7 +61,7 @@ class Gait:
         step = Footstep(Side.RIGHT, state.feet[Side.RIGHT], np.zeros(3))
         self._span = Span(Phase.STAND, 0.0, 0.0, step, state.feet, (MIDWAY, MIDWAY))
         self._coming: deque[Span] = deque()
-        self._dcms = self._zmps = [midpoint(state.feet).xy] * 2
+        self._dcms = self._zmps = [robot.tread.between(state.feet, MIDWAY)] * 2
         self._clock, self._period = 0.0, 1.0
 
     def follow(self, pattern: Pattern) -> None:

@@ -15,7 +15,7 @@ SAMPLES_PER_STEP = 40
 
 class PatternGenerator:
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._gait = config.gait
+        self._gait, self._tread = config.gait, robot.tread
         self._period = config.gait.step_time / SAMPLES_PER_STEP
         self._pendulum = (
             PreviewPlanner(robot.omega, self._period, config.pattern)
@@ -28,7 +28,8 @@ class PatternGenerator:
             raise InputError("plan: needs a step")
         spans = schedule(plan, self._gait)
         times = np.arange(0.0, spans[-1].end, self._period)
-        com, dcm, zmp = self._pendulum.solve(zmp_reference(spans, times), plan.origin, spans)
+        reference = zmp_reference(spans, self._tread, times)
+        com, dcm, zmp = self._pendulum.solve(reference, plan.origin, spans)
         return Pattern(
             origin=plan.origin, spans=spans, period=self._period, com=com, dcm=dcm, zmp=zmp
         )

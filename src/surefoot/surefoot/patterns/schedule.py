@@ -3,7 +3,7 @@
 import numpy as np
 
 from surefoot.config import GaitConfig
-from surefoot.poses import with_foot
+from surefoot.poses import Tread, with_foot
 from surefoot.signals import Array, Footstep, FootstepPlan, Phase, Points, Span
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
@@ -41,9 +41,9 @@ def schedule(plan: FootstepPlan, gait: GaitConfig) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def zmp_reference(spans: tuple[Span, ...], times: Array) -> Points:
-    """Sample the ZMP as it runs from sole centre to sole centre, deep inside the support."""
+def zmp_reference(spans: tuple[Span, ...], tread: Tread, times: Array) -> Points:
+    """Sample the ZMP as it runs from one tread's centre to the next, deep inside the support."""
     knots = [(0.0, spans[0].feet, spans[0].support[0])]
     knots += [(span.end, span.feet, span.support[1]) for span in spans]
-    points = [left.xy + support * (right.xy - left.xy) for _, (left, right), support in knots]
+    points = [tread.between(feet, support) for _, feet, support in knots]
     return np.interp(times, [knot[0] for knot in knots], points)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from surefoot.config import Config, relative_size
+from surefoot.config import Config, robot_defaults
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
-from surefoot.schema import configure
+from surefoot.schema import configure, flatten
 from surefoot.sim.config import PHYSICS_STEP, PaceConfig, SimConfig
 from surefoot.whole_body.qp import make_solver
 
@@ -22,7 +22,7 @@ class RunConfig(Config):
 
 
 def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunConfig:
-    config = configure(RunConfig, settings, relative_size(robot), source)
+    config = configure(RunConfig, robot_defaults(robot) | flatten(settings), source)
     steps = config.control.period / PHYSICS_STEP
     if abs(steps - round(steps)) > 1e-6:
         raise InputError(f"{source}: control.period: should be a multiple of {PHYSICS_STEP} s")

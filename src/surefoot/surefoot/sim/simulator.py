@@ -31,7 +31,7 @@ class Simulator:
         self.model = build_world(robot, config, visuals)
         self.data = mujoco.MjData(self.model)
         self._rng = np.random.default_rng(seed)
-        self._joints = len(robot.joint_names)
+        self._joints, self._pelvis = len(robot.joint_names), robot.pelvis
         joint_noise = config.angle_noise, config.velocity_noise, config.torque_noise
         imu_noise = config.angle_noise, config.gyro_noise, config.accelerometer_noise
         self._noise = np.repeat(joint_noise + imu_noise, [self._joints] * 3 + [3] * 3)
@@ -92,7 +92,7 @@ class Simulator:
 
     def step(self) -> None:
         """Advance one control period. The motors' own loop runs at the physics rate."""
-        model, data = self.model, self.data
+        model, data, pelvis = self.model, self.data, self._pelvis
         if command := self._commands.popleft():
             spring, damper = command.stiffness, command.damping
             data.ctrl = command.torque + spring * command.position + damper * command.velocity
@@ -101,8 +101,9 @@ class Simulator:
         for _ in range(self._substeps):
             if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
+                data.xfrc_applied[pelvis] = 0.0
                 data.xfrc_applied[_BASE] = self.gantry.wrench()
-                data.xfrc_applied[_BASE, :2] += sum(force for _, force in self._pushes)
+                data.xfrc_applied[pelvis, :2] += sum(force for _, force in self._pushes)
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
             mujoco.mj_step1(model, data)

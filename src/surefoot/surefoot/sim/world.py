@@ -5,23 +5,24 @@ import itertools
 import mujoco
 import numpy as np
 import pinocchio as pin
+from scipy.spatial import ConvexHull
 from transforms3d.quaternions import mat2quat
 
+from surefoot.description.shapes import Shape
 from surefoot.errors import InputError
+from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
-from surefoot.model.soles import link_frame
-from surefoot.model.urdf import Shape
-from surefoot.signals import GRAVITY, Side
+from surefoot.signals import GRAVITY, Array, Side
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
 
 GROUND_GEOM = 0
 _GEOM, _SENSOR = mujoco.mjtGeom, mujoco.mjtSensor
-_MESH_FORMATS = (".stl", ".obj")
 # Collision bits: each leg meets the ground and the other leg.
 _GROUND, _LEG = 1, (2, 4)
 _VISIBLE, _HIDDEN = 1, 3  # MuJoCo's geom groups
 _SOLE_THICKNESS = 0.04  # [leg lengths]
-_LEG_RADIUS = 0.06  # [leg lengths] of a leg that has no collision shapes
+_LEG_RADIUS = 0.06  # [leg lengths] of a thigh or shin that has no collision shapes
+_BONE = 0.04  # [leg lengths] the radius that a body with no shapes is drawn with
 _PADDED = 0.02  # share of the weight
 _PADDING_RADIUS = 0.1  # [leg lengths]
 
@@ -47,12 +48,12 @@ def build_world(robot: Robot, config: SimConfig, visuals: bool = False) -> mujoc
     _add_padding(robot, bodies)
     if visuals:
         _add_visuals(spec, robot, bodies)
-        _add_scenery(spec, ground)
+        _add_scenery(spec, ground, 3 * robot.com_height)
     try:
         return spec.compile()
     except ValueError as error:
         reason = " ".join(str(error).split())
-        raise InputError(f"{robot.urdf_path}: MuJoCo cannot simulate it: {reason}") from None
+        raise InputError(f"{robot.urdf.source}: MuJoCo cannot simulate it: {reason}") from None
 
 
 def _placed(T_parent_child: pin.SE3) -> dict[str, object]:
@@ -86,6 +87,13 @@ def _add_bodies(spec: mujoco.MjSpec, robot: Robot, mass_scale: float) -> list[mu
             biastype=mujoco.mjtBias.mjBIAS_AFFINE,
             forcerange=(-limit, limit),
         )
+    for gear in robot.gears:
+        follower, leader = robot.joint_names[gear.follower], robot.joint_names[gear.leader]
+        coupling = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader)
+        coupling.data[:5], coupling.solref = (
+            (gear.offset, gear.ratio, 0, 0, 0),
+            (4 * PHYSICS_STEP, 1),
+        )
     return bodies
 
 
@@ -104,42 +112,39 @@ def _add_leg_geoms(
 ) -> list[mujoco.MjsGeom]:
     """The foot is a box on its sole. The rest of the leg keeps the URDF's collision shapes."""
     model = robot.model
-    *upper, foot = joints = [index + 2 for index in robot.legs[side]]
-    geoms = [
-        _add_shape(spec, robot, bodies, shape)
-        for shape in _usable_shapes(robot, "collision")
-        if link_frame(model, shape.link).parentJoint in upper
-    ]
-    if not geoms:
-        radius = _LEG_RADIUS * robot.leg_length
-        for parent, child in itertools.pairwise(joints):
-            bone = model.jointPlacements[child].translation
-            if np.linalg.norm(bone) > 4 * radius:
-                capsule = {"fromto": np.r_[0.15 * bone, 0.85 * bone], "size": (radius, 0, 0)}
-                geoms.append(bodies[parent].add_geom(type=_GEOM.mjGEOM_CAPSULE, **capsule))
+    joints, geoms, bare = (
+        [index + 2 for index in robot.legs[side].joints],
+        [],
+        set(range(len(bodies))),
+    )
+    for shape in robot.leg_shapes:
+        if (joint := link_frame(model, shape.link).parentJoint) in joints:
+            geoms.append(_add_shape(spec, robot, bodies, shape, visible=False))
+            bare.discard(joint)
+    radius = _LEG_RADIUS * robot.leg_length
+    for parent, child in itertools.pairwise(joints):
+        bone = model.jointPlacements[child].translation
+        if parent in bare and np.linalg.norm(bone) > 4 * radius:
+            capsule = {"fromto": np.r_[0.15 * bone, 0.85 * bone], "size": (radius, 0, 0)}
+            geoms.append(bodies[parent].add_geom(type=_GEOM.mjGEOM_CAPSULE, **capsule))
 
     half = np.array([*robot.soles[side].size, _SOLE_THICKNESS * robot.leg_length]) / 2
     T_sole_box = pin.SE3(np.eye(3), np.array([0.0, 0.0, half[2]]))
     box = _placed(model.frames[robot.sole_frames[side]].placement * T_sole_box)
-    return [*geoms, bodies[foot].add_geom(type=_GEOM.mjGEOM_BOX, size=half, **box)]
+    return [*geoms, bodies[joints[-1]].add_geom(type=_GEOM.mjGEOM_BOX, size=half, **box)]
 
 
 def _add_padding(robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
     """A ball on each heavy part above the legs keeps a fallen robot out of the ground."""
-    legs = {index + 2 for leg in robot.legs for index in leg}
+    legs = {index + 2 for index in robot.leg_joints}
     for joint, body in enumerate(bodies[1:], start=1):
         if joint not in legs and body.mass * GRAVITY > _PADDED * robot.weight:
             size = _PADDING_RADIUS * robot.leg_length, 0, 0
             body.add_geom(type=_GEOM.mjGEOM_SPHERE, size=size, pos=body.ipos, conaffinity=_GROUND)
 
 
-def _usable_shapes(robot: Robot, role: str) -> list[Shape]:
-    shapes = robot.urdf.shapes(role)
-    return [s for s in shapes if s.mesh is None or s.mesh.suffix.casefold() in _MESH_FORMATS]
-
-
 def _add_shape(
-    spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody], shape: Shape
+    spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody], shape: Shape, visible: bool
 ) -> mujoco.MjsGeom:
     frame = link_frame(robot.model, shape.link)
     geom = bodies[frame.parentJoint].add_geom(**_placed(frame.placement * shape.T_link_shape))
@@ -147,26 +152,43 @@ def _add_shape(
         geom.type, geom.size = _GEOM.mjGEOM_BOX, shape.size / 2
     elif shape.kind == "sphere":
         geom.type, geom.size = _GEOM.mjGEOM_SPHERE, (shape.size[0], 0, 0)
-    elif shape.kind == "cylinder":
-        geom.type, geom.size = _GEOM.mjGEOM_CYLINDER, (shape.size[0], shape.size[1] / 2, 0)
+    elif shape.kind != "mesh":
+        geom.type = _GEOM.mjGEOM_CYLINDER if shape.kind == "cylinder" else _GEOM.mjGEOM_CAPSULE
+        geom.size = shape.size[0], shape.size[1] / 2, 0
     else:
-        mesh = spec.add_mesh(name=f"mesh{len(spec.meshes)}", file=str(shape.mesh), scale=shape.size)
+        vertices, faces = (shape.vertices(), shape.faces()) if visible else _hull(shape.vertices())
+        mesh = spec.add_mesh(name=f"mesh{len(spec.meshes)}")
+        mesh.uservert, mesh.userface = vertices.ravel(), faces.ravel()
         mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # which any mesh has
         geom.type, geom.meshname = _GEOM.mjGEOM_MESH, mesh.name
     return geom
 
 
+def _hull(points: Array) -> tuple[Array, Array]:
+    """Return the vertices of a convex hull, and no faces. A flat sheet gets some thickness."""
+    points = points[ConvexHull(points, qhull_options="QJ").vertices]
+    if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[-1] < 1e-4:
+        points = (points[:, None] + 1e-3 * np.eye(3)).reshape(-1, 3)
+    return points, np.zeros(0, int)
+
+
 def _add_visuals(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
-    """A link is drawn by its visual shapes, or else by its collision shapes."""
-    shapes = _usable_shapes(robot, "visual")
-    drawn = {shape.link for shape in shapes}
-    shapes += [shape for shape in _usable_shapes(robot, "collision") if shape.link not in drawn]
-    for shape in shapes:
-        geom = _add_shape(spec, robot, bodies, shape)
-        geom.rgba, geom.group = shape.rgba, _VISIBLE
+    """A link is drawn by its visual shapes, or its collision shapes; a body with none as bones."""
+    model, bare = robot.model, set(range(1, len(bodies)))
+    for name, link in robot.urdf.links.items():
+        visuals = [shape for shape in link.visuals if shape.exists]
+        for shape in visuals or [shape for shape in link.collisions if shape.exists]:
+            geom = _add_shape(spec, robot, bodies, shape, visible=True)
+            geom.rgba, geom.group = shape.rgba, _VISIBLE
+            bare.discard(link_frame(model, name).parentJoint)
+    for joint in bare:
+        ends = [model.jointPlacements[child].translation for child in model.children[joint]]
+        for end in ends or [2 * model.inertias[joint].lever]:
+            bone = {"fromto": np.r_[0, 0, 0, end + 1e-4], "size": (_BONE * robot.leg_length, 0, 0)}
+            bodies[joint].add_geom(type=_GEOM.mjGEOM_CAPSULE, group=_VISIBLE, **bone)
 
 
-def _add_scenery(spec: mujoco.MjSpec, ground: mujoco.MjsGeom) -> None:
+def _add_scenery(spec: mujoco.MjSpec, ground: mujoco.MjsGeom, extent: float) -> None:
     kinds, patterns, size = mujoco.mjtTexture, mujoco.mjtBuiltin, {"width": 256, "height": 256}
     sky = {"rgb1": (0.45, 0.6, 0.8), "rgb2": (0.8, 0.86, 0.92)}
     spec.add_texture(
@@ -178,6 +200,7 @@ def _add_scenery(spec: mujoco.MjSpec, ground: mujoco.MjsGeom) -> None:
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "tiles"
     ground.material = material.name
     spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (0.35,) * 3, (0.35,) * 3
+    spec.stat.extent = extent  # which a stray mesh would blow up, and the clipping with it
     spec.visual.quality.shadowsize = 2048
     spec.visual.global_.offwidth, spec.visual.global_.offheight = 1920, 1080
     sun = spec.worldbody.first_body().add_light(pos=(1.5, -1.5, 4), dir=(-1.5, 1.5, -4.5))

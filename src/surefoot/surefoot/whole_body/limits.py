@@ -20,16 +20,16 @@ class JointLimits:
     """
 
     def __init__(self, robot: Robot) -> None:
-        model = robot.model
-        lower, upper = model.lowerPositionLimit[7:], model.upperPositionLimit[7:]
+        lower, upper = robot.position_limits
         margin = np.minimum(_MARGIN, (upper - lower) / 4)
         # The lower side comes first, mirrored so that both sides read as upper bounds.
         self._stops = np.concatenate([-lower - margin, upper - margin])
-        for knee in robot.knees:
-            straight = knee if robot.stance[knee] > 0 else knee + len(lower)
-            bend = _LEAST_BEND * abs(robot.stance[knee])
-            self._stops[straight] = min(self._stops[straight], -bend)
-        self._top_speed = np.tile(model.velocityLimit[6:], 2)
+        for leg in robot.legs:
+            for knee, straight in zip(leg.knees, leg.straight, strict=True):
+                bend = robot.stance[knee] - straight
+                stop, sign = (knee, -1) if bend > 0 else (knee + len(lower), 1)
+                self._stops[stop] = min(self._stops[stop], sign * (straight + _LEAST_BEND * bend))
+        self._top_speed = np.tile(robot.model.velocityLimit[6:], 2)
         self._least_speed = -np.minimum(_RETURN_SPEED, self._top_speed / 2)
 
     def accelerations(self, positions: Array, velocities: Array) -> tuple[Array, Array]:

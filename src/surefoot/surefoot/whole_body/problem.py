@@ -12,6 +12,7 @@ Constraints  M·a + h − Jᵀf = (0, τ), with τ within the torque limits;
 
 import numpy as np
 import pinocchio as pin
+from scipy.linalg import block_diag
 
 from surefoot.config import WholeBodyConfig
 from surefoot.model.robot import Robot
@@ -22,10 +23,12 @@ from surefoot.whole_body.limits import JointLimits
 from surefoot.whole_body.qp import INFINITY, Qp
 
 _LEG_POSTURE_WEIGHT = 1e-4  # only keeps a straight knee well posed
+_GEAR_WEIGHT = 100.0
 _WRENCH_WEIGHTS = np.array([1.0, 1.0, 0.01, 100.0, 100.0, 100.0])  # prefer loading sole centres
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
 _LEAST_LOAD = 0.02  # [weight] keeps a foot in contact pressed down
 _CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
+_TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
 _CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
 # Rows of the task matrix.
 _FEET, _COM, _BASE = (slice(0, 6), slice(6, 12)), slice(12, 15), slice(15, 18)
@@ -48,12 +51,17 @@ class WholeBodyProblem:
         self._weights[_COM], self._weights[_BASE] = config.com_weight, config.torso_weight
         # The ground's vertical force and its torques about the ZMP count as the m/s² they cause.
         self._weights[_COM] *= np.array([GRAVITY, robot.omega**2, robot.omega**2]) ** 2
-        self._posture_weights = np.full(nv - 6, config.posture_weight)
-        self._posture_weights[robot.legs[0] + robot.legs[1]] = _LEG_POSTURE_WEIGHT
+        posture_weights = np.full(nv - 6, config.posture_weight)
+        posture_weights[robot.leg_joints] = _LEG_POSTURE_WEIGHT
         wrench_weights = _WRENCH_WEIGHTS / np.repeat([1.0, robot.leg_length**2], 3)
-        self._H0 = np.diag(
-            np.r_[np.zeros(6), self._posture_weights, wrench_weights, wrench_weights]
-        )
+
+        gears = robot.gear_matrix
+        # The stance keeps the couplings, so a posture task along them does too.
+        self._posture = np.diag(posture_weights) + _GEAR_WEIGHT * gears.T @ gears
+        self._H0 = block_diag(np.zeros((6, 6)), self._posture, *[np.diag(wrench_weights)] * 2)
+        # Without ankle roll, a foot rolls with its leg, and stands on its lower edge.
+        self._edge = robot.tread.offset.imag
+        self._foot_rows = np.array([1.0, 1.0, 1.0, robot.rolls_ankles, 1.0, 1.0])
 
         # Rows of A: the dynamics, scaled to lie within ±1, then the cones.
         self._row_scale = np.r_[np.full(6, robot.weight), robot.torque_limits]
@@ -62,7 +70,10 @@ class WholeBodyProblem:
         self._loads = np.zeros(12)  # −weight for each wrench that acts
         A = np.zeros((nv + 32, n))
         for side, sole in zip(Side, robot.soles, strict=True):
-            size = _CONE_SIZE * sole.size[0], _CONE_SIZE * sole.size[1]
+            size = (
+                _CONE_SIZE * sole.size[0],
+                _CONE_SIZE * sole.size[1] * (robot.rolls_ankles or 0.02),
+            )
             A[nv + 16 * side :][:16, self._wrenches[side]] = wrench_cone(size, config.friction)
         unbounded = np.full(n + len(A), INFINITY)
         self._qp = Qp(self._H0, np.zeros(n), A, -unbounded, unbounded, equalities=6)
@@ -86,7 +97,7 @@ class WholeBodyProblem:
         qp.g = -weighted.dot(self._goals)
         k, positions, velocities = self._config.posture_bandwidth, q[7:], v[6:]
         posture = k * k * (self._robot.stance - positions) - 2 * k * velocities
-        qp.g[6:nv] -= self._posture_weights * posture
+        qp.g[6:nv] -= self._posture.dot(posture)
 
         self._dynamics[:, nv:] = self._tasks[:12, :nv].T * self._loads
         np.divide(self._dynamics, self._row_scale[:, None], out=qp.A[:nv])
@@ -114,7 +125,8 @@ class WholeBodyProblem:
         for side, touching in zip(Side, contact, strict=True):
             rows, wrench = _FEET[side], self._wrenches[side]
             swing_weights = config.swing_weight * _SWING_WEIGHTS
-            self._weights[rows] = config.contact_weight if touching else swing_weights
+            weights = config.contact_weight if touching else swing_weights
+            self._weights[rows] = weights * self._foot_rows
             self._loads[rows] = -self._robot.weight * touching
             self._qp.lower[wrench][2] = _LEAST_LOAD if touching else -INFINITY
             cones[side] = 0.0 if touching else INFINITY
@@ -124,7 +136,12 @@ class WholeBodyProblem:
         """A foot in contact comes to rest and bears a wrench. A swinging one follows its path."""
         model, data, frame = self._robot.model, self._data, self._robot.sole_frames[side]
         rows, T_odom_sole = _FEET[side], pin.updateFramePlacement(model, data, frame)
-        J = self._tasks[rows, : self._nv] = pin.getFrameJacobian(model, data, frame, _LOCAL)
+        J = pin.getFrameJacobian(model, data, frame, _LOCAL)
+        if self._edge and target.contact[side]:
+            rise = T_odom_sole.rotation[2, 1] / _TIPPED
+            T_sole_edge = pin.SE3(np.eye(3), np.array([0, -self._edge * min(max(rise, -1), 1), 0]))
+            J, T_odom_sole = T_sole_edge.toActionMatrixInverse().dot(J), T_odom_sole * T_sole_edge
+        self._tasks[rows, : self._nv] = J
         twist = J.dot(target.velocity)
         drift = pin.getFrameClassicalAcceleration(model, data, frame).vector
         if target.contact[side]:

@@ -6,8 +6,8 @@ from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import Imu, JointState
 
 from surefoot.errors import InputError
+from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
-from surefoot.model.soles import link_frame
 from surefoot.signals import Array, Sensors, Side
 from surefoot_ros.conversions import from_stamp
 

@@ -42,8 +42,9 @@ class Wiring:
                 raise InputError(
                     f"parameters: command_joints: {unknown('joint', str(joint), names)}"
                 )
+        followers = [names[gear.follower] for gear in parameters.robot.gears]
         for name in names:
-            if joints.count(name) != 1:
+            if joints.count(name) != 1 and (name in joints or name not in followers):
                 raise InputError(f'parameters: command_joints: should list "{name}" once')
         wrenches = [
             topic(f"{side}_wrench_topic", "", f"Of the {side} foot's sensor, if there is one.")
@@ -94,6 +95,11 @@ class Ros2ControlBridge(HardwareBridge):
         self.take(self._broadcasts.sample(joints))
 
     def _send(self, torque: Array) -> None:
+        """A coupled joint that has no motor leaves its share to the joint that it follows."""
+        for gear in self.robot.gears:
+            if gear.follower not in self._wiring.command_order:
+                torque[gear.leader] += gear.ratio * torque[gear.follower]
+                torque[gear.follower] = 0.0
         self._broadcasts.commanded = torque
         self.commands.publish(Float64MultiArray(data=torque[self._wiring.command_order].tolist()))
 

@@ -46,7 +46,7 @@ class Wiring:
     @classmethod
     def declare(cls, parameters: Parameters) -> "Wiring":
         robot = parameters.robot
-        moving = {name for name, joint in robot.urdf.joints.items() if joint.get("type") != "fixed"}
+        moving = {name for name, joint in robot.urdf.joints.items() if joint.moves}
         if strays := sorted(set(robot.joint_names) - set(MOTOR_JOINTS)):
             raise InputError(f'{robot.name}: the G1 has no motor "{strays[0]}"; use the robot g1')
         if locked := sorted(moving & set(MOTOR_JOINTS) - set(robot.joint_names)):

@@ -16,11 +16,11 @@ from rclpy.parameter import Parameter
 
 from surefoot.config import Config
 from surefoot.errors import InputError
-from surefoot.model.robot import Robot
+from surefoot.model.robot import Robot, load_quietly
 from surefoot.schema import declarations, flatten
 
 _OTHERS = {"sim", "pace", "qos_overrides"}  # sections that are no concern of the controller's
-_load = functools.cache(Robot.load)  # composed nodes share their robot
+_load = functools.cache(load_quietly)  # composed nodes share their robot
 
 
 class Parameters:

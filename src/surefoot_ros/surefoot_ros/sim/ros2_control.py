@@ -26,7 +26,7 @@ class Ros2ControlRobot(PosingNode):
         if self._wiring.wrenches and not self.config.sim.foot_sensors:
             raise InputError("parameters: wrench topics need sim.foot_sensors")
         joints = robot.urdf.joints
-        self._names = sorted(name for name in joints if joints[name].get("type") != "fixed")
+        self._names = sorted(name for name in joints if joints[name].moves)
         places = {name: place for place, name in enumerate(robot.joint_names)}
         self._order = [places.get(name, -1) for name in self._names]
 
@@ -71,7 +71,7 @@ class Ros2ControlRobot(PosingNode):
         order = self._wiring.command_order
         if len(message.data) != len(order) or not np.isfinite(message.data).all():
             raise InputError(f"needs {len(order)} finite efforts")
-        torque, rest = np.zeros((2, len(order)))
+        torque, rest = np.zeros((2, len(self.robot.joint_names)))
         torque[order] = message.data
         self.obey(
             JointCommand(

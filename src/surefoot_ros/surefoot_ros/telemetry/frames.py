@@ -4,10 +4,10 @@ import numpy as np
 import pinocchio as pin
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 
+from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
-from surefoot.model.soles import link_frame
 from surefoot.poses import midpoint, yaw_of
-from surefoot.signals import State
+from surefoot.signals import Array, State
 from surefoot_ros.conversions import BASE_FRAME, FOOTPRINT_FRAME, ODOMETRY_FRAME, header
 
 _SOLE_FRAMES = "l_sole", "r_sole"
@@ -22,17 +22,26 @@ class Frames:
     def __init__(self, robot: Robot, links: bool) -> None:
         self._robot, self._data, urdf = robot, robot.model.createData(), robot.urdf
         self.base = urdf.root_link if BASE_FRAME in urdf.links else BASE_FRAME
-        self._moving = [urdf.ends(joint) for joint in robot.joint_names] * links
-        self._fixed = [urdf.ends(joint) for joint in urdf.joints if joint not in robot.joint_names]
-        self._fixed *= links
+        ends = {name: (joint.parent, joint.child) for name, joint in urdf.joints.items()}
+        self._moving = [ends[joint] for joint in robot.joint_names] * links
+        self._fixed = [ends[joint] for joint in ends if joint not in robot.joint_names] * links
         self._links = {link: link_frame(robot.model, link) for link in urdf.links}
+        # The controller's own base has x forward and z up, which a URDF's root need not.
+        self._T_own_root = self._links[urdf.root_link].placement
+        self._T_own_base = self._T_own_root if self.base == urdf.root_link else pin.SE3.Identity()
+
+    def odometry(self, state: State) -> tuple[Array, Array]:
+        """Return the pose of `base` as x, y, z and a quaternion, and its twist in its own frame."""
+        T_odom_base = pin.XYZQUATToSE3(state.configuration[:7]) * self._T_own_base
+        twist = self._T_own_base.actInv(pin.Motion(state.velocity[:6]))
+        return pin.SE3ToXYZQUAT(T_odom_base), twist.vector
 
     def fixed(self) -> list[TransformStamped]:
         robot = self._robot
         pin.forwardKinematics(robot.model, self._data, pin.neutral(robot.model))
         transforms = [self._joint(0.0, *ends) for ends in self._fixed]
         if self.base != robot.urdf.root_link:
-            transforms.append(_transform(0.0, self.base, robot.urdf.root_link, pin.SE3.Identity()))
+            transforms.append(_transform(0.0, self.base, robot.urdf.root_link, self._T_own_root))
         for name, sole in zip(_SOLE_FRAMES, robot.soles, strict=True):
             if name not in robot.urdf.links:
                 transforms.append(_transform(0.0, sole.link, name, pin.SE3(sole.pose)))
@@ -40,11 +49,11 @@ class Frames:
 
     def moving(self, state: State) -> list[TransformStamped]:
         pin.forwardKinematics(self._robot.model, self._data, state.configuration)
-        T_odom_base = self._data.oMi[1]
+        T_odom_base = self._data.oMi[1] * self._T_own_base
         transforms = [_transform(state.time, ODOMETRY_FRAME, self.base, T_odom_base)]
         if FOOTPRINT_FRAME not in self._links:
             xy, z = midpoint(state.feet).xy, min(foot.z for foot in state.feet)
-            level = pin.rpy.rpyToMatrix(0.0, 0.0, yaw_of(T_odom_base.rotation))
+            level = pin.rpy.rpyToMatrix(0.0, 0.0, yaw_of(self._data.oMi[1].rotation))
             T_base_footprint = T_odom_base.actInv(pin.SE3(level, np.array([xy.real, xy.imag, z])))
             transforms.append(_transform(state.time, self.base, FOOTPRINT_FRAME, T_base_footprint))
         return transforms + [self._joint(state.time, *ends) for ends in self._moving]

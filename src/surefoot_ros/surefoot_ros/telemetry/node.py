@@ -37,6 +37,9 @@ class TelemetryNode(SignalNode):
     def prepare(self) -> None:
         self._frames, self._check = Frames(self.robot, self._describes), SignalCheck(self.robot)
         self._markers, self._balancing = Markers(self.robot, self.config), False
+        if not self.parameters.fixed("repairs_told", False, "Do not log the URDF's repairs."):
+            for note in self.robot.notes:
+                self.log(f"{self.robot.urdf.source.name}: {note}")
 
     def connect(self) -> None:
         self._outputs: list[tuple[Any, Throttle, Callable[[State], Any]]] = []
@@ -86,8 +89,9 @@ class TelemetryNode(SignalNode):
         odometry = Odometry(header=header(state.time), child_frame_id=self._frames.base)
         p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
         v, w = odometry.twist.twist.linear, odometry.twist.twist.angular
-        p.x, p.y, p.z, q.x, q.y, q.z, q.w = state.configuration[:7].tolist()
-        v.x, v.y, v.z, w.x, w.y, w.z = state.velocity[:6].tolist()
+        pose, twist = self._frames.odometry(state)
+        p.x, p.y, p.z, q.x, q.y, q.z, q.w = pose.tolist()
+        v.x, v.y, v.z, w.x, w.y, w.z = twist.tolist()
         return odometry
 
     def _joint_states(self, state: State) -> JointState:

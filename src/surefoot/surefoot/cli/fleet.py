@@ -1,0 +1,88 @@
+"""`surefoot bench fleet`."""
+
+import json
+import os
+from argparse import Namespace
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from surefoot.cli import EXIT_FAILED
+from surefoot.description.robot_file import locate
+from surefoot.errors import InputError
+from surefoot.porting.drive import workers
+from surefoot.porting.trial import Result, try_robot
+
+MAX_ROBOTS = 1000
+_DURATIONS = 3, 3600  # [s]
+_COLUMNS = {
+    "kg": ("mass", ".1f"),
+    "leg m": ("leg_length", ".2f"),
+    "joints": ("joints", "d"),
+    "import s": ("import_time", ".1f"),
+    "ordered m/s": ("ordered_speed", ".2f"),
+    "true m/s": ("speed", ".2f"),
+    "180° s": ("turn_time", ".0f"),
+}
+
+
+def main(arguments: Namespace) -> int:
+    if not _DURATIONS[0] <= arguments.duration <= _DURATIONS[1]:
+        raise InputError(f"--duration: should be from {_DURATIONS[0]} to {_DURATIONS[1]} s")
+    sources = list(dict.fromkeys(source for path in arguments.paths for source in _robots(path)))
+    if len(sources) > MAX_ROBOTS:
+        raise InputError(f"found {len(sources)} robots; the limit is {MAX_ROBOTS}")
+    with workers(arguments.jobs, len(sources)) as pool:
+        trial = partial(try_robot, duration=arguments.duration, seed=arguments.seed)
+        results = list(tqdm(pool.map(trial, sources), "robots", len(sources), False, disable=None))
+    passed = sum(not result.failure for result in results)
+    if arguments.json:
+        robots = [
+            asdict(r) | {"passed": not r.failure, "failure": r.failure or None} for r in results
+        ]
+        print(json.dumps({"passed": passed, "total": len(results), "robots": robots}))
+    else:
+        print(*_table(results), f"{passed} of {len(results)} passed", sep="\n")
+    return 0 if passed == len(results) else EXIT_FAILED
+
+
+def _robots(path: str) -> list[str]:
+    """Return a robot, or all that a folder holds at any depth."""
+    if not Path(path).is_dir():
+        if not locate(path).exists():
+            raise InputError(f"{path}: no such file")
+        return [path]
+    files = sorted(map(str, Path(path).rglob("*.*")))
+    if found := [file for file in files if file.casefold().endswith((".urdf", ".urdf.xacro"))]:
+        return found
+    raise InputError(f"{path}: holds no .urdf or .urdf.xacro file")
+
+
+def _table(results: list[Result]) -> list[str]:
+    rows = [["robot", *_COLUMNS, "result"]]
+    for label, result in zip(_labels([result.source for result in results]), results, strict=True):
+        values = [(getattr(result, key), style) for key, style in _COLUMNS.values()]
+        cells = ["-" if value is None else format(value, style) for value, style in values]
+        verdict = "; ".join([result.failure, *result.check_up[:1]]) if result.failure else "passed"
+        rows.append([label, *cells, verdict])
+    first, *widths, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return [
+        "  ".join([label.ljust(first), *map(str.rjust, cells, widths), verdict])
+        for label, *cells, verdict in rows
+    ]
+
+
+def _labels(sources: list[str]) -> list[str]:
+    """Name each by its file, and if that says too little, also by the folder that sets it apart."""
+    paths = [Path(source).absolute() for source in sources]
+    stems = [path.name.partition(".")[0] for path in paths]
+    labels = []
+    for path, stem in zip(paths, stems, strict=True):
+        if stem in ("robot", "model") or stems.count(stem) > 1:
+            shared = [os.path.commonpath([path, other]) for other in paths if other != path]
+            own = path.relative_to(max(shared, key=len, default=path.parent.parent))
+            stem = f"{own.parts[0]}/{stem}" if len(own.parts) > 1 else path.name
+        labels.append(stem)
+    return labels

@@ -1,0 +1,84 @@
+"""`surefoot import`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from surefoot.cli.shared import write_robot_file
+from surefoot.config import Config
+from surefoot.errors import some
+from surefoot.model.robot import Robot, load_quietly
+from surefoot.porting.checkup import check_up
+from surefoot.porting.export import check_output, robot_file_text
+from surefoot.signals import GRAVITY, Array
+
+
+def main(arguments: Namespace) -> int:
+    if output := arguments.output:
+        check_output(output)
+    robot = load_quietly(arguments.robot)
+    config = Config.for_robot(robot)
+    findings = check_up(robot, config)
+    if output:
+        write_robot_file(output, robot_file_text(robot, output.parent, robot.settings))
+    if arguments.json:
+        print(
+            json.dumps(
+                _summary(robot, config) | {"check_up": findings, "file": output and str(output)}
+            )
+        )
+        return 0
+    print(f"{robot.name}: {robot.weight / GRAVITY:.1f} kg, with legs of {robot.hip_height:.2f} m")
+    for name, text in _facts(robot, config).items():
+        print(f"  {name:<8}{text}")
+    for title, lines in (("Repaired or assumed", robot.notes), ("What will limit it", findings)):
+        if lines:
+            print(title, *lines, sep="\n  - ")
+    if output:
+        print(f"Wrote {output}. Next: surefoot walk --robot {output}")
+    return 0
+
+
+def _summary(robot: Robot, config: Config) -> dict[str, Any]:
+    return {
+        "robot": robot.name,
+        "mass": robot.weight / GRAVITY,
+        "leg_length": robot.hip_height,
+        "joint_names": robot.joint_names,
+        "locked_joints": robot.locked_joints,
+        "imu_link": robot.imu_link,
+        "soles": [{"link": s.link, "size": s.size, "pose": s.pose.tolist()} for s in robot.soles],
+        "step_time": config.gait.step_time,
+        "max_forward": config.planner.max_forward,
+        "max_yaw_rate": config.planner.max_yaw_rate,
+        "repairs": robot.notes,
+    }
+
+
+def _facts(robot: Robot, config: Config) -> dict[str, str]:
+    (left, right), locked, stance = robot.soles, robot.locked_joints, robot.standing
+    forward, _, up = map(_direction, robot.R_root_base.T)
+    gait, planner = config.gait, config.planner
+    return {
+        "legs": ", ".join(robot.legs[0].parts),
+        "feet": f"{left.link} and {right.link}, "
+        f"with soles of {100 * left.size[0]:.1f} × {100 * left.size[1]:.1f} cm",
+        "axes": f"{forward} of {robot.urdf.root_link} is forward, and {up} is up",
+        "IMU": f"in {robot.imu_link}",
+        "joints": f"{len(robot.stance)} controlled"
+        + (f"; locked {some(locked)}" if locked else ""),
+        "stance": f"knees {'forward' if stance.knee_bend > 0 else 'backward'} by "
+        f"{abs(stance.knee_bend):.2f} rad, feet {stance.width:.2f} m apart, "
+        f"CoM {stance.com_height:.2f} m high",
+        "gait": f"a step every {gait.step_time:.2f} s, {100 * gait.swing_height:.1f} cm high; "
+        f"up to {planner.max_forward:.2f} m/s and {planner.max_yaw_rate:.2f} rad/s",
+    }
+
+
+def _direction(vector: Array) -> str:
+    axis = int(abs(vector).argmax())
+    if abs(vector[axis]) < 1 - 1e-6:
+        return str(np.round(vector, 2).tolist())
+    return f"{'+' if vector[axis] > 0 else '-'}{'xyz'[axis]}"

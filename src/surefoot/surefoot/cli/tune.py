@@ -1,0 +1,53 @@
+"""`surefoot tune`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from surefoot.cli.shared import write_robot_file
+from surefoot.config import robot_defaults
+from surefoot.description.robot_file import built_in_robots, is_robot_file
+from surefoot.model.robot import Robot
+from surefoot.porting.drive import workers
+from surefoot.porting.export import check_output, robot_file_text, with_settings
+from surefoot.porting.tuning import FINALISTS, POPULATION, RETRIALS, tune
+
+
+def main(arguments: Namespace) -> int:
+    robot = Robot.load(arguments.robot)
+    has_file = is_robot_file(robot.path) and arguments.robot.casefold() not in built_in_robots()
+    output = arguments.output or (robot.path if has_file else Path(f"{robot.name}.yaml"))
+    check_output(output)
+    present = robot_defaults(robot)
+    total = arguments.trials + RETRIALS * (1 + min(FINALISTS, arguments.trials))
+    with (
+        workers(arguments.jobs, POPULATION) as pool,
+        tqdm(desc="tuning", total=total, unit="trial", leave=False, disable=None) as progress,
+    ):
+        tuning = tune(arguments.robot, arguments.trials, arguments.seed, pool, progress.update)
+    if tuning.settings and has_file and output.resolve() == robot.path.resolve():
+        write_robot_file(output, with_settings(output, tuning.settings))
+    elif tuning.settings:
+        write_robot_file(
+            output, robot_file_text(robot, output.parent, {**robot.settings, **tuning.settings})
+        )
+
+    before, after = tuning.before, tuning.after
+    if arguments.json:
+        scores = {"before": before._asdict(), "after": after._asdict()}
+        file = str(output) if tuning.settings else None
+        print(
+            json.dumps({"robot": robot.name, **scores, "settings": tuning.settings, "file": file})
+        )
+    elif not tuning.settings:
+        print(f"It reaches {before.speed:.2f} m/s, and survives pushes of {before.push:.2f} m/s.")
+        print("Found nothing that is surely better, and wrote nothing. More --trials may.")
+    else:
+        print(f"  {'speed reached, m/s':<30}{before.speed:.2f} → {after.speed:.2f}")
+        print(f"  {'push survived, m/s':<30}{before.push:.2f} → {after.push:.2f}")
+        for name, value in tuning.settings.items():
+            print(f"  {name:<30}{present[name]:.3g} → {value:.3g}")
+        print(f"Wrote {output}")
+    return 0

@@ -1,0 +1,54 @@
+"""Expanding xacro, in a process of its own.
+
+Macros may loop or grow without end, and the library keeps global state. A process can be given
+a time limit, and leaves nothing behind. It is no sandbox: a xacro file runs code.
+"""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from surefoot.description.packages import find_package
+from surefoot.errors import InputError
+
+TIME_LIMIT = 10  # [s]
+
+
+def expand(path: Path, arguments: Mapping[str, str]) -> bytes:
+    """Return the URDF that a xacro file stands for."""
+    command = [sys.executable, "-m", __name__, str(path.resolve()), json.dumps(dict(arguments))]
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT, check=False)
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{path}: xacro: still expanding after {TIME_LIMIT} s") from None
+    if done.returncode:
+        reason = ["it stopped", *done.stderr.decode(errors="replace").splitlines()][-1]
+        raise InputError(f"{path}: xacro: {reason:.300}")
+    return done.stdout
+
+
+def _main(path: Path, arguments: dict[str, str]) -> None:
+    import xacro
+    from xacro import substitution_args
+
+    def find(name: str) -> str:
+        # A missing package matters only if a file is included from it.
+        return str(find_package(name, path.parent) or f"package://{name}")
+
+    substitution_args._eval_find = find  # by itself, it knows only a sourced workspace
+    try:
+        urdf = xacro.process_file(str(path), mappings=arguments).toxml()
+    except Exception as error:  # expressions in the file may raise anything
+        reason = " ".join(str(error).split())
+        if "Undefined substitution argument" in reason:
+            reason += "; give it under xacro_args in a robot file"
+        elif "package://" in reason:
+            reason += "; put that package beside this one, or source its workspace"
+        sys.exit(reason)
+    sys.stdout.buffer.write(urdf.encode())
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]), json.loads(sys.argv[2]))

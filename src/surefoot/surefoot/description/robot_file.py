@@ -1,0 +1,140 @@
+"""The robot file: a few lines of YAML with what a URDF does not say. What it omits is inferred."""
+
+import fnmatch
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, field_validator
+
+from surefoot.description.packages import resolve
+from surefoot.description.urdf import Urdf
+from surefoot.errors import InputError, install_hint, unknown
+from surefoot.files import data_folder, read_yaml
+from surefoot.schema import Schema, flatten, validate
+
+Triple = tuple[float, float, float]
+
+
+def _not_zero(vector: Triple) -> Triple:
+    if math.hypot(*vector) < 1e-6:
+        raise ValueError("should be a direction, such as [1, 0, 0]")
+    return vector
+
+
+SoleExtent = Annotated[float, Field(ge=0.002, le=1)]
+Offset = Annotated[float, Field(ge=-1, le=1)]
+Positive = Annotated[float, Field(ge=1e-3, le=1e6)]
+Direction = Annotated[Triple, AfterValidator(_not_zero)]
+
+
+class FootEntry(Schema):
+    link: str
+    xyz: tuple[Offset, Offset, Offset] | None = None
+    rpy: Triple | None = None
+    size: tuple[SoleExtent, SoleExtent] | None = None
+
+
+class FeetEntry(Schema):
+    left: FootEntry
+    right: FootEntry
+
+
+class StanceEntry(Schema):
+    knees: Literal["forward", "backward"] | None = None
+    knee_bend: Annotated[float, Field(ge=0.1, le=2.5)] | None = None
+    width: Annotated[float, Field(ge=0.01, le=2)] | None = None
+    joints: dict[str, float] = Field(default_factory=dict)
+
+
+class CouplingEntry(Schema):
+    follows: str
+    ratio: Annotated[float, Field(ge=-100, le=100)] = 1
+    offset: float = 0
+
+
+class LimitsEntry(Schema):
+    lower: float | None = None
+    upper: float | None = None
+    effort: Positive | None = None
+    velocity: Positive | None = None
+
+
+class RobotFile(Schema):
+    version: Literal[1] = 1
+    urdf: str
+    xacro_args: dict[str, str | bool | int | float] = Field(default_factory=dict)
+    imu_link: str | None = None
+    forward: Direction | None = None
+    up: Direction | None = None
+    feet: FeetEntry | None = None
+    stance: StanceEntry = StanceEntry()
+    locked_joints: tuple[str, ...] | None = None
+    coupled_joints: dict[str, CouplingEntry] | None = None
+    limits: dict[str, LimitsEntry] = Field(default_factory=dict)
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("settings")
+    @classmethod
+    def _flat(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        return flatten(settings)
+
+    def limits_of(self, joint: str) -> dict[str, float]:
+        """Return the limits that are given for a joint. Of several patterns, the last one wins."""
+        entries = [
+            e for key, e in self.limits.items() if key == joint or fnmatch.fnmatchcase(joint, key)
+        ]
+        return {key: value for entry in entries for key, value in entry if value is not None}
+
+
+def built_in_robots() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(data_folder("config").glob("*.yaml"))}
+
+
+def is_robot_file(path: Path) -> bool:
+    return path.suffix.casefold() in (".yaml", ".yml")
+
+
+def locate(source: str | Path) -> Path:
+    """Return the file behind a built-in robot's name or a path."""
+    built_in, path = built_in_robots(), Path(source)
+    if str(source).casefold() in built_in:
+        return built_in[str(source).casefold()]
+    if not path.suffix:
+        raise InputError(f"{unknown('robot', str(source), built_in)} (or give a .yaml or .urdf)")
+    return path
+
+
+def read_description(path: Path) -> tuple[RobotFile, Urdf]:
+    """Read a robot file and its URDF. A bare URDF stands for a file that gives nothing else."""
+    if not is_robot_file(path):
+        if not path.exists():
+            raise InputError(f"{path}: no such file")
+        return RobotFile(urdf=str(path)), Urdf(path.absolute())
+    file = validate(RobotFile, read_yaml(path), str(path))
+    if (source := resolve(file.urdf, path.resolve().parent)) is None:
+        remedy = "give a path from this file's folder, or a package:// URI"
+        if file.urdf.startswith("package://example-robot-data/"):
+            remedy = install_hint("robots")
+        raise InputError(f'{path}: urdf: no file "{file.urdf}"; {remedy}')
+    urdf = Urdf(source, {name: str(value) for name, value in file.xacro_args.items()})
+    _check_names(file, urdf, path)
+    return file, urdf
+
+
+def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
+    links = {f"feet.{side}": foot.link for side, foot in file.feet or ()}
+    for key, link in (links | {"imu_link": file.imu_link or urdf.root_link}).items():
+        if link not in urdf.links:
+            raise InputError(f"{path}: {key}: {unknown('link', link, urdf.links)}")
+    moving = [name for name, joint in urdf.joints.items() if joint.moves]
+    couplings = file.coupled_joints or {}
+    joints = {
+        "stance.joints": [*file.stance.joints],
+        "locked_joints": [*(file.locked_joints or ())],
+        "coupled_joints": [*couplings, *(entry.follows for entry in couplings.values())],
+        "limits": [key for key in file.limits if not fnmatch.filter(moving, key)],
+    }
+    for key, names in joints.items():
+        if strays := [name for name in names if name not in moving]:
+            raise InputError(f"{path}: {key}: {unknown('moving joint', strays[0], moving)}")

@@ -1,0 +1,134 @@
+"""The model that is controlled, and the place of each part within it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.description.shapes import Shape
+from surefoot.description.urdf import Urdf
+from surefoot.model.multibody import link_frame
+from surefoot.model.soles import Sole
+from surefoot.poses import Tread
+from surefoot.signals import GRAVITY, Array
+
+
+@dataclass(frozen=True, eq=False)
+class LegJoints:
+    """Indices into joint vectors. `joints` runs from pelvis to foot, and `parts` names each."""
+
+    joints: list[int]
+    parts: list[str]
+    hip: int
+    knees: list[int]
+    ankle: int
+    ankle_roll: int | None
+    straight: Array  # the knees' positions when the leg is straight
+    flexing: Array  # and their change for each radian by which a knee bends forward
+
+
+@dataclass(frozen=True)
+class Gear:
+    """q[follower] = ratio · q[leader] + offset."""
+
+    follower: int
+    leader: int
+    ratio: float
+    offset: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Body:
+    """A robot before it has a stance. The base's frame has x forward and z up."""
+
+    urdf: Urdf
+    model: pin.Model
+    soles: tuple[Sole, Sole]
+    sole_frames: tuple[int, int]
+    legs: tuple[LegJoints, LegJoints]
+    leg_shapes: list[Shape]  # for collisions, from the hips to the ankles
+    arms: list[list[int]]  # indices into joint vectors, from the shoulder out
+    gears: list[Gear]
+    leg_length: float  # from hip to ankle, when straight
+
+    @property
+    def weight(self) -> float:
+        """[N]"""
+        return pin.computeTotalMass(self.model) * GRAVITY
+
+    @property
+    def torque_limits(self) -> Array:
+        return self.model.effortLimit[6:].copy()
+
+    @property
+    def position_limits(self) -> tuple[Array, Array]:
+        return self.model.lowerPositionLimit[7:].copy(), self.model.upperPositionLimit[7:].copy()
+
+    @property
+    def leg_joints(self) -> list[int]:
+        return self.legs[0].joints + self.legs[1].joints
+
+    @cached_property
+    def gear_matrix(self) -> Array:
+        """Its product with a change of the joint positions is zero, if that keeps the couplings."""
+        matrix = np.zeros((len(self.gears), self.model.nv - 6))
+        for row, gear in zip(matrix, self.gears, strict=True):
+            row[[gear.follower, gear.leader]] = 1.0, -gear.ratio
+        return matrix
+
+    @property
+    def R_root_base(self) -> Array:
+        return link_frame(self.model, self.urdf.root_link).placement.rotation.T
+
+    @property
+    def locked_joints(self) -> list[str]:
+        """The joints that could move, but are held at zero. Mimic joints go without saying."""
+        joints = self.urdf.joints.items()
+        free = [name for name, joint in joints if joint.moves and not joint.mimic]
+        return [name for name in free if not self.model.existJointName(name)]
+
+    @property
+    def pelvis(self) -> int:
+        """The Pinocchio joint from whose body the legs hang."""
+        return self.model.parents[self.legs[0].joints[0] + 2]
+
+    @property
+    def rolls_ankles(self) -> bool:
+        return all(leg.ankle_roll is not None for leg in self.legs)
+
+    @property
+    def sole_corner(self) -> complex:
+        """The front left corner of the rectangle that both soles cover, from its centre [m]."""
+        return complex(*np.minimum(self.soles[0].size, self.soles[1].size)) / 2
+
+    @cached_property
+    def tread(self) -> Tread:
+        """The part of a sole in which the ankle can bear the robot's whole weight.
+
+        Without ankle roll that is the outer edge, onto which the foot tips as the body sways over.
+        """
+        (heel, toe), (right, left) = self._bearing(axis=0), self._bearing(axis=1)
+        if not self.rolls_ankles:
+            return Tread(complex((heel + toe) / 2, self.sole_corner.imag), (toe - heel) / 2 + 0j)
+        return Tread((heel + toe) / 2 + 0j, complex((toe - heel) / 2, max(min(left, -right), 0.0)))
+
+    def ankle_in_sole(self, side: int, joint: int) -> Array:
+        """Return where a joint of the ankle lies in the sole's frame, with every joint at zero."""
+        pin.framesForwardKinematics(self.model, data := self.model.createData(), self.neutral())
+        return data.oMf[self.sole_frames[side]].actInv(data.oMi[joint + 2].translation)
+
+    def neutral(self) -> Array:
+        return pin.neutral(self.model)
+
+    def _bearing(self, axis: int) -> tuple[float, float]:
+        half = (self.sole_corner.real, self.sole_corner.imag)[axis]
+        low, high = -math.inf, math.inf
+        for side, leg in enumerate(self.legs):
+            if (joint := (leg.ankle, leg.ankle_roll)[axis]) is not None:
+                under = self.ankle_in_sole(side, joint)[axis]
+                lever = self.torque_limits[joint] / self.weight
+                low, high = max(low, under - lever), min(high, under + lever)
+        low, high = np.clip([low, max(low, high)], -half, half).tolist()
+        return low, high

@@ -1,0 +1,88 @@
+"""Fitting the gait and the top speeds to what a robot's joints can do."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.model.robot import Robot
+from surefoot.model.stride import Stride, rehearse
+from surefoot.signals import Array
+
+_NOTCHES = {"step_time": 1.1, "double_support": 0.75, "swing_height": 0.72}  # as factors
+_MOST_NOTCHES = 2
+_WORTHWHILE = 0.04  # the relief, as a share of a joint's limit, that a notch must bring
+_PRECISION = 0.08  # share of a top speed to which it is found
+_SPEED_USE = (
+    0.85  # share of a joint's top speed that an easy walk may take, leaving some for balance
+)
+_STOP_MARGIN = 0.03  # [rad]
+MOST_MISSED = 0.03  # [rad]
+
+
+class Envelope(NamedTuple):
+    step_time: float
+    double_support: float
+    swing_height: float
+    max_forward: float
+    max_backward: float
+    max_sideways: float
+    max_yaw_rate: float
+
+
+def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
+    """Return what is usual for the robot's size, eased as far as its own limits call for."""
+    easy = Stride(*usual[:3], vx=robot.walking_speed)
+    easy = _fit_steps(robot, easy)
+    # A joint that even the easy walk strains is allowed as much at the top speeds.
+    allowed = np.maximum(_strains(robot, easy, 1.0), 1.0)
+
+    def top(key: str, speed: float, least: float) -> float:
+        def holds(share: float) -> bool:
+            stride = easy._replace(**{"vx": 0.0} | {key: share * speed})
+            return bool((_strains(robot, stride, 1.0) <= allowed).all())
+
+        low, high = min(least / abs(speed), 1.0), 1.0
+        if holds(high):
+            return abs(speed)
+        while high - low > _PRECISION * low:
+            share = math.sqrt(low * high)
+            low, high = (share, high) if holds(share) else (low, share)
+        return low * abs(speed)
+
+    return Envelope(
+        *easy[:3],
+        max_forward=top("vx", usual.max_forward, robot.walking_speed),
+        max_backward=top("vx", -usual.max_backward, robot.walking_speed / 2),
+        max_sideways=top("vy", usual.max_sideways, 0.01),
+        max_yaw_rate=top("yaw_rate", usual.max_yaw_rate, 0.01),
+    )
+
+
+def _fit_steps(robot: Robot, stride: Stride) -> Stride:
+    """Ease the steps one notch at a time, for as long as a notch relieves the joints enough."""
+
+    def overload(stride: Stride) -> float:
+        return float(np.linalg.norm(np.maximum(_strains(robot, stride, _SPEED_USE) - 1, 0.0)))
+
+    notches = dict.fromkeys(_NOTCHES, _MOST_NOTCHES)
+    present = overload(stride)
+    while present > _WORTHWHILE and any(notches.values()):
+        eased = {
+            key: stride._replace(**{key: factor * getattr(stride, key)})
+            for key, factor in _NOTCHES.items()
+            if notches[key]
+        }
+        least, key = min((overload(candidate), key) for key, candidate in eased.items())
+        if present - least < _WORTHWHILE:
+            break
+        stride, present, notches[key] = eased[key], least, notches[key] - 1
+    return stride
+
+
+def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
+    """Return the shares that a stride takes of the speeds and ranges of the legs' joints."""
+    needs, (lower, upper), legs = rehearse(robot, stride), robot.position_limits, robot.leg_joints
+    speed = needs.speed / (speed_use * robot.model.velocityLimit[6:])
+    past = np.maximum(lower - needs.lowest, needs.highest - upper) + _STOP_MARGIN
+    return np.r_[speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]

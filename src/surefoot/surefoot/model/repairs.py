@@ -1,0 +1,89 @@
+"""Making good the inertias and limits that no real robot has. Each kind of repair adds one note."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.description.robot_file import RobotFile
+from surefoot.description.urdf import Limits, Urdf
+from surefoot.errors import InputError, some
+from surefoot.signals import GRAVITY
+
+UNLIMITED = 1e6  # [rad] stands in for the position limits of a continuous joint
+_DENSITY = 2000.0  # [kg/m³] of a link whose inertia has to be made up
+# Efforts in units of weight × leg length, and speeds in units of √(g / leg length).
+_USUAL_EFFORT, _ABSURD_EFFORT = 0.5, 3.0
+_USUAL_SPEED, _ABSURD_SPEED = 4.0, 100.0
+_EXPORTER_DEFAULT = 1.0  # an effort or speed up to this, on every joint alike, was never filled in
+
+
+def sound_inertias(urdf: Urdf, leg_length: float, notes: list[str]) -> dict[str, pin.Inertia]:
+    """Return for each link the nearest inertia that a body of its mass could have."""
+    inertias, impossible, made_up = {}, [], []
+    for name, link in urdf.links.items():
+        mass, (moments, axes) = link.mass, np.linalg.eigh(link.inertia)
+        matters = mass > 1e-4 * urdf.mass
+        # Second moments of mass along the principal axes: none is negative, or wider than a robot.
+        spread = moments.sum() / 2 - moments
+        absurd = spread.max() > 4 * leg_length**2 * max(mass, 1e-3 * urdf.mass)
+        if absurd or (matters and moments.max() <= 0):
+            radius = (mass / _DENSITY * 3 / (4 * math.pi)) ** (1 / 3)
+            spread = np.full(3, mass * radius**2 / 5)
+            made_up.append(name)
+        elif matters and spread.min() < -1e-3 * abs(moments).max():
+            impossible.append(name)
+        spread = np.maximum(spread, 1e-6 * abs(spread).max())
+        tensor = axes @ np.diag(spread.sum() - spread) @ axes.T
+        inertias[name] = pin.Inertia(mass, link.com, (tensor + tensor.T) / 2)
+    if impossible:
+        notes.append(f"impossible inertia in {some(impossible)}; took the nearest possible one")
+    if made_up:
+        notes.append(f"zero or absurd inertia in {some(made_up)}; took that of a solid ball")
+    return inertias
+
+
+def sound_limits(
+    urdf: Urdf,
+    joints: Sequence[str],
+    given: RobotFile,
+    leg_length: float,
+    where: str,
+    notes: list[str],
+) -> dict[str, Limits]:
+    """Return each joint's limits: as given, or as in the URDF, or as usual for the robot's size."""
+    torque, speed = urdf.mass * GRAVITY * leg_length, math.sqrt(GRAVITY / leg_length)
+    usual = {"effort": _USUAL_EFFORT * torque, "velocity": _USUAL_SPEED * speed}
+    absurd = {"effort": _ABSURD_EFFORT * torque, "velocity": _ABSURD_SPEED * speed}
+    least = {key: _placeholder(urdf, joints, key) for key in usual}
+    found, repaired = {}, defaultdict(list)
+    for name in joints:
+        joint, own = urdf.joints[name], given.limits_of(name)
+        values = joint.limits._asdict()
+        values["lower"], values["upper"] = sorted(joint.limits[:2])
+        if joint.kind == "continuous":
+            values |= {"lower": -UNLIMITED, "upper": UNLIMITED}
+        elif "lower" in own and "upper" in own:
+            pass
+        elif values["lower"] == values["upper"]:
+            values |= {"lower": -math.pi, "upper": math.pi}
+            repaired["no position limits on {}; took ±π"].append(name)
+        elif joint.limits.lower > joint.limits.upper:
+            repaired["lower limit above the upper on {}; swapped them"].append(name)
+        for key, unit in (("effort", "N·m"), ("velocity", "rad/s")):
+            if key not in own and not least[key] < values[key] <= absurd[key]:
+                fault = "absurd" if values[key] > 0 else "no"
+                repaired[f"{fault} {key} limit on {{}}; took {usual[key]:.3g} {unit}"].append(name)
+                values[key] = usual[key]
+        found[name] = Limits(**values | own)
+        if found[name].lower >= found[name].upper:
+            raise InputError(f"{where}: limits.{name}: lower should be less than upper")
+    notes += [text.format(some(names)) for text, names in repaired.items()]
+    return found
+
+
+def _placeholder(urdf: Urdf, joints: Sequence[str], key: str) -> float:
+    values = {getattr(urdf.joints[name].limits, key) for name in joints}
+    return _EXPORTER_DEFAULT if values == {_EXPORTER_DEFAULT} else 0.0

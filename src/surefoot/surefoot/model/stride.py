@@ -1,0 +1,111 @@
+"""A rehearsal of one stride, by inverse kinematics and dynamics, to see what it asks of the legs.
+
+The stride is periodic as seen from a treadmill: the left foot swings in its first half, and the
+right in its second. In a turn or a side-step, the feet open in the one and close in the other.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.model.robot import Robot
+from surefoot.signals import GRAVITY, Array, Side
+
+_SAMPLES = 40
+_ITERATIONS = 3  # of Newton's method for each sample, starting from the sample before
+_DAMPING = 1e-5
+_ALIGNED = pin.LOCAL_WORLD_ALIGNED
+
+
+class Stride(NamedTuple):
+    step_time: float
+    double_support: float
+    swing_height: float
+    vx: float = 0.0
+    vy: float = 0.0
+    yaw_rate: float = 0.0
+
+
+@dataclass(frozen=True)
+class Demands:
+    """The extremes of each joint. `missed` is the most that a sole is off its path [rad]."""
+
+    torque: Array  # in single support
+    speed: Array
+    lowest: Array
+    highest: Array
+    missed: float
+
+
+def rehearse(robot: Robot, stride: Stride) -> Demands:
+    model, data = robot.model, robot.model.createData()
+    dt = 2 * stride.step_time / _SAMPLES
+    feet, loads = _feet(robot, stride)
+    treads = feet[..., 0] + 1j * feet[..., 1] + (robot.tread.offset, robot.tread.offset.conjugate())
+    zmp = (loads * treads).sum(axis=1)
+    # Each harmonic Ω of a periodic ZMP moves the pendulum's mass by 1 / (1 + Ω²/ω²) of its own.
+    harmonics = 2 * np.pi * np.fft.fftfreq(_SAMPLES, dt) / robot.omega
+    com = np.fft.ifft(np.fft.fft(zmp) / (1 + harmonics**2))
+    sink = robot.com_height - robot.com_height_over(abs(stride.vx) * stride.step_time)
+
+    q = np.tile(robot.standing.configuration, (_SAMPLES, 1))
+    q[:, :3] += np.c_[com.real - robot.tread.offset.real, com.imag, np.full(_SAMPLES, -sink)]
+    missed = 0.0
+    for sample in range(-2, _SAMPLES):  # the first two only find a start
+        q[sample, 7:] = q[sample - 1, 7:]
+        error = _place_feet(robot, data, q[sample], feet[sample])
+        missed = max(missed, error) * (sample >= 0)
+
+    path = np.delete(q, 6, axis=1)  # the base is upright, so its quaternion's x, y, z are zero
+    before, after = np.roll(path, 1, axis=0), np.roll(path, -1, axis=0)
+    v, a = (after - before) / (2 * dt), (after - 2 * path + before) / dt**2
+    torque = np.zeros(model.nv)
+    for sample, side in zip(*np.nonzero(loads == 1), strict=True):
+        J = pin.computeFrameJacobian(model, data, q[sample], robot.sole_frames[side], _ALIGNED)
+        lean = (com[sample] - zmp[sample]) * robot.omega**2 / GRAVITY
+        force = robot.weight * np.array([lean.real, lean.imag, 1.0])
+        lever = zmp[sample] - complex(*feet[sample, side, :2])
+        wrench = np.r_[force, np.cross((lever.real, lever.imag, 0.0), force)]
+        needed = pin.rnea(model, data, q[sample], v[sample], a[sample]) - wrench @ J
+        torque = np.maximum(torque, abs(needed))
+    positions = q[:, 7:]
+    return Demands(torque[6:], abs(v).max(axis=0)[6:], positions.min(0), positions.max(0), missed)
+
+
+def _feet(robot: Robot, stride: Stride) -> tuple[Array, Array]:
+    """Return each sample's two soles as (x, y, z, yaw), and the share of the weight on each."""
+    steps = np.arange(_SAMPLES)[:, None] * 2 / _SAMPLES
+    since_lift_off = (steps - (0, 1)) % 2
+    swing = np.minimum(since_lift_off / (1 - stride.double_support), 1.0)
+    moved = swing**3 * (10 - 15 * swing + 6 * swing**2)
+    opened = np.where(steps < 1, moved[:, :1], 1 - moved[:, 1:])
+    signs, (vx, vy, turn) = np.array([1, -1]), np.array(stride[3:]) * stride.step_time
+    x = vx * (2 * moved - since_lift_off - (1 + stride.double_support) / 2)
+    y = signs * (robot.gait_width / 2 + abs(vy) * opened)
+    z = stride.swing_height * np.sin(np.pi * swing) ** 2
+    landed = (since_lift_off - 1) / stride.double_support + 1
+    loads = np.clip(np.minimum(landed, (2 - since_lift_off) / stride.double_support), 0.0, 1.0)
+    return np.stack([x, y, z, signs * abs(turn) * opened], axis=-1), loads.round(9)
+
+
+def _place_feet(robot: Robot, data: pin.Data, q: Array, feet: Array) -> float:
+    """Move the legs in `q` toward the soles' poses, and return the largest error left."""
+    model, columns = robot.model, np.array(robot.leg_joints) + 6
+    weights = np.r_[np.full(3, 1 / robot.leg_length), robot.rolls_ankles, 1.0, 1.0]
+    gears, stance = robot.gear_matrix, robot.stance
+    for _ in range(_ITERATIONS):
+        pin.computeJointJacobians(model, data, q)
+        rows, errors = [gears[:, columns - 6]], [gears @ (stance - q[7:])]
+        for side in Side:
+            T = pin.updateFramePlacement(model, data, frame := robot.sole_frames[side])
+            turn = pin.log3(pin.rpy.rpyToMatrix(0.0, 0.0, feet[side, 3]) @ T.rotation.T)
+            errors.append(weights * np.concatenate([feet[side, :3] - T.translation, turn]))
+            rows.append(
+                weights[:, None] * pin.getFrameJacobian(model, data, frame, _ALIGNED)[:, columns]
+            )
+        J, error = np.concatenate(rows), np.concatenate(errors)
+        step = np.linalg.solve(J.T @ J + _DAMPING * np.eye(len(columns)), J.T @ error)
+        q[columns + 1] += np.clip(step, -0.3, 0.3)
+    return float(abs(error - J @ step).max())

@@ -1,0 +1,123 @@
+"""What will limit a robot, told in its own joints and units."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import pinocchio as pin
+
+from surefoot.config import Config, usual_defaults
+from surefoot.model.envelope import MOST_MISSED
+from surefoot.model.robot import Robot
+from surefoot.model.stride import Stride, rehearse
+from surefoot.signals import Side
+
+_TIGHT = 0.8  # share of a limit beyond which little is left for balance
+_ROOMY = 0.25  # [rad] from its stop, a joint's range counts as not loaded at all
+_ALIKE = 0.05  # loads within this share of each other are told as one
+_WEAK_ANKLE = 0.75  # share of the sole's extent
+_MOTIONS = {
+    "max_forward": ("vx", 1, "walks forward", "m/s"),
+    "max_backward": ("vx", -1, "walks backward", "m/s"),
+    "max_sideways": ("vy", 1, "steps sideways", "m/s"),
+    "max_yaw_rate": ("yaw_rate", 1, "turns", "rad/s"),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`load` is what a joint needs, over what it has."""
+
+    load: float
+    limit: Literal["torque", "speed", "range"]
+    part: str
+    text: str
+    side: Side | None = None
+
+    def __str__(self) -> str:
+        side = "" if self.side is None else f"{self.side.name.lower()} "
+        return f"{side}{self.part} {self.text}"
+
+
+def check_up(robot: Robot, config: Config) -> list[str]:
+    """Return what limits the robot, the gravest first."""
+    findings = loads(robot, config)
+    lines = [str(finding) for finding in findings if finding.load > _TIGHT]
+    lines += [*_foot_limits(robot), *_speed_limits(robot, config)]
+    return lines or [f"nothing; closest to a limit: {findings[0]}"]
+
+
+def loads(robot: Robot, config: Config) -> list[Finding]:
+    """Return what standing and an easy walk ask of the joints, the most loaded first."""
+    stride = _stride(config)._replace(vx=robot.walking_speed)
+    walking = _leg_loads(robot, stride, f"at {stride.vx:.2f} m/s")
+    return _merged([*walking, *_holding_loads(robot)])
+
+
+def _stride(config: Config) -> Stride:
+    return Stride(config.gait.step_time, config.gait.double_support, config.gait.swing_height)
+
+
+def _leg_loads(robot: Robot, stride: Stride, when: str) -> Iterator[Finding]:
+    needs, (lower, upper) = rehearse(robot, stride), robot.position_limits
+    if (load := needs.missed / MOST_MISSED) > 1:
+        yield Finding(load, "range", "the legs", f"lack a joint for the steps {when}")
+    for side, leg in zip(Side, robot.legs, strict=True):
+        for joint, part in zip(leg.joints, leg.parts, strict=True):
+            need, has = needs.torque[joint], robot.torque_limits[joint]
+            text = f"needs {need:.3g} N·m in single support and has {has:.3g}"
+            yield Finding(need / has, "torque", part, text, side)
+
+            need, has = needs.speed[joint], robot.model.velocityLimit[6 + joint]
+            text = f"needs {need:.3g} rad/s {when} and has {has:.3g}"
+            yield Finding(need / has, "speed", part, text, side)
+
+            ends = (needs.lowest[joint], lower[joint], -1), (needs.highest[joint], upper[joint], 1)
+            past, need, has = max((way * (to - stop), to, stop) for to, stop, way in ends)
+            text = f"goes to {need:.2f} rad {when} and stops at {has:.2f}"
+            yield Finding(1 + past / _ROOMY, "range", part, text, side)
+
+
+def _holding_loads(robot: Robot) -> Iterator[Finding]:
+    """Return the loads on the joints that only carry a part of the upper body."""
+    model, q = robot.model, robot.standing.configuration
+    needs = abs(pin.computeGeneralizedGravity(model, model.createData(), q))[6:]
+    for joint, (name, has) in enumerate(zip(robot.joint_names, robot.torque_limits, strict=True)):
+        if joint not in robot.leg_joints and joint + 2 not in model.supports[robot.pelvis]:
+            text = f"needs {needs[joint]:.3g} N·m to hold the stance and has {has:.3g}"
+            yield Finding(needs[joint] / has, "torque", name, text)
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """Keep the worst of each part and limit, and say once what holds for both legs."""
+    worst = {(f.side, f.part, f.limit): f for f in sorted(findings, key=lambda found: found.load)}
+    for (side, part, limit), left in list(worst.items()):
+        right = worst.get((Side.RIGHT, part, limit))
+        if side is Side.LEFT and right and abs(left.load - right.load) <= _ALIKE * left.load:
+            worst[side, part, limit] = replace(left, text=f"{left.text}, and the right likewise")
+            del worst[Side.RIGHT, part, limit]
+    return sorted(worst.values(), key=lambda found: -found.load)
+
+
+def _foot_limits(robot: Robot) -> Iterator[str]:
+    leg, tread, sole = robot.legs[0], robot.tread.corner, robot.sole_corner
+    if not robot.rolls_ankles:
+        yield "the ankles do not roll, so only steps keep its balance sideways"
+    for joint, motion, share, extent in (
+        (leg.ankle, "pitch", tread.real / sole.real, "length"),
+        (leg.ankle_roll, "roll", tread.imag / sole.imag, "width"),
+    ):
+        if joint is not None and share < _WEAK_ANKLE:
+            use = f"enough to use {share:.0%} of the sole's {extent}"
+            yield f"ankle {motion} has {robot.torque_limits[joint]:.3g} N·m, {use}"
+
+
+def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
+    """For each top speed that is well below the usual one, name the joint that forbids that."""
+    for key, (component, sign, motion, unit) in _MOTIONS.items():
+        top, usual = getattr(config.planner, key), usual_defaults(robot)[f"planner.{key}"]
+        if top < _TIGHT * usual and f"planner.{key}" not in robot.settings:
+            stride = _stride(config)._replace(**{component: sign * usual})
+            found = _merged([*_leg_loads(robot, stride, f"at the usual {usual:.2f} {unit}")])
+            cause = next(each for each in found if each.limit != "torque")
+            yield f"it {motion} at up to {top:.2f} {unit}: {cause}"
