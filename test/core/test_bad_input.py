@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import surefoot
+from morphs import Morph, ball, creature, hinge
 from surefoot.cli import main
 from surefoot.config import Config
 from surefoot.runs.scenario import read_scenario
@@ -13,6 +14,11 @@ from trial import REFERENCE_URDF
 
 URDF = REFERENCE_URDF.read_text()
 ROBOT = f"urdf: {REFERENCE_URDF}\n"
+X, Y, Z = "1 0 0", "0 1 0", "0 0 1"
+
+
+def feet(left, right="{link: r_sole}"):
+    return ROBOT + f"feet: {{left: {left}, right: {right}}}"
 
 
 @pytest.fixture
@@ -77,11 +83,23 @@ def test_bad_flags(complaint, arguments, expected):
         ("--robot", "urfd: a.urdf", 'did you mean "urdf"?'),
         ("--robot", "urdf: a.urdf\nURDF: b.urdf", '"urdf" is given twice'),
         ("--robot", ROBOT + "version: 2", "version: should be 1"),
-        ("--robot", ROBOT + "feet: {left: {link: l_sol}}", 'feet.left: no link "l_sol"; did you'),
-        ("--robot", ROBOT + "feet: {left: {lnk: l_sole}}", 'did you mean "link"?'),
-        ("--robot", ROBOT + "feet: {left: {link: r_sole}}", "each needs at least 6"),
-        ("--robot", ROBOT + "feet: {left: {link: r_sole}, right: {link: l_sole}}", "greater y"),
-        ("--robot", ROBOT + "feet: {left: {link: l_sole, xyz: [0, 0, 0.03]}}", "0.030 m below"),
+        ("--robot", feet("{link: l_sol}"), 'feet.left: no link "l_sol"; did you mean "l_sole"?'),
+        ("--robot", feet("{lnk: l_sole}"), 'did you mean "link"?'),
+        ("--robot", feet("{link: r_sole}"), "should each end a leg of its own"),
+        ("--robot", feet("{link: r_sole}", "{link: l_sole}"), "the left one is on the right"),
+        ("--robot", feet("{link: l_sole, rpy: [3.14, 0, 0]}"), "feet.left: rpy: should turn"),
+        ("--robot", ROBOT + "feet: {left: {link: l_sole}}", "feet.right: Field required"),
+        ("--robot", ROBOT + "up: [0, 0, 0]", "up: should be a direction"),
+        ("--robot", ROBOT + "up: [0, 0, -1]", "forward and up: should be the robot's own"),
+        ("--robot", ROBOT + "forward: [0, 0, 1]", "forward and up: should be the robot's own"),
+        ("--robot", ROBOT + "stance: {knees: backward}", "for the limits of l_knee and r_knee"),
+        ("--robot", ROBOT + "stance: {joints: {l_elbow: -90}}", "l_elbow: should be from"),
+        ("--robot", ROBOT + "stance: {joints: {l_knee: 1}}", "is locked, or in a leg"),
+        ("--robot", ROBOT + "locked_joints: [l_knee]", 'the legs need "l_knee"'),
+        ("--robot", ROBOT + "coupled_joints: {l_knee: {follows: l_knee}}", "follow no other"),
+        ("--robot", ROBOT + "limits: {l_kne: {effort: 9}}", 'did you mean "l_knee"?'),
+        ("--robot", ROBOT + "limits: {l_knee: {lower: 9}}", "should be less than upper"),
+        ("--robot", ROBOT + "settings: {gait.step_time: 9}", "settings: gait.step_time: should"),
         ("--robot", ROBOT + "imu_link: imu", "imu_link: no link"),
         ("--robot", ROBOT + "locked_joints: [neck_jaw]", 'did you mean "neck_yaw"?'),
         ("--scenario", "orders: [{speed: 1}]", 'orders.0: no key "speed"'),
@@ -110,11 +128,12 @@ def test_bad_yaml(complaint, tmp_path, flag, content, expected):
         ('<mass value="9.0"/>', '<mass value="nan"/>', "should be a finite number"),
         ('<mass value="9.0"/>', '<mass value="-9"/>', "should not be negative"),
         ('<mass value="9.0"/>', '<mass value="${m}"/>', 'not "${m}"'),
-        ('effort="300"', 'effort="0"', 'joint "l_knee": limit: needs'),
         ('<axis xyz="0 0 1"/>', '<axis xyz="0 0 0"/>', "axis: should not be zero"),
-        ("</robot>", '<x:include xmlns:x="http://ros.org/wiki/xacro"/></robot>', "expand it"),
-        ("l_sole", "left_foot", 'no REP-120 frame "l_sole"'),
+        ("</robot>", '<xacro:include xmlns:xacro="x" filename="gone"/></robot>', "xacro: No such"),
+        ("</robot>", "<a>" * 60 + "</a>" * 60 + "</robot>", "nested deeper than the limit"),
+        ("</robot>", " " * 10_000_000 + "</robot>", "larger than the limit"),
     ],
+    ids=lambda value: value[-30:],
 )
 def test_bad_urdf(complaint, tmp_path, old, new, expected):
     (tmp_path / "my.urdf").write_text(URDF.replace(old, new))
@@ -128,19 +147,55 @@ def test_a_robot_in_millimetres(complaint, tmp_path):
         return f'{match[1]}="{" ".join(str(1000 * float(word)) for word in match[2].split())}"'
 
     (tmp_path / "my.urdf").write_text(re.sub(r'(xyz|size)="(.*?)"', thousandfold, URDF))
-    assert "stands 811 m high" in complaint("--robot", "my.urdf")
+    assert "the legs are 760 m long" in complaint("--robot", "my.urdf")
 
 
 def test_a_given_sole_that_is_off_its_box_draws_a_warning(tmp_path, caplog):
-    foot = "{link: r_sole, xyz: [0, 0, -0.02], size: [0.2, 0.1]}"
-    (tmp_path / "my.yaml").write_text(ROBOT + f"feet: {{right: {foot}}}")
+    (tmp_path / "my.yaml").write_text(feet("{link: l_sole, xyz: [0, 0, -0.02]}"))
     surefoot.Robot.load(tmp_path / "my.yaml")
-    assert "feet.right: the foot's collision box ends 0.020 m above the sole" in caplog.text
+    assert "the shape of l_ankle ends 0.020 m above the given sole" in caplog.text
 
 
-def test_placeholder_efforts_give_no_absurd_rotors(tmp_path):
-    (tmp_path / "my.urdf").write_text(re.sub('effort=".*?"', 'effort="1e9"', URDF))
-    assert surefoot.Robot.load(tmp_path / "my.urdf").armature.max() == pytest.approx(0.22, rel=0.01)
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (creature(["0 0 0"], [Z, Y, Y, X, Y, X]), "found no pair of limbs among its 6 joints"),
+        (creature([f"{x} {y} 0" for x in (-1, 1) for y in (-0.1, 0.1)], [X, Y, Y]), "found 4 legs"),
+        (creature(["0 0.1 0", "0 -0.1 0"], [X, Y, Y]), "3 joints, 2 of them pitching, and so a"),
+        (creature(["0 0.3 0.5", "0 -0.3 0.5"], [Y, X, Z, Y, Z, Y]), "found no legs, only arms"),
+        (re.sub("<inertial>.*?</inertial>", "", URDF, flags=re.DOTALL), "links has any mass"),
+        (f'<robot name="brick">{ball("brick", 1)}</robot>', "among its 0 joints"),
+    ],
+    ids=["an arm", "a quadruped", "point feet", "no legs", "no mass", "no joints"],
+)
+def test_what_is_no_humanoid_is_told_what_it_is(complaint, tmp_path, text, expected):
+    (tmp_path / "my.urdf").write_text(text)
+    assert expected in complaint("--robot", "my.urdf")
+
+
+@pytest.mark.parametrize(
+    ("shapes", "expected"),
+    [
+        ([], "has no shape"),
+        ([("", '<sphere radius="0.05"/>')], "is a point foot"),
+        ([("", '<mesh filename="gone.stl"/>')], 'has no mesh "gone.stl" that can be read'),
+        ([("", '<mesh filename="my.urdf"/>')], "that can be read"),
+    ],
+)
+def test_a_sole_that_cannot_be_measured_is_asked_for(complaint, tmp_path, shapes, expected):
+    Morph().shod(*shapes).write(tmp_path, "my.urdf")
+    assert re.search(f"feet: .*{expected}.*size: ", complaint("--robot", "my.urdf"))
+    sole = "_ankle, xyz: [0.03, 0, -0.08], size: [0.24, 0.11]}"
+    text = f"urdf: my.urdf\nfeet: {{left: {{link: l{sole}, right: {{link: r{sole}}}"
+    (tmp_path / "my.yaml").write_text(text)
+    assert surefoot.Robot.load("my.yaml").com_height == pytest.approx(0.81, abs=0.01)
+
+
+def test_too_many_joints(complaint, tmp_path):
+    morph = Morph()
+    for number in range(200):
+        morph.add(ball(f"hair{number}", 0.001), hinge("head", f"hair{number}", "0 0 0"))
+    assert "228 moving joints; at most 200" in complaint("--robot", str(morph.write(tmp_path)))
 
 
 def test_keys_and_choices_may_be_in_any_case(robot, tmp_path):

@@ -1,12 +1,13 @@
 """Faults that walking stacks are known for. Full turns and arrival are among the whole walks."""
 
 import math
-import re
 
 import numpy as np
 import pytest
+from transforms3d.euler import euler2mat
 
 import surefoot
+from morphs import Morph
 from trial import REFERENCE_URDF, Trial
 
 
@@ -96,21 +97,12 @@ def test_a_continuous_joint_is_controlled_and_a_mimic_joint_held(tmp_path):
     assert curved_walk(robot)[1].real > 0.3
 
 
-def test_zero_limits_say_what_to_supply(tmp_path):
-    limit = re.search(r'"neck_yaw" type.*?(<limit .*?/>)', REFERENCE_URDF.read_text(), re.DOTALL)
-    zeros = limit[0].replace(limit[1], '<limit lower="0" upper="0" effort="0" velocity="0"/>')
-    with pytest.raises(
-        surefoot.InputError, match=r'"neck_yaw".*supply them, or list .* locked_joints'
-    ):
-        surefoot.Robot.load(altered(tmp_path, (limit[0], zeros)))
+def test_a_joint_with_zero_limits_is_locked(tmp_path):
+    stuck = Morph().limited("neck_yaw", lower=0, upper=0, effort=0, velocity=0).load(tmp_path)
+    assert stuck.locked_joints == ["neck_yaw"]
 
 
-@pytest.mark.parametrize("rpy", [(0, 0, math.pi), (math.pi, 0, 0), (0, math.pi / 2, 0)])
-def test_soles_that_are_oriented_differently_say_so_and_then_walk(usual_walk, tmp_path, rpy):
-    origin = '<child link="r_sole"/><origin xyz="0.03 0 -0.08"'
-    urdf = altered(tmp_path, (origin, f'{origin} rpy="{" ".join(map(str, rpy))}"'))
-    with pytest.raises(surefoot.InputError, match=r"feet\.right: .*set rpy"):
-        surefoot.Robot.load(urdf)
-    file = tmp_path / "altered.yaml"
-    file.write_text(f"urdf: {urdf}\nfeet:\n  right: {{link: r_sole, rpy: {[-a for a in rpy]}}}")
-    np.testing.assert_allclose(curved_walk(surefoot.Robot.load(file))[0], usual_walk[0], atol=0.005)
+def test_soles_that_are_oriented_differently_give_the_same_walk(usual_walk, tmp_path):
+    morph = Morph().turn("r_ankle", euler2mat(0, math.pi / 2, math.pi))
+    turned = morph.turn("l_sole", euler2mat(math.pi, 0, 0)).load(tmp_path)
+    np.testing.assert_allclose(curved_walk(turned)[0], usual_walk[0], atol=0.005)

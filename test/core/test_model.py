@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import surefoot
 from shapes import outline
 from surefoot.config import Config
 from surefoot.model.reach import Reach
 from surefoot.poses import Pose, compose, relative, travel
-from trial import REFERENCE_URDF, load
+from trial import load
 
 poses = st.builds(Pose, st.complex_numbers(max_magnitude=9), st.floats(-1, 1), st.floats(-9, 9))
 
@@ -37,18 +36,14 @@ def test_the_stance_holds_in_pinocchios_own_reading_of_the_urdf(each_robot):
     assert np.all(q[7:] <= model.upperPositionLimit[7:])
 
     com = pin.centerOfMass(model, data, q)
-    np.testing.assert_allclose(com, (0, 0, each_robot.com_height), atol=1e-4)
+    np.testing.assert_allclose(
+        com, (each_robot.tread.offset.real, 0, each_robot.com_height), atol=1e-4
+    )
     pin.updateFramePlacements(model, data)
     for sole, sign in zip(each_robot.soles, (1, -1), strict=True):
         expected = as_se3(Pose(0.5j * sign * each_robot.stance_width)).homogeneous
         found = data.oMf[model.getFrameId(sole.link)].homogeneous @ sole.pose
         np.testing.assert_allclose(found, expected, atol=1e-4)
-
-
-def test_a_bare_urdf_with_standard_soles_needs_no_robot_file(robot):
-    bare = surefoot.Robot.load(REFERENCE_URDF)
-    np.testing.assert_array_equal(bare.stance, robot.stance)
-    assert bare.imu_link == "base_link"
 
 
 def test_locked_joints_are_left_out():

@@ -11,10 +11,11 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.model.robot import Robot
-from surefoot.signals import GRAVITY, Array, Side
+from surefoot.signals import Array, Side
 
 _SAMPLES = 40
 _ITERATIONS = 3  # of Newton's method for each sample, starting from the sample before
+_LEEWAY = 0.25  # share of the way to toe or heel that balance moves the ZMP in a steady walk
 _DAMPING = 1e-5
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
@@ -51,25 +52,24 @@ def rehearse(robot: Robot, stride: Stride) -> Demands:
     sink = robot.com_height - robot.com_height_over(abs(stride.vx) * stride.step_time)
 
     q = np.tile(robot.standing.configuration, (_SAMPLES, 1))
-    q[:, :3] += np.c_[com.real - robot.tread.offset.real, com.imag, np.full(_SAMPLES, -sink)]
+    q[:, 2] -= sink
     missed = 0.0
     for sample in range(-2, _SAMPLES):  # the first two only find a start
-        q[sample, 7:] = q[sample - 1, 7:]
-        error = _place_feet(robot, data, q[sample], feet[sample])
+        q[sample] = q[sample - 1]
+        q[sample, :2] += (step := com[sample] - com[sample - 1]).real, step.imag
+        error = _place(robot, data, q[sample], feet[sample], com[sample])
         missed = max(missed, error) * (sample >= 0)
 
     path = np.delete(q, 6, axis=1)  # the base is upright, so its quaternion's x, y, z are zero
     before, after = np.roll(path, 1, axis=0), np.roll(path, -1, axis=0)
     v, a = (after - before) / (2 * dt), (after - 2 * path + before) / dt**2
-    torque = np.zeros(model.nv)
+    torque, leeway = np.zeros(model.nv), _LEEWAY * robot.tread.corner.real
     for sample, side in zip(*np.nonzero(loads == 1), strict=True):
         J = pin.computeFrameJacobian(model, data, q[sample], robot.sole_frames[side], _ALIGNED)
-        lean = (com[sample] - zmp[sample]) * robot.omega**2 / GRAVITY
-        force = robot.weight * np.array([lean.real, lean.imag, 1.0])
-        lever = zmp[sample] - complex(*feet[sample, side, :2])
-        wrench = np.r_[force, np.cross((lever.real, lever.imag, 0.0), force)]
-        needed = pin.rnea(model, data, q[sample], v[sample], a[sample]) - wrench @ J
-        torque = np.maximum(torque, abs(needed))
+        needed = pin.rnea(model, data, q[sample], v[sample], a[sample])
+        force, lever = needed[:3], zmp[sample] - complex(*feet[sample, side, :2])
+        needed = needed - np.r_[force, np.cross((lever.real, lever.imag, 0.0), force)] @ J
+        torque = np.maximum(torque, abs(needed) + abs(J[4]) * force[2] * leeway)
     positions = q[:, 7:]
     return Demands(torque[6:], abs(v).max(axis=0)[6:], positions.min(0), positions.max(0), missed)
 
@@ -90,12 +90,13 @@ def _feet(robot: Robot, stride: Stride) -> tuple[Array, Array]:
     return np.stack([x, y, z, signs * abs(turn) * opened], axis=-1), loads.round(9)
 
 
-def _place_feet(robot: Robot, data: pin.Data, q: Array, feet: Array) -> float:
-    """Move the legs in `q` toward the soles' poses, and return the largest error left."""
+def _place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) -> float:
+    """Move `q` toward the soles' poses and over `com`, and return the largest error left."""
     model, columns = robot.model, np.array(robot.leg_joints) + 6
     weights = np.r_[np.full(3, 1 / robot.leg_length), robot.rolls_ankles, 1.0, 1.0]
     gears, stance = robot.gear_matrix, robot.stance
     for _ in range(_ITERATIONS):
+        q[:2] += (com.real, com.imag) - pin.centerOfMass(model, data, q)[:2]
         pin.computeJointJacobians(model, data, q)
         rows, errors = [gears[:, columns - 6]], [gears @ (stance - q[7:])]
         for side in Side:

@@ -1,0 +1,99 @@
+"""Robots of other builds walk from their URDF alone, and the check-up knows their limits."""
+
+import re
+
+import numpy as np
+import pytest
+
+from morphs import Morph
+from surefoot.config import Config
+from surefoot.model.robot import load_quietly
+from surefoot.model.stride import Stride, rehearse
+from surefoot.porting.checkup import check_up
+from surefoot.porting.trial import run_trial
+from trial import Trial, load
+
+BUILDS = {
+    "3 kg, scrambled": lambda: Morph(1).scaled(3).scrambled(),
+    "180 kg, scrambled": lambda: Morph(2).scaled(180).scrambled(),
+    "no ankle roll": lambda: Morph().fixed("ankle_roll", "shoulder", "elbow", "wrist", "neck"),
+    "rolling knees, rooted in the chest": lambda: (
+        Morph().with_rolling_knees(True).rooted_in_the_chest()
+    ),
+    "weak ankles, slow knees": lambda: (
+        Morph().limited("ankle", effort=30).limited("knee", velocity=2.5)
+    ),
+}
+
+
+def findings(robot):
+    return check_up(robot, Config.for_robot(robot))
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_it_stands_walks_turns_around_and_stops(tmp_path, build):
+    result = run_trial(BUILDS[build]().load(tmp_path), {}, duration=4, seed=0)
+    assert (result.failure, result.leg_contacts) == ("", 0)
+    assert result.speed == pytest.approx(result.ordered_speed, rel=0.1)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(12))
+def test_any_scrambled_robot_passes_the_whole_trial(tmp_path, seed):
+    robot = Morph(seed).scaled(3 * 60 ** (seed / 11)).scrambled().load(tmp_path)
+    assert not run_trial(robot, {}, duration=30, seed=seed).failure
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    "name", ["talos_reduced", "g1_29dof_rev_1_0", "romeo_small", "icub_reduced"]
+)
+def test_the_example_robots_pass_the_whole_trial(name):
+    (path,) = load("g1").urdf_path.parents[2].glob(f"*/*/{name}.urdf")
+    assert not run_trial(load_quietly(path), {}, duration=30, seed=0).failure
+
+
+def test_a_robot_that_is_too_weak_fails_and_the_check_up_says_where(tmp_path):
+    weak = Morph().limited("l_knee", effort=25).load(tmp_path)
+    assert run_trial(weak, {}, duration=4, seed=0).failure
+    need = re.fullmatch(
+        r"left knee needs (\S+) N·m in single support and has 25", findings(weak)[0]
+    )
+    assert 35 < float(need[1]) < 100
+
+
+def test_the_rehearsal_foretells_what_the_simulator_needs(robot):
+    trial, samples = Trial(robot), []
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(2.5)
+    for _ in range(round(2 * trial.config.gait.step_time / trial.controller.period)):
+        trial.tick()
+        samples.append((trial.sim.data.actuator_force.copy(), trial.sim.data.qvel[6:].copy()))
+    torque, speed = np.percentile(np.abs(samples), 98, axis=0)
+    gait = trial.config.gait
+    needs = rehearse(robot, Stride(gait.step_time, gait.double_support, gait.swing_height, 0.4))
+    roll, pitch, knee, ankle = robot.legs[0].joints[1:5]
+    np.testing.assert_allclose(needs.torque[[roll, knee]], torque[[roll, knee]], rtol=0.2)
+    np.testing.assert_allclose(
+        needs.speed[[pitch, knee, ankle]], speed[[pitch, knee, ankle]], rtol=0.2
+    )
+
+
+def test_a_slow_hip_yaw_lowers_the_rate_of_turn_and_is_named(tmp_path, config):
+    slow = Morph().limited("hip_yaw", velocity=0.5).load(tmp_path)
+    planner = Config.for_robot(slow).planner
+    # A quintic peaks at 15/8 of its mean speed, and a swing takes 0.8 of a step.
+    assert planner.max_yaw_rate == pytest.approx(0.5 * 0.8 * 8 / 15, rel=0.1)
+    assert planner.max_forward == config.planner.max_forward
+    assert re.match(
+        r"it turns at up to 0\.2\d rad/s: left hip yaw needs .* has 0\.5", findings(slow)[0]
+    )
+
+
+def test_legs_that_cannot_turn_are_said_to(tmp_path):
+    assert "the legs lack a joint" in findings(Morph().fixed("hip_yaw").load(tmp_path))[0]
+
+
+def test_the_reference_robot_has_room_to_spare(robot):
+    (only,) = findings(robot)
+    assert only.startswith("nothing; closest to a limit: ")
