@@ -90,8 +90,15 @@ def test_a_slow_hip_yaw_lowers_the_rate_of_turn_and_is_named(tmp_path, config):
     )
 
 
+def test_a_weak_waist_between_the_root_and_the_legs_is_named(tmp_path):
+    weak = Morph().rooted_in_the_chest().limited("waist_pitch", effort=1).load(tmp_path)
+    assert re.match(r"waist_pitch needs \S+ N·m .* and has 1$", findings(weak)[0])
+
+
 def test_legs_that_cannot_turn_are_said_to(tmp_path):
-    assert "the legs lack a joint" in findings(Morph().fixed("hip_yaw").load(tmp_path))[0]
+    assert (
+        "the legs cannot reach their steps" in findings(Morph().fixed("hip_yaw").load(tmp_path))[0]
+    )
 
 
 def test_the_reference_robot_has_room_to_spare(robot):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from transforms3d.euler import euler2mat
 
 import surefoot
-from morphs import Morph, ball, hinge, origin, place
+from morphs import Morph, ball, hinge, origin, place, put
 from surefoot.model.robot import load_quietly
 from trial import load
 
@@ -161,18 +161,38 @@ def test_inferred_soles_are_the_makers(name):
 
 def test_toes_fingers_eyes_and_rods_are_locked(robot, tmp_path):
     morph = Morph().shod(('xyz="0 0 -0.06"', '<box size="0.18 0.11 0.04"/>'))
-    toe = '<collision><origin xyz="0.03 0 0"/><geometry><box size="0.06 0.11 0.04"/></geometry></collision>'
+    box = '<geometry><box size="0.06 0.11 0.04"/></geometry>'
+    toe = f'<collision><origin xyz="0.03 0 0"/>{box}</collision>'
     for side in "lr":
         shin = morph.joint(f"{side}_knee").find("child").get("link")
         morph.add(
             ball(f"{side}1", 0.3, shapes=toe), hinge(f"{side}_ankle", f"{side}1", "0.09 0 -0.06")
         )
-        morph.add(ball(f"{side}2", 0.3), hinge(shin, f"{side}2", "-0.05 0 -0.1"))
+        morph.add(ball(f"{side}2", 0.3), hinge(shin, f"{side}2", "-0.05 0 -0.45"))
         morph.add(ball(f"{side}3", 0.05), hinge(f"{side}_wrist", f"{side}3", "0 0 -0.1"))
     morph.add(ball("lidar", 0.8), hinge("head", "lidar", "0 0 0.2", "0 0 1", "continuous"))
     loaded = morph.load(tmp_path)
     assert loaded.joint_names == robot.joint_names
     assert_sole(loaded, SOLE, (0.24, 0.11))
+
+
+@pytest.mark.parametrize(("axis", "kind"), [("1 0 0", "revolute"), ("0 0 1", "prismatic")])
+def test_a_rod_or_a_spring_on_the_foot_is_no_part_of_the_leg(robot, tmp_path, axis, kind):
+    morph = Morph()
+    for side in "lr":
+        morph.add(ball(side, 0.1), hinge(f"{side}_ankle", side, "-0.05 0 -0.05", axis, kind))
+    assert morph.load(tmp_path).joint_names == robot.joint_names
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_long_arms_that_point_forward_are_not_taken_for_the_legs(robot, tmp_path, seed):
+    morph = Morph(seed).limited("shoulder", lower=-3, upper=3)
+    for side in "lr":
+        joint, T = morph.joint(f"{side}_shoulder_pitch"), np.eye(4)
+        T[:3, :3] = euler2mat(0, -math.pi / 2, 0)
+        place(joint, origin(joint) @ T)
+        put(morph.joint(f"{side}_elbow").find("origin"), xyz=(0, 0, -0.5))
+    assert morph.scrambled().load(tmp_path).leg_length == pytest.approx(robot.leg_length)
 
 
 @pytest.mark.parametrize("tagged", [True, False])
@@ -190,6 +210,12 @@ def test_weak_knees_get_a_straighter_stance_that_they_can_hold(tmp_path):
     lever = data.oMi[weak.model.getJointId("l_knee")].translation[0]
     assert weak.standing.knee_bend < 0.7
     assert weak.weight * lever < 0.6 * 120
+
+
+def test_a_knee_of_short_range_stands_inside_it(tmp_path):
+    short = Morph().limited("knee", upper=0.8).load(tmp_path)
+    assert short.stance[short.legs[0].knees] == pytest.approx([short.standing.knee_bend], abs=1e-3)
+    assert short.standing.knee_bend < 0.6
 
 
 def test_arms_that_stick_out_at_zero_hang_down(tmp_path):

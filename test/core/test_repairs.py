@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+from xml.etree.ElementTree import SubElement
 
 import numpy as np
 import pinocchio as pin
@@ -81,6 +82,7 @@ def test_limits_in_the_robot_file_win_and_need_no_repair(tmp_path):
     [
         ({"ixx": 0.9}, "impossible inertia in torso"),
         ({"ixy": 0.5}, "impossible inertia in torso"),
+        ({"ixx": np.nan, "iyy": np.nan, "izz": np.nan}, "zero or absurd inertia in torso"),
         ({"ixx": 0, "iyy": 0, "izz": 0}, "zero or absurd inertia in torso"),
         ({"ixx": 3e5, "iyy": 2e5, "izz": 2e5}, "zero or absurd inertia in torso"),
     ],
@@ -104,9 +106,32 @@ def test_a_leg_shape_that_cuts_the_other_leg_is_left_out(robot, told):
     assert loaded.stance_width <= robot.stance_width + 1e-6
 
 
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda morph: morph.add('<link name="moon"/>'), "nothing joins moon to the robot"),
+        (lambda morph: morph.add(hinge("world", "base_link", "0 0 1")), "dropped world"),
+        (lambda morph: put(morph.joint("neck_yaw").find("axis"), xyz=(0, 0, 0)), "no single axis"),
+        (lambda morph: put(morph.joint("l_knee").find("axis"), xyz=(0, -1, 0)), "mirrored them"),
+        (lambda morph: SubElement(morph.joint("l_knee"), "mimic", joint="motor"), "have a motor"),
+    ],
+)
+def test_faults_that_need_not_keep_it_from_walking(robot, told, change, expected):
+    change(morph := Morph())
+    loaded, message = told(morph)
+    assert expected in message
+    assert loaded.com_height == pytest.approx(robot.com_height)
+
+
+def test_a_sole_that_is_measured_without_one_of_its_meshes_is_said_to_be(tmp_path):
+    shapes = ('xyz="0 0 -0.03"', '<box size="0.1 0.1 0.04"/>'), ("", '<mesh filename="sole.stl"/>')
+    assert 'of l_ankle without "sole.stl"' in Morph().shod(*shapes).load(tmp_path).notes[0]
+
+
 def test_what_ros_would_pass_over_is_passed_over(robot, tmp_path):
     strays = '<drake:joint/><xacro:left_over a="b"/><gazebo><sensor:camera/></gazebo></robot>'
-    text = "\n  " + REFERENCE_URDF.read_text().replace("</robot>", strays)
+    text = "\n<!-- a -- b --> " + REFERENCE_URDF.read_text().replace("</robot>", strays)
+    text = text.replace('rgba="0.92 0.93 0.95 1"', 'rgba="0.9 0.9 0.9"')
     (path := tmp_path / "my.urdf").write_text(
         text.replace("<sphere ", '<mesh filename="gone.stl" ')
     )

@@ -18,7 +18,10 @@ class Schema(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _in_any_case(cls, content: Any) -> Any:
-        """Take keys and fixed choices in any letter case. Names of files and links stay exact."""
+        """Take keys and fixed choices in any letter case. Names of files and links stay exact.
+
+        A key with nothing after it is as good as absent.
+        """
         if not isinstance(content, dict):
             return content
         folded = {}
@@ -29,18 +32,18 @@ class Schema(BaseModel):
             if isinstance(value, str) and get_origin(annotation) is Literal:
                 value = {str(c): c for c in get_args(annotation)}.get(value.casefold(), value)
             folded[name] = value
-        return folded
+        return {k: v for k, v in folded.items() if v is not None or k not in cls.model_fields}
 
 
 S = TypeVar("S", bound=Schema)
 
 
 def parameter(
-    default: float, unit: str, bounds: tuple[float, float], description: str, scaled: bool = False
+    default: float, unit: str, limits: tuple[float, float], description: str, scaled: bool = False
 ) -> Any:
     """Declare a number. A `scaled` default follows the robot's size as its unit dictates."""
     extra: dict[str, Any] = {"unit": unit, "exponent": _SIZE_EXPONENTS[unit] if scaled else 0}
-    low, high = bounds
+    low, high = limits
     return Field(default, ge=low, le=high, description=description, json_schema_extra=extra)
 
 
@@ -56,6 +59,12 @@ def declarations(schema: type[Schema]) -> dict[str, FieldInfo]:
         for section, declared in schema.model_fields.items()
         for key, field in _fields_of(declared.annotation).items()
     }
+
+
+def bounds(field: FieldInfo) -> tuple[float, float]:
+    """Return the least and the greatest value of a `parameter`."""
+    low, high = field.metadata
+    return low.ge, high.le
 
 
 def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ MAX_ROBOTS = 1000
 _DURATIONS = 3, 3600  # [s]
 _COLUMNS = {
     "kg": ("mass", ".1f"),
-    "leg m": ("leg_length", ".2f"),
+    "hip m": ("hip_height", ".2f"),
     "joints": ("joints", "d"),
     "import s": ("import_time", ".1f"),
     "ordered m/s": ("ordered_speed", ".2f"),

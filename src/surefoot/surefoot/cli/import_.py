@@ -45,7 +45,7 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
     return {
         "robot": robot.name,
         "mass": robot.weight / GRAVITY,
-        "leg_length": robot.hip_height,
+        "hip_height": robot.hip_height,
         "joint_names": robot.joint_names,
         "locked_joints": robot.locked_joints,
         "imu_link": robot.imu_link,

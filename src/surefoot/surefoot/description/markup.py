@@ -1,6 +1,7 @@
 """From a URDF or xacro file to XML elements, and from their attributes to numbers."""
 
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
@@ -18,6 +19,7 @@ from surefoot.signals import Array
 
 MAX_BYTES = 10_000_000
 MAX_DEPTH = 50
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 # A file with none of these is a plain URDF, even if the call of some macro was left in it.
 _XACRO_TAGS = {f"xacro:{tag}" for tag in ("include", "macro", "property", "arg", "if", "unless")}
 
@@ -25,7 +27,8 @@ _XACRO_TAGS = {f"xacro:{tag}" for tag in ("include", "macro", "property", "arg",
 def read_robot_element(path: Path, xacro_args: Mapping[str, str]) -> tuple[Element, bool]:
     """Return <robot>, and whether it took xacro to make it."""
     robot = _parse(read_bytes(path, MAX_BYTES), path)
-    if has_macros := any(element.tag in _XACRO_TAGS for element in robot.iter()):
+    tags = {element.tag for element in robot.iter()}
+    if has_macros := path.suffix.casefold() == ".xacro" or bool(tags & _XACRO_TAGS):
         if len(content := expand(path, xacro_args)) > MAX_BYTES:
             raise InputError(f"{path}: expands beyond the limit of {MAX_BYTES:,} bytes")
         robot = _parse(content, path)
@@ -35,7 +38,7 @@ def read_robot_element(path: Path, xacro_args: Mapping[str, str]) -> tuple[Eleme
 
 
 def _parse(content: bytes, path: Path) -> Element:
-    """As in ROS's own parser, a prefix such as `drake:` needs no declared namespace."""
+    """As in ROS's own parser, a comment may hold anything, and a prefix needs no namespace."""
 
     def refuse_entity(*_: object) -> NoReturn:
         raise InputError(f"{path}: XML entities are not allowed; write them out")
@@ -44,7 +47,9 @@ def _parse(content: bytes, path: Path) -> Element:
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
     try:
-        parser.Parse(content.lstrip(), True)
+        parser.Parse(
+            _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), content).lstrip(), True
+        )
     except InputError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:
@@ -57,13 +62,20 @@ def _parse(content: bytes, path: Path) -> Element:
     return root
 
 
-def numbers(element: Element | None, key: str, count: int, where: str, default: str = "") -> Array:
+def numbers(
+    element: Element | None,
+    key: str,
+    count: int,
+    where: str,
+    default: str = "",
+    finite: bool = True,
+) -> Array:
     text = default if element is None else element.get(key, "").strip() or default
     try:
         values = [float(word) for word in text.split()]
     except ValueError:
         values = []
-    if len(values) != count or not all(map(math.isfinite, values)):
+    if len(values) != count or (finite and not all(map(math.isfinite, values))):
         wanted = "a finite number" if count == 1 else f"{count} finite numbers"
         raise InputError(f'{where}: {key}: should be {wanted}, not "{text:.60}"')
     return np.array(values)

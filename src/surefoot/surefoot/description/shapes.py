@@ -3,20 +3,21 @@
 import functools
 import itertools
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-import coal
 import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
 
 from surefoot.description.markup import numbers, origin
-from surefoot.description.packages import find_mesh
+from surefoot.description.meshes import Mesh, read_mesh
+from surefoot.description.packages import find_mesh, resolve
+from surefoot.errors import InputError
 from surefoot.signals import Array
 
-MAX_MESH_BYTES = 100_000_000
 CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _DIMENSIONS = {
     "box": {"size": 3},
@@ -24,7 +25,7 @@ _DIMENSIONS = {
     "cylinder": {"radius": 1, "length": 1},
     "capsule": {"radius": 1, "length": 1},
 }
-_GREY = "0.7 0.7 0.72 1"
+_GREY = np.array([0.7, 0.7, 0.72, 1.0])
 _RIM = np.array([(np.cos(a), np.sin(a), 0.0) for a in np.arange(16) * np.pi / 8])
 _ENDS = np.array([(0.0, 0.0, -0.5), (0.0, 0.0, 0.5)])
 _UPRIGHT = 0.05  # [rad] within which a cylinder stands on its face
@@ -43,29 +44,30 @@ class Shape:
     folder: Path
 
     @functools.cached_property
-    def _mesh(self) -> coal.BVHModelBase | None:
-        path = find_mesh(self.uri, self.folder)
-        if path is None or path.stat().st_size > MAX_MESH_BYTES:
-            return None
-        try:
-            return coal.MeshLoader(coal.NODE_TYPE.BV_AABB).load(str(path))
-        except (ValueError, RuntimeError):
-            return None
+    def path(self) -> Path | None:
+        return find_mesh(self.uri, self.folder) if self.kind == "mesh" else None
+
+    @functools.cached_property
+    def _mesh(self) -> Mesh | None:
+        return read_mesh(self.path) if self.path else None
 
     @property
     def exists(self) -> bool:
         """False for a mesh that is missing or cannot be read."""
         return self.kind != "mesh" or self._mesh is not None
 
+    @property
+    def moved(self) -> bool:
+        """Whether a mesh was found somewhere other than where the URDF says."""
+        return self.path is not None and resolve(self.uri, self.folder) is None
+
     def vertices(self) -> Array:
         """Return a mesh's vertices in the shape's frame."""
-        return np.zeros((0, 3)) if self._mesh is None else self._mesh.vertices() * self.size
+        return self._mesh.vertices * self.size if self._mesh else np.zeros((0, 3))
 
     def faces(self) -> NDArray[np.int_]:
         """Return a mesh's triangles, wound counter-clockwise even if its scale mirrors it."""
-        mesh = self._mesh
-        triangles = map(mesh.tri_indices, range(mesh.num_tris)) if mesh else ()
-        faces = np.array([(corners[0], corners[1], corners[2]) for corners in triangles])
+        faces = self._mesh.faces() if self._mesh else np.zeros((0, 3), int)
         return faces[:, ::-1] if self.size.prod() < 0 else faces
 
     def extremes(self, R_frame_link: Array, direction: Array) -> Array:
@@ -90,24 +92,34 @@ class Shape:
         return points @ R.T + R_frame_link @ self.T_link_shape.translation
 
 
-def read_shape(
-    holder: Element, link: str, palette: Mapping[str | None, Element], path: Path
-) -> Shape | None:
-    """Read a <visual> or a <collision>. Return None if it is empty, or of an unknown kind."""
-    where = f'{path}: link "{link}": {holder.tag}'
-    geometry = holder.find("geometry/*")
-    if geometry is None:
-        return None
-    kind = geometry.tag.rpartition(":")[2]
-    if dimensions := _DIMENSIONS.get(kind):
-        size = abs(np.hstack([numbers(geometry, *item, where) for item in dimensions.items()]))
-    elif kind == "mesh":
-        size = numbers(geometry, "scale", 3, where, "1 1 1")
-    else:
-        return None
+def read_shapes(
+    link: Element, role: str, palette: Mapping[str | None, Element], source: Path
+) -> list[Shape]:
+    """Read a link's "visual" or "collision" shapes. A faulty visual one is only left undrawn."""
+    shapes, name = [], link.get("name", "")
+    for holder in link.findall(role):
+        with suppress(*[InputError] * (role == "visual")):
+            where, geometry = f'{source}: link "{name}": {role}', holder.find("geometry/*")
+            if geometry is not None and (size := _size(geometry, where)).all():
+                kind, uri = geometry.tag.rpartition(":")[2], geometry.get("filename", "").strip()
+                T, rgba = origin(holder, where), _colour(holder, palette)
+                shapes.append(Shape(name, T, kind, size, rgba, uri, source.resolve().parent))
+    return shapes
+
+
+def _size(geometry: Element, where: str) -> Array:
+    """Return zero for a shape of an unknown kind."""
+    if geometry.tag == "mesh":
+        count = 1 if len(geometry.get("scale", "").split()) == 1 else 3
+        return numbers(geometry, "scale", count, where, "1 1 1") * np.ones(3)
+    dimensions = _DIMENSIONS.get(geometry.tag.rpartition(":")[2], {}).items()
+    return abs(np.hstack([numbers(geometry, *item, where) for item in dimensions] or [np.zeros(1)]))
+
+
+def _colour(holder: Element, palette: Mapping[str | None, Element]) -> Array:
     color = holder.find("material/color")
     if color is None and (material := holder.find("material")) is not None:
         color = palette.get(material.get("name"))
-    rgba, uri = numbers(color, "rgba", 4, where, _GREY), geometry.get("filename", "").strip()
-    shape = Shape(link, origin(holder, where), kind, size, rgba, uri, path.resolve().parent)
-    return shape if size.all() else None
+    with suppress(InputError):
+        return numbers(color, "rgba", 4, "")
+    return _GREY

@@ -10,9 +10,12 @@ import pinocchio as pin
 from surefoot.description.shapes import Shape
 from surefoot.description.urdf import Urdf
 from surefoot.model.multibody import link_frame
+from surefoot.model.posture import Posture
 from surefoot.model.soles import Sole
 from surefoot.poses import Tread
 from surefoot.signals import GRAVITY, Array
+
+_LIMIT_MARGIN = 0.1  # how far a joint rests from its limits, as a share of its range
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class LegJoints:
     knees: list[int]
     ankle: int
     ankle_roll: int | None
+    shapes: list[Shape]  # for collisions, from the hip to the ankle
     straight: Array  # the knees' positions when the leg is straight
     flexing: Array  # and their change for each radian by which a knee bends forward
 
@@ -45,10 +49,10 @@ class Body:
 
     urdf: Urdf
     model: pin.Model
+    joint_names: tuple[str, ...]
     soles: tuple[Sole, Sole]
     sole_frames: tuple[int, int]
     legs: tuple[LegJoints, LegJoints]
-    leg_shapes: list[Shape]  # for collisions, from the hips to the ankles
     arms: list[list[int]]  # indices into joint vectors, from the shoulder out
     gears: list[Gear]
     leg_length: float  # from hip to ankle, when straight
@@ -87,7 +91,7 @@ class Body:
         """The joints that could move, but are held at zero. Mimic joints go without saying."""
         joints = self.urdf.joints.items()
         free = [name for name, joint in joints if joint.moves and not joint.mimic]
-        return [name for name in free if not self.model.existJointName(name)]
+        return [name for name in free if name not in self.joint_names]
 
     @property
     def pelvis(self) -> int:
@@ -116,11 +120,14 @@ class Body:
 
     def ankle_in_sole(self, side: int, joint: int) -> Array:
         """Return where a joint of the ankle lies in the sole's frame, with every joint at zero."""
-        pin.framesForwardKinematics(self.model, data := self.model.createData(), self.neutral())
-        return data.oMf[self.sole_frames[side]].actInv(data.oMi[joint + 2].translation)
+        zero = Posture(self.model)
+        return zero.frame(self.sole_frames[side]).actInv(zero.origin(joint))
 
-    def neutral(self) -> Array:
-        return pin.neutral(self.model)
+    def resting(self, position: float) -> Array:
+        """Return for each joint the nearest position that is well inside its limits."""
+        lower, upper = self.position_limits
+        margin = _LIMIT_MARGIN * np.minimum(upper - lower, np.pi)
+        return np.clip(position, lower + margin, upper - margin)
 
     def _bearing(self, axis: int) -> tuple[float, float]:
         half = (self.sole_corner.real, self.sole_corner.imag)[axis]

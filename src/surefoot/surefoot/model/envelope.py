@@ -16,6 +16,7 @@ _PRECISION = 0.08  # share of a top speed to which it is found
 _SPEED_USE = (
     0.85  # share of a joint's top speed that an easy walk may take, leaving some for balance
 )
+_TORQUE_USE = 1.1  # a peak may be cut off a little
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
 
@@ -81,8 +82,9 @@ def _fit_steps(robot: Robot, stride: Stride) -> Stride:
 
 
 def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
-    """Return the shares that a stride takes of the speeds and ranges of the legs' joints."""
+    """Return the shares that a stride takes of the torques, speeds and ranges in the legs."""
     needs, (lower, upper), legs = rehearse(robot, stride), robot.position_limits, robot.leg_joints
     speed = needs.speed / (speed_use * robot.model.velocityLimit[6:])
     past = np.maximum(lower - needs.lowest, needs.highest - upper) + _STOP_MARGIN
-    return np.r_[speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]
+    torque = needs.torque / (_TORQUE_USE * robot.torque_limits)
+    return np.r_[torque[legs], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]

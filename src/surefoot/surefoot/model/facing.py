@@ -15,8 +15,11 @@ from surefoot.signals import Array
 # Cosines of the angles within which a direction is taken to be meant as an axis of the root link.
 _EXACTLY, _ROUGHLY = math.cos(0.03), math.cos(0.7)
 _STANDING = math.cos(0.12)  # between the soles' normal and the legs, if zero is a standing pose
+_DOWNWARD = 0.05  # between up and the legs, which may be raised to sit at zero
 _LEFT = re.compile(r"(?i:left)|(?<![A-Za-z])[lL](?![a-z])|\bL(?=[A-Z])")
 _RIGHT = re.compile(r"(?i:right)|(?<![A-Za-z])[rR](?![a-z])|\bR(?=[A-Z])")
+# What each sign counts for: toes, the knee's range, the hip's range, names, and the root's x.
+_VOTES = np.array([1.0, 0.6, 0.3, 0.5, 0.4])
 _CONVINCING = 0.3  # sum of the votes
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
 
@@ -47,7 +50,10 @@ def find_facing(
         elif votes < 0:
             forward = -forward
     hip = skeleton.origins[legs[0].hip]
-    if abs(np.cross(up, forward) @ leftward) < 0.5 or unit(hip - footprints[0].centre) @ up < 0:
+    if (
+        abs(np.cross(up, forward) @ leftward) < 0.5
+        or unit(hip - footprints[0].centre) @ up < _DOWNWARD
+    ):
         raise InputError(f"{where}: forward and up: should be the robot's own, in the root link")
     return np.column_stack([unit(forward), np.cross(up, unit(forward)), up]) + 0.0
 
@@ -85,7 +91,8 @@ def _votes(
     # About the leftward axis, a human knee flexes by a positive angle and a hip by a negative one.
     knee, hip = (_range_bias(skeleton, joint, leftward) for joint in (leg.knees[0], leg.hip))
     first, second = (_leftness(skeleton.words(each.joints)) for each in legs)
-    return float(toes + 0.6 * knee - 0.3 * hip + 0.5 * np.sign(first - second) + 0.4 * forward[0])
+    signs = toes, knee, -hip, np.sign(first - second), forward[0]
+    return float(_VOTES @ np.array(signs))
 
 
 def _range_bias(skeleton: Skeleton, joint: int, axis: Array) -> float:

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pinocchio as pin
 
+from surefoot.description.parts import Limits
 from surefoot.description.robot_file import RobotFile
-from surefoot.description.urdf import Limits, Urdf
-from surefoot.errors import InputError, some
+from surefoot.description.shapes import Shape
+from surefoot.description.urdf import Urdf
+from surefoot.errors import InputError
 from surefoot.model.body import Body, Gear, LegJoints
 from surefoot.model.facing import find_facing
 from surefoot.model.joints import find_couplings, find_imu, find_locked
 from surefoot.model.legs import Leg, dissect, leg_shapes, sideways_of
 from surefoot.model.limbs import find_arms, find_legs, legs_to
 from surefoot.model.multibody import build_model, link_frame
-from surefoot.model.repairs import sound_inertias, sound_limits
+from surefoot.model.repairs import match_knees, sound_inertias, sound_limits
 from surefoot.model.skeleton import Skeleton
 from surefoot.model.soles import Foot, Sole
 from surefoot.signals import Array
@@ -35,8 +37,6 @@ class Anatomy:
 
 def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[Body, str]:
     """Return the body and the IMU's link. Each repair or assumption adds a line to `notes`."""
-    if urdf.world:
-        notes.append(f"dropped {some(urdf.world)}, so that {urdf.root_link} floats freely")
     skeleton = Skeleton(urdf)
     anatomy = _find_anatomy(skeleton, given, where, notes)
     legs, leftward = anatomy.legs, anatomy.R_root_base[:, 1]
@@ -52,23 +52,28 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
 
     inertias = sound_inertias(urdf, leg_length, notes)
     model = build_model(urdf, inertias, controlled, _base_frame(skeleton, anatomy, leg_length))
-    _set_limits(model, sound_limits(urdf, controlled, given, leg_length, where, notes))
-    left, right = (_place_leg(skeleton, leg, anatomy.R_root_base, controlled) for leg in legs)
+    in_legs = [skeleton.names[joint] for joint in legs[0].joints]
+    _set_limits(model, sound_limits(urdf, controlled, in_legs, given, leg_length, where, notes))
+    shapes = leg_shapes(skeleton, legs, leftward, leg_length, notes)
+    left, right = (
+        _place_leg(skeleton, leg, own, anatomy.R_root_base, controlled)
+        for leg, own in zip(legs, shapes, strict=True)
+    )
     arms = [
         [
             controlled.index(name)
-            for joint in arm.joints
-            if (name := skeleton.names[joint]) in controlled
+            for name in map(skeleton.names.__getitem__, arm.joints)
+            if name in controlled
         ]
         for arm in find_arms(skeleton, legs[0].joints + legs[1].joints)
     ]
     body = Body(
         urdf=urdf,
         model=model,
+        joint_names=tuple(controlled),
         soles=anatomy.soles,
         sole_frames=(_add_sole(model, anatomy.soles[0]), _add_sole(model, anatomy.soles[1])),
         legs=(left, right),
-        leg_shapes=leg_shapes(skeleton, legs, leftward, leg_length, notes),
         arms=list(filter(None, arms)),
         gears=[
             Gear(controlled.index(name), controlled.index(leader), ratio, offset)
@@ -76,6 +81,7 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
         ],
         leg_length=leg_length,
     )
+    match_knees(body, given, notes)
     return body, given.imu_link or find_imu(skeleton, legs)
 
 
@@ -140,7 +146,7 @@ def _set_limits(model: pin.Model, limits: Mapping[str, Limits]) -> None:
 
 
 def _place_leg(
-    skeleton: Skeleton, leg: Leg, R_root_base: Array, controlled: list[str]
+    skeleton: Skeleton, leg: Leg, shapes: list[Shape], R_root_base: Array, controlled: list[str]
 ) -> LegJoints:
     index = {joint: controlled.index(skeleton.names[joint]) for joint in leg.joints}
     flexing = np.sign(skeleton.axes[leg.knees] @ R_root_base[:, 1]) / len(leg.knees)
@@ -151,6 +157,7 @@ def _place_leg(
         knees=[index[knee] for knee in leg.knees],
         ankle=index[leg.ankle],
         ankle_roll=None if leg.ankle_roll is None else index[leg.ankle_roll],
+        shapes=shapes,
         straight=-leg.bend(skeleton, R_root_base[:, 1]) * flexing,
         flexing=flexing,
     )

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from surefoot.description.parts import Coupling
 from surefoot.description.robot_file import RobotFile
-from surefoot.description.urdf import Coupling
-from surefoot.errors import InputError
+from surefoot.errors import InputError, some
 from surefoot.model.legs import Leg
 from surefoot.model.skeleton import Skeleton
 
@@ -45,7 +45,7 @@ def find_locked(
 
 def _is_useless(skeleton: Skeleton, body: int) -> bool:
     joint, carried = skeleton.joint(body), skeleton.carried(body)
-    if carried < _NEGLIGIBLE:
+    if carried < _NEGLIGIBLE or joint.kind == "prismatic":
         return True
     lower, upper, *_ = joint.limits
     if (
@@ -71,6 +71,7 @@ def find_couplings(
 ) -> dict[str, Coupling]:
     """Return the joints of the legs that follow another, by a mimic tag or as a rolling knee."""
     names, joints = skeleton.names, [joint for leg in legs for joint in leg.joints]
+    in_legs = [names[joint] for joint in joints]
     if given.coupled_joints is not None:
         found = {name: Coupling(**dict(entry)) for name, entry in given.coupled_joints.items()}
     else:
@@ -81,7 +82,10 @@ def find_couplings(
                 leader, follower = (names[knee] for knee in leg.knees)
                 found[follower] = Coupling(leader, ratio)
                 notes.append(f"{follower} and {leader} look like one rolling knee; coupled them")
-    in_legs = [names[joint] for joint in joints]
+        # A motor beside the leg is locked, so the joint that it drives takes its place.
+        if driven := [name for name, coupling in found.items() if coupling.follows not in in_legs]:
+            found = {name: coupling for name, coupling in found.items() if name not in driven}
+            notes.append(f"no joint of the legs leads {some(driven)}; took that to have a motor")
     for name, coupling in found.items():
         if name not in in_legs or coupling.follows not in set(in_legs) - found.keys():
             raise InputError(

@@ -13,6 +13,7 @@ from surefoot.signals import Array
 
 LEAST_JOINTS = 5
 _PITCHING = 0.6  # least cosine between the sideways direction and the axis of a pitch joint
+_TWISTING = 0.95  # and between the shin and the axis of an ankle's yaw joint
 _OVERLAP = 0.02  # [leg lengths] past the middle, which no part of a real leg is at zero
 _SHORTEST_BONE = 0.2  # share of the limb's length, for thigh and shin
 
@@ -81,36 +82,47 @@ def dissect(skeleton: Skeleton, limb: Limb, sideways: Array) -> Leg:
         if min(apart(joint, pitching[0]), apart(joint, pitching[-1])) > shortest
     ]
     if len(joints) < LEAST_JOINTS or not knees:
+        found = f"{len(joints)} joints, {len(pitching)} of them pitching"
+        if len(pitching) == 2 and len(joints) < LEAST_JOINTS:
+            found += ", and so a point foot"
         raise InputError(
             f'{skeleton.urdf.source}: the leg that ends in "{skeleton.link(joints[-1])}" has '
-            f"{len(joints)} joints, {len(pitching)} of them pitching"
-            f"{', and so a point foot' * (len(pitching) == 2)}; Surefoot needs a hip, a knee and "
-            f"an ankle that pitch, a flat foot, and {LEAST_JOINTS} or more joints a leg"
+            f"{found}; Surefoot needs a hip, a knee and an ankle that pitch, a flat foot, and "
+            f"{LEAST_JOINTS} or more joints a leg"
         )
     hips = [joint for joint in pitching if joint < knees[0]]
     hip = max(hips, key=lambda joint: round(abs(float(skeleton.axes[joint] @ sideways)), 2))
     shin = unit(square_to(origins[pitching[-1]] - origins[knees[-1]], sideways))
     rolling = [
         joint
-        for joint in joints[joints.index(knees[-1]) :]
-        if joint not in pitching and abs(skeleton.axes[joint] @ shin) < 0.95
+        for joint in turning
+        if knees[-1] < joint <= joints[-1]
+        and joint not in pitching
+        and abs(skeleton.axes[joint] @ shin) < _TWISTING
     ]
-    return Leg(joints, hip, knees, pitching[-1], rolling[-1] if rolling else None)
+    # Beyond the ankle, a second rolling joint or a sliding one is a rod or a sprung sole.
+    spare = [
+        joint
+        for joint in joints
+        if joint > pitching[-1] and (joint in rolling[1:] or joint not in turning)
+    ]
+    joints = joints[: joints.index(spare[0])] if spare else joints
+    return Leg(joints, hip, knees, pitching[-1], next((j for j in rolling if j in joints), None))
 
 
 def leg_shapes(
     skeleton: Skeleton, legs: tuple[Leg, Leg], leftward: Array, leg_length: float, notes: list[str]
-) -> list[Shape]:
-    """Return the collision shapes above the feet, less any that lie across the other leg."""
+) -> list[list[Shape]]:
+    """Return each leg's collision shapes above its foot, less any that lie across the other leg."""
     middle = np.mean([skeleton.centre(leg.joints) @ leftward for leg in legs])
-    kept, misplaced = [], []
-    for leg, sign in zip(legs, (1, -1), strict=True):
+    kept, misplaced = [list[Shape](), list[Shape]()], []
+    for leg, own, sign in zip(legs, kept, (1, -1), strict=True):
         for link in skeleton.links(leg.joints[:-1]):
             T = skeleton.T_root_links[link]
             for shape in (s for s in skeleton.urdf.links[link].collisions if s.exists):
                 points = shape.extremes(T.rotation, -sign * leftward) + T.translation
                 if (sign * (points @ leftward - middle)).min() > -_OVERLAP * leg_length:
-                    kept.append(shape)
+                    own.append(shape)
                 elif link not in misplaced:
                     misplaced.append(link)
     if misplaced:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pinocchio as pin
 
-from surefoot.description.urdf import Joint, Urdf
+from surefoot.description.parts import Joint
+from surefoot.description.urdf import Urdf
 
 BASE = 1  # the joint, and body, that floats. Joint vectors start at the next.
 _ALIGNED = {

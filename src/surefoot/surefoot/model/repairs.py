@@ -7,28 +7,33 @@ from collections.abc import Sequence
 import numpy as np
 import pinocchio as pin
 
+from surefoot.description.parts import Limits
 from surefoot.description.robot_file import RobotFile
-from surefoot.description.urdf import Limits, Urdf
+from surefoot.description.urdf import Urdf
 from surefoot.errors import InputError, some
+from surefoot.model.body import Body
 from surefoot.signals import GRAVITY
 
 UNLIMITED = 1e6  # [rad] stands in for the position limits of a continuous joint
+_ONE_SIDED = 0.5  # [rad] of bend at the middle of its range, for a knee that bends one way only
 _DENSITY = 2000.0  # [kg/m³] of a link whose inertia has to be made up
 # Efforts in units of weight × leg length, and speeds in units of √(g / leg length).
 _USUAL_EFFORT, _ABSURD_EFFORT = 0.5, 3.0
 _USUAL_SPEED, _ABSURD_SPEED = 4.0, 100.0
-_EXPORTER_DEFAULT = 1.0  # an effort or speed up to this, on every joint alike, was never filled in
+_EXPORTER_DEFAULT = (
+    1.0  # an effort or speed of just this, on a whole leg alike, was never filled in
+)
 
 
 def sound_inertias(urdf: Urdf, leg_length: float, notes: list[str]) -> dict[str, pin.Inertia]:
     """Return for each link the nearest inertia that a body of its mass could have."""
-    inertias, impossible, made_up = {}, [], []
+    inertias, impossible, made_up, total = {}, [], [], urdf.mass
     for name, link in urdf.links.items():
         mass, (moments, axes) = link.mass, np.linalg.eigh(link.inertia)
-        matters = mass > 1e-4 * urdf.mass
+        matters = mass > 1e-4 * total
         # Second moments of mass along the principal axes: none is negative, or wider than a robot.
         spread = moments.sum() / 2 - moments
-        absurd = spread.max() > 4 * leg_length**2 * max(mass, 1e-3 * urdf.mass)
+        absurd = spread.max() > 4 * leg_length**2 * max(mass, 1e-3 * total)
         if absurd or (matters and moments.max() <= 0):
             radius = (mass / _DENSITY * 3 / (4 * math.pi)) ** (1 / 3)
             spread = np.full(3, mass * radius**2 / 5)
@@ -48,6 +53,7 @@ def sound_inertias(urdf: Urdf, leg_length: float, notes: list[str]) -> dict[str,
 def sound_limits(
     urdf: Urdf,
     joints: Sequence[str],
+    leg: Sequence[str],
     given: RobotFile,
     leg_length: float,
     where: str,
@@ -57,7 +63,7 @@ def sound_limits(
     torque, speed = urdf.mass * GRAVITY * leg_length, math.sqrt(GRAVITY / leg_length)
     usual = {"effort": _USUAL_EFFORT * torque, "velocity": _USUAL_SPEED * speed}
     absurd = {"effort": _ABSURD_EFFORT * torque, "velocity": _ABSURD_SPEED * speed}
-    least = {key: _placeholder(urdf, joints, key) for key in usual}
+    least = {key: _placeholder(urdf, leg, key) for key in usual}
     found, repaired = {}, defaultdict(list)
     for name in joints:
         joint, own = urdf.joints[name], given.limits_of(name)
@@ -85,5 +91,16 @@ def sound_limits(
 
 
 def _placeholder(urdf: Urdf, joints: Sequence[str], key: str) -> float:
-    values = {getattr(urdf.joints[name].limits, key) for name in joints}
+    values = {getattr(urdf.joints[name].limits, key) for name in joints} - {0.0}
     return _EXPORTER_DEFAULT if values == {_EXPORTER_DEFAULT} else 0.0
+
+
+def match_knees(body: Body, given: RobotFile, notes: list[str]) -> None:
+    """If the limits let one knee bend only forward and the other only back, a sign has slipped."""
+    model, (lower, upper) = body.model, body.position_limits
+    middles = {leg.knees[0]: (lower + upper)[leg.knees[0]] / 2 / leg.flexing[0] for leg in body.legs}
+    knee = min(middles, key=middles.__getitem__)
+    opposed = middles[knee] < -_ONE_SIDED and max(middles.values()) > _ONE_SIDED
+    if opposed and not {"lower", "upper"} & given.limits_of(name := body.joint_names[knee]).keys():
+        model.lowerPositionLimit[7 + knee], model.upperPositionLimit[7 + knee] = -upper[knee], -lower[knee]
+        notes.append(f"the limits of {name} bend it against the other knee; mirrored them")

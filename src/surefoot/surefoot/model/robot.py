@@ -42,7 +42,6 @@ class Robot(Body):
     """
 
     imu_link: str
-    joint_names: tuple[str, ...]
     stance: Array
     armature: Array
 
@@ -135,14 +134,13 @@ class Robot(Body):
 
 def load_quietly(source: str | Path) -> Robot:
     """As `Robot.load`, for a caller that tells of the repairs itself."""
-    path, notes = locate(source), list[str]()
-    given, urdf = read_description(path)
+    given, urdf = read_description(path := locate(source))
+    notes = list(urdf.notes)
     body, imu_link = infer(urdf, given, str(path), notes)
     standing = find_stance(body, given.stance, str(path))
     return Robot(
         **{field.name: getattr(body, field.name) for field in fields(body)},
         imu_link=imu_link,
-        joint_names=tuple(body.model.names[2:]),
         stance=standing.configuration[7:].copy(),
         armature=body.model.armature[6:].copy(),
         path=path,

@@ -3,7 +3,8 @@
 import numpy as np
 import pinocchio as pin
 
-from surefoot.description.urdf import Joint, Urdf
+from surefoot.description.parts import Joint
+from surefoot.description.urdf import Urdf
 from surefoot.errors import InputError
 from surefoot.model.multibody import BASE, build_model
 from surefoot.signals import Array

@@ -1,5 +1,7 @@
 """The soles: flat rectangles on which the robot stands."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,11 +20,13 @@ from surefoot.signals import Array
 _FLAT = 0.002  # a face is what lies this near to its plane
 _TREAD = 0.008  # and a sole what lies this near, so that a rounded edge counts in part
 _SHORTEST = 0.05  # anything shorter is a point foot
+_LONGEST = 3.0
 _NARROWEST = 0.02  # the width that a line foot is given
 _MISPLACED = 0.015
 _SIDEWAYS = 1.5  # no foot is so much wider than it is long, but some meshes are turned
 _STEEPEST = 0.35  # least cosine between the sole's normal and the leg
 _ACROSS = 0.7  # and between its y axis and the ankle's
+_UNTILTED = math.cos(0.02)
 _FACETS = 6  # of the foot's convex hull, so many of the largest are tried as its sole
 _UNALIGNED = 0.7  # what a face's area counts for, if it is square to no frame of the URDF
 
@@ -76,10 +80,17 @@ class Foot:
         links = [skeleton.urdf.links[name] for name in skeleton.links(skeleton.subtrees[leg.foot])]
         self._collisions = [shape for link in links for shape in link.collisions]
         self._visuals = [shape for link in links for shape in link.visuals]
+        # Collision shapes come first, unless some are missing and the visual ones are whole.
+        roles = sorted(
+            (self._collisions, self._visuals), key=lambda shapes: not all(s.exists for s in shapes)
+        )
+        self._shapes, self._measured = roles[0], self._measure(roles[0])
+        if self._measured is None:
+            self._shapes, self._measured = roles[1], self._measure(roles[1])
 
     def footprint(self, given: FootEntry | None, where: str, notes: list[str]) -> Footprint:
         """Return the sole as given, with whatever is not given measured."""
-        measured = self._measure(self._collisions) or self._measure(self._visuals)
+        measured = self._measured
         if given and given.xyz and given.size:
             whole = self._as_given(given, given.xyz, given.size, measured, where)
             gap = float((measured.centre - whole.centre) @ whole.normal) if measured else 0.0
@@ -89,6 +100,9 @@ class Foot:
             return whole
         if measured is None:
             raise InputError(f"{where}: {self._why_unmeasured()}")
+        if (size := max(measured.size)) > _LONGEST * self._scale:
+            raise InputError(f'{where}: "{self._link}" is {size:.3g} m long; scale it to metres')
+        notes += self._doubts()
         if given is None:
             return measured
         xyz = self._skeleton.T_root_links[given.link].actInv(measured.centre).tolist()
@@ -125,6 +139,17 @@ class Foot:
             f'"{self._link}" {found}, and Surefoot needs a flat sole. If it has one, give both '
             "feet in a robot file as {link: …, xyz: [the sole's centre], size: [length, width]}"
         )
+
+    def _doubts(self) -> Iterator[str]:
+        """Say what the measured sole rests on, if that is not plainly what the URDF meant."""
+        sole = f"the sole of {self._link}"
+        for shape in self._shapes:
+            if not shape.exists:
+                yield f'measured {sole} without "{shape.uri}", which cannot be read'
+            elif shape.moved and shape.path and shape.path.parent.name not in shape.uri:
+                yield f'took {shape.path} for "{shape.uri}"'
+        if self._measured and (np.dot(self._aligned(), self._measured.normal) < _UNTILTED).all():
+            yield f"{sole} is tilted against its frame; took the largest flat face"
 
     def _measure(self, shapes: list[Shape]) -> Footprint | None:
         """The sole is the largest flat face that looks away from the leg."""

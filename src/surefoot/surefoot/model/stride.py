@@ -16,6 +16,8 @@ from surefoot.signals import Array, Side
 _SAMPLES = 40
 _ITERATIONS = 3  # of Newton's method for each sample, starting from the sample before
 _LEEWAY = 0.25  # share of the way to toe or heel that balance moves the ZMP in a steady walk
+_LONGEST_STEP = 0.3  # [rad]
+_LEAST_BEND = 0.1  # share of its stance that a knee keeps, lest it flip through straight
 _DAMPING = 1e-5
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
@@ -69,6 +71,9 @@ def rehearse(robot: Robot, stride: Stride) -> Demands:
         needed = pin.rnea(model, data, q[sample], v[sample], a[sample])
         force, lever = needed[:3], zmp[sample] - complex(*feet[sample, side, :2])
         needed = needed - np.r_[force, np.cross((lever.real, lever.imag, 0.0), force)] @ J
+        # What is left over turns the pelvis, and so spares a waist between that and the base.
+        J_pelvis = pin.computeJointJacobian(model, data, q[sample], robot.pelvis)
+        needed -= np.linalg.solve(J_pelvis[:, :6].T, needed[:6]) @ J_pelvis
         torque = np.maximum(torque, abs(needed) + abs(J[4]) * force[2] * leeway)
     positions = q[:, 7:]
     return Demands(torque[6:], abs(v).max(axis=0)[6:], positions.min(0), positions.max(0), missed)
@@ -95,6 +100,9 @@ def _place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) ->
     model, columns = robot.model, np.array(robot.leg_joints) + 6
     weights = np.r_[np.full(3, 1 / robot.leg_length), robot.rolls_ankles, 1.0, 1.0]
     gears, stance = robot.gear_matrix, robot.stance
+    knees = np.hstack([leg.knees for leg in robot.legs]) + 7
+    straight = np.hstack([leg.straight for leg in robot.legs])
+    bent = robot.standing.configuration[knees] - straight
     for _ in range(_ITERATIONS):
         q[:2] += (com.real, com.imag) - pin.centerOfMass(model, data, q)[:2]
         pin.computeJointJacobians(model, data, q)
@@ -108,5 +116,6 @@ def _place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) ->
             )
         J, error = np.concatenate(rows), np.concatenate(errors)
         step = np.linalg.solve(J.T @ J + _DAMPING * np.eye(len(columns)), J.T @ error)
-        q[columns + 1] += np.clip(step, -0.3, 0.3)
-    return float(abs(error - J @ step).max())
+        q[columns + 1] += np.clip(step, -_LONGEST_STEP, _LONGEST_STEP)
+        q[knees] = straight + np.maximum((q[knees] - straight) / bent, _LEAST_BEND) * bent
+    return float(abs(error).max())

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import pinocchio as pin
-
 from surefoot.config import Config, usual_defaults
 from surefoot.model.envelope import MOST_MISSED
 from surefoot.model.robot import Robot
@@ -48,20 +46,23 @@ def check_up(robot: Robot, config: Config) -> list[str]:
 
 
 def loads(robot: Robot, config: Config) -> list[Finding]:
-    """Return what standing and an easy walk ask of the joints, the most loaded first."""
+    """Return what an easy walk asks of the joints, the most loaded first."""
     stride = _stride(config)._replace(vx=robot.walking_speed)
-    walking = _leg_loads(robot, stride, f"at {stride.vx:.2f} m/s")
-    return _merged([*walking, *_holding_loads(robot)])
+    return _merged([*_loads(robot, stride, f"at {stride.vx:.2f} m/s")])
 
 
 def _stride(config: Config) -> Stride:
     return Stride(config.gait.step_time, config.gait.double_support, config.gait.swing_height)
 
 
-def _leg_loads(robot: Robot, stride: Stride, when: str) -> Iterator[Finding]:
+def _loads(robot: Robot, stride: Stride, when: str) -> Iterator[Finding]:
     needs, (lower, upper) = rehearse(robot, stride), robot.position_limits
     if (load := needs.missed / MOST_MISSED) > 1:
-        yield Finding(load, "range", "the legs", f"lack a joint for the steps {when}")
+        yield Finding(load, "range", "the legs", f"cannot reach their steps {when}")
+    for joint, (name, has) in enumerate(zip(robot.joint_names, robot.torque_limits, strict=True)):
+        if joint not in robot.leg_joints:
+            text = f"needs {needs.torque[joint]:.3g} N·m {when} and has {has:.3g}"
+            yield Finding(needs.torque[joint] / has, "torque", name, text)
     for side, leg in zip(Side, robot.legs, strict=True):
         for joint, part in zip(leg.joints, leg.parts, strict=True):
             need, has = needs.torque[joint], robot.torque_limits[joint]
@@ -76,16 +77,6 @@ def _leg_loads(robot: Robot, stride: Stride, when: str) -> Iterator[Finding]:
             past, need, has = max((way * (to - stop), to, stop) for to, stop, way in ends)
             text = f"goes to {need:.2f} rad {when} and stops at {has:.2f}"
             yield Finding(1 + past / _ROOMY, "range", part, text, side)
-
-
-def _holding_loads(robot: Robot) -> Iterator[Finding]:
-    """Return the loads on the joints that only carry a part of the upper body."""
-    model, q = robot.model, robot.standing.configuration
-    needs = abs(pin.computeGeneralizedGravity(model, model.createData(), q))[6:]
-    for joint, (name, has) in enumerate(zip(robot.joint_names, robot.torque_limits, strict=True)):
-        if joint not in robot.leg_joints and joint + 2 not in model.supports[robot.pelvis]:
-            text = f"needs {needs[joint]:.3g} N·m to hold the stance and has {has:.3g}"
-            yield Finding(needs[joint] / has, "torque", name, text)
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
@@ -118,6 +109,6 @@ def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
         top, usual = getattr(config.planner, key), usual_defaults(robot)[f"planner.{key}"]
         if top < _TIGHT * usual and f"planner.{key}" not in robot.settings:
             stride = _stride(config)._replace(**{component: sign * usual})
-            found = _merged([*_leg_loads(robot, stride, f"at the usual {usual:.2f} {unit}")])
-            cause = next(each for each in found if each.limit != "torque")
+            found = _merged([*_loads(robot, stride, f"at the usual {usual:.2f} {unit}")])
+            cause = next(each for each in found if each.part not in robot.joint_names)
             yield f"it {motion} at up to {top:.2f} {unit}: {cause}"

@@ -13,11 +13,10 @@ import numpy as np
 from ruamel.yaml import YAML
 from transforms3d.euler import mat2euler
 
+from surefoot.description.parts import Coupling
 from surefoot.description.robot_file import is_robot_file
-from surefoot.description.urdf import Coupling
 from surefoot.errors import InputError
 from surefoot.files import atomic
-from surefoot.model.arms import resting
 from surefoot.model.robot import Robot
 from surefoot.schema import flatten
 
@@ -35,7 +34,7 @@ def with_settings(path: Path, settings: Mapping[str, Any]) -> str:
     yaml.preserve_quotes, yaml.width = True, _WIDTH
     content = yaml.load(path.read_bytes())
     key = next((key for key in content if key.casefold() == "settings"), "settings")
-    if dict(own := content.get(key, {})) != flatten(own):
+    if dict(own := content.get(key) or {}) != flatten(own):
         own = flatten(own)
     own.update(settings)
     content[key] = own
@@ -90,13 +89,13 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
 
     yield "stance:"
     yield _entry("  knees", "forward" if stance.knee_bend > 0 else "backward")
-    yield _entry(
-        "  knee_bend",
-        abs(stance.knee_bend),
-        "from straight; less spares the knees, more reaches further",
-    )
-    yield _entry("  width", round(stance.width, 4), "between the soles' centres")
-    posed = abs(robot.stance - resting(robot, 0 * robot.stance)) > 1e-3
+    for key, value, comment in (
+        ("knee_bend", abs(stance.knee_bend), "from straight; unless given, it follows the limits"),
+        ("width", round(stance.width, 3), "between the soles' centres"),
+    ):
+        own = getattr(given.stance, key)
+        yield _entry(f"  {key}" if own else f"  # {key}", own or value, comment)
+    posed = abs(robot.stance - robot.resting(0.0)) > 1e-3
     posed[robot.leg_joints] = False
     joints = dict(zip(robot.joint_names, _rounded(robot.stance, 3), strict=True))
     joints = {name: joints[name] for name in itertools.compress(joints, posed)}
@@ -108,14 +107,17 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
         names[gear.follower]: Coupling(names[gear.leader], gear.ratio, gear.offset)._asdict()
         for gear in robot.gears
     }
-    yield from _block("coupled_joints", couplings, "joints of the legs that move with another")
+    if given.coupled_joints == {}:
+        yield _entry("coupled_joints", {})
+    else:
+        yield from _block("coupled_joints", couplings, "joints of the legs that move with another")
     limits = {name: entry.model_dump(exclude_none=True) for name, entry in given.limits.items()}
     yield from _block("limits", limits, 'over the URDF\'s, as "*knee*": {effort: 80, velocity: 10}')
     yield from _block("settings", settings, "over the defaults, as gait.step_time: 0.5")
 
 
 def _block(key: str, entries: Mapping[str, Any], comment: str) -> Iterator[str]:
-    yield f"{key}:{'' if entries else ' {}'}  # {comment}"
+    yield f"{key}:  # {comment}"
     indent = " " * (len(key) - len(key.lstrip()) + 2)
     yield from (_entry(indent + _flow(name), value) for name, value in entries.items())
 

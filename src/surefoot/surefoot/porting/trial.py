@@ -26,7 +26,7 @@ class Result:
     source: str
     failure: str = ""
     mass: float | None = None
-    leg_length: float | None = None
+    hip_height: float | None = None
     joints: int | None = None
     import_time: float | None = None
     ordered_speed: float | None = None

@@ -23,7 +23,7 @@ from surefoot.config import Config, robot_defaults
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.drive import Drive, FallError
 from surefoot.porting.trial import run_trial
-from surefoot.schema import declarations
+from surefoot.schema import bounds, declarations
 from surefoot.signals import Array
 
 # Each parameter, and the factor by which it may grow or shrink.
@@ -84,8 +84,8 @@ def tune(
         return found
 
     present = robot_defaults(_load(source))
-    bounds = np.tile((-1.0, 1.0), (len(SEARCHED), 1))
-    search = CMA(np.zeros(len(SEARCHED)), _SPREAD, bounds, seed=seed, population_size=POPULATION)
+    box = np.tile((-1.0, 1.0), (len(SEARCHED), 1))
+    search = CMA(np.zeros(len(SEARCHED)), _SPREAD, box, seed=seed, population_size=POPULATION)
     tried: list[tuple[float, Settings]] = []
     while count := min(trials - len(tried), POPULATION):
         points = [search.ask() for _ in range(count)]
@@ -114,7 +114,7 @@ def tune(
 def _settings(present: Mapping[str, Any], point: Array) -> Settings:
     declared, settings = declarations(Config), {}
     for (name, factor), exponent in zip(SEARCHED.items(), point.tolist(), strict=True):
-        low, high = declared[name].metadata[0].ge, declared[name].metadata[1].le
+        low, high = bounds(declared[name])
         settings[name] = min(max(float(f"{present[name] * factor**exponent:.3g}"), low), high)
     return settings
 

@@ -112,15 +112,9 @@ def _add_leg_geoms(
 ) -> list[mujoco.MjsGeom]:
     """The foot is a box on its sole. The rest of the leg keeps the URDF's collision shapes."""
     model = robot.model
-    joints, geoms, bare = (
-        [index + 2 for index in robot.legs[side].joints],
-        [],
-        set(range(len(bodies))),
-    )
-    for shape in robot.leg_shapes:
-        if (joint := link_frame(model, shape.link).parentJoint) in joints:
-            geoms.append(_add_shape(spec, robot, bodies, shape, visible=False))
-            bare.discard(joint)
+    joints, shapes = [index + 2 for index in robot.legs[side].joints], robot.legs[side].shapes
+    geoms = [_add_shape(spec, robot, bodies, shape, visible=False) for shape in shapes]
+    bare = set(joints) - {link_frame(model, shape.link).parentJoint for shape in shapes}
     radius = _LEG_RADIUS * robot.leg_length
     for parent, child in itertools.pairwise(joints):
         bone = model.jointPlacements[child].translation

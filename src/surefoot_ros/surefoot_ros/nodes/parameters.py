@@ -17,7 +17,7 @@ from rclpy.parameter import Parameter
 from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot, load_quietly
-from surefoot.schema import declarations, flatten
+from surefoot.schema import bounds, declarations, flatten
 
 _OTHERS = {"sim", "pace", "qos_overrides"}  # sections that are no concern of the controller's
 _load = functools.cache(load_quietly)  # composed nodes share their robot
@@ -93,10 +93,10 @@ def _describe(field: FieldInfo, read_only: bool) -> ParameterDescriptor:
         dynamic_typing=field.annotation is float,
     )
     if field.metadata:
-        low, high = field.metadata[0].ge, field.metadata[1].le
+        low, high = bounds(field)
         if field.annotation is int:
             descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
         else:
-            bounds = FloatingPointRange(from_value=float(low), to_value=float(high))
-            descriptor.floating_point_range = [bounds]
+            span = FloatingPointRange(from_value=float(low), to_value=float(high))
+            descriptor.floating_point_range = [span]
     return descriptor

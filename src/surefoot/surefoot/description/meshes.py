@@ -1,0 +1,51 @@
+"""Reading mesh files. An STL, which CAD programs make huge, has a quick reader of its own."""
+
+from pathlib import Path
+from typing import Protocol
+
+import coal
+import numpy as np
+from numpy.typing import NDArray
+from stl.mesh import Mesh as StlMesh
+
+from surefoot.signals import Array
+
+MAX_BYTES = 100_000_000
+
+
+class Mesh(Protocol):
+    vertices: Array
+
+    def faces(self) -> NDArray[np.int_]: ...
+
+
+def read_mesh(path: Path) -> Mesh | None:
+    """Return None if the file is too large, or is no mesh."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            return None
+        mesh: Mesh = _Stl(path) if path.suffix.casefold() == ".stl" else _Other(path)
+    except Exception:  # each reader has errors of its own
+        return None
+    return mesh if len(mesh.vertices) > 3 and np.isfinite(mesh.vertices).all() else None
+
+
+class _Stl:
+    def __init__(self, path: Path) -> None:
+        triangles = StlMesh.from_file(str(path), calculate_normals=False).vectors
+        self.vertices: Array = triangles.reshape(-1, 3).astype(float)
+
+    def faces(self) -> NDArray[np.int_]:
+        return np.arange(len(self.vertices)).reshape(-1, 3)
+
+
+class _Other:
+    """Whatever Assimp reads. As in rviz2, the up axis that a COLLADA file states is ignored."""
+
+    def __init__(self, path: Path) -> None:
+        self._model = coal.MeshLoader(coal.NODE_TYPE.BV_AABB).load(str(path))
+        self.vertices: Array = self._model.vertices()
+
+    def faces(self) -> NDArray[np.int_]:
+        triangles = map(self._model.tri_indices, range(self._model.num_tris))
+        return np.array([(corners[0], corners[1], corners[2]) for corners in triangles])
