@@ -13,10 +13,13 @@ from surefoot.porting.checkup import check_up
 from surefoot.porting.trial import run_trial
 from trial import Trial, load
 
+ARMS = "shoulder", "elbow", "wrist"
+BLADE = 'xyz="0.03 0 -0.07" rpy="0 1.5708 0"', '<cylinder radius="0.01" length="0.24"/>'
 BUILDS = {
     "3 kg, scrambled": lambda: Morph(1).scaled(3).scrambled(),
     "180 kg, scrambled": lambda: Morph(2).scaled(180).scrambled(),
-    "no ankle roll": lambda: Morph().fixed("ankle_roll", "shoulder", "elbow", "wrist", "neck"),
+    "no ankle roll, wide feet": lambda: Morph().fixed("ankle_roll", *ARMS),
+    "no ankle roll, line feet": lambda: Morph().fixed("ankle_roll", *ARMS).shod(BLADE),
     "rolling knees, rooted in the chest": lambda: (
         Morph().with_rolling_knees(True).rooted_in_the_chest()
     ),

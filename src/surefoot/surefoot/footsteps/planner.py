@@ -20,6 +20,7 @@ HORIZON = 4  # steps under the order, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
+_UNTIDY = 0.15  # or this far at a stop, if balance has to move every step for want of ankle roll
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
 
 
@@ -32,6 +33,7 @@ class FootstepPlanner:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._reach, self._width = robot, Reach(robot), robot.gait_width
         self._misplaced = _MISPLACED * robot.leg_length
+        self._untidy = self._misplaced if robot.rolls_ankles else _UNTIDY * robot.leg_length
         self._velocity: Array | None = None
         self._goal: Pose | None = None
         self._route: Route | None = None
@@ -175,9 +177,9 @@ class FootstepPlanner:
 
     def _side_by_side(self, feet: Feet) -> bool:
         xy, _, yaw = relative(feet[Side.RIGHT], feet[Side.LEFT])
-        least = max(self._width, self._reach.min_width(0.0))
-        width = max(min(xy.imag, self._robot.stance_width), least)
-        return abs(xy - 1j * width) < self._misplaced and abs(yaw) < _SKEWED
+        least, most = sorted((self._width, self._robot.stance_width))
+        width = max(min(xy.imag, most), least, self._reach.min_width(0.0))
+        return abs(xy - 1j * width) < self._untidy and abs(yaw) < _SKEWED
 
     def _leading_side(self, velocity: Array | None) -> Side:
         rightward = (

@@ -108,14 +108,9 @@ class Body:
         return complex(*np.minimum(self.soles[0].size, self.soles[1].size)) / 2
 
     @cached_property
-    def tread(self) -> Tread:
-        """The part of a sole in which the ankle can bear the robot's whole weight.
-
-        Without ankle roll that is the outer edge, onto which the foot tips as the body sways over.
-        """
+    def bearing(self) -> Tread:
+        """The part of a sole in which the ankle can bear the robot's whole weight."""
         (heel, toe), (right, left) = self._bearing(axis=0), self._bearing(axis=1)
-        if not self.rolls_ankles:
-            return Tread(complex((heel + toe) / 2, self.sole_corner.imag), (toe - heel) / 2 + 0j)
         return Tread((heel + toe) / 2 + 0j, complex((toe - heel) / 2, max(min(left, -right), 0.0)))
 
     def ankle_in_sole(self, side: int, joint: int) -> Array:

@@ -20,7 +20,9 @@ class Reach:
     def __init__(self, robot: Robot) -> None:
         self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
         self._clearance = _SOLE_CLEARANCE * robot.leg_length
-        self._narrowest = max(_MIN_WIDTH * robot.gait_width, robot.standing.narrowest)
+        self._narrowest = max(
+            _MIN_WIDTH * min(robot.gait_width, robot.stance_width), robot.standing.narrowest
+        )
         self._centre = 1j * robot.gait_width
         self._radii = _MAX_LENGTH * robot.leg_length, _MAX_SPREAD * robot.leg_length
 

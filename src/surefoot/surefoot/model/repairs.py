@@ -98,9 +98,14 @@ def _placeholder(urdf: Urdf, joints: Sequence[str], key: str) -> float:
 def match_knees(body: Body, given: RobotFile, notes: list[str]) -> None:
     """If the limits let one knee bend only forward and the other only back, a sign has slipped."""
     model, (lower, upper) = body.model, body.position_limits
-    middles = {leg.knees[0]: (lower + upper)[leg.knees[0]] / 2 / leg.flexing[0] for leg in body.legs}
+    middles = {
+        leg.knees[0]: (lower + upper)[leg.knees[0]] / 2 / leg.flexing[0] for leg in body.legs
+    }
     knee = min(middles, key=middles.__getitem__)
     opposed = middles[knee] < -_ONE_SIDED and max(middles.values()) > _ONE_SIDED
     if opposed and not {"lower", "upper"} & given.limits_of(name := body.joint_names[knee]).keys():
-        model.lowerPositionLimit[7 + knee], model.upperPositionLimit[7 + knee] = -upper[knee], -lower[knee]
+        model.lowerPositionLimit[7 + knee], model.upperPositionLimit[7 + knee] = (
+            -upper[knee],
+            -lower[knee],
+        )
         notes.append(f"the limits of {name} bend it against the other knee; mirrored them")

@@ -15,11 +15,12 @@ from surefoot.description.robot_file import RobotFile, locate, read_description
 from surefoot.model.body import Body
 from surefoot.model.inference import infer
 from surefoot.model.stance import Stance, find_stance
+from surefoot.poses import Tread
 from surefoot.signals import GRAVITY, Array
 
 _log = logging.getLogger(__name__)
 
-_EDGE_ROLL = 0.07  # [rad] by which a foot that cannot roll is tipped onto its outer edge
+_EDGE_ROLL = 0.075  # [rad] by which a foot that cannot roll is tipped onto an edge
 _SIDE_ROOM = 0.05  # [leg lengths] for such a foot to land further inward, as balance may ask
 _UNBENDING = 1 / 3  # share of the way from its stance to straight that a leg may go
 _STRIDE_SHARE = 0.65  # of a stride, the most that one leg has to span
@@ -86,16 +87,28 @@ class Robot(Body):
     def stance_width(self) -> float:
         return self.standing.width
 
-    @property
+    @cached_property
     def gait_width(self) -> float:
         """The distance between the soles' centres while it walks straight ahead [m].
 
-        Feet that cannot roll step inside the hips, so that they stay on their outer edges.
+        A foot that cannot roll must not rock from edge to edge. So it steps inside the stance and
+        keeps to its outer edge, or outside and to its inner edge: whichever sways less, and fits.
         """
         if self.rolls_ankles:
             return self.stance_width
-        least = self.standing.narrowest + _SIDE_ROOM * self.leg_length
-        return max(self.stance_width - 2 * _EDGE_ROLL * self.hip_height, least)
+        shift = 2 * _EDGE_ROLL * self.hip_height
+        room = self.stance_width - self.standing.narrowest - _SIDE_ROOM * self.leg_length
+        if 2 * self.sole_corner.imag < shift < 2 * room:
+            return self.stance_width - min(shift, room)
+        return self.stance_width + shift
+
+    @cached_property
+    def tread(self) -> Tread:
+        """Where on a sole balance can put the ZMP."""
+        if self.rolls_ankles:
+            return self.bearing
+        edge = math.copysign(self.sole_corner.imag, self.stance_width - self.gait_width)
+        return Tread(self.bearing.offset + 1j * edge, self.bearing.corner.real + 0j)
 
     def com_height_over(self, stride: float) -> float:
         """Return the standing height, less what a stride [m] needs to keep both knees bent."""

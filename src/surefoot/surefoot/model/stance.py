@@ -128,7 +128,7 @@ def _stand(body: Body, posture: Posture, width: float, bend: float) -> bool:
 
     def misfit(values: Array) -> Array:
         posture.move(legs, values[3:], base=values[:3])
-        errors = [posture.com[:2] - (body.tread.offset.real, 0.0)]
+        errors = [posture.com[:2] - (body.bearing.offset.real, 0.0)]
         for side, sole in zip(Side, map(posture.frame, body.sole_frames), strict=True):
             off = sole.translation - (0.0, side.sign * width / 2, 0.0)
             errors.append(_SOLE_WEIGHTS * np.r_[off, pin.log3(sole.rotation)])
@@ -166,7 +166,7 @@ def _strain(body: Body, posture: Posture) -> float:
     model, data, q, strains = body.model, posture.data, posture.q, []
     for leg, sole in zip(body.legs, body.sole_frames, strict=True):
         J = pin.computeFrameJacobian(model, data, q, sole, pin.LOCAL_WORLD_ALIGNED)
-        ground = body.weight * (J[2] - body.tread.offset.real * J[4])
+        ground = body.weight * (J[2] - body.bearing.offset.real * J[4])
         load = abs(pin.computeGeneralizedGravity(model, data, q) - ground)[6:] / body.torque_limits
         room = _room(body, posture)
         least = min(*room[[leg.hip, leg.ankle]], room[leg.knees].sum())

@@ -93,7 +93,8 @@ def _merged(findings: list[Finding]) -> list[Finding]:
 def _foot_limits(robot: Robot) -> Iterator[str]:
     leg, tread, sole = robot.legs[0], robot.tread.corner, robot.sole_corner
     if not robot.rolls_ankles:
-        yield "the ankles do not roll, so only steps keep its balance sideways"
+        edges = f"its {200 * sole.imag:.0f} cm soles walk on an edge"
+        yield f"the ankles do not roll, so {edges}, and only steps keep its balance sideways"
     for joint, motion, share, extent in (
         (leg.ankle, "pitch", tread.real / sole.real, "length"),
         (leg.ankle_roll, "roll", tread.imag / sole.imag, "width"),

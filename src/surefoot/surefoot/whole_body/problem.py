@@ -60,7 +60,7 @@ class WholeBodyProblem:
         self._posture = np.diag(posture_weights) + _GEAR_WEIGHT * gears.T @ gears
         self._H0 = block_diag(np.zeros((6, 6)), self._posture, *[np.diag(wrench_weights)] * 2)
         # Without ankle roll, a foot rolls with its leg, and stands on its lower edge.
-        self._edge = robot.tread.offset.imag
+        self._edge = abs(robot.tread.offset.imag)
         self._foot_rows = np.array([1.0, 1.0, 1.0, robot.rolls_ankles, 1.0, 1.0])
 
         # Rows of A: the dynamics, scaled to lie within ±1, then the cones.
