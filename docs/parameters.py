@@ -3,28 +3,26 @@
 from itertools import groupby
 
 from surefoot.runs.setup import RunConfig
-from surefoot.schema import declarations
+from surefoot.schema import bounds, declarations
 
 print("""# Parameters
 
-Set one with `--set gait.step_time=0.5`, under `settings` in a scenario, with
-`Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
+Set one with `--set gait.step_time=0.5`, under `settings` in a robot file or a scenario,
+with `Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
 `sim` and `pace` belong to the simulator, and not to `Controller`. `sim` defaults to the standard
 conditions, and `pace` matters only over ROS.
 
 A default marked * is that of a robot whose centre of mass stands 0.8 m high. For one that is s
-times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. A value
-that you set is taken as it is.""")
+times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. The step and
+the top speeds are then [fitted to its joints](maths.md#stance-and-scale), as `surefoot import`
+shows. A value that you set is taken as it is.""")
 
 for section, fields in groupby(declarations(RunConfig).items(), lambda item: item[0].split(".")[0]):
     print(f"\n## {section}\n\n| Name | Default | Unit | Range | Meaning |\n|---|---|---|---|---|")
     for name, field in fields:
         extra, schema = field.json_schema_extra, getattr(field.annotation, "__args__", None)
         if field.metadata:
-            default, allowed = (
-                f"{field.default:g}",
-                f"{field.metadata[0].ge:g} to {field.metadata[1].le:g}",
-            )
+            default, allowed = f"{field.default:g}", "{:g} to {:g}".format(*bounds(field))
         else:
             default, allowed = str(field.default).lower(), ", ".join(schema or ("true", "false"))
         default += " *" * bool(extra["exponent"])

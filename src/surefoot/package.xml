@@ -7,7 +7,8 @@
   <license>Apache-2.0</license>
 
   <!-- pip brings the rest, and newer versions of these where need be; see docs/ros.md.
-       daqp and mcap have no rosdep key. Those of mujoco and rosbags would run pip as root.
+       Several, such as daqp and mcap, have no rosdep key.
+       Those of mujoco and rosbags would run pip as root.
        That of pinocchio is built against NumPy 1, and would hide pip's. -->
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>

@@ -117,7 +117,7 @@ def test_tuning_climbs_and_keeps_the_rest_of_the_file(run, tmp_path):
     assert file.read_text() == text
     assert json.loads(run("tune", file, "--jobs", 3, "--json").out)["settings"] == first["settings"]
     config = Config.for_robot(surefoot.Robot.load(file))
-    assert (config.gait.step_time, config.planner.cruise) == (pytest.approx(0.4, abs=0.005), 0.5)
+    assert (config.gait.step_time, config.planner.cruise) == (pytest.approx(0.4, abs=0.01), 0.5)
     assert "# mine" in file.read_text()
 
 

@@ -161,11 +161,8 @@ class Config(Schema):
 
 
 def usual_defaults(robot: Robot) -> dict[str, Any]:
-    """Return the parameters of any robot of this one's size and build."""
-    values = scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
-    if not robot.rolls_ankles:  # a wide side-step would tip a foot onto its other edge
-        values["planner.max_sideways"] /= 2
-    return values
+    """Return the parameters of any robot of this one's size."""
+    return scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
 
 
 @functools.lru_cache(maxsize=8)

@@ -119,7 +119,7 @@ def _add_porting_commands(commands: Any) -> None:
     tune.add_argument(
         "-o", "--output", type=Path, metavar="YAML", help="default: ROBOT's own, or a new one here"
     )
-    tune.add_argument("--trials", type=_count, default=60, metavar="N", help="to try (default 60)")
+    tune.add_argument("--trials", type=_count, default=40, metavar="N", help="to try (default 40)")
     bench = commands.add_parser("bench", help="measure robots in simulation")
     fleet = _command(
         bench.add_subparsers(required=True, metavar="BENCHMARK"),

@@ -22,7 +22,7 @@ from cmaes import CMA
 from surefoot.config import Config, robot_defaults
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.drive import Drive, FallError
-from surefoot.porting.trial import run_trial
+from surefoot.porting.trial import SPEED_TOLERANCE, run_trial
 from surefoot.schema import bounds, declarations
 from surefoot.signals import Array
 
@@ -45,7 +45,7 @@ _LEAST_GAIN = 1.02
 _SAFE_SPEED = 0.85  # share of the speed reached that becomes the top speed
 # In units of the easy walking speed.
 _SPEED_RISE = 0.09  # in the time 1/ω
-_FIRST_PUSH, _PUSH_RISE = 0.6, 0.08
+_FIRST_PUSH, _PUSH_RISE = 0.8, 0.14
 _PUSH_PERIOD = 3.3  # [steps] so that pushes meet every phase
 _FASTEST = 3.0  # [m/s]
 
@@ -175,9 +175,12 @@ def _proven(source: str, settings: Settings, speed: float, seed: int) -> Setting
 def _holds(robot: Robot, settings: Settings, seed: int) -> bool:
     """Whether the robot walks at its top speed for 15 s, and then stops."""
     drive = Drive(robot, settings, seed)
-    drive.controller.walk(drive.config.planner.max_forward, 0.0, 0.0)
+    drive.controller.walk(top := drive.config.planner.max_forward, 0.0, 0.0)
     with contextlib.suppress(FallError):
-        drive.run(15.0)
+        drive.run(5.0)
+        start = drive.position
+        drive.run(10.0)
+        kept_up = abs(drive.position - start) / 10.0 > (1 - SPEED_TOLERANCE) * top
         drive.controller.stop()
-        return drive.run(10.0, until=lambda: drive.controller.mode == "standing")
+        return kept_up and drive.run(10.0, until=lambda: drive.controller.mode == "standing")
     return False
