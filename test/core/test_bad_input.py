@@ -92,7 +92,7 @@ def test_bad_flags(complaint, arguments, expected):
         ("--robot", ROBOT + "up: [0, 0, 0]", "up: should be a direction"),
         ("--robot", ROBOT + "up: [0, 0, -1]", "forward and up: should be the robot's own"),
         ("--robot", ROBOT + "forward: [0, 0, 1]", "forward and up: should be the robot's own"),
-        ("--robot", ROBOT + "stance: {knees: backward}", "for the limits of l_knee and r_knee"),
+        ("--robot", ROBOT + "stance: {knees: BACKWARD}", "for the limits of l_knee and r_knee"),
         ("--robot", ROBOT + "stance: {width: 0.05}", "stance.width: the nearest that the legs"),
         ("--robot", ROBOT + "stance: {width: 0.95}", "stance.width: the nearest that the legs"),
         ("--robot", ROBOT + "stance: {joints: {l_elbow: -90}}", "l_elbow: should be from"),

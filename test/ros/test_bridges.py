@@ -13,9 +13,11 @@ from surefoot_msgs.msg import JointCommand
 
 import missions
 from graphs import STAGES, attached, new_namespace, nodes, place_of
+from morphs import Morph
+from surefoot_ros.bridges.ros2_control import onto_motors
 from surefoot_ros.conversions import header
 from surefoot_ros.graph import Graph
-from trial import load
+from trial import Trial, load
 
 EFFORTS = "sim/effort_controller/commands"
 
@@ -117,3 +119,21 @@ def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot):
         assert commander.fault == "the IMU's readings are frozen"
         assert efforts[-1].data == pytest.approx(-100 * robot.free_inertias)
         probe.until(lambda: not any(efforts[-1].data))
+
+
+def test_one_motor_drives_both_joints_of_a_rolling_knee(tmp_path):
+    robot = Morph().with_rolling_knees(tagged=True).load(tmp_path)
+    motors = [joint for joint, name in enumerate(robot.joint_names) if "knee_2" not in name]
+    trial = Trial(robot)
+    send = trial.sim.command
+
+    def send_to_motors(command):
+        command.torque = onto_motors(command.torque, robot.gears, motors)
+        command.damping[[gear.follower for gear in robot.gears]] = 0
+        send(command)
+
+    trial.sim.command = send_to_motors
+    trial.controller.walk(0.3, 0, 0)
+    trial.run(3)
+    assert trial.sim.data.actuator_force[robot.gears[0].follower] == 0
+    assert trial.pose.xy.real > 0.5

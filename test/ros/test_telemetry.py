@@ -7,9 +7,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from transforms3d.affines import compose
+from transforms3d.euler import euler2mat
 from transforms3d.quaternions import quat2mat
 from visualization_msgs.msg import Marker
 
+from morphs import Morph
+from surefoot import Robot
 from surefoot.poses import yaw_of
 from surefoot.signals import FootstepPlan, GaitStatus
 from surefoot_ros.telemetry.frames import Frames
@@ -110,3 +113,21 @@ def test_markers_show_a_step_that_balance_has_moved(robot, config):
     assert shown["swing path"][-1] == pytest.approx(adjusted, abs=0.005)
     assert shown["capture point"][0, 0] > shown["CoM"][0, 0] > shown["ZMP"][0, 0] - length
     assert shown["contact forces"][1, 2] > 0.5 * robot.leg_length
+
+
+@pytest.mark.parametrize("root", ["base_link", "pelvis"])
+def test_a_turned_root_link_keeps_its_own_frame(tmp_path, root):
+    R = euler2mat(1.0, 0.0, 2.0)
+    path = Morph().turn("base_link", R).write(tmp_path)
+    path.write_text(path.read_text().replace('"base_link"', f'"{root}"'))
+    trial = Trial(turned := Robot.load(path))
+    trial.run(0.02)
+    frames, state = Frames(turned, links=True), trial.states[-1]
+    poses = in_odom(frames.fixed() + frames.moving(state))
+    np.testing.assert_allclose(poses[root][:3, :3], R, atol=0.01)
+    np.testing.assert_allclose(poses["base_footprint"], np.eye(4), atol=0.01)
+
+    state.velocity[:6] = 1, 0, 0, 0, 0, 0
+    (*_, x, y, z, w), twist = frames.odometry(state)
+    np.testing.assert_allclose(quat2mat((w, x, y, z)), poses["base_link"][:3, :3], atol=1e-6)
+    np.testing.assert_allclose(poses["base_link"][:3, :3] @ twist[:3], (1, 0, 0), atol=0.01)

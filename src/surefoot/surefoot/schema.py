@@ -29,8 +29,9 @@ class Schema(BaseModel):
             if (name := str(key).casefold()) in folded:
                 raise ValueError(f'"{name}" is given twice')
             annotation = cls.model_fields[name].annotation if name in cls.model_fields else None
-            if isinstance(value, str) and get_origin(annotation) is Literal:
-                value = {str(c): c for c in get_args(annotation)}.get(value.casefold(), value)
+            for kind in (annotation, *get_args(annotation)):  # it may be optional
+                if isinstance(value, str) and get_origin(kind) is Literal:
+                    value = {str(c): c for c in get_args(kind)}.get(value.casefold(), value)
             folded[name] = value
         return {k: v for k, v in folded.items() if v is not None or k not in cls.model_fields}
 

@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes.util
+import io
 import logging
 import os
 import re
@@ -34,6 +35,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="surefoot: warning: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does
     try:
         arguments = _parse(argv)
         _prepare_environment(arguments)

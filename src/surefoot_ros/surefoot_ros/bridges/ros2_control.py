@@ -1,5 +1,6 @@
 """joint_states, imu, wrenches ⇄ a forward command controller of efforts"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +10,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 
 from surefoot.errors import InputError, unknown
+from surefoot.model.body import Gear
 from surefoot.signals import Array, JointCommand, Side
 from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.hardware import HardwareBridge
@@ -95,13 +97,19 @@ class Ros2ControlBridge(HardwareBridge):
         self.take(self._broadcasts.sample(joints))
 
     def _send(self, torque: Array) -> None:
-        """A coupled joint that has no motor leaves its share to the joint that it follows."""
-        for gear in self.robot.gears:
-            if gear.follower not in self._wiring.command_order:
-                torque[gear.leader] += gear.ratio * torque[gear.follower]
-                torque[gear.follower] = 0.0
+        torque = onto_motors(torque, self.robot.gears, self._wiring.command_order)
         self._broadcasts.commanded = torque
         self.commands.publish(Float64MultiArray(data=torque[self._wiring.command_order].tolist()))
+
+
+def onto_motors(torque: Array, gears: Sequence[Gear], motors: Sequence[int]) -> Array:
+    """Leave the share of a coupled joint that has no motor to the joint that it follows."""
+    torque = torque.copy()
+    for gear in gears:
+        if gear.follower not in motors:
+            torque[gear.leader] += gear.ratio * torque[gear.follower]
+            torque[gear.follower] = 0.0
+    return torque
 
 
 create = Ros2ControlBridge
