@@ -131,6 +131,8 @@ def test_bad_yaml(complaint, tmp_path, flag, content, expected):
         ('<mass value="9.0"/>', '<mass value="-9"/>', "should not be negative"),
         ('<mass value="9.0"/>', '<mass value="${m}"/>', 'not "${m}"'),
         ("</robot>", '<xacro:include xmlns:xacro="x" filename="gone"/></robot>', "xacro: No such"),
+        ('<mass value="', '<mass value="100', "give masses in kg"),
+        ('"0 -0.095 -0.', '"0 0.095 -0.', "both legs are in one place"),
         ("</robot>", "<a>" * 60 + "</a>" * 60 + "</robot>", "nested deeper than the limit"),
         ("</robot>", " " * 10_000_000 + "</robot>", "larger than the limit"),
     ],

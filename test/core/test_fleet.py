@@ -11,7 +11,7 @@ from surefoot.model.robot import load_quietly
 from surefoot.model.stride import Stride, rehearse
 from surefoot.porting.checkup import check_up
 from surefoot.porting.trial import run_trial
-from trial import Trial, load
+from trial import REFERENCE_URDF, Trial, load
 
 ARMS = "shoulder", "elbow", "wrist"
 BLADE = 'xyz="0.03 0 -0.07" rpy="0 1.5708 0"', '<cylinder radius="0.01" length="0.24"/>'
@@ -60,7 +60,7 @@ def test_a_robot_that_is_too_weak_fails_and_the_check_up_says_where(tmp_path):
     weak = Morph().limited("l_knee", effort=25).load(tmp_path)
     assert run_trial(weak, {}, duration=4, seed=0).failure
     need = re.fullmatch(
-        r"left knee needs (\S+) N·m in single support and has 25", findings(weak)[0]
+        r"left knee needs (\S+) N·m in single support and has 25 \(l_knee\)", findings(weak)[0]
     )
     assert 35 < float(need[1]) < 100
 
@@ -89,13 +89,23 @@ def test_a_slow_hip_yaw_lowers_the_rate_of_turn_and_is_named(tmp_path, config):
     assert planner.max_yaw_rate == pytest.approx(0.5 * 0.8 * 8 / 15, rel=0.1)
     assert planner.max_forward == config.planner.max_forward
     assert re.match(
-        r"it turns at up to 0\.2\d rad/s: left hip yaw needs .* has 0\.5", findings(slow)[0]
+        r"it turns at up to 0\.2\d rad/s; at the usual 0\.7\d, left hip yaw needs .* has 0\.5",
+        findings(slow)[0],
     )
 
 
 def test_a_weak_waist_between_the_root_and_the_legs_is_named(tmp_path):
     weak = Morph().rooted_in_the_chest().limited("waist_pitch", effort=1).load(tmp_path)
     assert re.match(r"waist_pitch needs \S+ N·m .* and has 1$", findings(weak)[0])
+
+
+def test_a_top_speed_that_is_set_beyond_the_joints_is_named(tmp_path):
+    text = (
+        f"urdf: {REFERENCE_URDF}\nsettings: {{planner.max_forward: 1.6, planner.max_yaw_rate: 0.2}}"
+    )
+    (file := tmp_path / "my.yaml").write_text(text)
+    (only,) = findings(load_quietly(file))
+    assert only.startswith("planner.max_forward is set to 1.60 m/s, at which ")
 
 
 def test_legs_that_cannot_turn_are_said_to(tmp_path):

@@ -52,10 +52,12 @@ def test_edits_take_effect_and_outlive_another_import(run, tmp_path):
         "locked_joints: []", "locked_joints: [neck_yaw]"
     )
     file.write_text(text := text.replace("settings:", "settings: {gait: {step_time: 0.5}}"))
+    file.write_text(text := text.replace("limits:", 'limits: {"*knee": {effort: 250}}'))
     summary = json.loads(run("import", file, "-o", file, "--json").out)
     assert (summary["step_time"], summary["locked_joints"]) == (0.5, ["neck_yaw"])
     robot = surefoot.Robot.load(file)
     assert robot.stance[robot.joint_names.index("l_knee")] == pytest.approx(0.6, abs=1e-3)
+    assert robot.torque_limits[robot.joint_names.index("l_knee")] == 250
     assert Config.for_robot(robot).gait.step_time == 0.5
     assert Config.for_robot(robot, {"gait.step_time": 0.4}).gait.step_time == 0.4
     assert (tmp_path / "my.yaml.1.bak").read_text() == text

@@ -63,6 +63,15 @@ def test_limits_that_no_motor_has(told, limits, expected):
     assert robot.standing.knee_bend == 0.85
 
 
+def test_limits_in_degrees(robot, told):
+    morph = Morph()
+    for limit in morph.root.iter("limit"):
+        put(limit, **{key: np.degrees(float(limit.get(key))) for key in ("lower", "upper")})
+    loaded, message = told(morph)
+    assert "limits in degrees" in message
+    np.testing.assert_allclose(loaded.position_limits, robot.position_limits, atol=1e-9)
+
+
 def test_a_weak_motor_is_no_placeholder(tmp_path):
     assert Morph().limited("", effort=5).load(tmp_path).torque_limits.max() == 5
 

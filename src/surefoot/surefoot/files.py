@@ -51,7 +51,10 @@ def parse_yaml(text: bytes | str, source: str) -> Any:
         return parser.load(text)
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{source}: {line}not valid YAML: {error.problem:.120}") from None
+        hint = "; put a name that starts with * in quotes" * (
+            "undefined alias" in str(error.problem)
+        )
+        raise InputError(f"{source}: {line}not valid YAML: {error.problem:.120}{hint}") from None
     except (YAMLError, ValueError, TypeError) as error:
         raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]:.120}") from None
 

@@ -1,6 +1,7 @@
 """`surefoot tune`."""
 
 import json
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -21,10 +22,11 @@ def main(arguments: Namespace) -> int:
     output = arguments.output or (robot.path if has_file else Path(f"{robot.name}.yaml"))
     check_output(output)
     present = robot_defaults(robot)
+    pace = 0.2 if sys.stderr.isatty() else 30
     total = arguments.trials + RETRIALS * (1 + min(FINALISTS, arguments.trials))
     with (
         workers(arguments.jobs, POPULATION) as pool,
-        tqdm(desc="tuning", total=total, unit="trial", leave=False, disable=None) as progress,
+        tqdm(desc="tuning", total=total, unit="trial", leave=False, mininterval=pace) as progress,
     ):
         tuning = tune(arguments.robot, arguments.trials, arguments.seed, pool, progress.update)
     if tuning.settings and has_file and output.resolve() == robot.path.resolve():
@@ -42,7 +44,9 @@ def main(arguments: Namespace) -> int:
             json.dumps({"robot": robot.name, **scores, "settings": tuning.settings, "file": file})
         )
     elif not tuning.settings:
-        print(f"It reaches {before.speed:.2f} m/s, and survives pushes of {before.push:.2f} m/s.")
+        top = present["planner.max_forward"]
+        print(f"It survives pushes of {before.push:.2f} m/s, and touches {before.speed:.2f} m/s.")
+        print(f"Orders stay within planner.max_forward, which is {top:.2f} m/s.")
         print("Found nothing that is surely better, and wrote nothing. More --trials may.")
     else:
         print(f"  {'speed reached, m/s':<30}{before.speed:.2f} → {after.speed:.2f}")

@@ -23,6 +23,7 @@ from surefoot.model.soles import Foot, Sole
 from surefoot.signals import Array
 
 ARMATURE_PER_TORQUE = 3e-4  # [kg·m² / N·m] URDFs give no rotor inertia; it grows with torque
+_DENSEST = 1e4  # [kg / leg length³] ten times that of the stoutest real robots
 _LEG_LENGTHS = 0.08, 4.0  # [m] within which the scaled defaults keep their bounds
 
 
@@ -41,11 +42,6 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
     anatomy = _find_anatomy(skeleton, given, where, notes)
     legs, leftward = anatomy.legs, anatomy.R_root_base[:, 1]
     leg_length = _leg_length(skeleton, legs[0], leftward)
-    if not _LEG_LENGTHS[0] <= leg_length <= _LEG_LENGTHS[1]:
-        raise InputError(
-            f"{urdf.source}: the legs are {leg_length:.3g} m long, outside "
-            f"{_LEG_LENGTHS[0]} to {_LEG_LENGTHS[1]} m; give lengths in metres"
-        )
     locked = find_locked(skeleton, legs, given, where)
     couplings = find_couplings(skeleton, legs, given, where, notes)
     controlled = [name for name in skeleton.names[2:] if name not in locked]
@@ -96,6 +92,7 @@ def _find_anatomy(skeleton: Skeleton, given: RobotFile, where: str, notes: list[
     first, second = legs = tuple(
         dissect(skeleton, limb, sideways_of(skeleton, limbs)) for limb in limbs
     )
+    _check_units(skeleton, _leg_length(skeleton, first, sideways_of(skeleton, limbs)))
     keys = ("feet.left", "feet.right") if given.feet else ("feet", "feet")
     one, other = (
         Foot(skeleton, leg).footprint(entry, f"{where}: {key}", notes)
@@ -120,6 +117,19 @@ def _find_anatomy(skeleton: Skeleton, given: RobotFile, where: str, notes: list[
         for leg, footprint, entry in zip((first, second), (one, other), entries, strict=True)
     )
     return Anatomy((first, second), (left, right), R_root_base)
+
+
+def _check_units(skeleton: Skeleton, leg_length: float) -> None:
+    source, mass = skeleton.urdf.source, skeleton.urdf.mass
+    if not _LEG_LENGTHS[0] <= leg_length <= _LEG_LENGTHS[1]:
+        raise InputError(
+            f"{source}: the legs are {leg_length:.3g} m long, outside "
+            f"{_LEG_LENGTHS[0]} to {_LEG_LENGTHS[1]} m; give lengths in metres"
+        )
+    if mass > _DENSEST * leg_length**3:
+        raise InputError(
+            f"{source}: {mass:.0f} kg is too much for legs of {leg_length:.2f} m; give masses in kg"
+        )
 
 
 def _leg_length(skeleton: Skeleton, leg: Leg, leftward: Array) -> float:

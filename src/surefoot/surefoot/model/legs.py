@@ -15,6 +15,7 @@ LEAST_JOINTS = 5
 _PITCHING = 0.6  # least cosine between the sideways direction and the axis of a pitch joint
 _TWISTING = 0.95  # and between the shin and the axis of an ankle's yaw joint
 _OVERLAP = 0.02  # [leg lengths] past the middle, which no part of a real leg is at zero
+_ONE_PLACE = 0.005  # [m]
 _SHORTEST_BONE = 0.2  # share of the limb's length, for thigh and shin
 
 
@@ -60,6 +61,9 @@ class Leg:
 def sideways_of(skeleton: Skeleton, limbs: tuple[Limb, Limb]) -> Array:
     """Return, roughly, the direction from the second limb to the first."""
     first, second = (skeleton.centre(limb.joints) for limb in limbs)
+    if np.linalg.norm(first - second) < _ONE_PLACE:
+        hips = " and ".join(skeleton.names[limb.joints[0]] for limb in limbs)
+        raise InputError(f"{skeleton.urdf.source}: both legs are in one place; check {hips}")
     return unit(first - second)
 
 
@@ -85,6 +89,8 @@ def dissect(skeleton: Skeleton, limb: Limb, sideways: Array) -> Leg:
         found = f"{len(joints)} joints, {len(pitching)} of them pitching"
         if len(pitching) == 2 and len(joints) < LEAST_JOINTS:
             found += ", and so a point foot"
+        elif not pitching:
+            found += " (a joint with no <axis> turns about x)"
         raise InputError(
             f'{skeleton.urdf.source}: the leg that ends in "{skeleton.link(joints[-1])}" has '
             f"{found}; Surefoot needs a hip, a knee and an ankle that pitch, a flat foot, and "

@@ -21,7 +21,7 @@ _DENSITY = 2000.0  # [kg/m³] of a link whose inertia has to be made up
 _USUAL_EFFORT, _ABSURD_EFFORT = 0.5, 3.0
 _USUAL_SPEED, _ABSURD_SPEED = 4.0, 100.0
 _EXPORTER_DEFAULT = (
-    1.0  # an effort or speed of just this, on a whole leg alike, was never filled in
+    1.0  # an inertia of just this, or such limits on a whole leg, were never filled in
 )
 
 
@@ -34,6 +34,9 @@ def sound_inertias(urdf: Urdf, leg_length: float, notes: list[str]) -> dict[str,
         # Second moments of mass along the principal axes: none is negative, or wider than a robot.
         spread = moments.sum() / 2 - moments
         absurd = spread.max() > 4 * leg_length**2 * max(mass, 1e-3 * total)
+        absurd |= (
+            np.allclose(moments, _EXPORTER_DEFAULT) and spread.max() > 0.1 * mass * leg_length**2
+        )
         if absurd or (matters and moments.max() <= 0):
             radius = (mass / _DENSITY * 3 / (4 * math.pi)) ** (1 / 3)
             spread = np.full(3, mass * radius**2 / 5)
@@ -64,6 +67,9 @@ def sound_limits(
     usual = {"effort": _USUAL_EFFORT * torque, "velocity": _USUAL_SPEED * speed}
     absurd = {"effort": _ABSURD_EFFORT * torque, "velocity": _ABSURD_SPEED * speed}
     least = {key: _placeholder(urdf, leg, key) for key in usual}
+    # One and the same wide range about zero stands for no limits, and not for degrees.
+    wide = {limits[:2] for name in leg if _is_degrees(limits := urdf.joints[name].limits)}
+    in_degrees = len(wide) > 1 or any(map(sum, wide))
     found, repaired = {}, defaultdict(list)
     for name in joints:
         joint, own = urdf.joints[name], given.limits_of(name)
@@ -76,6 +82,9 @@ def sound_limits(
         elif values["lower"] == values["upper"]:
             values |= {"lower": -math.pi, "upper": math.pi}
             repaired["no position limits on {}; took ±π"].append(name)
+        elif in_degrees and _is_degrees(joint.limits):
+            values |= {key: math.radians(values[key]) for key in ("lower", "upper")}
+            repaired["limits in degrees on {}; turned them into radians"].append(name)
         elif joint.limits.lower > joint.limits.upper:
             repaired["lower limit above the upper on {}; swapped them"].append(name)
         for key, unit in (("effort", "N·m"), ("velocity", "rad/s")):
@@ -88,6 +97,10 @@ def sound_limits(
             raise InputError(f"{where}: limits.{name}: lower should be less than upper")
     notes += [text.format(some(names)) for text, names in repaired.items()]
     return found
+
+
+def _is_degrees(limits: Limits) -> bool:
+    return 2.5 * math.pi < max(abs(limits.lower), abs(limits.upper)) <= 360
 
 
 def _placeholder(urdf: Urdf, joints: Sequence[str], key: str) -> float:

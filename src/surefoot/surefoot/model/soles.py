@@ -96,7 +96,7 @@ class Foot:
             gap = float((measured.centre - whole.centre) @ whole.normal) if measured else 0.0
             if abs(gap) > _MISPLACED * self._scale:
                 ends = f"ends {abs(gap):.3f} m {'above' if gap > 0 else 'below'} the given sole"
-                notes.append(f"the shape of {self._link} {ends}")
+                notes.append(f"the shape of {self._link} {ends}; delete feet to measure it anew")
             return whole
         if measured is None:
             raise InputError(f"{where}: {self._why_unmeasured()}")

@@ -11,6 +11,7 @@ from surefoot.model.stride import Stride, rehearse
 from surefoot.signals import Side
 
 _TIGHT = 0.8  # share of a limit beyond which little is left for balance
+_TOO_WEAK = 1.3  # a load on a motor beside which top speeds do not matter
 _ROOMY = 0.25  # [rad] from its stop, a joint's range counts as not loaded at all
 _ALIKE = 0.05  # loads within this share of each other are told as one
 _WEAK_ANKLE = 0.75  # share of the sole's extent
@@ -28,27 +29,33 @@ class Finding:
 
     load: float
     limit: Literal["torque", "speed", "range"]
-    part: str
+    joint: str
     text: str
     side: Side | None = None
+    part: str = ""
+    likewise: bool = False  # on the right
 
     def __str__(self) -> str:
-        side = "" if self.side is None else f"{self.side.name.lower()} "
-        return f"{side}{self.part} {self.text}"
+        if self.side is None:
+            return f"{self.joint or 'the legs'} {self.text}"
+        text = f"{self.side.name.lower()} {self.part} {self.text} ({self.joint})"
+        return text + ", and the right likewise" * self.likewise
 
 
 def check_up(robot: Robot, config: Config) -> list[str]:
     """Return what limits the robot, the gravest first."""
     findings = loads(robot, config)
     lines = [str(finding) for finding in findings if finding.load > _TIGHT]
-    lines += [*_foot_limits(robot), *_speed_limits(robot, config)]
+    lines += _foot_limits(robot)
+    if not any(finding.limit == "torque" and finding.load > _TOO_WEAK for finding in findings):
+        lines += _speed_limits(robot, config)
     return lines or [f"nothing; closest to a limit: {findings[0]}"]
 
 
 def loads(robot: Robot, config: Config) -> list[Finding]:
     """Return what an easy walk asks of the joints, the most loaded first."""
     stride = _stride(config)._replace(vx=robot.walking_speed)
-    return _merged([*_loads(robot, stride, f"at {stride.vx:.2f} m/s")])
+    return _merged([*_loads(robot, stride, f" at {stride.vx:.2f} m/s")])
 
 
 def _stride(config: Config) -> Stride:
@@ -58,34 +65,39 @@ def _stride(config: Config) -> Stride:
 def _loads(robot: Robot, stride: Stride, when: str) -> Iterator[Finding]:
     needs, (lower, upper) = rehearse(robot, stride), robot.position_limits
     if (load := needs.missed / MOST_MISSED) > 1:
-        yield Finding(load, "range", "the legs", f"cannot reach their steps {when}")
+        yield Finding(load, "range", "", f"cannot reach their steps{when}")
     for joint, (name, has) in enumerate(zip(robot.joint_names, robot.torque_limits, strict=True)):
         if joint not in robot.leg_joints:
-            text = f"needs {needs.torque[joint]:.3g} N·m {when} and has {has:.3g}"
+            text = f"needs {needs.torque[joint]:.3g} N·m{when} and has {has:.3g}"
             yield Finding(needs.torque[joint] / has, "torque", name, text)
     for side, leg in zip(Side, robot.legs, strict=True):
         for joint, part in zip(leg.joints, leg.parts, strict=True):
-            need, has = needs.torque[joint], robot.torque_limits[joint]
+            name, need, has = (
+                robot.joint_names[joint],
+                needs.torque[joint],
+                robot.torque_limits[joint],
+            )
             text = f"needs {need:.3g} N·m in single support and has {has:.3g}"
-            yield Finding(need / has, "torque", part, text, side)
+            yield Finding(need / has, "torque", name, text, side, part)
 
             need, has = needs.speed[joint], robot.model.velocityLimit[6 + joint]
-            text = f"needs {need:.3g} rad/s {when} and has {has:.3g}"
-            yield Finding(need / has, "speed", part, text, side)
+            text = f"needs {need:.3g} rad/s{when} and has {has:.3g}"
+            yield Finding(need / has, "speed", name, text, side, part)
 
             ends = (needs.lowest[joint], lower[joint], -1), (needs.highest[joint], upper[joint], 1)
             past, need, has = max((way * (to - stop), to, stop) for to, stop, way in ends)
-            text = f"goes to {need:.2f} rad {when} and stops at {has:.2f}"
-            yield Finding(1 + past / _ROOMY, "range", part, text, side)
+            text = f"goes to {need:.2f} rad{when} and stops at {has:.2f}"
+            yield Finding(1 + past / _ROOMY, "range", name, text, side, part)
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
     """Keep the worst of each part and limit, and say once what holds for both legs."""
-    worst = {(f.side, f.part, f.limit): f for f in sorted(findings, key=lambda found: found.load)}
+    by_load = sorted(findings, key=lambda found: found.load)
+    worst = {(found.side, found.part or found.joint, found.limit): found for found in by_load}
     for (side, part, limit), left in list(worst.items()):
         right = worst.get((Side.RIGHT, part, limit))
         if side is Side.LEFT and right and abs(left.load - right.load) <= _ALIKE * left.load:
-            worst[side, part, limit] = replace(left, text=f"{left.text}, and the right likewise")
+            worst[side, part, limit] = replace(left, likewise=True)
             del worst[Side.RIGHT, part, limit]
     return sorted(worst.values(), key=lambda found: -found.load)
 
@@ -105,11 +117,18 @@ def _foot_limits(robot: Robot) -> Iterator[str]:
 
 
 def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
-    """For each top speed that is well below the usual one, name the joint that forbids that."""
+    """Name the joint behind a top speed that is well below the usual one, or is set too high."""
     for key, (component, sign, motion, unit) in _MOTIONS.items():
         top, usual = getattr(config.planner, key), usual_defaults(robot)[f"planner.{key}"]
-        if top < _TIGHT * usual and f"planner.{key}" not in robot.settings:
-            stride = _stride(config)._replace(**{component: sign * usual})
-            found = _merged([*_loads(robot, stride, f"at the usual {usual:.2f} {unit}")])
-            cause = next(each for each in found if each.part not in robot.joint_names)
-            yield f"it {motion} at up to {top:.2f} {unit}: {cause}"
+        is_set = f"planner.{key}" in robot.settings
+        if is_set or top < _TIGHT * usual:
+            stride = _stride(config)._replace(**{component: sign * (top if is_set else usual)})
+            cause = next(
+                each
+                for each in _merged([*_loads(robot, stride, "")])
+                if each.side is not None or not each.joint
+            )
+            if not is_set:
+                yield f"it {motion} at up to {top:.2f} {unit}; at the usual {usual:.2f}, {cause}"
+            elif cause.load > 1:
+                yield f"planner.{key} is set to {top:.2f} {unit}, at which {cause}"

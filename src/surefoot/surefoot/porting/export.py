@@ -133,8 +133,8 @@ def _flow(value: Any) -> str:
     yaml.default_flow_style = True
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.width = _WIDTH - 30 if isinstance(value, list) else sys.maxsize
-    yaml.dump([value], text)
-    return text.getvalue().strip()[1:-1]
+    yaml.dump({"_": value}, text)
+    return text.getvalue().strip().removeprefix("{_:").removesuffix("}").strip()
 
 
 def _rounded(values: Any, digits: int = 5) -> list[float]:
