@@ -108,6 +108,11 @@ def test_a_top_speed_that_is_set_beyond_the_joints_is_named(tmp_path):
     assert only.startswith("planner.max_forward is set to 1.60 m/s, at which ")
 
 
+def test_weak_rolling_joints_do_not_slow_a_turn(tmp_path, config):
+    weak = Morph().limited("hip_roll", effort=62).limited("ankle_roll", effort=3).load(tmp_path)
+    assert Config.for_robot(weak).planner.max_yaw_rate == config.planner.max_yaw_rate
+
+
 def test_legs_that_cannot_turn_are_said_to(tmp_path):
     assert (
         "the legs cannot reach their steps" in findings(Morph().fixed("hip_yaw").load(tmp_path))[0]

@@ -72,6 +72,15 @@ def test_limits_in_degrees(robot, told):
     np.testing.assert_allclose(loaded.position_limits, robot.position_limits, atol=1e-9)
 
 
+def test_continuous_joints_with_no_limits_at_all_get_the_same_legs(robot, tmp_path):
+    morph = Morph()
+    for joint in morph.root.findall("joint[limit]"):
+        joint.set("type", "continuous")
+        joint.remove(joint.find("limit"))
+    legs = robot.leg_joints
+    np.testing.assert_allclose(morph.load(tmp_path).stance[legs], robot.stance[legs], atol=0.02)
+
+
 def test_a_weak_motor_is_no_placeholder(tmp_path):
     assert Morph().limited("", effort=5).load(tmp_path).torque_limits.max() == 5
 

@@ -9,7 +9,6 @@ from surefoot.poses import Pose, clip, heading
 from surefoot.signals import StepAdjustment, Swing
 
 _TOLERATED = 0.4  # share of the usable sole by which the DCM may miss, for the next stance to mend
-_ROUTINE = 0.1  # [leg lengths] a line foot misses by so much in any walk, and need not hurry
 _COMMITTED = 0.12  # share of the swing left, after which the landing stays as it is
 _SHORTEST = 0.5  # share of the swing that hurrying must leave
 _HURRY = (0.0, 0.125, 0.25, 0.5, 0.75, 1.0)  # shares of the time that can be spared
@@ -30,7 +29,7 @@ class StepAdjuster:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._omega, self._leg_length, self._reach = robot.omega, robot.leg_length, Reach(robot)
         self._offset, self._corner = robot.tread.shrunk(config.balance.sole_use)
-        self._routine = _ROUTINE * robot.leg_length - 4 * self._corner.imag
+        self._routine = robot.step_scatter  # a miss that needs no hurry
         self._swing_time = (1 - config.gait.double_support) * config.gait.step_time
         self._acceleration = config.balance.swing_acceleration
 

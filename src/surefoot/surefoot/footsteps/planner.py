@@ -20,7 +20,6 @@ HORIZON = 4  # steps under the order, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
-_UNTIDY = 0.15  # or this far at a stop, if balance has to move every step for want of ankle roll
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
 
 
@@ -33,7 +32,7 @@ class FootstepPlanner:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._reach, self._width = robot, Reach(robot), robot.gait_width
         self._misplaced = _MISPLACED * robot.leg_length
-        self._untidy = self._misplaced if robot.rolls_ankles else _UNTIDY * robot.leg_length
+        self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
         self._goal: Pose | None = None
         self._route: Route | None = None

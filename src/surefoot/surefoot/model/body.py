@@ -71,6 +71,13 @@ class Body:
         return self.model.lowerPositionLimit[7:].copy(), self.model.upperPositionLimit[7:].copy()
 
     @property
+    def search_limits(self) -> tuple[Array, Array]:
+        """The position limits, with an endless joint's cut to what a solver can search."""
+        lower, upper = self.position_limits
+        endless = upper - lower > 2 * math.tau
+        return np.where(endless, -math.tau, lower), np.where(endless, math.tau, upper)
+
+    @property
     def leg_joints(self) -> list[int]:
         return self.legs[0].joints + self.legs[1].joints
 
@@ -120,7 +127,7 @@ class Body:
 
     def resting(self, position: float) -> Array:
         """Return for each joint the nearest position that is well inside its limits."""
-        lower, upper = self.position_limits
+        lower, upper = self.search_limits
         margin = _LIMIT_MARGIN * np.minimum(upper - lower, np.pi)
         return np.clip(position, lower + margin, upper - margin)
 

@@ -86,5 +86,8 @@ def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
     needs, (lower, upper), legs = rehearse(robot, stride), robot.position_limits, robot.leg_joints
     speed = needs.speed / (speed_use * robot.model.velocityLimit[6:])
     past = np.maximum(lower - needs.lowest, needs.highest - upper) + _STOP_MARGIN
+    lifting = [
+        joint for leg in robot.legs for joint in (leg.hip, *leg.knees)
+    ]  # gait can spare them
     torque = needs.torque / (_TORQUE_USE * robot.torque_limits)
-    return np.r_[torque[legs], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]
+    return np.r_[torque[lifting], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]

@@ -13,7 +13,7 @@ from surefoot.model.soles import Footprint
 from surefoot.signals import Array
 
 # Cosines of the angles within which a direction is taken to be meant as an axis of the root link.
-_EXACTLY, _ROUGHLY = math.cos(0.03), math.cos(0.7)
+_EXACTLY, _NEARLY, _ROUGHLY = math.cos(0.03), math.cos(0.15), math.cos(0.7)
 _STANDING = math.cos(0.12)  # between the soles' normal and the legs, if zero is a standing pose
 _DOWNWARD = 0.05  # between up and the legs, which may be raised to sit at zero
 _LEFT = re.compile(r"(?i:left)|(?<![A-Za-z])[lL](?![a-z])|\bL(?=[A-Z])")
@@ -65,10 +65,10 @@ def _up(
     along = np.sum([skeleton.origins[leg.hip] - skeleton.origins[leg.ankle] for leg in legs], 0)
     along = unit(square_to(along, side))
     normal = unit(square_to(footprints[0].normal + footprints[1].normal, side))
+    if abs(side).max() < _EXACTLY:  # the root's axes are not the robot's
+        return normal if normal @ along > _STANDING else along
     if normal @ along > _STANDING:
-        return _snapped(normal, _EXACTLY)
-    if abs(side).max() < _EXACTLY:
-        return along
+        return _snapped(normal, _NEARLY)
     return _AXES[2] if abs(side[2]) < 0.5 and along[2] > -0.1 else _snapped(along, _ROUGHLY)
 
 

@@ -11,14 +11,15 @@ from surefoot.model.legs import Leg
 from surefoot.model.skeleton import Skeleton
 
 MAX_CONTROLLED = 100
-_NEGLIGIBLE, _SLIGHT = 0.003, 0.02  # shares of the robot's mass that a joint moves
+_NEGLIGIBLE, _SLIGHT, _TRUNK = 0.003, 0.02, 0.15  # shares of the robot's mass that a joint moves
 _STUCK = 0.01  # [rad] a joint with no more range than this
+_ELBOW = 3  # joints along a limb; a fork any further out is a hand
 _LONGEST_LIMB = 7  # joints; any after these are in a hand
 _ACCESSORY = re.compile(
     r"finger|thumb|index|middle|ring|pink|little|grip|claw|jaw|eye|lidar|laser|hokuyo|camera|wheel",
     re.IGNORECASE,
 )
-_IMU = re.compile(r"imu|gyro", re.IGNORECASE)
+_IMU = re.compile(r"imu(?!lat|m)|gyro", re.IGNORECASE)
 _LONGEST_SPINE = 3  # joints between the pelvis and an IMU; further out is a head or a hand
 
 
@@ -47,17 +48,13 @@ def _is_useless(skeleton: Skeleton, body: int) -> bool:
     joint, carried = skeleton.joint(body), skeleton.carried(body)
     if carried < _NEGLIGIBLE or joint.kind == "prismatic":
         return True
-    lower, upper, *_ = joint.limits
-    if (
-        joint.kind != "continuous"
-        and max(abs(lower), abs(upper)) < _STUCK
-        and _has_ranges(skeleton)
-    ):
+    stuck = joint.kind == "revolute" and max(map(abs, joint.limits[:2])) < _STUCK
+    if stuck and _has_ranges(skeleton):
         return True
-    limb = [above for above in skeleton.chain(body) if skeleton.carried(above) < 0.2]
+    limb = [above for above in skeleton.chain(body) if skeleton.carried(above) < _TRUNK]
     in_hand = len(limb) > _LONGEST_LIMB or len(skeleton.children[skeleton.parents[body]]) > 1
     named = _ACCESSORY.search(skeleton.names[body])
-    return carried < _SLIGHT and bool(named or (in_hand and len(limb) > 3))
+    return carried < _SLIGHT and bool(named or (in_hand and len(limb) > _ELBOW))
 
 
 def _has_ranges(skeleton: Skeleton) -> bool:
@@ -114,6 +111,6 @@ def find_imu(skeleton: Skeleton, legs: tuple[Leg, Leg]) -> str:
     found = [
         (len(spine ^ set(skeleton.chain(body))), "imu" not in link.casefold(), link)
         for link, body in skeleton.body_of.items()
-        if _IMU.search(link) and body not in in_legs and skeleton.carried(body) > 0.15
+        if _IMU.search(link) and body not in in_legs and skeleton.carried(body) > _TRUNK
     ]
     return min(found)[2] if found and min(found)[0] <= _LONGEST_SPINE else skeleton.urdf.root_link

@@ -14,6 +14,7 @@ from surefoot.signals import Array
 LEAST_JOINTS = 5
 _PITCHING = 0.6  # least cosine between the sideways direction and the axis of a pitch joint
 _TWISTING = 0.95  # and between the shin and the axis of an ankle's yaw joint
+_IN_LINE = 0.75  # and between two bones, for the second to carry on down the leg
 _OVERLAP = 0.02  # [leg lengths] past the middle, which no part of a real leg is at zero
 _ONE_PLACE = 0.005  # [m]
 _SHORTEST_BONE = 0.2  # share of the limb's length, for thigh and shin
@@ -68,52 +69,61 @@ def sideways_of(skeleton: Skeleton, limbs: tuple[Limb, Limb]) -> Array:
 
 
 def dissect(skeleton: Skeleton, limb: Limb, sideways: Array) -> Leg:
-    """Raise an `InputError` unless the limb has a hip, a knee and an ankle."""
-    joints, origins = list(limb.joints), skeleton.origins
-    shortest = _SHORTEST_BONE * limb.length
+    """Raise an `InputError` unless the limb has a hip, a knee and an ankle.
 
-    def apart(one: int, other: int) -> float:
-        return float(np.linalg.norm(square_to(origins[one] - origins[other], sideways)))
+    What moves within the foot is left out of the leg. It gets locked, and is then part of the foot.
+    """
+    joints, shortest = list(limb.joints), _SHORTEST_BONE * limb.length
+
+    def bone(upper: int, lower: int) -> Array:
+        return square_to(skeleton.origins[lower] - skeleton.origins[upper], sideways)
 
     turning = [joint for joint in joints if skeleton.joint(joint).kind != "prismatic"]
     pitching = [joint for joint in turning if abs(skeleton.axes[joint] @ sideways) > _PITCHING]
-    # A further pitch joint within the foot is a toe. It gets locked, and is then part of the foot.
-    while len(pitching) > 3 and apart(*pitching[-2:]) < 1.25 * shortest:
+    while len(pitching) > 3 and _is_toe(bone(*pitching[-3:-1]), bone(*pitching[-2:]), shortest):
         joints = joints[: joints.index(pitching.pop())]
     knees = [
         joint
         for joint in pitching[1:-1]
-        if min(apart(joint, pitching[0]), apart(joint, pitching[-1])) > shortest
+        if all(np.linalg.norm(bone(joint, end)) > shortest for end in (pitching[0], pitching[-1]))
     ]
     if len(joints) < LEAST_JOINTS or not knees:
-        found = f"{len(joints)} joints, {len(pitching)} of them pitching"
-        if len(pitching) == 2 and len(joints) < LEAST_JOINTS:
-            found += ", and so a point foot"
-        elif not pitching:
-            found += " (a joint with no <axis> turns about x)"
-        raise InputError(
-            f'{skeleton.urdf.source}: the leg that ends in "{skeleton.link(joints[-1])}" has '
-            f"{found}; Surefoot needs a hip, a knee and an ankle that pitch, a flat foot, and "
-            f"{LEAST_JOINTS} or more joints a leg"
-        )
+        raise InputError(_no_leg(skeleton, joints, pitching))
+    ankle, shin = pitching[-1], unit(bone(knees[-1], pitching[-1]))
     hips = [joint for joint in pitching if joint < knees[0]]
     hip = max(hips, key=lambda joint: round(abs(float(skeleton.axes[joint] @ sideways)), 2))
-    shin = unit(square_to(origins[pitching[-1]] - origins[knees[-1]], sideways))
     rolling = [
         joint
         for joint in turning
-        if knees[-1] < joint <= joints[-1]
+        if joint > knees[-1]
         and joint not in pitching
         and abs(skeleton.axes[joint] @ shin) < _TWISTING
     ]
-    # Beyond the ankle, a second rolling joint or a sliding one is a rod or a sprung sole.
-    spare = [
+    for (
         joint
-        for joint in joints
-        if joint > pitching[-1] and (joint in rolling[1:] or joint not in turning)
-    ]
-    joints = joints[: joints.index(spare[0])] if spare else joints
-    return Leg(joints, hip, knees, pitching[-1], next((j for j in rolling if j in joints), None))
+    ) in joints:  # beyond the ankle, a second rolling joint is a rod, a sliding one a spring
+        if joint > ankle and (joint in rolling[1:] or joint not in turning):
+            joints = [above for above in joints if above < joint]
+    return Leg(joints, hip, knees, ankle, next((j for j in rolling if j in joints), None))
+
+
+def _is_toe(above: Array, last: Array, shortest: float) -> bool:
+    """The last bone is within the foot if it is short, or fairly short and points ahead."""
+    ahead = unit(above) @ unit(last) < _IN_LINE
+    return bool(np.linalg.norm(last) < shortest * (1.5 if ahead else 0.75))
+
+
+def _no_leg(skeleton: Skeleton, joints: list[int], pitching: list[int]) -> str:
+    found = f"{len(joints)} joints, {len(pitching)} of them pitching"
+    if len(pitching) == 2 and len(joints) < LEAST_JOINTS:
+        found += ", and so a point foot"
+    elif not pitching:
+        found += " (a joint with no <axis> turns about x)"
+    return (
+        f'{skeleton.urdf.source}: the leg that ends in "{skeleton.link(joints[-1])}" has {found}; '
+        "Surefoot needs a hip, a knee and an ankle that pitch, a flat foot, and "
+        f"{LEAST_JOINTS} or more joints a leg"
+    )
 
 
 def leg_shapes(

@@ -20,9 +20,7 @@ _DENSITY = 2000.0  # [kg/m³] of a link whose inertia has to be made up
 # Efforts in units of weight × leg length, and speeds in units of √(g / leg length).
 _USUAL_EFFORT, _ABSURD_EFFORT = 0.5, 3.0
 _USUAL_SPEED, _ABSURD_SPEED = 4.0, 100.0
-_EXPORTER_DEFAULT = (
-    1.0  # an inertia of just this, or such limits on a whole leg, were never filled in
-)
+_EXPORTER_DEFAULT = 1.0  # an inertia of just this, or such limits along a leg, were never filled in
 
 
 def sound_inertias(urdf: Urdf, leg_length: float, notes: list[str]) -> dict[str, pin.Inertia]:
@@ -33,10 +31,8 @@ def sound_inertias(urdf: Urdf, leg_length: float, notes: list[str]) -> dict[str,
         matters = mass > 1e-4 * total
         # Second moments of mass along the principal axes: none is negative, or wider than a robot.
         spread = moments.sum() / 2 - moments
-        absurd = spread.max() > 4 * leg_length**2 * max(mass, 1e-3 * total)
-        absurd |= (
-            np.allclose(moments, _EXPORTER_DEFAULT) and spread.max() > 0.1 * mass * leg_length**2
-        )
+        widest = 0.1 * mass if np.allclose(moments, _EXPORTER_DEFAULT) else 4 * mass
+        absurd = spread.max() > leg_length**2 * max(widest, 0.004 * total)
         if absurd or (matters and moments.max() <= 0):
             radius = (mass / _DENSITY * 3 / (4 * math.pi)) ** (1 / 3)
             spread = np.full(3, mass * radius**2 / 5)
@@ -110,15 +106,12 @@ def _placeholder(urdf: Urdf, joints: Sequence[str], key: str) -> float:
 
 def match_knees(body: Body, given: RobotFile, notes: list[str]) -> None:
     """If the limits let one knee bend only forward and the other only back, a sign has slipped."""
-    model, (lower, upper) = body.model, body.position_limits
-    middles = {
-        leg.knees[0]: (lower + upper)[leg.knees[0]] / 2 / leg.flexing[0] for leg in body.legs
-    }
-    knee = min(middles, key=middles.__getitem__)
-    opposed = middles[knee] < -_ONE_SIDED and max(middles.values()) > _ONE_SIDED
-    if opposed and not {"lower", "upper"} & given.limits_of(name := body.joint_names[knee]).keys():
-        model.lowerPositionLimit[7 + knee], model.upperPositionLimit[7 + knee] = (
-            -upper[knee],
-            -lower[knee],
-        )
+    lower, upper = body.position_limits
+    knees = [leg.knees[0] for leg in body.legs]
+    middles = (lower + upper)[knees] / 2 / [leg.flexing[0] for leg in body.legs]
+    name = body.joint_names[knee := knees[middles.argmin()]]
+    opposed = middles.min() < -_ONE_SIDED and middles.max() > _ONE_SIDED
+    if opposed and not {"lower", "upper"} & given.limits_of(name).keys():
+        body.model.lowerPositionLimit[7 + knee] = -upper[knee]
+        body.model.upperPositionLimit[7 + knee] = -lower[knee]
         notes.append(f"the limits of {name} bend it against the other knee; mirrored them")

@@ -137,10 +137,8 @@ def _stand(body: Body, posture: Posture, width: float, bend: float) -> bool:
             [*errors, _SOFT * (posture.joints[knees] - bent), _SOFT**2 * values[3:] / 3]
         )
 
-    low, high = (
-        np.r_[[far] * 3, limit[legs]]
-        for far, limit in zip((-np.inf, np.inf), body.position_limits, strict=True)
-    )
+    lower, upper = body.search_limits
+    low, high = np.r_[[-np.inf] * 3, lower[legs]], np.r_[[np.inf] * 3, upper[legs]]
     start = np.clip(np.r_[posture.q[:3], posture.joints[legs]], low + 1e-3, high - 1e-3)
     fit = least_squares(misfit, start, bounds=(low, high), gtol=1e-14, max_nfev=100)
     flat = abs(misfit(fit.x)).max() < _TOLERANCE

@@ -33,13 +33,13 @@ class TelemetryNode(SignalNode):
         self._describes = self.parameters.fixed(
             "describe", True, "Publish `robot_description`, `joint_states` and the links' frames."
         )
+        if not self.parameters.fixed("repairs_told", False, "Do not log the URDF's repairs."):
+            for note in self.robot.notes:
+                self.log(f"{self.robot.urdf.source.name}: {note}")
 
     def prepare(self) -> None:
         self._frames, self._check = Frames(self.robot, self._describes), SignalCheck(self.robot)
         self._markers, self._balancing = Markers(self.robot, self.config), False
-        if not self.parameters.fixed("repairs_told", False, "Do not log the URDF's repairs."):
-            for note in self.robot.notes:
-                self.log(f"{self.robot.urdf.source.name}: {note}")
 
     def connect(self) -> None:
         self._outputs: list[tuple[Any, Throttle, Callable[[State], Any]]] = []
