@@ -13,6 +13,7 @@ from transforms3d.euler import euler2mat
 
 import surefoot
 from morphs import Morph, ball, hinge, origin, place, put
+from surefoot.model.posture import Posture
 from surefoot.model.robot import load_quietly
 from trial import load
 
@@ -226,6 +227,19 @@ def test_arms_that_stick_out_at_zero_hang_down(tmp_path):
         place(joint, origin(joint) @ T)
     loaded = morph.load(tmp_path)
     assert -1.45 < loaded.stance[loaded.joint_names.index("l_shoulder_roll")] < -1.1
+
+
+def test_arms_hang_down_from_a_shoulder_that_is_singular_at_zero(tmp_path):
+    morph = Morph().limited("shoulder", lower=-3, upper=3)
+    for side, roll in (("l", math.pi / 2), ("r", -math.pi / 2)):
+        joint, T = morph.joint(f"{side}_shoulder_roll"), np.eye(4)
+        T[:3, :3] = euler2mat(roll, 0, 0)
+        place(joint, origin(joint) @ T)
+        put(joint.find("axis"), xyz=(0, 1, 0))
+    loaded = morph.load(tmp_path)
+    posture = Posture(loaded.model, loaded.standing.configuration)
+    for shoulder, _, _, elbow, *_ in loaded.arms:
+        assert posture.origin(elbow)[2] < posture.origin(shoulder)[2] - 0.2
 
 
 def test_the_arms_are_clear_of_the_legs_by_their_collision_shapes(each_robot):

@@ -13,6 +13,7 @@ from surefoot.signals import Array
 
 _SPREADS = np.arange(0.1, 1.6, 0.05)  # [rad] of the upper arm from the vertical
 _RELUCTANCE = np.array([0.05, 0.05, 0.3, 0.3])  # of the shoulder's joints; later ones mostly twist
+_NUDGES, _STALLED = (0.0, 0.5), 0.3  # [rad] off a singular shoulder, at which the cost stays high
 _UPPER_ARM = 0.3  # share of the way out along an arm beyond which the elbow lies
 # Shares of the leg's length.
 _CLEARANCE = 0.05
@@ -57,8 +58,13 @@ def _point(
         aim = unit(along) - direction
         return np.r_[aim, _RELUCTANCE[: len(shoulder)] * (positions - rest)]
 
-    start = np.clip(posture.joints[shoulder], low, high)
-    posture.move(shoulder, least_squares(misfit, start, bounds=(low, high), ftol=1e-4).x)
+    fits = []
+    for nudge in _NUDGES:
+        start = np.clip(posture.joints[shoulder] + nudge, low, high)
+        fits.append(least_squares(misfit, start, bounds=(low, high), ftol=1e-4))
+        if fits[-1].cost < _STALLED:
+            break
+    posture.move(shoulder, min(fits, key=lambda fit: fit.cost).x)
 
 
 def _outline(posture: Posture, joints: list[int], body: Body) -> Array:
