@@ -40,8 +40,7 @@ class Trial:
 
     def __init__(self, robot, settings=None, seed=0, may_fall=False):
         self.config = run_config(robot, settings or {}, "trial")
-        own = self.config.model_dump(exclude={"sim", "pace"})
-        self.controller = surefoot.Controller(robot, config=own)
+        self.controller = surefoot.Controller(robot, config=self.config.controller_settings)
         self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
         self.truths = [self.sim.truth()]
         self.states, self.commands = [], []

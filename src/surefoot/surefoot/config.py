@@ -7,13 +7,15 @@ joints, so that no robot needs tuning.
 
 import functools
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
+
+C = TypeVar("C", bound="Config")
 
 
 class ControlConfig(Schema):
@@ -155,8 +157,11 @@ class Config(Schema):
 
     @classmethod
     def for_robot(
-        cls, robot: Robot, settings: Mapping[str, Any] | None = None, source: str = "config"
-    ) -> "Config":
+        cls: type[C],
+        robot: Robot,
+        settings: Mapping[str, Any] | None = None,
+        source: str = "config",
+    ) -> C:
         return configure(cls, robot_defaults(robot) | flatten(settings or {}), source)
 
 

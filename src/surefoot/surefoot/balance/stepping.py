@@ -45,7 +45,8 @@ class StepAdjuster:
 
         tread = self._offset.conjugate()
         dcm, wanted_dcm = local(dcm) - tread, local(swing.dcm_at_touchdown) - tread
-        if not swing.moved and not self._miss(dcm, wanted_dcm, swing.remaining):
+        miss = self._miss(dcm, wanted_dcm, swing.remaining)
+        if not swing.moved and not miss:
             return None
         planned, foot = local(swing.planned.xy), local(swing.motion[0].xy)
         velocity = outward(swing.motion[1].xy / axis)
@@ -58,8 +59,7 @@ class StepAdjuster:
             cut = self._omega * (swing.hurried + swing.remaining - time)
             return distances / self._leg_length**2 + _HURRY_COST * cut**2, landing, time
 
-        routine = abs(self._miss(dcm, wanted_dcm, swing.remaining)) < self._routine
-        times = [swing.remaining] if routine else self._times_to_try(swing)
+        times = [swing.remaining] if abs(miss) < self._routine else self._times_to_try(swing)
         _, landing, time = min(map(rate, times), key=lambda rated: rated[0])
         return StepAdjustment(stance.xy + axis * outward(landing), time)
 

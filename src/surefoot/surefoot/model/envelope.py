@@ -13,9 +13,7 @@ _NOTCHES = {"step_time": 1.1, "double_support": 0.75, "swing_height": 0.72}  # a
 _MOST_NOTCHES = 2
 _WORTHWHILE = 0.04  # the relief, as a share of a joint's limit, that a notch must bring
 _PRECISION = 0.08  # share of a top speed to which it is found
-_SPEED_USE = (
-    0.85  # share of a joint's top speed that an easy walk may take, leaving some for balance
-)
+_SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some for balance
 _TORQUE_USE = 1.1  # a peak may be cut off a little
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
@@ -86,8 +84,7 @@ def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
     needs, (lower, upper), legs = rehearse(robot, stride), robot.position_limits, robot.leg_joints
     speed = needs.speed / (speed_use * robot.model.velocityLimit[6:])
     past = np.maximum(lower - needs.lowest, needs.highest - upper) + _STOP_MARGIN
-    lifting = [
-        joint for leg in robot.legs for joint in (leg.hip, *leg.knees)
-    ]  # gait can spare them
+    # Of the torques, only those that a gentler gait can spare count.
+    lifting = [joint for leg in robot.legs for joint in (leg.hip, *leg.knees)]
     torque = needs.torque / (_TORQUE_USE * robot.torque_limits)
     return np.r_[torque[lifting], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]

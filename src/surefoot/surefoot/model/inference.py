@@ -89,10 +89,9 @@ def _find_anatomy(skeleton: Skeleton, given: RobotFile, where: str, notes: list[
         raise InputError(f"{where}: feet: left and right should each end a leg of its own")
     else:
         limbs = named
-    first, second = legs = tuple(
-        dissect(skeleton, limb, sideways_of(skeleton, limbs)) for limb in limbs
-    )
-    _check_units(skeleton, _leg_length(skeleton, first, sideways_of(skeleton, limbs)))
+    sideways = sideways_of(skeleton, limbs)
+    first, second = legs = tuple(dissect(skeleton, limb, sideways) for limb in limbs)
+    _check_units(skeleton, _leg_length(skeleton, first, sideways))
     keys = ("feet.left", "feet.right") if given.feet else ("feet", "feet")
     one, other = (
         Foot(skeleton, leg).footprint(entry, f"{where}: {key}", notes)

@@ -118,8 +118,9 @@ def _foot_limits(robot: Robot) -> Iterator[str]:
 
 def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
     """Name the joint behind a top speed that is well below the usual one, or is set too high."""
+    defaults = usual_defaults(robot)
     for key, (component, sign, motion, unit) in _MOTIONS.items():
-        top, usual = getattr(config.planner, key), usual_defaults(robot)[f"planner.{key}"]
+        top, usual = getattr(config.planner, key), defaults[f"planner.{key}"]
         is_set = f"planner.{key}" in robot.settings
         if is_set or top < _TIGHT * usual:
             stride = _stride(config)._replace(**{component: sign * (top if is_set else usual)})

@@ -8,7 +8,6 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any
 
-from surefoot.config import Config
 from surefoot.controller import Controller
 from surefoot.errors import RunError
 from surefoot.model.robot import Robot
@@ -28,8 +27,7 @@ class Drive:
 
     def __init__(self, robot: Robot, settings: Mapping[str, Any], seed: int) -> None:
         self.config = run_config(robot, settings, "trial")
-        own = self.config.model_dump(include=set(Config.model_fields))
-        self.controller = Controller(robot, config=own)
+        self.controller = Controller(robot, config=self.config.controller_settings)
         self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
         self.truth = self.sim.truth()
         self.turned = 0.0  # [rad] since the start

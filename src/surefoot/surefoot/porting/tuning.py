@@ -76,9 +76,9 @@ def tune(
 ) -> Tuning:
     """The result depends on the seed, and not on the number of workers."""
 
-    def scores(candidates: list[Settings], seeds: list[int]) -> list[Score]:
+    def scores(candidates: list[Settings], noise: int) -> list[Score]:
         found = []
-        for result in pool.map(functools.partial(_score_source, source), candidates, seeds):
+        for result in pool.map(functools.partial(_score_source, source, seed=noise), candidates):
             found.append(result)
             on_trial()
         return found
@@ -90,16 +90,14 @@ def tune(
     while count := min(trials - len(tried), POPULATION):
         points = [search.ask() for _ in range(count)]
         candidates = [_settings(present, point) for point in points]
-        costs = [-each.total for each in scores(candidates, [seed] * count)]
+        costs = [-each.total for each in scores(candidates, seed)]
         tried += zip(costs, candidates, strict=True)
         if count == POPULATION:
             search.tell(list(zip(points, costs, strict=True)))
 
     best = sorted(tried, key=lambda rated: rated[0])[:FINALISTS]
     finalists: list[Settings] = [{}, *(settings for _, settings in best)]
-    again = [
-        scores(finalists, [seed + 1 + retrial] * len(finalists)) for retrial in range(RETRIALS)
-    ]
+    again = [scores(finalists, seed + 1 + retrial) for retrial in range(RETRIALS)]
     before, *others = (Score(*mean.tolist()) for mean in np.mean(again, axis=0))
     for after, settings in sorted(
         zip(others, finalists[1:], strict=True), key=lambda t: -t[0].total

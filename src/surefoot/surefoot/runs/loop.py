@@ -46,7 +46,7 @@ class Link(Protocol):
 
 class LocalLink(Controller):
     def __init__(self, run: Run) -> None:
-        super().__init__(run.robot, config=run.controller_settings)
+        super().__init__(run.robot, config=run.config.controller_settings)
         self._latencies: list[float] = []
         self._throttle = Throttle(TRACE_PERIOD)
         self._logged: SafetyStatus | None = None

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from surefoot.config import Config, robot_defaults
+from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
-from surefoot.schema import configure, flatten
 from surefoot.sim.config import PHYSICS_STEP, PaceConfig, SimConfig
 from surefoot.whole_body.qp import make_solver
 
@@ -20,9 +19,13 @@ class RunConfig(Config):
     sim: SimConfig
     pace: PaceConfig
 
+    @property
+    def controller_settings(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Config.model_fields))
+
 
 def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunConfig:
-    config = configure(RunConfig, robot_defaults(robot) | flatten(settings), source)
+    config = RunConfig.for_robot(robot, settings, source)
     steps = config.control.period / PHYSICS_STEP
     if abs(steps - round(steps)) > 1e-6:
         raise InputError(f"{source}: control.period: should be a multiple of {PHYSICS_STEP} s")
@@ -37,7 +40,3 @@ class Run:
     config: RunConfig
     log_path: Path
     view: bool = False
-
-    @property
-    def controller_settings(self) -> dict[str, Any]:
-        return self.config.model_dump(include=set(Config.model_fields))

@@ -3,11 +3,11 @@
 import mujoco
 import numpy as np
 
+from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.signals import GRAVITY, Array
 from surefoot.sim.config import PHYSICS_STEP
 
-_BASE = 1
 # In leg lengths, and leg lengths a second.
 _LIFT, _SLACK = 0.2, 0.1
 _HOISTING_SPEED, _LOWERING_SPEED = 0.6, 0.1
@@ -20,10 +20,10 @@ class Gantry:
     """The rope only pulls, and all its wrench goes with its tension. Once slack, it comes off."""
 
     def __init__(self, robot: Robot, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        self._data, self._leg, self._mass = data, robot.leg_length, model.body_subtreemass[_BASE]
+        self._data, self._leg, self._mass = data, robot.leg_length, model.body_subtreemass[BASE]
         self._standing = robot.stance_base_position[2]
         self._harness = np.array([*-robot.stance_base_position[:2], _HARNESS * self._leg])
-        self._harness -= model.body_ipos[_BASE]  # MuJoCo applies a force at the body's own CoM
+        self._harness -= model.body_ipos[BASE]  # MuJoCo applies a force at the body's own CoM
         self._height = self._goal = 0.0  # at which the rope would hold the base
         self.attached = False
 
@@ -52,7 +52,7 @@ class Gantry:
             self.attached = False
             return np.zeros(6)
 
-        R, k = data.xmat[_BASE].reshape(3, 3), _ROPE_BANDWIDTH
+        R, k = data.xmat[BASE].reshape(3, 3), _ROPE_BANDWIDTH
         stretch = self._height - data.qpos[2] + GRAVITY / k**2
         tension = max(k * k * stretch - k * data.qvel[2], 0.0) if stretch > 0 else 0.0
         drag = _SWAY_DAMPING * min(tension / GRAVITY, 1.0)

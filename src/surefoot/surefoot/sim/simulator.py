@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg.blas import dasum
 from transforms3d.euler import euler2quat
 
+from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, heading, midpoint, pose, yaw_of
 from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
@@ -15,7 +16,6 @@ from surefoot.sim.gantry import Gantry
 from surefoot.sim.world import GROUND_GEOM, build_world
 
 PUSH_TIME = 0.1  # [s]
-_BASE = 1
 _FALLEN_HEIGHT = 0.6  # share of the base's standing height
 _FALLEN_TILT = 1.0  # [rad]
 
@@ -85,9 +85,7 @@ class Simulator:
     def push(self, forward: float, leftward: float) -> None:
         """Change the robot's velocity by this much [m/s], along the way that it now faces."""
         change = heading(midpoint(self._true_feet()).yaw) * complex(forward, leftward)
-        force = (
-            self.model.body_subtreemass[_BASE] / PUSH_TIME * np.array([change.real, change.imag])
-        )
+        force = self.model.body_subtreemass[BASE] / PUSH_TIME * np.array([change.real, change.imag])
         self._pushes.append((self._steps + round(PUSH_TIME / PHYSICS_STEP), force))
 
     def step(self) -> None:
@@ -102,7 +100,7 @@ class Simulator:
             if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
                 data.xfrc_applied[pelvis] = 0.0
-                data.xfrc_applied[_BASE] = self.gantry.wrench()
+                data.xfrc_applied[BASE] = self.gantry.wrench()
                 data.xfrc_applied[pelvis, :2] += sum(force for _, force in self._pushes)
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
@@ -115,13 +113,13 @@ class Simulator:
 
     def truth(self) -> GroundTruth:
         data = self.data
-        upright = data.xmat[_BASE, 8] > np.cos(_FALLEN_TILT)
+        upright = data.xmat[BASE, 8] > np.cos(_FALLEN_TILT)
         high = data.qpos[2] > _FALLEN_HEIGHT * self._robot.stance_base_position[2]
         diverged = data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number > 0
         return GroundTruth(
             time=self.time,
             configuration=data.qpos[self._w_last],
-            com=data.subtree_com[_BASE].copy(),
+            com=data.subtree_com[BASE].copy(),
             feet=self._true_feet(),
             foot_forces=data.cfrc_ext[self._feet, 5],
             work=float(self._work),
@@ -141,7 +139,7 @@ class Simulator:
         data, wrenches = self.data, np.empty((2, 6))
         for wrench, foot, site in zip(wrenches, self._feet, self._sole_sites, strict=True):
             # MuJoCo gives (torque, force) about the robot's CoM, along world axes.
-            about_com, com = data.cfrc_ext[foot], data.subtree_com[_BASE]
+            about_com, com = data.cfrc_ext[foot], data.subtree_com[BASE]
             mujoco.mju_transformSpatial(
                 wrench, about_com, 1, data.site_xpos[site], com, data.site_xmat[site]
             )
