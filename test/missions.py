@@ -13,7 +13,7 @@ import surefoot_ros
 from command import PATIENCE
 from graphs import place_of, time_of
 from surefoot_ros.qos import LATCHED
-from trial import ROOT
+from trial import ROOT, WATCHDOG_TIME
 
 
 def stand(robot, probe):
@@ -56,17 +56,21 @@ def kill_and_see_damping(process, probe, damping):
         process.kill()
         fault = probe.next(SafetyStatus, "safety", lambda status: status.fault, qos=LATCHED)
         probe.until(lambda: time_of(samples[-1]) > time_of(fault))
-        # Lockstep repeats the first sample that gets no answer, for as long as its patience lasts.
-        deadline = statistics.mode(map(time_of, samples)) - 0.002 + 0.020
+        deadline = time_of(fault) - WATCHDOG_TIME + 0.020
         probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
     assert fault.fault == SafetyStatus.WATCHDOG
+    # Lockstep repeats the sample during which the process died. Its answer may still have reached
+    # the bridge, since a kill can come between the deliveries of one message.
+    died_at = statistics.mode(map(time_of, samples))
+    assert deadline < died_at + 0.020 + 1e-5
     driving = max(map(abs, commands[-1].torque))
     assert driving > 10
     late = [sample for sample in samples if deadline - 1e-5 < time_of(sample) < deadline + 0.1]
     assert len(late) > 20
     for sample in late:  # to within the sensors' noise and the delay
         resisting = -damping * np.array(sample.joint_velocities)
-        np.testing.assert_allclose(sample.joint_torques, resisting, atol=0.15 * driving, rtol=0.2)
+        when = f"{time_of(sample) - time_of(fault):.3f} s after the fault"
+        np.testing.assert_allclose(sample.joint_torques, resisting, 0.2, 0.15 * driving, True, when)
 
 
 def run_example(name, namespace, monkeypatch):

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parent.parent
 REFERENCE_URDF = ROOT / "urdf/reference.urdf"
 ROBOTS = ("reference", "talos", "g1")
 SAMPLE_TIME = 0.01
+WATCHDOG_TIME = 0.016  # from the stamp of the last command to the fault
 
 
 @functools.cache

@@ -15,7 +15,7 @@ import surefoot
 from surefoot.safety.supervisor import Supervisor
 from surefoot.signals import Fault, Mode
 from surefoot.whole_body.qp import SolveError
-from trial import Trial
+from trial import WATCHDOG_TIME, Trial
 
 
 def walking(robot, settings=None):
@@ -273,3 +273,14 @@ def test_on_hardware_only_arming_makes_the_motors_drive(robot, config, exchange,
             with suppress(surefoot.InputError):  # after many gaps, for the rate
                 supervisor.arm()
                 armed = True
+
+
+def test_the_watchdog_counts_from_the_last_command(robot, config):
+    trial, supervisor = Trial(robot), Supervisor(robot, config, standing=True)
+    for tick in range(20):
+        supervisor.admit(trial.sim.sense())
+        trial.tick()
+        if tick <= 5:
+            supervisor.filter(trial.commands[-1])
+    assert supervisor.status.fault is Fault.WATCHDOG
+    assert supervisor.status.time == pytest.approx(trial.commands[5].time + WATCHDOG_TIME)
