@@ -20,6 +20,8 @@ def status_of(feet, step=None, count=0):
         com=middle,
         dcm=middle,
         zmp=middle,
+        dcm_error=0j,
+        stumbling=False,
         settled=step is None,
     )
 

@@ -52,6 +52,10 @@ class GaitConfig(Schema):
     touchdown_depth: float = parameter(
         0.0025, "m", (0, 0.02), "Aim below the ground, to bear weight on time.", scaled=True
     )
+    heel_to_toe: bool = option(True, "Roll over the feet when walking briskly, or keep them flat.")
+    rolling_speed: float = parameter(
+        0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
+    )
     step_in_place: bool = option(False, "Keep stepping under an order of zero velocity.")
 
 
@@ -74,7 +78,17 @@ class PlannerConfig(Schema):
 
 
 class PatternConfig(Schema):
-    generator: Literal["dcm", "preview"] = option("dcm", "How the CoM's path is found.")
+    generator: Literal["mpc", "dcm", "preview"] = option("mpc", "How the CoM's path is found.")
+    mpc_steps: int = parameter(4, "steps", (1, 8), "Steps whose place and time MPC may change.")
+    mpc_smoothing: float = parameter(
+        0.01, "s", (0, 0.1), "Cost of the CoM's jerk over ω², to the ZMP's error.", scaled=True
+    )
+    mpc_step_weight: float = parameter(
+        3, "", (0.01, 1000), "Cost of a moved step, to the ZMP's error over 1/ω."
+    )
+    mpc_time_weight: float = parameter(
+        0.3, "", (0.001, 1000), "Cost of a step's time changed by 1/ω, to a move of a leg's length."
+    )
     preview_time: float = parameter(2.0, "s", (0.5, 5), "Look-ahead of preview.", scaled=True)
     preview_smoothing: float = parameter(
         0.015, "s", (0.001, 0.1), "Time over which preview rounds the ZMP's corners.", scaled=True
@@ -98,6 +112,10 @@ class BalanceConfig(Schema):
     )
     sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
     adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
+    cross_over: bool = option(True, "Let such a step land ahead of the other foot, or behind it.")
+    max_lean: float = parameter(
+        0.25, "rad", (0, 0.6), "Most that the upper body is thrown when the ankles cannot cope."
+    )
     push_foresight: float = parameter(
         0.04, "s", (0, 0.2), "How much longer a push is expected to last."
     )
@@ -114,6 +132,15 @@ class WholeBodyConfig(Schema):
     swing_weight: float = parameter(2, "", (1e-3, 1e5), "Weight of the swinging foot's path.")
     torso_weight: float = parameter(1, "", (1e-3, 1e5), "Weight of an upright base.")
     posture_weight: float = parameter(0.1, "", (1e-4, 1e5), "Weight of the upper body's posture.")
+    acceleration_weight: float = parameter(
+        1e-4, "", (0, 100), "Weight of small joint accelerations."
+    )
+    jerk_weight: float = parameter(
+        0.005, "", (0, 100), "Weight of a small change in those from tick to tick."
+    )
+    arm_swing: float = parameter(
+        0.5, "", (0, 1), "Share of the legs' yaw momentum for the arms to cancel."
+    )
     swing_bandwidth: float = parameter(
         25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True
     )
@@ -174,6 +201,7 @@ def usual_defaults(robot: Robot) -> dict[str, Any]:
 def robot_defaults(robot: Robot) -> dict[str, Any]:
     """Return the parameters as scaled to a robot, fitted to its joints, and set by its file."""
     values = usual_defaults(robot)
+    values["gait.heel_to_toe"] = robot.rolls_ankles  # or else an edge would be a point
     names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
     usual = Envelope(*(values[name] for name in names))
     values |= zip(names, fit_envelope(robot, usual), strict=True)

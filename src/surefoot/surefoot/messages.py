@@ -17,7 +17,7 @@ from rosbags.typesys.store import Typestore
 from surefoot import cdr, signals
 from surefoot.errors import InputError
 from surefoot.files import data_folder
-from surefoot.poses import Feet, Pose, pose
+from surefoot.poses import Feet, Pitch, Pitches, Pose, pose
 
 T = TypeVar("T")
 _GIGA = 1_000_000_000
@@ -98,6 +98,9 @@ _LEAVES: dict[Any, cdr.Codec] = {
     Pose: cdr.numbers("4d", Pose.flat, pose),
     Feet: cdr.numbers(
         "8d", lambda feet: feet[0].flat() + feet[1].flat(), lambda *v: (pose(*v[:4]), pose(*v[4:]))
+    ),
+    Pitches: cdr.numbers(
+        "6d", lambda pair: pair[0] + pair[1], lambda *v: (Pitch(*v[:3]), Pitch(*v[3:]))
     ),
     signals.Points: cdr.converted(
         cdr.doubles(None),

@@ -27,6 +27,23 @@ class Pose(NamedTuple):
 
 
 Feet: TypeAlias = tuple[Pose, Pose]
+ON_EDGE = 0.01  # [rad] of pitch, at which only a sole's edge still touches the ground
+
+
+class Pitch(NamedTuple):
+    """A foot's turn about its toe edge (positive, heel up) or its heel edge, and how that changes."""
+
+    angle: float = 0.0
+    rate: float = 0.0
+    acceleration: float = 0.0
+
+    @property
+    def edge(self) -> float:
+        """The centre of the contact: −1 at the heel, 0 mid-sole and 1 at the toe."""
+        return min(max(self.angle / ON_EDGE, -1.0), 1.0)
+
+
+Pitches: TypeAlias = tuple[Pitch, Pitch]
 
 
 class Tread(NamedTuple):

@@ -11,9 +11,10 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.poses import Feet, Pose
+from surefoot.poses import Feet, Pitches, Pose
 
 GRAVITY = 9.81
+HASTE = 3.0  # how much faster a robot that stumbles gets through a double support
 
 Array: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.complex128]
@@ -167,6 +168,8 @@ class GaitStatus:
     com: complex
     dcm: complex
     zmp: complex
+    dcm_error: complex
+    stumbling: bool
     settled: bool
 
 
@@ -208,7 +211,7 @@ class Swing:
 
     `planned` and `dcm_at_touchdown` are as in the pattern. Moving the landing by Δ asks for
     a DCM at touchdown that lies `leverage`·Δ further on. `moved` says whether the landing has left
-    its planned spot, and `hurried` is the time already cut.
+    its planned spot, and `hurried` is the time already cut from a usual swing.
     """
 
     side: Side
@@ -223,13 +226,21 @@ class Swing:
 
 @dataclass(slots=True, kw_only=True)
 class Reference:
-    """The pattern at one instant, fitted to the `footholds`: where each foot is or will land."""
+    """The pattern at one instant, fitted to the `footholds`: where each foot is or will land.
+
+    It is `standing` also while it starts and stops. `com_height` comes with its velocity and acceleration. `loads` is the share of the weight that
+    each foot may bear, where 1 is no limit.
+    """
 
     com: complex
     dcm: complex
     zmp: complex
+    standing: bool
     ground_height: float
+    com_height: tuple[float, float, float]
     footholds: Feet
+    pitches: Pitches
+    loads: tuple[float, float]
     swing: Swing | None
 
 
@@ -259,7 +270,10 @@ class MotionTarget:
     feet: Feet
     swing_velocity: Pose
     swing_acceleration: Pose
+    pitches: Pitches
+    lean: complex
     contact: Contact
+    loads: tuple[float, float]
     fault: Fault = Fault.NONE
 
 

@@ -6,7 +6,7 @@ from surefoot.balance.controller import BalanceController
 from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.patterns.gait import STATUS_PERIOD, Gait
-from surefoot.poses import Pose
+from surefoot.poses import Pitch, Pose
 from surefoot.safety.footing import Footing
 from surefoot.signals import Fault, GaitStatus, MotionTarget, Pattern, SafetyStatus, State
 from surefoot.topics import Throttle
@@ -49,11 +49,12 @@ class Stabilizer:
         if self._gait is None or not self._engaged:
             self._gait = Gait(self._robot, self._config, state)
         reference = self._gait.update(state)
+        target = self._balance.correct(state, reference)
         if adjustment := self._balance.adjust_step(state, reference):
             self._gait.adjust(adjustment)
         elif self._balance.needs_step(state, reference):
-            self._gait.rush()
-        return self._balance.correct(state, reference)
+            self._gait.stumble()
+        return target
 
     def report(self) -> GaitStatus | None:
         """Return the gait's status, when the planner is due one."""
@@ -78,6 +79,9 @@ def _given_up(state: State, fault: Fault) -> MotionTarget:
         feet=state.feet,
         swing_velocity=Pose(),
         swing_acceleration=Pose(),
+        pitches=(Pitch(), Pitch()),
+        lean=0j,
         contact=state.contact,
+        loads=(1.0, 1.0),
         fault=fault,
     )

@@ -14,4 +14,6 @@ float64[8] feet      # left then right sole, where each is or will land: x, y, z
 float64[2] com       # m, reference
 float64[2] dcm       # m, reference
 float64[2] zmp       # m, reference
+float64[2] dcm_error # m, the estimate less the reference
+bool stumbling       # on both feet, and in need of a step at once
 bool settled         # standing, and no longer swaying

@@ -9,5 +9,8 @@ float64[2] zmp_reference       # m, the pattern's ZMP before feedback
 float64[8] feet                # left then right sole: x, y, z, yaw
 float64[4] swing_velocity      # of the foot that is not in contact
 float64[4] swing_acceleration
+float64[6] pitches             # left then right: angle (positive with the heel up), rate, acceleration
+float64[2] lean                # rad, of the upper body, forward and leftward
 bool[2] contact                # the feet that may bear weight
+float64[2] loads               # the share of the weight that each may bear; 1 is no limit
 uint8 fault                    # as in SafetyStatus; if nonzero, nothing is asked

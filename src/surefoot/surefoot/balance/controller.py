@@ -1,15 +1,17 @@
 """From the reference and the state to the motion that keeps the robot up."""
 
 from surefoot.balance.laws import BalanceLaw, Lqr, Pid
+from surefoot.balance.lean import Lean
 from surefoot.balance.push import PushObserver
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.poses import Pose, relative, with_foot
+from surefoot.poses import Pitch, Pose, Tread, clip, heading, mean_yaw, with_foot
 from surefoot.signals import GRAVITY, MotionTarget, Reference, State, StepAdjustment
 
 _REST = Pose()
+_BEYOND_HIPS = 0.03  # [leg lengths] outside the support, from where only a step brings the DCM back
 _CONTACT_DURING = (False, True), (True, False)  # the swing of each side
 
 
@@ -21,7 +23,10 @@ class BalanceController:
         self._law: BalanceLaw = law(config.balance, robot.omega, config.control.period)
         self._adjuster = StepAdjuster(robot, config)
         self._push = PushObserver(robot.omega)
-        self._beyond_ankles = robot.tread.corner.real
+        self._lean = Lean(
+            config.balance.max_lean, robot.leg_length, robot.omega, config.control.period
+        )
+        self._shortfall = 0j
 
     def correct(self, state: State, reference: Reference) -> MotionTarget:
         """Choose the ZMP, and the vertical acceleration that holds the CoM's height."""
@@ -29,12 +34,14 @@ class BalanceController:
         if swing := reference.swing:
             foot, velocity, acceleration = swing.motion
             feet, contact = with_foot(feet, swing.side, foot), _CONTACT_DURING[swing.side]
-        left, right = reference.footholds
-        stride = abs(relative(right, left).xy - 1j * self._robot.stance_width)
-        sag = reference.ground_height + self._robot.com_height_over(stride) - state.com_height
-        bandwidth = self._config.height_bandwidth
-        lift = bandwidth * (bandwidth * sag - 2 * state.com_climb)
-        zmp = self._law.zmp(state, reference, Support(state.feet, contact, self._tread))
+        height, climb, lift = reference.com_height
+        k, sag = self._config.height_bandwidth, reference.ground_height + height - state.com_height
+        lift += k * (k * sag + 2 * (climb - state.com_climb))
+        left, right = reference.pitches
+        support = Support(state.feet, reference.loads, (self._patch(left), self._patch(right)))
+        zmp = self._law.zmp(state, reference, support)
+        self._shortfall = self._beyond_ankles(state, reference, support)
+        lean = self._lean.update(self._shortfall)
         self._push.update(state, zmp)
         return MotionTarget(
             time=state.time,
@@ -47,15 +54,42 @@ class BalanceController:
             feet=feet,
             swing_velocity=velocity,
             swing_acceleration=acceleration,
+            pitches=reference.pitches,
+            lean=lean,
             contact=contact,
+            loads=reference.loads,
         )
 
     def adjust_step(self, state: State, reference: Reference) -> StepAdjustment | None:
         if reference.swing is None or not self._config.adjust_steps:
             return None
-        dcm = state.dcm + self._config.push_foresight * self._push.drift
-        return self._adjuster.adjust(dcm, state.feet[reference.swing.side.other], reference.swing)
+        stance = state.feet[reference.swing.side.other]
+        return self._adjuster.adjust(self._foreseen(state), stance, reference.swing)
 
     def needs_step(self, state: State, reference: Reference) -> bool:
         """Whether the DCM is so far off that the next step should not wait."""
-        return self._config.adjust_steps and abs(state.dcm - reference.dcm) > self._beyond_ankles
+        if reference.swing or not self._config.adjust_steps:
+            return False
+        if reference.standing:
+            return abs(self._shortfall) > _BEYOND_HIPS * self._robot.leg_length
+        return abs(state.dcm - reference.dcm) > self._robot.tread.corner.real
+
+    def _beyond_ankles(self, state: State, reference: Reference, support: Support) -> complex:
+        """Return the part of the DCM's error that no ZMP can hold, forward and leftward."""
+        axis = heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
+        error = self._foreseen(state) - reference.dcm
+        if reference.standing:
+            holding = support.clamp(reference.zmp) + error
+            return (holding - support.clamp(holding)) / axis
+        return error / axis - clip(error / axis, self._robot.sole_corner)
+
+    def _foreseen(self, state: State) -> complex:
+        return state.dcm + self._config.push_foresight * self._push.drift
+
+    def _patch(self, pitch: Pitch) -> Tread:
+        """Return the part of the tread that touches the ground."""
+        if not pitch.angle:
+            return self._tread
+        (offset, corner), edge = self._tread, pitch.edge
+        offset += edge * self._robot.sole_corner.real - abs(edge) * offset.real
+        return Tread(offset, corner - abs(edge) * corner.real)

@@ -31,6 +31,7 @@ class StepAdjuster:
         self._offset, self._corner = robot.tread.shrunk(config.balance.sole_use)
         self._routine = robot.step_scatter  # a miss that needs no hurry
         self._swing_time = (1 - config.gait.double_support) * config.gait.step_time
+        self._crossing = config.balance.cross_over
         self._acceleration = config.balance.swing_acceleration
 
     def adjust(self, dcm: complex, stance: Pose, swing: Swing) -> StepAdjustment | None:
@@ -53,8 +54,9 @@ class StepAdjuster:
 
         def rate(time: float) -> tuple[float, complex, float]:
             wanted = planned + self._miss(dcm, wanted_dcm, time) / swing.leverage
-            landing = self._attainable(self._reach.clamp(wanted, yaw), foot, velocity, time)
-            landing = self._reach.clamp(landing, yaw)
+            landing = self._reach.clamp(wanted, yaw, self._crossing)
+            landing = self._attainable(landing, foot, velocity, time)
+            landing = self._reach.clamp(landing, yaw, self._crossing)
             distances = abs(landing - planned) ** 2 + _SHORTFALL_COST * abs(wanted - landing) ** 2
             cut = self._omega * (swing.hurried + swing.remaining - time)
             return distances / self._leg_length**2 + _HURRY_COST * cut**2, landing, time

@@ -11,7 +11,7 @@ from surefoot.config import Config
 from surefoot.estimation.base_filter import BaseFilter
 from surefoot.estimation.ground_force import GroundForceObserver
 from surefoot.model.robot import Robot
-from surefoot.poses import Feet, Pose, mean_yaw, yaw_of
+from surefoot.poses import ON_EDGE, Feet, Pose, mean_yaw, yaw_of
 from surefoot.signals import GRAVITY, Array, Contact, Sensors, State
 
 _UP = np.array([0.0, 0.0, GRAVITY])
@@ -24,6 +24,9 @@ _SOLES, _IMU, _COM, _BASE = slice(0, 2), 2, 3, 4  # the tracked points
 
 class StateEstimator:
     """The odometry frame is level, and starts between the soles with their heading.
+
+    A foot that is pitched counts as its footprint: the sole, laid flat about its lower edge. That
+    stays put while the foot rolls from heel to toe.
 
     It starts anew when time goes back. Samples must have passed a `SensorCheck`.
     """
@@ -38,19 +41,18 @@ class StateEstimator:
         self._least_force = _LEAST_FORCE * robot.weight
         # Turns the angular momentum about the CoM into its share of the DCM.
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
-        self._omega = robot.omega
+        self._omega, self._toes = robot.omega, [sole.size[0] / 2 for sole in robot.soles]
         self._time = math.inf
         self._base_at_rest = pin.neutral(robot.model), np.zeros(robot.model.nv)
-        self._motion = np.zeros((2, 5, 3))  # position and velocity of each point, from the base
 
     def update(self, sensors: Sensors) -> State:
         if sensors.time < self._time:
             self._start(sensors)
         dt, self._time = min(sensors.time - self._time, _LONGEST_STEP), sensors.time
         q, v, R_odom_base, R_odom_imu = self._orient(sensors)
-        R_odom_soles, spin = self._measure_body(q, v)
+        motion, R_odom_soles, spin = self._measure_body(q, v)
 
-        from_imu = self._motion - self._motion[:, _IMU, None]
+        from_imu = motion - motion[:, _IMU, None]
         acceleration = R_odom_imu.dot(sensors.imu_linear_acceleration) - _UP
         soles = from_imu[:, _SOLES].reshape(4, 3)
         self._filter.update(acceleration, soles, self._resting_feet(dt), dt)
@@ -105,25 +107,29 @@ class StateEstimator:
         q[3:7] = pin.Quaternion(R_odom_base).coeffs()
         return q, v, R_odom_base, R_odom_imu
 
-    def _measure_body(self, q: Array, v: Array) -> tuple[list[Array], complex]:
-        """Place the points. Return the soles' rotations, and the spin about the CoM in x and y."""
-        model, data, (positions, velocities) = self._robot.model, self._data, self._motion
+    def _measure_body(self, q: Array, v: Array) -> tuple[Array, list[Array], complex]:
+        """Return the points' motion from the base, the soles' rotations, and the spin in x and y."""
+        model, data, imu = self._robot.model, self._data, self._frames[_IMU]
         spin_x, spin_y, _ = pin.computeCentroidalMomentum(model, data, q, v).angular.tolist()
+        motion, rotations = np.zeros((2, 5, 3)), []
+        positions, velocities = motion
         positions[_COM], velocities[_COM] = data.com[0], data.vcom[0]
-        placements = []
-        for point, frame in enumerate(self._frames):
-            placements.append(pin.updateFramePlacement(model, data, frame))
-            positions[point] = placements[point].translation
-            velocities[point] = pin.getFrameVelocity(model, data, frame, _ALIGNED).linear
-        return [placements[0].rotation, placements[1].rotation], complex(spin_x, spin_y)
+        positions[_IMU] = pin.updateFramePlacement(model, data, imu).translation
+        velocities[_IMU] = pin.getFrameVelocity(model, data, imu, _ALIGNED).linear
+        for side, toe in enumerate(self._toes):
+            T = pin.updateFramePlacement(model, data, self._frames[side])
+            twist = pin.getFrameVelocity(model, data, self._frames[side], _ALIGNED)
+            rotations.append(T.rotation)
+            positions[side], velocities[side] = _footprint(T, twist, toe)
+        return motion, rotations, complex(spin_x, spin_y)
 
     def _start(self, sensors: Sensors) -> None:
         self._time, self._flight = sensors.time - self._config.control.period, 0.0
         self._ground = GroundForceObserver(self._robot, self._config.estimator)
         self._R_odom_world = np.eye(3)
-        R_world_soles, _ = self._measure_body(*self._orient(sensors)[:2])
+        motion, R_world_soles, _ = self._measure_body(*self._orient(sensors)[:2])
         self._R_odom_world = euler2mat(0.0, 0.0, -mean_yaw(*map(yaw_of, R_world_soles)))
-        points = self._motion[0] @ self._R_odom_world.T
+        points = motion[0] @ self._R_odom_world.T
         points -= points[_SOLES].mean(axis=0)
         self._filter = BaseFilter(self._config.estimator, points[_IMU], points[_SOLES])
 
@@ -141,3 +147,21 @@ class StateEstimator:
                 load += wrench[2]
                 moment += wrench[2] * foot.xy + complex(-wrench[4], wrench[3])
         return (wrenches[0][2], wrenches[1][2]), moment / load if load > self._least_force else com
+
+
+def _footprint(
+    T_odom_sole: pin.SE3, twist: pin.Motion, toe: float
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Return a footprint's centre, and the velocity of the sole's point of contact."""
+    (ax, _, _, x), (ay, _, _, y), (az, _, _, z), _ = T_odom_sole.homogeneous.tolist()
+    vx, vy, vz, wx, wy, wz = twist.vector.tolist()
+    edge = toe * min(max(-az / ON_EDGE, -1.0), 1.0)
+    back = edge * (1 - 1 / max(math.hypot(ax, ay), 0.1))
+    return (
+        (x + back * ax, y + back * ay, z + edge * az),
+        (
+            vx + edge * (wy * az - wz * ay),
+            vy + edge * (wz * ax - wx * az),
+            vz + edge * (wx * ay - wy * ax),
+        ),
+    )

@@ -11,6 +11,7 @@ from surefoot.footsteps.route import OffCourseError, Route, UnreachableError
 from surefoot.footsteps.speed import SpeedLimits
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
+from surefoot.model.style import Style
 from surefoot.poses import Feet, Pose, compose, inverse, midpoint, relative, travel, with_foot
 from surefoot.signals import Array, Footstep, FootstepPlan, GaitStatus, Phase, Side
 
@@ -18,6 +19,7 @@ _log = logging.getLogger(__name__)
 
 HORIZON = 4  # steps under the order, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
+_TO_CATCH = 2  # steps, at the least
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
@@ -79,12 +81,14 @@ class FootstepPlanner:
         self._clamping = self._reached = self.arrived = False
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
-        """Return a new plan if one is due: to start, at each lift-off, and when a step moves."""
+        """Return a new plan if one is due: to start, at each lift-off, when a step moves, and at a stumble."""
         if status.time < self._time:
             self.stop()
         self._time = status.time
         if self._route:
             self._keep_to(self._route, status)
+        if status.stumbling:
+            return self._catch(status)
         if status.phase is Phase.STAND:
             self._origin = None
             at_goal = (
@@ -98,6 +102,14 @@ class FootstepPlanner:
         elif status.phase is not Phase.SINGLE_SUPPORT or self._has_planned_from(status):
             return None
         self._origin = status
+        return FootstepPlan(status, self._roll_out(status))
+
+    def _catch(self, status: GaitStatus) -> FootstepPlan | None:
+        """Plan anew, unless a foot is about to lift anyway."""
+        self._origin, self.arrived, gait = None, False, self._config.gait
+        lifting = status.phase in (Phase.START, Phase.DOUBLE_SUPPORT)
+        if lifting and status.remaining < gait.double_support * gait.step_time / 2:
+            return None
         return FootstepPlan(status, self._roll_out(status))
 
     def _keep_to(self, route: Route, status: GaitStatus) -> None:
@@ -116,12 +128,15 @@ class FootstepPlanner:
 
     def _roll_out(self, status: GaitStatus) -> tuple[Footstep, ...]:
         feet = status.feet
-        if status.phase is Phase.STAND:
-            body, velocity = midpoint(feet), np.zeros(3)
-            side = self._leading_side(self._wanted(body))
-        else:
+        if status.phase in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
             body, velocity = self._body_beside(status.step), status.step.velocity
             side = status.step.side.other
+        else:
+            body, velocity = midpoint(feet), np.zeros(3)
+            side = self._leading_side(self._wanted(body))
+            if status.stumbling:  # it can only stand on the foot that it falls toward
+                falling = relative(body, Pose(status.dcm + status.dcm_error)).xy
+                side = Side.RIGHT if falling.imag > 0 else Side.LEFT
 
         steps: list[Footstep] = []
         for step in self._route.ahead(status, HORIZON) if self._route else ():
@@ -131,7 +146,8 @@ class FootstepPlanner:
             body, side = self._body_beside(steps[-1]), side.other
         while True:
             wanted = self._wanted(body) if len(steps) < HORIZON else None
-            if wanted is None and not velocity.any() and self._side_by_side(feet):
+            enough = len(steps) >= _TO_CATCH * status.stumbling
+            if wanted is None and enough and not velocity.any() and self._side_by_side(feet):
                 return tuple(steps)
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
             body = compose(body, travel(velocity, self._config.gait.step_time))
@@ -163,7 +179,11 @@ class FootstepPlanner:
         to the standing stance.
         """
         _, sideways, turn = (np.abs(velocity) * self._config.gait.step_time).tolist()
-        width = self._width + sideways + turn * self._robot.sole_corner.real
+        width = (
+            Style.at(self._robot, self._config.gait, velocity[0]).width
+            + sideways
+            + turn * self._robot.sole_corner.real
+        )
         return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
 
     def _body_beside(self, step: Footstep) -> Pose:

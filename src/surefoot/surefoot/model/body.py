@@ -57,7 +57,7 @@ class Body:
     gears: list[Gear]
     leg_length: float  # from hip to ankle, when straight
 
-    @property
+    @cached_property
     def weight(self) -> float:
         """[N]"""
         return pin.computeTotalMass(self.model) * GRAVITY
@@ -105,11 +105,11 @@ class Body:
         """The Pinocchio joint from whose body the legs hang."""
         return self.model.parents[self.legs[0].joints[0] + 2]
 
-    @property
+    @cached_property
     def rolls_ankles(self) -> bool:
         return all(leg.ankle_roll is not None for leg in self.legs)
 
-    @property
+    @cached_property
     def sole_corner(self) -> complex:
         """The front left corner of the rectangle that both soles cover, from its centre [m]."""
         return complex(*np.minimum(self.soles[0].size, self.soles[1].size)) / 2

@@ -23,6 +23,8 @@ class Envelope(NamedTuple):
     step_time: float
     double_support: float
     swing_height: float
+    heel_to_toe: bool
+    rolling_speed: float
     max_forward: float
     max_backward: float
     max_sideways: float
@@ -31,7 +33,7 @@ class Envelope(NamedTuple):
 
 def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
     """Return what is usual for the robot's size, eased as far as its own limits call for."""
-    easy = Stride(*usual[:3], vx=robot.walking_speed)
+    easy = Stride(*usual[:5], vx=robot.walking_speed)
     easy = _fit_steps(robot, easy)
     # A joint that even the easy walk strains is allowed as much at the top speeds.
     allowed = np.maximum(_strains(robot, easy, 1.0), 1.0)
@@ -50,7 +52,7 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
         return low * abs(speed)
 
     return Envelope(
-        *easy[:3],
+        *easy[:5],
         max_forward=top("vx", usual.max_forward, robot.walking_speed),
         max_backward=top("vx", -usual.max_backward, robot.walking_speed / 2),
         max_sideways=top("vy", usual.max_sideways, 0.01),

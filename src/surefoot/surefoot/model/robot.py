@@ -23,8 +23,6 @@ _log = logging.getLogger(__name__)
 _EDGE_ROLL = 0.075  # [rad] by which a foot that cannot roll is tipped onto an edge
 _SIDE_ROOM = 0.05  # [leg lengths] for such a foot to land further inward, as balance may ask
 _SCATTER = 0.1  # [leg lengths] with a tread of no width
-_UNBENDING = 1 / 3  # share of the way from its stance to straight that a leg may go
-_STRIDE_SHARE = 0.65  # of a stride, the most that one leg has to span
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -115,12 +113,6 @@ class Robot(Body):
     def step_scatter(self) -> float:
         """How far balance moves a step in any walk, for want of a wide tread [m]."""
         return max(_SCATTER * self.leg_length - 4 * self.tread.corner.imag, 0.0)
-
-    def com_height_over(self, stride: float) -> float:
-        """Return the standing height, less what a stride [m] needs to keep both knees bent."""
-        extension, span = self.standing.extension, _STRIDE_SHARE * stride / self.leg_length
-        hip_height = math.sqrt(max((extension + _UNBENDING * (1 - extension)) ** 2 - span**2, 0.5))
-        return self.com_height - self.leg_length * max(extension - hip_height, 0.0)
 
     @property
     def stance_base_position(self) -> Array:

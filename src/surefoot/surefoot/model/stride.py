@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
+from scipy.interpolate import BPoly
 
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, Side
+from surefoot.model.style import CRUISE, Gait, Style
+from surefoot.signals import Array, Points, Side
 
 _SAMPLES = 40
 _ITERATIONS = 3  # of Newton's method for each sample, starting from the sample before
@@ -26,9 +28,16 @@ class Stride(NamedTuple):
     step_time: float
     double_support: float
     swing_height: float
+    heel_to_toe: bool
+    rolling_speed: float
     vx: float = 0.0
     vy: float = 0.0
     yaw_rate: float = 0.0
+
+    @classmethod
+    def of(cls, gait: Gait) -> "Stride":
+        """Return a stride in place."""
+        return cls(*(getattr(gait, name) for name in cls._fields[:-3]))
 
 
 @dataclass(frozen=True)
@@ -45,20 +54,21 @@ class Demands:
 def rehearse(robot: Robot, stride: Stride) -> Demands:
     model, data = robot.model, robot.model.createData()
     dt = 2 * stride.step_time / _SAMPLES
-    feet, loads = _feet(robot, stride)
-    treads = feet[..., 0] + 1j * feet[..., 1] + (robot.tread.offset, robot.tread.offset.conjugate())
-    zmp = (loads * treads).sum(axis=1)
+    style = Style.at(robot, stride, stride.vx)
+    feet, loads, zmp = _feet(style, stride)
     # Each harmonic Ω of a periodic ZMP moves the pendulum's mass by 1 / (1 + Ω²/ω²) of its own.
     harmonics = 2 * np.pi * np.fft.fftfreq(_SAMPLES, dt) / robot.omega
     com = np.fft.ifft(np.fft.fft(zmp) / (1 + harmonics**2))
-    sink = robot.com_height - robot.com_height_over(abs(stride.vx) * stride.step_time)
+    height, bob = style.com_height(abs(stride.vx) * stride.step_time)
+    since_peak = np.arange(_SAMPLES) * 2 / _SAMPLES - (1 - style.double_support) / 2
+    rise = height - robot.com_height + bob * np.cos(2 * np.pi * since_peak)
 
     q = np.tile(robot.standing.configuration, (_SAMPLES, 1))
-    q[:, 2] -= sink
     missed = 0.0
     for sample in range(-2, _SAMPLES):  # the first two only find a start
         q[sample] = q[sample - 1]
         q[sample, :2] += (step := com[sample] - com[sample - 1]).real, step.imag
+        q[sample, 2] = robot.standing.configuration[2] + rise[sample]
         error = _place(robot, data, q[sample], feet[sample], com[sample])
         missed = max(missed, error) * (sample >= 0)
 
@@ -79,20 +89,36 @@ def rehearse(robot: Robot, stride: Stride) -> Demands:
     return Demands(torque[6:], abs(v).max(axis=0)[6:], positions.min(0), positions.max(0), missed)
 
 
-def _feet(robot: Robot, stride: Stride) -> tuple[Array, Array]:
-    """Return each sample's two soles as (x, y, z, yaw), and the share of the weight on each."""
-    steps = np.arange(_SAMPLES)[:, None] * 2 / _SAMPLES
+def _feet(style: Style, stride: Stride) -> tuple[Array, Array, Points]:
+    """Return each sample's soles as (x, y, z, pitch, yaw), their shares of the weight, and the ZMP."""
+    steps, double = np.arange(_SAMPLES)[:, None] * 2 / _SAMPLES, style.double_support
     since_lift_off = (steps - (0, 1)) % 2
-    swing = np.minimum(since_lift_off / (1 - stride.double_support), 1.0)
-    moved = swing**3 * (10 - 15 * swing + 6 * swing**2)
+    swing = np.minimum(since_lift_off / (1 - double), 1.0)
+    moved = _eased([0, 0.5, 1], [0, 0.5, 1], [0, CRUISE, 0])(swing)
     opened = np.where(steps < 1, moved[:, :1], 1 - moved[:, 1:])
-    signs, (vx, vy, turn) = np.array([1, -1]), np.array(stride[3:]) * stride.step_time
-    x = vx * (2 * moved - since_lift_off - (1 + stride.double_support) / 2)
-    y = signs * (robot.gait_width / 2 + abs(vy) * opened)
-    z = stride.swing_height * np.sin(np.pi * swing) ** 2
-    landed = (since_lift_off - 1) / stride.double_support + 1
-    loads = np.clip(np.minimum(landed, (2 - since_lift_off) / stride.double_support), 0.0, 1.0)
-    return np.stack([x, y, z, signs * abs(turn) * opened], axis=-1), loads.round(9)
+    signs, (vx, vy, turn) = np.array([1, -1]), np.array(stride[-3:]) * stride.step_time
+    x = vx * (2 * moved - since_lift_off - (1 + double) / 2)
+    y = signs * (style.width / 2 + abs(vy) * opened)
+
+    (toe_off, heel_strike), toe = style.pitches(vx), style.robot.sole_corner.real
+    pitches = _eased([0, 2 * double, 1, 1 + double, 2], [0, toe_off, heel_strike, 0, 0], [0] * 5)
+    pitch = pitches((since_lift_off + double) % 2)
+    raised = np.where(
+        swing < 1, np.sin(pitch) - 2 * np.sin(heel_strike) * moved, abs(np.sin(pitch))
+    )
+    z = style.swing_height * np.sin(np.pi * swing) ** 2 + toe * raised
+    ahead = toe * np.sign(pitch) * (1 - np.cos(pitch))
+
+    landed = (since_lift_off - 1) / double + 1
+    loads = np.clip(np.minimum(landed, (2 - since_lift_off) / double), 0.0, 1.0).round(9)
+    on_sole = np.interp(since_lift_off, (1, 2 - double), (style.heel.offset, style.toe.offset))
+    zmp = (loads * (x + on_sole.real + 1j * (y + signs * on_sole.imag))).sum(axis=1)
+    return np.stack([x + ahead, y, z, pitch, signs * abs(turn) * opened], axis=-1), loads, zmp
+
+
+def _eased(times: list[float], values: list[float], rates: list[float]) -> BPoly:
+    """Return quintics through these waypoints, with no acceleration there."""
+    return BPoly.from_derivatives(times, np.c_[values, rates, np.zeros(len(times))])
 
 
 def _place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) -> float:
@@ -109,7 +135,7 @@ def _place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) ->
         rows, errors = [gears[:, columns - 6]], [gears @ (stance - q[7:])]
         for side in Side:
             T = pin.updateFramePlacement(model, data, frame := robot.sole_frames[side])
-            turn = pin.log3(pin.rpy.rpyToMatrix(0.0, 0.0, feet[side, 3]) @ T.rotation.T)
+            turn = pin.log3(pin.rpy.rpyToMatrix(0.0, *feet[side, 3:]) @ T.rotation.T)
             errors.append(weights * np.concatenate([feet[side, :3] - T.translation, turn]))
             rows.append(
                 weights[:, None] * pin.getFrameJacobian(model, data, frame, _ALIGNED)[:, columns]

@@ -39,5 +39,10 @@ class DcmPlanner:
         dcm, zmp = dcm + size * dcm_per_bump, zmp + size * bump
         return lag(dcm, origin.com, self._omega, self._period), dcm, zmp
 
+    def follow(self, zmp: Points, com: complex) -> tuple[Points, Points]:
+        """Return the CoM and the DCM that come to rest under this ZMP, wherever the DCM starts."""
+        dcm = self._backward(zmp)
+        return lag(dcm, com, self._omega, self._period), dcm
+
     def _backward(self, zmp: Points) -> Points:
         return lag(zmp[::-1], zmp[-1], self._omega, self._period)[::-1]

@@ -7,11 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from surefoot.config import Config
+from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
+from surefoot.model.style import Style
+from surefoot.patterns.rolling import Rockers, Vault
 from surefoot.patterns.schedule import MIDWAY
-from surefoot.patterns.swing import SwingPath
-from surefoot.poses import Pose, with_foot
+from surefoot.patterns.swing import SwingPath, around
+from surefoot.poses import Pose, relative, with_foot
 from surefoot.signals import (
+    HASTE,
     Footstep,
     GaitStatus,
     Pattern,
@@ -26,8 +30,13 @@ from surefoot.signals import (
 
 STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
+_DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
+_TOUCH = 0.03  # [weight]
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
-_RUSH = 3.0  # how much faster a rushed double support passes
+_LOADING = 0.6  # share of a double support over which a foot takes on weight, or gives it up
+_WAITING = 0.1
+_FLATTENING = 0.8  # and over which it comes down from its heel
+_TOE_OFF = 1.0  # double supports after lift-off, by when a heel would have risen all the way
 # A CoM that stays this near one spot for this long is no longer swaying.
 _STILL_RADIUS = 0.0025  # [leg lengths]
 _STILL_TIME = 0.3  # [s]
@@ -45,7 +54,11 @@ class Gait:
     """
 
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
-        self._config, self._omega = config.gait, robot.omega
+        self._robot, self._config, self._omega = robot, config.gait, robot.omega
+        self._reach, self._style = Reach(robot), Style.at(robot, config.gait, 0.0)
+        self._rockers, self._vault = Rockers(), Vault(robot.com_height, config.gait.step_time)
+        self._transfer_time = config.gait.double_support * config.gait.step_time
+        self._landed_at, self._dcm_error = -math.inf, 0j
         self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
         self._started = self._time = self._moved_at = state.time
         self._reported_at = -math.inf
@@ -54,7 +67,7 @@ class Gait:
         self._com = self._dcm = self._zmp = state.com
         self._path: SwingPath | None = None
         self._adjustment: StepAdjustment | None = None
-        self._rushed = False
+        self._stumbling = self._stumbled = False  # in this tick and the last
         self._carried = 0j, 0.0  # the standing foot's displacement, which its successor shares
         self._offset, self._hurried = 0j, 0.0  # as balance has asked
 
@@ -77,7 +90,7 @@ class Gait:
             side = origin.step.side
             self._carried, self._offset = (0j, 0.0), self._feet[side].xy - origin.feet[side].xy
         else:
-            self._clock = 0.0
+            self._clock = (self._time - origin.time) * origin.stumbling
         self._span, self._coming = pattern.spans[0], deque(pattern.spans[1:])
         self._dcms, self._zmps = pattern.dcm.tolist(), pattern.zmp.tolist()
         self._period = pattern.period
@@ -86,12 +99,14 @@ class Gait:
         """Move and hurry the step in the air, from the next `update` on."""
         self._adjustment = adjustment
 
-    def rush(self) -> None:
-        """Make haste through the double support, in the next `update`."""
-        self._rushed = self._span.phase is Phase.DOUBLE_SUPPORT
+    def stumble(self) -> None:
+        """Call for a step at once, and make haste through a double support in the next `update`."""
+        self._stumbling = True
+        if not self._stumbled:
+            self._reported_at = -math.inf
 
     def update(self, state: State) -> Reference:
-        dt, self._time = state.time - self._time, state.time
+        dt, self._time = max(state.time - self._time, 1e-9), state.time
         if abs(state.com - self._spot) > self._still_radius:
             self._spot, self._moved_at = state.com, state.time
         self._advance(state, dt)
@@ -100,12 +115,24 @@ class Gait:
         self._feet = Pose(left.xy, left.z, planned[0].yaw), Pose(right.xy, right.z, planned[1].yaw)
         swing = self._update_swing(self._path, dt) if self._path else None
         ground_height = self._update_pendulum(dt)
+        self._dcm_error = state.dcm - self._dcm
+        if (span := self._span).phase is Phase.DOUBLE_SUPPORT and self._clock > span.start:
+            side, duration = span.step.side, self._style.double_support * self._config.step_time
+            toe_off, _ = self._style.pitches(
+                relative(self._feet[side.other], self._feet[side]).xy.real
+            )
+            self._rockers.aim(side.other, toe_off, span.end - self._clock + _TOE_OFF * duration)
+        self._rockers.advance(dt)
         return Reference(
             com=self._com,
             dcm=self._dcm,
             zmp=self._zmp,
+            standing=not self._path and self._span.phase is not Phase.DOUBLE_SUPPORT,
             ground_height=ground_height,
+            com_height=self._update_height(dt),
             footholds=self._feet,
+            pitches=self._rockers.pitches,
+            loads=self._loads(),
             swing=swing,
         )
 
@@ -124,6 +151,8 @@ class Gait:
             com=self._com,
             dcm=self._dcm,
             zmp=self._zmp,
+            dcm_error=self._dcm_error,
+            stumbling=self._stumbling,
             settled=span.phase is Phase.STAND and self._time > self._moved_at + _STILL_TIME,
         )
 
@@ -132,15 +161,17 @@ class Gait:
             cut = self._span.end - self._clock - adjustment.remaining
             self._clock, self._hurried = self._clock + cut, self._hurried + cut
             self._offset, self._adjustment = adjustment.landing - self._planned_landing().xy, None
-        self._clock += dt * (_RUSH if self._rushed else 1.0)
-        self._rushed = False
-        span = self._span
+        span, self._stumbled, self._stumbling = self._span, self._stumbling, False
+        self._clock += dt * (
+            HASTE if self._stumbled and span.phase is Phase.DOUBLE_SUPPORT else 1.0
+        )
         if self._path:
             transfer = self._coming[0]
             self._clock = min(self._clock, (transfer.start + transfer.end) / 2)
-            swing_time = (1 - self._config.double_support) * self._config.step_time - self._hurried
-            descending = span.end - self._clock < _EARLIEST_TOUCHDOWN * swing_time
-            if descending and state.contact[span.step.side]:
+            swing_time = self._config.step_time - self._transfer_time - self._hurried
+            left, side = (span.end - self._clock) / swing_time, span.step.side
+            touching = left < _DUE and state.foot_forces[side] > _TOUCH * self._robot.weight
+            if touching or (left < _EARLIEST_TOUCHDOWN and state.contact[side]):
                 self._begin(self._coming.popleft(), state)
         elif not self._coming:
             self._clock = min(self._clock, span.end)
@@ -149,13 +180,19 @@ class Gait:
 
     def _begin(self, span: Span, state: State) -> None:
         self._span, self._reported_at, self._path = span, -math.inf, None
+        side, duration = span.step.side, span.end - span.start
         if span.phase is Phase.SINGLE_SUPPORT:
-            side = span.step.side
-            self._path = SwingPath(state.feet[side], span.end - span.start, self._config)
-            self._offset, self._hurried = 0j, 0.0
+            self._style = Style.at(self._robot, self._config, span.step.velocity[0])
+            pitch = self._rockers.pitches[side]
+            self._path = SwingPath(state.feet[side], pitch, self._style, self._config)
+            self._offset = 0j
+            self._hurried = (1 - self._style.double_support) * self._config.step_time - duration
             actual, planned = state.feet[side.other], span.feet[side.other]
             self._carried = actual.xy - planned.xy, actual.z - planned.z
             self._step_count += 1
+        elif span.phase is Phase.DOUBLE_SUPPORT:
+            self._landed_at = self._time
+            self._rockers.aim(side, 0.0, max(span.end - self._clock, _FLATTENING * duration))
 
     def _planned_landing(self) -> Pose:
         return self._span.step.pose.shifted(*self._carried)
@@ -164,9 +201,13 @@ class Gait:
         span, transfer, planned = self._span, self._coming[0], self._planned_landing()
         landing, remaining = planned.shifted(self._offset), span.end - self._clock
         self._feet = with_foot(self._feet, span.step.side, landing)
+        stride = relative(self._feet[span.step.side.other], landing).xy.real
+        _, heel_strike = self._style.pitches(stride)
+        self._rockers.aim(span.step.side, heel_strike, remaining + dt)
+        motion = path.advance(landing, heel_strike, remaining + dt, dt)
         return Swing(
             side=span.step.side,
-            motion=path.advance(landing, remaining + dt, max(dt, 1e-6)),
+            motion=around(motion, span.step.side, self._feet[span.step.side.other], self._reach),
             planned=planned,
             dcm_at_touchdown=self._sample(self._dcms, span.end) + self._carried[0],
             leverage=self._progress(transfer, transfer.start)[1],
@@ -191,6 +232,33 @@ class Gait:
         # Integrated here rather than read from the pattern, to stay smooth when a step is hurried.
         self._com += -math.expm1(-self._omega * dt) * (self._dcm - self._com)
         return left.z + zmp_support * (right.z - left.z)
+
+    def _update_height(self, dt: float) -> tuple[float, float, float]:
+        (left, right), span, config = self._feet, self._span, self._config
+        stride = abs(relative(right, left).xy - 1j * self._style.width)
+        transfer = self._coming[0] if self._path else span
+        since_peak = self._clock - (transfer.start + transfer.end + config.step_time) / 2
+        return self._vault.advance(self._style, stride, since_peak, dt)
+
+    def _loads(self) -> tuple[float, float]:
+        """A foot takes on weight after it lands, and gives it up before it lifts."""
+        span, loads, ramp = (
+            self._span,
+            [1.0, 1.0],
+            _LOADING * self._style.double_support * self._config.step_time,
+        )
+        side = span.step.side
+        if self._path:
+            loads[side] = 0.0
+        elif self._coming and (lifting := self._coming[0]).phase is Phase.SINGLE_SUPPORT:
+            left = (span.end - self._clock) / min(ramp, span.end - span.start)
+            loads[lifting.step.side] = min(max(left, 1e-3), 1.0)
+        if span.phase is Phase.DOUBLE_SUPPORT:
+            since = self._time - self._landed_at
+            if not self._stumbled:  # an early foot waits for its time
+                since = min(since, max(self._clock - span.start, _WAITING * since))
+            loads[side] = min(max(since / ramp, 1 - loads[side.other], 1e-3), 1.0)
+        return loads[0], loads[1]
 
     def _progress(self, transfer: Span, clock: float) -> tuple[float, float]:
         """Return how far the ZMP and the DCM have followed a unit ramp of the ZMP in `transfer`."""

@@ -6,6 +6,7 @@ from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.patterns.dcm import DcmPlanner
+from surefoot.patterns.mpc import MpcPlanner
 from surefoot.patterns.preview import PreviewPlanner
 from surefoot.patterns.schedule import schedule, zmp_reference
 from surefoot.signals import FootstepPlan, Pattern, Phase
@@ -14,22 +15,31 @@ SAMPLES_PER_STEP = 40
 
 
 class PatternGenerator:
+    """MPC may change the steps. The other two keep them, and leave a stumble to balance."""
+
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._gait, self._tread = config.gait, robot.tread
+        self._robot, self._gait, name = robot, config.gait, config.pattern.generator
         self._period = config.gait.step_time / SAMPLES_PER_STEP
-        self._pendulum = (
+        self._mpc = MpcPlanner(robot, config) if name == "mpc" else None
+        self._dcm = DcmPlanner(robot.omega, self._period)
+        self._tracker = (
             PreviewPlanner(robot.omega, self._period, config.pattern)
-            if config.pattern.generator == "preview"
-            else DcmPlanner(robot.omega, self._period)
+            if name == "preview"
+            else self._dcm
         )
 
     def generate(self, plan: FootstepPlan) -> Pattern:
-        if not plan.steps and plan.origin.phase is not Phase.SINGLE_SUPPORT:
+        origin = plan.origin
+        if not plan.steps and origin.phase is not Phase.SINGLE_SUPPORT:
             raise InputError("plan: needs a step")
-        spans = schedule(plan, self._gait)
-        times = np.arange(0.0, spans[-1].end, self._period)
-        reference = zmp_reference(spans, self._tread, times)
-        com, dcm, zmp = self._pendulum.solve(reference, plan.origin, spans)
-        return Pattern(
-            origin=plan.origin, spans=spans, period=self._period, com=com, dcm=dcm, zmp=zmp
-        )
+        spans = schedule(plan, self._robot, self._gait)
+        reference = zmp_reference(spans, self._robot, self._gait)
+        times, knots = np.array([0.0, *(span.end for span in spans)]), np.array(reference)
+        if self._mpc:
+            spans, times, knots = self._mpc.solve(spans, reference, origin)
+        zmp = np.interp(np.arange(0.0, times[-1], self._period), times, knots)
+        if self._mpc or origin.stumbling:
+            com, dcm = self._dcm.follow(zmp, origin.com)
+        else:
+            com, dcm, zmp = self._tracker.solve(zmp, origin, spans)
+        return Pattern(origin=origin, spans=spans, period=self._period, com=com, dcm=dcm, zmp=zmp)

@@ -1,16 +1,16 @@
 """The phases of a walk, and the ZMP reference through them."""
 
-import numpy as np
-
 from surefoot.config import GaitConfig
-from surefoot.poses import Tread, with_foot
-from surefoot.signals import Array, Footstep, FootstepPlan, Phase, Points, Span
+from surefoot.model.robot import Robot
+from surefoot.model.style import Style
+from surefoot.poses import with_foot
+from surefoot.signals import HASTE, Footstep, FootstepPlan, Phase, Span
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
 
 
-def schedule(plan: FootstepPlan, gait: GaitConfig) -> tuple[Span, ...]:
-    """Lay out [start], (single, double)…, stop, stand.
+def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, ...]:
+    """Lay out [start], (single, double)…, stop, stand. A robot that stumbles starts in haste.
 
     The last double support moves the ZMP to the landed foot like any other, and the stop then
     brings it back. That way a late decision to stop hardly changes the step in the air.
@@ -19,31 +19,49 @@ def schedule(plan: FootstepPlan, gait: GaitConfig) -> tuple[Span, ...]:
     spans: list[Span] = []
     feet, step = origin.feet, origin.step
 
-    def add(phase: Phase, duration: float, support: float) -> None:
-        start, before = (spans[-1].end, spans[-1].support[1]) if spans else (0.0, float(support))
-        before = MIDWAY if phase is Phase.START else before
+    def add(phase: Phase, duration: float, support: float, before: float = MIDWAY) -> None:
+        start, before = (spans[-1].end, spans[-1].support[1]) if spans else (0.0, float(before))
         spans.append(Span(phase, start, start + duration, step, feet, (before, float(support))))
 
-    def add_step(taken: Footstep, swing_time: float) -> None:
+    def add_step(taken: Footstep, remaining: float | None = None) -> None:
         nonlocal feet, step
         feet, step = with_foot(feet, taken.side, taken.pose), taken
-        add(Phase.SINGLE_SUPPORT, swing_time, step.side.other)
-        add(Phase.DOUBLE_SUPPORT, gait.double_support * gait.step_time, step.side)
+        transfer = Style.at(robot, gait, step.velocity[0]).double_support * gait.step_time
+        swing_time = gait.step_time - transfer if remaining is None else remaining
+        add(Phase.SINGLE_SUPPORT, swing_time, step.side.other, step.side.other)
+        add(Phase.DOUBLE_SUPPORT, transfer, step.side)
 
+    transfer = gait.double_support * gait.step_time
     if origin.phase is Phase.SINGLE_SUPPORT:
-        add_step(origin.step, max(origin.remaining, 0.0))
+        add_step(origin.step, max(origin.remaining, 1e-3))
+    elif origin.phase is Phase.DOUBLE_SUPPORT:
+        left = min(max(origin.remaining, 1e-3), transfer)
+        add(origin.phase, left / HASTE, step.side, abs(step.side - left / transfer))
     else:
-        add(Phase.START, gait.start_time, plan.steps[0].side.other)
+        duration = transfer / HASTE if origin.stumbling else gait.start_time
+        add(Phase.START, duration, plan.steps[0].side.other)
     for planned in plan.steps:
-        add_step(planned, (1 - gait.double_support) * gait.step_time)
+        add_step(planned)
     add(Phase.STOP, gait.start_time, MIDWAY)
     add(Phase.STAND, 2 * gait.start_time, MIDWAY)
     return tuple(spans)
 
 
-def zmp_reference(spans: tuple[Span, ...], tread: Tread, times: Array) -> Points:
-    """Sample the ZMP as it runs from one tread's centre to the next, deep inside the support."""
-    knots = [(0.0, spans[0].feet, spans[0].support[0])]
-    knots += [(span.end, span.feet, span.support[1]) for span in spans]
-    points = [tread.between(feet, support) for _, feet, support in knots]
-    return np.interp(times, [knot[0] for knot in knots], points)
+def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> list[complex]:
+    """Return the ZMP at the start, and at the end of each span. In between it runs straight.
+
+    It keeps to the treads' centres, or with a rolling step goes from heel to toe.
+    """
+    points = []
+    for span in spans:
+        style = Style.at(robot, gait, span.step.velocity[0])
+        tread = robot.tread
+        if span.phase is Phase.SINGLE_SUPPORT:
+            tread = style.toe
+        elif span.phase is Phase.DOUBLE_SUPPORT:
+            tread = style.heel
+        if not points:
+            first = style.heel if span.phase is Phase.SINGLE_SUPPORT else robot.tread
+            points.append(first.between(span.feet, span.support[0]))
+        points.append(tread.between(span.feet, span.support[1]))
+    return points

@@ -59,7 +59,7 @@ def loads(robot: Robot, config: Config) -> list[Finding]:
 
 
 def _stride(config: Config) -> Stride:
-    return Stride(config.gait.step_time, config.gait.double_support, config.gait.swing_height)
+    return Stride.of(config.gait)
 
 
 def _loads(robot: Robot, stride: Stride, when: str) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from surefoot.errors import InputError
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
 from surefoot.sim.config import PHYSICS_STEP, PaceConfig, SimConfig
-from surefoot.whole_body.qp import make_solver
+from surefoot.whole_body.qp import WarmSolver
 
 
 class RunConfig(Config):
@@ -29,7 +29,7 @@ def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunCon
     steps = config.control.period / PHYSICS_STEP
     if abs(steps - round(steps)) > 1e-6:
         raise InputError(f"{source}: control.period: should be a multiple of {PHYSICS_STEP} s")
-    make_solver(config.whole_body.solver)
+    WarmSolver(config.whole_body.solver)
     return config
 
 

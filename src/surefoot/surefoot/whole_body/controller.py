@@ -8,14 +8,15 @@ import numpy as np
 
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, JointCommand, MotionTarget
+from surefoot.signals import Array, Contact, JointCommand, MotionTarget
 from surefoot.whole_body.problem import WholeBodyProblem
-from surefoot.whole_body.qp import Qp, SolveError, make_solver
+from surefoot.whole_body.qp import Qp, SolveError, WarmSolver
 
 _log = logging.getLogger(__name__)
 
 _DAMPING_RATE = 20.0  # [1/s] of a free joint, toward the velocity that the QP expects
 _HOLD_BANDWIDTH = 100.0  # [rad/s] of a free joint under the hold, stable at any control period
+_FADE_TIME = 0.012  # [s]
 _WARNING_PERIOD = 1.0  # [s]
 
 
@@ -28,21 +29,25 @@ class WholeBodyController:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._period = robot, config.control.period
-        self._inertias = robot.free_inertias
+        self._inertias, self._limits = robot.free_inertias, robot.torque_limits
         self._last: tuple[Array, Array] | None = None  # torque and position
-        self._warned_at = -math.inf
+        self._x = np.zeros(len(self._inertias) + 12)
+        self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._inertias)), 0.0
+        self._warned_at = self._time = -math.inf
         self.retune(config)
 
     def retune(self, config: Config) -> None:
-        self._solver = make_solver(config.whole_body.solver)
+        self._solver = WarmSolver(config.whole_body.solver)
         self._problem = WholeBodyProblem(self._robot, config.whole_body)
 
     def solve(self, target: MotionTarget) -> JointCommand:
+        if target.fault or target.time < self._time:
+            self._last, self._x = None, np.zeros(len(self._x))
+        self._time = target.time
         if target.fault:
-            self._last = None
             return replace(self._hold(target), fault=target.fault)
         try:
-            return self._command(target, self._problem.build(target))
+            return self._command(target, self._problem.build(target, self._x))
         except SolveError as error:
             reason = str(error)
         try:
@@ -62,7 +67,8 @@ class WholeBodyController:
         if not math.isfinite(torque.dot(torque)):
             raise SolveError("the solution is not finite")
         # The command arrives a tick late and acts for one tick.
-        change = 1.5 * self._period * self._problem.joint_accelerations(x)
+        self._x, change = x, 1.5 * self._period * x[: len(torque)]
+        torque = self._bridge(torque, target.contact)
         self._last = torque, target.configuration[7:]
         return JointCommand(
             time=target.time,
@@ -72,6 +78,17 @@ class WholeBodyController:
             stiffness=np.zeros(len(torque)),
             damping=_DAMPING_RATE * self._inertias,
         )
+
+    def _bridge(self, torque: Array, contact: Contact) -> Array:
+        """When a foot lands or lifts, its task changes at a stroke. Fade that jump in torque in."""
+        if self._last is None:
+            self._contact, self._fading = contact, 0.0
+        elif contact != self._contact:
+            self._contact, self._jump, self._fading = contact, torque - self._last[0], 1.0
+        self._fading -= self._period / _FADE_TIME
+        if self._fading <= 0:
+            return torque
+        return np.clip(torque - self._fading * self._jump, -self._limits, self._limits)
 
     def _hold(self, target: MotionTarget) -> JointCommand:
         rest = np.zeros(len(self._inertias))

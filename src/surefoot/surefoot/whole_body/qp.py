@@ -1,4 +1,4 @@
-"""A dense quadratic program, and the solvers that take it."""
+"""A dense quadratic program, and a solver that starts from the last solution's active set."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,21 +6,20 @@ from functools import partial
 
 import daqp
 import numpy as np
-from scipy.linalg.lapack import dposv
+from scipy.linalg.lapack import dposv, dpotrs
 
 from surefoot.errors import import_extra
 from surefoot.signals import Array
 
 INFINITY = 1e30  # as DAQP spells it
 _TOLERANCE = 1e-7
-_DAQP_EQUALITY = 5
+_MOST_GUESSES = 5
 _DAQP_FAILURES = {
     -1: "infeasible",
     -2: "cycling",
     -3: "unbounded",
     -4: "iteration limit reached",
     -5: "not convex",
-    -6: "equalities overdetermined",
 }
 
 
@@ -30,62 +29,89 @@ class SolveError(Exception):
 
 @dataclass(slots=True)
 class Qp:
-    """Minimise ½·xᵀHx + gᵀx subject to lower ≤ (x, A·x) ≤ upper.
+    """Minimise ½·xᵀHx + gᵀx subject to A·x ≥ `bounds`[0] and A·x ≤ `bounds`[1].
 
-    The first `equalities` rows of A have equal bounds.
+    A begins with the identity, whose rows bound x itself.
     """
 
     H: Array
     g: Array
     A: Array
-    lower: Array
-    upper: Array
-    equalities: int
+    bounds: Array
 
 
-Solver = Callable[[Qp], Array]
+ActiveSet = dict[int, int]  # of each row that is at a bound, 0 for the lower and 1 for the upper
 
 
-def make_solver(name: str) -> Solver:
-    """On most ticks no inequality binds, and the named solver is spared its costly set-up."""
-    solver: Solver = _solve_daqp
-    if name == "quadprog":
-        solver = partial(_solve_quadprog, solve_qp=import_extra("quadprog", "quadprog").solve_qp)
-    return lambda qp: x if (x := _solve_if_slack(qp)) is not None else solver(qp)
+class WarmSolver:
+    """From one tick to the next, the active set seldom changes by more than a row.
+
+    So that set is tried first, and mended a row at a time. A point that meets the optimality
+    conditions is the solution. Only if a few guesses fail does the named solver start from cold.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._active: ActiveSet = {}
+        self._solve_cold: Callable[[Qp], tuple[Array, Array]] = solve_daqp
+        if name == "quadprog":
+            solve_qp = import_extra("quadprog", "quadprog").solve_qp
+            self._solve_cold = partial(_solve_quadprog, solve_qp=solve_qp)
+
+    def __call__(self, qp: Qp) -> Array:
+        if (x := self._solve_warm(qp)) is None:
+            self._active = {}
+            x, multipliers = self._solve_cold(qp)
+            self._active = {row: int(m > 0) for row, m in enumerate(multipliers.tolist()) if m}
+        return x
+
+    def _solve_warm(self, qp: Qp) -> Array | None:
+        cholesky, free, indefinite = dposv(qp.H, -qp.g, 1)
+        active = self._active
+        for _ in range(0 if indefinite else _MOST_GUESSES):
+            x = free
+            if active:
+                rows, sides = list(active), list(active.values())
+                C = qp.A.take(rows, 0)
+                responses = dpotrs(cholesky, C.T, 1)[0]
+                excess = C.dot(free) - qp.bounds[sides, rows]
+                _, multipliers, dependent = dposv(C.dot(responses), excess)
+                if dependent:
+                    return None
+                # A bound may only push: the upper one down, and the lower one up.
+                pushes = [
+                    m if side else -m for m, side in zip(multipliers.tolist(), sides, strict=True)
+                ]
+                if (least := min(pushes)) < 0:
+                    del active[rows[pushes.index(least)]]
+                    continue
+                x = free - responses.dot(multipliers)
+            slack = qp.bounds - qp.A.dot(x)
+            below, above = slack[0].argmax(), slack[1].argmin()
+            if slack.item(0, below) > _TOLERANCE:
+                active[int(below)] = 0
+            elif slack.item(1, above) < -_TOLERANCE:
+                active[int(above)] = 1
+            else:
+                return x
+        return None
 
 
-def _solve_if_slack(qp: Qp) -> Array | None:
-    """Return the optimum under the equalities E·x = b alone, if it meets the inequalities too."""
-    n, m = len(qp.g), qp.equalities
-    rows = np.concatenate([qp.A[:m], qp.g[None]])
-    _, solved, indefinite = dposv(qp.H, rows.T, lower=True)  # H⁻¹·(Eᵀ, g)
-    schur = rows[:m].dot(solved)
-    _, multipliers, singular = dposv(schur[:, :m], schur[:, m] + qp.lower[n : n + m])
-    x = solved[:, :m].dot(multipliers) - solved[:, m]
-    values = np.concatenate([x, qp.A.dot(x)])
-    met = np.count_nonzero(np.minimum(values - qp.lower, qp.upper - values) > -_TOLERANCE)
-    return x if met == len(values) and not (indefinite or singular) else None
-
-
-def _solve_daqp(qp: Qp) -> Array:
-    sense = np.zeros(len(qp.lower), dtype=np.intc)
-    sense[len(qp.g) : len(qp.g) + qp.equalities] = _DAQP_EQUALITY
-    x, _, flag, _ = daqp.solve(qp.H, qp.g, qp.A, qp.upper, qp.lower, sense)
+def solve_daqp(qp: Qp) -> tuple[Array, Array]:
+    """Return x, and each row's multiplier: positive at its upper bound, negative at its lower."""
+    lower, upper = qp.bounds
+    H, g = np.ascontiguousarray(qp.H), np.ascontiguousarray(qp.g)
+    x, _, flag, details = daqp.solve(H, g, qp.A[len(g) :], upper, lower)
     if flag < 1:
         raise SolveError(f"daqp: {_DAQP_FAILURES.get(flag, f'exit flag {flag}')}")
-    return x
+    return x, details["lam"]
 
 
-def _solve_quadprog(qp: Qp, solve_qp: Callable[..., tuple[Array, ...]]) -> Array:
-    """Restate as Cᵀx ≥ b with the equalities first."""
-    n = len(qp.g)
-    rows = np.vstack([qp.A, np.eye(n)])
-    lower, upper = np.roll(qp.lower, -n), np.roll(qp.upper, -n)
-    has_lower, has_upper = lower > -INFINITY, upper < INFINITY
-    has_upper[: qp.equalities] = False
-    C = np.vstack([rows[has_lower], -rows[has_upper]]).T
-    b = np.concatenate([lower[has_lower], -upper[has_upper]])
+def _solve_quadprog(qp: Qp, solve_qp: Callable[..., tuple[Array, ...]]) -> tuple[Array, Array]:
+    """Restate as Cᵀx ≥ b."""
+    C, b = np.vstack([qp.A, -qp.A]), np.concatenate([qp.bounds[0], -qp.bounds[1]])
+    bounded, multipliers = b > -INFINITY, np.zeros(len(b))
     try:
-        return solve_qp(qp.H, -qp.g, C, b, qp.equalities)[0]
+        x, *_, multipliers[bounded], _ = solve_qp(qp.H.copy(), -qp.g, C[bounded].T, b[bounded])
     except ValueError as error:
         raise SolveError(f"quadprog: {error}") from None
+    return x, multipliers[len(qp.A) :] - multipliers[: len(qp.A)]

@@ -1,0 +1,25 @@
+"""The hip strategy: throwing the upper body the way that the robot falls."""
+
+import math
+
+_FULL = 0.05  # [leg lengths] by which the ZMP falls short, for the greatest lean
+_RETURN = 2.0  # [1/ω] time constant of the way back, which gives the gain away again
+
+
+class Lean:
+    """With the spin k about the CoM, ξ̇ = ω(ξ − z) − k/(m·h).
+
+    So turning a part of inertia I through an angle θ takes I·θ/(m·h) off the DCM, for as long as
+    it stays turned. By the time that it comes back, a step has been taken.
+    """
+
+    def __init__(self, most: float, leg_length: float, omega: float, period: float) -> None:
+        self._most, self._full = most, _FULL * leg_length
+        self._decay, self._lean = math.exp(-omega * period / _RETURN), 0j
+
+    def update(self, shortfall: complex) -> complex:
+        """Return the lean [rad], given how far outside the support the ZMP would have to be."""
+        wanted = self._most * shortfall / max(abs(shortfall), self._full)
+        held = self._decay * self._lean
+        self._lean = wanted if abs(wanted) > abs(held) else held
+        return self._lean

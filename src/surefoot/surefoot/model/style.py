@@ -1,0 +1,103 @@
+"""The shape of a step, from flat-footed at low speed to heel-to-toe."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from surefoot.model.robot import Robot
+from surefoot.poses import Tread
+
+CRUISE = 1.5  # a swinging foot's top speed, over its mean; the path of least jerk has 1.875
+# Of a full roll. The pitches are those of a stride as long as the leg, and go with its root.
+_TOE_OFF, _HEEL_STRIKE = 0.62, 0.28  # [rad]
+_HEEL, _TOE = (
+    -0.5 - 0.15j,
+    0.65 - 0.25j,
+)  # the ZMP's way, as shares of the tread's front outer corner
+_RESERVE = 0.15
+_NARROWING = 0.15  # share of the width
+_ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land further inward
+_LOWER_SWING = 0.55  # share of the lift; the pitch raises the ankle anyway
+_LONGER, _SHORTER = 0.35, 0.45  # share of the double support
+_BOB = 0.012  # [leg lengths] each way
+# Each of these pairs is flat-footed and rolling.
+_STRAIGHTENING = 0.0, 0.7  # share of the way from the stance to straight, in mid-stance
+_UNBENDING = 1 / 3, 0.75  # and at the ends of a stride
+_STRIDE_SHARE = 0.65, 0.55  # of a stride, the most that one leg has to span
+
+
+class Gait(Protocol):
+    @property
+    def step_time(self) -> float: ...
+    @property
+    def double_support(self) -> float: ...
+    @property
+    def swing_height(self) -> float: ...
+    @property
+    def heel_to_toe(self) -> bool: ...
+    @property
+    def rolling_speed(self) -> float: ...
+
+
+class Style(NamedTuple):
+    """`rolling` is 0 for flat feet, and 1 for a full roll. A stride is a step's length [m]."""
+
+    robot: Robot
+    gait: Gait
+    rolling: float
+    racing: float = 0.0
+
+    @classmethod
+    def at(cls, robot: Robot, gait: Gait, forward_speed: float) -> "Style":
+        pace = gait.heel_to_toe * float(forward_speed) / gait.rolling_speed
+        return cls(robot, gait, min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 1.0))
+
+    @property
+    def width(self) -> float:
+        """The distance between the soles' centres [m]."""
+        robot = self.robot
+        room = robot.gait_width - robot.standing.narrowest - _ROOM * robot.leg_length
+        return robot.gait_width - self.rolling * min(_NARROWING * robot.gait_width, max(room, 0.0))
+
+    @property
+    def double_support(self) -> float:
+        return self.gait.double_support * (1 + self.rolling * _LONGER - self.racing * _SHORTER)
+
+    @property
+    def swing_height(self) -> float:
+        return self.gait.swing_height * (1 - self.rolling * _LOWER_SWING)
+
+    @property
+    def heel(self) -> Tread:
+        """The point at which the ZMP begins a single support."""
+        return self._on_tread(_HEEL)
+
+    @property
+    def toe(self) -> Tread:
+        """The point at which it ends one."""
+        return self._on_tread(_TOE - self.racing * _RESERVE)
+
+    def pitches(self, stride: float) -> tuple[float, float]:
+        """Return the pitch that toe-off heads for, and that of the heel strike [rad]."""
+        size = self.rolling * math.sqrt(max(stride, 0.0) / self.robot.leg_length)
+        return size * _TOE_OFF, -size * _HEEL_STRIKE
+
+    def com_height(self, stride: float) -> tuple[float, float]:
+        """Return the CoM's mean height, and how far it rises above that in mid-stance [m].
+
+        It vaults over the standing leg, and sinks as far as keeps both knees bent across the stride.
+        """
+        leg, standing = self.robot.leg_length, self.robot.standing.extension
+        span = self._blend(_STRIDE_SHARE) * stride / leg
+        longest = standing + self._blend(_UNBENDING) * (1 - standing)
+        high = standing + self._blend(_STRAIGHTENING) * (1 - standing)
+        low = min(math.sqrt(max(longest**2 - span**2, 0.5)), high)
+        bob = min((high - low) / 2, self.rolling * _BOB)
+        return self.robot.com_height + leg * (low + bob - standing), leg * bob
+
+    def _blend(self, pair: tuple[float, float]) -> float:
+        return pair[0] + self.rolling * (pair[1] - pair[0])
+
+    def _on_tread(self, shares: complex) -> Tread:
+        offset, corner = self.robot.tread
+        point = complex(shares.real * corner.real, shares.imag * corner.imag)
+        return Tread(offset + self.rolling * point, 0j)
