@@ -6,16 +6,23 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from surefoot.controller import Controller
 from surefoot.errors import RunError
 from surefoot.model.robot import Robot
 from surefoot.poses import midpoint, wrap
 from surefoot.runs.setup import run_config
+from surefoot.signals import JointCommand, Sensors
 from surefoot.sim.simulator import Simulator
 
 _LOOK_TICKS = 10  # between two looks at the true state
+_LONGEST_STOP = 10.0  # [s]
+# A CoM that stays this near one spot for this long is at rest.
+_STILL_RADIUS = 0.005  # [leg lengths]
+_STILL_TIME = 0.3  # [s]
+
+S = TypeVar("S")
 
 
 class FallError(Exception):
@@ -23,26 +30,40 @@ class FallError(Exception):
 
 
 class Drive:
-    """Runs under the standard conditions. The true state is for whoever judges the trial."""
+    """Runs under the standard conditions. The true state is for whoever judges the trial.
+
+    `watch` is called after each tick, with its sensors and its command.
+    """
 
     def __init__(self, robot: Robot, settings: Mapping[str, Any], seed: int) -> None:
-        self.config = run_config(robot, settings, "trial")
+        self.robot, self.config = robot, run_config(robot, settings, "trial")
         self.controller = Controller(robot, config=self.config.controller_settings)
         self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
         self.truth = self.sim.truth()
         self.turned = 0.0  # [rad] since the start
+        self.watch: Callable[[Sensors, JointCommand], None] = lambda *_: None
 
     @property
     def position(self) -> complex:
         return complex(*self.truth.com[:2])
 
-    def run(self, duration: float, until: Callable[[], bool] = lambda: False) -> bool:
-        """Return whether `until` came true within the time, or raise a `FallError`."""
+    def signal(self, kind: type[S]) -> S | None:
+        """Return what the stages passed to each other in the last tick, if they did."""
+        return next((each for each in self.controller._trace if isinstance(each, kind)), None)
+
+    def run(
+        self, duration: float, until: Callable[[], bool] = lambda: False, ticks: int = _LOOK_TICKS
+    ) -> bool:
+        """Return whether `until` came true within the time, or raise a `FallError`.
+
+        Time, `until` and the true state are looked at once in so many `ticks`.
+        """
         sim, controller, end = self.sim, self.controller, self.sim.time + duration
         while sim.time < end:
-            for _ in range(_LOOK_TICKS):
-                sim.command(controller.tick(sim.sense()))
+            for _ in range(ticks):
+                sim.command(command := controller.tick(sensors := sim.sense()))
                 sim.step()
+                self.watch(sensors, command)
             before, self.truth = self.truth, sim.truth()
             self.turned += wrap(midpoint(self.truth.feet).yaw - midpoint(before.feet).yaw)
             if self.truth.fallen or controller.fault:
@@ -50,6 +71,20 @@ class Drive:
             if until():
                 return True
         return False
+
+    def stop_and_stand(self) -> bool:
+        """Order a stop, and return whether the robot comes to stand with its true CoM at rest."""
+        spot, since = self.position, self.sim.time
+
+        def still() -> bool:
+            nonlocal spot, since
+            moved = abs(self.position - spot) > _STILL_RADIUS * self.robot.leg_length
+            if moved or self.controller.mode != "standing":
+                spot, since = self.position, self.sim.time
+            return self.sim.time - since >= _STILL_TIME
+
+        self.controller.stop()
+        return self.run(_LONGEST_STOP, until=still)
 
 
 @contextmanager
