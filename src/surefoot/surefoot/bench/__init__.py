@@ -1,0 +1,1 @@
+"""Benchmarks of speed, push recovery and the time that a tick takes."""
