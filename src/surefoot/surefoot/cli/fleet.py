@@ -4,20 +4,18 @@ import json
 import os
 from argparse import Namespace
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
 from surefoot.cli import EXIT_FAILED
+from surefoot.cli.sweep import sweep
+from surefoot.cli.table import table
 from surefoot.description.robot_file import locate
 from surefoot.errors import InputError
-from surefoot.porting.drive import workers
 from surefoot.porting.trial import Result, try_robot
 
 MAX_ROBOTS = 1000
-_DURATIONS = 3, 3600  # [s]
 _COLUMNS = {
+    "robot": ("robot", "s"),
     "kg": ("mass", ".1f"),
     "hip m": ("hip_height", ".2f"),
     "joints": ("joints", "d"),
@@ -25,18 +23,16 @@ _COLUMNS = {
     "ordered m/s": ("ordered_speed", ".2f"),
     "true m/s": ("speed", ".2f"),
     "180° s": ("turn_time", ".0f"),
+    "result": ("result", "s"),
 }
 
 
 def main(arguments: Namespace) -> int:
-    if not _DURATIONS[0] <= arguments.duration <= _DURATIONS[1]:
-        raise InputError(f"--duration: should be from {_DURATIONS[0]} to {_DURATIONS[1]} s")
     sources = list(dict.fromkeys(source for path in arguments.paths for source in _robots(path)))
     if len(sources) > MAX_ROBOTS:
         raise InputError(f"found {len(sources)} robots; the limit is {MAX_ROBOTS}")
-    with workers(arguments.jobs, len(sources)) as pool:
-        trial = partial(try_robot, duration=arguments.duration, seed=arguments.seed)
-        results = list(tqdm(pool.map(trial, sources), "robots", len(sources), False, disable=None))
+    tasks = [(source, arguments.duration, arguments.seed) for source in sources]
+    results = sweep(try_robot, tasks, arguments.jobs)
     passed = sum(not result.failure for result in results)
     if arguments.json:
         robots = [
@@ -44,7 +40,7 @@ def main(arguments: Namespace) -> int:
         ]
         print(json.dumps({"passed": passed, "total": len(results), "robots": robots}))
     else:
-        print(*_table(results), f"{passed} of {len(results)} passed", sep="\n")
+        print(_table(results), f"{passed} of {len(results)} passed", sep="\n")
     return 0 if passed == len(results) else EXIT_FAILED
 
 
@@ -60,18 +56,12 @@ def _robots(path: str) -> list[str]:
     raise InputError(f"{path}: holds no .urdf or .urdf.xacro file")
 
 
-def _table(results: list[Result]) -> list[str]:
-    rows = [["robot", *_COLUMNS, "result"]]
+def _table(results: list[Result]) -> str:
+    rows = []
     for label, result in zip(_labels([result.source for result in results]), results, strict=True):
-        values = [(getattr(result, key), style) for key, style in _COLUMNS.values()]
-        cells = ["-" if value is None else format(value, style) for value, style in values]
         verdict = "; ".join([result.failure, *result.check_up[:1]]) if result.failure else "passed"
-        rows.append([label, *cells, verdict])
-    first, *widths, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return [
-        "  ".join([label.ljust(first), *map(str.rjust, cells, widths), verdict])
-        for label, *cells, verdict in rows
-    ]
+        rows.append(asdict(result) | {"robot": label, "result": verdict})
+    return table(_COLUMNS, rows)
 
 
 def _labels(sources: list[str]) -> list[str]:

@@ -1,0 +1,102 @@
+"""The benchmarks' figures. Each takes its results by robot."""
+
+import cmath
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from surefoot.bench.angles import CYCLE, JOINTS, Angles
+from surefoot.bench.push import STANDING, STEPPING, Case, by_direction
+from surefoot.bench.speed import Walk, fastest
+from surefoot.bench.tick import Timing
+
+_COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
+_GAIT = {
+    "speed": "true speed [m/s]",
+    "speed_share": "share of a joint's speed limit",
+    "cost_of_transport": "cost of transport",
+    "sway": "sideways sway [m]",
+    "knee_torque": "peak knee torque [N·m]",
+    "landing_force": "landing force [weight]",
+}
+
+
+def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> Figure:
+    first = next(iter(walks))
+    best = fastest(walks[first])
+    figure = _figure(3 if best else 2, 3)
+    for axes, (key, label) in zip(figure.axes, _GAIT.items(), strict=False):
+        for robot, rungs in walks.items():
+            points = np.array(list(map(attrgetter("ordered_speed", key), rungs)), dtype=float)
+            axes.plot(*points.T, "o-", markersize=4, label=robot)
+            axes.plot(
+                *points[[bool(walk.failure) for walk in rungs]].T, "x", color="crimson", ms=10
+            )
+        axes.update_datalim([(0, 0)])
+        axes.set(xlabel="ordered speed [m/s]", ylabel=label)
+    figure.axes[0].plot([], "x", color="crimson", label="does not count")
+    figure.axes[0].legend(frameon=False)
+    figure.axes[1].axhline(1, color="crimson", linestyle="--")
+    if best and best.angles:
+        for axes, joint in zip(figure.axes[6:], JOINTS, strict=True):
+            axes.plot(
+                best.angles[CYCLE], best.angles[joint], label=f"{first}, {best.speed:.2f} m/s"
+            )
+            if human:
+                axes.plot(human[CYCLE], human[joint], "--", color="dimgrey", label="human")
+            axes.set(xlabel="gait cycle from heel strike [%]", ylabel=f"{joint} [°]")
+        figure.axes[6].legend(frameon=False)
+    return figure
+
+
+def push_figure(limits: Mapping[str, Mapping[Case, float]]) -> Figure:
+    figure = _figure(len(limits), 2, height=4.2, polar_columns=1)
+    top = 0.1 + max(max(each.values()) for each in limits.values())
+    for (robot, each), polar, phases in zip(
+        limits.items(), figure.axes[::2], figure.axes[1::2], strict=True
+    ):
+        for name, envelope in by_direction(each).items():
+            ways = STANDING if name == "standing" else STEPPING
+            points = [(cmath.phase(ways[way]), envelope[way]) for way in ways if way in envelope]
+            if points:
+                corners = np.transpose([*points, points[0]])
+                polar.plot(*corners, "o-", markersize=4, label=name.replace("_", " "))
+        labels = "forward", "outward\n(left)", "back", "inward\n(right)"
+        polar.set_xticks(np.radians([0, 90, 180, 270]), labels)
+        polar.set(title=f"{robot} [m/s]", ylim=(0, top), theta_offset=np.pi / 2, rlabel_position=22)
+        polar.tick_params(axis="x", pad=12)
+        polar.set_yticks(np.arange(0.5, top, 0.5))
+        polar.legend(frameon=False, loc="lower left", bbox_to_anchor=(0.85, -0.1))
+        for way in STEPPING:
+            along = [case for case in each if case.direction == way and case.phase is not None]
+            if along:
+                points_along = np.array([(case.phase, each[case]) for case in along])
+                phases.plot(*points_along.T, "o-", markersize=4, label=way)
+        phases.set(xlabel="steps from lift-off", ylabel="push survived [m/s]", ylim=(0, top))
+        phases.set_visible(bool(phases.lines))
+        if phases.lines:
+            phases.legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 1))
+    return figure
+
+
+def tick_figure(timings: Mapping[str, Mapping[str, Timing]]) -> Figure:
+    figure = _figure(len(timings), 1)
+    for (robot, each), axes in zip(timings.items(), figure.axes, strict=True):
+        for key, label in (("p99_us", "p99"), ("median_us", "median")):
+            times = [getattr(timing, key) for timing in each.values()]
+            axes.barh(list(each), times, label=label, zorder=2 + (label == "median"))
+        axes.set(title=robot, xlabel="time [µs]")
+        axes.invert_yaxis()
+        axes.legend(frameon=False)
+    return figure
+
+
+def _figure(rows: int, columns: int, height: float = 3.0, polar_columns: int = 0) -> Figure:
+    figure = Figure(figsize=(11, height * rows), layout="constrained")
+    for index in range(rows * columns):
+        axes = figure.add_subplot(rows, columns, index + 1, polar=index % columns < polar_columns)
+        axes.set_prop_cycle(color=_COLOURS)
+        axes.grid(alpha=0.3)
+    return figure

@@ -1,0 +1,44 @@
+"""`surefoot bench push`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from surefoot.bench.plots import push_figure
+from surefoot.bench.push import Case, by_direction, cases, largest_push
+from surefoot.cli.bench import show, subjects
+from surefoot.cli.sweep import sweep
+from surefoot.cli.table import table
+from surefoot.errors import InputError
+
+
+def main(arguments: Namespace) -> int:
+    directions = list(dict.fromkeys(arguments.directions))
+    chosen = cases(directions, arguments.phases, arguments.speed, not arguments.no_standing)
+    if not chosen:
+        raise InputError("--directions: name at least one, or leave out --no-standing")
+    robots = subjects(arguments, arguments.speed)
+    tasks = [
+        (subject, case, arguments.resolution) for subject in robots.values() for case in chosen
+    ]
+    results = iter(sweep(largest_push, tasks, arguments.jobs, arguments.scheduler))
+    limits = {name: {case: next(results) for case in chosen} for name in robots}
+    summary = {
+        name: by_direction(each) | {"pushes": [asdict(c) | {"limit": each[c]} for c in chosen]}
+        for name, each in limits.items()
+    }
+    show(arguments, summary, _table(limits, directions), push_figure(limits))
+    return 0
+
+
+def _table(limits: dict[str, dict[Case, float]], directions: list[str]) -> str:
+    columns = {"robot": ("robot", "s"), "push, m/s": ("when", "s")}
+    columns |= {way: (way, ".2f") for way in directions}
+    columns |= {"worst": ("worst", ".2f"), "toward": ("toward", "s")}
+    rows = []
+    for name, each in limits.items():
+        for when, envelope in by_direction(each).items():
+            if envelope:
+                toward = min(envelope, key=envelope.__getitem__)
+                worst = {"worst": envelope[toward], "toward": toward}
+                rows.append({"robot": name, "when": when.replace("_", " "), **envelope, **worst})
+    return table(columns, rows)

@@ -1,0 +1,69 @@
+"""`surefoot bench speed`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from surefoot.bench.angles import read_angles
+from surefoot.bench.plots import speed_figure
+from surefoot.bench.speed import Walk, fastest, ladder, walk_at
+from surefoot.cli import EXIT_FAILED
+from surefoot.cli.bench import show, subjects
+from surefoot.cli.sweep import sweep
+from surefoot.cli.table import table
+
+_COLUMNS = {
+    "robot": ("robot", "s"),
+    "ordered m/s": ("ordered_speed", ".2f"),
+    "true m/s": ("speed", ".2f"),
+    "of limit": ("speed_share", ".0%"),
+    "at joint": ("fastest_joint", "s"),
+    "sway m": ("sway", ".3f"),
+    "knee N·m": ("knee_torque", ".1f"),
+    "landing ×W": ("landing_force", ".2f"),
+    "peak ×W": ("peak_force", ".2f"),
+    "CoT": ("cost_of_transport", ".2f"),
+    "τ jump": ("torque_jump", ".0%"),
+    "leg contacts": ("leg_contacts", "d"),
+    "result": ("result", "s"),
+}
+
+
+def main(arguments: Namespace) -> int:
+    human = read_angles(arguments.human) if arguments.human else None
+    speeds = sorted(set(arguments.speeds or ()))
+    robots = subjects(arguments, max(speeds, default=0.0))
+    ladders = {
+        name: speeds or ladder(subject.config.planner.max_forward)
+        for name, subject in robots.items()
+    }
+    tasks = [
+        (robots[name], speed, arguments.duration) for name in robots for speed in ladders[name]
+    ]
+    results = iter(sweep(walk_at, tasks, arguments.jobs, arguments.scheduler))
+    walks = {name: [next(results) for _ in ladders[name]] for name in robots}
+
+    summary = {name: _summary(each) for name, each in walks.items()}
+    rows = [
+        asdict(walk) | {"robot": name, "result": walk.failure or "counts"}
+        for name in robots
+        for walk in walks[name]
+    ]
+    tops = {name: each["top_speed"] for name, each in summary.items()}
+    verdicts = [
+        f"{name}: {f'top speed {top:.2f} m/s' if top else 'no speed counts'}"
+        for name, top in tops.items()
+    ]
+    show(
+        arguments,
+        summary,
+        "\n".join([table(_COLUMNS, rows), *verdicts]),
+        speed_figure(walks, human),
+    )
+    return 0 if all(tops.values()) else EXIT_FAILED
+
+
+def _summary(walks: list[Walk]) -> dict[str, Any]:
+    best = fastest(walks)
+    runs = [asdict(w) | {"counts": not w.failure, "failure": w.failure or None} for w in walks]
+    return {"top_speed": best and best.speed, "runs": runs}

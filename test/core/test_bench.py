@@ -1,0 +1,266 @@
+"""The commands bench speed, bench push and bench tick."""
+
+import io
+import json
+import socket
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pinocchio as pin
+import pytest
+
+from surefoot.bench import push, speed
+from surefoot.bench.angles import leg_angles, read_angles
+from surefoot.bench.peer_problem import plain_urdf
+from surefoot.bench.subject import Subject
+from surefoot.cli import main
+from surefoot.errors import InputError
+from surefoot.signals import Side
+from trial import needs
+
+HUMAN = """\ufeffA made-up walk,,,,
+
+sample,%Gait Cycle,Knee Angle  ,hip angle,ankle angle
+,,(deg),(deg),(deg)
+1,0,5,20,0.5
+2,50,15,-10,8
+3,100,5,20,0.5
+,,,,
+"""
+
+
+@pytest.fixture
+def bench(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(arguments, status=0):
+        assert main(["bench", *arguments.split()]) == status
+        output = capsys.readouterr()
+        return json.loads(output.out) if "--json" in arguments else output
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("speed refrence", 'did you mean "reference"'),
+        ("speed reference --speeds nan", "--speeds: should be from"),
+        ("speed reference --set gait.step_tim=1", "gait.step_time"),
+        ("speed reference --human gone.csv", "gone.csv: No such file"),
+        ("speed reference --out /dev/null/plots", "--out: /dev/null/plots"),
+        ("push reference --directions --no-standing", "name at least one"),
+        ("push reference --jobs 1 --scheduler tcp://127.0.0.1:1", "not allowed with"),
+        ("tick --no-pears", 'did you mean "--no-peers"'),
+    ],
+)
+def test_bad_flags(bench, arguments, expected):
+    (line,) = bench(arguments, status=2).err.splitlines()
+    assert expected in line
+
+
+@pytest.fixture
+def made_up_ticks(robot):
+    """Four strides of 1 s at 0.5 m/s, on a slant. The left foot lands at 0.5 s, 1.5 s and so on."""
+    time, joints = np.arange(2000) * 0.002, np.zeros((2000, len(robot.stance)))
+    path = (0.5 * time + 0.02j * np.sin(2 * np.pi * time)) * np.exp(0.6j)
+    stance = np.r_[np.full(10, 0.7), np.full(30, 0.5), np.full(210, 1.1), np.zeros(250)]
+    stance[400] = 0.1  # a scuff
+    forces = np.tile(np.c_[np.roll(stance, 250), stance], (4, 1))
+    com, work = np.c_[path.real, path.imag, time], 0.2 * robot.weight * time
+    return speed.Ticks(time, com, forces, work, *(joints.copy() for _ in range(4)))
+
+
+def test_the_gait_is_measured_on_the_held_part(robot, made_up_ticks):
+    ticks, knee = made_up_ticks, robot.legs[1].knees[0]
+    ticks.torques[100::500, knee], ticks.torques[350::500, knee] = -80, 40
+    ticks.commanded[100:, knee] = robot.torque_limits[knee]
+    ticks.commanded[900:, knee] *= 0.75
+    ticks.forces[100] = 3
+    walk = speed.measure(robot, 0.5, ticks, range(200, 2000))
+    assert (walk.speed, walk.sway, walk.cost_of_transport) == pytest.approx((0.5, 0.04, 0.4))
+    assert (walk.knee_torque, walk.torque_jump) == pytest.approx((60, 0.25))
+    assert (walk.landing_force, walk.peak_force) == pytest.approx((0.7, 1.1))
+
+
+@pytest.mark.parametrize(("row", "counts"), [(50, False), (764, True), (765, False), (905, False)])
+def test_only_a_touchdown_excuses_a_joint_past_its_speed_limit(robot, made_up_ticks, row, counts):
+    made_up_ticks.velocities[row, 3] = -1.01 * robot.model.velocityLimit[6 + 3]
+    walk = speed.measure(robot, 0.5, made_up_ticks, range(200, 2000))
+    assert walk.failure == ("" if counts else f"{robot.joint_names[3]} passed its speed limit")
+    assert speed.fastest([walk, replace(walk, speed=0.1, failure="")]).speed == pytest.approx(
+        0.5 if counts else 0.1
+    )
+
+
+def test_the_ladder_ends_at_the_top_speed():
+    assert speed.ladder(0.7) == [0.2, 0.4, 0.6, 0.7]
+    assert speed.ladder(0.6) == [0.2, 0.4, 0.6]
+    assert speed.ladder(0.1) == [0.1]
+
+
+def test_a_crouch_flexes_hip_knee_and_ankle(each_robot):
+    leg, straight = each_robot.legs[0], each_robot.stance.copy()
+    hip, knee, ankle = leg_angles(each_robot, each_robot.stance)
+    assert min(hip, ankle) > 0
+    assert hip + ankle == pytest.approx(knee, abs=0.5)  # since base and sole are level
+    straight[leg.knees] = leg.straight
+    assert leg_angles(each_robot, straight)[1] == pytest.approx(0, abs=0.5)
+
+
+@pytest.mark.parametrize("text", [HUMAN, HUMAN.replace(",", ";").replace(".", ",")])
+def test_human_angles_are_found_by_name(tmp_path, text):
+    (path := tmp_path / "human.csv").write_text(text, encoding="utf-8")
+    assert read_angles(path) == {
+        "%gait cycle": [0, 50, 100],
+        "hip angle": [20, -10, 20],
+        "knee angle": [5, 15, 5],
+        "ankle angle": [0.5, 8, 0.5],
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("hip", "lip", "with the columns"),
+        ("-10", "", "line 6: hip"),
+        ("2,50", "2,0", "should rise"),
+    ],
+)
+def test_bad_human_angles(tmp_path, old, new, expected):
+    (path := tmp_path / "human.csv").write_text(HUMAN.replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=expected):
+        read_angles(path)
+
+
+@pytest.fixture(scope="module")
+def one_speed(tmp_path_factory):
+    """The flags of a short benchmark, and its result on this machine."""
+    folder = tmp_path_factory.mktemp("speed")
+    (human := folder / "human.csv").write_text(HUMAN, encoding="utf-8")
+    flags = f"speed reference --speeds 0.4 --duration 3 --human {human} --out {folder} --json"
+    with redirect_stdout(io.StringIO()) as output:
+        assert main(["bench", *flags.split()]) == 0
+    return flags, json.loads(output.getvalue())
+
+
+def test_a_speed_that_is_held_counts(one_speed):
+    _, result = one_speed
+    (run,) = result["robots"]["reference"]["runs"]
+    assert result["robots"]["reference"]["top_speed"] == pytest.approx(0.4, rel=0.1)
+    assert 0.1 < run["speed_share"] < 1
+    assert 1 < run["peak_force"] < 2
+    assert 60 < np.argmax(run["angles"]["knee angle"]) < 90  # in swing
+    assert Path(result["plot"]).read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_speed_with_a_fall_does_not(bench):
+    output = bench("speed reference --speeds 0.6 --set sim.delay=50", status=1)
+    _, row, verdict, _ = output.out.splitlines()
+    assert row.split()[:3] == ["reference", "0.60", "-"]
+    assert verdict == "reference: no speed counts"
+
+
+@pytest.mark.parametrize(("strength", "limit"), [(0.01, 0), (0.37, 0.35), (9, push.HARDEST)])
+def test_bisection_finds_the_limit_on_its_grid(monkeypatch, strength, limit):
+    monkeypatch.setattr(push, "survives", lambda _, __, size: size < strength)
+    assert push.largest_push(Subject("reference"), push.Case("back"), 0.05) == limit
+
+
+def test_outward_changes_sides_if_the_foot_lands_during_the_push():
+    step = push.Step(Side.LEFT, lift_off=2.0, touchdown=2.4, next_lift_off=2.5)
+    assert push.aim(step, 0.5) == (2.25, Side.LEFT)
+    assert push.aim(step, 0.75) == (2.375, Side.RIGHT)
+
+
+@pytest.mark.parametrize("case", [push.Case("outward", 0.05), push.Case("back left")])
+def test_a_small_push_is_survived_and_a_large_one_is_not(case):
+    subject = Subject("reference")
+    assert push.survives(subject, case, 0.15)
+    assert not push.survives(subject, case, 3)
+
+
+def test_the_table_of_pushes_gives_the_worst(bench, monkeypatch):
+    def made_up(_, tasks, *__):
+        return [len(case.direction) / 10 - (case.phase or 0) / 5 for _, case, _ in tasks]
+
+    monkeypatch.setattr("surefoot.cli.push.sweep", made_up)
+    _, *rows, _ = bench("push reference --phases 2 --directions inward forward").out.splitlines()
+    assert [" ".join(row.split()[1:]) for row in rows] == [
+        "early swing 0.59 0.69 0.59 inward",
+        "worst phase 0.49 0.59 0.49 inward",
+        "standing - 0.70 0.40 left",
+    ]
+
+
+def test_a_cluster_gives_the_same_results(bench, one_speed):
+    needs("distributed")
+    from distributed import LocalCluster
+
+    flags, result = one_speed
+    with LocalCluster(
+        host="127.0.0.1",
+        protocol="tcp://",
+        n_workers=1,
+        threads_per_worker=1,
+        processes=False,
+        dashboard_address=None,
+        worker_dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        assert bench(f"{flags} --scheduler {cluster.scheduler_address}") == result
+
+
+@pytest.mark.parametrize("listening", [False, True])
+def test_a_scheduler_that_is_not_there(bench, monkeypatch, listening):
+    needs("distributed")
+    monkeypatch.setattr("surefoot.bench.cluster._CONNECT_TIME", 0.1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        if listening:
+            deaf.listen()
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        errors = bench(f"push reference --scheduler {address}", status=2).err
+    assert errors == f"surefoot: --scheduler: no Dask scheduler answers at {address}\n"
+
+
+def test_a_cluster_needs_the_extra(bench, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert ".[dask]" in bench("push reference --scheduler tcp://127.0.0.1:1", status=2).err
+
+
+def test_the_peers_get_the_same_model(each_robot):
+    ours = each_robot.model
+    theirs = pin.buildModelFromXML(plain_urdf(each_robot), pin.JointModelFreeFlyer())
+    theirs.armature[6:] = each_robot.armature
+    q = pin.integrate(ours, pin.neutral(ours), np.random.default_rng(0).normal(size=ours.nv))
+
+    def terms(model, soles):
+        data = model.createData()
+        jacobians = [pin.computeFrameJacobian(model, data, q, sole, pin.LOCAL) for sole in soles]
+        return np.vstack([pin.crba(model, data, q), *jacobians, model.effortLimit])[:, 6:]
+
+    soles = map(theirs.getFrameId, ("left", "right"))
+    assert terms(theirs, soles) == pytest.approx(terms(ours, each_robot.sole_frames), abs=1e-6)
+
+
+def test_the_tick_is_timed_without_peers(bench):
+    result = bench("tick reference --no-peers --rounds 1 --json")["robots"]["reference"]
+    double, every, tick = (timing["ticks"] for timing in result["timings"].values())
+    assert 100 < double < every == tick == 1500
+    assert result["solve_to_peer"] is None
+
+
+@pytest.mark.sweep
+def test_the_peers_solve_the_same_problem(bench):
+    needs("example-robot-data")
+    result = bench("tick --rounds 1 --json")["robots"]["talos"]
+    peers = [result["timings"][name] for name in ("PlaCo", "TSID")]
+    for peer in peers:
+        assert peer["failures"] == 0
+        assert peer["torque_gap"] < 0.15
+    faster = min(peer["median_us"] for peer in peers)
+    assert result["tick_to_peer"] == result["timings"]["tick"]["median_us"] / faster
