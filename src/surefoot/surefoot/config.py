@@ -60,10 +60,13 @@ class GaitConfig(Schema):
 
 
 class PlannerConfig(Schema):
-    max_forward: float = parameter(0.7, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
+    max_forward: float = parameter(1.35, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
     max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
     max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)
     max_yaw_rate: float = parameter(0.75, "rad/s", (0.01, 4), "Top rate of turn.", scaled=True)
+    max_placed: float = parameter(
+        0.7, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
+    )
     ramp_time: float = parameter(1.5, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
     cruise: float = parameter(0.65, "top speed", (0.1, 1), "Pace on the way to a goal.")
     goal_tolerance: float = parameter(
@@ -189,19 +192,29 @@ class Config(Schema):
         settings: Mapping[str, Any] | None = None,
         source: str = "config",
     ) -> C:
-        return configure(cls, robot_defaults(robot) | flatten(settings or {}), source)
+        given = flatten(settings or {})
+        config = configure(cls, robot_defaults(robot) | given, source)
+        if config.gait.heel_to_toe or not robot.rolls_ankles:
+            return config
+        return configure(cls, robot_defaults(robot, flat=True) | given, source)
 
 
-def usual_defaults(robot: Robot) -> dict[str, Any]:
-    """Return the parameters of any robot of this one's size."""
-    return scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
+def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
+    """Return the parameters of any robot of this one's size.
+
+    Without ankle roll the feet stay `flat`, since an edge would be a point. Flat feet go slower.
+    """
+    values = scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
+    values["gait.heel_to_toe"] = robot.rolls_ankles and not flat
+    if not values["gait.heel_to_toe"]:
+        values["planner.max_forward"] = values["planner.max_placed"]
+    return values
 
 
 @functools.lru_cache(maxsize=8)
-def robot_defaults(robot: Robot) -> dict[str, Any]:
+def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     """Return the parameters as scaled to a robot, fitted to its joints, and set by its file."""
-    values = usual_defaults(robot)
-    values["gait.heel_to_toe"] = robot.rolls_ankles  # or else an edge would be a point
+    values = usual_defaults(robot, flat)
     names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
     usual = Envelope(*(values[name] for name in names))
     values |= zip(names, fit_envelope(robot, usual), strict=True)

@@ -27,11 +27,11 @@ class Pose(NamedTuple):
 
 
 Feet: TypeAlias = tuple[Pose, Pose]
-ON_EDGE = 0.01  # [rad] of pitch, at which only a sole's edge still touches the ground
+_ON_EDGE = 0.01  # [rad] of pitch, at which only a sole's edge still touches the ground
 
 
 class Pitch(NamedTuple):
-    """A foot's turn about its toe edge (positive, heel up) or its heel edge, and how that changes."""
+    """A foot's turn about its toe edge (positive, heel up) or its heel edge, and its rates."""
 
     angle: float = 0.0
     rate: float = 0.0
@@ -40,7 +40,7 @@ class Pitch(NamedTuple):
     @property
     def edge(self) -> float:
         """The centre of the contact: −1 at the heel, 0 mid-sole and 1 at the toe."""
-        return min(max(self.angle / ON_EDGE, -1.0), 1.0)
+        return min(max(self.angle / _ON_EDGE, -1.0), 1.0)
 
 
 Pitches: TypeAlias = tuple[Pitch, Pitch]

@@ -11,7 +11,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.poses import Feet, Pitches, Pose
+from surefoot.poses import Feet, Pitch, Pitches, Pose
 
 GRAVITY = 9.81
 HASTE = 3.0  # how much faster a robot that stumbles gets through a double support
@@ -228,8 +228,8 @@ class Swing:
 class Reference:
     """The pattern at one instant, fitted to the `footholds`: where each foot is or will land.
 
-    It is `standing` also while it starts and stops. `com_height` comes with its velocity and acceleration. `loads` is the share of the weight that
-    each foot may bear, where 1 is no limit.
+    It is `standing` also while it starts and stops. `com_height` comes with its velocity and
+    acceleration. `loads` is the share of the weight that each foot may bear, where 1 is no limit.
     """
 
     com: complex
@@ -275,6 +275,26 @@ class MotionTarget:
     contact: Contact
     loads: tuple[float, float]
     fault: Fault = Fault.NONE
+
+    @classmethod
+    def at_rest(cls, time: float, q: Array, v: Array, contact: Contact) -> "MotionTarget":
+        """Return a target with this state and nothing else."""
+        return cls(
+            time=time,
+            configuration=q,
+            velocity=v,
+            vertical_acceleration=0.0,
+            ground_height=0.0,
+            zmp=0j,
+            zmp_reference=0j,
+            feet=(Pose(), Pose()),
+            swing_velocity=Pose(),
+            swing_acceleration=Pose(),
+            pitches=(Pitch(), Pitch()),
+            lean=0j,
+            contact=contact,
+            loads=(1.0, 1.0),
+        )
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,12 +1,12 @@
 """The gait and balance, which correct each other on every tick and so share a process."""
 
 import math
+from dataclasses import replace
 
 from surefoot.balance.controller import BalanceController
 from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.patterns.gait import STATUS_PERIOD, Gait
-from surefoot.poses import Pitch, Pose
 from surefoot.safety.footing import Footing
 from surefoot.signals import Fault, GaitStatus, MotionTarget, Pattern, SafetyStatus, State
 from surefoot.topics import Throttle
@@ -68,20 +68,5 @@ class Stabilizer:
 
 
 def _given_up(state: State, fault: Fault) -> MotionTarget:
-    return MotionTarget(
-        time=state.time,
-        configuration=state.configuration,
-        velocity=state.velocity,
-        vertical_acceleration=0.0,
-        ground_height=0.0,
-        zmp=state.zmp,
-        zmp_reference=state.zmp,
-        feet=state.feet,
-        swing_velocity=Pose(),
-        swing_acceleration=Pose(),
-        pitches=(Pitch(), Pitch()),
-        lean=0j,
-        contact=state.contact,
-        loads=(1.0, 1.0),
-        fault=fault,
-    )
+    idle = MotionTarget.at_rest(state.time, state.configuration, state.velocity, state.contact)
+    return replace(idle, zmp=state.zmp, zmp_reference=state.zmp, feet=state.feet, fault=fault)

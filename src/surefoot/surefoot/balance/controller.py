@@ -7,7 +7,7 @@ from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.poses import Pitch, Pose, Tread, clip, heading, mean_yaw, with_foot
+from surefoot.poses import Pitch, Pose, Tread, heading, mean_yaw, with_foot
 from surefoot.signals import GRAVITY, MotionTarget, Reference, State, StepAdjustment
 
 _REST = Pose()
@@ -26,10 +26,11 @@ class BalanceController:
         self._lean = Lean(
             config.balance.max_lean, robot.leg_length, robot.omega, config.control.period
         )
-        self._shortfall = 0j
+        self._toe, self._shortfall = robot.sole_corner.real, 0j
+        self._foreseen = 0j  # the DCM, if a push that is under way lasts a little longer
 
     def correct(self, state: State, reference: Reference) -> MotionTarget:
-        """Choose the ZMP, and the vertical acceleration that holds the CoM's height."""
+        """Choose the ZMP, the lean and the vertical acceleration. It comes first in each tick."""
         feet, velocity, acceleration, contact = reference.footholds, _REST, _REST, (True, True)
         if swing := reference.swing:
             foot, velocity, acceleration = swing.motion
@@ -40,6 +41,7 @@ class BalanceController:
         left, right = reference.pitches
         support = Support(state.feet, reference.loads, (self._patch(left), self._patch(right)))
         zmp = self._law.zmp(state, reference, support)
+        self._foreseen = state.dcm + self._config.push_foresight * self._push.drift
         self._shortfall = self._beyond_ankles(state, reference, support)
         lean = self._lean.update(self._shortfall)
         self._push.update(state, zmp)
@@ -64,7 +66,7 @@ class BalanceController:
         if reference.swing is None or not self._config.adjust_steps:
             return None
         stance = state.feet[reference.swing.side.other]
-        return self._adjuster.adjust(self._foreseen(state), stance, reference.swing)
+        return self._adjuster.adjust(self._foreseen, stance, reference.swing)
 
     def needs_step(self, state: State, reference: Reference) -> bool:
         """Whether the DCM is so far off that the next step should not wait."""
@@ -75,21 +77,24 @@ class BalanceController:
         return abs(state.dcm - reference.dcm) > self._robot.tread.corner.real
 
     def _beyond_ankles(self, state: State, reference: Reference, support: Support) -> complex:
-        """Return the part of the DCM's error that no ZMP can hold, forward and leftward."""
+        """Return the part of the DCM's error that no ZMP can hold, forward and leftward.
+
+        While stepping, only its forward part counts: sideways, a step needs all of the hips' roll.
+        """
+        error = self._foreseen - reference.dcm
+        if not reference.standing and abs(error) < self._toe:
+            return 0j
         axis = heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
-        error = self._foreseen(state) - reference.dcm
         if reference.standing:
             holding = support.clamp(reference.zmp) + error
             return (holding - support.clamp(holding)) / axis
-        return error / axis - clip(error / axis, self._robot.sole_corner)
-
-    def _foreseen(self, state: State) -> complex:
-        return state.dcm + self._config.push_foresight * self._push.drift
+        ahead = (error / axis).real
+        return complex(ahead - min(max(ahead, -self._toe), self._toe))
 
     def _patch(self, pitch: Pitch) -> Tread:
         """Return the part of the tread that touches the ground."""
         if not pitch.angle:
             return self._tread
         (offset, corner), edge = self._tread, pitch.edge
-        offset += edge * self._robot.sole_corner.real - abs(edge) * offset.real
+        offset += edge * self._toe - abs(edge) * offset.real
         return Tread(offset, corner - abs(edge) * corner.real)

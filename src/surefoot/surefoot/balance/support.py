@@ -7,10 +7,11 @@ class Support:
     """The convex hull of a rectangle on each sole, as far as the feet's `loads` allow."""
 
     def __init__(self, feet: Feet, loads: tuple[float, float], treads: tuple[Tread, Tread]) -> None:
-        near, far = not loads[0], bool(loads[1])
+        near = not loads[0]
         self._near = treads[near].centre(feet, near), heading(feet[near].yaw), treads[near].corner
-        self._far = treads[far].centre(feet, far), heading(feet[far].yaw), treads[far].corner
-        self._least, self._most = 1 - loads[0], loads[1]
+        self._far, self._least, self._most = self._near, 1 - loads[0], loads[1]
+        if loads[0] and loads[1]:
+            self._far = treads[1].centre(feet, 1), heading(feet[1].yaw), treads[1].corner
 
     def clamp(self, point: complex) -> complex:
         """Return `point` if it is well inside, or else a point of the hull near it.

@@ -1,10 +1,8 @@
 """A Kalman filter that fuses the accelerometer with leg kinematics."""
 
-import functools
-
 import numpy as np
-from scipy.linalg.lapack import dposv
 
+from surefoot.compiled import compiled
 from surefoot.config import EstimatorConfig
 from surefoot.signals import Array, Contact
 
@@ -29,31 +27,52 @@ class BaseFilter:
     def __init__(self, config: EstimatorConfig, position: Array, soles: Array) -> None:
         self.state = np.vstack([position, np.zeros(3), soles])
         self._covariance = np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])
-        self._transition = np.eye(4)
-        self._noises = functools.cache(functools.partial(_noises, config))
+        contacts = [(left, right) for left in (False, True) for right in (False, True)]
+        self._noises = {contact: _noises(config, contact) for contact in contacts}
 
     def update(self, acceleration: Array, soles: Array, contact: Contact, dt: float) -> None:
         """Integrate the IMU's acceleration, gravity removed, and correct by the legs.
 
         `soles` holds the four observations as rows, along odometry axes.
         """
-        F, H, x = self._transition, _OBSERVATION, self.state
-        Q, R = self._noises(contact)
-        F[0, 1] = dt
-        x[1] += acceleration * dt
-        x = F.dot(x)
-        P = F.dot(self._covariance).dot(F.T) + Q * dt
-
-        HP = H.dot(P)
-        gain = dposv(HP.dot(H.T) + R, HP)[1].T
-        self.state = x + gain.dot(soles - H.dot(x))
-        P -= gain.dot(HP)
-        self._covariance = (P + P.T) / 2
+        _update(self.state, self._covariance, acceleration, soles, *self._noises[contact], dt)
 
 
 def _noises(config: EstimatorConfig, contact: Contact) -> tuple[Array, Array]:
-    """Return the covariances of the process per second, and of the observations."""
+    """Return the variances of the process per second, and of the observations."""
     doubt = np.where(contact, 1.0, _AIRBORNE)
     process = [0.0, config.acceleration_noise**2, *doubt * config.slip_noise**2]
     observation = [config.position_noise**2] * 2 + [*doubt * config.velocity_noise**2]
-    return np.diag(process), np.diag(observation)
+    return np.array(process), np.array(observation)
+
+
+@compiled
+def _update(
+    x: Array, P: Array, acceleration: Array, observed: Array, Q: Array, R: Array, dt: float
+) -> None:
+    for axis in range(3):
+        x[1, axis] += dt * acceleration[axis]
+        x[0, axis] += dt * x[1, axis]
+    for j in range(4):
+        P[0, j] += dt * P[1, j]
+    for i in range(4):
+        P[i, 0] += dt * P[i, 1]
+    for i in range(4):
+        P[i, i] += dt * Q[i]
+    # The observations are independent, so they can be taken one at a time.
+    for k in range(4):
+        h = _OBSERVATION[k]
+        spread = np.array([_weighted(h, P[i]) for i in range(4)])
+        variance = _weighted(h, spread) + R[k]
+        for axis in range(3):
+            surprise = observed[k, axis] - _weighted(h, x[:, axis])
+            for i in range(4):
+                x[i, axis] += spread[i] / variance * surprise
+        for i in range(4):
+            for j in range(i + 1):
+                P[i, j] = P[j, i] = P[i, j] - spread[i] * spread[j] / variance
+
+
+@compiled
+def _weighted(h: Array, values: Array) -> float:
+    return h[0] * values[0] + h[1] * values[1] + h[2] * values[2] + h[3] * values[3]

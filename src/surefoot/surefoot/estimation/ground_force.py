@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pinocchio as pin
 from scipy.linalg import null_space
-from scipy.linalg.lapack import dposv
 
+from surefoot.compiled import add_scaled, compiled, dot, factor, substitute
 from surefoot.config import EstimatorConfig
 from surefoot.model.robot import Robot
 from surefoot.signals import Array, Contact
@@ -27,12 +27,11 @@ class GroundForceObserver:
         self._data = robot.model.createData()
         # The legs' free motions. The forces within a coupling do no work along them.
         motions = np.eye(robot.model.nv)[:, np.array(robot.leg_joints) + 6]
-        self._motions = (
-            motions @ null_space(robot.gear_matrix @ motions[6:]) if robot.gears else motions
-        )
+        if robot.gears:
+            motions = motions @ null_space(robot.gear_matrix @ motions[6:])
+        self._motions = motions.T.copy()
         self._rolls = robot.rolls_ankles
-        self._jacobian = np.zeros((12, robot.model.nv))
-        self._damping = _DAMPING * robot.leg_length**2 * np.eye(12)
+        self._damping = _DAMPING * robot.leg_length**2
         self._threshold = config.contact_force * robot.weight
         self._previous_velocity: Array | None = None
         self.wrenches = np.zeros(12)  # force and torque on each sole, along odometry axes
@@ -46,14 +45,13 @@ class GroundForceObserver:
         self._previous_velocity = v
         unexplained = pin.rnea(model, data, q, v, (v - previous) / dt)
         unexplained[6:] -= joint_torques
-        self._jacobian[:6] = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
-        self._jacobian[6:] = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
-        J = self._jacobian.dot(self._motions)
+        J_left = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
+        J_right = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
         if not self._rolls:  # five joints cannot tell a sideways force from a rolling torque
-            for rows, sole in ((J[3:6], left), (J[9:12], right)):
+            for rows, sole in ((J_left[3:], left), (J_right[3:], right)):
                 length = data.oMf[sole].rotation[:, 0]
                 rows -= np.outer(length, length.dot(rows))
-        return dposv(J.dot(J.T) + self._damping, J.dot(unexplained.dot(self._motions)))[1]
+        return _least_squares(J_left, J_right, self._motions, unexplained, self._damping)
 
     def update(self, wrenches: Array, dt: float) -> None:
         """Filter measured or inferred wrenches, and decide contact with hysteresis."""
@@ -62,3 +60,25 @@ class GroundForceObserver:
             self.wrenches.item(2) > self._threshold / (1 + self.contact[0]),
             self.wrenches.item(8) > self._threshold / (1 + self.contact[1]),
         )
+
+
+@compiled
+def _least_squares(
+    J_left: Array, J_right: Array, motions: Array, forces: Array, damping: float
+) -> Array:
+    """Return the wrenches whose work along each of the motions best matches that of `forces`."""
+    normal, wrenches, twists = np.zeros((12, 12)), np.zeros(12), np.empty(12)
+    for motion in motions:
+        twists.fill(0.0)
+        for joint, rate in enumerate(motion):
+            for i in range(6 if rate else 0):
+                twists[i] += J_left[i, joint] * rate
+                twists[6 + i] += J_right[i, joint] * rate
+        add_scaled(wrenches, dot(motion, forces), twists)
+        for i in range(12):
+            add_scaled(normal[i], twists[i], twists)
+    for i in range(12):
+        normal[i, i] += damping
+    factor(normal)
+    substitute(normal, wrenches)
+    return wrenches

@@ -48,6 +48,7 @@ class FootstepPlanner:
 
     def retune(self, config: Config) -> None:
         self._config, self._limits = config, SpeedLimits(config)
+        self._to_goal = SpeedLimits(config, placed=True)
         if self._velocity is not None:
             self._velocity = self._limits.clamp(self._velocity)
 
@@ -81,7 +82,7 @@ class FootstepPlanner:
         self._clamping = self._reached = self.arrived = False
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
-        """Return a new plan if one is due: to start, at each lift-off, when a step moves, and at a stumble."""
+        """Return a new plan if one is due: to start, at a lift-off or stumble, if a step moves."""
         if status.time < self._time:
             self.stop()
         self._time = status.time
@@ -160,7 +161,7 @@ class FootstepPlanner:
         """Return the velocity that the order asks for at this pose, or None to stand."""
         if self._goal is None:
             return self._velocity
-        return None if self._within(body, _AIM) else self._limits.toward(body, self._goal)
+        return None if self._within(body, _AIM) else self._to_goal.toward(body, self._goal)
 
     def _within(self, body: Pose, share: float) -> bool:
         if self._goal is None:

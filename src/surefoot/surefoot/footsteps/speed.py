@@ -13,10 +13,15 @@ _NEAR = 1.5  # [s of cruising] nearer than this, the robot stops facing the goal
 
 
 class SpeedLimits:
-    """An ellipsoid in (vx, vy, yaw rate), shorter backward than forward."""
+    """An ellipsoid in (vx, vy, yaw rate), shorter backward than forward.
 
-    def __init__(self, config: Config) -> None:
+    It is shorter forward too for steps that have to be `placed`: to a goal, or along a route.
+    """
+
+    def __init__(self, config: Config, placed: bool = False) -> None:
         planner = config.planner
+        if placed and planner.max_placed < planner.max_forward:
+            planner = planner.model_copy(update={"max_forward": planner.max_placed})
         self._upper = np.array([planner.max_forward, planner.max_sideways, planner.max_yaw_rate])
         self._lower = -np.array([planner.max_backward, planner.max_sideways, planner.max_yaw_rate])
         self._planner, self._step_time = planner, config.gait.step_time

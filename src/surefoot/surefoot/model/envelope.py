@@ -1,19 +1,22 @@
 """Fitting the gait and the top speeds to what a robot's joints can do."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from surefoot.model.robot import Robot
 from surefoot.model.stride import Stride, rehearse
+from surefoot.model.style import Style
 from surefoot.signals import Array
 
 _NOTCHES = {"step_time": 1.1, "double_support": 0.75, "swing_height": 0.72}  # as factors
 _MOST_NOTCHES = 2
 _WORTHWHILE = 0.04  # the relief, as a share of a joint's limit, that a notch must bring
-_PRECISION = 0.08  # share of a top speed to which it is found
+_PRECISION = 0.04  # share of a top speed to which it is found
 _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some for balance
+# The whole-body QP cuts off peaks of speed, and a racing leg makes up for that within its swing.
+_RACING_SPEED_USE = 0.45
 _TORQUE_USE = 1.1  # a peak may be cut off a little
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
@@ -40,8 +43,10 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
 
     def top(key: str, speed: float, least: float) -> float:
         def holds(share: float) -> bool:
-            stride = easy._replace(**{"vx": 0.0} | {key: share * speed})
-            return bool((_strains(robot, stride, 1.0) <= allowed).all())
+            velocity: dict[str, Any] = {"vx": 0.0} | {key: share * speed}
+            stride = easy._replace(**velocity)
+            speed_use = 1 + _RACING_SPEED_USE * Style.at(robot, stride, stride.vx).racing
+            return bool((_strains(robot, stride, speed_use) <= allowed).all())
 
         low, high = min(least / abs(speed), 1.0), 1.0
         if holds(high):

@@ -9,7 +9,7 @@ from surefoot.model.posture import Posture
 from surefoot.model.robot import Robot
 
 # Shares of the leg's length.
-_MAX_LENGTH = 0.8
+_MAX_LENGTH = 0.95
 _MAX_SPREAD = 0.5
 _SOLE_CLEARANCE = 0.04
 _MIN_WIDTH = 0.7  # share of the gait's width that keeps shins and knees apart
@@ -46,7 +46,7 @@ class Reach:
         return complex(-length, self.min_width(yaw)), self._centre + complex(length, spread)
 
     def detour(self, x: float, yaw: float) -> tuple[float, float, float]:
-        """Return the least y at which a sole passes the standing one at `x`, and its derivatives."""
+        """Return the least y at which a sole clears the standing one, and its derivatives by x."""
         past = math.copysign(max(abs(x) - self._sole_length - self._clearance, 0.0), x)
         curvature = -bool(past) / self._rounding
         return self.min_width(yaw) + curvature * past**2 / 2, curvature * past, curvature

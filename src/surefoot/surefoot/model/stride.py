@@ -90,7 +90,7 @@ def rehearse(robot: Robot, stride: Stride) -> Demands:
 
 
 def _feet(style: Style, stride: Stride) -> tuple[Array, Array, Points]:
-    """Return each sample's soles as (x, y, z, pitch, yaw), their shares of the weight, and the ZMP."""
+    """Return each sample's soles as (x, y, z, pitch, yaw), their loads, and the ZMP."""
     steps, double = np.arange(_SAMPLES)[:, None] * 2 / _SAMPLES, style.double_support
     since_lift_off = (steps - (0, 1)) % 2
     swing = np.minimum(since_lift_off / (1 - double), 1.0)

@@ -13,11 +13,11 @@ _HEEL, _TOE = (
     -0.5 - 0.15j,
     0.65 - 0.25j,
 )  # the ZMP's way, as shares of the tread's front outer corner
-_RESERVE = 0.15
+_RESERVE = 0.15  # by which racing keeps it further from the toe
 _NARROWING = 0.15  # share of the width
 _ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land further inward
 _LOWER_SWING = 0.55  # share of the lift; the pitch raises the ankle anyway
-_LONGER, _SHORTER = 0.35, 0.45  # share of the double support
+_LONGER, _SHORTER = 0.35, 0.45  # shares of the double support: rolling, and racing
 _BOB = 0.012  # [leg lengths] each way
 # Each of these pairs is flat-footed and rolling.
 _STRAIGHTENING = 0.0, 0.7  # share of the way from the stance to straight, in mid-stance
@@ -39,7 +39,10 @@ class Gait(Protocol):
 
 
 class Style(NamedTuple):
-    """`rolling` is 0 for flat feet, and 1 for a full roll. A stride is a step's length [m]."""
+    """`rolling` goes from 0 for flat feet to 1 at the rolling speed, and `racing` to 1 at twice it.
+
+    A stride is a step's length [m].
+    """
 
     robot: Robot
     gait: Gait
@@ -84,7 +87,7 @@ class Style(NamedTuple):
     def com_height(self, stride: float) -> tuple[float, float]:
         """Return the CoM's mean height, and how far it rises above that in mid-stance [m].
 
-        It vaults over the standing leg, and sinks as far as keeps both knees bent across the stride.
+        It vaults over the standing leg, and sinks as far as keeps both knees bent.
         """
         leg, standing = self.robot.leg_length, self.robot.standing.extension
         span = self._blend(_STRIDE_SHARE) * stride / leg

@@ -10,10 +10,10 @@ from surefoot.config import Config
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
 from surefoot.model.style import Style
-from surefoot.patterns.rolling import Rockers, Vault
+from surefoot.patterns.rolling import Rolling
 from surefoot.patterns.schedule import MIDWAY
-from surefoot.patterns.swing import SwingPath, around
-from surefoot.poses import Pose, relative, with_foot
+from surefoot.patterns.swing import SwingPath
+from surefoot.poses import Pose, with_foot
 from surefoot.signals import (
     HASTE,
     Footstep,
@@ -33,10 +33,6 @@ _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is 
 _DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
 _TOUCH = 0.03  # [weight]
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
-_LOADING = 0.6  # share of a double support over which a foot takes on weight, or gives it up
-_WAITING = 0.1
-_FLATTENING = 0.8  # and over which it comes down from its heel
-_TOE_OFF = 1.0  # double supports after lift-off, by when a heel would have risen all the way
 # A CoM that stays this near one spot for this long is no longer swaying.
 _STILL_RADIUS = 0.0025  # [leg lengths]
 _STILL_TIME = 0.3  # [s]
@@ -55,10 +51,8 @@ class Gait:
 
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
         self._robot, self._config, self._omega = robot, config.gait, robot.omega
-        self._reach, self._style = Reach(robot), Style.at(robot, config.gait, 0.0)
-        self._rockers, self._vault = Rockers(), Vault(robot.com_height, config.gait.step_time)
-        self._transfer_time = config.gait.double_support * config.gait.step_time
-        self._landed_at, self._dcm_error = -math.inf, 0j
+        self._reach, self._rolling = Reach(robot), Rolling(Style.at(robot, config.gait, 0.0))
+        self._touch, self._dcm_error = _TOUCH * robot.weight, 0j
         self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
         self._started = self._time = self._moved_at = state.time
         self._reported_at = -math.inf
@@ -68,7 +62,7 @@ class Gait:
         self._path: SwingPath | None = None
         self._adjustment: StepAdjustment | None = None
         self._stumbling = self._stumbled = False  # in this tick and the last
-        self._carried = 0j, 0.0  # the standing foot's displacement, which its successor shares
+        self._planned, self._dcm_at_touchdown = Pose(), 0j  # of the step in the air
         self._offset, self._hurried = 0j, 0.0  # as balance has asked
 
         step = Footstep(Side.RIGHT, state.feet[Side.RIGHT], np.zeros(3))
@@ -88,12 +82,14 @@ class Gait:
         if origin.phase is Phase.SINGLE_SUPPORT:
             self._clock += pattern.spans[0].end - self._span.end
             side = origin.step.side
-            self._carried, self._offset = (0j, 0.0), self._feet[side].xy - origin.feet[side].xy
+            self._offset = self._feet[side].xy - origin.feet[side].xy
         else:
             self._clock = (self._time - origin.time) * origin.stumbling
         self._span, self._coming = pattern.spans[0], deque(pattern.spans[1:])
         self._dcms, self._zmps = pattern.dcm.tolist(), pattern.zmp.tolist()
         self._period = pattern.period
+        if self._path:
+            self._aim(0j, 0.0)
 
     def adjust(self, adjustment: StepAdjustment) -> None:
         """Move and hurry the step in the air, from the next `update` on."""
@@ -116,23 +112,20 @@ class Gait:
         swing = self._update_swing(self._path, dt) if self._path else None
         ground_height = self._update_pendulum(dt)
         self._dcm_error = state.dcm - self._dcm
-        if (span := self._span).phase is Phase.DOUBLE_SUPPORT and self._clock > span.start:
-            side, duration = span.step.side, self._style.double_support * self._config.step_time
-            toe_off, _ = self._style.pitches(
-                relative(self._feet[side.other], self._feet[side]).xy.real
-            )
-            self._rockers.aim(side.other, toe_off, span.end - self._clock + _TOE_OFF * duration)
-        self._rockers.advance(dt)
+        transfer = self._coming[0] if self._path else self._span
+        since_peak = self._clock - (transfer.start + transfer.end + self._config.step_time) / 2
+        loads = self._update_loads()
+        pitches, com_height = self._rolling.advance(since_peak, dt)
         return Reference(
             com=self._com,
             dcm=self._dcm,
             zmp=self._zmp,
             standing=not self._path and self._span.phase is not Phase.DOUBLE_SUPPORT,
             ground_height=ground_height,
-            com_height=self._update_height(dt),
+            com_height=com_height,
             footholds=self._feet,
-            pitches=self._rockers.pitches,
-            loads=self._loads(),
+            pitches=pitches,
+            loads=loads,
             swing=swing,
         )
 
@@ -160,17 +153,19 @@ class Gait:
         if adjustment := self._adjustment:
             cut = self._span.end - self._clock - adjustment.remaining
             self._clock, self._hurried = self._clock + cut, self._hurried + cut
-            self._offset, self._adjustment = adjustment.landing - self._planned_landing().xy, None
+            self._offset, self._adjustment = adjustment.landing - self._planned.xy, None
+            self._fit_rolling(self._rolling.style)
         span, self._stumbled, self._stumbling = self._span, self._stumbling, False
-        self._clock += dt * (
-            HASTE if self._stumbled and span.phase is Phase.DOUBLE_SUPPORT else 1.0
-        )
+        hasty = self._stumbled and span.phase is Phase.DOUBLE_SUPPORT
+        self._clock += HASTE * dt if hasty else dt
         if self._path:
             transfer = self._coming[0]
             self._clock = min(self._clock, (transfer.start + transfer.end) / 2)
-            swing_time = self._config.step_time - self._transfer_time - self._hurried
-            left, side = (span.end - self._clock) / swing_time, span.step.side
-            touching = left < _DUE and state.foot_forces[side] > _TOUCH * self._robot.weight
+            left, side = (
+                (span.end - self._clock) / (self._path.usual - self._hurried),
+                span.step.side,
+            )
+            touching = left < _DUE and state.foot_forces[side] > self._touch
             if touching or (left < _EARLIEST_TOUCHDOWN and state.contact[side]):
                 self._begin(self._coming.popleft(), state)
         elif not self._coming:
@@ -180,41 +175,62 @@ class Gait:
 
     def _begin(self, span: Span, state: State) -> None:
         self._span, self._reported_at, self._path = span, -math.inf, None
-        side, duration = span.step.side, span.end - span.start
+        side = span.step.side
         if span.phase is Phase.SINGLE_SUPPORT:
-            self._style = Style.at(self._robot, self._config, span.step.velocity[0])
-            pitch = self._rockers.pitches[side]
-            self._path = SwingPath(state.feet[side], pitch, self._style, self._config)
-            self._offset = 0j
-            self._hurried = (1 - self._style.double_support) * self._config.step_time - duration
-            actual, planned = state.feet[side.other], span.feet[side.other]
-            self._carried = actual.xy - planned.xy, actual.z - planned.z
+            style, stance = Style.at(self._robot, self._config, span.step.velocity[0]), side.other
+            pitch = self._rolling.pitches[side]
+            self._path = SwingPath(side, state.feet, pitch, style, self._reach, self._config)
+            self._offset, self._hurried = 0j, self._path.usual - (span.end - span.start)
             self._step_count += 1
+            actual, planned = state.feet[stance], span.feet[stance]
+            self._aim(actual.xy - planned.xy, actual.z - planned.z)
+            self._fit_rolling(style)
         elif span.phase is Phase.DOUBLE_SUPPORT:
-            self._landed_at = self._time
-            self._rockers.aim(side, 0.0, max(span.end - self._clock, _FLATTENING * duration))
+            self._rolling.land(side, span.end - self._clock)
+        else:
+            self._rolling.rest()
 
-    def _planned_landing(self) -> Pose:
-        return self._span.step.pose.shifted(*self._carried)
+    def _aim(self, xy: complex, z: float) -> None:
+        """The step in the air shares the standing foot's displacement from the pattern."""
+        self._planned = self._span.step.pose.shifted(xy, z)
+        self._dcm_at_touchdown = self._sample(self._dcms, self._span.end) + xy
+
+    def _fit_rolling(self, style: Style) -> None:
+        side = self._span.step.side
+        self._rolling.fit(
+            style, with_foot(self._feet, side, self._planned.shifted(self._offset)), side
+        )
 
     def _update_swing(self, path: SwingPath, dt: float) -> Swing:
-        span, transfer, planned = self._span, self._coming[0], self._planned_landing()
-        landing, remaining = planned.shifted(self._offset), span.end - self._clock
-        self._feet = with_foot(self._feet, span.step.side, landing)
-        stride = relative(self._feet[span.step.side.other], landing).xy.real
-        _, heel_strike = self._style.pitches(stride)
-        self._rockers.aim(span.step.side, heel_strike, remaining + dt)
-        motion = path.advance(landing, heel_strike, remaining + dt, dt)
+        span, transfer, planned = self._span, self._coming[0], self._planned
+        landing = planned.shifted(self._offset) if self._offset else planned
+        side, remaining = span.step.side, span.end - self._clock
+        self._feet = with_foot(self._feet, side, landing)
+        self._rolling.swing(side, remaining + dt)
         return Swing(
-            side=span.step.side,
-            motion=around(motion, span.step.side, self._feet[span.step.side.other], self._reach),
+            side=side,
+            motion=path.advance(landing, self._rolling.heel_strike, remaining + dt, dt),
             planned=planned,
-            dcm_at_touchdown=self._sample(self._dcms, span.end) + self._carried[0],
+            dcm_at_touchdown=self._dcm_at_touchdown,
             leverage=self._progress(transfer, transfer.start)[1],
             remaining=remaining,
             moved=bool(self._offset),
             hurried=self._hurried,
         )
+
+    def _update_loads(self) -> tuple[float, float]:
+        """A foot takes on weight after it lands, and gives it up as it pushes off."""
+        span, side, loads = self._span, self._span.step.side, [1.0, 1.0]
+        if self._path:
+            loads[side] = 0.0
+        elif self._coming and (next_up := self._coming[0]).phase is Phase.SINGLE_SUPPORT:
+            loads[next_up.step.side] = self._rolling.giving_up(span, self._clock)
+            if span.phase is Phase.DOUBLE_SUPPORT and self._clock > span.start:
+                self._rolling.push_off(side.other, span.end - self._clock)
+        if span.phase is Phase.DOUBLE_SUPPORT:
+            overdue = math.inf if self._stumbled else self._clock - span.start
+            loads[side] = max(self._rolling.taking_on(overdue), 1 - loads[side.other])
+        return loads[0], loads[1]
 
     def _update_pendulum(self, dt: float) -> float:
         """Set the reference ZMP, DCM and CoM, and return the height of the ground under them."""
@@ -232,33 +248,6 @@ class Gait:
         # Integrated here rather than read from the pattern, to stay smooth when a step is hurried.
         self._com += -math.expm1(-self._omega * dt) * (self._dcm - self._com)
         return left.z + zmp_support * (right.z - left.z)
-
-    def _update_height(self, dt: float) -> tuple[float, float, float]:
-        (left, right), span, config = self._feet, self._span, self._config
-        stride = abs(relative(right, left).xy - 1j * self._style.width)
-        transfer = self._coming[0] if self._path else span
-        since_peak = self._clock - (transfer.start + transfer.end + config.step_time) / 2
-        return self._vault.advance(self._style, stride, since_peak, dt)
-
-    def _loads(self) -> tuple[float, float]:
-        """A foot takes on weight after it lands, and gives it up before it lifts."""
-        span, loads, ramp = (
-            self._span,
-            [1.0, 1.0],
-            _LOADING * self._style.double_support * self._config.step_time,
-        )
-        side = span.step.side
-        if self._path:
-            loads[side] = 0.0
-        elif self._coming and (lifting := self._coming[0]).phase is Phase.SINGLE_SUPPORT:
-            left = (span.end - self._clock) / min(ramp, span.end - span.start)
-            loads[lifting.step.side] = min(max(left, 1e-3), 1.0)
-        if span.phase is Phase.DOUBLE_SUPPORT:
-            since = self._time - self._landed_at
-            if not self._stumbled:  # an early foot waits for its time
-                since = min(since, max(self._clock - span.start, _WAITING * since))
-            loads[side] = min(max(since / ramp, 1 - loads[side.other], 1e-3), 1.0)
-        return loads[0], loads[1]
 
     def _progress(self, transfer: Span, clock: float) -> tuple[float, float]:
         """Return how far the ZMP and the DCM have followed a unit ramp of the ZMP in `transfer`."""

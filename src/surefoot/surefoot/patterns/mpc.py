@@ -21,12 +21,13 @@ import numpy as np
 from surefoot.config import Config
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
-from surefoot.poses import heading, mean_yaw, relative, with_foot
+from surefoot.poses import heading, mean_yaw, relative
 from surefoot.signals import Array, GaitStatus, Phase, Points, Span
 
 _SOLE_USE = 0.6  # share of the tread for the plan; the rest is left to feedback
 _TERMINAL_WEIGHT = 1e4
 _DURATIONS = 0.7, 1.2  # shares of a usual swing
+_LATER = 10.0  # how much dearer each step is than the one before: its outcome is less sure
 _WORTH_TIMING = 0.01  # [leg lengths] by which a step must move, for its time to be looked at
 _TIMED_PASSES = 2  # ξ(0) is not linear in the durations
 _NUDGE = 1e-4  # [s]
@@ -57,9 +58,9 @@ class MpcPlanner:
         durations: Array,
         guess: Points | None,
     ) -> tuple[Array, Array]:
-        """Return the moves and the durations. Those are only varied about a `guess` at the knots."""
+        """Return the moves and the durations. Those vary only about a `guess` at the knots."""
         omega, config, times = self._robot.omega, self._config, _knot_times(durations)
-        swings = moves.swings if guess is not None else []
+        swings, guess = ([], moves.start) if guess is None else (moves.swings, guess)
         to_dcm, shares = dcm_weights(times, omega), omega * np.diff(times)
         per_second = [
             (dcm_weights(_knot_times(durations + _NUDGE * unit), omega) - to_dcm) @ guess / _NUDGE
@@ -82,7 +83,9 @@ class MpcPlanner:
             np.convolve(shares, (0.5, 0.5)) @ abs(Z) ** 2,
             [config.mpc_time_weight * (omega * self._robot.leg_length) ** 2] * len(swings),
         ]
-        weights[moves.of_steps] = config.mpc_step_weight
+        weights[moves.of_steps] = config.mpc_step_weight * _LATER ** (
+            np.arange(moves.of_steps.stop) // 2
+        )
         lower, upper = np.outer(np.subtract(_DURATIONS, 1), usual[swings])
         x = daqp.solve(
             squares[:-1, :-1] + np.diag(weights + 1e-6),

@@ -1,54 +1,89 @@
-"""The parts of a gait that leave the ground plane: the feet's pitch and the CoM's height."""
+"""The parts of a gait that leave the ground plane: the feet's pitch and load, the CoM's height."""
 
 import math
 
 from surefoot.model.style import Style
 from surefoot.patterns.swing import Motion, quintic
-from surefoot.poses import Pitch, Pitches
-from surefoot.signals import Side
+from surefoot.poses import Feet, Pitch, Pitches, relative
+from surefoot.signals import Side, Span
 
+# Shares of a double support.
+_LOADING = 0.6  # over which a foot takes on weight, or gives it up
+_FLATTENING = 0.8  # the least in which a sole comes down from its heel
+_TOE_OFF = 1.0  # after lift-off, by when a heel would have risen all the way
+_WAITING = 0.1  # share of the usual rate, at which a foot that is early takes on weight
+_TOUCHING = 1e-3  # [weight]
 _SETTLING = 0.6  # share of a step over which the CoM's height is led to a new one
+_FLAT = Pitch()
 
 
-class Rockers:
-    """Pitches each foot smoothly toward its latest aim. In a rolling step that gives five phases:
+class Rolling:
+    """A rolling step takes a foot through five phases.
 
     centre          flat, with the ZMP about the middle of the sole
     toward the toe  flat, as the ZMP moves forward
-    toe-off         from the other foot's touchdown, the heel rises about the toe edge
+    toe-off         once the other foot is due down, the heel rises about the toe edge
     heel ready      in the air, the toes come up
     heel strike     the sole comes down about its heel edge
+
+    The CoM's height is a cosine that peaks in mid-stance, about a mean that suits the stride.
     """
 
-    def __init__(self) -> None:
-        self.pitches: Pitches = Pitch(), Pitch()
-        self._aims = [(0.0, 0.0), (0.0, 0.0)]  # an angle, and the time left to reach it
+    def __init__(self, style: Style) -> None:
+        self.style, self.pitches, self.heel_strike = style, (_FLAT, _FLAT), 0.0
+        self._aims = [(0.0, 0.0), (0.0, 0.0)]  # a pitch, and the time left to reach it
+        self._toe_off, self._since_landing = 0.0, math.inf
+        self._height: Motion[float] = style.robot.com_height, 0.0, 0.0
+        self._bob, self._wanted_height, self._wanted_bob = 0.0, self._height[0], 0.0
+        step_time = style.gait.step_time
+        self._cadence, self._settling = math.tau / step_time, _SETTLING * step_time
+        self._transfer = style.double_support * step_time
 
-    def aim(self, side: Side, angle: float, duration: float) -> None:
-        self._aims[side] = angle, duration
+    def fit(self, style: Style, footholds: Feet, side: Side) -> None:
+        """Suit the step of this side, when it lifts off and whenever its landing moves."""
+        self.style, self._transfer = style, style.double_support * style.gait.step_time
+        step = side.outward(relative(footholds[side.other], footholds[side]).xy)
+        self._toe_off, self.heel_strike = style.pitches(step.real)
+        self._wanted_height, self._wanted_bob = style.com_height(abs(step - 1j * style.width))
 
-    def advance(self, dt: float) -> None:
-        self.pitches = self._advance(0, dt), self._advance(1, dt)
+    def swing(self, side: Side, remaining: float) -> None:
+        self._aims[side] = self.heel_strike, remaining
 
-    def _advance(self, side: int, dt: float) -> Pitch:
+    def land(self, side: Side, remaining: float) -> None:
+        self._aims[side] = 0.0, max(remaining, _FLATTENING * self._transfer)
+        self._since_landing = 0.0
+
+    def push_off(self, side: Side, remaining: float) -> None:
+        self._aims[side] = self._toe_off, remaining + _TOE_OFF * self._transfer
+
+    def rest(self) -> None:
+        """Lower a heel that has risen for a step which is not taken after all."""
+        self._aims = [(0.0, self._transfer), (0.0, self._transfer)]
+
+    def advance(self, since_peak: float, dt: float) -> tuple[Pitches, Motion[float]]:
+        """Return the pitches, and the CoM's height with its velocity and acceleration."""
+        self.pitches = self._pitch(0, dt), self._pitch(1, dt)
+        self._since_landing += dt
+        wanted = self._wanted_height, 0.0, 0.0
+        self._height = height, climb, lift = quintic(self._height, wanted, self._settling, dt)
+        self._bob += min(3 * dt / self._settling, 1.0) * (self._wanted_bob - self._bob)
+        rate = self._cadence
+        up, down = self._bob * math.cos(rate * since_peak), self._bob * math.sin(rate * since_peak)
+        return self.pitches, (height + up, climb - rate * down, lift - rate * rate * up)
+
+    def giving_up(self, span: Span, clock: float) -> float:
+        """Return the share of the weight that a foot may bear, which lifts at the span's end."""
+        ramp = min(_LOADING * self._transfer, span.end - span.start)
+        return min(max((span.end - clock) / ramp, _TOUCHING), 1.0)
+
+    def taking_on(self, overdue: float) -> float:
+        """Return that of the foot that has just landed, `overdue` seconds after its time."""
+        since = min(self._since_landing, max(overdue, _WAITING * self._since_landing))
+        return min(max(since / (_LOADING * self._transfer), _TOUCHING), 1.0)
+
+    def _pitch(self, side: int, dt: float) -> Pitch:
         pitch, (angle, left) = self.pitches[side], self._aims[side]
-        if not angle and not any(pitch):
+        if not angle and pitch == _FLAT:
             return pitch
         self._aims[side] = angle, left - dt
         return Pitch(*quintic(pitch, (angle, 0.0, 0.0), left, dt))
-
-
-class Vault:
-    """The CoM's height: a cosine that peaks in mid-stance, about a mean that suits the stride."""
-
-    def __init__(self, height: float, step_time: float) -> None:
-        self._mean: Motion[float] = height, 0.0, 0.0
-        self._bob, self._rate, self._horizon = 0.0, math.tau / step_time, _SETTLING * step_time
-
-    def advance(self, style: Style, stride: float, since_peak: float, dt: float) -> Motion[float]:
-        mean, bob = style.com_height(stride)
-        self._mean = height, climb, lift = quintic(self._mean, (mean, 0.0, 0.0), self._horizon, dt)
-        self._bob += min(3 * dt / self._horizon, 1.0) * (bob - self._bob)
-        rate = self._rate
-        up, down = self._bob * math.cos(rate * since_peak), self._bob * math.sin(rate * since_peak)
-        return height + up, climb - rate * down, lift - rate * rate * up

@@ -52,7 +52,7 @@ def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> li
 
     It keeps to the treads' centres, or with a rolling step goes from heel to toe.
     """
-    points = []
+    points: list[complex] = []
     for span in spans:
         style = Style.at(robot, gait, span.step.velocity[0])
         tread = robot.tread

@@ -2,19 +2,21 @@
 
 import cmath
 import math
-import operator
 from typing import TypeVar
 
 from surefoot.config import GaitConfig
 from surefoot.model.reach import Reach
 from surefoot.model.style import CRUISE, Style
-from surefoot.poses import Pitch, Pose, heading, wrap
+from surefoot.poses import Feet, Pitch, Pose, heading, wrap
 from surefoot.signals import Side
 
 T = TypeVar("T", float, complex)
 Motion = tuple[T, T, T]  # position, velocity, acceleration
-_EASY, _FIRM = 0.1, 8.0
-_NEAR = 0.15  # share of a swing; so near a waypoint, steering for it would only jerk the foot
+# Shares of a swing.
+_NEAR = 0.15  # so near a waypoint, steering for it would only jerk the foot
+_EASY = 0.1  # may be cut, and the touchdown is still soft
+_FIRMNESS = 10.0  # factor on the touchdown's speed and depth, for each whole swing cut beyond that
+_ON_PLAN = 0.1  # share by which a step's mean velocity may change
 
 
 def quintic(now: Motion[T], end: Motion[T], duration: float, dt: float) -> Motion[T]:
@@ -42,18 +44,23 @@ class SwingPath:
     The foot crosses its apex at speed and accelerating downward. It meets the ground at the
     touchdown speed, and keeps that speed if the ground is not there yet.
 
-    The path is that of the sole's centre, which a pitch about toe or heel raises.
+    The path is that of the sole's centre, which a pitch about toe or heel raises. It leads around
+    the standing foot, on the way to a step across that or back from one.
     """
 
-    def __init__(self, start: Pose, pitch: Pitch, style: Style, gait: GaitConfig) -> None:
-        self._toe, self._gait, self._lift = style.robot.sole_corner.real, gait, style.swing_height
+    def __init__(
+        self, side: Side, feet: Feet, pitch: Pitch, style: Style, reach: Reach, gait: GaitConfig
+    ) -> None:
+        self._side, self._reach, self._gait = side, reach, gait
+        self._start, self._stance = start, stance = feet[side], feet[side.other]
+        self._toe, self._lift = style.robot.sole_corner.real, style.swing_height
         (ahead, self._raised), axis = _pitched(pitch, self._toe), heading(start.yaw)
         self._xy: Motion[complex] = start.xy + axis * ahead[0], axis * ahead[1], axis * ahead[2]
         self._z: Motion[float] = start.z, 0.0, 0.0
         self._yaw: Motion[float] = start.yaw, 0.0, 0.0
-        self._start, self._elapsed = start, 0.0
-        self._duration = (1 - gait.double_support) * gait.step_time
-        self._planned: tuple[complex, float] | None = None  # the way to go, and the time for it
+        self._axis, self._elapsed = heading(stance.yaw), 0.0
+        self._pace: complex | None = None  # the mean velocity, as first planned
+        self.usual = (1 - style.double_support) * gait.step_time  # [s] for such a swing
 
     def advance(
         self, landing: Pose, pitch: float, remaining: float, dt: float
@@ -62,62 +69,60 @@ class SwingPath:
 
         Returns the foot's pose, velocity and acceleration.
         """
-        yaw = self._yaw[0] + wrap(landing.yaw - self._yaw[0])
-        behind = self._toe * (1 - math.cos(pitch)) * heading(yaw)
-        self._xy = self._advance_level(landing.xy - behind, remaining, dt)
-        self._z = self._advance_height(landing.z, remaining, dt)
-        raised = -self._toe * math.sin(pitch), 0.0, 0.0
-        self._raised = quintic(self._raised, raised, remaining, dt)
-        self._yaw = quintic(self._yaw, (yaw, 0.0, 0.0), remaining, dt)
+        yaw, centre = self._yaw[0] + wrap(landing.yaw - self._yaw[0]), landing.xy
+        if pitch or self._raised[0]:
+            centre -= self._toe * (1 - math.cos(pitch)) * heading(yaw)
+            raised = -self._toe * math.sin(pitch), 0.0, 0.0
+            self._raised = quintic(self._raised, raised, remaining, dt)
+        self._xy = self._advance_level(centre, remaining, dt)
+        self._z = z = self._advance_height(landing.z, remaining, dt)
+        self._yaw = yaws = quintic(self._yaw, (yaw, 0.0, 0.0), remaining, dt)
         self._elapsed += dt
-        heights = map(operator.add, self._z, self._raised)
-        pose, velocity, acceleration = map(Pose, self._xy, heights, self._yaw)
-        return pose, velocity, acceleration
+        xy, up = self._around(), self._raised
+        return (
+            Pose(xy[0], z[0] + up[0], yaws[0]),
+            Pose(xy[1], z[1] + up[1], yaws[1]),
+            Pose(xy[2], z[2] + up[2], yaws[2]),
+        )
 
     def _advance_level(self, landing: complex, remaining: float, dt: float) -> Motion[complex]:
         """A step that goes as planned passes its middle slowly, to spare the hip's top speed."""
         way, total = landing - self._start.xy, self._elapsed + remaining
-        self._planned = planned_way, planned_time = self._planned or (way, total)
-        on_plan = abs(way * planned_time - planned_way * total) < 0.1 * abs(way) * total
+        self._pace = way / total if self._pace is None else self._pace
+        on_plan = abs(way - self._pace * total) < _ON_PLAN * abs(way)
         if on_plan and (to_middle := total / 2 - self._elapsed) > _NEAR * total:
             middle = self._start.xy + way / 2, CRUISE * way / total, 0j
             return quintic(self._xy, middle, to_middle, dt)
         return quintic(self._xy, (landing, 0j, 0j), remaining, dt)
 
     def _advance_height(self, ground: float, remaining: float, dt: float) -> Motion[float]:
-        """Head for the apex in the first half of the swing, and for the ground in the second."""
-        haste = max(1 - (self._elapsed + remaining) / self._duration - _EASY, 0.0)
-        firmness = 1 + _FIRM * haste
-        speed = firmness * self._gait.touchdown_speed
+        """Head for the apex in the first half of the swing, and for the ground in the second.
+
+        A hurried foot lags its path, and has to be down in time all the more. So it lands firmly.
+        """
+        total = self._elapsed + remaining
+        if (rising := total / 2 - self._elapsed) >= _NEAR * total:
+            lift = self._lift * min(total / self.usual, 1.0)
+            apex = max(self._start.z, ground) + lift, 0.0, -20 * lift / total**2
+            return quintic(self._z, apex, rising, dt)
+        firmness = 1 + _FIRMNESS * max(1 - total / self.usual - _EASY, 0.0)
+        depth, speed = firmness * self._gait.touchdown_depth, firmness * self._gait.touchdown_speed
         if remaining <= 0:
             return self._z[0] - speed * dt, -speed, 0.0
-        total = self._elapsed + remaining
-        rising = total / 2 - self._elapsed
-        if rising < _NEAR * total:
-            touchdown = ground - firmness * self._gait.touchdown_depth, -speed, 0.0
-            return quintic(self._z, touchdown, remaining, dt)
-        lift = self._lift * min(total / self._duration, 1.0)
-        apex = max(self._start.z, ground) + lift, 0.0, -20 * lift / total**2
-        return quintic(self._z, apex, rising, dt)
+        return quintic(self._z, (ground - depth, -speed, 0.0), remaining, dt)
 
-
-def around(
-    motion: tuple[Pose, Pose, Pose], side: Side, stance: Pose, reach: Reach
-) -> tuple[Pose, Pose, Pose]:
-    """Lead a foot around the standing one, on its way to a step across or back from one."""
-    axis, yaw = heading(stance.yaw), motion[0].yaw - stance.yaw
-    place = side.outward((motion[0].xy - stance.xy) / axis)
-    least, slope, curvature = reach.detour(place.real, yaw)
-    if place.imag >= least:
-        return motion
-    speed, change = (motion[1].xy / axis).real, (motion[2].xy / axis).real
-    level = (
-        stance.xy + axis * side.outward(complex(place.real, least)),
-        axis * side.outward(complex(speed, slope * speed)),
-        axis * side.outward(complex(change, slope * change + curvature * speed**2)),
-    )
-    pose, velocity, acceleration = (m._replace(xy=xy) for m, xy in zip(motion, level, strict=True))
-    return pose, velocity, acceleration
+    def _around(self) -> Motion[complex]:
+        (xy, velocity, acceleration), axis, outward = self._xy, self._axis, self._side.outward
+        place = outward((xy - self._stance.xy) / axis)
+        least, slope, curvature = self._reach.detour(place.real, self._yaw[0] - self._stance.yaw)
+        if place.imag >= least:
+            return self._xy
+        speed, change = (velocity / axis).real, (acceleration / axis).real
+        return (
+            self._stance.xy + axis * outward(complex(place.real, least)),
+            axis * outward(complex(speed, slope * speed)),
+            axis * outward(complex(change, slope * change + curvature * speed**2)),
+        )
 
 
 def _pitched(pitch: Pitch, toe: float) -> tuple[Motion[float], Motion[float]]:

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.config import Config
-from surefoot.errors import InputError
+from surefoot.errors import InputError, import_extra
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
 from surefoot.sim.config import PHYSICS_STEP, PaceConfig, SimConfig
-from surefoot.whole_body.qp import WarmSolver
 
 
 class RunConfig(Config):
@@ -29,7 +28,8 @@ def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunCon
     steps = config.control.period / PHYSICS_STEP
     if abs(steps - round(steps)) > 1e-6:
         raise InputError(f"{source}: control.period: should be a multiple of {PHYSICS_STEP} s")
-    WarmSolver(config.whole_body.solver)
+    if config.whole_body.solver == "quadprog":
+        import_extra("quadprog", "quadprog")
     return config
 
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.linalg.blas import dasum
 
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot
@@ -33,10 +34,13 @@ class SignalCheck:
     def sensors(self, sensors: Sensors) -> Sensors:
         """Return the sample in float arrays."""
         arrays = {
-            name: _checked("sensors", name, np.asarray(values, float), shape)
+            name: _shaped("sensors", name, np.asarray(values, float), shape)
             for name, shape in self._readings.items()
             if (values := getattr(sensors, name)) is not None or name != "foot_wrenches"
         }
+        if not sum(map(dasum, arrays.values())) < _LARGEST:
+            for name, array in arrays.items():
+                _checked("sensors", name, array, array.shape)
         if not math.isfinite(sensors.time):
             raise ValuesError(f"sensors.time: should be finite, not {sensors.time}")
         if not 0.5 < math.hypot(*arrays["imu_orientation"].tolist()) < 2:
@@ -52,9 +56,12 @@ class SignalCheck:
             _checked("command", name, getattr(command, name), (self._joints,))
 
 
-def _checked(signal: str, name: str, array: Array, shape: tuple[int, ...]) -> Array:
+def _checked(signal: str, name: str, array: Array, shape: tuple[int, ...]) -> None:
+    if not dasum(_shaped(signal, name, array, shape)) < _LARGEST:
+        raise ValuesError(f"{signal}.{name}: should be finite, and below {_LARGEST:g}")
+
+
+def _shaped(signal: str, name: str, array: Array, shape: tuple[int, ...]) -> Array:
     if array.shape != shape:
         raise InputError(f"{signal}.{name}: needs shape {shape}, not {array.shape}")
-    if not math.hypot(*array.ravel().tolist()) < _LARGEST:
-        raise ValuesError(f"{signal}.{name}: should be finite, and below {_LARGEST:g}")
     return array

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -38,7 +39,8 @@ class WholeBodyController:
 
     def retune(self, config: Config) -> None:
         self._solver = WarmSolver(config.whole_body.solver)
-        self._problem = WholeBodyProblem(self._robot, config.whole_body)
+        self._problem = WholeBodyProblem(self._robot, config)
+        self._compile(config)
 
     def solve(self, target: MotionTarget) -> JointCommand:
         if target.fault or target.time < self._time:
@@ -60,6 +62,14 @@ class WholeBodyController:
             self._warned_at = target.time
             _log.warning("whole-body QP failed at %.3f s: %s", target.time, command.fallback)
         return command
+
+    def _compile(self, config: Config) -> None:
+        """Run every kernel once, so that none is compiled or loaded within a tick."""
+        q, v = self._robot.standing.configuration, np.zeros(self._robot.model.nv)
+        qp = self._problem.build(MotionTarget.at_rest(0.0, q, v, (True, False)), self._x)
+        with suppress(SolveError):
+            WarmSolver(config.whole_body.solver)(qp)
+        self._problem.torques(self._x)
 
     def _command(self, target: MotionTarget, qp: Qp) -> JointCommand:
         x = self._solver(qp)

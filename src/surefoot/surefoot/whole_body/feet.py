@@ -1,78 +1,194 @@
-"""What the whole-body QP asks of one foot, on the ground or in the air."""
+"""The motion that the whole-body QP asks of a foot, on the ground or in the air.
 
+A task is six rows over (b, a, f, 1), whose product with that is the error in the acceleration of
+a point of the sole. Its axes are level, with x along the foot.
+"""
+
+import cmath
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
 
-from surefoot.config import WholeBodyConfig
+from surefoot.compiled import compiled
+from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.signals import Array, MotionTarget, Side
 
+_SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
 _CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
-_ROCKER_BANDWIDTH = 70.0
-_LIGHTEST = 0.2
+_ROCKER_GAIN = 0.14  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
+_LIGHTEST = 0.2  # share of those gains on a foot that has only just landed
 _TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
-_LOCAL = pin.LOCAL
+_ALIGNED = pin.LOCAL_WORLD_ALIGNED
+
+Vector = tuple[float, float, float]
+
+
+class Patch(NamedTuple):
+    """Where a sole touches the ground, and the share of its length that does."""
+
+    centre: complex
+    height: float
+    heading: complex
+    share: float
 
 
 class FootTask:
-    """Each method returns J and the goal in J·a = goal, given kinematics with zero acceleration."""
+    """Fills in its `rows` and their `weights`. `data` holds the kinematics at zero acceleration."""
 
-    def __init__(self, robot: Robot, config: WholeBodyConfig, data: pin.Data, side: Side) -> None:
-        self._model, self._data, self._side = robot.model, data, side
-        self._frame, self._bandwidth = robot.sole_frames[side], config.swing_bandwidth
-        sole = robot.model.frames[self._frame]
-        self._joint, self._T_joint_sole = sole.parentJoint, sole.placement.copy()
+    def __init__(
+        self,
+        robot: Robot,
+        config: Config,
+        side: Side,
+        data: pin.Data,
+        velocity: Array,
+        rows: Array,
+        weights: Array,
+    ) -> None:
+        self._model, self._data, self._velocity = robot.model, data, velocity
+        self._side, self._frame, self._rows, self._weights = (
+            side,
+            robot.sole_frames[side],
+            rows,
+            weights,
+        )
+        self._bandwidth = config.whole_body.swing_bandwidth
+        self._rocker_bandwidth = _ROCKER_GAIN / max(config.control.period, 0.002)
         self._toe = robot.soles[side].size[0] / 2
         # Without ankle roll, a foot rolls with its leg, and stands on its lower edge.
         self._edge = abs(robot.tread.offset.imag)
+        axes = np.array([1.0, 1.0, 1.0, robot.rolls_ankles, 1.0, 1.0])
+        self._standing = config.whole_body.contact_weight * axes
+        self._swinging = config.whole_body.swing_weight * _SWING_WEIGHTS * axes
 
-    def standing(self, target: MotionTarget) -> tuple[Array, Array, pin.SE3]:
-        """Rest on the contact patch, and pitch about it. Also return the patch's pose.
+    def stand(self, target: MotionTarget) -> Patch:
+        """Bring the contact patch to rest, and pitch about it."""
+        self._weights[:] = self._standing
+        grip, pitch = max(target.loads[self._side], _LIGHTEST), target.pitches[self._side]
+        edge = pitch.edge
+        gains = grip * _CONTACT_DAMPING, grip * abs(edge) * self._rocker_bandwidth
+        place = _stand(self._rows, *self._measure(), self._toe * edge, self._edge, *gains, *pitch)
+        return Patch(*place, 1 - abs(edge))
 
-        The patch's frame is level, and J is that of the foot's point at its centre.
-        """
-        model, data, pitch = self._model, self._data, target.pitches[self._side]
-        T_odom_patch = pin.updateFramePlacement(model, data, self._frame)
-        grip = max(target.loads[self._side], _LIGHTEST)
-        damping = grip * _CONTACT_DAMPING
-        if not (pitch.angle or self._edge):
-            J = pin.getFrameJacobian(model, data, self._frame, _LOCAL)
-            drift = pin.getFrameClassicalAcceleration(model, data, self._frame).vector
-            return J, -damping * J.dot(target.velocity) - drift, T_odom_patch
-        nose, rise, _ = T_odom_patch.rotation[2].tolist()
-        centre = self._toe * pitch.edge, -self._edge * min(max(rise / _TIPPED, -1), 1), 0.0
-        T_sole_patch = pin.SE3(pin.rpy.rpyToMatrix(0.0, -pitch.angle, 0.0), np.array(centre))
-        T_joint_patch = self._T_joint_sole * T_sole_patch
-        J = pin.getFrameJacobian(model, data, self._joint, T_joint_patch, _LOCAL)
-        drift = pin.getFrameClassicalAcceleration(model, data, self._joint, T_joint_patch, _LOCAL)
-        twist, k = J.dot(target.velocity), grip * _ROCKER_BANDWIDTH * abs(pitch.edge)
-        goal = -damping * twist - drift.vector
-        error = pitch.angle + math.asin(min(max(nose, -1), 1))
-        goal[4] += pitch.acceleration + damping * pitch.rate
-        goal[4] += k * (k * error + 1.5 * (pitch.rate - twist[4]))
-        return J, goal, T_odom_patch * T_sole_patch
-
-    def swinging(self, target: MotionTarget) -> tuple[Array, Array]:
-        """Follow the path, critically damped, in the sole's frame."""
-        model, data, k, side = self._model, self._data, self._bandwidth, self._side
-        T_odom_sole = pin.updateFramePlacement(model, data, self._frame)
-        J = pin.getFrameJacobian(model, data, self._frame, _LOCAL)
-        drift = pin.getFrameClassicalAcceleration(model, data, self._frame).vector
-        pose, velocity, ahead = target.feet[side], target.swing_velocity, target.swing_acceleration
-        pitch, R, (x, y, z) = (
-            target.pitches[side],
-            T_odom_sole.rotation,
-            T_odom_sole.translation.tolist(),
-        )
-        level = ahead.xy + 2 * k * velocity.xy + k * k * (pose.xy - complex(x, y))
-        upward = ahead.z + 2 * k * velocity.z + k * k * (pose.z - z)
-        turning, pitching = (
+    def swing(self, target: MotionTarget) -> None:
+        """Follow the path, critically damped."""
+        self._weights[:] = self._swinging
+        k, (xy, z, yaw) = self._bandwidth, target.feet[self._side]
+        velocity, ahead = target.swing_velocity, target.swing_acceleration
+        pitch = target.pitches[self._side]
+        _swing(
+            self._rows,
+            *self._measure(),
+            k,
+            ahead.xy + 2 * k * velocity.xy + k * k * xy,
+            ahead.z + 2 * k * velocity.z + k * k * z,
+            pitch.acceleration + 2 * k * pitch.rate + k * k * pitch.angle,
             ahead.yaw + 2 * k * velocity.yaw,
-            pitch.acceleration + 2 * k * pitch.rate,
+            cmath.rect(1.0, yaw),
         )
-        angular = -math.sin(pose.yaw) * pitching, math.cos(pose.yaw) * pitching, turning
-        goal = np.array([(level.real, level.imag, upward), angular]).dot(R)
-        goal[1] += k * k * pin.log3(R.T.dot(pin.rpy.rpyToMatrix(0.0, pitch.angle, pose.yaw)))
-        return J, goal.ravel() - 2 * k * J.dot(target.velocity) - drift
+
+    def _measure(self) -> tuple[Array, Array, Array, Array]:
+        model, data, frame = self._model, self._data, self._frame
+        T_odom_sole = pin.updateFramePlacement(model, data, frame).homogeneous
+        drift = pin.getFrameClassicalAcceleration(model, data, frame, _ALIGNED).vector
+        return (
+            T_odom_sole,
+            pin.getFrameJacobian(model, data, frame, _ALIGNED),
+            drift,
+            self._velocity,
+        )
+
+
+@compiled
+def _stand(
+    rows: Array,
+    T: Array,
+    J: Array,
+    drift: Array,
+    v: Array,
+    ahead: float,
+    edge: float,
+    damping: float,
+    k: float,
+    pitch: float,
+    pitch_rate: float,
+    pitch_acceleration: float,
+) -> tuple[complex, float, complex]:
+    aside = -edge * min(max(T[2, 1] / _TIPPED, -1.0), 1.0)
+    r = (
+        T[0, 0] * ahead + T[0, 1] * aside,
+        T[1, 0] * ahead + T[1, 1] * aside,
+        T[2, 0] * ahead + T[2, 1] * aside,
+    )
+    axis, twist = _follow_point(rows, T, J, drift, v, r, damping)
+    rows[4, -1] -= pitch_acceleration + damping * pitch_rate
+    rows[4, -1] -= k * (k * (pitch - _angles(T)[1]) + 1.5 * (pitch_rate - twist[4]))
+    return complex(T[0, 3] + r[0], T[1, 3] + r[1]), T[2, 3] + r[2], axis
+
+
+@compiled
+def _swing(
+    rows: Array,
+    T: Array,
+    J: Array,
+    drift: Array,
+    v: Array,
+    k: float,
+    level: complex,
+    upward: float,
+    pitching: float,
+    turning: float,
+    heading: complex,
+) -> None:
+    """The four accelerations still lack the feedback of the foot's own pose and twist."""
+    axis, _ = _follow_point(rows, T, J, drift, v, (0.0, 0.0, 0.0), 2 * k)
+    level = (level - k * k * complex(T[0, 3], T[1, 3])) * axis.conjugate()
+    roll, pitch = _angles(T)
+    rows[0, -1] -= level.real
+    rows[1, -1] -= level.imag
+    rows[2, -1] -= upward - k * k * T[2, 3]
+    rows[3, -1] += k * k * roll
+    rows[4, -1] -= pitching - k * k * pitch
+    rows[5, -1] -= turning + k * k * cmath.phase(heading * axis.conjugate())
+
+
+@compiled
+def _follow_point(
+    rows: Array, T: Array, J: Array, drift: Array, v: Array, r: Vector, damping: float
+) -> tuple[complex, Array]:
+    """Bring the point r from the sole's centre to rest. Return the heading and its twist."""
+    axis = complex(T[0, 0], T[1, 0]) * (1 / math.hypot(T[0, 0], T[1, 0]))
+    twist = np.zeros(6)
+    for column in range(len(v)):
+        for row, value in enumerate(_moved(J[:, column], r, axis)):
+            rows[row, column] = value
+            twist[row] += value * v[column]
+    for row, value in enumerate(_moved(drift, r, axis)):
+        rows[row, -1] = value + damping * twist[row]
+    arm, spin = complex(r[0], r[1]) * axis.conjugate(), (twist[3], twist[4], twist[5])
+    for row, value in enumerate(_cross(spin, _cross(spin, (arm.real, arm.imag, r[2])))):
+        rows[row, -1] += value
+    return axis, twist
+
+
+@compiled
+def _moved(twist: Array, r: Vector, axis: complex) -> tuple[float, ...]:
+    """Move a twist by r, and turn its axes to the heading."""
+    x, y, z = _cross((twist[3], twist[4], twist[5]), r)
+    linear = complex(twist[0] + x, twist[1] + y) * axis.conjugate()
+    angular = complex(twist[3], twist[4]) * axis.conjugate()
+    return linear.real, linear.imag, twist[2] + z, angular.real, angular.imag, twist[5]
+
+
+@compiled
+def _angles(T: Array) -> tuple[float, float]:
+    """Return the roll and the pitch."""
+    return math.atan2(T[2, 1], T[2, 2]), math.atan2(-T[2, 0], math.hypot(T[0, 0], T[1, 0]))
+
+
+@compiled
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

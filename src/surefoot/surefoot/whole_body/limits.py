@@ -1,7 +1,10 @@
 """Joint position and speed limits, as bounds on acceleration."""
 
+import math
+
 import numpy as np
 
+from surefoot.compiled import compiled
 from surefoot.model.robot import Robot
 from surefoot.signals import Array
 
@@ -23,22 +26,30 @@ class JointLimits:
     def __init__(self, robot: Robot) -> None:
         lower, upper = robot.position_limits
         margin = np.minimum(_MARGIN, (upper - lower) / 4)
-        # The lower side is mirrored, so that both sides read as upper bounds.
-        self._mirror = np.array([[-1.0], [1.0]]).repeat(len(lower), axis=1)
-        self._stops = np.array([-lower - margin, upper - margin])
+        self._lower, self._upper = lower + margin, upper - margin
         for leg in robot.legs:
             for knee, straight in zip(leg.knees, leg.straight, strict=True):
                 bend = robot.stance[knee] - straight
-                stop = int(bend < 0), knee
-                nearest = self._mirror[stop] * (straight + _LEAST_BEND * bend)
-                self._stops[stop] = min(self._stops[stop], nearest)
-        self._top_speed = _SPEED_USE * np.tile(robot.model.velocityLimit[6:], (2, 1))
-        self._least_speed = -np.minimum(_RETURN_SPEED, self._top_speed / 2)
+                stops, nearer = (self._lower, max) if bend > 0 else (self._upper, min)
+                stops[knee] = nearer(stops[knee], straight + _LEAST_BEND * bend)
+        self._top_speed = _SPEED_USE * robot.model.velocityLimit[6:]
 
-    def accelerations(self, positions: Array, velocities: Array) -> Array:
-        """Return as two rows the least and the greatest acceleration of each joint."""
-        room = self._stops - self._mirror * positions
-        speed = np.minimum(_APPROACH_RATE * room, np.sqrt(_MOST_BRAKING * abs(room)))
-        speed = np.minimum(np.maximum(speed, self._least_speed), self._top_speed)
-        speed -= self._mirror * velocities
-        return self._mirror * np.maximum(_SPEED_RATE * speed, -_MOST_BRAKING)
+    def bound(self, positions: Array, velocities: Array, least: Array, greatest: Array) -> None:
+        """Fill in the least and the greatest acceleration of each joint."""
+        _bound(self._lower, self._upper, self._top_speed, positions, velocities, least, greatest)
+
+
+@compiled
+def _bound(
+    lower: Array, upper: Array, top: Array, q: Array, v: Array, least: Array, greatest: Array
+) -> None:
+    for joint in range(len(q)):
+        least[joint] = -_toward_stop(q[joint] - lower[joint], -v[joint], top[joint])
+        greatest[joint] = _toward_stop(upper[joint] - q[joint], v[joint], top[joint])
+
+
+@compiled
+def _toward_stop(room: float, speed: float, top: float) -> float:
+    allowed = min(_APPROACH_RATE * room, math.sqrt(_MOST_BRAKING * abs(room)), top)
+    allowed = max(allowed, -_RETURN_SPEED, -top / 2)
+    return max(_SPEED_RATE * (allowed - speed), -_MOST_BRAKING)

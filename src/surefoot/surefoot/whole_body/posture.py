@@ -3,9 +3,11 @@
 import numpy as np
 import pinocchio as pin
 
+from surefoot.compiled import add_scaled, compiled
 from surefoot.config import WholeBodyConfig
 from surefoot.model.robot import Robot
 from surefoot.signals import Array
+from surefoot.whole_body.qp import Qp
 
 _LEG_WEIGHT = 1e-4  # only keeps a straight knee well posed
 _GEAR_WEIGHT = 100.0
@@ -13,7 +15,7 @@ _STROKE_TIME = 0.15  # [s] in which an arm has to make its move
 _FORE_AND_AFT = 0.8  # share of a joint's effect along x, for it to keep the arm clear of the hips
 _HIP_SWING = 0.5  # [rad] each way, in a long stride
 _MOST_SWING = 0.6  # [rad] of an arm's joint, each way
-_FLING = 3.0  # [rad] of an arm's joint, for each radian of lean
+_FLING = 1.0  # [rad] of an arm's joint, for each radian of lean
 
 
 class PostureCost:
@@ -30,7 +32,8 @@ class PostureCost:
         weights[robot.leg_joints] = _LEG_WEIGHT
         # The stance keeps the couplings, so a posture task along them does too.
         P, identity = np.diag(weights) + _GEAR_WEIGHT * gears.T @ gears, np.eye(n)
-        self.H = P + (config.acceleration_weight + config.jerk_weight) * identity
+        smoothness = (config.acceleration_weight + config.jerk_weight) * identity
+        self._H = np.pad(P + smoothness, (0, 12))
 
         arms = _Arms(robot)
         K = arms.swing(config.arm_swing)
@@ -41,12 +44,28 @@ class PostureCost:
             -P @ K - config.jerk_weight * identity,
             -k * k * P @ arms.flings(),
             -stiffness @ robot.stance,
-        ]
+        ].T.copy()
 
-    def gradient(self, positions: Array, velocities: Array, last: Array, lean: complex) -> Array:
-        ways = lean.real, -lean.real, lean.imag, -lean.imag
-        leans = [way if way > 0 else 0.0 for way in ways]
-        return self._gains.dot(np.concatenate([positions, velocities, last, [*leans, 1.0]]))
+    def begin(
+        self, qp: Qp, positions: Array, velocities: Array, last: Array, lean: complex
+    ) -> None:
+        """Make this the whole of a QP's cost, given the last x."""
+        qp.H[:] = self._H
+        _gradient(qp.g, self._gains, positions, velocities, last, lean.real, lean.imag)
+
+
+@compiled
+def _gradient(
+    g: Array, gains: Array, q: Array, v: Array, last: Array, forward: float, leftward: float
+) -> None:
+    n = len(q)
+    leans = max(forward, 0.0), max(-forward, 0.0), max(leftward, 0.0), max(-leftward, 0.0), 1.0
+    g.fill(0.0)
+    for j in range(n):
+        for block, value in enumerate((q[j], v[j], last[j])):
+            add_scaled(g[:n], value, gains[block * n + j])
+    for j, lean in enumerate(leans):
+        add_scaled(g[:n], lean, gains[3 * n + j])
 
 
 class _Arms:

@@ -1,10 +1,9 @@
 """The whole-body QP.
 
-Variables    x = (a, f): the joints' accelerations, and each foot's wrench on its contact patch,
-             in units of the robot's weight.
+Variables    x = (a, f): the joints' accelerations, and each foot's wrench on its contact patch.
 Cost         Weighted squares of the errors in: each foot's acceleration, the CoM's vertical
              acceleration, the ZMP (which sets the CoM's horizontal motion), the base's angular
-             acceleration, the posture's acceleration; and of a, of its change, and of f.
+             acceleration, the posture's acceleration; and of x and its change since the last tick.
 Constraints  τ within the torque limits;
              f within each patch's wrench cone, and within the load that its foot may bear;
              a within the bounds that keep the position and speed limits.
@@ -13,160 +12,156 @@ In M·(b, a) + h − Jᵀf = (0, τ), the first six rows give the base's acceler
 So neither is a variable, and there are no equalities.
 """
 
+import cmath
+import math
+
 import numpy as np
 import pinocchio as pin
-from scipy.linalg import block_diag
-from scipy.linalg.lapack import dposv
 
-from surefoot.config import WholeBodyConfig
-from surefoot.model.multibody import BASE
+from surefoot.compiled import add_scaled, compiled, dot
+from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw
 from surefoot.signals import GRAVITY, Array, MotionTarget, Side
-from surefoot.whole_body.cone import patch_cone
 from surefoot.whole_body.feet import FootTask
 from surefoot.whole_body.limits import JointLimits
 from surefoot.whole_body.posture import PostureCost
 from surefoot.whole_body.qp import INFINITY, Qp
+from surefoot.whole_body.wrenches import CONE_ROWS, FootWrench
 
-_WRENCH_WEIGHTS = np.array([1.0, 1.0, 0.01, 400.0, 100.0, 100.0])  # prefer loading sole centres
-_STEADINESS = np.array([5.0, 5.0, 5.0, 300.0, 300.0, 300.0])
-_SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
-_LEAST_LOAD = 0.02  # [weight] keeps a foot in contact pressed down
-_CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
 # The rows of the tasks come first, and then those of the dynamics.
-_FEET, _COM, _TORSO, _TASKS = (slice(0, 6), slice(6, 12)), slice(12, 15), slice(15, 18), 18
-_SIDES = tuple(Side)
+_GROUND, _TORSO, _TASKS = slice(12, 15), slice(15, 18), 18
 
 
 class WholeBodyProblem:
     """Each task's error and each generalised force is a row that multiplies (b, a, f, 1)."""
 
-    def __init__(self, robot: Robot, config: WholeBodyConfig) -> None:
-        self._robot, self._config = robot, config
-        self._data = robot.model.createData()
-        self._feet = [FootTask(robot, config, self._data, side) for side in Side]
-        self._posture, self._joint_limits = PostureCost(robot, config), JointLimits(robot)
-        nv, joints = robot.model.nv, len(robot.stance)
-        self._nv, self._joints, n = nv, joints, joints + 12
-        self._wrenches = slice(nv, nv + 6), slice(nv + 6, nv + 12)
-        self._patches: list[float | None] = [-1.0, -1.0]  # as the rows are set up
+    def __init__(self, robot: Robot, config: Config) -> None:
+        model, weights, joints = robot.model, config.whole_body, len(robot.stance)
+        self._model, self._data, self._joints = model, model.createData(), joints
+        self._torso_bandwidth, self._torque_limits = weights.torso_bandwidth, robot.torque_limits
+        self._posture, self._joint_limits = PostureCost(robot, weights), JointLimits(robot)
+        # The kernels get only arrays of our own, whose types never call for compiling anew.
+        self._q, self._v = np.zeros(model.nq), np.zeros(model.nv)
+        self._joint_state = self._q[7:], self._v[6:]
 
-        self._rows = np.zeros((_TASKS + nv, nv + 13))
-        self._rows[_TORSO, 3:6] = np.eye(3)
-        self._dynamics = self._rows[_TASKS:]
-        self._forces = np.zeros((12, 1))  # [N] on the body for each unit of f
-        self._scales = np.zeros((_TASKS + nv, 1))  # of tasks, the root of their weight
+        self._rows, self._weights = np.zeros((_TASKS + model.nv, joints + 19)), np.zeros(_TASKS)
+        self._blank = self._rows.copy()
+        self._blank[_TORSO, 3:6] = np.eye(3)
         # The ground's vertical force and its torques about the ZMP count as the m/s² they cause.
         units = np.array([GRAVITY, robot.omega**2, robot.omega**2])
-        self._scales[_COM, 0] = np.sqrt(config.com_weight) * units
-        self._scales[_TORSO] = np.sqrt(config.torso_weight)
-        self._foot_axes = np.array([1.0, 1.0, 1.0, robot.rolls_ankles, 1.0, 1.0])
-        self._torque_limits = robot.torque_limits
-        self._scales[_TASKS + 6 :, 0] = 1 / self._torque_limits
-        levers = np.tile(np.repeat([1.0, robot.leg_length**2], 3), 2)
-        self._steadiness = np.tile(_STEADINESS, 2) / levers
-        self._H0 = block_diag(self._posture.H, np.zeros((12, 12)))
-        self._wrench_weights, self._loads = np.tile(_WRENCH_WEIGHTS, 2) / levers, (-1.0, -1.0)
+        self._weights[_GROUND] = weights.com_weight * units**2
+        self._weights[_TORSO] = weights.torso_weight
 
         # Rows of A: x itself, τ as a share of its limit, and the cones.
-        self._torques, self._unit = slice(n, n + joints), np.array([[-1.0], [1.0]])
-        A = np.eye(n + joints + 32, n)
-        A[n:] = 0.0
-        self._qp = Qp(self._H0, np.zeros(n), A, INFINITY * self._unit.repeat(len(A), axis=1))
-        self._qp.bounds[1, -32:] = 0.0
-        self._bias = np.zeros(joints)
+        n = joints + 12
+        bounds = np.full(n + joints + 2 * CONE_ROWS, INFINITY)
+        self._qp = Qp(np.zeros((n, n)), np.zeros(n), np.eye(len(bounds), n), -bounds, bounds)
+        self._costs = np.zeros((2, 12))  # the weights of f, and of its change
+        self._feet = [self._foot(robot, config, side) for side in Side]
 
     def build(self, target: MotionTarget, last: Array) -> Qp:
-        """Return the QP for this tick. Its arrays are reused by the next call."""
-        data, nv, joints, qp, rows = self._data, self._nv, self._joints, self._qp, self._rows
-        pin.computeAllTerms(self._robot.model, data, target.configuration, target.velocity)
-        for side in _SIDES:
-            self._add_foot(side, target)
-        if target.loads != self._loads:
-            self._share(target.loads)
-        self._add_torso(target)
-        rows[_COM.start, -1] = -1 - target.vertical_acceleration / GRAVITY
-        self._dynamics[:, :nv], self._dynamics[:, -1] = data.M, data.nle
-        self._dynamics[:, nv:-1] = (rows[:12, :nv] * self._forces).T
+        """Return the QP for this tick, given the last x. Its arrays are reused by the next call."""
+        data, rows, qp = self._data, self._rows, self._qp
+        self._q[:], self._v[:], rows[:] = target.configuration, target.velocity, self._blank
+        pin.computeAllTerms(self._model, data, self._q, self._v)
+        for (task, wrench), touching in zip(self._feet, target.contact, strict=True):
+            if touching:
+                wrench.bear(target, task.stand(target))
+            else:
+                task.swing(target)
+                wrench.release()
+        yaw, yaw_rate = (
+            mean_yaw(target.feet[0].yaw, target.feet[1].yaw),
+            target.swing_velocity.yaw / 2,
+        )
+        _turn(rows, self._q, self._v, target.lean, yaw, yaw_rate, self._torso_bandwidth)
+        rows[_GROUND.start, -1] = -1 - target.vertical_acceleration / GRAVITY
+        _eliminate_base(rows, data.M, data.nle)
 
-        base = dposv(self._dynamics[:6, :6], self._dynamics[:6, 6:])[1]  # b = −base·(x, 1)
-        reduced = (rows[:, 6:] - rows[:, :6].dot(base)) * self._scales
-        squares = reduced[:_TASKS].T.dot(reduced[:_TASKS])
-        positions, velocities = target.configuration[7:], target.velocity[6:]
-        qp.H, qp.g = squares[:-1, :-1] + self._H0, squares[-1, :-1]
-        qp.g[:joints] += self._posture.gradient(positions, velocities, last[:joints], target.lean)
-        qp.g[joints:] -= self._steadiness * last[joints:]
-        qp.A[self._torques], self._bias = reduced[-joints:, :-1], reduced[-joints:, -1]
-        qp.bounds[:, self._torques] = self._unit - self._bias
-        qp.bounds[:, :joints] = self._joint_limits.accelerations(positions, velocities)
+        self._posture.begin(qp, *self._joint_state, last, target.lean)
+        _add_squares(qp.H, qp.g, rows, self._weights, self._costs, last)
+        _limit_torques(qp.A, qp.lower, qp.upper, rows, self._torque_limits)
+        self._joint_limits.bound(*self._joint_state, qp.lower, qp.upper)
         return qp
 
     def without_joint_limits(self) -> Qp:
         """Return the last QP less its position and speed limits, which torque may not meet."""
-        self._qp.bounds[:, : self._joints] = INFINITY * self._unit
+        self._qp.lower[: self._joints], self._qp.upper[: self._joints] = -INFINITY, INFINITY
         return self._qp
 
     def torques(self, x: Array) -> Array:
-        return (self._qp.A[self._torques].dot(x) + self._bias) * self._torque_limits
+        return _torques(self._rows, x)
 
-    def _add_foot(self, side: Side, target: MotionTarget) -> None:
-        """A foot in contact comes to rest and bears a wrench. A swinging one follows its path."""
-        rows = self._rows
-        patch = 1 - abs(target.pitches[side].edge) if target.contact[side] else None
-        if patch != self._patches[side]:
-            self._set_patch(side, patch)
-        if patch is None:
-            J, goal = self._feet[side].swinging(target)
-        else:
-            J, goal, T_odom_patch = self._feet[side].standing(target)
-            # Moved to the ZMP, the ground's wrench has no horizontal torque.
-            T_odom_patch.translation -= (target.zmp.real, target.zmp.imag, target.ground_height)
-            wrench = rows[_COM, self._wrenches[side]]
-            wrench[:] = T_odom_patch.toDualActionMatrix()[2:5]
-            if patch < 1:
-                wrench[:, 4] *= patch
-        rows[_FEET[side], : self._nv], rows[_FEET[side], -1] = J, -goal
+    def _foot(self, robot: Robot, config: Config, side: Side) -> tuple[FootTask, FootWrench]:
+        """Each fills in its own part of the problem, through views."""
+        own, first = slice(6 * side, 6 * side + 6), 6 + self._joints + 6 * side
+        task, columns = self._rows[own], self._rows[:, first : first + 6]
+        effects = columns[_TASKS:], columns[_GROUND], task
+        return (
+            FootTask(robot, config, side, self._data, self._v, task, self._weights[own]),
+            FootWrench(robot, config, side, self._qp, effects, self._costs[:, own]),
+        )
 
-    def _set_patch(self, side: Side, patch: float | None) -> None:
-        """Let a share `patch` of the sole's length touch the ground, or with None nothing.
 
-        The variable for the pitching torque is divided by that share, so an edge needs no equality.
-        The wrench of a foot in the air acts on nothing, and its cost keeps it zero.
-        """
-        robot, config, qp, foot = self._robot, self._config, self._qp, _FEET[side]
-        columns = slice(self._joints + 6 * side, self._joints + 6 * side + 6)
-        cone = qp.A[len(qp.A) - 32 + 16 * side :][:16, columns]
-        if patch is None or self._patches[side] in (None, -1.0):
-            weights = (
-                config.swing_weight * _SWING_WEIGHTS if patch is None else config.contact_weight
-            )
-            self._scales[foot, 0] = np.sqrt(weights) * self._foot_axes
-        self._patches[side] = patch
-        if patch is None:
-            self._forces[foot] = self._rows[_COM, self._wrenches[side]] = cone[:] = 0.0
-            qp.bounds[0, columns.start + 2] = -INFINITY
-            return
-        self._forces[foot] = -robot.weight
-        self._forces[foot.start + 4] *= patch
-        qp.bounds[0, columns.start + 2] = _LEAST_LOAD
-        length, width = robot.soles[side].size
-        size = _CONE_SIZE * length, _CONE_SIZE * width * (robot.rolls_ankles or 0.02)
-        cone[:] = patch_cone(size, config.friction, patch)
+@compiled
+def _turn(
+    rows: Array, q: Array, v: Array, lean: complex, yaw: float, yaw_rate: float, k: float
+) -> None:
+    """The base turns with the mean of the feet, and is upright unless balance leans it."""
+    x, y, z, w = q[3], q[4], q[5], q[6]
+    up = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)  # in the base's frame
+    heading = complex(1 - 2 * (y * y + z * z), 2 * (x * y + w * z))
+    errors = (
+        -lean.imag - math.atan2(up[1], up[2]),
+        lean.real + math.atan2(up[0], math.hypot(up[1], up[2])),
+        cmath.phase(cmath.rect(1.0, yaw) * heading.conjugate()),
+    )
+    for axis, error in enumerate(errors):
+        rows[_TASKS - 3 + axis, -1] = -k * k * error - 2 * k * (yaw_rate * up[axis] - v[3 + axis])
 
-    def _share(self, loads: tuple[float, float]) -> None:
-        """Limit each foot's vertical force. The less that is, the more its whole wrench costs."""
-        self._loads, joints = loads, self._joints
-        weights = self._wrench_weights / (np.repeat(loads, 6) + _LEAST_LOAD) ** 2 + self._steadiness
-        np.fill_diagonal(self._H0[joints:, joints:], weights)
-        for side, load in enumerate(loads):
-            most = _LEAST_LOAD + load if 0 < load < 1 else INFINITY
-            self._qp.bounds[1, joints + 6 * side + 2] = most
 
-    def _add_torso(self, target: MotionTarget) -> None:
-        """The base turns with the mean of the feet, and is upright unless balance leans it."""
-        k, R, lean = self._config.torso_bandwidth, self._data.oMi[BASE].rotation, target.lean
-        yaw = mean_yaw(target.feet[0].yaw, target.feet[1].yaw)
-        error = pin.log3(R.T.dot(pin.rpy.rpyToMatrix(-lean.imag, lean.real, yaw)))
-        rate_error = target.swing_velocity.yaw / 2 * R[2] - target.velocity[3:6]
-        self._rows[_TORSO, -1] = -k * k * error - 2 * k * rate_error
+@compiled
+def _eliminate_base(rows: Array, M: Array, bias: Array) -> None:
+    """Complete the dynamics, and clear the base's columns with their first six rows."""
+    for i in range(len(M)):
+        rows[_TASKS + i, -1] = bias[i]
+        for j in range(len(M)):
+            rows[_TASKS + i, j] = M[j, i]
+    for column in range(6):
+        pivot = rows[_TASKS + column].copy()
+        for i in range(len(rows)):
+            add_scaled(rows[i], -rows[i, column] / pivot[column], pivot)
+
+
+@compiled
+def _add_squares(
+    H: Array, g: Array, rows: Array, weights: Array, costs: Array, last: Array
+) -> None:
+    """Add the tasks' errors to the cost, and the wrenches and their change."""
+    for task, weight in enumerate(weights):
+        row = rows[task, 6:]
+        for i in range(len(g)):
+            g[i] += weight * row[i] * row[-1]
+            add_scaled(H[i], weight * row[i], row)
+    for k, i in enumerate(range(len(g) - 12, len(g))):
+        H[i, i] += costs[0, k] + costs[1, k]
+        g[i] -= costs[1, k] * last[i]
+
+
+@compiled
+def _limit_torques(A: Array, lower: Array, upper: Array, rows: Array, limits: Array) -> None:
+    n = A.shape[1]
+    for joint, limit in enumerate(limits):
+        row = rows[_TASKS + 6 + joint, 6:]
+        for j in range(n):
+            A[n + joint, j] = row[j] / limit
+        lower[n + joint], upper[n + joint] = -1 - row[-1] / limit, 1 - row[-1] / limit
+
+
+@compiled
+def _torques(rows: Array, x: Array) -> Array:
+    torques = rows[_TASKS + 6 :, -1].copy()
+    for joint in range(len(torques)):
+        torques[joint] += dot(x, rows[_TASKS + 6 + joint, 6:])
+    return torques

@@ -6,14 +6,14 @@ from functools import partial
 
 import daqp
 import numpy as np
-from scipy.linalg.lapack import dposv, dpotrs
 
+from surefoot.compiled import add_scaled, compiled, dot, factor, substitute
 from surefoot.errors import import_extra
 from surefoot.signals import Array
 
 INFINITY = 1e30  # as DAQP spells it
 _TOLERANCE = 1e-7
-_MOST_GUESSES = 5
+_MOST_GUESSES = 8
 _DAQP_FAILURES = {
     -1: "infeasible",
     -2: "cycling",
@@ -29,7 +29,7 @@ class SolveError(Exception):
 
 @dataclass(slots=True)
 class Qp:
-    """Minimise ½·xᵀHx + gᵀx subject to A·x ≥ `bounds`[0] and A·x ≤ `bounds`[1].
+    """Minimise ½·xᵀHx + gᵀx subject to lower ≤ A·x ≤ upper.
 
     A begins with the identity, whose rows bound x itself.
     """
@@ -37,10 +37,8 @@ class Qp:
     H: Array
     g: Array
     A: Array
-    bounds: Array
-
-
-ActiveSet = dict[int, int]  # of each row that is at a bound, 0 for the lower and 1 for the upper
+    lower: Array
+    upper: Array
 
 
 class WarmSolver:
@@ -51,56 +49,26 @@ class WarmSolver:
     """
 
     def __init__(self, name: str) -> None:
-        self._active: ActiveSet = {}
+        self._active: Array | None = None  # for each row: −1 at its lower bound, 1 at its upper
         self._solve_cold: Callable[[Qp], tuple[Array, Array]] = solve_daqp
         if name == "quadprog":
             solve_qp = import_extra("quadprog", "quadprog").solve_qp
             self._solve_cold = partial(_solve_quadprog, solve_qp=solve_qp)
 
     def __call__(self, qp: Qp) -> Array:
-        if (x := self._solve_warm(qp)) is None:
-            self._active = {}
+        if self._active is None:
+            self._active = np.zeros(len(qp.A))
+        x = np.empty(len(qp.g))
+        if not _solve_warm(qp.H, qp.g, qp.A, qp.lower, qp.upper, self._active, x):
+            self._active = None
             x, multipliers = self._solve_cold(qp)
-            self._active = {row: int(m > 0) for row, m in enumerate(multipliers.tolist()) if m}
+            self._active = np.sign(multipliers)
         return x
-
-    def _solve_warm(self, qp: Qp) -> Array | None:
-        cholesky, free, indefinite = dposv(qp.H, -qp.g, 1)
-        active = self._active
-        for _ in range(0 if indefinite else _MOST_GUESSES):
-            x = free
-            if active:
-                rows, sides = list(active), list(active.values())
-                C = qp.A.take(rows, 0)
-                responses = dpotrs(cholesky, C.T, 1)[0]
-                excess = C.dot(free) - qp.bounds[sides, rows]
-                _, multipliers, dependent = dposv(C.dot(responses), excess)
-                if dependent:
-                    return None
-                # A bound may only push: the upper one down, and the lower one up.
-                pushes = [
-                    m if side else -m for m, side in zip(multipliers.tolist(), sides, strict=True)
-                ]
-                if (least := min(pushes)) < 0:
-                    del active[rows[pushes.index(least)]]
-                    continue
-                x = free - responses.dot(multipliers)
-            slack = qp.bounds - qp.A.dot(x)
-            below, above = slack[0].argmax(), slack[1].argmin()
-            if slack.item(0, below) > _TOLERANCE:
-                active[int(below)] = 0
-            elif slack.item(1, above) < -_TOLERANCE:
-                active[int(above)] = 1
-            else:
-                return x
-        return None
 
 
 def solve_daqp(qp: Qp) -> tuple[Array, Array]:
-    """Return x, and each row's multiplier: positive at its upper bound, negative at its lower."""
-    lower, upper = qp.bounds
-    H, g = np.ascontiguousarray(qp.H), np.ascontiguousarray(qp.g)
-    x, _, flag, details = daqp.solve(H, g, qp.A[len(g) :], upper, lower)
+    """Return x, and each row's multiplier: negative at its lower bound, positive at its upper."""
+    x, _, flag, details = daqp.solve(qp.H, qp.g, qp.A[len(qp.g) :], qp.upper, qp.lower)
     if flag < 1:
         raise SolveError(f"daqp: {_DAQP_FAILURES.get(flag, f'exit flag {flag}')}")
     return x, details["lam"]
@@ -108,10 +76,68 @@ def solve_daqp(qp: Qp) -> tuple[Array, Array]:
 
 def _solve_quadprog(qp: Qp, solve_qp: Callable[..., tuple[Array, ...]]) -> tuple[Array, Array]:
     """Restate as Cᵀx ≥ b."""
-    C, b = np.vstack([qp.A, -qp.A]), np.concatenate([qp.bounds[0], -qp.bounds[1]])
+    C, b = np.vstack([qp.A, -qp.A]), np.concatenate([qp.lower, -qp.upper])
     bounded, multipliers = b > -INFINITY, np.zeros(len(b))
     try:
         x, *_, multipliers[bounded], _ = solve_qp(qp.H.copy(), -qp.g, C[bounded].T, b[bounded])
     except ValueError as error:
         raise SolveError(f"quadprog: {error}") from None
     return x, multipliers[len(qp.A) :] - multipliers[: len(qp.A)]
+
+
+@compiled
+def _solve_warm(
+    H: Array, g: Array, A: Array, lower: Array, upper: Array, active: Array, x: Array
+) -> bool:
+    """Mend `active` until it is optimal, and return whether `x` then holds the solution."""
+    L = H.copy()
+    if not factor(L):
+        return False
+    for _ in range(_MOST_GUESSES):
+        rows = [row for row in range(len(A)) if active[row]]
+        # With the active rows C·x = b: (C·H⁻¹·Cᵀ)·λ = −C·H⁻¹·g − b, and H·x = −g − Cᵀ·λ.
+        schur, multipliers = np.empty((len(rows), len(rows))), np.empty(len(rows))
+        for i, row in enumerate(rows):
+            response = A[row].copy()
+            substitute(L, response)
+            multipliers[i] = -dot(response, g) - (upper[row] if active[row] > 0 else lower[row])
+            for j in range(i + 1):
+                schur[i, j] = dot(response, A[rows[j]])
+        if not factor(schur):
+            return False
+        substitute(schur, multipliers)
+        x.fill(0.0)
+        add_scaled(x, -1.0, g)
+        for i, row in enumerate(rows):
+            add_scaled(x, -multipliers[i], A[row])
+        substitute(L, x)
+        if not (_free_one(active, rows, multipliers) or _bind_one(active, A, lower, upper, x)):
+            return True
+    return False
+
+
+@compiled
+def _free_one(active: Array, rows: list[int], multipliers: Array) -> bool:
+    """A bound may only push. Free the row that pulls most, if any does."""
+    worst, most = -1, 0.0
+    for i, row in enumerate(rows):
+        pull = -active[row] * multipliers[i]
+        if pull > most:
+            worst, most = row, pull
+    if worst >= 0:
+        active[worst] = 0.0
+    return worst >= 0
+
+
+@compiled
+def _bind_one(active: Array, A: Array, lower: Array, upper: Array, x: Array) -> bool:
+    """Bind the row that x violates most, if there is any."""
+    worst, most, side = -1, _TOLERANCE, 0.0
+    for row in range(len(A)):
+        value = dot(A[row], x)
+        excess = max(lower[row] - value, value - upper[row])
+        if excess > most:
+            worst, most, side = row, excess, 1.0 if value > upper[row] else -1.0
+    if worst >= 0:
+        active[worst] = side
+    return worst >= 0

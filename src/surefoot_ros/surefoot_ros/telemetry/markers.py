@@ -10,9 +10,11 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from surefoot.config import Config
+from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
+from surefoot.model.style import Style
 from surefoot.patterns.swing import SwingPath
-from surefoot.poses import Feet, Pose, compose
+from surefoot.poses import Feet, Pitch, Pose, compose
 from surefoot.signals import FootstepPlan, GaitStatus, Phase, Side, State
 from surefoot_ros.conversions import header, to_pose
 
@@ -99,11 +101,12 @@ class Markers:
     def _swing(self, status: GaitStatus | None) -> list[list[Pose]]:
         if status is None or self._grounded is None:
             return []
-        start = self._grounded[status.step.side]
-        duration = (1 - self._gait.double_support) * self._gait.step_time
-        path, dt = SwingPath(start, duration, self._gait), duration / _SWING_POINTS
-        remaining = np.linspace(duration, dt, _SWING_POINTS).tolist()
-        return [[start, *(path.advance(status.step.pose, left, dt)[0] for left in remaining)]]
+        step, style = status.step, Style.at(self._robot, self._gait, status.step.velocity[0])
+        path = SwingPath(step.side, self._grounded, Pitch(), style, Reach(self._robot), self._gait)
+        dt = path.usual / _SWING_POINTS
+        remaining = np.linspace(path.usual, dt, _SWING_POINTS).tolist()
+        poses = (path.advance(step.pose, 0.0, left, dt)[0] for left in remaining)
+        return [[self._grounded[step.side], *poses]]
 
     def _lines(self, name: str, lines: Iterable[Sequence[Pose]]) -> Marker:
         ends = [end for line in lines for pair in pairwise(line) for end in pair]

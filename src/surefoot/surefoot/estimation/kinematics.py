@@ -1,0 +1,107 @@
+"""The robot's pose and motion as seen from its IMU, by that and the encoders alone."""
+
+import math
+
+import numpy as np
+import pinocchio as pin
+from transforms3d.quaternions import quat2mat
+
+from surefoot.compiled import compiled
+from surefoot.model.multibody import BASE
+from surefoot.model.robot import Robot
+from surefoot.poses import mean_yaw
+from surefoot.signals import Array, Sensors
+
+# Rows of `points`.
+SOLES, SOLE_MOTION, COM, COM_VELOCITY, ORIGIN, ORIGIN_VELOCITY = slice(2), slice(4), 4, 5, 6, 7
+_ON_EDGE = 0.01  # [rad] of pitch, from which a sole is taken to touch with its edge alone
+_ALIGNED = pin.LOCAL_WORLD_ALIGNED
+
+
+class Kinematics:
+    """Its axes are level, and `start` turns x to the soles' heading.
+
+    `points` are relative to the IMU: both footprints, the velocities of the soles' points of
+    contact, and the position and the velocity of the CoM and of the base's origin. A footprint is
+    the sole laid flat about its lower edge, so it stays put while a foot rolls from heel to toe.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self._model, self._data = robot.model, robot.model.createData()
+        self._imu = robot.model.getFrameId(robot.imu_link, pin.FrameType.BODY)
+        self._soles = [
+            (f, s.size[0] / 2) for f, s in zip(robot.sole_frames, robot.soles, strict=True)
+        ]
+        mount = robot.model.frames[self._imu]  # unless it is on the base, joints turn it
+        self._R_base_imu = mount.placement.rotation.copy() if mount.parentJoint == BASE else None
+        self._base_at_rest = pin.neutral(robot.model), np.zeros(robot.model.nv)
+        self._R_odom_world = np.eye(3)
+        self.points, self.yaws = np.zeros((8, 3)), [0.0, 0.0]
+        self.R_odom_base = self.R_odom_imu = np.eye(3)
+        self.spin = 0j  # the angular momentum about the CoM, along x and y
+
+    @property
+    def R_odom_soles(self) -> list[Array]:
+        return [self._data.oMf[frame].rotation for frame, _ in self._soles]
+
+    def start(self, sensors: Sensors) -> None:
+        self._R_odom_world = np.eye(3)
+        self.update(sensors)
+        self._R_odom_world = pin.rpy.rpyToMatrix(0.0, 0.0, -mean_yaw(*self.yaws))
+        self.update(sensors)
+
+    def update(self, sensors: Sensors) -> tuple[Array, Array]:
+        """Return q and v, with the base's origin held at zero."""
+        model, data, points = self._model, self._data, self.points
+        q, v = self._orient(sensors)
+        x, y, _ = pin.computeCentroidalMomentum(model, data, q, v).angular.tolist()
+        self.spin = complex(x, y)
+        for side, (frame, toe) in enumerate(self._soles):
+            T_odom_sole = pin.updateFramePlacement(model, data, frame).homogeneous
+            twist = pin.getFrameVelocity(model, data, frame, _ALIGNED).vector
+            self.yaws[side] = _footprint(points, side, T_odom_sole, twist, toe)
+        imu = pin.updateFramePlacement(model, data, self._imu).homogeneous
+        imu_twist = pin.getFrameVelocity(model, data, self._imu, _ALIGNED).vector
+        _from_imu(points, imu, imu_twist, data.com[0], data.vcom[0])
+        return q, v
+
+    def _orient(self, sensors: Sensors) -> tuple[Array, Array]:
+        model, data = self._model, self._data
+        q, v = self._base_at_rest[0].copy(), self._base_at_rest[1].copy()
+        q[7:], v[6:] = sensors.joint_positions, sensors.joint_velocities
+        R_base_imu, angular_velocity = self._R_base_imu, sensors.imu_angular_velocity
+        if R_base_imu is None:
+            pin.forwardKinematics(model, data, q, v)
+            R_base_imu = pin.updateFramePlacement(model, data, self._imu).rotation
+            angular_velocity = (
+                angular_velocity - pin.getFrameVelocity(model, data, self._imu).angular
+            )
+        v[3:6] = R_base_imu.dot(angular_velocity)
+
+        x, y, z, w = sensors.imu_orientation.tolist()
+        self.R_odom_imu = self._R_odom_world.dot(quat2mat((w, x, y, z)))
+        self.R_odom_base = self.R_odom_imu.dot(R_base_imu.T)
+        q[3:7] = pin.SE3ToXYZQUATtuple(pin.SE3(self.R_odom_base, q[:3]))[3:]
+        return q, v
+
+
+@compiled
+def _footprint(points: Array, side: int, T: Array, twist: Array, toe: float) -> float:
+    """Fill in a footprint and the velocity of its contact, and return its yaw."""
+    edge = toe * min(max(-T[2, 0] / _ON_EDGE, -1.0), 1.0)
+    flat = 1 / max(math.hypot(T[0, 0], T[1, 0]), 0.1)
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        points[side, i] = T[i, 3] + edge * T[i, 0] * (1 - flat * (i < 2))
+        points[2 + side, i] = twist[i] + edge * (twist[3 + j] * T[k, 0] - twist[3 + k] * T[j, 0])
+    return math.atan2(T[1, 0], T[0, 0])
+
+
+@compiled
+def _from_imu(points: Array, T: Array, twist: Array, com: Array, com_velocity: Array) -> None:
+    for axis in range(3):
+        at, moving = T[axis, 3], twist[axis]
+        for side in range(2):
+            points[side, axis] -= at
+            points[2 + side, axis] -= moving
+        points[COM, axis], points[COM_VELOCITY, axis] = com[axis] - at, com_velocity[axis] - moving
+        points[ORIGIN, axis], points[ORIGIN_VELOCITY, axis] = -at, -moving
