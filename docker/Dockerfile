@@ -23,7 +23,9 @@ RUN /usr/bin/python3 -m venv --system-site-packages --upgrade-deps "${VIRTUAL_EN
     && python -m colcon build --metas src/surefoot/colcon.meta \
     && rm -rf build log
 
-ENV ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_HOME=/tmp/ros
+ENV ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_HOME=/tmp/ros NUMBA_CACHE_DIR=/tmp/numba
 USER 1000
+# Compiles the kernels, so that no container has to.
+RUN . /ws/install/setup.bash && python -c "import surefoot as s; s.Controller(s.Robot.load('reference'))"
 ENTRYPOINT ["/bin/bash", "-c", "source /ws/install/setup.bash && exec \"$@\"", "--"]
 CMD ["ros2", "launch", "surefoot_ros", "sim.launch.py"]

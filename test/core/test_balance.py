@@ -17,7 +17,8 @@ from surefoot.signals import Side, Swing
 
 OMEGA, DT = 3.5, 0.002
 AT_REST = SimpleNamespace(com=0j, dcm=0j, zmp=0j)
-ONE_FOOT = Support((Pose(), Pose()), (True, False), Tread(0j, 0.1 + 0.05j))
+TREADS = (Tread(0j, 0.1 + 0.05j),) * 2
+ONE_FOOT = Support((Pose(), Pose()), (1, 0), TREADS)
 points = st.complex_numbers(max_magnitude=0.6)
 soles = st.builds(Pose, points, st.just(0), st.floats(-0.5, 0.5))
 
@@ -63,10 +64,15 @@ def test_the_integral_does_not_wind_up():
 def test_the_clamped_zmp_lies_in_the_hull_of_the_loaded_soles(left, right, contact, point):
     right = right.shifted(-1.3j)
     loaded = [foot for foot, touching in zip((left, right), contact, strict=True) if touching]
-    support = Support((left, right), contact, Tread(0j, 0.1 + 0.05j))
+    support = Support((left, right), contact, TREADS)
     assert supports(loaded, (0.2, 0.1), support.clamp(point))
     for foot in loaded:
         assert support.clamp(foot.xy) == pytest.approx(foot.xy)
+
+
+def test_the_zmp_comes_no_nearer_to_a_foot_than_its_load_allows():
+    support = Support((Pose(0.1j), Pose(-0.1j)), (1, 0.25), TREADS)
+    assert support.clamp(-1j) == pytest.approx(0.75 * 0.1j - 0.25 * 0.1j - 0.05j)
 
 
 def test_a_push_is_noticed_and_a_slight_one_ignored():

@@ -89,7 +89,7 @@ def test_a_stored_scenario_plays_and_flags_override_it(tmp_path):
     status, summary, errors = walk(tmp_path, "--scenario", scenario, "--seed", 4)
     assert (status, summary["robot"], summary["arrived"]) == (0, "robot-1", True)
     assert summary["final_pose"] == pytest.approx((0.2, 0, 0, 0), abs=0.05)
-    assert "clamped to (0.707, 0, 0)" in errors
+    assert "clamped to (1.36, 0, 0)" in errors
     assert read_log(tmp_path / "log.mcap").header.scenario["seed"] == 4
 
 

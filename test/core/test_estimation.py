@@ -64,9 +64,20 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
     Q = dt * np.diag(np.repeat([0, noise.acceleration_noise, *[noise.slip_noise] * 2], 3) ** 2)
     R = np.diag(np.repeat([noise.position_noise, noise.velocity_noise], 6) ** 2)
     for _ in range(50):
-        acceleration, legs = rng.normal(size=3), rng.normal(size=(4, 3))
+        acceleration, legs = rng.normal(size=3), 0.01 * rng.normal(size=(4, 3))
         ours.update(acceleration, legs, (True, True), dt)
         x, P = F @ (x + dt * v.T @ acceleration), F @ P @ F.T + Q
         K = P @ H.T @ np.linalg.inv(H @ P @ H.T + R)
         x, P = x + K @ (legs.ravel() - H @ x), (np.eye(12) - K @ H) @ P
     np.testing.assert_allclose(ours.state.ravel(), x, atol=1e-9)
+
+
+def test_a_skid_is_ignored_but_a_lasting_disagreement_is_not(config):
+    ours, soles = BaseFilter(config.estimator, np.zeros(3), np.zeros((2, 3))), np.zeros((4, 3))
+    soles[2, 0], speeds = 1.0, []
+    for _ in range(500):
+        soles[0] += 0.002 * soles[2]
+        ours.update(np.zeros(3), soles, (True, False), 0.002)
+        speeds.append(ours.state[1, 0])
+    assert abs(speeds[50]) < 0.05
+    assert speeds[-1] == pytest.approx(-1, abs=0.05)

@@ -74,7 +74,7 @@ def test_the_rehearsal_foretells_what_the_simulator_needs(robot):
         samples.append((trial.sim.data.actuator_force.copy(), trial.sim.data.qvel[6:].copy()))
     torque, speed = np.percentile(np.abs(samples), 98, axis=0)
     gait = trial.config.gait
-    needs = rehearse(robot, Stride(gait.step_time, gait.double_support, gait.swing_height, 0.4))
+    needs = rehearse(robot, Stride.of(gait)._replace(vx=0.4))
     roll, pitch, knee, ankle = robot.legs[0].joints[1:5]
     np.testing.assert_allclose(needs.torque[[roll, knee]], torque[[roll, knee]], rtol=0.2)
     np.testing.assert_allclose(

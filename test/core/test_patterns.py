@@ -10,17 +10,19 @@ from scipy.signal import lsim
 from plans import first_plan, standing
 from shapes import supports
 from surefoot.config import Config
+from surefoot.model.reach import Reach
+from surefoot.model.style import Style
 from surefoot.patterns.gait import Gait
 from surefoot.patterns.generator import PatternGenerator
 from surefoot.patterns.swing import SwingPath, quintic
-from surefoot.poses import Pose
-from surefoot.signals import Phase, State
+from surefoot.poses import Pitch, Pose
+from surefoot.signals import Phase, Side, State
 
 DT = 0.002
-each_generator = pytest.mark.parametrize("generator", ["dcm", "preview"])
+each_generator = pytest.mark.parametrize("generator", ["mpc", "dcm", "preview"])
 
 
-def make_pattern(robot, generator, velocity=(0.4, 0.1, 0.2)):
+def make_pattern(robot, generator, velocity=(0.25, 0.1, 0.2)):
     config = Config.for_robot(robot, {"pattern.generator": generator})
     return PatternGenerator(robot, config).generate(first_plan(robot, config, velocity))
 
@@ -60,19 +62,24 @@ def test_the_quintic_is_the_hermite_polynomial(ends, share):
     np.testing.assert_allclose(quintic(ends[:3], ends[3:], 0.4, dt), expected, atol=1e-6)
 
 
-def swing(config, dt, moved):
+def path_of(robot, config, feet, pitch=0.0, speed=0.0):
+    style = Style.at(robot, config.gait, speed)
+    return SwingPath(Side.LEFT, feet, Pitch(pitch), style, Reach(robot), config.gait)
+
+
+def swing(robot, config, dt, moved):
     """Return x and z of position, velocity and acceleration, the landing moving at half time."""
-    path, rows = SwingPath(Pose(), 0.4, config.gait), []
+    path, rows = path_of(robot, config, (Pose(), Pose(-0.3j))), []
     for time in np.arange(0, 0.4 - dt / 2, dt):
         landing = Pose(0.3 + moved * (time > 0.2), 0, 0.2)
-        rows.append([(p.xy.real, p.z) for p in path.advance(landing, 0.4 - time, dt)])
+        rows.append([(p.xy.real, p.z) for p in path.advance(landing, 0.0, 0.4 - time, dt)])
     return np.swapaxes(rows, 0, 1)
 
 
 @pytest.mark.parametrize("moved", [0, 0.15])
-def test_the_swing_is_continuous_in_acceleration_and_never_pauses(config, moved):
-    position, velocity, acceleration = swing(config, DT, moved)
-    finer = swing(config, DT / 10, moved)[2]
+def test_the_swing_is_continuous_in_acceleration_and_never_pauses(robot, config, moved):
+    position, velocity, acceleration = swing(robot, config, DT, moved)
+    finer = swing(robot, config, DT / 10, moved)[2]
     # A jump would be as large with finer steps.
     assert abs(np.diff(finer, axis=0)).max() < 0.15 * abs(np.diff(acceleration, axis=0)).max()
     np.testing.assert_allclose(np.gradient(position, DT, axis=0)[1:-1], velocity[1:-1], atol=5e-3)
@@ -83,15 +90,31 @@ def test_the_swing_is_continuous_in_acceleration_and_never_pauses(config, moved)
     assert velocity[at_apex, 0] > 1
 
 
+@pytest.mark.parametrize(("start", "end"), [(-0.4 + 0.2j, 0.5), (-0.5, 0.4 + 0.3j)])
+def test_a_step_across_and_the_next_go_around_the_standing_foot(robot, config, start, end):
+    path, (length, width) = path_of(robot, config, (Pose(start), Pose())), robot.soles[0].size
+    way = np.array([path.advance(Pose(end), 0, 0.4 - t, DT)[0].xy for t in np.arange(0, 0.4, DT)])
+    assert way[abs(way.real) < length].imag.min() > width
+    assert way[-1] == pytest.approx(end)
+
+
 def play(robot, config, lateness):
     """Play a pattern on feet that touch down `lateness` after their time.
 
     Returns the phases with the times at which they began, and the lowest that a foot was sent.
     """
     pattern, rest = make_pattern(robot, "dcm"), standing(robot)
-    unused = dict.fromkeys(["configuration", "velocity", "com_height", "com_climb", "foot_forces"])
+    unused = dict.fromkeys(["configuration", "velocity", "com_height", "com_climb"])
     state = State(
-        time=0.0, com=0j, com_velocity=0j, zmp=0j, dcm=0j, feet=rest.feet, contact=(), **unused
+        time=0.0,
+        com=0j,
+        com_velocity=0j,
+        zmp=0j,
+        dcm=0j,
+        feet=rest.feet,
+        contact=(),
+        foot_forces=(0, 0),
+        **unused,
     )
     gait = Gait(robot, config, state)
     gait.follow(pattern)

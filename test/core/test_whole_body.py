@@ -1,3 +1,4 @@
+import gc
 import itertools
 from dataclasses import replace
 
@@ -7,76 +8,114 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+from transforms3d.axangles import axangle2mat
 
-from surefoot.whole_body import qp as solvers
-from surefoot.whole_body.cone import wrench_cone
+from surefoot.garbage import frozen_heap
+from surefoot.signals import Side
 from surefoot.whole_body.controller import WholeBodyController
 from surefoot.whole_body.limits import JointLimits
 from surefoot.whole_body.problem import WholeBodyProblem
-from surefoot.whole_body.qp import INFINITY, Qp, SolveError, make_solver
+from surefoot.whole_body.qp import Qp, SolveError, WarmSolver, solve_daqp
+from surefoot.whole_body.wrenches import patch_cone
 from trial import Trial
 
 each_solver = pytest.mark.parametrize("solver", ["daqp", "quadprog"])
+AT_REST = np.zeros(40)  # the reference robot's last solution
 
 
 @pytest.fixture(scope="module")
 def targets(robot):
-    """Motion targets from the first steps of a walk, through a hard push."""
+    """Motion targets from the first steps of a walk from heel to toe, through a hard push."""
     trial, found = Trial(robot), []
-    trial.controller.walk(0.4, 0, 0.3)
-    for index in range(36):
-        trial.run(0.05)
+    trial.controller.walk(0.7, 0, 0.3)
+    for index in range(80):
+        trial.run(0.03)
         found.append(trial.controller._trace[1])
-        if index == 22:
+        if index == 60:
             trial.sim.push(0.7, 0)
+    edges = {t.pitches[side].edge for t in found for side in (0, 1) if t.contact[side]}
+    assert edges > {-1, 0, 1}
     return found
 
 
-def test_the_cone_holds_exactly_the_wrenches_of_four_corner_forces():
+@pytest.mark.parametrize("share", [1, 0.4, 0])
+def test_the_cone_holds_exactly_the_wrenches_of_four_corner_forces(share):
     size, mu, rng = (0.2, 0.1), 0.6, np.random.default_rng(0)
     rays = [
-        np.r_[force, np.cross((x * size[0] / 2, y * size[1] / 2, 0), force)]
+        np.r_[force, np.cross((x * share * size[0] / 2, y * size[1] / 2, 0), force)]
         for x, y, a, b in itertools.product((1, -1), repeat=4)
         for force in [(a * mu, b * mu, 1)]
     ]
-    wrenches = rng.normal((0, 0, 1, 0, 0, 0), (0.3, 0.3, 0, 0.03, 0.06, 0.04), (200, 6))
+    variables = rng.normal((0, 0, 1, 0, 0, 0), (0.3, 0.3, 0, 0.03, 0.06, 0.02), (100, 6))
+    variables[:, 4] *= bool(share)
+    wrenches = variables * (1, 1, 1, 1, share, 1)
     possible = [linprog(np.zeros(16), A_eq=np.transpose(rays), b_eq=w).success for w in wrenches]
-    assert 40 < sum(possible) < 160
-    assert (wrenches @ wrench_cone(size, mu).T <= 0).all(axis=1).tolist() == possible
+    assert 20 < sum(possible) < 80
+    assert (variables @ patch_cone(size, mu, share).T <= 0).all(axis=1).tolist() == possible
 
 
-def test_both_solvers_and_the_shortcut_agree(robot, config, targets):
-    problem, shortcuts = WholeBodyProblem(robot, config.whole_body), 0
+def test_warm_and_cold_solvers_agree(robot, config, targets):
+    problem, warm, bound = WholeBodyProblem(robot, config), WarmSolver("daqp"), 0
     for target in targets:
-        qp = problem.build(target)
-        shortcuts += solvers._solve_if_slack(qp) is not None
-        expected = problem.torques(solvers._solve_daqp(qp))
-        for name in ("daqp", "quadprog"):
-            np.testing.assert_allclose(problem.torques(make_solver(name)(qp)), expected, atol=0.05)
-    assert 0 < shortcuts < len(targets)
+        qp = problem.build(target, AT_REST)
+        x, multipliers = solve_daqp(qp)
+        bound += multipliers.any()
+        theirs, their_multipliers = WarmSolver("quadprog")._solve_cold(qp)
+        assert (multipliers * their_multipliers >= 0).all()
+        for solution in (warm(qp), theirs):
+            np.testing.assert_allclose(problem.torques(solution), problem.torques(x), atol=0.05)
+    assert 0 < bound < len(targets)
+
+
+@given(st.integers(0, 10**6))
+def test_the_warm_solver_finds_the_optimum_from_any_active_set(seed):
+    rng, solver = np.random.default_rng(seed), WarmSolver("daqp")
+    for _ in range(4):
+        root, A = rng.normal(size=(8, 6)), np.vstack([np.eye(6), rng.normal(size=(5, 6))])
+        qp = Qp(root.T @ root, 3 * rng.normal(size=6), A, -rng.random(11), rng.random(11))
+        np.testing.assert_allclose(solver(qp), solve_daqp(qp)[0], atol=1e-5)
+
+
+def test_a_steady_walk_needs_no_cold_solve_and_leaves_no_garbage(robot):
+    trial = Trial(robot)
+    controller, sim = trial.controller, trial.sim
+    controller.walk(0.6, 0, 0)
+    trial.run(2)
+    controller._whole_body._solver._solve_cold = None
+    with frozen_heap():
+        gc.disable()
+        try:
+            for _ in range(1000):
+                sim.command(controller.tick(sim.sense()))
+                sim.step()
+            assert len(gc.get_objects()) < 500  # the last plan and pattern
+        finally:
+            gc.enable()
+    assert controller.mode == "walking"
 
 
 def test_the_solution_obeys_mujocos_dynamics_and_the_torque_limits(robot, config, targets):
-    problem, sim = (
-        WholeBodyProblem(robot, config.whole_body),
-        Trial(robot, {"sim.mass_scale": 1}).sim,
-    )
-    model, data, nv = sim.model, sim.data, sim.model.nv
+    problem, sim = WholeBodyProblem(robot, config), Trial(robot, {"sim.mass_scale": 1}).sim
+    model, data = sim.model, sim.data
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
     for target in targets:
-        x = make_solver("daqp")(problem.build(target))
+        x = WarmSolver("daqp")(problem.build(target, AT_REST))
         assert np.all(abs(problem.torques(x)) <= robot.torque_limits + 1e-3)
         q, v = target.configuration, target.velocity
         data.qpos, data.qvel = np.r_[q[:3], q[6], q[3:6], q[7:]], v
         mujoco.mju_rotVecQuat(data.qvel[:3], v[:3].copy(), data.qpos[3:7])
         data.ctrl, data.qfrc_applied = problem.torques(x), 0
         mujoco.mj_forward(model, data)
-        for name, wrench in zip(("LEFT", "RIGHT"), x[nv:].reshape(2, 2, 3), strict=True):
-            site, body = data.site(name), model.site(name).bodyid[0]
-            force, torque = robot.weight * wrench @ site.xmat.reshape(3, 3).T
-            mujoco.mj_applyFT(model, data, force, torque, site.xpos, body, data.qfrc_applied)
+        for side in (side for side in Side if target.contact[side]):
+            site, body = data.site(side.name), model.site(side.name).bodyid[0]
+            along, edge = site.xmat[::3], target.pitches[side].edge
+            wrench = x[-12:].reshape(2, 6)[side] * (1, 1, 1, 1, 1 - abs(edge), 1)
+            level = axangle2mat((0, 0, 1), np.arctan2(along[1], along[0]))
+            force, torque = robot.weight * wrench.reshape(2, 3) @ level.T
+            point = site.xpos + edge * robot.sole_corner.real * along
+            mujoco.mj_applyFT(model, data, force, torque, point, body, data.qfrc_applied)
         mujoco.mj_forward(model, data)
-        np.testing.assert_allclose(data.qacc[3:], x[3:nv], atol=0.02)
+        np.testing.assert_allclose(data.qacc[6:], x[:-12], atol=0.02)
 
 
 @given(start=st.floats(0, 1), push=st.sampled_from([-1e4, 1e4]))
@@ -84,8 +123,10 @@ def test_joints_driven_at_their_stops_keep_their_limits(robot, start, push):
     model, limits = robot.model, JointLimits(robot)
     lower, upper = model.lowerPositionLimit[7:], model.upperPositionLimit[7:]
     q, v = lower + start * (upper - lower), np.zeros(len(lower))
+    bounds = np.empty((2, len(lower)))
     for _ in range(300):
-        v += 0.002 * np.clip(push, *limits.accelerations(q, v))
+        limits.bound(q, v, *bounds)
+        v += 0.002 * np.clip(push, *bounds)
         q += 0.002 * v
         assert np.all(abs(v) <= model.velocityLimit[6:] + 1e-9)
         assert np.all((lower - 0.005 < q) & (q < upper + 0.005))
@@ -93,14 +134,16 @@ def test_joints_driven_at_their_stops_keep_their_limits(robot, start, push):
 
 @each_solver
 def test_an_infeasible_problem_gives_the_solvers_reason(solver):
-    lower, upper = np.array([0, 0, 5.0]), np.array([1, 1, 5.0])
+    lower, upper = np.array([0, 0, 5.0]), np.array([1, 1, 6.0])
     with pytest.raises(SolveError, match=f"{solver}: (infeasible|constraints are inconsistent)"):
-        make_solver(solver)(Qp(np.eye(2), np.zeros(2), np.ones((1, 2)), lower, upper, 1))
+        WarmSolver(solver)(Qp(np.eye(2), np.zeros(2), np.r_[np.eye(2), [[1, 1]]], lower, upper))
 
 
 def test_a_failed_solve_first_drops_the_joint_limits(robot, config, targets, monkeypatch, caplog):
-    impossible = np.full(28, 1e5), np.full(28, INFINITY)
-    monkeypatch.setattr(JointLimits, "accelerations", lambda *_: impossible)
+    def impossible(limits, q, v, least, greatest):
+        least[:28], greatest[:28] = 1e5, 2e5
+
+    monkeypatch.setattr(JointLimits, "bound", impossible)
     command = WholeBodyController(robot, config).solve(targets[3])
     assert command.fallback == "daqp: infeasible; dropped the position and speed limits"
     assert command.fallback in caplog.text

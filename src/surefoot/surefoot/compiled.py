@@ -7,6 +7,7 @@ only to a kernel's own file: after one to this file, delete those folders.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
@@ -19,7 +20,10 @@ _SINGULAR = 1e-12  # a pivot's share of its diagonal entry
 
 def compiled(function: F) -> F:
     """Sums may be reordered, so that loops vectorise. NaN and infinity behave as in NumPy."""
-    return numba.njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    kernel = numba.njit(error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    with suppress(RuntimeError):  # with no folder to write to, it is compiled on every start
+        kernel.enable_caching()
+    return kernel
 
 
 @compiled

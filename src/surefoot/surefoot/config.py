@@ -79,6 +79,10 @@ class PlannerConfig(Schema):
         0.5, "s", (0, 60), "Silence on `cmd_vel` after which the robot stops; 0 is never."
     )
 
+    @property
+    def placed_speed(self) -> float:
+        return min(self.max_forward, self.max_placed)
+
 
 class PatternConfig(Schema):
     generator: Literal["mpc", "dcm", "preview"] = option("mpc", "How the CoM's path is found.")

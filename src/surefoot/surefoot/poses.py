@@ -27,7 +27,7 @@ class Pose(NamedTuple):
 
 
 Feet: TypeAlias = tuple[Pose, Pose]
-_ON_EDGE = 0.01  # [rad] of pitch, at which only a sole's edge still touches the ground
+_ONTO_EDGE = 0.04  # [rad] of pitch, over which the contact is moved to a sole's edge
 
 
 class Pitch(NamedTuple):
@@ -40,7 +40,8 @@ class Pitch(NamedTuple):
     @property
     def edge(self) -> float:
         """The centre of the contact: −1 at the heel, 0 mid-sole and 1 at the toe."""
-        return min(max(self.angle / _ON_EDGE, -1.0), 1.0)
+        share = min(max(self.angle / _ONTO_EDGE, -1.0), 1.0)
+        return share * (2 - abs(share))
 
 
 Pitches: TypeAlias = tuple[Pitch, Pitch]

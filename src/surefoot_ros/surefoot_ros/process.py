@@ -1,6 +1,5 @@
 """Run nodes in this process: `python -m surefoot_ros NODE… --ros-args …`."""
 
-import gc
 import logging
 import os
 import signal
@@ -12,6 +11,7 @@ from itertools import takewhile
 from threading import Event
 
 from surefoot.errors import InputError, RunError, unknown
+from surefoot.garbage import frozen_heap
 from surefoot.interruption import interruption
 from surefoot_ros.graph import NODES
 
@@ -58,9 +58,7 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
             node.start()
         if all(node.in_background for node in nodes):
             os.nice(10)
-        gc.collect()
-        gc.freeze()  # or else each full collection takes many ticks
-        stack.callback(gc.unfreeze)
+        stack.enter_context(frozen_heap())
         max(nodes, key=lambda node: node.keeps_time).run(interrupted)
 
 

@@ -14,7 +14,7 @@ _SHORTEST = 0.5  # share of the swing that hurrying must leave
 _HURRY = (0.0, 0.125, 0.25, 0.5, 0.75, 1.0)  # shares of the time that can be spared
 # The cost of a step moved by one leg length is 1.
 _SHORTFALL_COST = 30.0
-_HURRY_COST = 0.1  # per 1/ω of time cut
+_HURRY_COST = 0.4  # per 1/ω of time cut
 
 
 class StepAdjuster:

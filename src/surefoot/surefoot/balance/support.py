@@ -7,7 +7,7 @@ class Support:
     """The convex hull of a rectangle on each sole, as far as the feet's `loads` allow."""
 
     def __init__(self, feet: Feet, loads: tuple[float, float], treads: tuple[Tread, Tread]) -> None:
-        near = not loads[0]
+        near = 0 if loads[0] else 1
         self._near = treads[near].centre(feet, near), heading(feet[near].yaw), treads[near].corner
         self._far, self._least, self._most = self._near, 1 - loads[0], loads[1]
         if loads[0] and loads[1]:

@@ -11,8 +11,7 @@ from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.poses import midpoint
 from surefoot.signals import Array, MotionTarget, Side
-
-_CONTACT_DAMPING = 40.0  # [1/s]
+from surefoot.whole_body.feet import CONTACT_DAMPING
 
 
 def peer_problem(
@@ -26,7 +25,7 @@ def peer_problem(
         "torque_limits": robot.torque_limits,
         "sole_sizes": [sole.size for sole in robot.soles],
         "friction": friction,
-        "contact_damping": _CONTACT_DAMPING,
+        "contact_damping": CONTACT_DAMPING,
         "configurations": [target.configuration for target in targets],
         "velocities": [target.velocity for target in targets],
         "uprights": [pin.rpy.rpyToMatrix(0.0, 0.0, midpoint(each.feet).yaw) for each in targets],
@@ -87,6 +86,6 @@ def _com_acceleration(robot: Robot, target: MotionTarget, torque: Array) -> Arra
     drifts = [pin.getFrameClassicalAcceleration(model, data, sole, axes).vector for sole in soles]
     wrenches = np.linalg.solve(
         np.block([[M, -J.T], [J, np.zeros((12, 12))]]),
-        np.r_[np.r_[np.zeros(6), torque] - h, -_CONTACT_DAMPING * J @ v - np.concatenate(drifts)],
+        np.r_[np.r_[np.zeros(6), torque] - h, -CONTACT_DAMPING * J @ v - np.concatenate(drifts)],
     )[model.nv :]
     return (wrenches[:3] + wrenches[6:9]) / pin.computeTotalMass(model) + model.gravity.linear

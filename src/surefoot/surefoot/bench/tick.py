@@ -43,6 +43,7 @@ class Timing:
 
     median_us: float
     p99_us: float
+    max_us: float
     ticks: int
     failures: int | None = None
     torque_gap: float | None = None
@@ -113,5 +114,6 @@ def _times(call: Callable[[T], object], inputs: Sequence[T]) -> Array:
 
 
 def _timing(rounds: list[Array]) -> Timing:
-    median, p99 = 1e6 * np.median([np.percentile(times, (50, 99)) for times in rounds], axis=0)
-    return Timing(float(median), float(p99), rounds[0].shape[-1])
+    figures = np.median([np.percentile(times, (50, 99, 100)) for times in rounds], axis=0)
+    median, p99, most = (1e6 * figures).tolist()
+    return Timing(median, p99, most, rounds[0].shape[-1])

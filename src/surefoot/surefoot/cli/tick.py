@@ -14,6 +14,7 @@ _TIMES = {
     "timed": ("timed", "s"),
     "median µs": ("median_us", ".0f"),
     "p99 µs": ("p99_us", ".0f"),
+    "max µs": ("max_us", ".0f"),
     "ticks": ("ticks", "d"),
     "failed": ("failures", "d"),
     "torque gap": ("torque_gap", ".1%"),

@@ -80,7 +80,7 @@ def _prepare(arguments: Namespace) -> Run:
     run_config(robot, from_file.settings, f"{arguments.scenario}: settings")
     config = run_config(robot, scenario.settings, "--set")
     if not scenario.orders and not arguments.scenario:
-        stroll = round(config.planner.cruise * config.planner.max_forward, 2), 0.0, 0.0
+        stroll = round(config.planner.cruise * config.planner.placed_speed, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
     if scenario.duration is not None and scenario.last_event >= scenario.duration:
         logging.warning("the run ends before its order or push at %g s", scenario.last_event)

@@ -7,6 +7,7 @@ from surefoot.config import EstimatorConfig
 from surefoot.signals import Array, Contact
 
 _AIRBORNE = 1e8  # factor on the variances of a foot in the air
+_LONGEST_SKID = 0.3  # [s] after this, it is rather the filter that is wrong
 _OBSERVATION = np.array(
     [
         [-1.0, 0.0, 1.0, 0.0],  # the left sole's position relative to the IMU
@@ -27,23 +28,34 @@ class BaseFilter:
     def __init__(self, config: EstimatorConfig, position: Array, soles: Array) -> None:
         self.state = np.vstack([position, np.zeros(3), soles])
         self._covariance = np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])
-        contacts = [(left, right) for left in (False, True) for right in (False, True)]
-        self._noises = {contact: _noises(config, contact) for contact in contacts}
+        self._process = np.array([0.0, config.acceleration_noise, *[config.slip_noise] * 2]) ** 2
+        self._observation = np.repeat([config.position_noise, config.velocity_noise], 2) ** 2
+        self._skidding = np.zeros(2)  # [s] for each foot
 
     def update(self, acceleration: Array, soles: Array, contact: Contact, dt: float) -> None:
         """Integrate the IMU's acceleration, gravity removed, and correct by the legs.
 
         `soles` holds the four observations as rows, along odometry axes.
         """
-        _update(self.state, self._covariance, acceleration, soles, *self._noises[contact], dt)
+        Q, R = self._process.copy(), self._observation.copy()
+        _doubt(Q, R, self._skidding, self.state, soles, *contact, dt)
+        _update(self.state, self._covariance, acceleration, soles, Q, R, dt)
 
 
-def _noises(config: EstimatorConfig, contact: Contact) -> tuple[Array, Array]:
-    """Return the variances of the process per second, and of the observations."""
-    doubt = np.where(contact, 1.0, _AIRBORNE)
-    process = [0.0, config.acceleration_noise**2, *doubt * config.slip_noise**2]
-    observation = [config.position_noise**2] * 2 + [*doubt * config.velocity_noise**2]
-    return np.array(process), np.array(observation)
+@compiled
+def _doubt(
+    Q: Array, R: Array, skidding: Array, x: Array, soles: Array, left: bool, right: bool, dt: float
+) -> None:
+    """Raise the variances of a foot in the air, and of one that skids, as a hurried one does."""
+    for side, touching in enumerate((left, right)):
+        surprise = 0.0  # the square of its speed, over two standard deviations
+        for axis in range(3):
+            surprise += (x[1, axis] + soles[2 + side, axis]) ** 2 / (4 * R[2 + side])
+        skidding[side] = skidding[side] + dt if touching and surprise > 1 else 0.0
+        doubt = 1 + surprise**2 if 0 < skidding[side] < _LONGEST_SKID else 1.0
+        doubt = min(doubt, _AIRBORNE) if touching else _AIRBORNE
+        Q[2 + side] *= doubt
+        R[2 + side] *= doubt
 
 
 @compiled

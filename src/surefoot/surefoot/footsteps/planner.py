@@ -147,7 +147,7 @@ class FootstepPlanner:
             body, side = self._body_beside(steps[-1]), side.other
         while True:
             wanted = self._wanted(body) if len(steps) < HORIZON else None
-            enough = len(steps) >= _TO_CATCH * status.stumbling
+            enough = len(steps) >= _TO_CATCH or not status.stumbling
             if wanted is None and enough and not velocity.any() and self._side_by_side(feet):
                 return tuple(steps)
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)

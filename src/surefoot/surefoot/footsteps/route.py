@@ -61,8 +61,10 @@ class Route:
             if status.phase is Phase.STAND:
                 self._begin(status)
             return
-        if status.stumbling and status.phase is not Phase.DOUBLE_SUPPORT and not self.finished:
-            raise OffCourseError(f"footstep {self.taken}: the robot had to catch a push")
+        if status.stumbling and status.phase is not Phase.DOUBLE_SUPPORT:
+            raise OffCourseError(
+                f"after {self.taken} footsteps, the robot had to step out of a push"
+            )
         landed = status.step_count - self._first_count - (status.phase is Phase.SINGLE_SUPPORT)
         if (landed := min(landed, len(self._placements))) > self.taken:
             side, pose = self._placements[landed - 1]

@@ -20,8 +20,8 @@ class SpeedLimits:
 
     def __init__(self, config: Config, placed: bool = False) -> None:
         planner = config.planner
-        if placed and planner.max_placed < planner.max_forward:
-            planner = planner.model_copy(update={"max_forward": planner.max_placed})
+        if placed:
+            planner = planner.model_copy(update={"max_forward": planner.placed_speed})
         self._upper = np.array([planner.max_forward, planner.max_sideways, planner.max_yaw_rate])
         self._lower = -np.array([planner.max_backward, planner.max_sideways, planner.max_yaw_rate])
         self._planner, self._step_time = planner, config.gait.step_time

@@ -95,7 +95,8 @@ def _feet(style: Style, stride: Stride) -> tuple[Array, Array, Points]:
     since_lift_off = (steps - (0, 1)) % 2
     swing = np.minimum(since_lift_off / (1 - double), 1.0)
     moved = _eased([0, 0.5, 1], [0, 0.5, 1], [0, CRUISE, 0])(swing)
-    opened = np.where(steps < 1, moved[:, :1], 1 - moved[:, 1:])
+    turned = _eased([0, 1], [0, 1], [0, 0])(swing)
+    opened, splayed = (np.where(steps < 1, way[:, :1], 1 - way[:, 1:]) for way in (moved, turned))
     signs, (vx, vy, turn) = np.array([1, -1]), np.array(stride[-3:]) * stride.step_time
     x = vx * (2 * moved - since_lift_off - (1 + double) / 2)
     y = signs * (style.width / 2 + abs(vy) * opened)
@@ -113,7 +114,7 @@ def _feet(style: Style, stride: Stride) -> tuple[Array, Array, Points]:
     loads = np.clip(np.minimum(landed, (2 - since_lift_off) / double), 0.0, 1.0).round(9)
     on_sole = np.interp(since_lift_off, (1, 2 - double), (style.heel.offset, style.toe.offset))
     zmp = (loads * (x + on_sole.real + 1j * (y + signs * on_sole.imag))).sum(axis=1)
-    return np.stack([x + ahead, y, z, pitch, signs * abs(turn) * opened], axis=-1), loads, zmp
+    return np.stack([x + ahead, y, z, pitch, signs * abs(turn) * splayed], axis=-1), loads, zmp
 
 
 def _eased(times: list[float], values: list[float], rates: list[float]) -> BPoly:

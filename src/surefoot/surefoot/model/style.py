@@ -9,10 +9,8 @@ from surefoot.poses import Tread
 CRUISE = 1.5  # a swinging foot's top speed, over its mean; the path of least jerk has 1.875
 # Of a full roll. The pitches are those of a stride as long as the leg, and go with its root.
 _TOE_OFF, _HEEL_STRIKE = 0.62, 0.28  # [rad]
-_HEEL, _TOE = (
-    -0.5 - 0.15j,
-    0.65 - 0.25j,
-)  # the ZMP's way, as shares of the tread's front outer corner
+# The ZMP's way, as shares of the tread's front outer corner. It keeps a little to the inside.
+_HEEL, _TOE = -0.5 - 0.15j, 0.65 - 0.25j
 _RESERVE = 0.15  # by which racing keeps it further from the toe
 _NARROWING = 0.15  # share of the width
 _ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land further inward

@@ -84,7 +84,7 @@ class Gait:
             side = origin.step.side
             self._offset = self._feet[side].xy - origin.feet[side].xy
         else:
-            self._clock = (self._time - origin.time) * origin.stumbling
+            self._clock = self._time - origin.time if origin.stumbling else 0.0
         self._span, self._coming = pattern.spans[0], deque(pattern.spans[1:])
         self._dcms, self._zmps = pattern.dcm.tolist(), pattern.zmp.tolist()
         self._period = pattern.period
@@ -161,12 +161,10 @@ class Gait:
         if self._path:
             transfer = self._coming[0]
             self._clock = min(self._clock, (transfer.start + transfer.end) / 2)
-            left, side = (
-                (span.end - self._clock) / (self._path.usual - self._hurried),
-                span.step.side,
-            )
-            touching = left < _DUE and state.foot_forces[side] > self._touch
-            if touching or (left < _EARLIEST_TOUCHDOWN and state.contact[side]):
+            side = span.step.side
+            to_go = (span.end - self._clock) / (self._path.usual - self._hurried)
+            touching = to_go < _DUE and state.foot_forces[side] > self._touch
+            if touching or (to_go < _EARLIEST_TOUCHDOWN and state.contact[side]):
                 self._begin(self._coming.popleft(), state)
         elif not self._coming:
             self._clock = min(self._clock, span.end)

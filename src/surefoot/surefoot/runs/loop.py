@@ -10,6 +10,7 @@ from typing import Protocol
 from tqdm import tqdm
 
 from surefoot.controller import Controller
+from surefoot.garbage import frozen_heap
 from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
 from surefoot.messages import encode
@@ -83,7 +84,7 @@ class Playback:
     def __init__(self, run: Run, sim: Simulator, link: Link) -> None:
         self._run, self._sim, self._link = run, sim, link
         self._orders, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
-        self._duration = run.scenario.time_limit(run.config.planner.max_forward)
+        self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
         self._trace_ticks = round(TRACE_PERIOD / run.config.control.period)
         self._joint_states = Throttle(_JOINT_STATE_PERIOD)
         self._fallbacks = 0
@@ -95,6 +96,7 @@ class Playback:
             show = stack.enter_context(open_viewer(sim)) if self._run.view else lambda: True
             progress = stack.enter_context(_progress_bar(self._duration))
             log = LogWriter(self._run.log_path, self._header())
+            stack.enter_context(frozen_heap())
             started = time.perf_counter()
             try:
                 while True:

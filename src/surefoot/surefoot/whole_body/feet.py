@@ -17,7 +17,7 @@ from surefoot.model.robot import Robot
 from surefoot.signals import Array, MotionTarget, Side
 
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
-_CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
+CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
 _ROCKER_GAIN = 0.14  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
 _LIGHTEST = 0.2  # share of those gains on a foot that has only just landed
 _TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
@@ -69,7 +69,7 @@ class FootTask:
         self._weights[:] = self._standing
         grip, pitch = max(target.loads[self._side], _LIGHTEST), target.pitches[self._side]
         edge = pitch.edge
-        gains = grip * _CONTACT_DAMPING, grip * abs(edge) * self._rocker_bandwidth
+        gains = grip * CONTACT_DAMPING, grip * abs(edge) * self._rocker_bandwidth
         place = _stand(self._rows, *self._measure(), self._toe * edge, self._edge, *gains, *pitch)
         return Patch(*place, 1 - abs(edge))
 

@@ -5,6 +5,7 @@ import pinocchio as pin
 
 from surefoot.compiled import add_scaled, compiled
 from surefoot.config import WholeBodyConfig
+from surefoot.model.posture import Posture
 from surefoot.model.robot import Robot
 from surefoot.signals import Array
 from surefoot.whole_body.qp import Qp
@@ -103,11 +104,12 @@ class _Arms:
 
         No arm moves toward the body.
         """
-        outward = np.zeros(len(self._room[0]))
+        outward, posture = (
+            np.zeros(len(self._room[0])),
+            Posture(self._robot.model, self._robot.standing.configuration),
+        )
         for arm in self._robot.arms:
-            side = self._robot.model.createData()
-            pin.forwardKinematics(self._robot.model, side, self._robot.standing.configuration)
-            outward[arm] = np.sign(side.oMi[arm[-1] + 2].translation[1]) * self._linear[1, arm]
+            outward[arm] = np.sign(posture.origin(arm[-1])[1]) * self._linear[1, arm]
         columns = []
         for effect in (self._angular[1], -self._angular[1], -self._angular[0], self._angular[0]):
             room = np.minimum(np.where(effect > 0, self._room[1], self._room[0]), 1.0)

@@ -44,7 +44,10 @@ class FootWrench:
         self._cone, self._fz = qp.A[row : row + CONE_ROWS, first : first + 6], first + 2
         self._cone_bounds = qp.upper[row : row + CONE_ROWS]
         length, width = _CONE_SIZE * np.array(robot.soles[side].size)
-        size, friction = (length, width * (robot.rolls_ankles or 0.02)), config.whole_body.friction
+        size, friction = (
+            (length, width if robot.rolls_ankles else 0.02 * width),
+            config.whole_body.friction,
+        )
         self._cones = np.array([patch_cone(size, friction, share) for share in (0.0, 1.0)])
         levers = np.repeat([1.0, robot.leg_length**2], 3)
         self._cost, self._usual_cost, costs[1] = costs[0], _WEIGHTS / levers, _STEADINESS / levers

@@ -1,0 +1,16 @@
+"""Keeping the garbage collector out of a control loop."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def frozen_heap() -> Iterator[None]:
+    """Exempt all that exists by now. A full collection of that would take many ticks."""
+    gc.collect()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
