@@ -194,9 +194,10 @@ class Gait:
         self._dcm_at_touchdown = self._sample(self._dcms, self._span.end) + xy
 
     def _fit_rolling(self, style: Style) -> None:
-        side = self._span.step.side
+        step = self._span.step
+        footholds = with_foot(self._feet, step.side, self._planned.shifted(self._offset))
         self._rolling.fit(
-            style, with_foot(self._feet, side, self._planned.shifted(self._offset)), side
+            style, footholds, step.side, step.velocity.item(0) * self._config.step_time
         )
 
     def _update_swing(self, path: SwingPath, dt: float) -> Swing:

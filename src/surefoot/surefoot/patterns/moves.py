@@ -15,6 +15,7 @@ class Moves:
 
     There is a knot at the start, and in the middle and at the end of each span. x begins with two
     variables for each of the `swings`: the spans of the next few steps that have not lifted off.
+    The `transfers` are the double supports that have not begun, up to that of the last such step.
     """
 
     def __init__(
@@ -29,6 +30,8 @@ class Moves:
         self._spans, self._tread = spans, tread
         ahead = enumerate(spans[1:], start=1)
         self.swings = [index for index, span in ahead if span.phase is Phase.SINGLE_SUPPORT][:steps]
+        after_air = [1] if spans[0].phase is Phase.SINGLE_SUPPORT else []
+        self.transfers = after_air + [index + 1 for index in self.swings]
         self.of_steps = slice(2 * len(self.swings))
         self._owners = np.maximum(np.arange(2 * len(spans) + 1) - 1, 0) // 2  # each knot's span
         self._supports = _halved([spans[0].support[0], *(span.support[1] for span in spans)])

@@ -54,7 +54,7 @@ class MpcPlanner:
     ) -> tuple[Array, Array]:
         """Solve again with the steps' durations as variables too, linearised about these."""
         omega, knots, steps = self._robot.omega, moves.knots(x), len(moves.swings)
-        timed = [*moves.swings, *(index + 1 for index in moves.swings)]
+        timed = [*moves.swings, *moves.transfers]
         nudged = [durations, *(durations + _NUDGE * np.eye(len(durations))[timed])]
         dcms = np.array([dcm_weights(_knot_times(each), omega) @ knots for each in nudged])
         per_second = (dcms[1:] - dcms[0]) / _NUDGE
@@ -62,7 +62,9 @@ class MpcPlanner:
             moves, origin, durations, per_second, per_second @ (usual - durations)[timed]
         )
 
-        shortest, longest = np.repeat([_SWINGS, _TRANSFERS], steps, axis=0).T * usual[timed]
+        shortest, longest = (
+            np.transpose([_SWINGS] * steps + [_TRANSFERS] * len(moves.transfers)) * usual[timed]
+        )
         needed = np.sqrt(6 * moves.ways(x) / _FOOT_ACCELERATION)  # by a quintic
         shortest[:steps] = np.clip(needed, shortest[:steps], usual[moves.swings])
         lower, upper = shortest - usual[timed], longest - usual[timed]

@@ -12,6 +12,7 @@ _LOADING = 0.6  # over which a foot takes on weight, or gives it up
 _FLATTENING = 0.8  # the least in which a sole comes down from its heel
 _TOE_OFF = 1.0  # after lift-off, by when a heel would have risen all the way
 _WAITING = 0.1  # share of the usual rate, at which a foot that is early takes on weight
+_CATCHING = 0.1  # [leg lengths] a step that is so much longer than planned no longer rolls
 _TOUCHING = 1e-3  # [weight]
 _SETTLING = 0.6  # share of a step over which the CoM's height is led to a new one
 _FLAT = Pitch()
@@ -39,12 +40,22 @@ class Rolling:
         self._cadence, self._settling = math.tau / step_time, _SETTLING * step_time
         self._transfer = style.double_support * step_time
 
-    def fit(self, style: Style, footholds: Feet, side: Side) -> None:
-        """Suit the step of this side, when it lifts off and whenever its landing moves."""
+    def fit(self, style: Style, footholds: Feet, side: Side, planned_stride: float) -> None:
+        """Suit the step of this side, when it lifts off and whenever its landing moves.
+
+        A step that is lengthened to catch the robot lands flat, to brake with all of its sole at
+        once. And the knees bend again, so that it reaches the ground in time.
+        """
         self.style, self._transfer = style, style.double_support * style.gait.step_time
         step = side.outward(relative(footholds[side.other], footholds[side]).xy)
-        self._toe_off, self.heel_strike = style.pitches(step.real)
-        self._wanted_height, self._wanted_bob = style.com_height(abs(step - 1j * style.width))
+        self._toe_off, heel_strike = style.pitches(step.real)
+        lengthened = (step.real - planned_stride) / (_CATCHING * style.robot.leg_length)
+        calm = min(max(2 - 2 * lengthened, 0.0), 1.0)
+        self.heel_strike, crouching = (
+            calm * heel_strike,
+            style._replace(rolling=calm * style.rolling),
+        )
+        self._wanted_height, self._wanted_bob = crouching.com_height(abs(step - 1j * style.width))
 
     def swing(self, side: Side, remaining: float) -> None:
         self._aims[side] = self.heel_strike, remaining
