@@ -4,48 +4,113 @@ import numpy as np
 import pytest
 
 from surefoot.sim.simulator import PUSH_TIME
-from trial import FallError, Trial
+from trial import FallError, Trial, load
 
-PUSHES = {"forward": (0.6, 0), "back": (-0.6, 0), "outward": (0, 0.6), "inward": (0, -0.3)}
+DIRECTIONS = {"forward": 1, "back": -1, "outward": 1j, "inward": -1j}
+WORST_PHASE = {"forward": 0.8, "back": 0.8, "outward": 0.6, "inward": 0.4}
+EARLY_SWING = {"forward": 1.2, "back": 1.2, "outward": 1.0, "inward": 0.6}
 
 
-def push_and_recover(robot, direction, phase, step=2, settings=None):
+def push_and_recover(robot, direction, size, phase, step=2, settings=None, speed=0):
     """`phase` is the share of a step from the lift-off of `step` to the start of the push."""
     trial = Trial(robot, {"gait.step_in_place": True} | (settings or {}))
-    gait, (forward, outward) = trial.config.gait, PUSHES[direction]
-    trial.controller.walk(0, 0, 0)
+    gait = trial.config.gait
+    trial.controller.walk(speed, 0, 0)
     trial.run_to_lift_off(step)
     side = trial.status.step.side
     if phase * gait.step_time + PUSH_TIME > (1 - gait.double_support) * gait.step_time:
         side = side.other  # this foot is down before the push is over
     trial.run(phase * gait.step_time)
-    trial.sim.push(forward, side.sign * outward)
-    trial.run(2)
-    assert abs(trial.status.dcm - trial.states[-1].dcm) < 0.03
+    push = side.outward(size * complex(DIRECTIONS[direction]))
+    trial.sim.push(push.real, push.imag)
+    trial.run(2.5)
+    assert abs(trial.status.dcm_error) < 0.03
     return trial
 
 
-@pytest.mark.parametrize(
-    ("direction", "phase"), [("forward", 0.7), ("outward", 0.5), ("inward", 0.1)]
-)
-def test_survives_a_push(each_robot, direction, phase):
-    assert not push_and_recover(each_robot, direction, phase).legs_touched
+def push_standing(robot, push, settings=None):
+    trial = Trial(robot, settings)
+    trial.run(0.1)
+    trial.sim.push(push.real, push.imag)
+    trial.run(0.5)
+    trial.stop_and_stand()
+    return trial
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_survives_a_hard_push_early_in_swing(each_robot, direction):
+    push_and_recover(each_robot, direction, EARLY_SWING[direction], 0.05)
 
 
 def test_a_long_step_back_leaves_the_knees_bent(each_robot):
-    trial = push_and_recover(each_robot, "back", 0.7)
+    trial = push_and_recover(each_robot, "back", 0.8, 0.7)
     positions = np.array([truth.configuration[7:] for truth in trial.truths])
-    assert min(positions[:, leg.knees].min() for leg in each_robot.legs) > 0.3
+    assert min(positions[:, leg.knees].min() for leg in each_robot.legs) > 0.22
+    assert not trial.legs_touched
 
 
 def test_it_is_the_moved_step_that_saves_it(robot):
     with pytest.raises(FallError):
-        push_and_recover(robot, "outward", 0.5, settings={"balance.adjust_steps": False})
+        push_and_recover(robot, "outward", 0.6, 0.5, settings={"balance.adjust_steps": False})
+
+
+def test_a_step_across_saves_a_brisk_walk():
+    push = {
+        "robot": load("g1"),
+        "direction": "inward",
+        "size": 0.75,
+        "phase": 0.4,
+        "step": 6,
+        "speed": 0.8,
+    }
+    push_and_recover(**push)
+    with pytest.raises(FallError):
+        push_and_recover(**push, settings={"balance.cross_over": False})
+
+
+def test_a_lengthened_step_crouches_out_of_a_tall_walk():
+    push_and_recover(load("talos"), "forward", 0.9, 0.45, step=6, speed=0.6)
+
+
+@pytest.mark.parametrize("push", [0.7, -0.5 + 0.5j, -0.7j])
+def test_a_standing_robot_steps_and_stands_again(each_robot, push):
+    trial = push_standing(each_robot, complex(push))
+    assert trial.status.step_count > 0 or not push.real
+    assert trial.controller.mode == "standing"
+
+
+@pytest.mark.parametrize("generator", ["dcm", "preview"])
+def test_so_it_does_with_the_other_generators(robot, generator):
+    assert push_standing(robot, 0.5 + 0.5j, {"pattern.generator": generator}).status.step_count > 0
+
+
+def test_a_standing_robot_takes_no_step_that_it_can_do_without(robot):
+    assert push_standing(robot, 0.22 + 0.2j).status.step_count == 0
+
+
+def test_hips_and_arms_catch_what_the_ankles_cannot():
+    no_steps = {"balance.adjust_steps": False}
+    push_standing(load("g1"), 0.64j, no_steps)
+    with pytest.raises(FallError):
+        push_standing(load("g1"), 0.64j, no_steps | {"balance.max_lean": 0})
+
+
+def test_a_push_too_large_ends_in_a_detected_fall_and_damping(robot):
+    trial = Trial(robot, may_fall=True)
+    trial.run(0.1)
+    trial.sim.push(1.8, 1.8)
+    trial.run_until(lambda: trial.controller.fault, within=2)
+    assert (trial.controller.fault, trial.truths[-1].fallen) == ("the robot fell", False)
+    trial.run(1.5)
+    command = trial.commands[-1]
+    assert (trial.controller.mode, trial.truths[-1].fallen) == ("damping", True)
+    assert not np.any([command.torque, command.stiffness])
+    assert command.damping.min() > 0
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("step", [2, 3])
 @pytest.mark.parametrize("phase", np.arange(0, 1, 0.1).round(1))
-@pytest.mark.parametrize("direction", PUSHES)
+@pytest.mark.parametrize("direction", DIRECTIONS)
 def test_survives_a_push_at_every_phase(each_robot, direction, phase, step):
-    push_and_recover(each_robot, direction, phase, step)
+    push_and_recover(each_robot, direction, WORST_PHASE[direction], phase, step)

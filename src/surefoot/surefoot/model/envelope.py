@@ -16,8 +16,11 @@ _WORTHWHILE = 0.04  # the relief, as a share of a joint's limit, that a notch mu
 _PRECISION = 0.04  # share of a top speed to which it is found
 _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some for balance
 # The whole-body QP cuts off peaks of speed, and a racing leg makes up for that within its swing.
-_RACING_SPEED_USE = 0.45
+_RACING_SPEED_USE = 0.4
 _TORQUE_USE = 1.1  # a peak may be cut off a little
+# In leg lengths, by the leg's length over the CoM's height. A robot that is mostly legs is a poor
+# pendulum: these are what three dozen real humanoids hold in simulation.
+_LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.84, 0.42, 0.33)
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
 
@@ -58,11 +61,17 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
 
     return Envelope(
         *easy[:5],
-        max_forward=top("vx", usual.max_forward, robot.walking_speed),
+        max_forward=top("vx", min(usual.max_forward, _fastest(robot, easy)), robot.walking_speed),
         max_backward=top("vx", -usual.max_backward, robot.walking_speed / 2),
         max_sideways=top("vy", usual.max_sideways, 0.01),
         max_yaw_rate=top("yaw_rate", usual.max_yaw_rate, 0.01),
     )
+
+
+def _fastest(robot: Robot, stride: Stride) -> float:
+    """Return the speed of the longest stride that leaves balance a longer one to take."""
+    longest = np.interp(robot.leg_length / robot.com_height, *_LONGEST_STRIDES)
+    return float(longest * robot.leg_length / stride.step_time)
 
 
 def _fit_steps(robot: Robot, stride: Stride) -> Stride:
