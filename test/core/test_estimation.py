@@ -1,7 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from surefoot.estimation.base_filter import BaseFilter
+from surefoot.estimation.kinematics import Kinematics
+from surefoot.model.multibody import link_frame
+from surefoot.sim.config import SimConfig
+from surefoot.sim.simulator import Simulator
 from trial import Trial
 
 
@@ -81,3 +90,12 @@ def test_a_skid_is_ignored_but_a_lasting_disagreement_is_not(config):
         speeds.append(ours.state[1, 0])
     assert abs(speeds[50]) < 0.05
     assert speeds[-1] == pytest.approx(-1, abs=0.05)
+
+
+@given(st.tuples(*[st.floats(-1, 1)] * 4).filter(lambda xyzw: np.linalg.norm(xyzw) > 0.5))
+def test_the_base_takes_any_orientation_from_the_imu(robot, xyzw):
+    sensors = replace(Simulator(robot, SimConfig(), 0.002).sense(), imu_orientation=np.array(xyzw))
+    q, _ = Kinematics(robot).update(sensors)
+    mount = Rotation.from_matrix(link_frame(robot.model, robot.imu_link).placement.rotation)
+    assert np.linalg.norm(q[3:7]) == pytest.approx(1)
+    assert (Rotation.from_quat(q[3:7]) * mount).approx_equal(Rotation.from_quat(xyzw), atol=1e-7)

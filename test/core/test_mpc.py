@@ -78,12 +78,12 @@ def test_smoothing_lowers_the_jerk(robot):
 
 
 def test_a_push_lengthens_and_hurries_the_next_steps(robot, config):
-    plan, pattern = after_a_push(robot, config, 0.22)
+    plan, pattern = after_a_push(robot, config, 0.19 + robot.sole_corner.real)
     first, second = swings(pattern)[:2]
     assert abs(plan.steps[0].pose.xy.real) < 1e-9
     assert 0.2 < first.step.pose.xy.real < second.step.pose.xy.real
     assert first.end - first.start < 0.9 * 0.8 * config.gait.step_time
-    assert pattern.dcm[0] == pytest.approx(0.22 + 0.05j, abs=0.01)
+    assert pattern.dcm[0] == pytest.approx(0.19 + 0.05j, abs=0.01)
 
 
 @settings(max_examples=25)

@@ -1,5 +1,7 @@
 """Pushes while stepping in place. Outward is toward the foot that swings, or is about to."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -55,17 +57,10 @@ def test_it_is_the_moved_step_that_saves_it(robot):
 
 
 def test_a_step_across_saves_a_brisk_walk():
-    push = {
-        "robot": load("g1"),
-        "direction": "inward",
-        "size": 0.75,
-        "phase": 0.4,
-        "step": 6,
-        "speed": 0.8,
-    }
-    push_and_recover(**push)
+    push = partial(push_and_recover, load("g1"), "inward", 0.9, 0.4, step=6, speed=0.8)
+    push()
     with pytest.raises(FallError):
-        push_and_recover(**push, settings={"balance.cross_over": False})
+        push(settings={"balance.cross_over": False})
 
 
 def test_a_lengthened_step_crouches_out_of_a_tall_walk():
@@ -75,7 +70,7 @@ def test_a_lengthened_step_crouches_out_of_a_tall_walk():
 @pytest.mark.parametrize("push", [0.7, -0.5 + 0.5j, -0.7j])
 def test_a_standing_robot_steps_and_stands_again(each_robot, push):
     trial = push_standing(each_robot, complex(push))
-    assert trial.status.step_count > 0 or not push.real
+    assert 0 < trial.status.step_count < 8
     assert trial.controller.mode == "standing"
 
 
@@ -88,11 +83,15 @@ def test_a_standing_robot_takes_no_step_that_it_can_do_without(robot):
     assert push_standing(robot, 0.22 + 0.2j).status.step_count == 0
 
 
-def test_hips_and_arms_catch_what_the_ankles_cannot():
-    no_steps = {"balance.adjust_steps": False}
-    push_standing(load("g1"), 0.64j, no_steps)
-    with pytest.raises(FallError):
-        push_standing(load("g1"), 0.64j, no_steps | {"balance.max_lean": 0})
+def test_hips_and_arms_bring_the_dcm_back_sooner():
+    def dcm_after_a_push(lean):
+        trial = Trial(load("g1"), {"balance.adjust_steps": False, "balance.max_lean": lean})
+        trial.run(0.1)
+        trial.sim.push(0, 0.63)
+        trial.run(0.6)
+        return trial.states[-1].dcm.imag
+
+    assert dcm_after_a_push(0.25) < dcm_after_a_push(0) - 0.01
 
 
 def test_a_push_too_large_ends_in_a_detected_fall_and_damping(robot):

@@ -183,7 +183,10 @@ class FootstepPlan:
 
 @dataclass(slots=True, frozen=True)
 class Span:
-    """One phase of a pattern. The ZMP moves between the two `support`s: 0 left sole, 1 right."""
+    """One phase of a pattern. The ZMP moves between the two `support`s: 0 left sole, 1 right.
+
+    `capture` is where the DCM ends, seen from the step, if no later step is to be changed.
+    """
 
     phase: Phase
     start: float
@@ -191,6 +194,7 @@ class Span:
     step: Footstep
     feet: Feet
     support: tuple[float, float]
+    capture: complex = 0j
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)

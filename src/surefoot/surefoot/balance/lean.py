@@ -2,7 +2,7 @@
 
 import math
 
-_FULL = 0.05  # [leg lengths] by which the ZMP falls short, for the greatest lean
+_FULL = 0.03  # [leg lengths] by which the ZMP falls short, for the greatest lean
 _RETURN = 2.0  # [1/ω] time constant of the way back, which gives the gain away again
 
 

@@ -51,7 +51,9 @@ class GroundForceObserver:
             for rows, sole in ((J_left[3:], left), (J_right[3:], right)):
                 length = data.oMf[sole].rotation[:, 0]
                 rows -= np.outer(length, length.dot(rows))
-        return _least_squares(J_left, J_right, self._motions, unexplained, self._damping)
+        wrenches = np.zeros(12)
+        _least_squares(wrenches, J_left, J_right, self._motions, unexplained, self._damping)
+        return wrenches
 
     def update(self, wrenches: Array, dt: float) -> None:
         """Filter measured or inferred wrenches, and decide contact with hysteresis."""
@@ -64,10 +66,10 @@ class GroundForceObserver:
 
 @compiled
 def _least_squares(
-    J_left: Array, J_right: Array, motions: Array, forces: Array, damping: float
-) -> Array:
-    """Return the wrenches whose work along each of the motions best matches that of `forces`."""
-    normal, wrenches, twists = np.zeros((12, 12)), np.zeros(12), np.empty(12)
+    wrenches: Array, J_left: Array, J_right: Array, motions: Array, forces: Array, damping: float
+) -> None:
+    """Turn zeros into the wrenches whose work along the motions best matches that of `forces`."""
+    normal, twists = np.zeros((12, 12)), np.empty(12)
     for motion in motions:
         twists.fill(0.0)
         for joint, rate in enumerate(motion):
@@ -81,4 +83,3 @@ def _least_squares(
         normal[i, i] += damping
     factor(normal)
     substitute(normal, wrenches)
-    return wrenches

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 import pinocchio as pin
-from transforms3d.quaternions import quat2mat
 
-from surefoot.compiled import compiled
+from surefoot.compiled import compiled, dot
 from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw
@@ -15,6 +14,7 @@ from surefoot.signals import Array, Sensors
 # Rows of `points`.
 SOLES, SOLE_MOTION, COM, COM_VELOCITY, ORIGIN, ORIGIN_VELOCITY = slice(2), slice(4), 4, 5, 6, 7
 _ON_EDGE = 0.01  # [rad] of pitch, from which a sole is taken to touch with its edge alone
+_CYCLE = (0, 1, 2), (1, 2, 0), (2, 0, 1)
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
 
@@ -35,9 +35,9 @@ class Kinematics:
         mount = robot.model.frames[self._imu]  # unless it is on the base, joints turn it
         self._R_base_imu = mount.placement.rotation.copy() if mount.parentJoint == BASE else None
         self._base_at_rest = pin.neutral(robot.model), np.zeros(robot.model.nv)
-        self._R_odom_world = np.eye(3)
+        self._yaw, self._imu_reading = 0.0, np.zeros(7)  # of the IMU's world; quaternion and gyro
         self.points, self.yaws = np.zeros((8, 3)), [0.0, 0.0]
-        self.R_odom_base = self.R_odom_imu = np.eye(3)
+        self.R_odom_base, self.R_odom_imu = np.eye(3), np.eye(3)
         self.spin = 0j  # the angular momentum about the CoM, along x and y
 
     @property
@@ -45,9 +45,9 @@ class Kinematics:
         return [self._data.oMf[frame].rotation for frame, _ in self._soles]
 
     def start(self, sensors: Sensors) -> None:
-        self._R_odom_world = np.eye(3)
+        self._yaw = 0.0
         self.update(sensors)
-        self._R_odom_world = pin.rpy.rpyToMatrix(0.0, 0.0, -mean_yaw(*self.yaws))
+        self._yaw = -mean_yaw(*self.yaws)
         self.update(sensors)
 
     def update(self, sensors: Sensors) -> tuple[Array, Array]:
@@ -76,13 +76,40 @@ class Kinematics:
             angular_velocity = (
                 angular_velocity - pin.getFrameVelocity(model, data, self._imu).angular
             )
-        v[3:6] = R_base_imu.dot(angular_velocity)
-
-        x, y, z, w = sensors.imu_orientation.tolist()
-        self.R_odom_imu = self._R_odom_world.dot(quat2mat((w, x, y, z)))
-        self.R_odom_base = self.R_odom_imu.dot(R_base_imu.T)
-        q[3:7] = pin.SE3ToXYZQUATtuple(pin.SE3(self.R_odom_base, q[:3]))[3:]
+        self._imu_reading[:4], self._imu_reading[4:] = sensors.imu_orientation, angular_velocity
+        _place_base(
+            q, v, self.R_odom_imu, self.R_odom_base, R_base_imu, self._imu_reading, self._yaw
+        )
         return q, v
+
+
+@compiled
+def _place_base(
+    q: Array, v: Array, R_odom_imu: Array, R: Array, R_base_imu: Array, reading: Array, yaw: float
+) -> None:
+    """Fill in all that depends on the IMU's quaternion and angular velocity, turned by `yaw`."""
+    c, s = math.cos(yaw / 2), math.sin(yaw / 2)
+    x, y = c * reading[0] - s * reading[1], c * reading[1] + s * reading[0]
+    z, w = c * reading[2] + s * reading[3], c * reading[3] - s * reading[2]
+    axis, scale = (x, y, z), 2 / (x * x + y * y + z * z + w * w)
+    for i, j, k in _CYCLE:
+        R_odom_imu[i, i] = 1 - scale * (axis[j] ** 2 + axis[k] ** 2)
+        R_odom_imu[i, j] = scale * (axis[i] * axis[j] - w * axis[k])
+        R_odom_imu[j, i] = scale * (axis[i] * axis[j] + w * axis[k])
+    for i in range(3):
+        v[3 + i] = dot(R_base_imu[i], reading[4:])
+        for j in range(3):
+            R[i, j] = dot(R_odom_imu[i], R_base_imu[j])
+    # Four times the base's quaternion times its transpose. The largest row gives it best.
+    outer = np.empty((4, 4))
+    outer[3, 3], best = 1 + R[0, 0] + R[1, 1] + R[2, 2], 3
+    for i, j, k in _CYCLE:
+        outer[i, i] = 1 + R[i, i] - R[j, j] - R[k, k]
+        outer[i, j] = outer[j, i] = R[i, j] + R[j, i]
+        outer[i, 3] = outer[3, i] = R[k, j] - R[j, k]
+        best = i if outer[i, i] > outer[best, best] else best
+    for i in range(4):
+        q[3 + i] = outer[best, i] / (2 * math.sqrt(outer[best, best]))
 
 
 @compiled
@@ -90,7 +117,7 @@ def _footprint(points: Array, side: int, T: Array, twist: Array, toe: float) -> 
     """Fill in a footprint and the velocity of its contact, and return its yaw."""
     edge = toe * min(max(-T[2, 0] / _ON_EDGE, -1.0), 1.0)
     flat = 1 / max(math.hypot(T[0, 0], T[1, 0]), 0.1)
-    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+    for i, j, k in _CYCLE:
         points[side, i] = T[i, 3] + edge * T[i, 0] * (1 - flat * (i < 2))
         points[2 + side, i] = twist[i] + edge * (twist[3 + j] * T[k, 0] - twist[3 + k] * T[j, 0])
     return math.atan2(T[1, 0], T[0, 0])

@@ -62,7 +62,7 @@ class Gait:
         self._path: SwingPath | None = None
         self._adjustment: StepAdjustment | None = None
         self._stumbling = self._stumbled = False  # in this tick and the last
-        self._planned, self._dcm_at_touchdown = Pose(), 0j  # of the step in the air
+        self._planned = Pose()  # the landing of the step in the air, before balance moves it
         self._offset, self._hurried = 0j, 0.0  # as balance has asked
 
         step = Footstep(Side.RIGHT, state.feet[Side.RIGHT], np.zeros(3))
@@ -191,7 +191,6 @@ class Gait:
     def _aim(self, xy: complex, z: float) -> None:
         """The step in the air shares the standing foot's displacement from the pattern."""
         self._planned = self._span.step.pose.shifted(xy, z)
-        self._dcm_at_touchdown = self._sample(self._dcms, self._span.end) + xy
 
     def _fit_rolling(self, style: Style) -> None:
         step = self._span.step
@@ -210,7 +209,7 @@ class Gait:
             side=side,
             motion=path.advance(landing, self._rolling.heel_strike, remaining + dt, dt),
             planned=planned,
-            dcm_at_touchdown=self._dcm_at_touchdown,
+            dcm_at_touchdown=planned.xy + span.capture,
             leverage=self._progress(transfer, transfer.start)[1],
             remaining=remaining,
             moved=bool(self._offset),

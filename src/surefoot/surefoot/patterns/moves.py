@@ -2,8 +2,10 @@
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.model.reach import Reach
 from surefoot.poses import Tread, heading, mean_yaw, relative
@@ -116,6 +118,6 @@ class Moves:
             knots[middles] = (knots[middles - 1] + knots[middles + 1]) / 2
 
 
-def _halved(ends: list[complex] | list[float]) -> Points:
+def _halved(ends: list[Any]) -> NDArray[Any]:
     """Put in the value midway between each two."""
     return np.interp(np.arange(2 * len(ends) - 1) / 2, range(len(ends)), ends)

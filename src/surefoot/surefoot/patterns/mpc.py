@@ -73,6 +73,11 @@ class MpcPlanner:
         durations[timed] += solution[len(x) :]
         return solution[: len(x)], durations
 
+    def _beyond_feedback(self, origin: GaitStatus) -> complex:
+        """Return the part of a stumble to plan for. The rest keeps ankles and hips at work."""
+        error, ankles = origin.dcm_error, self._robot.sole_corner.real
+        return error * (1 - ankles / max(abs(error), ankles)) if origin.stumbling else 0j
+
     def _cost(
         self,
         moves: Moves,
@@ -87,7 +92,7 @@ class MpcPlanner:
         """
         omega, config, times = self._robot.omega, self._config, _knot_times(durations)
         shares, (to_jerk, from_com) = omega * np.diff(times), jerk_weights(times, omega)
-        dcm = origin.dcm + origin.dcm_error if origin.stumbling else origin.dcm
+        dcm = origin.dcm + self._beyond_feedback(origin)
         # Each row is a complex error: the jerk in each interval, and last the missed DCM.
         knots = np.c_[moves.effects, np.zeros((len(times), len(per_second))), moves.start]
         to_errors = np.vstack([to_jerk, dcm_weights(times, omega)])

@@ -91,7 +91,8 @@ class WholeBodyProblem:
         return self._qp
 
     def torques(self, x: Array) -> Array:
-        return _torques(self._rows, x)
+        _multiply(torques := np.empty(self._joints), self._rows[_TASKS + 6 :], x)
+        return torques
 
     def _foot(self, robot: Robot, config: Config, side: Side) -> tuple[FootTask, FootWrench]:
         """Each fills in its own part of the problem, through views."""
@@ -160,8 +161,6 @@ def _limit_torques(A: Array, lower: Array, upper: Array, rows: Array, limits: Ar
 
 
 @compiled
-def _torques(rows: Array, x: Array) -> Array:
-    torques = rows[_TASKS + 6 :, -1].copy()
-    for joint in range(len(torques)):
-        torques[joint] += dot(x, rows[_TASKS + 6 + joint, 6:])
-    return torques
+def _multiply(values: Array, rows: Array, x: Array) -> None:
+    for i in range(len(values)):
+        values[i] = dot(x, rows[i, 6:]) + rows[i, -1]
