@@ -1,6 +1,6 @@
 # The README's picture: surefoot walk --scenario docs/walk.yaml --video docs/walk.gif
 duration: 5
 orders:
-  - {velocity: [0.5, 0, 0]}
+  - {velocity: [0.8, 0, 0]}
 pushes:
-  - {time: 3.4, velocity: [0, 0.6]}
+  - {time: 3.4, velocity: [0, 0.7]}

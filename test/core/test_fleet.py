@@ -88,7 +88,7 @@ def test_a_slow_hip_yaw_lowers_the_rate_of_turn_and_is_named(tmp_path, config):
     assert planner.max_yaw_rate == pytest.approx(0.5 * 0.8 * 8 / 15, rel=0.1)
     assert planner.max_forward == config.planner.max_forward
     assert re.match(
-        r"it turns at up to 0\.2\d rad/s; at the usual 0\.7\d, left hip yaw needs .* has 0\.5",
+        r"it turns at up to 0\.2\d rad/s; at 0\.2\d, left hip yaw needs .* has 0\.5",
         findings(slow)[0],
     )
 

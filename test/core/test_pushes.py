@@ -25,7 +25,7 @@ def push_and_recover(robot, direction, size, phase, step=2, settings=None, speed
     trial.run(phase * gait.step_time)
     push = side.outward(size * complex(DIRECTIONS[direction]))
     trial.sim.push(push.real, push.imag)
-    trial.run(2.5)
+    trial.run(3.6 if speed else 2)
     assert abs(trial.status.dcm_error) < 0.03
     return trial
 

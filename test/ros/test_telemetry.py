@@ -57,7 +57,8 @@ def test_the_frames_form_one_tree_by_rep_105_and_120(each_robot):
     )
     assert np.ptp(soles, axis=0)[2] > 0.02  # one foot is in the air
     assert footprint[:3, 3] == pytest.approx(
-        [*np.mean(soles, axis=0)[:2], np.min(soles, axis=0)[2]]
+        [*np.mean(soles, axis=0)[:2], np.min(soles, axis=0)[2]],
+        abs=1e-4,  # the soles are not quite flat
     )
     assert footprint[2, 2] == pytest.approx(1)
     assert yaw_of(footprint) == pytest.approx(yaw_of(poses["base_link"]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from surefoot.config import Config, usual_defaults
 from surefoot.model.envelope import MOST_MISSED
@@ -15,6 +15,7 @@ _TOO_WEAK = 1.3  # a load on a motor beside which top speeds do not matter
 _ROOMY = 0.25  # [rad] from its stop, a joint's range counts as not loaded at all
 _ALIKE = 0.05  # loads within this share of each other are told as one
 _WEAK_ANKLE = 0.75  # share of the sole's extent
+_FASTER = 1.25  # than a lowered top speed
 _MOTIONS = {
     "max_forward": ("vx", 1, "walks forward", "m/s"),
     "max_backward": ("vx", -1, "walks backward", "m/s"),
@@ -123,13 +124,16 @@ def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
         top, usual = getattr(config.planner, key), defaults[f"planner.{key}"]
         is_set = f"planner.{key}" in robot.settings
         if is_set or top < _TIGHT * usual:
-            stride = _stride(config)._replace(**{component: sign * (top if is_set else usual)})
+            # Far beyond what the legs can do, a rehearsal says nothing about which joint gave out.
+            tried = top if is_set else min(usual, _FASTER * top)
+            velocity: dict[str, Any] = {component: sign * tried}
+            stride = _stride(config)._replace(**velocity)
             cause = next(
                 each
                 for each in _merged([*_loads(robot, stride, "")])
                 if each.side is not None or not each.joint
             )
-            if not is_set:
-                yield f"it {motion} at up to {top:.2f} {unit}; at the usual {usual:.2f}, {cause}"
-            elif cause.load > 1:
+            if cause.load > 1 and is_set:
                 yield f"planner.{key} is set to {top:.2f} {unit}, at which {cause}"
+            elif cause.load > 1:
+                yield f"it {motion} at up to {top:.2f} {unit}; at {tried:.2f}, {cause}"
