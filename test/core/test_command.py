@@ -2,6 +2,7 @@
 
 import base64
 import ctypes.util
+import os
 import re
 import signal
 import subprocess
@@ -126,3 +127,10 @@ def test_walking_in_one_process_imports_no_extra(tmp_path):
     )
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert len(list(tmp_path.glob("runs/*/report.html"))) == 1
+
+
+def test_the_kernels_also_run_uncompiled():
+    script = "import surefoot; surefoot.Controller(surefoot.Robot.load('reference'))"
+    subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True
+    )

@@ -20,6 +20,8 @@ _SINGULAR = 1e-12  # a pivot's share of its diagonal entry
 
 def compiled(function: F) -> F:
     """Sums may be reordered, so that loops vectorise. NaN and infinity behave as in NumPy."""
+    if numba.config.DISABLE_JIT:
+        return function
     kernel = numba.njit(error_model="numpy", fastmath={"reassoc", "contract"})(function)
     with suppress(RuntimeError):  # with no folder to write to, it is compiled on every start
         kernel.enable_caching()

@@ -52,7 +52,7 @@ class GaitConfig(Schema):
     touchdown_depth: float = parameter(
         0.0025, "m", (0, 0.02), "Aim below the ground, to bear weight on time.", scaled=True
     )
-    heel_to_toe: bool = option(True, "Roll over the feet when walking briskly, or keep them flat.")
+    heel_to_toe: bool = option(True, "Roll over the feet at speed. Flat ones halve the top speed.")
     rolling_speed: float = parameter(
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
     )

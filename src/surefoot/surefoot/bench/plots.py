@@ -36,7 +36,8 @@ def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> F
             )
         axes.update_datalim([(0, 0)])
         axes.set(xlabel="ordered speed [m/s]", ylabel=label)
-    figure.axes[0].plot([], "x", color="crimson", label="does not count")
+    if any(walk.failure for each in walks.values() for walk in each):
+        figure.axes[0].plot([], "x", color="crimson", label="does not count")
     figure.axes[0].legend(frameon=False)
     figure.axes[1].axhline(1, color="crimson", linestyle="--")
     if best and best.angles:

@@ -192,7 +192,7 @@ def _push(benchmarks: Any) -> argparse.ArgumentParser:
     add, ways = push.add_argument, ["forward", "back", "outward", "inward"]
     add("--speed", type=_within(0, 3), default=0.0, metavar="V", help="m/s (0: step in place)")
     add("--phases", type=partial(_count, most=100), default=8, metavar="N", help="of a step (8)")
-    add("--directions", nargs="*", choices=ways, default=ways, help="none: only standing")
+    add("--directions", nargs="*", choices=ways, default=ways, help="with no value: only standing")
     add("--no-standing", action="store_true", help="leave out the pushes while standing")
     add("--resolution", type=_within(0.001, 3), default=0.05, metavar="DV", help="m/s (0.05)")
     return push

@@ -1,7 +1,6 @@
 """What `bench speed`, `push` and `tick` share."""
 
 import json
-import logging
 import os
 import tempfile
 from argparse import Namespace
@@ -25,7 +24,8 @@ def subjects(arguments: Namespace, speed: float = 0.0) -> dict[str, Subject]:
         subject = Subject(source, settings(arguments), arguments.seed)
         name, top = subject.robot.name, subject.config.planner.max_forward
         if speed > top:
-            logging.warning("%s: planner.max_forward cuts the order to %.2f m/s", name, top)
+            limit = f"planner.max_forward, {top:.3f} m/s; raise that with --set"
+            raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")
         found[source if name in found else name] = subject
     if arguments.out:
         _make_way(arguments.out)

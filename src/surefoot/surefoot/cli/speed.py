@@ -51,7 +51,7 @@ def main(arguments: Namespace) -> int:
     ]
     tops = {name: each["top_speed"] for name, each in summary.items()}
     verdicts = [
-        f"{name}: {f'top speed {top:.2f} m/s' if top else 'no speed counts'}"
+        f"{name}: {f'fastest that counts: {top:.2f} m/s' if top else 'no speed counts'}"
         for name, top in tops.items()
     ]
     show(

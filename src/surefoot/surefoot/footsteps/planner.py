@@ -57,7 +57,10 @@ class FootstepPlanner:
         velocity = self._limits.clamp(asked)
         clamping = bool(abs(velocity - asked).max() > 1e-9)
         if clamping and not self._clamping:
-            message = "velocity (%.3g, %.3g, %.3g) is beyond %s; clamped to (%.3g, %.3g, %.3g)"
+            message = (
+                "velocity (%.3g, %.3g, %.3g) is beyond the top speeds of %s, alone or together; "
+                "clamped to (%.3g, %.3g, %.3g)"
+            )
             _log.warning(message, *asked, self._robot.name, *velocity)
         self.stop()
         self._clamping = clamping
