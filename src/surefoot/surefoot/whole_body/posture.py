@@ -16,6 +16,7 @@ _STROKE_TIME = 0.15  # [s] in which an arm has to make its move
 _FORE_AND_AFT = 0.8  # share of a joint's effect along x, for it to keep the arm clear of the hips
 _HIP_SWING = 0.5  # [rad] each way, in a long stride
 _MOST_SWING = 0.6  # [rad] of an arm's joint, each way
+_INWARD = 0.3  # share of its effect that may be toward the body, for a joint to join a fling
 _FLING = 1.0  # [rad] of an arm's joint, for each radian of lean
 
 
@@ -104,16 +105,14 @@ class _Arms:
 
         No arm moves toward the body.
         """
-        outward, posture = (
-            np.zeros(len(self._room[0])),
-            Posture(self._robot.model, self._robot.standing.configuration),
-        )
+        posture = Posture(self._robot.model, self._robot.standing.configuration)
+        outward = np.zeros(len(self._room[0]))
         for arm in self._robot.arms:
             outward[arm] = np.sign(posture.origin(arm[-1])[1]) * self._linear[1, arm]
         columns = []
         for effect in (self._angular[1], -self._angular[1], -self._angular[0], self._angular[0]):
             room = np.minimum(np.where(effect > 0, self._room[1], self._room[0]), 1.0)
-            clear = np.sign(effect) * outward > -0.3 * np.linalg.norm(self._linear, axis=0)
+            clear = np.sign(effect) * outward > -_INWARD * np.linalg.norm(self._linear, axis=0)
             gain = clear * (room > 0) * effect
             columns.append(_FLING * room * gain / max(abs(gain).max(), 1e-9))
         return np.transpose(columns)
