@@ -64,6 +64,11 @@ class Style(NamedTuple):
         return self.gait.double_support * (1 + self.rolling * _LONGER - self.racing * _SHORTER)
 
     @property
+    def transfer_time(self) -> float:
+        """The duration of the double support [s]."""
+        return self.double_support * self.gait.step_time
+
+    @property
     def swing_height(self) -> float:
         return self.gait.swing_height * (1 - self.rolling * _LOWER_SWING)
 

@@ -38,7 +38,7 @@ class Rolling:
         self._bob, self._wanted_height, self._wanted_bob = 0.0, self._height[0], 0.0
         step_time = style.gait.step_time
         self._cadence, self._settling = math.tau / step_time, _SETTLING * step_time
-        self._transfer = style.double_support * step_time
+        self._transfer = style.transfer_time
 
     def fit(self, style: Style, footholds: Feet, side: Side, planned_stride: float) -> None:
         """Suit the step of this side, when it lifts off and whenever its landing moves.
@@ -46,15 +46,13 @@ class Rolling:
         A step that is lengthened to catch the robot lands flat, to brake with all of its sole at
         once. And the knees bend again, so that it reaches the ground in time.
         """
-        self.style, self._transfer = style, style.double_support * style.gait.step_time
+        self.style, self._transfer = style, style.transfer_time
         step = side.outward(relative(footholds[side.other], footholds[side]).xy)
         self._toe_off, heel_strike = style.pitches(step.real)
         lengthened = (step.real - planned_stride) / (_CATCHING * style.robot.leg_length)
         calm = min(max(2 - 2 * lengthened, 0.0), 1.0)
-        self.heel_strike, crouching = (
-            calm * heel_strike,
-            style._replace(rolling=calm * style.rolling),
-        )
+        self.heel_strike = calm * heel_strike
+        crouching = style._replace(rolling=calm * style.rolling)
         self._wanted_height, self._wanted_bob = crouching.com_height(abs(step - 1j * style.width))
 
     def swing(self, side: Side, remaining: float) -> None:

@@ -26,7 +26,7 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, 
     def add_step(taken: Footstep, remaining: float | None = None) -> None:
         nonlocal feet, step
         feet, step = with_foot(feet, taken.side, taken.pose), taken
-        transfer = Style.at(robot, gait, step.velocity[0]).double_support * gait.step_time
+        transfer = Style.at(robot, gait, step.velocity[0]).transfer_time
         swing_time = gait.step_time - transfer if remaining is None else remaining
         add(Phase.SINGLE_SUPPORT, swing_time, step.side.other, step.side.other)
         add(Phase.DOUBLE_SUPPORT, transfer, step.side)
