@@ -139,7 +139,7 @@ def time_of(message):
 
 def place_of(truth):
     feet = truth.feet.tolist()
-    return midpoint((pose(*feet[:4]), pose(*feet[4:])))
+    return midpoint((pose(*feet[:6]), pose(*feet[6:])))
 
 
 @contextmanager

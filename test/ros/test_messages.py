@@ -45,7 +45,7 @@ def test_ros_finds_each_value_under_its_name(signals):
     message = as_ros(state)
     assert (message.stamp.sec, message.stamp.nanosec) == (0, 798_000_000)
     assert complex(*message.dcm) == state.dcm
-    assert tuple(message.feet[4:]) == state.feet[1].flat()
+    assert tuple(message.feet[6:10]) == state.feet[1].flat()
     assert list(message.contact) == [False, True]
     assert as_ros(status).phase == surefoot_msgs.msg.GaitStatus.SINGLE_SUPPORT
     assert as_ros(status).step.side == surefoot_msgs.msg.Footstep.LEFT

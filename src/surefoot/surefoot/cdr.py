@@ -3,6 +3,7 @@
 Going through message objects, those of `rclpy` or of `rosbags`, took a fifth of each tick.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from struct import Struct, calcsize
 from typing import Any, NamedTuple
@@ -57,6 +58,22 @@ def doubles(length: int | None) -> Codec:
         count, at = COUNT.read(data, at) if length is None else (length, at)
         at += -at % 8 if count else 0
         return np.frombuffer(data, "<f8", count, at).copy(), at + 8 * count
+
+    return Codec(write, read)
+
+
+def squares(layout: str) -> Codec:
+    """A square array, as a sequence of numbers of up to four bytes."""
+    kind = np.dtype(layout)
+
+    def write(out: bytearray, array: Any) -> None:
+        COUNT.write(out, array.size)
+        out += np.asarray(array, kind).tobytes()
+
+    def read(data: bytes, at: int) -> tuple[Any, int]:
+        count, at = COUNT.read(data, at)
+        array = np.frombuffer(data, kind, count, at).reshape(2 * [math.isqrt(count)])
+        return array.copy(), at + array.nbytes
 
     return Codec(write, read)
 

@@ -84,6 +84,23 @@ class PlannerConfig(Schema):
         return min(self.max_forward, self.max_placed)
 
 
+class TerrainConfig(Schema):
+    use_map: bool = option(False, "Step only on mapped ground. On by default in a scene.")
+    resolution: float = parameter(0.018, "m", (0.002, 0.1), "Side of a cell.", scaled=True)
+    cells: int = parameter(280, "", (60, 1000), "Along each side of the rolling map.")
+    depth_noise: float = parameter(
+        0.003, "m", (1e-4, 0.1), "Doubt in a point 1 m away. It grows with the square."
+    )
+    roughness: float = parameter(
+        0.012, "m", (0.001, 0.1), "Most that ground under a sole may leave its plane.", scaled=True
+    )
+    max_rise: float = parameter(
+        0.3, "leg lengths", (0.01, 1), "Highest stair or hurdle to attempt."
+    )
+    max_slope_deg: float = parameter(24, "°", (1, 45), "Steepest ground to stand on.")
+    max_stride: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
+
+
 class PatternConfig(Schema):
     generator: Literal["mpc", "dcm", "preview"] = option("mpc", "How the CoM's path is found.")
     mpc_steps: int = parameter(4, "steps", (1, 8), "Steps whose place and time MPC may change.")
@@ -184,6 +201,7 @@ class Config(Schema):
     estimator: EstimatorConfig
     gait: GaitConfig
     planner: PlannerConfig
+    terrain: TerrainConfig
     pattern: PatternConfig
     balance: BalanceConfig
     whole_body: WholeBodyConfig

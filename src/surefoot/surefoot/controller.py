@@ -3,14 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from surefoot.config import Config
+from surefoot.errors import InputError
 from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.model.robot import Robot
 from surefoot.patterns.generator import PatternGenerator
 from surefoot.safety.supervisor import Supervisor
-from surefoot.signals import Fault, GaitStatus, JointCommand, Sensors, Signal
+from surefoot.signals import Cloud, Fault, GaitStatus, JointCommand, Sensors, Signal
 from surefoot.stabilizer import Stabilizer
+from surefoot.terrain.mapper import TerrainMapper
 from surefoot.whole_body.controller import WholeBodyController
 
 
@@ -28,6 +33,8 @@ class Controller:
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
         self._supervisor = Supervisor(robot, self._config, standing=True)
+        self._mapper = TerrainMapper(robot, self._config) if self._config.terrain.use_map else None
+        self._root_link = robot.urdf.root_link
         self._command: JointCommand | None = None
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
@@ -50,6 +57,11 @@ class Controller:
     def fault(self) -> str:
         """Why the motors are damping, or else empty."""
         return self._supervisor.status.reason
+
+    @property
+    def refusal(self) -> str:
+        """Why the last order was given up, or else empty. The robot then stands."""
+        return str(self._planner.failure or "")
 
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
@@ -74,6 +86,19 @@ class Controller:
         """Come to a stand within a few steps."""
         self._planner.stop()
 
+    def see(self, time: float, points: ArrayLike, link: str | None = None) -> None:
+        """Add a depth cloud to the map, after the tick of its `time` and at most 1 s later.
+
+        `points` are rows of x, y, z in the frame of a link, by default the URDF's root. It needs
+        `terrain.use_map`. A cloud that cannot be used raises `InputError`, and changes nothing.
+        """
+        if not (self._mapper and self._planner.lookout):
+            raise InputError("see: the controller walks blind; set terrain.use_map")
+        points = np.asarray(points, float) if np.size(points) else np.zeros((0, 3))
+        terrain = self._mapper.update(Cloud(time, link or self._root_link, points))
+        self._planner.lookout.see(terrain)
+        self._trace.append(terrain)
+
     def tick(self, sensors: Sensors) -> JointCommand:
         """Return the motors' command. Arrays of the wrong size raise `InputError`.
 
@@ -91,6 +116,9 @@ class Controller:
         state = self._estimator.update(sensors)
         target = self._stabilizer.update(state)
         self._trace += [state, target]
+        if self._mapper:
+            self._mapper.track(state)
+            self._planner.think()
         if status := self._stabilizer.report():
             self._replan(status)
         return self._whole_body.solve(target)
@@ -98,7 +126,9 @@ class Controller:
     def _heed_supervisor(self) -> None:
         self._stabilizer.obey(safety := self._supervisor.status)
         if not safety.mode.balancing:
-            self._planner.stop()
+            self._planner.reset()
+            if self._mapper:
+                self._mapper.forget()
 
     def _replan(self, status: GaitStatus) -> None:
         self._trace.append(status)

@@ -17,7 +17,7 @@ from rosbags.typesys.store import Typestore
 from surefoot import cdr, signals
 from surefoot.errors import InputError
 from surefoot.files import data_folder
-from surefoot.poses import Feet, Pitch, Pitches, Pose, pose
+from surefoot.poses import Feet, Pitch, Pitches, Pose, Room, pose
 
 T = TypeVar("T")
 _GIGA = 1_000_000_000
@@ -85,6 +85,11 @@ def _codec(kind: Any) -> cdr.Codec:
     return cdr.record(kind, fields)
 
 
+def _numbers(pose: Pose) -> tuple[float, ...]:
+    xy, z, yaw, slope = pose
+    return xy.real, xy.imag, z, yaw, slope.real, slope.imag
+
+
 codec: Callable[[type], cdr.Codec] = functools.cache(_codec)
 STAMP = cdr.numbers("iI", lambda time: divmod(nanoseconds(time), _GIGA), seconds)
 _LEAVES: dict[Any, cdr.Codec] = {
@@ -95,13 +100,22 @@ _LEAVES: dict[Any, cdr.Codec] = {
     complex: cdr.numbers("2d", lambda xy: (xy.real, xy.imag), complex),
     signals.Contact: cdr.numbers("2?", tuple, lambda *pair: pair),
     tuple[float, float]: cdr.numbers("2d", tuple, lambda *pair: pair),
-    Pose: cdr.numbers("4d", Pose.flat, pose),
+    Pose: cdr.numbers("6d", _numbers, pose),
     Feet: cdr.numbers(
-        "8d", lambda feet: feet[0].flat() + feet[1].flat(), lambda *v: (pose(*v[:4]), pose(*v[4:]))
+        "12d",
+        lambda feet: _numbers(feet[0]) + _numbers(feet[1]),
+        lambda *v: (pose(*v[:6]), pose(*v[6:])),
+    ),
+    Room: cdr.numbers(
+        "4d",
+        lambda room: (room.low.real, room.low.imag, room.high.real, room.high.imag),
+        lambda *v: Room(complex(*v[:2]), complex(*v[2:])),
     ),
     Pitches: cdr.numbers(
         "6d", lambda pair: pair[0] + pair[1], lambda *v: (Pitch(*v[:3]), Pitch(*v[3:]))
     ),
+    signals.Heights: cdr.squares("<f4"),
+    signals.Marks: cdr.squares("u1"),
     signals.Points: cdr.converted(
         cdr.doubles(None),
         lambda points: np.ascontiguousarray(points).view(float),

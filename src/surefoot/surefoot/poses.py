@@ -1,4 +1,4 @@
-"""Level poses on the ground.
+"""Poses on the ground.
 
 A point on the ground is the complex number x + iy. Multiplying by `heading(yaw)` turns it, and
 conjugating mirrors it from left to right. This is also ten times as quick as a NumPy array.
@@ -13,17 +13,30 @@ from numpy.typing import NDArray
 
 
 class Pose(NamedTuple):
-    """A level frame, or its rate of change. A yaw may lie outside ±π; differences are wrapped."""
+    """A level frame, or its rate of change. A yaw may lie outside ±π; differences are wrapped.
+
+    `slope` is the ground's rise for each metre along the frame's own x and y.
+    """
 
     xy: complex = 0j
     z: float = 0.0
     yaw: float = 0.0
+    slope: complex = 0j
 
     def flat(self) -> tuple[float, float, float, float]:
         return self.xy.real, self.xy.imag, self.z, self.yaw
 
     def shifted(self, xy: complex, z: float = 0.0) -> "Pose":
-        return Pose(self.xy + xy, self.z + z, self.yaw)
+        return Pose(self.xy + xy, self.z + z, self.yaw, self.slope)
+
+    def slid(self, xy: complex) -> "Pose":
+        """Shift it along the ground's slope."""
+        return self.shifted(xy, dot(self.gradient, xy))
+
+    @property
+    def gradient(self) -> complex:
+        """The slope along the axes in which the pose is given."""
+        return self.slope and self.slope * heading(self.yaw)
 
 
 Feet: TypeAlias = tuple[Pose, Pose]
@@ -31,7 +44,7 @@ _ONTO_EDGE = 0.04  # [rad] of pitch, over which the contact is moved to a sole's
 
 
 class Pitch(NamedTuple):
-    """A foot's turn about its toe edge (positive, heel up) or its heel edge, and its rates."""
+    """A foot's turn off the ground, about its toe edge (positive) or its heel edge, and rates."""
 
     angle: float = 0.0
     rate: float = 0.0
@@ -68,8 +81,22 @@ class Tread(NamedTuple):
         return Tread(self.offset, share * self.corner)
 
 
-def pose(x: float, y: float, z: float, yaw: float) -> Pose:
-    return Pose(complex(x, y), z, yaw)
+class Room(NamedTuple):
+    """How far a foot may be moved in its own frame: from `low` to `high`, along x and y."""
+
+    low: complex = complex(-math.inf, -math.inf)
+    high: complex = complex(math.inf, math.inf)
+
+    def clamp(self, move: complex) -> complex:
+        (low, high), x, y = self, move.real, move.imag
+        return complex(min(max(x, low.real), high.real), min(max(y, low.imag), high.imag))
+
+
+ANYWHERE = Room()
+
+
+def pose(x: float, y: float, z: float, yaw: float, *slope: float) -> Pose:
+    return Pose(complex(x, y), z, yaw, complex(*slope))
 
 
 def heading(yaw: float) -> complex:
@@ -98,12 +125,13 @@ def clip(point: complex, corner: complex) -> complex:
 
 def compose(a_b: Pose, b_c: Pose) -> Pose:
     """Return the pose of c in a."""
-    return Pose(a_b.xy + heading(a_b.yaw) * b_c.xy, a_b.z + b_c.z, a_b.yaw + b_c.yaw)
+    return Pose(a_b.xy + heading(a_b.yaw) * b_c.xy, a_b.z + b_c.z, a_b.yaw + b_c.yaw, b_c.slope)
 
 
 def relative(a_b: Pose, a_c: Pose) -> Pose:
     """Return the pose of c in b."""
-    return Pose((a_c.xy - a_b.xy) / heading(a_b.yaw), a_c.z - a_b.z, wrap(a_c.yaw - a_b.yaw))
+    xy = (a_c.xy - a_b.xy) / heading(a_b.yaw)
+    return Pose(xy, a_c.z - a_b.z, wrap(a_c.yaw - a_b.yaw), a_c.slope)
 
 
 def inverse(a_b: Pose) -> Pose:

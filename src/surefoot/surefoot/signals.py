@@ -11,13 +11,15 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.poses import Feet, Pitch, Pitches, Pose
+from surefoot.poses import ANYWHERE, Feet, Pitch, Pitches, Pose, Room
 
 GRAVITY = 9.81
 HASTE = 3.0  # how much faster a robot that stumbles gets through a double support
 
 Array: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.complex128]
+Heights: TypeAlias = NDArray[np.float32]
+Marks: TypeAlias = NDArray[np.uint8]
 Contact: TypeAlias = tuple[bool, bool]
 # Messages hold flat arrays; the annotation gives the shape back.
 Wrenches: TypeAlias = Annotated[Array | None, (2, 6)]
@@ -42,6 +44,16 @@ class Side(IntEnum):
 
 
 _SIDES = tuple(Side)
+
+
+class Mark(IntEnum):
+    """What is known of a cell of the map."""
+
+    UNSEEN = 0
+    VAGUE = 1  # its height is too unsure to step on
+    SURE = 2  # but not all around it
+    UNFIT = 3  # an edge, too rough or too steep
+    FIT = 4  # for the middle of a foot
 
 
 class Phase(IntEnum):
@@ -147,12 +159,57 @@ class State:
 
 
 @dataclass(slots=True, frozen=True)
+class Cloud:
+    """A depth sensor's points as rows, in the frame of a link. They need not be finite."""
+
+    time: float
+    link: str
+    points: Array
+
+
+@dataclass(slots=True, frozen=True)
+class TerrainMap:
+    """A square grid, indexed by x and then y. `origin` is the corner of the first cell.
+
+    `heights` are NaN where nothing was seen, and `marks` are values of `Mark`.
+    """
+
+    time: float
+    origin: complex
+    resolution: float
+    heights: Heights
+    marks: Marks
+
+
+@dataclass(slots=True, frozen=True)
+class Walls:
+    """A grid of occupied cells, indexed by x and then y, from the corner and axes of `origin`."""
+
+    origin: Pose
+    resolution: float
+    occupied: NDArray[np.bool_]
+
+
+@dataclass(slots=True, frozen=True)
 class Footstep:
-    """Where a foot lands, and the walking velocity (vx, vy, yaw rate) that put it there."""
+    """Where a foot lands, and the walking velocity (vx, vy, yaw rate) that put it there.
+
+    `care` goes from 0 on level ground to 1 on uneven. The step takes `stretch` times as long as
+    usual. `edges` are the heights that the foot clears before it moves on, and before it comes
+    down. A foothold on the map has a `room`, and the others lie on the ground that the feet feel.
+    """
 
     side: Side
     pose: Pose
     velocity: Array
+    care: float = 0.0
+    stretch: float = 1.0
+    edges: tuple[float, float] = 0.0, 0.0
+    room: Room = ANYWHERE
+
+    @property
+    def mapped(self) -> bool:
+        return self.room != ANYWHERE
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -171,6 +228,7 @@ class GaitStatus:
     dcm_error: complex
     stumbling: bool
     settled: bool
+    unevenness: float = 0.0
 
 
 @dataclass(slots=True, frozen=True)
@@ -215,7 +273,8 @@ class Swing:
 
     `planned` and `dcm_at_touchdown` are as in the pattern. Moving the landing by Δ asks for
     a DCM at touchdown that lies `leverage`·Δ further on. `moved` says whether the landing has left
-    its planned spot, and `hurried` is the time already cut from a usual swing.
+    its planned spot, and `hurried` is the time already cut from a usual swing. The landing stays
+    within its `room`, and a foot that is `clearing` an edge cannot be hurried.
     """
 
     side: Side
@@ -226,14 +285,16 @@ class Swing:
     remaining: float
     moved: bool
     hurried: float
+    room: Room = ANYWHERE
+    clearing: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
 class Reference:
     """The pattern at one instant, fitted to the `footholds`: where each foot is or will land.
 
-    It is `standing` also while it starts and stops. `com_height` comes with its velocity and
-    acceleration. `loads` is the share of the weight that each foot may bear, where 1 is no limit.
+    It is `standing` also while it starts and stops. `com_height` is the CoM's z, with its velocity
+    and acceleration. `loads` is the share of the weight that each foot may bear, where 1 is no limit.
     """
 
     com: complex
@@ -312,6 +373,7 @@ class GroundTruth:
     foot_forces: Array
     work: float
     leg_contacts: int
+    bumps: int
     fallen: bool
 
 
@@ -325,4 +387,5 @@ Signal: TypeAlias = (
     | JointCommand
     | SafetyStatus
     | GroundTruth
+    | TerrainMap
 )

@@ -13,6 +13,7 @@ TOPICS: dict[type, str] = {
     signals.JointCommand: "joint_command",
     signals.SafetyStatus: "safety",
     signals.GroundTruth: "ground_truth",
+    signals.TerrainMap: "terrain_map",
 }
 # These run at the control rate, and are logged and offered to onlookers at a lower one.
 STREAMS = (signals.State, signals.MotionTarget)

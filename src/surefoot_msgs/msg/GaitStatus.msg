@@ -10,10 +10,11 @@ uint8 phase
 float64 remaining    # s left in this phase
 uint32 step_count    # lift-offs so far
 Footstep step        # the latest step, as balance has moved it
-float64[8] feet      # left then right sole, where each is or will land: x, y, z, yaw
+float64[12] feet     # left then right sole, where each is or will land, each as Footstep.pose
 float64[2] com       # m, reference
 float64[2] dcm       # m, reference
 float64[2] zmp       # m, reference
 float64[2] dcm_error # m, the estimate less the reference
 bool stumbling       # on both feet, and in need of a step at once
 bool settled         # standing, and no longer swaying
+float64 unevenness   # from 0 to 1, as the feet have felt it in the last few steps

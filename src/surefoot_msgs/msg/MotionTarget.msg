@@ -6,9 +6,9 @@ float64 vertical_acceleration  # m/s^2, of the CoM
 float64 ground_height          # m, at the ZMP
 float64[2] zmp                 # m, the point through which the ground is to push
 float64[2] zmp_reference       # m, the pattern's ZMP before feedback
-float64[8] feet                # left then right sole: x, y, z, yaw
-float64[4] swing_velocity      # of the foot that is not in contact
-float64[4] swing_acceleration
+float64[12] feet               # left then right sole, each as Footstep.pose
+float64[6] swing_velocity      # of the foot that is not in contact
+float64[6] swing_acceleration
 float64[6] pitches             # left then right: angle (positive with the heel up), rate, acceleration
 float64[2] lean                # rad, of the upper body, forward and leftward
 bool[2] contact                # the feet that may bear weight

@@ -8,6 +8,6 @@ float64 com_height       # m
 float64 com_climb        # m/s
 float64[2] zmp           # m
 float64[2] dcm           # m, the capture point
-float64[8] feet          # left then right sole, laid flat about its lower edge: x, y, z, yaw
+float64[12] feet         # left then right sole, laid flat about its lower edge, each as Footstep.pose
 float64[2] foot_forces   # N, vertical
 bool[2] contact

@@ -97,7 +97,7 @@ class Commander:
     def pose(self) -> tuple[float, float, float]:
         """The x, y and yaw of the point between the soles, in the odometry frame."""
         feet = self._current(GaitStatus).feet.tolist()
-        xy, _, yaw = midpoint((pose(*feet[:4]), pose(*feet[4:])))
+        xy, _, yaw, _ = midpoint((pose(*feet[:6]), pose(*feet[6:])))
         return xy.real, xy.imag, wrap(yaw)
 
     def wait_until_standing(self) -> None:

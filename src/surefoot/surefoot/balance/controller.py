@@ -36,7 +36,7 @@ class BalanceController:
             foot, velocity, acceleration = swing.motion
             feet, contact = with_foot(feet, swing.side, foot), _CONTACT_DURING[swing.side]
         height, climb, lift = reference.com_height
-        k, sag = self._config.height_bandwidth, reference.ground_height + height - state.com_height
+        k, sag = self._config.height_bandwidth, height - state.com_height
         lift += k * (k * sag + 2 * (climb - state.com_climb))
         left, right = reference.pitches
         support = Support(state.feet, reference.loads, (self._patch(left), self._patch(right)))

@@ -50,18 +50,20 @@ class StepAdjuster:
         if not swing.moved and not miss:
             return None
         planned, foot = local(swing.planned.xy), local(swing.motion[0].xy)
-        velocity = outward(swing.motion[1].xy / axis)
+        velocity, turn = outward(swing.motion[1].xy / axis), heading(yaw)
 
         def rate(time: float) -> tuple[float, complex, float]:
             wanted = planned + self._miss(dcm, wanted_dcm, time) / swing.leverage
             landing = self._reach.clamp(wanted, yaw, self._crossing)
             landing = self._attainable(landing, foot, velocity, time)
             landing = self._reach.clamp(landing, yaw, self._crossing)
+            landing = planned + outward(swing.room.clamp(outward(landing - planned) / turn) * turn)
             distances = abs(landing - planned) ** 2 + _SHORTFALL_COST * abs(wanted - landing) ** 2
             cut = self._omega * (swing.hurried + swing.remaining - time)
             return distances / self._leg_length**2 + _HURRY_COST * cut**2, landing, time
 
-        times = [swing.remaining] if abs(miss) < self._routine else self._times_to_try(swing)
+        on_time = abs(miss) < self._routine or swing.clearing
+        times = [swing.remaining] if on_time else self._times_to_try(swing)
         _, landing, time = min(map(rate, times), key=lambda rated: rated[0])
         return StepAdjustment(stance.xy + axis * outward(landing), time)
 

@@ -27,6 +27,7 @@ class BaseFilter:
 
     def __init__(self, config: EstimatorConfig, position: Array, soles: Array) -> None:
         self.state = np.vstack([position, np.zeros(3), soles])
+        self.footprints = self.state[2:]
         self._covariance = np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])
         self._process = np.array([0.0, config.acceleration_noise, *[config.slip_noise] * 2]) ** 2
         self._observation = np.repeat([config.position_noise, config.velocity_noise], 2) ** 2

@@ -8,8 +8,9 @@ from surefoot.config import Config
 from surefoot.estimation.base_filter import BaseFilter
 from surefoot.estimation.ground_force import GroundForceObserver
 from surefoot.estimation.kinematics import ORIGIN, ORIGIN_VELOCITY, SOLE_MOTION, SOLES, Kinematics
+from surefoot.estimation.slopes import SlopeObserver
 from surefoot.model.robot import Robot
-from surefoot.poses import Feet, Pose
+from surefoot.poses import Feet, Pose, heading
 from surefoot.signals import GRAVITY, Contact, Sensors, State
 
 _UP = np.array([0.0, 0.0, GRAVITY])
@@ -27,6 +28,7 @@ class StateEstimator:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config, self._kinematics = robot, config, Kinematics(robot)
+        self._slopes = SlopeObserver(robot, self._kinematics)
         self._least_force = _LEAST_FORCE * robot.weight
         # Turns the angular momentum about the CoM into its share of the DCM.
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
@@ -51,10 +53,9 @@ class StateEstimator:
         self._ground.update(wrenches.ravel(), dt)
 
         left, right, _, _, (x, y, z), (vx, vy, vz), _, _ = points.tolist()
-        feet = (
-            Pose(complex(left[0], left[1]), left[2], body.yaws[0]),
-            Pose(complex(right[0], right[1]), right[2], body.yaws[1]),
-        )
+        yaws, gradients = body.yaws, body.gradients.tolist()
+        feet = _foot(left, yaws[0], gradients[0]), _foot(right, yaws[1], gradients[1])
+        self._slopes.update(self._ground.wrenches, self._filter.footprints, dt)
         com, com_velocity = complex(x, y), complex(vx, vy)
         foot_forces, zmp = self._ground_reaction(feet, com)
         return State(
@@ -111,3 +112,8 @@ class StateEstimator:
                 load += wrench[2]
                 moment += wrench[2] * foot.xy + complex(-wrench[4], wrench[3])
         return (wrenches[0][2], wrenches[1][2]), moment / load if load > self._least_force else com
+
+
+def _foot(point: list[float], yaw: float, gradient: complex) -> Pose:
+    x, y, z = point
+    return Pose(complex(x, y), z, yaw, gradient and gradient / heading(yaw))

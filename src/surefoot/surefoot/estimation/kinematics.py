@@ -9,7 +9,7 @@ from surefoot.compiled import compiled, dot
 from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw
-from surefoot.signals import Array, Sensors
+from surefoot.signals import Array, Points, Sensors
 
 # Rows of `points`.
 SOLES, SOLE_MOTION, COM, COM_VELOCITY, ORIGIN, ORIGIN_VELOCITY = slice(2), slice(4), 4, 5, 6, 7
@@ -24,6 +24,7 @@ class Kinematics:
     `points` are relative to the IMU: both footprints, the velocities of the soles' points of
     contact, and the position and the velocity of the CoM and of the base's origin. A footprint is
     the sole laid flat about its lower edge, so it stays put while a foot rolls from heel to toe.
+    Flat is along the ground's `gradients`, which the estimator keeps up to date.
     """
 
     def __init__(self, robot: Robot) -> None:
@@ -38,6 +39,8 @@ class Kinematics:
         self._yaw, self._imu_reading = 0.0, np.zeros(7)  # of the IMU's world; quaternion and gyro
         self.points, self.yaws = np.zeros((8, 3)), [0.0, 0.0]
         self.R_odom_base, self.R_odom_imu = np.eye(3), np.eye(3)
+        self.gradients = np.zeros(2, complex)
+        self.soles = np.zeros((2, 3, 4))  # each one's axes, and then its angular velocity
         self.spin = 0j  # the angular momentum about the CoM, along x and y
 
     @property
@@ -45,7 +48,7 @@ class Kinematics:
         return [self._data.oMf[frame].rotation for frame, _ in self._soles]
 
     def start(self, sensors: Sensors) -> None:
-        self._yaw = 0.0
+        self._yaw, self.gradients[:] = 0.0, 0.0
         self.update(sensors)
         self._yaw = -mean_yaw(*self.yaws)
         self.update(sensors)
@@ -59,7 +62,9 @@ class Kinematics:
         for side, (frame, toe) in enumerate(self._soles):
             T_odom_sole = pin.updateFramePlacement(model, data, frame).homogeneous
             twist = pin.getFrameVelocity(model, data, frame, _ALIGNED).vector
-            self.yaws[side] = _footprint(points, side, T_odom_sole, twist, toe)
+            self.yaws[side] = _footprint(
+                points, self.soles, self.gradients, side, T_odom_sole, twist, toe
+            )
         imu = pin.updateFramePlacement(model, data, self._imu).homogeneous
         imu_twist = pin.getFrameVelocity(model, data, self._imu, _ALIGNED).vector
         _from_imu(points, imu, imu_twist, data.com[0], data.vcom[0])
@@ -113,14 +118,32 @@ def _place_base(
 
 
 @compiled
-def _footprint(points: Array, side: int, T: Array, twist: Array, toe: float) -> float:
+def _footprint(
+    points: Array, soles: Array, gradients: Points, side: int, T: Array, twist: Array, toe: float
+) -> float:
     """Fill in a footprint and the velocity of its contact, and return its yaw."""
-    edge = toe * min(max(-T[2, 0] / _ON_EDGE, -1.0), 1.0)
-    flat = 1 / max(math.hypot(T[0, 0], T[1, 0]), 0.1)
+    edge, lift = laid_flat(T, gradients[side], toe)
     for i, j, k in _CYCLE:
-        points[side, i] = T[i, 3] + edge * T[i, 0] * (1 - flat * (i < 2))
+        points[side, i] = T[i, 3] + lift[i]
         points[2 + side, i] = twist[i] + edge * (twist[3 + j] * T[k, 0] - twist[3 + k] * T[j, 0])
+        soles[side, i, :3], soles[side, i, 3] = T[i, :3], twist[3 + i]
     return math.atan2(T[1, 0], T[0, 0])
+
+
+@compiled
+def laid_flat(R: Array, gradient: complex, toe: float) -> tuple[float, tuple[float, float, float]]:
+    """Return where along a sole it touches the ground, and how laying it flat moves its centre."""
+    up = 1 / math.hypot(1.0, abs(gradient))
+    normal = -up * gradient.real, -up * gradient.imag, up
+    sine = R[0, 0] * normal[0] + R[1, 0] * normal[1] + R[2, 0] * normal[2]
+    edge = toe * min(max(-sine / _ON_EDGE, -1.0), 1.0)
+    secant = 1 / math.sqrt(max(1 - sine * sine, 0.01))
+    along, off = edge * (1 - secant), edge * secant * sine
+    return edge, (
+        along * R[0, 0] + off * normal[0],
+        along * R[1, 0] + off * normal[1],
+        along * R[2, 0] + off * normal[2],
+    )
 
 
 @compiled

@@ -7,6 +7,8 @@ import numpy as np
 
 from surefoot.config import Config
 from surefoot.errors import InputError
+from surefoot.footsteps.journey import Journey
+from surefoot.footsteps.lookout import BlindError, Lookout
 from surefoot.footsteps.route import OffCourseError, Route, UnreachableError
 from surefoot.footsteps.speed import SpeedLimits
 from surefoot.model.reach import Reach
@@ -20,6 +22,11 @@ _log = logging.getLogger(__name__)
 HORIZON = 4  # steps under the order, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _TO_CATCH = 2  # steps, at the least
+_CAREFUL = 0.5  # share of the top speeds to a goal, on ground that is felt to be uneven
+_SLICES = 3  # of a search, in each tick
+# On a map, the care and the horizon of plans to try until one fits.
+_BRAKING = (0.0, 0), (1.0, 0)
+_ATTEMPTS = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1), *_BRAKING
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
@@ -44,6 +51,8 @@ class FootstepPlanner:
         self._reached = False  # and stays so, lest drift in the estimate set off further steps
         self.arrived = False
         self.failure: Exception | None = None  # why the last order was given up
+        self.lookout = Lookout(robot, config) if config.terrain.use_map else None
+        self._journey: Journey | None = None
         self.retune(config)
 
     def retune(self, config: Config) -> None:
@@ -74,6 +83,8 @@ class FootstepPlanner:
         if (goal := Pose(complex(x, y), 0.0, yaw)) != self._goal:
             self.stop()
             self._goal = goal
+            if self.lookout:
+                self._journey = Journey(self._robot, self._config, self.lookout.overview, goal)
 
     def follow(self, route: Route) -> None:
         """Come to a stand, take the route's steps, and bring the feet side by side."""
@@ -81,16 +92,35 @@ class FootstepPlanner:
         self._route = route
 
     def stop(self) -> None:
-        self._velocity = self._goal = self._route = self.failure = None
+        self._velocity = self._goal = self._route = self._journey = self.failure = None
         self._clamping = self._reached = self.arrived = False
+
+    def reset(self) -> None:
+        """Drop the order and the map, as when the robot has fallen or time has gone back."""
+        self.stop()
+        if self.lookout:
+            self.lookout.forget()
+
+    def think(self, ticks: int = 1) -> None:
+        """Search for footholds, for about half as long as so many ticks."""
+        if self._journey:
+            self._journey.think(_SLICES * ticks)
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at a lift-off or stumble, if a step moves."""
         if status.time < self._time:
-            self.stop()
+            self.reset()
         self._time = status.time
+        try:
+            return self._plan(status)
+        except (UnreachableError, OffCourseError, BlindError) as error:
+            self.stop()
+            self.failure, self._origin = error, None
+            return self._plan(status)
+
+    def _plan(self, status: GaitStatus) -> FootstepPlan | None:
         if self._route:
-            self._keep_to(self._route, status)
+            self._route.track(status)
         if status.stumbling:
             return self._catch(status)
         if status.phase is Phase.STAND:
@@ -100,13 +130,12 @@ class FootstepPlanner:
             )
             self._reached |= at_goal and status.settled
             self.arrived = self._reached and status.settled
-            idle = self._velocity is None and self._goal is None and self._route is None
-            if at_goal or self._reached or idle:
+            if at_goal or self._reached or not self._ordered:
                 return None
         elif status.phase is not Phase.SINGLE_SUPPORT or self._has_planned_from(status):
             return None
         self._origin = status
-        return FootstepPlan(status, self._roll_out(status))
+        return self._from(status)
 
     def _catch(self, status: GaitStatus) -> FootstepPlan | None:
         """Plan anew, unless a foot is about to lift anyway."""
@@ -114,14 +143,36 @@ class FootstepPlanner:
         lifting = status.phase in (Phase.START, Phase.DOUBLE_SUPPORT)
         if lifting and status.remaining < gait.double_support * gait.step_time / 2:
             return None
-        return FootstepPlan(status, self._roll_out(status))
+        return self._from(status)
 
-    def _keep_to(self, route: Route, status: GaitStatus) -> None:
-        try:
-            route.track(status)
-        except (UnreachableError, OffCourseError) as error:
-            self.stop()
-            self.failure = error
+    def _from(self, status: GaitStatus) -> FootstepPlan | None:
+        if self.lookout is None:
+            return FootstepPlan(status, self._roll_out(status, status.unevenness, HORIZON))
+        steps = self._on_map(self.lookout, status)
+        if steps is None or not (steps or status.phase is Phase.SINGLE_SUPPORT):
+            return None
+        return FootstepPlan(status, steps)
+
+    def _on_map(self, lookout: Lookout, status: GaitStatus) -> tuple[Footstep, ...] | None:
+        """Return steps that keep to the map. With None, the last plan's way to a stop holds."""
+        if (terrain := lookout.terrain(status, self._ordered)) is None:
+            return None
+        slow = not status.step.velocity.any() or status.phase is Phase.STAND
+        if self._journey and slow and not status.stumbling:
+            return self._journey.steps(status, terrain)
+        for care, horizon in _BRAKING if self._journey else _ATTEMPTS:
+            steps = lookout.place(status, self._roll_out(status, care, horizon))
+            if steps is not None:
+                if self._route and horizon == 0 and status.phase is Phase.STAND:
+                    break
+                return steps
+        if self._route and status.phase is Phase.STAND:
+            raise UnreachableError(f"footstep {self._route.taken}: no foothold is mapped there")
+        return () if slow else None
+
+    @property
+    def _ordered(self) -> bool:
+        return not (self._velocity is None and self._goal is None and self._route is None)
 
     def _has_planned_from(self, status: GaitStatus) -> bool:
         return (
@@ -130,7 +181,7 @@ class FootstepPlanner:
             and abs(self._origin.step.pose.xy - status.step.pose.xy) < self._misplaced
         )
 
-    def _roll_out(self, status: GaitStatus) -> tuple[Footstep, ...]:
+    def _roll_out(self, status: GaitStatus, care: float, horizon: int) -> tuple[Footstep, ...]:
         feet = status.feet
         if status.phase in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
             body, velocity = self._body_beside(status.step), status.step.velocity
@@ -143,22 +194,28 @@ class FootstepPlanner:
                 side = Side.RIGHT if falling.imag > 0 else Side.LEFT
 
         steps: list[Footstep] = []
-        for step in self._route.ahead(status, HORIZON) if self._route else ():
+        for step in self._route.ahead(status, horizon) if self._route else ():
             side, velocity = step.side, step.velocity
             feet = with_foot(feet, side, self._reachable(step.pose, feet[side.other], side))
-            steps.append(Footstep(side, feet[side], velocity))
+            steps.append(Footstep(side, feet[side], velocity, care))
             body, side = self._body_beside(steps[-1]), side.other
         while True:
-            wanted = self._wanted(body) if len(steps) < HORIZON else None
+            wanted = self._wanted(body) if len(steps) < horizon else None
             enough = len(steps) >= _TO_CATCH or not status.stumbling
             if wanted is None and enough and not velocity.any() and self._side_by_side(feet):
                 return tuple(steps)
+            if care and wanted is not None:
+                wanted = self._to_goal.clamp(wanted, self._careful_share(care))
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
             body = compose(body, travel(velocity, self._config.gait.step_time))
             pose = compose(body, self._offset(side, velocity))
             feet = with_foot(feet, side, self._reachable(pose, feet[side.other], side))
-            steps.append(Footstep(side, feet[side], velocity))
+            steps.append(Footstep(side, feet[side], velocity, care))
             body, side = self._body_beside(steps[-1]), side.other
+
+    def _careful_share(self, care: float) -> float:
+        planner = self._config.planner
+        return care * _CAREFUL + (1 - care) * planner.max_forward / planner.placed_speed
 
     def _wanted(self, body: Pose) -> Array | None:
         """Return the velocity that the order asks for at this pose, or None to stand."""
@@ -169,7 +226,7 @@ class FootstepPlanner:
     def _within(self, body: Pose, share: float) -> bool:
         if self._goal is None:
             return False
-        xy, _, yaw = relative(body, self._goal)
+        xy, _, yaw, _ = relative(body, self._goal)
         return (
             abs(xy) < share * self._config.planner.goal_tolerance
             and abs(yaw) < share * self._config.planner.goal_yaw_tolerance
@@ -194,12 +251,12 @@ class FootstepPlanner:
         return compose(step.pose, inverse(self._offset(step.side, step.velocity)))
 
     def _reachable(self, pose: Pose, stance: Pose, side: Side) -> Pose:
-        xy, _, yaw = relative(stance, pose)
+        xy, _, yaw, _ = relative(stance, pose)
         xy = side.outward(self._reach.clamp(side.outward(xy), yaw))
         return compose(stance, Pose(xy, 0.0, yaw))
 
     def _side_by_side(self, feet: Feet) -> bool:
-        xy, _, yaw = relative(feet[Side.RIGHT], feet[Side.LEFT])
+        xy, _, yaw, _ = relative(feet[Side.RIGHT], feet[Side.LEFT])
         least, most = sorted((self._width, self._robot.stance_width))
         width = max(min(xy.imag, most), least, self._reach.min_width(0.0))
         return abs(xy - 1j * width) < self._untidy and abs(yaw) < _SKEWED

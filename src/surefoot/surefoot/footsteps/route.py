@@ -93,7 +93,7 @@ class Route:
 
     def _check(self, index: int, stance: Pose, side: Side, pose: Pose) -> None:
         """A step may be as long, wide or turned as those of a walk at the speed limits."""
-        xy, _, yaw = relative(stance, pose)
+        xy, _, yaw, _ = relative(stance, pose)
         xy, yaw = side.outward(xy), side.sign * yaw
         if xy.imag < (least := self._reach.min_width(yaw)):
             raise UnreachableError(

@@ -40,7 +40,7 @@ class SpeedLimits:
 
     def toward(self, body: Pose, goal: Pose) -> Array:
         """Return the velocity for the next step from the pose `body` to the pose `goal`."""
-        xy, _, yaw = relative(body, goal)
+        xy, _, yaw, _ = relative(body, goal)
         cruise = self._planner.cruise
         far = abs(xy) > _NEAR * cruise * self._planner.max_forward
         if far and self._facing_pays(xy, yaw):

@@ -73,7 +73,7 @@ def read_log(path: Path) -> Recording | None:
         topic: {field: _rows(values, len(fields["time"])) for field, values in fields.items()}
         for topic, fields in columns.items()
     }
-    topics["ground_truth"]["feet"] = topics["ground_truth"]["feet"].reshape(-1, 2, 4)
+    topics["ground_truth"]["feet"] = topics["ground_truth"]["feet"].reshape(-1, 2, 6)[:, :, :4]
     outcome = Outcome.model_validate_json(metadata["outcome"]) if "outcome" in metadata else None
     return Recording(Header.model_validate_json(metadata["header"]), outcome, topics)
 

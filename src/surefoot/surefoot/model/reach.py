@@ -26,7 +26,7 @@ class Reach:
 
     def __init__(self, robot: Robot) -> None:
         self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
-        self._clearance = _SOLE_CLEARANCE * robot.leg_length
+        self.clearance = _SOLE_CLEARANCE * robot.leg_length
         self._narrowest = max(
             _MIN_WIDTH * min(robot.gait_width, robot.stance_width), robot.standing.narrowest
         )
@@ -38,7 +38,7 @@ class Reach:
     def min_width(self, yaw: float) -> float:
         """Return the least y of a sole that is turned by `yaw` against the standing one."""
         overhang = self._sole_width * (1 + math.cos(yaw)) + self._sole_length * abs(math.sin(yaw))
-        return max(overhang / 2 + self._clearance, self._narrowest)
+        return max(overhang / 2 + self.clearance, self._narrowest)
 
     def box(self, yaw: float) -> tuple[complex, complex]:
         """Return the rear inner and the front outer corner of a rectangle within reach."""
@@ -47,7 +47,7 @@ class Reach:
 
     def detour(self, x: float, yaw: float) -> tuple[float, float, float]:
         """Return the least y at which a sole clears the standing one, and its derivatives by x."""
-        past = math.copysign(max(abs(x) - self._sole_length - self._clearance, 0.0), x)
+        past = math.copysign(max(abs(x) - self._sole_length - self.clearance, 0.0), x)
         curvature = -bool(past) / self._rounding
         return self.min_width(yaw) + curvature * past**2 / 2, curvature * past, curvature
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from surefoot.model.robot import Robot
 from surefoot.poses import Tread
+from surefoot.signals import Footstep
 
 CRUISE = 1.5  # a swinging foot's top speed, over its mean; the path of least jerk has 1.875
 # Of a full roll. The pitches are those of a stride as long as the leg, and go with its root.
@@ -17,10 +18,13 @@ _ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land
 _LOWER_SWING = 0.55  # share of the lift; the pitch raises the ankle anyway
 _LONGER, _SHORTER = 0.35, 0.45  # shares of the double support: rolling, and racing
 _BOB = 0.012  # [leg lengths] each way
+_HIGHER_SWING = 0.4  # share of the lift, added on uneven ground
+APART = 0.8  # share of a rise or a descent at an edge that does not overlap the travel
 # Each of these pairs is flat-footed and rolling.
 _STRAIGHTENING = 0.0, 0.7  # share of the way from the stance to straight, in mid-stance
 _UNBENDING = 1 / 3, 0.75  # and at the ends of a stride
 _STRIDE_SHARE = 0.65, 0.55  # of a stride, the most that one leg has to span
+_LINGERING = 0.3  # and more in a slow step, in which the CoM stays nearer to each foot
 
 
 class Gait(Protocol):
@@ -39,18 +43,26 @@ class Gait(Protocol):
 class Style(NamedTuple):
     """`rolling` goes from 0 for flat feet to 1 at the rolling speed, and `racing` to 1 at twice it.
 
-    A stride is a step's length [m].
+    `care` and `stretch` are as in a `Footstep`. A stride is a step's length [m].
     """
 
     robot: Robot
     gait: Gait
     rolling: float
     racing: float = 0.0
+    care: float = 0.0
+    stretch: float = 1.0
 
     @classmethod
     def at(cls, robot: Robot, gait: Gait, forward_speed: float) -> "Style":
         pace = gait.heel_to_toe * float(forward_speed) / gait.rolling_speed
         return cls(robot, gait, min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 1.0))
+
+    @classmethod
+    def of(cls, robot: Robot, gait: Gait, step: Footstep) -> "Style":
+        _, _, rolling, racing, _, _ = cls.at(robot, gait, step.velocity[0])
+        ease = 1 - step.care
+        return cls(robot, gait, ease * rolling, ease * racing, step.care, step.stretch)
 
     @property
     def width(self) -> float:
@@ -61,16 +73,23 @@ class Style(NamedTuple):
 
     @property
     def double_support(self) -> float:
-        return self.gait.double_support * (1 + self.rolling * _LONGER - self.racing * _SHORTER)
+        share = self.gait.double_support * (1 + self.rolling * _LONGER - self.racing * _SHORTER)
+        return share * (1 + (1 - share) * (1 - 1 / self.stretch))
+
+    @property
+    def step_time(self) -> float:
+        return self.stretch * self.gait.step_time
 
     @property
     def transfer_time(self) -> float:
         """The duration of the double support [s]."""
-        return self.double_support * self.gait.step_time
+        return self.double_support * self.step_time
 
     @property
     def swing_height(self) -> float:
-        return self.gait.swing_height * (1 - self.rolling * _LOWER_SWING)
+        return self.gait.swing_height * (
+            1 - self.rolling * _LOWER_SWING + self.care * _HIGHER_SWING
+        )
 
     @property
     def heel(self) -> Tread:
@@ -93,7 +112,7 @@ class Style(NamedTuple):
         It vaults over the standing leg, and sinks as far as keeps both knees bent.
         """
         leg, standing = self.robot.leg_length, self.robot.standing.extension
-        span = self._blend(_STRIDE_SHARE) * stride / leg
+        span = (self._blend(_STRIDE_SHARE) + _LINGERING * (1 - 1 / self.stretch)) * stride / leg
         longest = standing + self._blend(_UNBENDING) * (1 - standing)
         high = standing + self._blend(_STRAIGHTENING) * (1 - standing)
         low = min(math.sqrt(max(longest**2 - span**2, 0.5)), high)
@@ -107,3 +126,11 @@ class Style(NamedTuple):
         offset, corner = self.robot.tread
         point = complex(shares.real * corner.real, shares.imag * corner.imag)
         return Tread(offset + self.rolling * point, 0j)
+
+
+def passage(way: float, edges: tuple[float, float]) -> tuple[float, float, float]:
+    """Return the times that a foot only rises, travels its `way`, and only descends [√m].
+
+    At equal accelerations each move takes a time that goes with the root of its length.
+    """
+    return APART * math.sqrt(edges[0]), math.sqrt(max(way, 0.01)), APART * math.sqrt(edges[1])

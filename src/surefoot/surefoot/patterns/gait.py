@@ -10,10 +10,11 @@ from surefoot.config import Config
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
 from surefoot.model.style import Style
+from surefoot.patterns.feel import Feel
 from surefoot.patterns.rolling import Rolling
 from surefoot.patterns.schedule import MIDWAY
 from surefoot.patterns.swing import SwingPath
-from surefoot.poses import Pose, with_foot
+from surefoot.poses import Feet, Pose, Room, heading, with_foot
 from surefoot.signals import (
     HASTE,
     Footstep,
@@ -31,6 +32,7 @@ from surefoot.signals import (
 STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
 _DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
+_LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _TOUCH = 0.03  # [weight]
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 # A CoM that stays this near one spot for this long is no longer swaying.
@@ -51,7 +53,8 @@ class Gait:
 
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
         self._robot, self._config, self._omega = robot, config.gait, robot.omega
-        self._reach, self._rolling = Reach(robot), Rolling(Style.at(robot, config.gait, 0.0))
+        self._reach, self._feel = Reach(robot), Feel(robot)
+        self._rolling = Rolling(Style.at(robot, config.gait, 0.0), _level(state.feet))
         self._touch, self._dcm_error = _TOUCH * robot.weight, 0j
         self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
         self._started = self._time = self._moved_at = state.time
@@ -89,7 +92,7 @@ class Gait:
         self._dcms, self._zmps = pattern.dcm.tolist(), pattern.zmp.tolist()
         self._period = pattern.period
         if self._path:
-            self._aim(0j, 0.0)
+            self._planned = self._span.step.pose
 
     def adjust(self, adjustment: StepAdjustment) -> None:
         """Move and hurry the step in the air, from the next `update` on."""
@@ -108,14 +111,18 @@ class Gait:
         self._advance(state, dt)
 
         planned, (left, right) = self._span.feet, state.feet
-        self._feet = Pose(left.xy, left.z, planned[0].yaw), Pose(right.xy, right.z, planned[1].yaw)
+        self._feet = (
+            Pose(left.xy, left.z, planned[0].yaw, left.slope),
+            Pose(right.xy, right.z, planned[1].yaw, right.slope),
+        )
         swing = self._update_swing(self._path, dt) if self._path else None
         ground_height = self._update_pendulum(dt)
         self._dcm_error = state.dcm - self._dcm
         transfer = self._coming[0] if self._path else self._span
         since_peak = self._clock - (transfer.start + transfer.end + self._config.step_time) / 2
         loads = self._update_loads()
-        pitches, com_height = self._rolling.advance(since_peak, dt)
+        self._relieve_ankle(state)
+        pitches, com_height = self._rolling.advance(since_peak, _level(self._feet), dt)
         return Reference(
             com=self._com,
             dcm=self._dcm,
@@ -139,7 +146,7 @@ class Gait:
             phase=span.phase,
             remaining=span.end - self._clock,
             step_count=self._step_count,
-            step=replace(span.step, pose=self._feet[span.step.side]),
+            step=self._step_as_moved(),
             feet=self._feet,
             com=self._com,
             dcm=self._dcm,
@@ -147,7 +154,14 @@ class Gait:
             dcm_error=self._dcm_error,
             stumbling=self._stumbling,
             settled=span.phase is Phase.STAND and self._time > self._moved_at + _STILL_TIME,
+            unevenness=self._feel.unevenness,
         )
+
+    def _step_as_moved(self) -> Footstep:
+        step = self._span.step
+        pose, (low, high) = self._feet[step.side], step.room
+        move = (pose.xy - step.pose.xy) / heading(pose.yaw)
+        return replace(step, pose=pose, room=Room(low - move, high - move))
 
     def _advance(self, state: State, dt: float) -> None:
         if adjustment := self._adjustment:
@@ -175,22 +189,38 @@ class Gait:
         self._span, self._reported_at, self._path = span, -math.inf, None
         side = span.step.side
         if span.phase is Phase.SINGLE_SUPPORT:
-            style, stance = Style.at(self._robot, self._config, span.step.velocity[0]), side.other
-            pitch = self._rolling.pitches[side]
-            self._path = SwingPath(side, state.feet, pitch, style, self._reach, self._config)
+            style, pitch = (
+                Style.of(self._robot, self._config, span.step),
+                self._rolling.pitches[side],
+            )
+            self._path = SwingPath(span.step, state.feet, pitch, style, self._reach, self._config)
             self._offset, self._hurried = 0j, self._path.usual - (span.end - span.start)
             self._step_count += 1
-            actual, planned = state.feet[stance], span.feet[stance]
-            self._aim(actual.xy - planned.xy, actual.z - planned.z)
+            self._aim(state.feet)
             self._fit_rolling(style)
         elif span.phase is Phase.DOUBLE_SUPPORT:
             self._rolling.land(side, span.end - self._clock)
         else:
             self._rolling.rest()
 
-    def _aim(self, xy: complex, z: float) -> None:
-        """The step in the air shares the standing foot's displacement from the pattern."""
-        self._planned = self._span.step.pose.shifted(xy, z)
+    def _aim(self, feet: Feet) -> None:
+        """Off the map, a step shares the standing foot's displacement from the pattern."""
+        step, stance = self._span.step, self._span.step.side.other
+        self._planned = step.pose
+        if not step.mapped:
+            self._feel.learn(self._span.feet[stance], feet[stance])
+            displaced = step.pose.shifted(feet[stance].xy - self._span.feet[stance].xy)
+            self._planned = self._feel.expect(feet, step.side, displaced)
+
+    def _relieve_ankle(self, state: State) -> None:
+        """On uneven ground, a foot that swings or is about to gives way to its ankle."""
+        span = self._span
+        if self._path and span.step.care and span.end - self._clock > _LEVELLING:
+            self._rolling.relieve(span.step.side, self._feel.strain(state, span.step.side))
+        elif span.phase in (Phase.START, Phase.DOUBLE_SUPPORT):
+            coming = self._coming[0]
+            if coming.phase is Phase.SINGLE_SUPPORT and coming.step.care:
+                self._rolling.relieve(coming.step.side, self._feel.strain(state, coming.step.side))
 
     def _fit_rolling(self, style: Style) -> None:
         step = self._span.step
@@ -201,19 +231,22 @@ class Gait:
 
     def _update_swing(self, path: SwingPath, dt: float) -> Swing:
         span, transfer, planned = self._span, self._coming[0], self._planned
-        landing = planned.shifted(self._offset) if self._offset else planned
+        landing = planned.slid(self._offset) if self._offset else planned
         side, remaining = span.step.side, span.end - self._clock
         self._feet = with_foot(self._feet, side, landing)
         self._rolling.swing(side, remaining + dt)
+        pitch = self._rolling.pitches[side] if span.step.care == 1 else self._rolling.heel_strike
         return Swing(
             side=side,
-            motion=path.advance(landing, self._rolling.heel_strike, remaining + dt, dt),
+            motion=path.advance(landing, pitch, remaining + dt, dt),
             planned=planned,
             dcm_at_touchdown=planned.xy + span.capture,
             leverage=self._progress(transfer, transfer.start)[1],
             remaining=remaining,
             moved=bool(self._offset),
             hurried=self._hurried,
+            room=span.step.room,
+            clearing=span.step.mapped and any(span.step.edges),
         )
 
     def _update_loads(self) -> tuple[float, float]:
@@ -262,3 +295,7 @@ class Gait:
         if index + 1 >= len(samples):
             return samples[-1]
         return samples[index] + (position - index) * (samples[index + 1] - samples[index])
+
+
+def _level(feet: Feet) -> float:
+    return min(feet[0].z, feet[1].z)

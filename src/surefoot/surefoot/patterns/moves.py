@@ -75,7 +75,7 @@ class Moves:
         shifts = np.zeros((len(self._spans), 2, self.of_steps.stop), complex)
         for count, index in enumerate(self.swings):
             side, feet = self._spans[index].step.side, self._spans[index].feet
-            xy, _, yaw = relative(feet[side.other], feet[side])
+            xy, _, yaw, _ = relative(feet[side.other], feet[side])
             near, far = (corner - side.outward(xy) for corner in reach.box(yaw))
             self._bounds += [(near.real, far.real), (near.imag, far.imag)]
             axes = heading(feet[side.other].yaw) * np.array([1, side.outward(1j)])

@@ -3,7 +3,8 @@
 The ZMP runs straight between knots, two for each span. The pendulum's response to that is exact.
 
 Variables    each knot's move within its sole, or along the line between two soles;
-             the move of each of the next few steps, which all later ones share;
+             the move of each of the next few steps, which all later ones share, unless they
+             have footholds on the map;
              the change in the duration of their single and double supports.
 Cost         The squares of these, and of the CoM's jerk.
 Constraints  Only bounds: knots within the soles, steps within reach and clear of the other leg,
@@ -40,7 +41,8 @@ class MpcPlanner:
     ) -> tuple[tuple[Span, ...], Array, Points]:
         """Return the spans as moved and timed, and the times and places of the ZMP's knots."""
         tread = self._robot.tread.shrunk(_SOLE_USE)
-        moves = Moves(spans, reference, origin, tread, self._reach, self._config.mpc_steps)
+        steps = 0 if any(span.step.mapped for span in spans[2:]) else self._config.mpc_steps
+        moves = Moves(spans, reference, origin, tread, self._reach, steps)
         usual = durations = np.array([span.end - span.start for span in spans])
         x = _minimise(self._cost(moves, origin, usual), moves.lower, moves.upper)
         if abs(x[moves.of_steps]).max(initial=0) > _WORTH_TIMING * self._robot.leg_length:

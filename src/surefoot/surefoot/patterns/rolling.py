@@ -15,6 +15,7 @@ _WAITING = 0.1  # share of the usual rate, at which a foot that is early takes o
 _CATCHING = 0.1  # [leg lengths] a step that is so much longer than planned no longer rolls
 _TOUCHING = 1e-3  # [weight]
 _SETTLING = 0.6  # share of a step over which the CoM's height is led to a new one
+_YIELDING = 0.12  # [s] in which a foot pitches, to relieve its ankle
 _FLAT = Pitch()
 
 
@@ -27,15 +28,17 @@ class Rolling:
     heel ready      in the air, the toes come up
     heel strike     the sole comes down about its heel edge
 
-    The CoM's height is a cosine that peaks in mid-stance, about a mean that suits the stride.
+    The CoM's height is a cosine that peaks in mid-stance, about a mean that suits the stride. It
+    counts from the lower foothold, which the legs have to reach: so the CoM sinks before a foot
+    lands below, and rises once the lower foot has lifted.
     """
 
-    def __init__(self, style: Style) -> None:
+    def __init__(self, style: Style, level: float) -> None:
         self.style, self.pitches, self.heel_strike = style, (_FLAT, _FLAT), 0.0
         self._aims = [(0.0, 0.0), (0.0, 0.0)]  # a pitch, and the time left to reach it
         self._toe_off, self._since_landing = 0.0, math.inf
-        self._height: Motion[float] = style.robot.com_height, 0.0, 0.0
-        self._bob, self._wanted_height, self._wanted_bob = 0.0, self._height[0], 0.0
+        self._height: Motion[float] = level + style.robot.com_height, 0.0, 0.0
+        self._bob, self._wanted_height, self._wanted_bob = 0.0, style.robot.com_height, 0.0
         step_time = style.gait.step_time
         self._cadence, self._settling = math.tau / step_time, _SETTLING * step_time
         self._transfer = style.transfer_time
@@ -47,6 +50,7 @@ class Rolling:
         once. And the knees bend again, so that it reaches the ground in time.
         """
         self.style, self._transfer = style, style.transfer_time
+        self._settling = _SETTLING * style.step_time
         step = side.outward(relative(footholds[side.other], footholds[side]).xy)
         self._toe_off, heel_strike = style.pitches(step.real)
         lengthened = (step.real - planned_stride) / (_CATCHING * style.robot.leg_length)
@@ -65,15 +69,21 @@ class Rolling:
     def push_off(self, side: Side, remaining: float) -> None:
         self._aims[side] = self._toe_off, remaining + _TOE_OFF * self._transfer
 
+    def relieve(self, side: Side, excess: float) -> None:
+        """Drop the toe or raise the heel further, if the ankle bends too far by this much [rad]."""
+        angle, (aim, left) = self.pitches[side].angle, self._aims[side]
+        if angle + excess > aim + (angle - aim) * (1 - _YIELDING / max(left, _YIELDING)):
+            self._aims[side] = max(angle + excess, 0.0), _YIELDING
+
     def rest(self) -> None:
         """Lower a heel that has risen for a step which is not taken after all."""
         self._aims = [(0.0, self._transfer), (0.0, self._transfer)]
 
-    def advance(self, since_peak: float, dt: float) -> tuple[Pitches, Motion[float]]:
+    def advance(self, since_peak: float, level: float, dt: float) -> tuple[Pitches, Motion[float]]:
         """Return the pitches, and the CoM's height with its velocity and acceleration."""
         self.pitches = self._pitch(0, dt), self._pitch(1, dt)
         self._since_landing += dt
-        wanted = self._wanted_height, 0.0, 0.0
+        wanted = level + self._wanted_height, 0.0, 0.0
         self._height = height, climb, lift = quintic(self._height, wanted, self._settling, dt)
         self._bob += min(3 * dt / self._settling, 1.0) * (self._wanted_bob - self._bob)
         rate = self._cadence

@@ -26,10 +26,10 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, 
     def add_step(taken: Footstep, remaining: float | None = None) -> None:
         nonlocal feet, step
         feet, step = with_foot(feet, taken.side, taken.pose), taken
-        transfer = Style.at(robot, gait, step.velocity[0]).transfer_time
-        swing_time = gait.step_time - transfer if remaining is None else remaining
+        style = Style.of(robot, gait, step)
+        swing_time = style.step_time - style.transfer_time if remaining is None else remaining
         add(Phase.SINGLE_SUPPORT, swing_time, step.side.other, step.side.other)
-        add(Phase.DOUBLE_SUPPORT, transfer, step.side)
+        add(Phase.DOUBLE_SUPPORT, style.transfer_time, step.side)
 
     transfer = gait.double_support * gait.step_time
     if origin.phase is Phase.SINGLE_SUPPORT:
@@ -54,7 +54,7 @@ def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> li
     """
     points: list[complex] = []
     for span in spans:
-        style = Style.at(robot, gait, span.step.velocity[0])
+        style = Style.of(robot, gait, span.step)
         tread = robot.tread
         if span.phase is Phase.SINGLE_SUPPORT:
             tread = style.toe

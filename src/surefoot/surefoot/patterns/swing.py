@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from surefoot.config import GaitConfig
 from surefoot.model.reach import Reach
-from surefoot.model.style import CRUISE, Style
+from surefoot.model.style import CRUISE, Style, passage
 from surefoot.poses import Feet, Pitch, Pose, heading, wrap
-from surefoot.signals import Side
+from surefoot.signals import Footstep
 
 T = TypeVar("T", float, complex)
 Motion = tuple[T, T, T]  # position, velocity, acceleration
@@ -17,6 +17,10 @@ _NEAR = 0.15  # so near a waypoint, steering for it would only jerk the foot
 _EASY = 0.1  # may be cut, and the touchdown is still soft
 _FIRMNESS = 10.0  # factor on the touchdown's speed and depth, for each whole swing cut beyond that
 _ON_PLAN = 0.1  # share by which a step's mean velocity may change
+_GROPING = 5.0  # [m/s²] with which a foot speeds up, when the ground is not where it should be
+_GRACE = 0.02  # [s] of lateness before that
+_MOST_GROPING = 0.6  # [m/s]
+_CAREFUL = 1.5  # share of the touchdown speed, added on uneven ground that is not mapped
 
 
 def quintic(now: Motion[T], end: Motion[T], duration: float, dt: float) -> Motion[T]:
@@ -42,16 +46,19 @@ class SwingPath:
 
     So the path stays continuous in acceleration however the landing's place and time change.
     The foot crosses its apex at speed and accelerating downward. It meets the ground at the
-    touchdown speed, and keeps that speed if the ground is not there yet.
+    touchdown speed, and gropes on ever faster if the ground is not there yet.
 
     The path is that of the sole's centre, which a pitch about toe or heel raises. It leads around
-    the standing foot, on the way to a step across that or back from one.
+    the standing foot, on the way to a step across that or back from one. To clear an edge, it
+    rises before it moves on, or is above its landing before it comes down.
     """
 
     def __init__(
-        self, side: Side, feet: Feet, pitch: Pitch, style: Style, reach: Reach, gait: GaitConfig
+        self, step: Footstep, feet: Feet, pitch: Pitch, style: Style, reach: Reach, gait: GaitConfig
     ) -> None:
-        self._side, self._reach, self._gait = side, reach, gait
+        side = self._side = step.side
+        self._reach, self._gait, self._edges = reach, gait, step.edges
+        self._speed = gait.touchdown_speed * (1 + _CAREFUL * step.care * (not step.mapped))
         self._start, self._stance = start, stance = feet[side], feet[side.other]
         self._toe, self._lift = style.robot.sole_corner.real, style.swing_height
         (ahead, self._raised), axis = _pitched(pitch, self._toe), heading(start.yaw)
@@ -60,37 +67,50 @@ class SwingPath:
         self._yaw: Motion[float] = start.yaw, 0.0, 0.0
         self._axis, self._elapsed = heading(stance.yaw), 0.0
         self._pace: complex | None = None  # the mean velocity, as first planned
-        self.usual = (1 - style.double_support) * gait.step_time  # [s] for such a swing
+        self._slope: Motion[complex] = start.slope, 0j, 0j
+        self.usual = style.step_time - style.transfer_time  # [s] for such a swing
+        parts = passage(abs(step.pose.xy - start.xy), step.edges)
+        self._waiting, _, self._early = (self.usual * part / sum(parts) for part in parts)
 
     def advance(
-        self, landing: Pose, pitch: float, remaining: float, dt: float
+        self, landing: Pose, pitch: float | Pitch, remaining: float, dt: float
     ) -> tuple[Pose, Pose, Pose]:
         """Move on by `dt`, toward a landing that is due `remaining` seconds before that move.
 
-        Returns the foot's pose, velocity and acceleration.
+        `pitch` is the angle to land with, or else the foot's present turn about its toe. Returns the
+        foot's pose, velocity and acceleration.
         """
         yaw, centre = self._yaw[0] + wrap(landing.yaw - self._yaw[0]), landing.xy
-        if pitch or self._raised[0]:
+        if isinstance(pitch, Pitch):
+            self._raised = _pitched(pitch, self._toe)[1]
+        elif pitch or self._raised[0]:
             centre -= self._toe * (1 - math.cos(pitch)) * heading(yaw)
             raised = -self._toe * math.sin(pitch), 0.0, 0.0
             self._raised = quintic(self._raised, raised, remaining, dt)
-        self._xy = self._advance_level(centre, remaining, dt)
+        travel = max(remaining - self._early, min(remaining, _NEAR * self.usual))
+        if self._elapsed < self._waiting:
+            self._xy = quintic(self._xy, (self._start.xy, 0j, 0j), travel, dt)
+        else:
+            self._xy = self._advance_level(centre, travel, dt)
+            self._yaw = quintic(self._yaw, (yaw, 0.0, 0.0), travel, dt)
+        if landing.slope or self._slope[0]:
+            self._slope = quintic(self._slope, (landing.slope, 0j, 0j), travel, dt)
         self._z = z = self._advance_height(landing.z, remaining, dt)
-        self._yaw = yaws = quintic(self._yaw, (yaw, 0.0, 0.0), remaining, dt)
         self._elapsed += dt
-        xy, up = self._around(), self._raised
+        xy, up, yaws, slope = self._around(), self._raised, self._yaw, self._slope
         return (
-            Pose(xy[0], z[0] + up[0], yaws[0]),
-            Pose(xy[1], z[1] + up[1], yaws[1]),
-            Pose(xy[2], z[2] + up[2], yaws[2]),
+            Pose(xy[0], z[0] + up[0], yaws[0], slope[0]),
+            Pose(xy[1], z[1] + up[1], yaws[1], slope[1]),
+            Pose(xy[2], z[2] + up[2], yaws[2], slope[2]),
         )
 
     def _advance_level(self, landing: complex, remaining: float, dt: float) -> Motion[complex]:
         """A step that goes as planned passes its middle slowly, to spare the hip's top speed."""
-        way, total = landing - self._start.xy, self._elapsed + remaining
+        way, elapsed = landing - self._start.xy, self._elapsed - self._waiting
+        total = elapsed + remaining
         self._pace = way / total if self._pace is None else self._pace
         on_plan = abs(way - self._pace * total) < _ON_PLAN * abs(way)
-        if on_plan and (to_middle := total / 2 - self._elapsed) > _NEAR * total:
+        if on_plan and (to_middle := total / 2 - elapsed) > _NEAR * total:
             middle = self._start.xy + way / 2, CRUISE * way / total, 0j
             return quintic(self._xy, middle, to_middle, dt)
         return quintic(self._xy, (landing, 0j, 0j), remaining, dt)
@@ -101,13 +121,15 @@ class SwingPath:
         A hurried foot lags its path, and has to be down in time all the more. So it lands firmly.
         """
         total = self._elapsed + remaining
-        if (rising := total / 2 - self._elapsed) >= _NEAR * total:
+        if (rising := (total + self._waiting - self._early) / 2 - self._elapsed) >= _NEAR * total:
             lift = self._lift * min(total / self.usual, 1.0)
-            apex = max(self._start.z, ground) + lift, 0.0, -20 * lift / total**2
+            edge = max(self._start.z + self._edges[0], ground + self._edges[1])
+            apex = edge + lift, 0.0, -20 * lift / total**2
             return quintic(self._z, apex, rising, dt)
         firmness = 1 + _FIRMNESS * max(1 - total / self.usual - _EASY, 0.0)
-        depth, speed = firmness * self._gait.touchdown_depth, firmness * self._gait.touchdown_speed
+        depth, speed = firmness * self._gait.touchdown_depth, firmness * self._speed
         if remaining <= 0:
+            speed += min(_GROPING * max(-remaining - _GRACE, 0.0), _MOST_GROPING)
             return self._z[0] - speed * dt, -speed, 0.0
         return quintic(self._z, (ground - depth, -speed, 0.0), remaining, dt)
 

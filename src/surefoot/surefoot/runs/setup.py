@@ -9,7 +9,7 @@ from surefoot.config import Config
 from surefoot.errors import InputError, import_extra
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
-from surefoot.sim.config import PHYSICS_STEP, PaceConfig, SimConfig
+from surefoot.sim.config import PHYSICS_STEP, CameraConfig, PaceConfig, SceneConfig, SimConfig
 
 
 class RunConfig(Config):
@@ -17,6 +17,8 @@ class RunConfig(Config):
 
     sim: SimConfig
     pace: PaceConfig
+    scene: SceneConfig
+    camera: CameraConfig
 
     @property
     def controller_settings(self) -> dict[str, Any]:

@@ -28,3 +28,30 @@ class PaceConfig(Schema):
     patience: float = parameter(
         3, "s", (0.1, 3600), "Wall time after which lockstep goes on without a silent node."
     )
+
+
+class SceneConfig(Schema):
+    angle_deg: float = parameter(15, "°", (0.1, 60), "Of the ramps in `slope`.")
+    rise: float = parameter(0.15, "m", (0.005, 1), "Of each of the `stairs`.")
+    tread: float = parameter(0.3, "m", (0.05, 2), "Depth of each of the `stairs`.")
+    steps: int = parameter(5, "", (1, 50), "Number of `stairs` up, and again down.")
+    unevenness: float = parameter(0.02, "m", (0.001, 0.3), "Most rise and dip of `rough` ground.")
+    stone: float = parameter(0.35, "m", (0.05, 2), "Side of each of the square `stones`.")
+    gap: float = parameter(0.1, "m", (0.001, 2), "Between the `stones`.")
+    stone_height: float = parameter(0.05, "m", (0, 0.3), "Most rise and dip of the `stones`.")
+    height: float = parameter(0.1, "m", (0.005, 1), "Of the `hurdle`.")
+    length: float = parameter(10, "m", (2, 50), "Of the `maze`, in cells of 2 m.")
+    width: float = parameter(6, "m", (2, 50), "Of the `maze`, in an odd number of cells.")
+
+
+class CameraConfig(Schema):
+    link: str = option("", "The link that looks along its x, or its z if it is named optical.")
+    pitch_deg: float = parameter(
+        55, "°", (0, 90), "With no link: it looks down so, from the chest."
+    )
+    horizontal_deg: float = parameter(120, "°", (10, 360), "Field of view.")
+    vertical_deg: float = parameter(110, "°", (10, 180), "Field of view.")
+    rays: int = parameter(8000, "", (100, 300_000), "In each cloud.")
+    rate: float = parameter(10, "Hz", (0.5, 50), "Of the clouds.")
+    range: float = parameter(4, "m", (0.2, 20), "Beyond which a point is not a number.")
+    noise: float = parameter(0.003, "m", (0, 0.1), "Of a range of 1 m. It grows with the square.")

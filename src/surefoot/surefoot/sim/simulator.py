@@ -13,22 +13,30 @@ from surefoot.poses import Feet, Pose, heading, midpoint, pose, yaw_of
 from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
 from surefoot.sim.gantry import Gantry
-from surefoot.sim.world import GROUND_GEOM, build_world
+from surefoot.sim.scene import FLAT, Scene
+from surefoot.sim.world import build_world
 
 PUSH_TIME = 0.1  # [s]
 _FALLEN_HEIGHT = 0.6  # share of the base's standing height
 _FALLEN_TILT = 1.0  # [rad]
+_SCENE, _FOOT, _OTHER = 1, 2, 4  # bits for what a geom belongs to
 
 
 class Simulator:
     """Starts in the robot's stance. Each tick is `sense`, `command`, `step`."""
 
     def __init__(
-        self, robot: Robot, config: SimConfig, period: float, seed: int = 0, visuals: bool = False
+        self,
+        robot: Robot,
+        config: SimConfig,
+        period: float,
+        seed: int = 0,
+        visuals: bool = False,
+        scene: Scene = FLAT,
     ) -> None:
         self._robot, self._config = robot, config
         self._period, self._substeps = period, round(period / PHYSICS_STEP)
-        self.model = build_world(robot, config, visuals)
+        self.model = build_world(robot, config, visuals, scene)
         self.data = mujoco.MjData(self.model)
         self._rng = np.random.default_rng(seed)
         self._joints, self._pelvis = len(robot.joint_names), robot.pelvis
@@ -40,6 +48,10 @@ class Simulator:
         self._imu_heading = euler2quat(0.0, 0.0, config.imu_yaw)
         self._sole_sites = [self.model.site(side.name).id for side in Side]
         self._feet = self.model.site_bodyid[self._sole_sites]
+        parts = self.model.geom_bodyid
+        self._parts = np.select(
+            [parts == 0, np.isin(parts, self._feet)], [_SCENE, _FOOT], _OTHER
+        ).tolist()
         self.reset()
 
     def reset(self) -> None:
@@ -50,7 +62,7 @@ class Simulator:
         self.gantry = Gantry(robot, self.model, self.data)
         self._commands: deque[JointCommand | None] = deque([None] * self._config.delay)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
-        self._steps = self._leg_contacts = 0
+        self._steps = self._leg_contacts = self._bumps = 0
         self.time = self._work = 0.0
         self.data.qpos[:3], self.data.qpos[7:] = robot.stance_base_position, robot.stance
         mujoco.mj_forward(self.model, self.data)
@@ -108,13 +120,19 @@ class Simulator:
             self._steps += 1
         self.time = round(self._steps * PHYSICS_STEP, 6)
         self._work += dasum(data.actuator_force * data.actuator_velocity) * self._period
-        # Of a contact's two geoms the ground comes first.
-        self._leg_contacts += any(geom != GROUND_GEOM for geom in data.contact.geom1.tolist())
+        touching = {
+            self._parts[one] | self._parts[other] for one, other in data.contact.geom.tolist()
+        }
+        self._leg_contacts += any(not pair & _SCENE for pair in touching)
+        self._bumps += _SCENE | _OTHER in touching
 
     def truth(self) -> GroundTruth:
         data = self.data
         upright = data.xmat[BASE, 8] > np.cos(_FALLEN_TILT)
-        high = data.qpos[2] > _FALLEN_HEIGHT * self._robot.stance_base_position[2]
+        high = (
+            data.qpos[2] - data.site_xpos[self._sole_sites, 2].min()
+            > _FALLEN_HEIGHT * self._robot.stance_base_position[2]
+        )
         diverged = data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number > 0
         return GroundTruth(
             time=self.time,
@@ -124,6 +142,7 @@ class Simulator:
             foot_forces=data.cfrc_ext[self._feet, 5],
             work=float(self._work),
             leg_contacts=self._leg_contacts,
+            bumps=self._bumps,
             fallen=bool(diverged or not (upright and high)),
         )
 

@@ -1,4 +1,4 @@
-"""The MuJoCo model of a robot on flat ground, generated from its Pinocchio model and its URDF."""
+"""The MuJoCo model of a robot in a scene, generated from its Pinocchio model and its URDF."""
 
 import itertools
 
@@ -14,12 +14,14 @@ from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
 from surefoot.signals import GRAVITY, Array, Side
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.sim.scene import FLAT, Scene
+from surefoot.sim.solids import add_solid
 
-GROUND_GEOM = 0
 _GEOM, _SENSOR = mujoco.mjtGeom, mujoco.mjtSensor
-# Collision bits: each leg meets the ground and the other leg.
-_GROUND, _LEG = 1, (2, 4)
-_VISIBLE, _HIDDEN = 1, 3  # MuJoCo's geom groups
+# Collision bits: each leg meets the ground and the other leg. Solids are ground, and meet the trunk.
+_GROUND, _LEG, _SOLID = 1, (2, 4), 8
+_SCENE, _VISIBLE, _HIDDEN = 0, 1, 3  # MuJoCo's geom groups
+SEEN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _HIDDEN)).astype(np.uint8)  # by a sensor
 _SOLE_THICKNESS = 0.04  # [leg lengths]
 _LEG_RADIUS = 0.06  # [leg lengths] of a thigh or shin that has no collision shapes
 _BONE = 0.04  # [leg lengths] the radius that a body with no shapes is drawn with
@@ -27,7 +29,9 @@ _PADDED = 0.02  # share of the weight
 _PADDING_RADIUS = 0.1  # [leg lengths]
 
 
-def build_world(robot: Robot, config: SimConfig, visuals: bool = False) -> mujoco.MjModel:
+def build_world(
+    robot: Robot, config: SimConfig, visuals: bool = False, scene: Scene = FLAT
+) -> mujoco.MjModel:
     """Body i and joint i − 1 are Pinocchio's joint i. Only pictures need the `visuals`."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
@@ -37,8 +41,11 @@ def build_world(robot: Robot, config: SimConfig, visuals: bool = False) -> mujoc
     spec.default.geom.friction[0] = config.friction
     spec.default.geom.contype = spec.default.geom.conaffinity = 0
     spec.default.geom.group = _HIDDEN
-    ground = spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), group=_VISIBLE)
-    ground.contype = _GROUND
+    ground = spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), group=_SCENE)
+    ground.contype, ground.pos = _GROUND, (0, 0, scene.floor)
+    for solid in scene.solids:
+        geom = add_solid(spec, solid, scene.floor)
+        geom.contype, geom.group = _GROUND | _SOLID, _SCENE
 
     bodies = _add_bodies(spec, robot, config.mass_scale)
     _add_sensors(spec, robot, bodies)
@@ -46,6 +53,8 @@ def build_world(robot: Robot, config: SimConfig, visuals: bool = False) -> mujoc
         for geom in _add_leg_geoms(spec, robot, bodies, side):
             geom.contype, geom.conaffinity = _LEG[side], _GROUND | _LEG[side.other]
     _add_padding(robot, bodies)
+    if scene.solids:
+        _add_upper_body(spec, robot, bodies)
     if visuals:
         _add_visuals(spec, robot, bodies)
         _add_scenery(spec, ground, 3 * robot.com_height)
@@ -135,6 +144,14 @@ def _add_padding(robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
         if joint not in legs and body.mass * GRAVITY > _PADDED * robot.weight:
             size = _PADDING_RADIUS * robot.leg_length, 0, 0
             body.add_geom(type=_GEOM.mjGEOM_SPHERE, size=size, pos=body.ipos, conaffinity=_GROUND)
+
+
+def _add_upper_body(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
+    legs = {index + 2 for index in robot.leg_joints}
+    for name, link in robot.urdf.links.items():
+        if link_frame(robot.model, name).parentJoint not in legs:
+            for shape in (shape for shape in link.collisions if shape.exists):
+                _add_shape(spec, robot, bodies, shape, visible=False).conaffinity = _SOLID
 
 
 def _add_shape(

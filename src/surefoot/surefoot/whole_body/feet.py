@@ -1,7 +1,7 @@
 """The motion that the whole-body QP asks of a foot, on the ground or in the air.
 
 A task is six rows over (b, a, f, 1), whose product with that is the error in the acceleration of
-a point of the sole. Its axes are level, with x along the foot.
+a point of the sole. x is along the foot. On the ground z is the ground's normal, and in the air up.
 """
 
 import cmath
@@ -33,6 +33,7 @@ class Patch(NamedTuple):
     height: float
     heading: complex
     share: float
+    slope: complex
 
 
 class FootTask:
@@ -70,13 +71,14 @@ class FootTask:
         grip, pitch = max(target.loads[self._side], _LIGHTEST), target.pitches[self._side]
         edge = pitch.edge
         gains = grip * CONTACT_DAMPING, grip * abs(edge) * self._rocker_bandwidth
-        place = _stand(self._rows, *self._measure(), self._toe * edge, self._edge, *gains, *pitch)
-        return Patch(*place, 1 - abs(edge))
+        slope, ahead = target.feet[self._side].slope, self._toe * edge
+        place = _stand(self._rows, *self._measure(), slope, ahead, self._edge, *gains, *pitch)
+        return Patch(*place, 1 - abs(edge), slope)
 
     def swing(self, target: MotionTarget) -> None:
         """Follow the path, critically damped."""
         self._weights[:] = self._swinging
-        k, (xy, z, yaw) = self._bandwidth, target.feet[self._side]
+        k, (xy, z, yaw, slope) = self._bandwidth, target.feet[self._side]
         velocity, ahead = target.swing_velocity, target.swing_acceleration
         pitch = target.pitches[self._side]
         _swing(
@@ -88,6 +90,8 @@ class FootTask:
             pitch.acceleration + 2 * k * pitch.rate + k * k * pitch.angle,
             ahead.yaw + 2 * k * velocity.yaw,
             cmath.rect(1.0, yaw),
+            slope,
+            ahead.slope + 2 * k * velocity.slope,
         )
 
     def _measure(self) -> tuple[Array, Array, Array, Array]:
@@ -109,6 +113,7 @@ def _stand(
     J: Array,
     drift: Array,
     v: Array,
+    slope: complex,
     ahead: float,
     edge: float,
     damping: float,
@@ -125,7 +130,14 @@ def _stand(
     )
     axis, twist = _follow_point(rows, T, J, drift, v, r, damping)
     rows[4, -1] -= pitch_acceleration + damping * pitch_rate
-    rows[4, -1] -= k * (k * (pitch - _angles(T)[1]) + 1.5 * (pitch_rate - twist[4]))
+    rows[4, -1] -= k * (k * (pitch - _angles(T, slope)[1]) + 1.5 * (pitch_rate - twist[4]))
+    if slope:
+        axes = ground_axes(slope)
+        for first in (0, 3):
+            for column in range(rows.shape[1]):
+                x, y, z = rows[first, column], rows[first + 1, column], rows[first + 2, column]
+                for row, along in enumerate(axes):
+                    rows[first + row, column] = along[0] * x + along[1] * y + along[2] * z
     return complex(T[0, 3] + r[0], T[1, 3] + r[1]), T[2, 3] + r[2], axis
 
 
@@ -142,16 +154,18 @@ def _swing(
     pitching: float,
     turning: float,
     heading: complex,
+    slope: complex,
+    tilting: complex,
 ) -> None:
-    """The four accelerations still lack the feedback of the foot's own pose and twist."""
+    """The accelerations still lack the feedback of the foot's own pose and twist."""
     axis, _ = _follow_point(rows, T, J, drift, v, (0.0, 0.0, 0.0), 2 * k)
     level = (level - k * k * complex(T[0, 3], T[1, 3])) * axis.conjugate()
-    roll, pitch = _angles(T)
+    roll, pitch = _angles(T, slope)
     rows[0, -1] -= level.real
     rows[1, -1] -= level.imag
     rows[2, -1] -= upward - k * k * T[2, 3]
-    rows[3, -1] += k * k * roll
-    rows[4, -1] -= pitching - k * k * pitch
+    rows[3, -1] -= tilting.imag - k * k * roll
+    rows[4, -1] -= pitching - tilting.real - k * k * pitch
     rows[5, -1] -= turning + k * k * cmath.phase(heading * axis.conjugate())
 
 
@@ -184,9 +198,19 @@ def _moved(twist: Array, r: Vector, axis: complex) -> tuple[float, ...]:
 
 
 @compiled
-def _angles(T: Array) -> tuple[float, float]:
-    """Return the roll and the pitch."""
-    return math.atan2(T[2, 1], T[2, 2]), math.atan2(-T[2, 0], math.hypot(T[0, 0], T[1, 0]))
+def _angles(T: Array, slope: complex) -> tuple[float, float]:
+    """Return the roll and the pitch, less those of a sole that lies flat on the slope."""
+    roll = math.atan2(T[2, 1], T[2, 2]) - math.atan2(slope.imag, math.hypot(1.0, slope.real))
+    return roll, math.atan2(-T[2, 0], math.hypot(T[0, 0], T[1, 0])) + math.atan(slope.real)
+
+
+@compiled
+def ground_axes(slope: complex) -> tuple[Vector, Vector, Vector]:
+    """Return the axes of a sole that lies flat on the slope, along level ones of its heading."""
+    cosine, upward = 1 / math.hypot(1.0, slope.real), 1 / math.hypot(1.0, abs(slope))
+    x = cosine, 0.0, cosine * slope.real
+    z = -upward * slope.real, -upward * slope.imag, upward
+    return x, _cross(z, x), z
 
 
 @compiled

@@ -13,7 +13,7 @@ from surefoot.compiled import compiled
 from surefoot.config import Config
 from surefoot.model.robot import Robot
 from surefoot.signals import Array, MotionTarget, Side
-from surefoot.whole_body.feet import Patch
+from surefoot.whole_body.feet import Patch, ground_axes
 from surefoot.whole_body.qp import INFINITY, Qp
 
 CONE_ROWS = 16
@@ -59,7 +59,7 @@ class FootWrench:
         if not self._bearing:
             self._bearing, self._cone_bounds[:], self._qp.lower[self._fz] = True, 0.0, _LEAST_LOAD
         lever, height = patch.centre - target.zmp, patch.height - target.ground_height
-        _act(*self._effects, self._weight, patch.share, lever, height, patch.heading)
+        _act(*self._effects, self._weight, patch.share, lever, height, patch.heading, patch.slope)
         load = _LEAST_LOAD + target.loads[self._side]
         _shape(self._cone, self._cones, patch.share, self._cost, self._usual_cost, load)
         self._qp.upper[self._fz] = load if load < 1 else INFINITY
@@ -96,7 +96,8 @@ def _act(
     share: float,
     lever: complex,
     height: float,
-    axis: complex,
+    heading: complex,
+    slope: complex,
 ) -> None:
     """Fill in a wrench's columns, for a patch that lies at `lever` and `height` from the ZMP.
 
@@ -106,10 +107,15 @@ def _act(
         force = weight * (share if variable == 4 else 1.0)
         for row in range(len(dynamics)):
             dynamics[row, variable] = -force * task[variable, row]
-    torques = 1j * height * axis, -height * axis, -1j * lever, axis, 1j * share * axis
-    for variable, torque in enumerate(torques):
-        ground[1, variable], ground[2, variable] = torque.real, torque.imag
-    ground[0, 2] = 1.0
+    for variable, (x, y, z) in enumerate(ground_axes(slope)):
+        level = heading * complex(x, y)
+        ground[0, variable] = z
+        of_force, of_torque = (
+            1j * (height * level - z * lever),
+            level * (share if variable == 1 else 1),
+        )
+        ground[1, variable], ground[2, variable] = of_force.real, of_force.imag
+        ground[1, 3 + variable], ground[2, 3 + variable] = of_torque.real, of_torque.imag
 
 
 @compiled

@@ -1,0 +1,127 @@
+"""The length of the way to the goal from anywhere, which guides the search for footsteps."""
+
+import cmath
+import math
+from collections.abc import Generator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot.compiled import compiled
+from surefoot.footsteps.overview import Overview
+from surefoot.signals import Array
+
+_VISITS = 8000  # cells between two pauses
+_SEEDED = 2.5  # [cells] around the goal, within which the way is straight
+_SETTLED = 0.01  # [cells]
+_NEIGHBOURS = (1, 0), (-1, 0), (0, 1), (0, -1)
+
+
+class Guide(NamedTuple):
+    """`lengths` solves |∇L| = `costs` from the goal. With `straight`, obstacles are ignored."""
+
+    lengths: Array
+    costs: Array
+    origin: complex
+    cell: float
+    goal: complex
+    straight: bool
+
+
+def find_guide(overview: Overview, here: complex, goal: complex) -> Generator[None, None, Guide]:
+    """Pauses as it works. Where no way leads to the goal, the guide leads straight at it."""
+    costs, origin, cell = overview.costs(), overview.origin, overview.cell
+    costs[[0, -1]] = costs[:, [0, -1]] = np.inf
+    lengths, queued = np.full(costs.shape, np.inf), np.zeros(costs.shape, bool)
+    queue, ends = np.empty((costs.size, 2), np.int32), np.zeros(2, np.int64)
+    yield
+    _seed(lengths, costs, queue, queued, ends, (goal - origin) / cell)
+    while ends[0] < ends[1]:
+        _spread(lengths, costs, queue, queued, ends)
+        yield
+    guide = Guide(lengths, costs, origin, cell, goal, straight=False)
+    return guide._replace(straight=math.isinf(way(guide, here)[0]))
+
+
+@compiled
+def way(guide: Guide, point: complex) -> tuple[float, float, float]:
+    """Return the length of the way from a point [m], its bearing there, and the cost of the cell."""
+    at, (rows, columns), L = (point - guide.origin) / guide.cell, guide.costs.shape, guide.lengths
+    i, j = min(max(int(at.real), 1), rows - 2), min(max(int(at.imag), 1), columns - 2)
+    direct = guide.goal - point
+    if guide.straight or (abs(direct) < _SEEDED * guide.cell and math.isfinite(L[i, j])):
+        return abs(direct), cmath.phase(direct), guide.costs[i, j]
+    if math.isinf(L[i, j]):
+        return math.inf, 0.0, guide.costs[i, j]
+    gradient = complex(
+        _upwind(L[i - 1, j], L[i, j], L[i + 1, j]), _upwind(L[i, j - 1], L[i, j], L[i, j + 1])
+    )
+    length = L[i, j] + ((at - complex(i + 0.5, j + 0.5)) * gradient.conjugate()).real
+    return guide.cell * length, cmath.phase(-gradient), guide.costs[i, j]
+
+
+@compiled
+def _upwind(before: float, here: float, after: float) -> float:
+    return max(here - before, 0.0) if before < after else min(after - here, 0.0)
+
+
+@compiled
+def _seed(
+    lengths: Array,
+    costs: Array,
+    queue: NDArray[np.int32],
+    queued: NDArray[np.bool_],
+    ends: NDArray[np.int64],
+    goal: complex,
+) -> None:
+    """Start from the cells around the goal. One beyond the grid is reached from all of its rim."""
+    rows, columns = costs.shape
+    beyond = not (1 <= goal.real < rows - 1 and 1 <= goal.imag < columns - 1)
+    if not beyond and math.isinf(costs[int(goal.real), int(goal.imag)]):
+        return
+    for i in range(1, rows - 1):
+        for j in range(1, columns - 1):
+            dx, dy = i + 0.5 - goal.real, j + 0.5 - goal.imag
+            rim = i == 1 or j == 1 or i == rows - 2 or j == columns - 2
+            if (rim if beyond else dx * dx + dy * dy < 2) and math.isfinite(costs[i, j]):
+                lengths[i, j] = math.hypot(dx, dy)
+                _wake_neighbours(costs, queue, queued, ends, i, j)
+
+
+@compiled
+def _spread(
+    L: Array,
+    costs: Array,
+    queue: NDArray[np.int32],
+    queued: NDArray[np.bool_],
+    ends: NDArray[np.int64],
+) -> None:
+    """Lower the queued cells by Godunov's upwind rule, and queue the neighbours of those that fall."""
+    for _ in range(_VISITS):
+        if ends[0] == ends[1]:
+            return
+        i, j = queue[ends[0] % len(queue)]
+        ends[0], queued[i, j], cost = ends[0] + 1, False, costs[i, j]
+        a, b = min(L[i - 1, j], L[i + 1, j]), min(L[i, j - 1], L[i, j + 1])
+        length = min(a, b) + cost
+        if abs(a - b) < cost:
+            length = (a + b + math.sqrt(2 * cost * cost - (a - b) ** 2)) / 2
+        if length < L[i, j] - _SETTLED:
+            L[i, j] = length
+            _wake_neighbours(costs, queue, queued, ends, i, j)
+
+
+@compiled
+def _wake_neighbours(
+    costs: Array,
+    queue: NDArray[np.int32],
+    queued: NDArray[np.bool_],
+    ends: NDArray[np.int64],
+    i: int,
+    j: int,
+) -> None:
+    for di, dj in _NEIGHBOURS:
+        if math.isfinite(costs[i + di, j + dj]) and not queued[i + di, j + dj]:
+            queue[ends[1] % len(queue), 0], queue[ends[1] % len(queue), 1] = i + di, j + dj
+            ends[1], queued[i + di, j + dj] = ends[1] + 1, True

@@ -1,0 +1,119 @@
+"""The way to a goal over mapped ground, searched for anew at every step."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from surefoot.config import Config
+from surefoot.footsteps.guide import Guide, find_guide, way
+from surefoot.footsteps.obstacles import obstacle
+from surefoot.footsteps.overview import Overview
+from surefoot.footsteps.route import UnreachableError
+from surefoot.footsteps.search import Search
+from surefoot.footsteps.steps import Steps
+from surefoot.model.robot import Robot
+from surefoot.poses import Feet, Pose, compose, heading, midpoint, with_foot
+from surefoot.signals import Footstep, GaitStatus, Phase, Side, TerrainMap
+
+_AHEAD = 3  # steps that are handed on, before the one that closes the stance
+# Nodes in a row that may bring no progress: on the move, standing, and before giving a way up.
+_PATIENCE = 60, 150, 1500
+_LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
+_DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and how widely
+_MOST_DEAD_ENDS = 12  # in a row
+
+
+class Journey:
+    """While one step is in the air, the next is settled, and the search starts from that one.
+
+    So a search has a whole step's time, and never changes what balance already counts on. It runs
+    on the map of its start, and its steps are checked on the newest before they are handed on.
+    """
+
+    def __init__(self, robot: Robot, config: Config, overview: Overview, goal: Pose) -> None:
+        self._robot, self._config, self._overview, self._goal = robot, config, overview, goal
+        left, right = (
+            compose(goal, Pose(side.outward(0.5j * robot.stance_width))) for side in Side
+        )
+        self._stance = left, right
+        self._work: Iterator[None] | None = None
+        self._guide: Guide | None = None
+        self.search: Search | None = None
+        self._plan: list[tuple[Side, Pose]] = []  # from the step after the `_count`th on
+        self._count, self._settled = -1, 0  # of those, so many precede the search's
+        self._stuck_since, self._dead_ends, self._from_stand = math.inf, 0, False
+        overview.unbar()
+
+    def think(self, slices: int) -> None:
+        """Work on the search for so many of its pauses."""
+        if self._work and sum(1 for _ in itertools.islice(self._work, slices)) < slices:
+            self._work = None
+
+    def steps(self, status: GaitStatus, terrain: TerrainMap) -> tuple[Footstep, ...]:
+        """Return the steps that follow a lift-off or a stand. None may have been found yet."""
+        standing = status.phase is Phase.STAND
+        if standing and not (self._from_stand and self._count == status.step_count):
+            self._begin(status, terrain, ())
+        if standing and self._work:
+            return ()
+        if standing or status.step_count != self._count:
+            found = self._plan[: self._settled] + (self.search.placements if self.search else [])
+            self._plan = found[status.step_count - self._count :] if self._count >= 0 else []
+        steps = self._checked(status, Steps(self._robot, self._config, terrain))
+        if steps:
+            self._stuck_since, self._dead_ends = math.inf, 0
+        if not standing:
+            self._begin(status, terrain, steps)
+        elif not steps:
+            self._be_stuck(status, terrain)
+        return steps
+
+    def _checked(self, status: GaitStatus, on_map: Steps) -> tuple[Footstep, ...]:
+        feet, steps = status.feet, []
+        for side, pose in self._plan[:_AHEAD]:
+            play = 0 if pose.xy == self._stance[side].xy else 2
+            if not (step := on_map.careful(feet, side, pose, play)):
+                break
+            steps.append(step)
+            feet = with_foot(feet, side, step.pose)
+        self._plan = self._plan[: len(steps) if len(steps) < _AHEAD else None]
+        last = steps[-1] if steps else status.step
+        if steps or status.phase is not Phase.STAND:
+            steps += on_map.closing(feet, last.side.other, self._robot)
+        return tuple(steps)
+
+    def _begin(self, status: GaitStatus, terrain: TerrainMap, steps: tuple[Footstep, ...]) -> None:
+        feet, first, patience = status.feet, list(Side), _PATIENCE[0]
+        self._from_stand = status.phase is Phase.STAND
+        if self._from_stand:
+            self._plan, patience = [], _PATIENCE[1 + (status.time > self._stuck_since + _LOOKING)]
+        elif steps:
+            feet, first = with_foot(feet, steps[0].side, steps[0].pose), [steps[0].side.other]
+            self._plan = self._plan or [(steps[0].side, steps[0].pose)]
+        self._count, self._settled, self.search = status.step_count, len(steps[:1]), None
+        self._patience = patience
+        self._work = self._find(terrain, feet, first) if steps or self._from_stand else None
+
+    def _find(self, terrain: TerrainMap, feet: Feet, first: list[Side]) -> Iterator[None]:
+        yield from self._overview.absorb(terrain, self._goal.xy)
+        self._guide = yield from find_guide(
+            self._overview, complex(midpoint(feet).xy), self._goal.xy
+        )
+        on_map = Steps(self._robot, self._config, terrain)
+        self.search = Search(on_map, self._guide, self._stance, feet, first)
+        yield from self.search.run(self._patience)
+
+    def _be_stuck(self, status: GaitStatus, terrain: TerrainMap) -> None:
+        """Look again. Then bar this way and try another, or give up if there is none."""
+        self._stuck_since, here = min(self._stuck_since, status.time), midpoint(status.feet)
+        if self._guide and self._patience == _PATIENCE[-1]:
+            if self._guide.straight or self._dead_ends == _MOST_DEAD_ENDS:
+                ground = Steps(self._robot, self._config, terrain).ground
+                reason = obstacle(ground, self._overview, here, self._goal.xy)
+                raise UnreachableError(f"no way leads to the goal: {reason}")
+            ahead, radius = (self._robot.leg_length * share for share in _DEAD_END)
+            self._overview.bar(
+                here.xy + ahead * heading(way(self._guide, complex(here.xy))[1]), radius
+            )
+            self._dead_ends += 1
+        self._begin(status, terrain, ())

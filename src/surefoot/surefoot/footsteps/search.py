@@ -1,0 +1,191 @@
+"""Anytime A* over footholds.
+
+A node is the foot that has just landed, with the one before it. Poses are continuous, and two that
+share a coarse cell count as one. The estimate of what remains is the guide's way in usual strides,
+plus the turns. It is weighted heavily at first, for a quick plan, and then less, for a better one.
+"""
+
+import cmath
+import heapq
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.compiled import compiled
+from surefoot.footsteps.footholds import Foot, Ground, fit
+from surefoot.footsteps.guide import Guide, way
+from surefoot.footsteps.overview import TIGHT
+from surefoot.footsteps.steps import Legs, Steps, attempt, candidates, plain, rate
+from surefoot.poses import Feet, Pose
+from surefoot.signals import Array, Side
+
+_WEIGHTS = 2.5, 1.6
+_SAME_PLACE, _SAME_YAW = 0.3, 0.15  # [usual strides], [rad]
+_FACING = 1.5, 4.5  # [usual strides] from the goal, between which its yaw gives way to the bearing
+_STANCE = 0.5  # [usual steps] that the foot which is yet to follow stands for
+_PROGRESS = 0.3  # [usual steps]
+
+
+class _Node(NamedTuple):
+    foot: Foot
+    side: Side
+    cost: float
+    remaining: float
+    at_goal: bool
+    parent: "_Node | None"
+
+
+class Search:
+    """`placements` is the best plan so far. It leads to the goal, or as far as the map allows."""
+
+    def __init__(
+        self, steps: Steps, guide: Guide, goal: Feet, feet: Feet, first: Sequence[Side]
+    ) -> None:
+        self._ground, self._legs, self._guide = steps.ground, steps.legs, guide
+        self._goal = [fit(steps.ground, complex(foot.xy), float(foot.yaw)) for foot in goal]
+        self._candidates = candidates(steps.legs, steps.ground.resolution)
+        self._roots = [self._root(feet, side) for side in first]
+        self._best = min(self._roots, key=lambda root: root.remaining)
+        self._at_start = self._best.remaining
+        self.expanded, self.complete = 0, False
+
+    @property
+    def placements(self) -> list[tuple[Side, Pose]]:
+        found, node = [], self._best
+        while node.cost and node.parent:
+            found.append((node.side, Pose(*node.foot)))
+            node = node.parent
+        gain = self._at_start - self._best.remaining
+        return found[::-1] if self.complete or gain > _PROGRESS else []
+
+    def run(self, patience: int) -> Iterator[None]:
+        """Pause after each node. A round ends when so many in a row get no nearer to the goal."""
+        for weight in _WEIGHTS:
+            yield from self._round(weight, patience)
+
+    def _round(self, weight: float, patience: int) -> Iterator[None]:
+        order, cheapest = itertools.count(), {}
+        frontier = [(0.0, next(order), root) for root in self._roots]
+        nearest, idle = math.inf, 0
+        while frontier and idle < patience:
+            node = heapq.heappop(frontier)[2]
+            done = node.at_goal and node.parent is not None and node.parent.at_goal
+            self._consider(node, done)
+            if done:
+                return
+            nearest, idle = (
+                min(nearest, node.remaining),
+                (idle + 1) * (node.remaining > nearest - _PROGRESS / 3),
+            )
+            for key, child in self._children(node):
+                if child.at_goal or child.cost < cheapest.get(key, math.inf) - _PROGRESS:
+                    cheapest[key] = child.cost
+                    heapq.heappush(
+                        frontier, (child.cost + weight * child.remaining, next(order), child)
+                    )
+            self.expanded += 1
+            yield
+
+    def _consider(self, node: _Node, done: bool) -> None:
+        """Of plans that fall short, a nearer one is better unless it is very much dearer."""
+        worth = [each.cost + 10 * _WEIGHTS[0] * each.remaining for each in (node, self._best)]
+        if (not done, worth[0]) < (not self.complete, worth[1]):
+            self._best, self.complete = node, done
+
+    def _children(self, node: _Node) -> Iterator[tuple[tuple[float, ...], _Node]]:
+        side, start = node.side.other, (node.parent or node).foot
+        rows = _expand(
+            self._ground,
+            self._legs,
+            self._guide,
+            self._candidates,
+            start,
+            node.foot,
+            side.sign,
+            self._goal[side],
+        )
+        for x, y, z, yaw, along, aside, cost, remaining, at_goal, *key in rows.tolist():
+            foot = complex(x, y), z, yaw, complex(along, aside)
+            remaining = _STANCE * (not node.at_goal) if at_goal else remaining
+            yield (side, *key), _Node(foot, side, node.cost + cost, remaining, bool(at_goal), node)
+
+    def _root(self, feet: Feet, first: Side) -> _Node:
+        node = None
+        for side in (first, first.other):
+            foot, goal = plain(feet[side]), self._goal[side]
+            there = abs(foot[0] - goal[0]) < self._ground.resolution / 2
+            there &= abs(math.remainder(foot[2] - goal[2], math.tau)) < _SAME_YAW / 10
+            remaining = _remaining(self._legs, self._guide, foot, side.sign, goal)[0]
+            node = _Node(foot, side, 0.0, remaining, there, node)
+        assert node is not None
+        return node
+
+
+@compiled
+def _expand(
+    ground: Ground,
+    legs: Legs,
+    guide: Guide,
+    steps: Array,
+    start: Foot,
+    stance: Foot,
+    sign: float,
+    goal: Foot,
+) -> Array:
+    """Return a row for each step that can be taken, of which the last may be onto the goal."""
+    rows, count = np.empty((len(steps) + 1, 12)), 0
+    axis, place = complex(math.cos(stance[2]), math.sin(stance[2])), _SAME_PLACE * legs.stride
+    hemmed = _remaining(legs, guide, stance, -sign, goal)[1]
+    for k in range(len(steps) + 1):
+        if k < len(steps):
+            xy, yaw = (
+                stance[0] + axis * complex(steps[k, 0], sign * steps[k, 1]),
+                stance[2] + sign * steps[k, 2],
+            )
+            foot, cost = attempt(ground, legs, start, stance, sign, xy, yaw)
+        else:
+            foot, cost = goal, rate(ground, legs, start, stance, sign, goal)[0]
+        if math.isinf(cost):
+            continue
+        remaining, cell = _remaining(legs, guide, foot, sign, goal)
+        if math.isinf(remaining) or (cell >= TIGHT and cell > hemmed):
+            continue
+        xy, z, yaw, slope = foot
+        key = xy.real // place, xy.imag // place, np.rint(yaw / _SAME_YAW)
+        values = (
+            xy.real,
+            xy.imag,
+            z,
+            yaw,
+            slope.real,
+            slope.imag,
+            cost,
+            remaining,
+            1.0 * (k == len(steps)),
+        )
+        for column, value in enumerate(values + key):
+            rows[count, column] = value
+        count += 1
+    return rows[:count]
+
+
+@compiled
+def _remaining(
+    legs: Legs, guide: Guide, foot: Foot, sign: float, goal: Foot
+) -> tuple[float, float]:
+    """Return the usual steps from a foot to the goal, and the cost of the cell under the body."""
+    body = foot[0] - 0.5j * sign * legs.width * complex(math.cos(foot[2]), math.sin(foot[2]))
+    length, bearing, cell = way(guide, body)
+    strides, direct = length / legs.stride, cmath.phase(guide.goal - body)
+    far = min(max((strides - _FACING[0]) / (_FACING[1] - _FACING[0]), 0.0), 1.0)
+    turns = far * (_angle(bearing - foot[2]) + _angle(goal[2] - direct))
+    turns += (1 - far) * _angle(goal[2] - foot[2])
+    return strides + 2 * turns / legs.turn + 2 * _STANCE, cell
+
+
+@compiled
+def _angle(turn: float) -> float:
+    return abs((turn + math.pi) % math.tau - math.pi)
