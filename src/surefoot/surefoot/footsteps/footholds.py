@@ -15,7 +15,8 @@ Foot: TypeAlias = tuple[complex, float, float, complex]
 Margins: TypeAlias = tuple[float, float, float, float]  # [m] ahead, to the left, behind and right
 _SIDES = 1 + 0j, 1j, -1 + 0j, -1j
 _MARGIN_CELLS = 3  # that a foot tries to keep from an edge
-_SWEEP_CELLS = 1.5  # around a swinging sole
+_SHIN = 0.35  # share of a stair's height that the toe keeps from it
+_SWEEP_CELLS = 1.5  # beside a sole in mid-swing
 
 
 class Ground(NamedTuple):
@@ -102,13 +103,27 @@ def settle(ground: Ground, xy: complex, yaw: float, cells: int) -> tuple[Foot, f
         foot = fit(ground, xy + axis * ground.resolution * (k // 2) * (-1) ** k, yaw)
     if math.isnan(foot[1]):
         return foot, 1.0
-    ahead, left, behind, right = room = margins(ground, foot, _MARGIN_CELLS)
-    move = complex(ahead - behind, left - right) / 2
+    ahead, left, behind, right = room = _clearances(ground, foot)
+    move = complex(max((ahead - behind) / 2, -behind), (left - right) / 2)
     if abs(move) > ground.resolution / 4:
         moved = fit(ground, foot[0] + axis * move, yaw)
         if not math.isnan(moved[1]):
-            foot, room = moved, margins(ground, moved, _MARGIN_CELLS)
-    return foot, 1 - min(room) / full
+            foot, room = moved, _clearances(ground, moved)
+    return foot, min(1 - min(room) / full, 1.5)
+
+
+@compiled
+def _clearances(ground: Ground, foot: Foot) -> Margins:
+    """Return the margins. That ahead may be negative, if the shin would lean over a stair."""
+    ahead, left, behind, right = margins(ground, foot, _MARGIN_CELLS)
+    xy, z, yaw, slope = foot
+    axis, toe, step = complex(math.cos(yaw), math.sin(yaw)), ground.corner.real, ground.resolution
+    for gap in np.arange(0.0, _SHIN * ground.max_rise + ahead, step):
+        x = toe + gap + step
+        rise = height_at(ground, xy + axis * x, Mark.SURE.value) - z - slope.real * x
+        if rise > 2 * ground.roughness:
+            ahead = min(ahead, gap - _SHIN * min(rise, ground.max_rise))
+    return ahead, left, behind, right
 
 
 @compiled
@@ -120,7 +135,7 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
     way, step = landing[0] - start[0], ground.resolution
     axis = complex(math.cos(landing[2]), math.sin(landing[2]))
     first, last = start[3] * complex(math.cos(start[2]), math.sin(start[2])), landing[3] * axis
-    local, corner = way / axis, ground.corner + _SWEEP_CELLS * step * (1 + 1j)
+    local, corner = way / axis, ground.corner - step / 2
     top, up, down = -math.inf, 0.0, 0.0
     for x in np.arange(min(-local.real, 0) - corner.real, max(-local.real, 0) + corner.real, step):
         # The shares of the way, counted back from the landing, at which the sole covers this x.
@@ -128,8 +143,9 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
         if abs(local.real) > step:
             near = min(max((-x - corner.real) / local.real, 0.0), 1.0)
             far = min(max((-x + corner.real) / local.real, 0.0), 1.0)
-        ys = -near * local.imag, -far * local.imag
-        for y in np.arange(min(ys) - corner.imag, max(ys) + corner.imag, step):
+        ys, aloft = (-near * local.imag, -far * local.imag), min(near, far) > 0 and max(near, far) < 1
+        half = corner.imag + aloft * _SWEEP_CELLS * step
+        for y in np.arange(min(ys) - half, max(ys) + half, step):
             point = landing[0] + axis * complex(x, y)
             here = height_at(ground, point, Mark.SURE.value)
             if not math.isnan(here):

@@ -18,6 +18,7 @@ from surefoot.signals import Footstep, GaitStatus, Phase, Side, TerrainMap
 _AHEAD = 3  # steps that are handed on, before the one that closes the stance
 # Nodes in a row that may bring no progress: on the move, standing, and before giving a way up.
 _PATIENCE = 60, 150, 1500
+_NOTICE = 0.3  # [usual steps] before a landing, by which balance must know of the next step
 _LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
 _DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and how widely
 _MOST_DEAD_ENDS = 12  # in a row
@@ -40,7 +41,7 @@ class Journey:
         self._guide: Guide | None = None
         self.search: Search | None = None
         self._plan: list[tuple[Side, Pose]] = []  # from the step after the `_count`th on
-        self._count, self._settled = -1, 0  # of those, so many precede the search's
+        self._count, self._settled = 0, 0  # of those, so many precede the search's
         self._stuck_since, self._dead_ends, self._from_stand = math.inf, 0, False
         overview.unbar()
 
@@ -49,6 +50,12 @@ class Journey:
         if self._work and sum(1 for _ in itertools.islice(self._work, slices)) < slices:
             self._work = None
 
+    def has_news(self, status: GaitStatus) -> bool:
+        """Whether a step that was to be the last has a sequel after all, found in good time."""
+        idle = self._count == status.step_count and not (self._settled or self._work)
+        timely = status.remaining > _NOTICE * self._config.gait.step_time
+        return idle and timely and bool(self.search and self.search.placements)
+
     def steps(self, status: GaitStatus, terrain: TerrainMap) -> tuple[Footstep, ...]:
         """Return the steps that follow a lift-off or a stand. None may have been found yet."""
         standing = status.phase is Phase.STAND
@@ -56,9 +63,9 @@ class Journey:
             self._begin(status, terrain, ())
         if standing and self._work:
             return ()
-        if standing or status.step_count != self._count:
-            found = self._plan[: self._settled] + (self.search.placements if self.search else [])
-            self._plan = found[status.step_count - self._count :] if self._count >= 0 else []
+        if found := self.search and self.search.placements:
+            self._plan = self._plan[: self._settled] + found
+        self._plan, self.search = self._plan[status.step_count - self._count :], None
         steps = self._checked(status, Steps(self._robot, self._config, terrain))
         if steps:
             self._stuck_since, self._dead_ends = math.inf, 0
@@ -83,16 +90,16 @@ class Journey:
         return tuple(steps)
 
     def _begin(self, status: GaitStatus, terrain: TerrainMap, steps: tuple[Footstep, ...]) -> None:
-        feet, first, patience = status.feet, list(Side), _PATIENCE[0]
-        self._from_stand = status.phase is Phase.STAND
+        feet, self._from_stand = status.feet, status.phase is Phase.STAND
+        first, self._patience = [status.step.side.other], _PATIENCE[0]
         if self._from_stand:
-            self._plan, patience = [], _PATIENCE[1 + (status.time > self._stuck_since + _LOOKING)]
+            first = list(Side)
+            self._patience = _PATIENCE[1 + (status.time > self._stuck_since + _LOOKING)]
         elif steps:
             feet, first = with_foot(feet, steps[0].side, steps[0].pose), [steps[0].side.other]
-            self._plan = self._plan or [(steps[0].side, steps[0].pose)]
+        self._plan = (self._plan or [(steps[0].side, steps[0].pose)]) if steps else []
         self._count, self._settled, self.search = status.step_count, len(steps[:1]), None
-        self._patience = patience
-        self._work = self._find(terrain, feet, first) if steps or self._from_stand else None
+        self._work = self._find(terrain, feet, first)
 
     def _find(self, terrain: TerrainMap, feet: Feet, first: list[Side]) -> Iterator[None]:
         yield from self._overview.absorb(terrain, self._goal.xy)

@@ -15,6 +15,7 @@ from surefoot.poses import Pose, with_foot
 from surefoot.signals import Footstep, GaitStatus, Mark, Phase, Side, TerrainMap, Walls
 
 _STALE = 2.0  # [s] after which a map no longer counts
+_FILLING = 0.45  # [s] of clouds, before the first map counts
 _WAITING = 3.0  # [s] that an order waits for a fresh one
 _PLAY = 0.7  # [sole lengths] by which an ordered step may be moved, to find a foothold
 
@@ -34,6 +35,7 @@ class Lookout:
     def forget(self) -> None:
         """Drop all that was seen, as when the odometry no longer holds."""
         self._map: TerrainMap | None = None
+        self._seen_since = math.inf
         self.overview = Overview(self._robot, self._config)
         if self._walls:
             self.overview.set_walls(self._walls)
@@ -42,7 +44,7 @@ class Lookout:
         sound = terrain.heights.shape == terrain.marks.shape and terrain.marks.size
         if not (sound and 1e-3 < terrain.resolution < 1 and abs(terrain.origin) < 1e6):
             raise InputError("should have as many heights as marks, a resolution and an origin")
-        self._map = terrain
+        self._map, self._seen_since = terrain, min(self._seen_since, terrain.time)
 
     def avoid(self, walls: Walls) -> None:
         self._walls = walls
@@ -50,7 +52,8 @@ class Lookout:
 
     def terrain(self, status: GaitStatus, needed: bool) -> TerrainMap | None:
         """Return the map if it is fresh. An order that has long `needed` one is given up."""
-        if self._map and abs(status.time - self._map.time) < _STALE:
+        filled = self._map and self._map.time >= self._seen_since + _FILLING
+        if self._map and filled and abs(status.time - self._map.time) < _STALE:
             self._blind_since = math.inf
             return self._map
         self._blind_since = min(self._blind_since, status.time) if needed else math.inf

@@ -177,6 +177,7 @@ class FootstepPlanner:
     def _has_planned_from(self, status: GaitStatus) -> bool:
         return (
             self._origin is not None
+            and not (self._journey and self._journey.has_news(status))
             and self._origin.step_count == status.step_count
             and abs(self._origin.step.pose.xy - status.step.pose.xy) < self._misplaced
         )

@@ -22,7 +22,7 @@ _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
 # Costs, in usual steps.
 _OVERSTRIDE = 2.2  # of each usual stride by which a step is longer
 _CRAMPED = 1.0  # of a foothold with no margin
-_SPLAYED = 0.25  # of each usual side-step or turn
+_SPLAYED = 0.6  # of each usual side-step or turn
 
 
 class Legs(NamedTuple):

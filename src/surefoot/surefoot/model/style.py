@@ -24,7 +24,11 @@ APART = 0.8  # share of a rise or a descent at an edge that does not overlap the
 _STRAIGHTENING = 0.0, 0.7  # share of the way from the stance to straight, in mid-stance
 _UNBENDING = 1 / 3, 0.75  # and at the ends of a stride
 _STRIDE_SHARE = 0.65, 0.55  # of a stride, the most that one leg has to span
-_LINGERING = 0.3  # and more in a slow step, in which the CoM stays nearer to each foot
+# Of a careful step.
+_LONGEST_LEG = 0.975  # share of the straight leg
+_SPANS = 0.68, 0.4, 0.85  # of a stride: the front and the rear leg at touchdown, the rear at lift-off
+_TALLER = 0.3  # share of a rise or a drop by which the CoM stands taller, if the legs allow
+_TOE_LEVER = 1.4  # [half soles] by which a radian of toe-off lengthens a leg
 
 
 class Gait(Protocol):
@@ -112,12 +116,27 @@ class Style(NamedTuple):
         It vaults over the standing leg, and sinks as far as keeps both knees bent.
         """
         leg, standing = self.robot.leg_length, self.robot.standing.extension
-        span = (self._blend(_STRIDE_SHARE) + _LINGERING * (1 - 1 / self.stretch)) * stride / leg
+        span = self._blend(_STRIDE_SHARE) * stride / leg
         longest = standing + self._blend(_UNBENDING) * (1 - standing)
         high = standing + self._blend(_STRAIGHTENING) * (1 - standing)
         low = min(math.sqrt(max(longest**2 - span**2, 0.5)), high)
         bob = min((high - low) / 2, self.rolling * _BOB)
         return self.robot.com_height + leg * (low + bob - standing), leg * bob
+
+    def climb(self, stride: float, rise: float) -> tuple[float, float]:
+        """Return the CoM's height above the lower foot in a careful step, and the pitch at lift-off.
+
+        It stands as tall as the legs reach at touchdown, which keeps the shins off the stairs and
+        spares knees and ankles. From then on, the rear heel rises to make up its leg's length.
+        """
+        leg, standing = self.robot.leg_length, self.robot.standing.extension
+        front, rear, last = (
+            leg * math.sqrt(max(_LONGEST_LEG**2 - (share * stride / leg) ** 2, 0.25)) for share in _SPANS
+        )
+        up, down = max(rise, 0.0), max(-rise, 0.0)
+        hips = min(front + up, rear + down, standing * leg + _TALLER * abs(rise))
+        pitch = max(hips - last - down, 0.0) / (_TOE_LEVER * self.robot.sole_corner.real)
+        return self.robot.com_height + hips - standing * leg, pitch * self.robot.rolls_ankles
 
     def _blend(self, pair: tuple[float, float]) -> float:
         return pair[0] + self.rolling * (pair[1] - pair[0])

@@ -33,6 +33,7 @@ STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
 _DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
+_PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
 _TOUCH = 0.03  # [weight]
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 # A CoM that stays this near one spot for this long is no longer swaying.
@@ -218,8 +219,8 @@ class Gait:
         if self._path and span.step.care and span.end - self._clock > _LEVELLING:
             self._rolling.relieve(span.step.side, self._feel.strain(state, span.step.side))
         elif span.phase in (Phase.START, Phase.DOUBLE_SUPPORT):
-            coming = self._coming[0]
-            if coming.phase is Phase.SINGLE_SUPPORT and coming.step.care:
+            coming, due = self._coming[0], span.start + _PAST_THE_TOE * (span.end - span.start)
+            if coming.phase is Phase.SINGLE_SUPPORT and coming.step.care and self._clock > due:
                 self._rolling.relieve(coming.step.side, self._feel.strain(state, coming.step.side))
 
     def _fit_rolling(self, style: Style) -> None:

@@ -51,7 +51,13 @@ class Rolling:
         """
         self.style, self._transfer = style, style.transfer_time
         self._settling = _SETTLING * style.step_time
-        step = side.outward(relative(footholds[side.other], footholds[side]).xy)
+        step, rise, _, _ = relative(footholds[side.other], footholds[side])
+        step = side.outward(step)
+        if style.stretch > 1:
+            self._wanted_height, pitch = style.climb(abs(step - 0.5j * style.width), rise)
+            self._toe_off = (1 + _TOE_OFF) * pitch * (step.real > 0)
+            self.heel_strike = self._wanted_bob = 0.0
+            return
         self._toe_off, heel_strike = style.pitches(step.real)
         lengthened = (step.real - planned_stride) / (_CATCHING * style.robot.leg_length)
         calm = min(max(2 - 2 * lengthened, 0.0), 1.0)
