@@ -9,7 +9,7 @@ from surefoot_ros.launching import describe, switch, text
 def generate_launch_description() -> LaunchDescription:
     arguments = [
         text("robot", "reference", "reference, talos, g1, a robot YAML or a URDF."),
-        text("scene", "flat", "The ground to walk on."),
+        text("scene", "flat", "flat, slope, stairs, rough, stones, hurdle, maze or course."),
         text("bridge", "sim", "With ros2_control or unitree, pose as such a robot, on a gantry."),
         switch("lockstep", True, "Wait for each command, rather than run freely as a robot does."),
         switch("view", False, "Open MuJoCo's viewer."),

@@ -94,6 +94,8 @@ class Controller:
         """
         if not (self._mapper and self._planner.lookout):
             raise InputError("see: the controller walks blind; set terrain.use_map")
+        if not self._supervisor.status.mode.balancing:
+            return
         points = np.asarray(points, float) if np.size(points) else np.zeros((0, 3))
         terrain = self._mapper.update(Cloud(time, link or self._root_link, points))
         self._planner.lookout.see(terrain)

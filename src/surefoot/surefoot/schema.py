@@ -112,7 +112,8 @@ def validate(schema: type[S], content: object, source: str) -> S:
         keys, message = tuple(parents), unknown("key", str(key), fields)
     else:
         message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
-        if isinstance(fault["input"], str | float | int):
+        complete = isinstance(fault.get("ctx", {}).get("error"), InputError)
+        if isinstance(fault["input"], str | float | int) and not complete:
             message += f", not {fault['input']!r:.60}"
     raise InputError(": ".join(filter(None, [source, ".".join(map(str, keys)), message])))
 

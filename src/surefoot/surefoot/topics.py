@@ -15,9 +15,13 @@ TOPICS: dict[type, str] = {
     signals.GroundTruth: "ground_truth",
     signals.TerrainMap: "terrain_map",
 }
-# These run at the control rate, and are logged and offered to onlookers at a lower one.
-STREAMS = (signals.State, signals.MotionTarget)
 TRACE_PERIOD = 0.01  # [s]
+# These are frequent or large, so they are logged and offered to onlookers once in so long [s].
+STREAMS: dict[type, float] = {
+    signals.State: TRACE_PERIOD,
+    signals.MotionTarget: TRACE_PERIOD,
+    signals.TerrainMap: 0.5,
+}
 
 
 class Throttle:

@@ -15,6 +15,7 @@ NODES = {
     "pattern_generator": "nodes.pattern_generator",
     "balance_controller": "nodes.balance_controller",
     "whole_body_controller": "nodes.whole_body_controller",
+    "terrain_mapper": "nodes.terrain_mapper",
     "telemetry": "telemetry.node",
     "recorder": "nodes.recorder",
     "sim_bridge": "sim.bridge",
@@ -37,6 +38,7 @@ class Graph:
     bridge: str = "sim"
     simulated: bool = True
     composed: bool = False
+    use_map: bool = False
     record: str = ""  # a folder for the log
 
     def __post_init__(self) -> None:
@@ -53,7 +55,8 @@ class Graph:
     def processes(self) -> list[tuple[str, ...]]:
         """A hardware bridge is never composed: its watchdog has to outlive the other nodes."""
         fast = ("sim_bridge", *_FAST) if self.bridge == "sim" else _FAST
-        apart = {self.plant, f"{self.bridge}_bridge", *_SLOW, *["recorder"] * bool(self.record)}
+        apart = {self.plant, f"{self.bridge}_bridge", *_SLOW}
+        apart |= {*["recorder"] * bool(self.record), *["terrain_mapper"] * self.use_map}
         together: list[tuple[str, ...]] = [fast] if self.composed else [(name,) for name in fast]
         return together + [(name,) for name in sorted(apart - set(fast))]
 
@@ -61,6 +64,8 @@ class Graph:
     def parameters(self) -> dict[str, Any]:
         """Those of all nodes. Each takes the ones that it knows."""
         parameters = {"robot": self.robot, "simulated": self.simulated, "record": self.record}
+        if self.use_map:
+            parameters["terrain.use_map"] = True
         if self.bridge == "ros2_control" and not self.simulated:
             parameters["describe"] = False  # its broadcaster and robot_state_publisher do that
         return {name: value for name, value in parameters.items() if value != ""}

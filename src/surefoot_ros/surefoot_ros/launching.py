@@ -16,14 +16,14 @@ from surefoot_ros.graph import Graph
 from surefoot_ros.network import localhost
 
 _BAD_INPUT = 2
+_SWITCH = ["true", "false", "True", "False"]
 # rviz2 takes these from the root, and two robots each have their own.
 _INTO_NAMESPACE = [(f"/{topic}", topic) for topic in ("tf", "tf_static", "clock")]
 
 
 def switch(name: str, default: bool, description: str) -> DeclareLaunchArgument:
-    choices = ["true", "false", "True", "False"]
     return DeclareLaunchArgument(
-        name, default_value=str(default).lower(), choices=choices, description=description
+        name, default_value=str(default).lower(), choices=_SWITCH, description=description
     )
 
 
@@ -40,6 +40,12 @@ def describe(
             text("namespace", "", "The namespace of every node, topic and service."),
             text("params_file", "", "A ROS 2 parameter file. It overrides the other arguments."),
             text("record", "", "A folder to write a log into."),
+            DeclareLaunchArgument(
+                "use_map",
+                default_value="auto",
+                choices=["auto", *_SWITCH],
+                description="Map the ground from depth clouds, and keep to it. Auto: in a scene.",
+            ),
             switch("composed", not simulated, "Run the fast nodes in one process."),
             switch("rviz", False, "Open rviz2."),
             OpaqueFunction(function=_actions, args=[simulated, share]),
@@ -53,11 +59,13 @@ def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]
     def is_on(name: str) -> bool:
         return simulated and given[name].lower() == "true"
 
+    in_scene = simulated and given["scene"].lower() != "flat"
     graph = Graph(
         robot=given["robot"],
         bridge=given["bridge"],
         simulated=simulated,
         composed=given["composed"].lower() == "true",
+        use_map=in_scene if given["use_map"] == "auto" else given["use_map"].lower() == "true",
         record=given["record"],
     )
     values = graph.parameters

@@ -18,6 +18,7 @@ from ruamel.yaml import YAML
 
 from surefoot.errors import InputError, RunError
 from surefoot.runs.setup import Run
+from surefoot.schema import flatten
 from surefoot_ros.graph import Graph
 from surefoot_ros.network import asked_domain, localhost, private_domain
 
@@ -30,14 +31,12 @@ Processes: TypeAlias = "dict[tuple[str, ...], subprocess.Popen[bytes]]"
 
 def play(run: Run, interrupted: Event, composed: bool) -> None:
     """Play a scenario, in a domain of its own."""
-    source = run.scenario.robot  # a scenario file would take a relative path from its own folder
-    robot = str(Path(source).resolve()) if Path(source).suffix else source
-    graph = Graph(robot=robot, composed=composed)
+    script = run.scenario.rooted(Path.cwd())  # its file would have paths start at its own folder
+    graph = Graph(robot=script.robot, composed=composed, use_map=run.config.terrain.use_map)
     with private_domain() as domain, tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
         scenario = Path(folder, "scenario.yaml")
-        YAML().dump(run.scenario.model_dump(mode="json") | {"robot": robot}, scenario)
-        parameters = run.config.model_dump()
-        parameters["pace"]["real_time"] = False
+        YAML().dump(script.model_dump(mode="json"), scenario)
+        parameters = flatten(run.config.model_dump()) | {"pace.real_time": False}
         parameters |= {"scenario": str(scenario), "log": str(run.log_path), "view": run.view}
         with _started(graph, parameters, [], domain) as processes:
             _watch(graph, processes, interrupted, run.log_path.exists)

@@ -75,7 +75,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         "walk",
         "walk",
         help="walk a robot in simulation, and leave a log and a report",
-        description="Walk a robot in MuJoCo. With no order it walks straight ahead.",
+        description="Walk a robot in MuJoCo. With no order it walks straight ahead, or to the goal of its scene.",
         epilog="exit status: 0 done, 1 fell or did not arrive, 2 bad input",
     )
     _add_walk_flags(walk)
@@ -252,7 +252,7 @@ def _count(text: str, least: int = 1, most: int = _MOST) -> int:
 def _add_shared_flags(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--robot", metavar="R", help=f"{_ROBOT} (default: reference)")
-    add("--scene", metavar="NAME", help="flat (default)")
+    add("--scene", metavar="NAME", help="flat (default), slope, stairs, rough, stones, hurdle, maze or course")
     _add_set(command)
     add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")
     add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
@@ -282,7 +282,7 @@ def _add_walk_flags(walk: argparse.ArgumentParser) -> None:
         help="at T seconds, change the velocity by so many m/s forward and leftward; repeatable",
     )
     add("--scenario", type=Path, metavar="FILE", help="all this as YAML; flags override it")
-    add("--seed", type=int, metavar="N", help="of the sensor noise (default 0)")
+    add("--seed", type=int, metavar="N", help="of the sensor noise and the scene (default 0)")
     add("--ros", action="store_true", help="run each stage as a ROS 2 node in its own process")
     add("--video", type=Path, metavar="FILE", help="render an .mp4 or .gif; needs no screen")
     add("--out", type=Path, metavar="DIR", help="for log and report (default: a new one in runs/)")

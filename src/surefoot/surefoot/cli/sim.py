@@ -20,11 +20,13 @@ def main(arguments: Namespace) -> int:
         read_yaml(arguments.params)
     given = {key: value for key in ("robot", "scene") if (value := vars(arguments)[key])}
     scenario, changes = validate(Scenario, given, "command line"), settings(arguments)
-    values = flatten(run_config(Robot.load(scenario.robot), changes, "--set").model_dump())
+    config = run_config(Robot.load(scenario.robot), scenario.all_settings | changes, "--set")
+    values = flatten(config.model_dump())
     graph = runner.Graph(
         robot=scenario.robot,
         bridge=arguments.bridge,
         composed=arguments.composed,
+        use_map=config.terrain.use_map,
         record=arguments.record,
     )
     parameters = {name: values[name] for name in changes}

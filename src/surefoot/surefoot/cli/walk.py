@@ -24,7 +24,7 @@ from surefoot.runs.loop import run_in_process
 from surefoot.runs.metrics import failed, summarize
 from surefoot.runs.report import facts, verdict, write_report
 from surefoot.runs.scenario import Order, Push, Scenario, read_scenario
-from surefoot.runs.setup import Run, run_config
+from surefoot.runs.setup import Run, run_config, scene_of
 from surefoot.runs.video import Video
 from surefoot.schema import validate
 from surefoot.sim.viewer import require_screen
@@ -78,14 +78,17 @@ def _prepare(arguments: Namespace) -> Run:
     scenario = validate(Scenario, dict(from_file) | changes, "command line")
     robot = Robot.load(scenario.robot)
     run_config(robot, from_file.settings, f"{arguments.scenario}: settings")
-    config = run_config(robot, scenario.settings, "--set")
-    if not scenario.orders and not arguments.scenario:
+    config = run_config(robot, scenario.all_settings, "--set")
+    scene = scene_of(scenario, config, str(arguments.scenario))
+    if not scenario.orders and scene.goal:
+        scenario = scenario.model_copy(update={"orders": (Order(goal=scene.goal),)})
+    elif not scenario.orders and not arguments.scenario:
         stroll = round(config.planner.cruise * config.planner.placed_speed, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
     if scenario.duration is not None and scenario.last_event >= scenario.duration:
         logging.warning("the run ends before its order or push at %g s", scenario.last_event)
     folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
-    return Run(scenario, robot, config, folder / "log.mcap", arguments.view)
+    return Run(scenario, robot, config, scene, folder / "log.mcap", arguments.view)
 
 
 def _flag_changes(arguments: Namespace) -> dict[str, Any]:

@@ -45,6 +45,10 @@ class Journey:
         self._stuck_since, self._dead_ends, self._from_stand = math.inf, 0, False
         overview.unbar()
 
+    @property
+    def footholds(self) -> list[Pose]:
+        return [pose for _, pose in self._plan]
+
     def think(self, slices: int) -> None:
         """Work on the search for so many of its pauses."""
         if self._work and sum(1 for _ in itertools.islice(self._work, slices)) < slices:

@@ -24,6 +24,12 @@ class BlindError(RunError):
     """The planner is to keep to a map, and has none."""
 
 
+def check_map(terrain: TerrainMap) -> None:
+    sound = terrain.heights.shape == terrain.marks.shape and terrain.marks.size
+    if not (sound and 1e-3 < terrain.resolution < 1 and abs(terrain.origin) < 1e6):
+        raise InputError("should have as many heights as marks, a resolution and an origin")
+
+
 class Lookout:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config
@@ -41,14 +47,12 @@ class Lookout:
             self.overview.set_walls(self._walls)
 
     def see(self, terrain: TerrainMap) -> None:
-        sound = terrain.heights.shape == terrain.marks.shape and terrain.marks.size
-        if not (sound and 1e-3 < terrain.resolution < 1 and abs(terrain.origin) < 1e6):
-            raise InputError("should have as many heights as marks, a resolution and an origin")
+        check_map(terrain)
         self._map, self._seen_since = terrain, min(self._seen_since, terrain.time)
 
     def avoid(self, walls: Walls) -> None:
-        self._walls = walls
         self.overview.set_walls(walls)
+        self._walls = walls
 
     def terrain(self, status: GaitStatus, needed: bool) -> TerrainMap | None:
         """Return the map if it is fresh. An order that has long `needed` one is given up."""

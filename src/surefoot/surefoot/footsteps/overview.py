@@ -8,12 +8,14 @@ from scipy import ndimage
 
 from surefoot.compiled import compiled
 from surefoot.config import Config
+from surefoot.errors import InputError
 from surefoot.model.bulk import bulk
 from surefoot.model.robot import Robot
 from surefoot.poses import heading
 from surefoot.signals import Array, Heights, Mark, Marks, TerrainMap, Walls
 
 MEMORY = 400  # [cells] around the robot, beyond which all is forgotten
+MAX_CELLS, _MOST_WALL = 25_000_000, 2_000_000  # of an occupancy grid
 # The cost of crossing a cell: at a distance from obstacles, near one, with no room for the body.
 OPEN, NEAR, TIGHT, BARRED = 1.0, 2.0, 20.0, math.inf
 _CELL = 0.13  # [leg lengths]
@@ -50,14 +52,20 @@ class Overview:
         return bool(len(self._walls) and abs(self._walls - point).min() < self.cell)
 
     def set_walls(self, walls: Walls) -> None:
-        """Replace the walls of an occupancy grid."""
+        """Replace the walls of an occupancy grid. One that is unsound changes nothing."""
+        placed = abs(walls.origin.xy) < 1e6 and math.isfinite(walls.origin.yaw)
+        if not (placed and 0.005 <= walls.resolution <= 1 and walls.occupied.size <= MAX_CELLS):
+            raise InputError(
+                f"should have a finite origin, and up to {MAX_CELLS:,} cells of 0.005 to 1 m"
+            )
         parts = math.ceil(1.5 * walls.resolution / self.cell)  # so that no coarse cell is missed
         outline = walls.occupied & ~ndimage.binary_erosion(walls.occupied)
+        if np.count_nonzero(outline) * parts**2 > _MOST_WALL:
+            raise InputError(f"its walls should have an outline of up to {_MOST_WALL // parts**2:,} cells")
         within = (np.indices((parts, parts)).reshape(2, -1).T + 0.5) / parts @ (1, 1j)
         points = walls.resolution * ((np.argwhere(outline) @ (1, 1j))[:, None] + within).ravel()
-        cells = np.unique(
-            self._indices(walls.origin.xy + heading(walls.origin.yaw) * points) @ (1, 1j)
-        )
+        points = walls.origin.xy + heading(walls.origin.yaw) * points
+        cells = np.unique(self._indices(points) @ (1, 1j))
         self._walls, self._walls_drawn = self.cell * (cells + 0.5 + 0.5j), False
 
     def bar(self, centre: complex, radius: float) -> None:

@@ -61,6 +61,11 @@ class FootstepPlanner:
         if self._velocity is not None:
             self._velocity = self._limits.clamp(self._velocity)
 
+    @property
+    def footholds(self) -> list[Pose]:
+        """All that the search has found on the way to the goal. Only the first few are planned."""
+        return self._journey.footholds if self._journey else []
+
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
         asked = _finite("velocity", vx, vy, yaw_rate)
         velocity = self._limits.clamp(asked)

@@ -40,5 +40,6 @@ class Outcome(Schema):
 
     arrived: bool
     fault: str
+    refusal: str = ""
     fallbacks: int
     wall_time: float

@@ -12,9 +12,10 @@ from surefoot.controller import Controller
 from surefoot.errors import RunError
 from surefoot.model.robot import Robot
 from surefoot.poses import midpoint, wrap
-from surefoot.runs.setup import run_config
+from surefoot.runs.scenario import Scenario
+from surefoot.runs.setup import run_config, scene_of, simulator
 from surefoot.signals import JointCommand, Sensors
-from surefoot.sim.simulator import Simulator
+from surefoot.sim.scene import SceneFile
 
 _LOOK_TICKS = 10  # between two looks at the true state
 _LONGEST_STOP = 10.0  # [s]
@@ -35,10 +36,14 @@ class Drive:
     `watch` is called after each tick, with its sensors and its command.
     """
 
-    def __init__(self, robot: Robot, settings: Mapping[str, Any], seed: int) -> None:
-        self.robot, self.config = robot, run_config(robot, settings, "trial")
+    def __init__(
+        self, robot: Robot, settings: Mapping[str, Any], seed: int, scene: str | SceneFile = "flat"
+    ) -> None:
+        scenario = Scenario(scene=scene, seed=seed, settings=dict(settings))
+        self.robot, self.config = robot, run_config(robot, scenario.all_settings, "trial")
+        self.scene = scene_of(scenario, self.config)
         self.controller = Controller(robot, config=self.config.controller_settings)
-        self.sim = Simulator(robot, self.config.sim, self.controller.period, seed)
+        self.sim = simulator(robot, self.config, self.scene, seed)
         self.truth = self.sim.truth()
         self.turned = 0.0  # [rad] since the start
         self.watch: Callable[[Sensors, JointCommand], None] = lambda *_: None
@@ -62,6 +67,8 @@ class Drive:
         while sim.time < end:
             for _ in range(ticks):
                 sim.command(command := controller.tick(sensors := sim.sense()))
+                if cloud := sim.look():
+                    controller.see(cloud.time, cloud.points, cloud.link)
                 sim.step()
                 self.watch(sensors, command)
             before, self.truth = self.truth, sim.truth()

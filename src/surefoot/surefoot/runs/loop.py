@@ -1,11 +1,12 @@
 """Playing a scenario on the simulator and a controller, wherever that controller runs."""
 
+import math
 import sys
 import time
 from collections import deque
 from contextlib import ExitStack
 from threading import Event
-from typing import Protocol
+from typing import Any, Protocol
 
 from tqdm import tqdm
 
@@ -15,14 +16,15 @@ from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
 from surefoot.messages import encode
 from surefoot.runs.scenario import Order
-from surefoot.runs.setup import Run
-from surefoot.signals import GRAVITY, JointCommand, SafetyStatus, Sensors
+from surefoot.runs.setup import Run, simulator
+from surefoot.signals import GRAVITY, Cloud, JointCommand, SafetyStatus, Sensors
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
 from surefoot.topics import STREAMS, TRACE_PERIOD, Throttle
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
 _AFTERMATH = 0.5  # [s] a run does not end at its goal sooner after the last order or push
+_STANDING = 2.0  # [s] for which a robot that has refused its goal is seen to stand
 
 
 class Link(Protocol):
@@ -32,11 +34,16 @@ class Link(Protocol):
     def arrived(self) -> bool: ...
     @property
     def fault(self) -> str: ...
+    @property
+    def refusal(self) -> str: ...
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None: ...
     def go_to(self, x: float, y: float, yaw: float) -> None: ...
     def stop(self) -> None: ...
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
         """Hand over a sample unless it is lost, and return a new command if there is one."""
+
+    def show(self, cloud: Cloud) -> None:
+        """Hand over a cloud, after the sample of its time."""
 
     def latencies(self) -> list[float]:
         """Return how long each sample that was answered since the last call had waited [s]."""
@@ -49,7 +56,7 @@ class LocalLink(Controller):
     def __init__(self, run: Run) -> None:
         super().__init__(run.robot, config=run.config.controller_settings)
         self._latencies: list[float] = []
-        self._throttle = Throttle(TRACE_PERIOD)
+        self._throttles = {kind: Throttle(period) for kind, period in STREAMS.items()}
         self._logged: SafetyStatus | None = None
 
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
@@ -59,24 +66,27 @@ class LocalLink(Controller):
         started = time.perf_counter()
         command = self.tick(sensors)
         self._latencies = [time.perf_counter() - started]
-        if not self._throttle.due(sensors.time):
-            self._trace = [signal for signal in self._trace if type(signal) not in STREAMS]
         if self._supervisor.status is not self._logged:
             self._logged = self._supervisor.status
             self._trace.append(self._logged)
         return command
 
+    def show(self, cloud: Cloud) -> None:
+        if self._latencies:  # without the sample of its time, it may be ahead of the robot's
+            self.see(cloud.time, cloud.points, cloud.link)
+
     def latencies(self) -> list[float]:
         return self._latencies
 
     def trace(self) -> list[tuple[type, bytes]]:
-        return [(type(signal), encode(signal)) for signal in self._trace]
+        return [(type(signal), encode(signal)) for signal in self._trace if self._is_due(signal)]
+
+    def _is_due(self, signal: Any) -> bool:
+        return type(signal) not in STREAMS or self._throttles[type(signal)].due(signal.time)
 
 
 def run_in_process(run: Run, interrupted: Event) -> None:
-    sim = Simulator(
-        run.robot, run.config.sim, run.config.control.period, run.scenario.seed, run.view
-    )
+    sim = simulator(run.robot, run.config, run.scene, run.scenario.seed, run.view)
     Playback(run, sim, LocalLink(run)).play(interrupted)
 
 
@@ -87,10 +97,13 @@ class Playback:
         self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
         self._trace_ticks = round(TRACE_PERIOD / run.config.control.period)
         self._joint_states = Throttle(_JOINT_STATE_PERIOD)
-        self._fallbacks = 0
+        self._fallbacks, self._refused_at = 0, math.inf
 
     def play(self, interrupted: Event) -> None:
-        """Run until the time is up, the goal is reached or the robot falls. Always leave a log."""
+        """Run until the time is up, the goal is reached or refused, or the robot falls. 
+
+        Always leave a log.
+        """
         sim = self._sim
         with ExitStack() as stack:
             show = stack.enter_context(open_viewer(sim)) if self._run.view else lambda: True
@@ -111,8 +124,13 @@ class Playback:
                 log.close(self._outcome(time.perf_counter() - started))
 
     def _outcome(self, wall_time: float) -> Outcome:
-        fault, fallbacks = self._link.fault, self._fallbacks
-        return Outcome(arrived=self._arrived, fault=fault, fallbacks=fallbacks, wall_time=wall_time)
+        return Outcome(
+            arrived=self._arrived,
+            fault=self._link.fault,
+            refusal=self._link.refusal,
+            fallbacks=self._fallbacks,
+            wall_time=wall_time,
+        )
 
     @property
     def _arrived(self) -> bool:
@@ -121,7 +139,9 @@ class Playback:
     def _is_over(self) -> bool:
         scenario, now = self._run.scenario, self._sim.time
         quiet = now > scenario.last_event + _AFTERMATH
-        return now >= self._duration or (scenario.goal is not None and self._arrived and quiet)
+        self._refused_at = min(self._refused_at, now) if self._link.refusal else math.inf
+        ended = self._arrived or now > self._refused_at + _STANDING
+        return now >= self._duration or (scenario.goal is not None and ended and quiet)
 
     def _tick(self, log: LogWriter) -> None:
         sim, link, now = self._sim, self._link, self._sim.time
@@ -133,6 +153,8 @@ class Playback:
         sensors = sim.sense()
         lost = sim.loses_sample()
         command = link.exchange(sensors, lost)
+        if cloud := sim.look():
+            link.show(cloud)
         sim.command(command)
         sim.step()
         if not lost:

@@ -72,6 +72,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "robot": recording.header.robot,
         "fell": fell,
         "fault": (outcome and outcome.fault) or None,
+        "refusal": (outcome and outcome.refusal) or None,
         "arrived": arrived,
         "goal_error": goal_error,
         "duration": duration,
@@ -80,6 +81,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "mean_velocity": mean_velocity(recording, *_settled(scenario, duration)).tolist(),
         "cost_of_transport": _cost_of_transport(recording, steps),
         "leg_contacts": int(truth["leg_contacts"][-1]),
+        "bumps": int(truth["bumps"][-1]),
         "qp_fallbacks": outcome and outcome.fallbacks,
         "real_time_factor": outcome and duration / outcome.wall_time,
         "tick_us_median": median,
@@ -88,7 +90,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
 
 
 def failed(summary: dict[str, Any]) -> bool:
-    return bool(summary["fell"] or summary["fault"] or summary["arrived"] is False)
+    return bool(summary["fell"] or summary["fault"] or summary["refusal"] or summary["arrived"] is False)
 
 
 def _settled(scenario: Scenario, duration: float) -> tuple[float, float]:

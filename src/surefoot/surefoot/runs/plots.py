@@ -7,34 +7,29 @@ from matplotlib.figure import Figure
 
 from surefoot.log.format import TICK_TIME
 from surefoot.log.reader import Recording
+from surefoot.runs.figures import BLUE, GREEN, INK, ORANGE, PURPLE, SIDE_COLOURS, legend, new_figure, outlines
 from surefoot.runs.metrics import body_travel, footfalls
 from surefoot.runs.scenario import Scenario
 from surefoot.signals import Array, Side
 
 MOST_POINTS = 4000  # of one curve, so that a report stays small however long its run
-_BLUE, _ORANGE, _GREEN, _PURPLE, _INK = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#222222"
-_SIDE_COLOURS = _BLUE, _ORANGE
-_CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2
 
 
 def footsteps(recording: Recording) -> Figure:
-    figure, (axes,) = _figure(1, 5)
+    figure, (axes,) = new_figure(1, 5)
     feet, state = recording.truth["feet"], recording.topics["state"]
     steps = footfalls(recording)
     for side in Side:
         poses = feet[[0, *(step.row for step in steps if step.side == side)], side]
-        x, y, _, yaw = poses[:MOST_POINTS].T[..., None]
-        corners = (_CORNERS * recording.header.sole_sizes[side]) @ (1, 1j)
-        outlines = x + 1j * y + corners * np.exp(1j * yaw)
-        soles = list(np.stack([outlines.real, outlines.imag], axis=-1))
+        soles = outlines(poses[:MOST_POINTS], recording.header.sole_sizes[side])
         label = f"{side.name.lower()} foot"
         axes.add_collection(
-            PolyCollection(soles, color=_SIDE_COLOURS[side], alpha=0.25, label=label)
+            PolyCollection(soles, color=SIDE_COLOURS[side], alpha=0.25, label=label)
         )
     curves = [
-        ("zmp", "ZMP", _GREEN, 0.7),
-        ("dcm", "capture point", _PURPLE, 1.2),
-        ("com", "CoM", _INK, 1.5),
+        ("zmp", "ZMP", GREEN, 0.7),
+        ("dcm", "capture point", PURPLE, 1.2),
+        ("com", "CoM", INK, 1.5),
     ]
     for field, label, colour, width in curves:
         points = state[field][:: 1 + len(state[field]) // MOST_POINTS]
@@ -46,12 +41,12 @@ def footsteps(recording: Recording) -> Figure:
         )
     axes.set(xlabel="x [m]", ylabel="y [m]")
     axes.set_aspect("equal", adjustable="datalim")
-    _legend(axes)
+    legend(axes)
     return figure
 
 
 def speed(recording: Recording) -> Figure:
-    figure, rows = _figure(3, 5)
+    figure, rows = new_figure(3, 5)
     time, travel = recording.truth["time"], body_travel(recording)
     steps = [step.row for step in footfalls(recording)]
     stride = 2 * np.median(np.diff(time[steps])) if len(steps) > 1 else 1.0
@@ -64,39 +59,39 @@ def speed(recording: Recording) -> Figure:
         before, now = (
             np.interp(t, recording.truth["time"], travel[:, index]) for t in (time - stride, time)
         )
-        axes.plot(time, (now - before) / stride, color=_BLUE, label="true, over the last stride")
+        axes.plot(time, (now - before) / stride, color=BLUE, label="true, over the last stride")
         if any(order.goal is None for order in orders):
             edges, values = (
                 [*(order.time for order in orders), time[-1]],
                 np.array(ordered)[:, index],
             )
-            axes.stairs(values, edges, baseline=None, color=_INK, linestyle="--", label="ordered")
+            axes.stairs(values, edges, baseline=None, color=INK, linestyle="--", label="ordered")
         axes.update_datalim([(0, -0.1), (0, 0.1)])
         axes.set_ylabel(label)
     return _over_time(figure, rows)
 
 
 def balance(recording: Recording) -> Figure:
-    figure, rows = _figure(2, 4.5)
+    figure, rows = new_figure(2, 4.5)
     state, target = recording.topics["state"], recording.topics["motion_target"]
     for index, axes in enumerate(rows):
-        _trace(axes, state["time"], state["zmp"][:, index], _GREEN, "ZMP")
-        _trace(axes, target["time"], target["zmp_reference"][:, index], _BLUE, "ZMP reference")
-        _trace(axes, state["time"], state["dcm"][:, index], _PURPLE, "capture point")
-        _trace(axes, state["time"], state["com"][:, index], _INK, "CoM")
+        _trace(axes, state["time"], state["zmp"][:, index], GREEN, "ZMP")
+        _trace(axes, target["time"], target["zmp_reference"][:, index], BLUE, "ZMP reference")
+        _trace(axes, state["time"], state["dcm"][:, index], PURPLE, "capture point")
+        _trace(axes, state["time"], state["com"][:, index], INK, "CoM")
         axes.set_ylabel(f"{'xy'[index]} [m]")
     return _over_time(figure, rows)
 
 
 def torques(recording: Recording) -> Figure:
-    figure, (axes,) = _figure(1, 4.2)
+    figure, (axes,) = new_figure(1, 4.2)
     header, torque = recording.header, recording.topics["sensors"]["joint_torques"]
     places, percent = np.arange(len(header.joint_names)), 100 / np.array(header.torque_limits)
     # Neither copies the torques, which are the bulk of a long run.
     peak = np.maximum(torque.max(axis=0), -torque.min(axis=0))
     rms = np.sqrt(np.einsum("ij,ij->j", torque, torque) / len(torque))
-    axes.bar(places, percent * peak, color=_ORANGE, label="peak")
-    axes.bar(places, percent * rms, color=_BLUE, label="RMS")
+    axes.bar(places, percent * peak, color=ORANGE, label="peak")
+    axes.bar(places, percent * rms, color=BLUE, label="RMS")
     axes.axhline(100, color="crimson", linestyle="--", label="limit")
     names = [
         f"{name} ({limit:.3g} N·m)"
@@ -106,33 +101,33 @@ def torques(recording: Recording) -> Figure:
         places, names, rotation=60, horizontalalignment="right", fontsize=8, parse_math=False
     )
     axes.set_ylabel("% of the limit")
-    _legend(axes)
+    legend(axes)
     return figure
 
 
 def ground_forces(recording: Recording) -> Figure:
-    figure, (axes,) = _figure(1, 2.8)
+    figure, (axes,) = new_figure(1, 2.8)
     truth = recording.truth
     for side in Side:
         _trace(
             axes,
             truth["time"],
             truth["foot_forces"][:, side],
-            _SIDE_COLOURS[side],
+            SIDE_COLOURS[side],
             side.name.lower(),
         )
-    axes.axhline(recording.header.weight, color=_INK, linestyle="--", linewidth=0.8, label="weight")
+    axes.axhline(recording.header.weight, color=INK, linestyle="--", linewidth=0.8, label="weight")
     axes.set_ylabel("vertical force [N]")
     return _over_time(figure, [axes])
 
 
 def tick_times(recording: Recording) -> Figure:
-    figure, (axes,) = _figure(1, 2.6)
+    figure, (axes,) = new_figure(1, 2.6)
     ticks = recording.topics[TICK_TIME]["data"] * 1e3
     axes.hist(
         ticks,
         np.geomspace(0.9 * ticks.min(), 1.1 * ticks.max(), 80).tolist(),
-        color=_BLUE,
+        color=BLUE,
         log=True,
     )
     axes.axvline(
@@ -141,7 +136,7 @@ def tick_times(recording: Recording) -> Figure:
     axes.set(xscale="log", xlabel="time from sensors to command [ms]", ylabel="ticks")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
-    _legend(axes)
+    legend(axes)
     return figure
 
 
@@ -149,21 +144,8 @@ def _scenario(recording: Recording) -> Scenario:
     return Scenario.model_validate(recording.header.scenario)
 
 
-def _figure(rows: int, height: float) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(10, height), layout="constrained")
-    figure.subplots(rows, sharex=True)
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.2)
-    return figure, figure.axes
-
-
-def _legend(axes: Axes) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, frameon=False)
-
-
 def _over_time(figure: Figure, rows: list[Axes]) -> Figure:
-    _legend(rows[0])
+    legend(rows[0])
     rows[-1].set_xlabel("time [s]")
     return figure
 

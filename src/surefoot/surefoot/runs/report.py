@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from surefoot.files import atomic
 from surefoot.log.reader import Recording
-from surefoot.runs import plots
+from surefoot.runs import plots, terrain_plot
 from surefoot.runs.metrics import failed
 
 _SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
@@ -33,11 +33,21 @@ _SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
 ]
 
 
+_TERRAIN = (
+    "Terrain",
+    "The robot's own map, with unseen ground white and unfit ground dark, and the steps as planned "
+    "on it. Below, the height of each footfall.",
+    terrain_plot.terrain,
+)
+
+
 def verdict(summary: dict[str, Any]) -> str:
     if summary["fell"]:
         verb = "fell"
     elif summary["fault"]:
         verb = "gave up"
+    elif summary["refusal"]:
+        verb = "refused its order"
     elif summary["arrived"] is None:
         verb = "stayed upright"
     else:
@@ -51,12 +61,14 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
     vx, vy, yaw_rate = summary["mean_velocity"]
     rows = {
         "fault": summary["fault"],
+        "reason": summary["refusal"],
         "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {math.degrees(yaw):.1f}°",
         "off the goal": (error := summary["goal_error"])
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
         "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
         "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
         "legs touched": (ticks := summary["leg_contacts"]) and f"{ticks} ticks",
+        "bumped the scene": (ticks := summary["bumps"]) and f"{ticks} ticks",
         "QP fallbacks": (ticks := summary["qp_fallbacks"]) and f"{ticks} ticks",
         "speed": (factor := summary["real_time_factor"]) and f"{factor:.2f} × real time",
         "tick": f"median {summary['tick_us_median']:.0f} µs, p99 {summary['tick_us_p99']:.0f} µs",
@@ -66,12 +78,13 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
 
 def write_report(path: Path, recording: Recording, summary: dict[str, Any]) -> None:
     template = Environment(loader=PackageLoader("surefoot.runs", "."), autoescape=True)
+    sections = [_TERRAIN] * bool(recording.maps) + _SECTIONS
     page = template.get_template("report.html").render(
         verdict=verdict(summary),
         failed=failed(summary),
         facts=facts(summary),
         header=recording.header,
-        sections=[(title, caption, _svg(plot(recording))) for title, caption, plot in _SECTIONS],
+        sections=[(title, caption, _svg(plot(recording))) for title, caption, plot in sections],
     )
     with atomic(path) as partial:
         partial.write_text(page, encoding="utf-8")

@@ -6,10 +6,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from surefoot.errors import InputError, unknown
 from surefoot.files import read_yaml
 from surefoot.schema import Schema, flatten, validate
+from surefoot.sim.courses import SCENES
+from surefoot.sim.scene import SceneFile
 
 MAX_DURATION = 86_400  # [s]
+_DETOURS = 3, 15  # how much longer than at top speed a way may take: on flat ground, and in a scene
 
 
 def _in_radians(yaw: float) -> float:
@@ -44,12 +48,21 @@ class Push(Schema):
 class Scenario(Schema):
     version: Literal[1] = 1
     robot: str = "reference"
-    scene: Literal["flat"] = "flat"
+    scene: SceneFile | str = "flat"
     duration: Annotated[float, Field(ge=0.01, le=MAX_DURATION)] | None = None
     seed: Annotated[int, Field(ge=0)] = 0
     orders: tuple[Order, ...] = ()
     pushes: tuple[Push, ...] = ()
     settings: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("scene", mode="before")
+    @classmethod
+    def _known(cls, scene: Any) -> SceneFile | str:
+        if not isinstance(scene, str):
+            return validate(SceneFile, scene, "")
+        if scene.casefold() not in SCENES:
+            raise InputError(unknown("scene", scene, SCENES))
+        return scene.casefold()
 
     @field_validator("orders", "pushes")
     @classmethod
@@ -67,6 +80,11 @@ class Scenario(Schema):
         return self.orders[-1].goal if self.orders else None
 
     @property
+    def all_settings(self) -> dict[str, Any]:
+        """In a scene the robot keeps to its map, unless the settings say otherwise."""
+        return ({} if self.scene == "flat" else {"terrain.use_map": True}) | self.settings
+
+    @property
     def last_event(self) -> float:
         return max((event.time for event in self.orders[-1:] + self.pushes[-1:]), default=0.0)
 
@@ -76,12 +94,19 @@ class Scenario(Schema):
             return self.duration
         if self.goal is None:
             return self.last_event + 10
-        return 2 * self.last_event + 30 + 3 * math.hypot(*self.goal[:2]) / top_speed
+        way = _DETOURS[self.scene != "flat"] * math.hypot(*self.goal[:2])
+        return 2 * self.last_event + 30 + way / top_speed
+
+    def rooted(self, folder: Path) -> "Scenario":
+        """Return it with its relative paths, of a robot and of images, starting at a folder."""
+        robot, scene = self.robot, self.scene
+        if Path(robot).suffix:
+            robot = str(folder / robot)
+        if isinstance(scene, SceneFile):
+            images = (each.model_copy(update={"file": str(folder / each.file)}) for each in scene.images)
+            scene = scene.model_copy(update={"images": tuple(images)})
+        return self.model_copy(update={"robot": robot, "scene": scene})
 
 
 def read_scenario(path: Path) -> Scenario:
-    """Read a scenario file. A path to a robot starts at that file's folder."""
-    scenario = validate(Scenario, read_yaml(path), str(path))
-    if Path(scenario.robot).suffix:
-        return scenario.model_copy(update={"robot": str(path.parent / scenario.robot)})
-    return scenario
+    return validate(Scenario, read_yaml(path), str(path)).rooted(path.parent)

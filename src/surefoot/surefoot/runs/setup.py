@@ -9,7 +9,11 @@ from surefoot.config import Config
 from surefoot.errors import InputError, import_extra
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
+from surefoot.sim.camera import DepthCamera
 from surefoot.sim.config import PHYSICS_STEP, CameraConfig, PaceConfig, SceneConfig, SimConfig
+from surefoot.sim.courses import built_in_scene
+from surefoot.sim.scene import Scene, own_scene
+from surefoot.sim.simulator import Simulator
 
 
 class RunConfig(Config):
@@ -35,10 +39,25 @@ def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunCon
     return config
 
 
+def scene_of(scenario: Scenario, config: RunConfig, source: str = "scenario") -> Scene:
+    if isinstance(scenario.scene, str):
+        return built_in_scene(scenario.scene, config.scene, scenario.seed)
+    return own_scene(scenario.scene, source)
+
+
+def simulator(
+    robot: Robot, config: RunConfig, scene: Scene, seed: int, visuals: bool = False
+) -> Simulator:
+    """The robot has a depth sensor if it is to use a map."""
+    camera = DepthCamera(robot, config.camera, seed) if config.terrain.use_map else None
+    return Simulator(robot, config.sim, config.control.period, seed, visuals, scene, camera)
+
+
 @dataclass(frozen=True)
 class Run:
     scenario: Scenario
     robot: Robot
     config: RunConfig
+    scene: Scene
     log_path: Path
     view: bool = False

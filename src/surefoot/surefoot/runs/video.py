@@ -31,7 +31,7 @@ class Video:
         width, height, self._rate = _FORMATS[suffix]
         gif = {"duration": 1000 / self._rate, "loop": 0}
         self._options = gif if suffix == ".gif" else {"fps": self._rate}
-        self._model = build_world(run.robot, run.config.sim, visuals=True)
+        self._model = build_world(run.robot, run.config.sim, visuals=True, scene=run.scene)
         try:
             self._renderer = mujoco.Renderer(self._model, height, width)
         except Exception as error:  # each OpenGL back end has errors of its own

@@ -10,7 +10,8 @@ from transforms3d.euler import euler2quat
 from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, heading, midpoint, pose, yaw_of
-from surefoot.signals import Array, GroundTruth, JointCommand, Sensors, Side
+from surefoot.signals import Array, Cloud, GroundTruth, JointCommand, Sensors, Side
+from surefoot.sim.camera import DepthCamera
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
 from surefoot.sim.gantry import Gantry
 from surefoot.sim.scene import FLAT, Scene
@@ -33,8 +34,9 @@ class Simulator:
         seed: int = 0,
         visuals: bool = False,
         scene: Scene = FLAT,
+        camera: DepthCamera | None = None,
     ) -> None:
-        self._robot, self._config = robot, config
+        self._robot, self._config, self._camera = robot, config, camera
         self._period, self._substeps = period, round(period / PHYSICS_STEP)
         self.model = build_world(robot, config, visuals, scene)
         self.data = mujoco.MjData(self.model)
@@ -84,6 +86,10 @@ class Simulator:
             imu_linear_acceleration=imu[7:10] + noise[-3:],
             foot_wrenches=self._sense_feet() if self._config.foot_sensors else None,
         )
+
+    def look(self) -> Cloud | None:
+        """Return the depth sensor's cloud, if it has one at this tick."""
+        return self._camera and self._camera.look(self.model, self.data, self.time)
 
     def loses_sample(self) -> bool:
         """Draw whether this tick's sample fails to reach the controller. The first never does."""

@@ -16,7 +16,7 @@ from surefoot.signals import (
     SafetyStatus,
     State,
 )
-from surefoot.topics import STREAMS, TOPICS, TRACE_PERIOD, Throttle
+from surefoot.topics import STREAMS, TOPICS, Throttle
 from surefoot_ros.nodes.managed import ManagedNode
 from surefoot_ros.qos import DEEP, LATCHED, NEWEST, RELIABLE
 
@@ -45,7 +45,7 @@ class SignalNode(ManagedNode):
         if kind not in STREAMS:
             return lambda signal: publisher.publish(encode(signal))
         throttled = self.create_publisher(message_type, _trace_topic(kind), qos)
-        throttle = Throttle(TRACE_PERIOD)
+        throttle = Throttle(STREAMS[kind])
 
         def send(signal: Any) -> None:
             publisher.publish(data := encode(signal))

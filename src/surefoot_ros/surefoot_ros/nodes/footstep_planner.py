@@ -1,32 +1,35 @@
-"""cmd_vel, goal_pose, walk_to, follow_footsteps, stop, gait_status, safety → footstep_plan"""
+"""cmd_vel, goal_pose, walk_to, follow_footsteps, stop, gait_status, safety, maps → footstep_plan"""
 
 import math
 import time
 
 from geometry_msgs.msg import PoseStamped, Twist
-from std_msgs.msg import Bool
+from nav_msgs.msg import Path
+from std_msgs.msg import Bool, String
 from surefoot_msgs.action import FollowFootsteps, WalkTo
 
 from surefoot.errors import InputError
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.footsteps.route import Route
 from surefoot.poses import Pose, compose, midpoint
-from surefoot.signals import FootstepPlan, GaitStatus, Mode, Phase, SafetyStatus, Side
-from surefoot_ros.conversions import from_pose, from_twist, is_relative, to_stamped
+from surefoot.signals import FootstepPlan, GaitStatus, Mode, Phase, SafetyStatus, Side, TerrainMap
+from surefoot_ros.conversions import from_pose, from_twist, header, is_relative, to_stamped
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.cmd_vel import VelocityListener
 from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError, code_of
+from surefoot_ros.nodes.walls import WallListener
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _STALL_TIME = 3.0  # [s] of the robot's time, from an order to the first step
 _PAUSE = 1.0  # [s] of wall time
 _SILENCE = 15.0  # [s] of wall time without a status
+_LONGEST_THOUGHT = 0.12  # [s] of the robot's time that one status makes up for
 
 
 class FootstepPlannerNode(SignalNode):
     """The latest sound order wins, wherever it comes from."""
 
-    reads, tunes = ("gait",), "planner"
+    reads, tunes = ("control", "gait", "terrain"), "planner"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -48,6 +51,12 @@ class FootstepPlannerNode(SignalNode):
         self._had_arrived: bool | None = None  # its first message also says that orders are taken
         self._send_plan = self.sender(FootstepPlan)
         self._arrived = self.create_publisher(Bool, "arrived", LATCHED)
+        self._refusal = self.create_publisher(String, "refusal", LATCHED)
+        self._refused = False
+        if lookout := self._planner.lookout:
+            self._path = self.create_publisher(Path, "footstep_path", RELIABLE)
+            self.listen(TerrainMap, lookout.see)
+            WallListener(self, lookout.avoid)
         self.listen(SafetyStatus, self._on_safety)
         self.listen(GaitStatus, self._on_status)
         VelocityListener(self, self._on_velocity)
@@ -80,6 +89,9 @@ class FootstepPlannerNode(SignalNode):
         self._missions.end(Code.PREEMPTED, "another order came")
         self._expires_at = self._stalls_at = math.inf
         self._arrived.publish(Bool(data=self._planner.arrived))
+        if self._refused:
+            self._refused = False
+            self._refusal.publish(String())
 
     def _walk(self, vx: float, vy: float, yaw_rate: float) -> None:
         self._ready()
@@ -128,28 +140,43 @@ class FootstepPlannerNode(SignalNode):
         self._planner.stop()
         self._ordered()
 
+    def _refuse(self, failure: Exception) -> None:
+        self._give_up(code_of(failure), str(failure))
+        self._refused = True
+        self._refusal.publish(String(data=str(failure)))
+        self.warn(f"order given up: {failure}")
+
     def _on_safety(self, safety: SafetyStatus) -> None:
         self._safety = safety
         if not safety.mode.balancing:
             self._give_up(Code.FAULT, safety.reason or "the bridge was restarted")
+            self._planner.reset()
 
     def _on_status(self, status: GaitStatus) -> None:
         if self._status and status.time < self._status.time:
             self._give_up(Code.PREEMPTED, "the simulator was reset")
+        elapsed = min(status.time - (self._status or status).time, _LONGEST_THOUGHT)
         self._status, self._heard_at = status, time.monotonic()
         if status.time > self._expires_at or self._missions.canceling:
             self._planner.stop()
         if plan := self._planner.update(status):
             self._send_plan(plan)
+            self._show_path(status.time)
         self._missions.report(status)
         self._conclude(status, waiting=plan is not None and status.phase is Phase.STAND)
+        self._planner.think(max(round(elapsed / self.config.control.period), 0))
+
+    def _show_path(self, time: float) -> None:
+        if self._planner.lookout and self._path.get_subscription_count():
+            poses = [to_stamped(foothold, time) for foothold in self._planner.footholds]
+            self._path.publish(Path(header=header(time), poses=poses))
 
     def _conclude(self, status: GaitStatus, waiting: bool) -> None:
         """End the goal if its time has come. `waiting` means that a plan has yet to be taken up."""
         planner = self._planner
         self._stalls_at = min(self._stalls_at, status.time + _STALL_TIME) if waiting else math.inf
         if planner.failure:
-            self._give_up(code_of(planner.failure), str(planner.failure))
+            self._refuse(planner.failure)
         elif status.time > self._stalls_at:
             self._give_up(Code.STALLED, "no pattern came; is pattern_generator running?")
         elif planner.arrived:

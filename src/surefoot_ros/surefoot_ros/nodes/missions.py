@@ -11,12 +11,13 @@ from rclpy.task import Future
 from surefoot_msgs.action import FollowFootsteps
 
 from surefoot.errors import InputError
+from surefoot.footsteps.lookout import BlindError
 from surefoot.footsteps.route import OffCourseError, UnreachableError
 from surefoot.signals import GaitStatus
 from surefoot_ros.conversions import UnknownFrameError
 from surefoot_ros.nodes.managed import ManagedNode
 
-Code = FollowFootsteps.Result  # WalkTo has the same constants, less the last two
+Code = FollowFootsteps.Result  # WalkTo has the same constants, less OFF_COURSE
 Feedback = Callable[[GaitStatus], Any]
 _FEEDBACK_PERIOD = 0.1  # [s]
 
@@ -30,6 +31,7 @@ _CODES: dict[type, int] = {
     NotReadyError: Code.NOT_READY,
     UnreachableError: Code.UNREACHABLE,
     OffCourseError: Code.OFF_COURSE,
+    BlindError: Code.BLIND,
 }
 
 

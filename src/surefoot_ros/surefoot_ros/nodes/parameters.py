@@ -19,7 +19,7 @@ from surefoot.errors import InputError
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.schema import bounds, declarations, flatten
 
-_OTHERS = {"sim", "pace", "qos_overrides"}  # sections that are no concern of the controller's
+_OTHERS = {"sim", "pace", "scene", "camera", "qos_overrides"}  # no concern of the controller's
 _load = functools.cache(load_quietly)  # composed nodes share their robot
 
 

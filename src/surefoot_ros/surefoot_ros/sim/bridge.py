@@ -72,7 +72,7 @@ class SimBridgeNode(SimNode):
         self.gate.forward(self.sim.sense(), time.perf_counter())
         self.pace.hold(link.is_heard, self.gate.repeat)
         link.latencies()
-        run = Run(self.scenario, self.robot, self.config, Path(self._log), self.view)
+        run = Run(self.scenario, self.robot, self.config, self.scene, Path(self._log), self.view)
         try:
             Playback(run, self.sim, link).play(interrupted)
         finally:
@@ -101,7 +101,8 @@ class SimBridgeNode(SimNode):
         self._answers.append((command, time.perf_counter()))
 
     def _missing(self) -> list[str]:
-        return [name for name, topic in _AWAITED.items() if not self.count_publishers(topic)]
+        awaited = _AWAITED | ({"terrain_mapper": "terrain_map"} if self.config.terrain.use_map else {})
+        return [name for name, topic in awaited.items() if not self.count_publishers(topic)]
 
     def _say_missing(self) -> None:
         text = f"holding the time until these are active: {', '.join(self._missing())}"

@@ -1,19 +1,21 @@
-"""push, reset, hoist, lower → a simulated robot → ground_truth"""
+"""push, reset, hoist, lower → a simulated robot → ground_truth, points"""
 
 from contextlib import nullcontext, suppress
 from threading import Event
 
+from sensor_msgs.msg import PointCloud2
 from surefoot_msgs.srv import Push as PushService
 
 from surefoot.errors import InputError
 from surefoot.runs.scenario import Push, Scenario
-from surefoot.runs.setup import RunConfig, run_config
+from surefoot.runs.setup import RunConfig, run_config, scene_of, simulator
 from surefoot.schema import validate
-from surefoot.signals import FootstepPlan, GaitStatus, GroundTruth, JointCommand, Pattern, Sensors
-from surefoot.sim.simulator import Simulator
+from surefoot.signals import Cloud, FootstepPlan, GaitStatus, GroundTruth, JointCommand, Pattern, Sensors
 from surefoot.sim.viewer import open_viewer, require_screen
 from surefoot.topics import TRACE_PERIOD, Throttle
+from surefoot_ros.grids import to_point_cloud
 from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.qos import RELIABLE
 from surefoot_ros.sim.pace import FreeRunning, Lockstep, Pace
 
 _RESET_TIME = 0.1  # [s] must have passed, for every node to see that time goes back
@@ -26,7 +28,7 @@ class Halted(Exception):
 class SimNode(SignalNode):
     """Keeps the time of its process. Deactivating it pauses the world."""
 
-    reads: tuple[str, ...] = "control", "sim", "pace"
+    reads: tuple[str, ...] = "control", "terrain", "sim", "pace", "scene", "camera"
     keeps_time = True
     build_config = staticmethod(run_config)
     config: RunConfig
@@ -35,7 +37,8 @@ class SimNode(SignalNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         scene = self.parameters.fixed("scene", "flat", "The ground to walk on.")
-        self.scenario = validate(Scenario, {"scene": scene}, "parameters")
+        seed = self.parameters.fixed("seed", 0, "Of the sensor noise and the scene.")
+        self.scenario = validate(Scenario, {"scene": scene, "seed": seed}, "parameters")
         self.view = self.parameters.fixed("view", False, "Open MuJoCo's viewer.")
         if self.view:
             require_screen()
@@ -60,12 +63,15 @@ class SimNode(SignalNode):
     def prepare(self) -> None:
         config = self.config
         sim = config.sim.model_copy(update={"delay": max(config.sim.delay - self.lag, 0)})
-        self.sim = Simulator(self.robot, sim, config.control.period, self.scenario.seed, self.view)
+        config, self.scene = config.model_copy(update={"sim": sim}), scene_of(self.scenario, config)
+        self.sim = simulator(self.robot, config, self.scene, self.scenario.seed, self.view)
         self.begin()
 
     def connect(self) -> None:
         self.pace = self._make_pace()
         self._send_truth, self._truths = self.sender(GroundTruth), Throttle(TRACE_PERIOD)
+        if self.config.terrain.use_map:
+            self._points = self.create_publisher(PointCloud2, "points", RELIABLE)
         self.serve("push", self._push, PushService)
         self.serve("hoist", lambda: self.sim.gantry.hoist())
         self.serve("lower", lambda: self.sim.gantry.lower())
@@ -87,12 +93,17 @@ class SimNode(SignalNode):
             while show():
                 self._reset_if_asked()
                 sim.command(self.exchange(sim.sense(), sim.loses_sample()))
+                if cloud := sim.look():
+                    self.show(cloud)
                 if self._truths.due(sim.time):
                     self._send_truth(sim.truth())
                 sim.step()
 
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
         return self.talk(sensors, lost, self.pace.until_due(sensors.time))
+
+    def show(self, cloud: Cloud) -> None:
+        self._points.publish(to_point_cloud(cloud.time, cloud.link, cloud.points))
 
     def spin(self, timeout: float) -> None:
         self.executor.spin_once(timeout)

@@ -1,8 +1,10 @@
 """The simulator in the place of a real robot, behind that robot's own bridge."""
 
 import math
+from dataclasses import replace
 
-from surefoot.signals import JointCommand, Sensors
+from surefoot.messages import time_of
+from surefoot.signals import Cloud, JointCommand, Sensors
 from surefoot_ros.sim.node import SimNode
 
 _WATCHDOG_TIME = 0.05  # [s] after a command, in which a bridge may still speak by itself
@@ -40,6 +42,10 @@ class PosingNode(SimNode):
                 self._keep_step(sensors)
         command, self._command = self._command, None
         return command
+
+    def show(self, cloud: Cloud) -> None:
+        """A bridge may stamp the samples by a clock of its own, which its answers then tell."""
+        super().show(replace(cloud, time=time_of(self._answer)) if self._answer else cloud)
 
     def _keep_step(self, sensors: Sensors) -> None:
         def done() -> bool:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from geometry_msgs.msg import PoseStamped, Twist
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from surefoot.poses import pose
@@ -15,6 +15,7 @@ from surefoot.signals import (
     Pattern,
     SafetyStatus,
     State,
+    TerrainMap,
 )
 from surefoot_ros.conversions import to_stamped, to_twist
 from surefoot_ros.qos import LATCHED, RELIABLE
@@ -29,6 +30,7 @@ _TRACED = (
     FootstepPlan,
     Pattern,
     SafetyStatus,
+    TerrainMap,
 )
 
 
@@ -36,13 +38,15 @@ class ScriptLink:
     """A `Link` to the controller that the other nodes make up."""
 
     def __init__(self, node: "SimBridgeNode") -> None:
-        self._node, self.exchange = node, node.exchange
+        self._node, self.exchange, self.show = node, node.exchange, node.show
+        self.refusal = ""
         self.arrived = self._planner_ready = False
         self._trace: list[tuple[type, bytes]] = []
         self._velocities = node.create_publisher(Twist, "held_velocity", RELIABLE)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", RELIABLE)
         self._stop = node.create_client(Trigger, "stop")
         node.create_subscription(Bool, "arrived", self._on_arrived, LATCHED)
+        node.create_subscription(String, "refusal", self._on_refusal, LATCHED)
         for kind in _TRACED:
             node.trace(kind, partial(self._on_traced, kind))
 
@@ -77,6 +81,9 @@ class ScriptLink:
 
     def _on_traced(self, kind: type, data: bytes) -> None:
         self._trace.append((kind, data))
+
+    def _on_refusal(self, message: String) -> None:
+        self.refusal = message.data
 
     def _on_arrived(self, message: Bool) -> None:
         self.arrived, self._planner_ready = message.data, True

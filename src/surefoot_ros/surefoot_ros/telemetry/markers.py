@@ -14,7 +14,7 @@ from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
 from surefoot.model.style import Style
 from surefoot.patterns.swing import SwingPath
-from surefoot.poses import Feet, Pitch, Pose, compose
+from surefoot.poses import Feet, Pitch, Pose, heading
 from surefoot.signals import FootstepPlan, GaitStatus, Phase, Side, State
 from surefoot_ros.conversions import header, to_pose
 
@@ -89,7 +89,7 @@ class Markers:
     def _outline(self, sole: Pose) -> list[Pose]:
         corner = self._robot.sole_corner
         around = corner, -corner.conjugate(), -corner, corner.conjugate(), corner
-        return [compose(sole, Pose(point)) for point in around]
+        return [sole.slid(point * heading(sole.yaw)) for point in around]
 
     def _support(self, state: State) -> list[list[Pose]]:
         feet = [foot for foot, touching in zip(state.feet, state.contact, strict=True) if touching]
@@ -101,8 +101,8 @@ class Markers:
     def _swing(self, status: GaitStatus | None) -> list[list[Pose]]:
         if status is None or self._grounded is None:
             return []
-        step, style = status.step, Style.at(self._robot, self._gait, status.step.velocity[0])
-        path = SwingPath(step.side, self._grounded, Pitch(), style, Reach(self._robot), self._gait)
+        step, style = status.step, Style.of(self._robot, self._gait, status.step)
+        path = SwingPath(step, self._grounded, Pitch(), style, Reach(self._robot), self._gait)
         dt = path.usual / _SWING_POINTS
         remaining = np.linspace(path.usual, dt, _SWING_POINTS).tolist()
         poses = (path.advance(step.pose, 0.0, left, dt)[0] for left in remaining)

@@ -1,4 +1,4 @@
-"""state → odom, joint_states, tf, markers, clock; robot_description"""
+"""state → odom, joint_states, tf, markers, clock; terrain_map → terrain_points; robot_description"""
 
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -6,15 +6,16 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from surefoot.messages import decode, time_of
 from surefoot.safety.check import SignalCheck
-from surefoot.signals import FootstepPlan, GaitStatus, SafetyStatus, State
+from surefoot.signals import FootstepPlan, GaitStatus, SafetyStatus, State, TerrainMap
 from surefoot.topics import TRACE_PERIOD, Throttle
 from surefoot_ros.conversions import header
+from surefoot_ros.grids import map_to_point_cloud
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.qos import LATCHED, RELIABLE
 from surefoot_ros.telemetry.frames import Frames
@@ -26,7 +27,7 @@ _PERIOD, _MARKER_PERIOD = 0.02, 0.04  # [s]
 class TelemetryNode(SignalNode):
     """It builds only the messages that someone subscribes to."""
 
-    reads, in_background = ("gait",), True
+    reads, in_background = ("gait", "terrain"), True
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -57,6 +58,9 @@ class TelemetryNode(SignalNode):
         self.listen(FootstepPlan, self._markers.on_plan)
         self.listen(SafetyStatus, self._on_safety)
         self.trace(State, self._on_state)
+        if self.config.terrain.use_map:
+            self._terrain = self.create_publisher(PointCloud2, "terrain_points", RELIABLE)
+            self.trace(TerrainMap, self._on_map)
 
     def _offer(self, kind: type, topic: str, period: float, make: Callable[[State], Any]) -> None:
         self._outputs.append((self.create_publisher(kind, topic, RELIABLE), Throttle(period), make))
@@ -72,6 +76,10 @@ class TelemetryNode(SignalNode):
 
     def _on_safety(self, safety: SafetyStatus) -> None:
         self._balancing = safety.mode.balancing
+
+    def _on_map(self, data: bytes) -> None:
+        if self._terrain.get_subscription_count():
+            self._terrain.publish(map_to_point_cloud(decode(TerrainMap, data)))
 
     def _on_state(self, data: bytes) -> None:
         time = time_of(data)

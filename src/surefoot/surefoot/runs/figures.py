@@ -1,0 +1,31 @@
+"""The look that a report's figures share."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from surefoot.signals import Array
+
+BLUE, ORANGE, GREEN, PURPLE, INK = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#222222"
+SIDE_COLOURS = BLUE, ORANGE
+_CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2
+
+
+def new_figure(rows: int, height: float, shared_x: bool = True) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(10, height), layout="constrained")
+    figure.subplots(rows, sharex=shared_x)
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.2)
+    return figure, figure.axes
+
+
+def legend(axes: Axes) -> None:
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, frameon=False)
+
+
+def outlines(poses: Array, size: tuple[float, float]) -> list[Array]:
+    """Return the corners of a sole at each row of x, y, z and yaw."""
+    x, y, _, yaw = poses.reshape(-1, 4).T[..., None]
+    corners = x + 1j * y + (_CORNERS * size) @ (1, 1j) * np.exp(1j * yaw)
+    return list(np.stack([corners.real, corners.imag], axis=-1))

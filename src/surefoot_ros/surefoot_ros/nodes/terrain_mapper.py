@@ -1,0 +1,73 @@
+"""points, state → terrain_map"""
+
+import math
+from collections import deque
+
+from sensor_msgs.msg import PointCloud2
+
+from surefoot.messages import decode
+from surefoot.safety.check import SignalCheck
+from surefoot.signals import Cloud, SafetyStatus, State, TerrainMap
+from surefoot.terrain.mapper import MAX_DELAY, MAX_POINTS, TerrainMapper
+from surefoot.topics import Throttle
+from surefoot_ros.grids import from_point_cloud
+from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.qos import NEWEST
+from surefoot_ros.transforms import Transforms
+
+_WAITING = 4  # clouds, for the state of their time
+_MAP_PERIOD = 0.1  # [s] however fast the clouds come
+
+
+class TerrainMapperNode(SignalNode):
+    """It maps only while the robot balances, and forgets the map when that ends."""
+
+    reads = "control", "terrain"
+
+    def prepare(self) -> None:
+        self._mapper, self._check = TerrainMapper(self.robot, self.config), SignalCheck(self.robot)
+        self.transforms = Transforms()
+
+    def connect(self) -> None:
+        self._mapper.forget()
+        self._waiting: deque[Cloud] = deque(maxlen=_WAITING)
+        self._balancing, self._maps = True, Throttle(_MAP_PERIOD)
+        self._send_map, self._fuse = self.sender(TerrainMap), self.guarded("points", self._update)
+        self.transforms.listen(self, moving=False)
+        self.listen(SafetyStatus, self._on_safety)
+        self.trace(State, self._on_state)
+        self.create_subscription(PointCloud2, "points", self.guarded("points", self._on_points), NEWEST)
+
+    def _on_safety(self, safety: SafetyStatus) -> None:
+        self._balancing = safety.mode.balancing
+        if not self._balancing:
+            self._mapper.forget()
+
+    def _on_state(self, data: bytes) -> None:
+        if self._balancing:
+            self._check.state(state := decode(State, data))
+            self._mapper.track(state)
+            self._catch_up()
+
+    def _on_points(self, message: PointCloud2) -> None:
+        if not self._balancing or self._mapper.time == -math.inf:
+            return
+        cloud = from_point_cloud(message, MAX_POINTS)
+        if mount := self.transforms.climb(cloud.link, self.robot.urdf.links):
+            link, T = mount
+            if link != cloud.link:
+                cloud = Cloud(cloud.time, link, cloud.points @ T.rotation.T + T.translation)
+        self._waiting.append(cloud)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        while self._waiting and not 0 < self._waiting[0].time - self._mapper.time < MAX_DELAY:
+            self._fuse(self._waiting.popleft())
+
+    def _update(self, cloud: Cloud) -> None:
+        terrain = self._mapper.update(cloud)
+        if self._maps.due(terrain.time):
+            self._send_map(terrain)
+
+
+create = TerrainMapperNode

@@ -1,0 +1,53 @@
+"""Nav2's occupancy grid, as walls in the odometry frame."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from nav_msgs.msg import OccupancyGrid
+
+from surefoot.poses import Pose, compose, pose, relative, yaw_of
+from surefoot.signals import Walls
+from surefoot_ros.conversions import ODOMETRY_FRAME, UnknownFrameError
+from surefoot_ros.grids import from_occupancy_grid
+from surefoot_ros.nodes.managed import ManagedNode
+from surefoot_ros.qos import LATCHED
+from surefoot_ros.transforms import Transforms
+
+_PERIOD = 1.0  # [s]
+_MOVED, _TURNED = 0.03, 0.005  # [m], [rad] by localisation, for the walls to be placed anew
+
+
+class WallListener:
+    """A grid in another frame than odometry's follows that frame in tf."""
+
+    def __init__(self, node: ManagedNode, avoid: Callable[[Walls], None]) -> None:
+        self._node, self._avoid, self.transforms = node, avoid, Transforms()
+        self._grid: tuple[str, Walls] | None = None
+        self._placed: Pose | None = None
+        self._listening = False
+        node.create_subscription(OccupancyGrid, "map", node.guarded("map", self._on_grid), LATCHED)
+        place = node.guarded("map", lambda _: self._place())
+        node.every(_PERIOD, lambda: place(None))
+
+    def _on_grid(self, message: OccupancyGrid) -> None:
+        frame = message.header.frame_id or ODOMETRY_FRAME
+        self._grid, self._placed = (frame, from_occupancy_grid(message)), None
+        if frame == ODOMETRY_FRAME or self._listening:
+            self._place()
+            return
+        self._listening = True  # only now, since tf is a busy topic
+        for moving in (False, True):
+            self.transforms.listen(self._node, moving)
+
+    def _place(self) -> None:
+        if self._grid is None:
+            return
+        frame, walls = self._grid
+        if not (found := self.transforms.climb(ODOMETRY_FRAME, [frame])):
+            raise UnknownFrameError(f'frame: tf does not lead from "{frame:.60}" to odom')
+        T = found[1].inverse()
+        place = pose(*T.translation[:2].tolist(), 0.0, yaw_of(T.rotation))
+        move = relative(self._placed or place, place)
+        if self._placed is None or abs(move.xy) > _MOVED or abs(move.yaw) > _TURNED:
+            self._placed = place
+            self._avoid(replace(walls, origin=compose(place, walls.origin)))
