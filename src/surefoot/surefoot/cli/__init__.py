@@ -252,7 +252,11 @@ def _count(text: str, least: int = 1, most: int = _MOST) -> int:
 def _add_shared_flags(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--robot", metavar="R", help=f"{_ROBOT} (default: reference)")
-    add("--scene", metavar="NAME", help="flat (default), slope, stairs, rough, stones, hurdle, maze or course")
+    add(
+        "--scene",
+        metavar="NAME",
+        help="flat (default), slope, stairs, rough, stones, hurdle, maze or course",
+    )
     _add_set(command)
     add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")
     add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")

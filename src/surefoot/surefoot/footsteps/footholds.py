@@ -66,15 +66,19 @@ def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
 
 
 @compiled
-def margins(ground: Ground, foot: Foot, cells: int) -> Margins:
-    """Grow the sole's rectangle on each side in turn, while the ground keeps to its plane."""
+def margins(ground: Ground, foot: Foot, cells: int, corners: bool) -> Margins:
+    """Grow the sole's rectangle on each side in turn, while the ground keeps to its plane.
+
+    Without `corners`, each side is only as long as the sole's.
+    """
     xy, z, yaw, slope = foot
     axis, step = complex(math.cos(yaw), math.sin(yaw)), ground.resolution
     sole = np.array([ground.corner.real, ground.corner.imag] * 2)
     extents, growing = sole.copy(), np.ones(4, np.bool_)
+    spans = extents if corners else sole
     for _ in range(cells):
         for side in range(4):
-            first, last = -extents[side - 1], extents[(side + 1) % 4]
+            first, last = -spans[side - 1], spans[(side + 1) % 4]
             count = math.ceil((last - first) / step)
             for k in range(count + 1 if growing[side] else 0):
                 at = _SIDES[side] * complex(
@@ -115,7 +119,7 @@ def settle(ground: Ground, xy: complex, yaw: float, cells: int) -> tuple[Foot, f
 @compiled
 def _clearances(ground: Ground, foot: Foot) -> Margins:
     """Return the margins. That ahead may be negative, if the shin would lean over a stair."""
-    ahead, left, behind, right = margins(ground, foot, _MARGIN_CELLS)
+    ahead, left, behind, right = margins(ground, foot, _MARGIN_CELLS, False)
     xy, z, yaw, slope = foot
     axis, toe, step = complex(math.cos(yaw), math.sin(yaw)), ground.corner.real, ground.resolution
     for gap in np.arange(0.0, _SHIN * ground.max_rise + ahead, step):
@@ -143,7 +147,10 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
         if abs(local.real) > step:
             near = min(max((-x - corner.real) / local.real, 0.0), 1.0)
             far = min(max((-x + corner.real) / local.real, 0.0), 1.0)
-        ys, aloft = (-near * local.imag, -far * local.imag), min(near, far) > 0 and max(near, far) < 1
+        ys, aloft = (
+            (-near * local.imag, -far * local.imag),
+            min(near, far) > 0 and max(near, far) < 1,
+        )
         half = corner.imag + aloft * _SWEEP_CELLS * step
         for y in np.arange(min(ys) - half, max(ys) + half, step):
             point = landing[0] + axis * complex(x, y)

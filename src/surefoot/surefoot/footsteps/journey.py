@@ -90,7 +90,7 @@ class Journey:
         self._plan = self._plan[: len(steps) if len(steps) < _AHEAD else None]
         last = steps[-1] if steps else status.step
         if steps or status.phase is not Phase.STAND:
-            steps += on_map.closing(feet, last.side.other, self._robot)
+            steps += on_map.closing(feet, last.side.other)
         return tuple(steps)
 
     def _begin(self, status: GaitStatus, terrain: TerrainMap, steps: tuple[Footstep, ...]) -> None:

@@ -61,7 +61,9 @@ class Overview:
         parts = math.ceil(1.5 * walls.resolution / self.cell)  # so that no coarse cell is missed
         outline = walls.occupied & ~ndimage.binary_erosion(walls.occupied)
         if np.count_nonzero(outline) * parts**2 > _MOST_WALL:
-            raise InputError(f"its walls should have an outline of up to {_MOST_WALL // parts**2:,} cells")
+            raise InputError(
+                f"its walls should have an outline of up to {_MOST_WALL // parts**2:,} cells"
+            )
         within = (np.indices((parts, parts)).reshape(2, -1).T + 0.5) / parts @ (1, 1j)
         points = walls.resolution * ((np.argwhere(outline) @ (1, 1j))[:, None] + within).ravel()
         points = walls.origin.xy + heading(walls.origin.yaw) * points

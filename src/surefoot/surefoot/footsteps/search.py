@@ -25,6 +25,7 @@ from surefoot.signals import Array, Side
 _WEIGHTS = 2.5, 1.6
 _SAME_PLACE, _SAME_YAW = 0.3, 0.15  # [usual strides], [rad]
 _FACING = 1.5, 4.5  # [usual strides] from the goal, between which its yaw gives way to the bearing
+_SMALL_TURN = 0.25  # [rad]
 _STANCE = 0.5  # [usual steps] that the foot which is yet to follow stands for
 _PROGRESS = 0.3  # [usual steps]
 
@@ -81,17 +82,16 @@ class Search:
                 (idle + 1) * (node.remaining > nearest - _PROGRESS / 3),
             )
             for key, child in self._children(node):
-                if child.at_goal or child.cost < cheapest.get(key, math.inf) - _PROGRESS:
-                    cheapest[key] = child.cost
-                    heapq.heappush(
-                        frontier, (child.cost + weight * child.remaining, next(order), child)
-                    )
+                worth = child.cost + weight * child.remaining
+                if child.at_goal or worth < cheapest.get(key, math.inf) - _PROGRESS / 3:
+                    cheapest[key] = worth
+                    heapq.heappush(frontier, (worth, next(order), child))
             self.expanded += 1
             yield
 
     def _consider(self, node: _Node, done: bool) -> None:
         """Of plans that fall short, a nearer one is better unless it is very much dearer."""
-        worth = [each.cost + 10 * _WEIGHTS[0] * each.remaining for each in (node, self._best)]
+        worth = [each.cost + 3 * _WEIGHTS[0] * each.remaining for each in (node, self._best)]
         if (not done, worth[0]) < (not self.complete, worth[1]):
             self._best, self.complete = node, done
 
@@ -188,4 +188,5 @@ def _remaining(
 
 @compiled
 def _angle(turn: float) -> float:
-    return abs((turn + math.pi) % math.tau - math.pi)
+    """Small ones hardly count, since the guide's bearing changes from cell to cell."""
+    return math.hypot((turn + math.pi) % math.tau - math.pi, _SMALL_TURN) - _SMALL_TURN

@@ -16,11 +16,14 @@ from surefoot.signals import Array, Footstep, Side, TerrainMap
 
 _NARROWER = 0.8  # share of the gait's width, since slow steps bring the CoM over each foot
 _REACH_BACK, _REACH_ASIDE, _REACH_UP = 0.25, 0.3, 0.45  # [leg lengths] the other half-axes
+_ASIDE_CELLS = 4
 _TOE_IN = 0.12  # [rad]
 _LEISURE = 3.0  # how much more slowly a foot rises and descends at an edge than it travels
 _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
 # Costs, in usual steps.
 _OVERSTRIDE = 2.2  # of each usual stride by which a step is longer
+_SLOWNESS = 0.35  # of each usual step time by which it is slower
+_LONELY = 1.5  # of a foothold with no place for the other foot beside it
 _CRAMPED = 1.0  # of a foothold with no margin
 _SPLAYED = 0.6  # of each usual side-step or turn
 
@@ -75,9 +78,10 @@ class Steps:
         """Return a slow, flat step to a foothold within so many cells of this pose, if there is one."""
         start, stance = plain(feet[side]), plain(feet[side.other])
         xy, _, yaw, _ = plain(wanted)
-        for foot in (settle(self.ground, xy, yaw, cells)[0], fit(self.ground, xy, yaw))[
-            not cells :
-        ]:
+        feet_to_try = [fit(self.ground, xy, yaw)]
+        if cells:
+            feet_to_try.insert(0, foothold(self.ground, self.legs, side.sign, xy, yaw, cells)[0])
+        for foot in feet_to_try:
             cost, stretch, up, down = rate(self.ground, self.legs, start, stance, side.sign, foot)
             if math.isfinite(cost):
                 return Footstep(
@@ -85,13 +89,12 @@ class Steps:
                 )
         return None
 
-    def closing(self, feet: Feet, side: Side, robot: Robot) -> list[Footstep]:
+    def closing(self, feet: Feet, side: Side) -> list[Footstep]:
         """Return the step that brings a foot beside the other, unless it is there or cannot be."""
-        beside = compose(feet[side.other], Pose(side.outward(1j * robot.stance_width)))
-        xy, _, yaw, _ = relative(beside, feet[side])
-        if abs(xy) < self.legs.stride / 4 and abs(yaw) < _TOE_IN:
+        legs, (xy, _, yaw, _) = self.legs, relative(feet[side.other], feet[side])
+        if abs(side.outward(xy) - 1j * legs.width) < legs.stride / 3 and abs(yaw) < _TOE_IN:
             return []
-        for width in (robot.stance_width, self.legs.width):
+        for width in (legs.width, (legs.narrowest + legs.width) / 2):
             beside = compose(feet[side.other], Pose(side.outward(1j * width)))
             if step := self.careful(feet, side, beside, cells=2):
                 return [step]
@@ -112,7 +115,9 @@ class Steps:
         return Footstep(step.side, Pose(*foot[:3]), step.velocity, room=self._room(foot))
 
     def _room(self, foot: Foot) -> Room:
-        spare = np.array(margins(self.ground, foot, self._room_cells)) - self.ground.resolution
+        spare = (
+            np.array(margins(self.ground, foot, self._room_cells, True)) - self.ground.resolution
+        )
         ahead, left, behind, right = np.maximum(spare, 0.0).tolist()
         return Room(-complex(behind, right), complex(ahead, left))
 
@@ -161,10 +166,11 @@ def rate(
     swing = math.sqrt(abs(landing[0] - start[0])) + _LEISURE * APART * (
         math.sqrt(up) + math.sqrt(down)
     )
-    pace = math.sqrt((x * x + 4 * rise * rise) / legs.stride**2 + (spread / legs.sidestep) ** 2)
-    stretch = max(swing / math.sqrt(2 * legs.stride), pace, 1.0)
-    splay = spread / legs.sidestep + abs(yaw) / legs.turn
-    return stretch + _OVERSTRIDE * max(pace - 1, 0.0) + _SPLAYED * splay, stretch, up, down
+    pace = math.hypot(x / legs.stride, spread / legs.sidestep)
+    stretch = max(swing / math.sqrt(2 * legs.stride), math.hypot(pace, 2 * rise / legs.stride), 1.0)
+    splay = stretch * (spread / legs.sidestep + abs(yaw) / legs.turn)
+    cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0) + _SPLAYED * splay
+    return cost, stretch, up, down
 
 
 @compiled
@@ -172,5 +178,26 @@ def attempt(
     ground: Ground, legs: Legs, start: Foot, stance: Foot, sign: float, xy: complex, yaw: float
 ) -> tuple[Foot, float]:
     """Return the foothold near a place, and the cost of stepping there."""
-    foot, cramped = settle(ground, xy, yaw, 1)
-    return foot, rate(ground, legs, start, stance, sign, foot)[0] + _CRAMPED * cramped**2
+    foot, cost = foothold(ground, legs, sign, xy, yaw, 1)
+    return foot, rate(ground, legs, start, stance, sign, foot)[0] + cost
+
+
+@compiled
+def foothold(
+    ground: Ground, legs: Legs, sign: float, xy: complex, yaw: float, cells: int
+) -> tuple[Foot, float]:
+    """Settle a foot, move it outward if that leaves room to stand on both, and return its cost."""
+    foot, cramped = settle(ground, xy, yaw, cells)
+    if math.isnan(foot[1]):
+        return foot, math.inf
+    outward = 1j * sign * complex(math.cos(yaw), math.sin(yaw))
+    beside = (legs.narrowest + legs.width) / 2
+    for k in range(_ASIDE_CELLS + 1):
+        moved = fit(ground, foot[0] + k * ground.resolution * outward, yaw) if k else foot
+        if math.isnan(moved[1]):
+            break
+        for along in (0j, 1j, -1j):
+            other = fit(ground, moved[0] - (beside + along * ground.resolution) * outward, yaw)
+            if abs(other[1] - moved[1]) < ground.max_rise:
+                return moved, _CRAMPED * (cramped**2 + k / _ASIDE_CELLS)
+    return foot, _CRAMPED * cramped**2 + _LONELY

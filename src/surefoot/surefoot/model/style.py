@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple, Protocol
 
 from surefoot.model.robot import Robot
-from surefoot.poses import Tread
-from surefoot.signals import Footstep
+from surefoot.poses import Feet, Tread, relative
+from surefoot.signals import Footstep, Side
 
 CRUISE = 1.5  # a swinging foot's top speed, over its mean; the path of least jerk has 1.875
 # Of a full roll. The pitches are those of a stride as long as the leg, and go with its root.
@@ -26,8 +26,14 @@ _UNBENDING = 1 / 3, 0.75  # and at the ends of a stride
 _STRIDE_SHARE = 0.65, 0.55  # of a stride, the most that one leg has to span
 # Of a careful step.
 _LONGEST_LEG = 0.975  # share of the straight leg
-_SPANS = 0.68, 0.4, 0.85  # of a stride: the front and the rear leg at touchdown, the rear at lift-off
+_SPANS = (
+    0.68,
+    0.4,
+    0.85,
+)  # of a stride: the front and the rear leg at touchdown, the rear at lift-off
 _TALLER = 0.3  # share of a rise or a drop by which the CoM stands taller, if the legs allow
+_DROPS = 0.12, 0.18  # [leg lengths] between which a step down comes to need the toe
+_TOE_FIRST = 0.3  # [rad]
 _TOE_LEVER = 1.4  # [half soles] by which a radian of toe-off lengthens a leg
 
 
@@ -96,6 +102,11 @@ class Style(NamedTuple):
         )
 
     @property
+    def lever(self) -> float:
+        """How much longer a leg is for each radian that its toe points down [m]."""
+        return _TOE_LEVER * self.robot.sole_corner.real
+
+    @property
     def heel(self) -> Tread:
         """The point at which the ZMP begins a single support."""
         return self._on_tread(_HEEL)
@@ -123,7 +134,7 @@ class Style(NamedTuple):
         bob = min((high - low) / 2, self.rolling * _BOB)
         return self.robot.com_height + leg * (low + bob - standing), leg * bob
 
-    def climb(self, stride: float, rise: float) -> tuple[float, float]:
+    def climb(self, stride: float, rise: float, toe_first: float) -> tuple[float, float]:
         """Return the CoM's height above the lower foot in a careful step, and the pitch at lift-off.
 
         It stands as tall as the legs reach at touchdown, which keeps the shins off the stairs and
@@ -131,12 +142,27 @@ class Style(NamedTuple):
         """
         leg, standing = self.robot.leg_length, self.robot.standing.extension
         front, rear, last = (
-            leg * math.sqrt(max(_LONGEST_LEG**2 - (share * stride / leg) ** 2, 0.25)) for share in _SPANS
+            leg * math.sqrt(max(_LONGEST_LEG**2 - (share * stride / leg) ** 2, 0.25))
+            for share in _SPANS
         )
         up, down = max(rise, 0.0), max(-rise, 0.0)
         hips = min(front + up, rear + down, standing * leg + _TALLER * abs(rise))
-        pitch = max(hips - last - down, 0.0) / (_TOE_LEVER * self.robot.sole_corner.real)
+        pitch = max(hips - last - down, 0.0) / self.lever
+        hips += toe_first * self.lever
         return self.robot.com_height + hips - standing * leg, pitch * self.robot.rolls_ankles
+
+    def descent(self, feet: Feet, side: Side) -> tuple[float, float]:
+        """Return how fully a step goes down on the other foot's tiptoe, and its pitch as it lands.
+
+        A flat foot would bend the standing ankle too far. An ankle that is too weak to hold the
+        robot on its toe stays down, and the landing foot reaches for the ground toe first.
+        """
+        robot, (xy, rise, _, slope) = self.robot, relative(feet[side.other], feet[side])
+        drop = (xy.real * slope.real - rise) / robot.leg_length
+        share = min(max((drop - _DROPS[0]) / (_DROPS[1] - _DROPS[0]), 0.0), 1.0)
+        share *= self.stretch > 1 and xy.real > robot.sole_corner.real and robot.rolls_ankles
+        strong = (robot.tread.offset + robot.tread.corner).real > 0.99 * robot.sole_corner.real
+        return (share, 0.0) if strong else (0.0, share * _TOE_FIRST)
 
     def _blend(self, pair: tuple[float, float]) -> float:
         return pair[0] + self.rolling * (pair[1] - pair[0])

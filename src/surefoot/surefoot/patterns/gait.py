@@ -14,7 +14,7 @@ from surefoot.patterns.feel import Feel
 from surefoot.patterns.rolling import Rolling
 from surefoot.patterns.schedule import MIDWAY
 from surefoot.patterns.swing import SwingPath
-from surefoot.poses import Feet, Pose, Room, heading, with_foot
+from surefoot.poses import Feet, Pose, Room, dot, heading, with_foot
 from surefoot.signals import (
     HASTE,
     Footstep,
@@ -34,6 +34,7 @@ _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is 
 _DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
+_LAG, _SLOWEST = 0.025, 0.15  # [leg lengths] of the DCM that slows the clock, and to what share
 _TOUCH = 0.03  # [weight]
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 # A CoM that stays this near one spot for this long is no longer swaying.
@@ -101,6 +102,8 @@ class Gait:
 
     def stumble(self) -> None:
         """Call for a step at once, and make haste through a double support in the next `update`."""
+        if self._span.phase is Phase.DOUBLE_SUPPORT and self._deliberate:
+            return
         self._stumbling = True
         if not self._stumbled:
             self._reported_at = -math.inf
@@ -172,7 +175,7 @@ class Gait:
             self._fit_rolling(self._rolling.style)
         span, self._stumbled, self._stumbling = self._span, self._stumbling, False
         hasty = self._stumbled and span.phase is Phase.DOUBLE_SUPPORT
-        self._clock += HASTE * dt if hasty else dt
+        self._clock += dt * (HASTE if hasty else self._pace())
         if self._path:
             transfer = self._coming[0]
             self._clock = min(self._clock, (transfer.start + transfer.end) / 2)
@@ -185,6 +188,21 @@ class Gait:
             self._clock = min(self._clock, span.end)
         elif self._clock >= span.end:
             self._begin(self._coming.popleft(), state)
+
+    def _pace(self) -> float:
+        """Between slow steps on the map, the clock waits for a DCM that lags."""
+        span = self._span
+        if span.phase is not Phase.DOUBLE_SUPPORT or not self._deliberate:
+            return 1.0
+        way = span.feet[span.step.side].xy - span.feet[span.step.side.other].xy
+        lag = -dot(self._dcm_error, way) / abs(way) / (_LAG * self._robot.leg_length)
+        return min(max(2 - lag, _SLOWEST), 1.0)
+
+    @property
+    def _deliberate(self) -> bool:
+        """Whether the step that lands or the next one clears an edge, so that haste cannot help."""
+        steps = self._span.step, self._coming[0].step if self._coming else self._span.step
+        return any(step.mapped and any(step.edges) for step in steps)
 
     def _begin(self, span: Span, state: State) -> None:
         self._span, self._reported_at, self._path = span, -math.inf, None
@@ -214,8 +232,11 @@ class Gait:
             self._planned = self._feel.expect(feet, step.side, displaced)
 
     def _relieve_ankle(self, state: State) -> None:
-        """On uneven ground, a foot that swings or is about to gives way to its ankle."""
+        """On uneven ground, a foot gives way to its ankle: in and before its swing, or on tiptoe."""
         span = self._span
+        if self._path and self._rolling.on_tiptoe:
+            stance = span.step.side.other
+            self._rolling.relieve(stance, self._feel.strain(state, stance))
         if self._path and span.step.care and span.end - self._clock > _LEVELLING:
             self._rolling.relieve(span.step.side, self._feel.strain(state, span.step.side))
         elif span.phase in (Phase.START, Phase.DOUBLE_SUPPORT):

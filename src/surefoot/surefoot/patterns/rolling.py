@@ -10,6 +10,7 @@ from surefoot.signals import Side, Span
 # Shares of a double support.
 _LOADING = 0.6  # over which a foot takes on weight, or gives it up
 _FLATTENING = 0.8  # the least in which a sole comes down from its heel
+_HEEL_DOWN = 0.5  # and from its toe
 _TOE_OFF = 1.0  # after lift-off, by when a heel would have risen all the way
 _WAITING = 0.1  # share of the usual rate, at which a foot that is early takes on weight
 _CATCHING = 0.1  # [leg lengths] a step that is so much longer than planned no longer rolls
@@ -36,6 +37,7 @@ class Rolling:
     def __init__(self, style: Style, level: float) -> None:
         self.style, self.pitches, self.heel_strike = style, (_FLAT, _FLAT), 0.0
         self._aims = [(0.0, 0.0), (0.0, 0.0)]  # a pitch, and the time left to reach it
+        self.on_tiptoe = False  # the standing heel may rise while the other foot steps down
         self._toe_off, self._since_landing = 0.0, math.inf
         self._height: Motion[float] = level + style.robot.com_height, 0.0, 0.0
         self._bob, self._wanted_height, self._wanted_bob = 0.0, style.robot.com_height, 0.0
@@ -52,11 +54,14 @@ class Rolling:
         self.style, self._transfer = style, style.transfer_time
         self._settling = _SETTLING * style.step_time
         step, rise, _, _ = relative(footholds[side.other], footholds[side])
-        step = side.outward(step)
+        step, (tiptoe, toe_first) = side.outward(step), style.descent(footholds, side)
+        self.on_tiptoe = tiptoe > 0.5
         if style.stretch > 1:
-            self._wanted_height, pitch = style.climb(abs(step - 0.5j * style.width), rise)
+            self._wanted_height, pitch = style.climb(
+                abs(step - 0.5j * style.width), rise, toe_first
+            )
             self._toe_off = (1 + _TOE_OFF) * pitch * (step.real > 0)
-            self.heel_strike = self._wanted_bob = 0.0
+            self.heel_strike, self._wanted_bob = toe_first, 0.0
             return
         self._toe_off, heel_strike = style.pitches(step.real)
         lengthened = (step.real - planned_stride) / (_CATCHING * style.robot.leg_length)
@@ -71,9 +76,14 @@ class Rolling:
     def land(self, side: Side, remaining: float) -> None:
         self._aims[side] = 0.0, max(remaining, _FLATTENING * self._transfer)
         self._since_landing = 0.0
+        if self.heel_strike > 0:  # the heel can only come down as the body does
+            self._wanted_height -= self.style.lever * self.heel_strike
+            self._settling = _HEEL_DOWN * self._transfer
+            self._aims[side] = 0.0, self._settling
 
     def push_off(self, side: Side, remaining: float) -> None:
-        self._aims[side] = self._toe_off, remaining + _TOE_OFF * self._transfer
+        pitch = max(self._toe_off, self.pitches[side].angle * self.on_tiptoe)
+        self._aims[side] = pitch, remaining + _TOE_OFF * self._transfer
 
     def relieve(self, side: Side, excess: float) -> None:
         """Drop the toe or raise the heel further, if the ankle bends too far by this much [rad]."""

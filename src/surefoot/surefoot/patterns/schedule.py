@@ -3,10 +3,12 @@
 from surefoot.config import GaitConfig
 from surefoot.model.robot import Robot
 from surefoot.model.style import Style
-from surefoot.poses import with_foot
+from surefoot.poses import heading, with_foot
 from surefoot.signals import HASTE, Footstep, FootstepPlan, Phase, Span
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
+_LEANING = 0.5  # share of the way to the toe, at which the ZMP begins a step down
+_REACHING = 1.33  # [1/rad] and at which it ends one, for the pitch of a foot that lands toe first
 
 
 def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, ...]:
@@ -50,7 +52,8 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, 
 def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> list[complex]:
     """Return the ZMP at the start, and at the end of each span. In between it runs straight.
 
-    It keeps to the treads' centres, or with a rolling step goes from heel to toe.
+    It keeps to the treads' centres, or with a rolling step goes from heel to toe. In a step
+    down it goes to the very edge, so that the heel is free to rise.
     """
     points: list[complex] = []
     for span in spans:
@@ -64,4 +67,9 @@ def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> li
             first = style.heel if span.phase is Phase.SINGLE_SUPPORT else robot.tread
             points.append(first.between(span.feet, span.support[0]))
         points.append(tread.between(span.feet, span.support[1]))
+        if span.phase is Phase.SINGLE_SUPPORT and span.step.mapped:
+            tiptoe, toe_first = style.descent(span.feet, span.step.side)
+            toe = robot.sole_corner.real * heading(span.feet[span.step.side.other].yaw)
+            points[-1] += (tiptoe + _REACHING * toe_first) * toe
+            points[-2] += _LEANING * tiptoe * toe * (len(points) > 2)
     return points

@@ -100,7 +100,7 @@ class Playback:
         self._fallbacks, self._refused_at = 0, math.inf
 
     def play(self, interrupted: Event) -> None:
-        """Run until the time is up, the goal is reached or refused, or the robot falls. 
+        """Run until the time is up, the goal is reached or refused, or the robot falls.
 
         Always leave a log.
         """

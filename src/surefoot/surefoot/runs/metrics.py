@@ -90,7 +90,9 @@ def summarize(recording: Recording) -> dict[str, Any]:
 
 
 def failed(summary: dict[str, Any]) -> bool:
-    return bool(summary["fell"] or summary["fault"] or summary["refusal"] or summary["arrived"] is False)
+    return bool(
+        summary["fell"] or summary["fault"] or summary["refusal"] or summary["arrived"] is False
+    )
 
 
 def _settled(scenario: Scenario, duration: float) -> tuple[float, float]:

@@ -7,7 +7,17 @@ from matplotlib.figure import Figure
 
 from surefoot.log.format import TICK_TIME
 from surefoot.log.reader import Recording
-from surefoot.runs.figures import BLUE, GREEN, INK, ORANGE, PURPLE, SIDE_COLOURS, legend, new_figure, outlines
+from surefoot.runs.figures import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PURPLE,
+    SIDE_COLOURS,
+    legend,
+    new_figure,
+    outlines,
+)
 from surefoot.runs.metrics import body_travel, footfalls
 from surefoot.runs.scenario import Scenario
 from surefoot.signals import Array, Side

@@ -103,7 +103,9 @@ class Scenario(Schema):
         if Path(robot).suffix:
             robot = str(folder / robot)
         if isinstance(scene, SceneFile):
-            images = (each.model_copy(update={"file": str(folder / each.file)}) for each in scene.images)
+            images = (
+                each.model_copy(update={"file": str(folder / each.file)}) for each in scene.images
+            )
             scene = scene.model_copy(update={"images": tuple(images)})
         return self.model_copy(update={"robot": robot, "scene": scene})
 

@@ -58,7 +58,10 @@ def _mosaic(maps: tuple[TerrainMap, ...]) -> tuple[Array, tuple[float, float, fl
     """Return the heights and marks of all maps, later ones on top, and their extent."""
     seen = [np.nonzero(each.marks) for each in maps]
     places = np.concatenate(
-        [each.origin + each.resolution * (i + 1j * j) for each, (i, j) in zip(maps, seen, strict=True)]
+        [
+            each.origin + each.resolution * (i + 1j * j)
+            for each, (i, j) in zip(maps, seen, strict=True)
+        ]
     )
     low = complex(places.real.min(), places.imag.min())
     size = complex(places.real.max(), places.imag.max()) - low

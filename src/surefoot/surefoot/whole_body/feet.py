@@ -21,6 +21,7 @@ CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
 _ROCKER_GAIN = 0.14  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
 _LIGHTEST = 0.2  # share of those gains on a foot that has only just landed
 _TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
+_ROLL_ROOM = 0.05  # [rad] left of an ankle's roll, within which a swinging sole gives way
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
 Vector = tuple[float, float, float]
@@ -61,6 +62,8 @@ class FootTask:
         self._toe = robot.soles[side].size[0] / 2
         # Without ankle roll, a foot rolls with its leg, and stands on its lower edge.
         self._edge = abs(robot.tread.offset.imag)
+        roll, (lower, upper) = robot.legs[side].ankle_roll, robot.position_limits
+        self._roll = None if roll is None else (7 + roll, lower.item(roll), upper.item(roll))
         axes = np.array([1.0, 1.0, 1.0, robot.rolls_ankles, 1.0, 1.0])
         self._standing = config.whole_body.contact_weight * axes
         self._swinging = config.whole_body.swing_weight * _SWING_WEIGHTS * axes
@@ -78,6 +81,11 @@ class FootTask:
     def swing(self, target: MotionTarget) -> None:
         """Follow the path, critically damped."""
         self._weights[:] = self._swinging
+        if self._roll:  # a sole is not worth keeping level by tilting the whole body
+            joint, low, high = self._roll
+            angle = target.configuration.item(joint)
+            if (room := min(angle - low, high - angle)) < _ROLL_ROOM:
+                self._weights[3] *= max(room / _ROLL_ROOM, 0.25) ** 4
         k, (xy, z, yaw, slope) = self._bandwidth, target.feet[self._side]
         velocity, ahead = target.swing_velocity, target.swing_acceleration
         pitch = target.pitches[self._side]

@@ -36,7 +36,9 @@ class TerrainMapperNode(SignalNode):
         self.transforms.listen(self, moving=False)
         self.listen(SafetyStatus, self._on_safety)
         self.trace(State, self._on_state)
-        self.create_subscription(PointCloud2, "points", self.guarded("points", self._on_points), NEWEST)
+        self.create_subscription(
+            PointCloud2, "points", self.guarded("points", self._on_points), NEWEST
+        )
 
     def _on_safety(self, safety: SafetyStatus) -> None:
         self._balancing = safety.mode.balancing

@@ -101,7 +101,9 @@ class SimBridgeNode(SimNode):
         self._answers.append((command, time.perf_counter()))
 
     def _missing(self) -> list[str]:
-        awaited = _AWAITED | ({"terrain_mapper": "terrain_map"} if self.config.terrain.use_map else {})
+        awaited = _AWAITED | (
+            {"terrain_mapper": "terrain_map"} if self.config.terrain.use_map else {}
+        )
         return [name for name, topic in awaited.items() if not self.count_publishers(topic)]
 
     def _say_missing(self) -> None:

@@ -10,7 +10,15 @@ from surefoot.errors import InputError
 from surefoot.runs.scenario import Push, Scenario
 from surefoot.runs.setup import RunConfig, run_config, scene_of, simulator
 from surefoot.schema import validate
-from surefoot.signals import Cloud, FootstepPlan, GaitStatus, GroundTruth, JointCommand, Pattern, Sensors
+from surefoot.signals import (
+    Cloud,
+    FootstepPlan,
+    GaitStatus,
+    GroundTruth,
+    JointCommand,
+    Pattern,
+    Sensors,
+)
 from surefoot.sim.viewer import open_viewer, require_screen
 from surefoot.topics import TRACE_PERIOD, Throttle
 from surefoot_ros.grids import to_point_cloud
