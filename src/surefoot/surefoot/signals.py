@@ -294,7 +294,7 @@ class Reference:
     """The pattern at one instant, fitted to the `footholds`: where each foot is or will land.
 
     It is `standing` also while it starts and stops. `com_height` is the CoM's z, with its velocity
-    and acceleration. `loads` is the share of the weight that each foot may bear, where 1 is no limit.
+    and acceleration. `loads` is the share of the weight that each foot may bear; 1 is no limit.
     """
 
     com: complex

@@ -1,4 +1,4 @@
-"""The few look-ups in tf that terrain needs: from a camera to a link, and from a map to odometry."""
+"""The look-ups in tf that terrain needs: from a camera to a link, and from a map to odometry."""
 
 from collections.abc import Container, Iterable
 from importlib.util import find_spec

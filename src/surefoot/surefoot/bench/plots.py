@@ -10,9 +10,16 @@ from matplotlib.figure import Figure
 from surefoot.bench.angles import CYCLE, JOINTS, Angles
 from surefoot.bench.push import STANDING, STEPPING, Case, by_direction
 from surefoot.bench.speed import Walk, fastest
+from surefoot.bench.terrain import OBSTACLES, Crossing
 from surefoot.bench.tick import Timing
 
 _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
+_OUTCOMES = {
+    "arrived": ("o", _COLOURS[2]),
+    "refused": ("s", _COLOURS[0]),
+    "lost": ("D", _COLOURS[1]),
+    "fell": ("x", "crimson"),
+}
 _GAIT = {
     "speed": "true speed [m/s]",
     "speed_share": "share of a joint's speed limit",
@@ -79,6 +86,24 @@ def push_figure(limits: Mapping[str, Mapping[Case, float]]) -> Figure:
         phases.set_visible(bool(phases.lines))
         if phases.lines:
             phases.legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 1))
+    return figure
+
+
+def terrain_figure(tried: Mapping[str, Mapping[str, Sequence[Crossing]]]) -> Figure:
+    """Each run is a mark, with a robot's seeds one below the other."""
+    names = list(next(iter(tried.values())))
+    figure = _figure(len(names), 1, height=0.9 + 0.4 * len(tried))
+    for name, axes in zip(names, figure.axes, strict=True):
+        runs = [(row, run) for row, each in enumerate(tried.values()) for run in each[name]]
+        seeds = sorted({run.seed for _, run in runs})
+        lanes = dict(zip(seeds, np.linspace(-0.4, 0.4, len(seeds) + 2)[1:], strict=False))
+        for outcome, (marker, colour) in _OUTCOMES.items():
+            marks = [(r.size, row + lanes[r.seed]) for row, r in runs if r.outcome == outcome]
+            axes.plot(*np.reshape(marks, (-1, 2)).T, marker, color=colour, ms=5, label=outcome)
+        axes.set_yticks(range(len(tried)), tried)
+        label = f"{name}: scene.{OBSTACLES[name].key} [{OBSTACLES[name].unit}]"
+        axes.set(xlabel=label, xlim=(0, None), ylim=(len(tried) - 0.5, -0.5))
+    figure.axes[0].legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 1))
     return figure
 
 

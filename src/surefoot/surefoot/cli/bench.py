@@ -1,4 +1,4 @@
-"""What `bench speed`, `push` and `tick` share."""
+"""What `bench speed`, `push`, `terrain` and `tick` share."""
 
 import json
 import os
@@ -32,18 +32,18 @@ def subjects(arguments: Namespace, speed: float = 0.0) -> dict[str, Subject]:
     return found
 
 
-def show(arguments: Namespace, robots: dict[str, Any], text: str, figure: Figure) -> None:
-    """Write the plot, and print the results as text or as JSON."""
+def show(arguments: Namespace, robots: dict[str, Any], text: str, figure: Figure | None) -> None:
+    """Write the plot if there is one, and print the results as text or as JSON."""
     folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
     plot = folder / f"{arguments.module}.png"
-    print(
-        json.dumps({"robots": robots, "plot": str(plot)})
-        if arguments.json
-        else f"{text}\nplot: {plot}"
-    )
-    _make_way(folder)
-    with atomic(plot) as path:
-        figure.savefig(path, dpi=110)
+    if arguments.json:
+        print(json.dumps({"robots": robots, "plot": figure and str(plot)}))
+    else:
+        print(f"{text}\nplot: {plot}" if figure else text)
+    if figure:
+        _make_way(folder)
+        with atomic(plot) as path:
+            figure.savefig(path, dpi=110)
 
 
 def _make_way(folder: Path) -> None:

@@ -46,7 +46,7 @@ def find_guide(overview: Overview, here: complex, goal: complex) -> Generator[No
 
 @compiled
 def way(guide: Guide, point: complex) -> tuple[float, float, float]:
-    """Return the length of the way from a point [m], its bearing there, and the cost of the cell."""
+    """Return the length of the way from a point [m], its bearing there, and the cell's cost."""
     at, (rows, columns), L = (point - guide.origin) / guide.cell, guide.costs.shape, guide.lengths
     i, j = min(max(int(at.real), 1), rows - 2), min(max(int(at.imag), 1), columns - 2)
     direct = guide.goal - point
@@ -97,7 +97,7 @@ def _spread(
     queued: NDArray[np.bool_],
     ends: NDArray[np.int64],
 ) -> None:
-    """Lower the queued cells by Godunov's upwind rule, and queue the neighbours of those that fall."""
+    """Lower the queued cells by Godunov's upwind rule. One that falls wakes its neighbours."""
     for _ in range(_VISITS):
         if ends[0] == ends[1]:
             return

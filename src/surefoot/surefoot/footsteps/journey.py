@@ -49,6 +49,10 @@ class Journey:
     def footholds(self) -> list[Pose]:
         return [pose for _, pose in self._plan]
 
+    @property
+    def thinking(self) -> bool:
+        return self._work is not None
+
     def think(self, slices: int) -> None:
         """Work on the search for so many of its pauses."""
         if self._work and sum(1 for _ in itertools.islice(self._work, slices)) < slices:
@@ -119,8 +123,8 @@ class Journey:
         self._stuck_since, here = min(self._stuck_since, status.time), midpoint(status.feet)
         if self._guide and self._patience == _PATIENCE[-1]:
             if self._guide.straight or self._dead_ends == _MOST_DEAD_ENDS:
-                ground = Steps(self._robot, self._config, terrain).ground
-                reason = obstacle(ground, self._overview, here, self._goal.xy)
+                on_map = Steps(self._robot, self._config, terrain)
+                reason = obstacle(on_map, self._overview, here, self._goal.xy)
                 raise UnreachableError(f"no way leads to the goal: {reason}")
             ahead, radius = (self._robot.leg_length * share for share in _DEAD_END)
             self._overview.bar(

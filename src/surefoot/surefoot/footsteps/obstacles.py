@@ -1,44 +1,73 @@
-"""Saying what stands in the way."""
-
-import math
+"""Saying what stands in the way. In a description, {} stands for the place."""
 
 import numpy as np
 
 from surefoot.footsteps.footholds import Ground, height_at
 from surefoot.footsteps.overview import Overview
+from surefoot.footsteps.steps import Steps
 from surefoot.poses import Pose
 from surefoot.signals import Array, Mark
 
 _LOOK = 7.0  # [sole lengths]
 
 
-def obstacle(ground: Ground, overview: Overview, here: Pose, goal: complex) -> str:
+def obstacle(on_map: Steps, overview: Overview, here: Pose, goal: complex) -> str:
     """Describe the first thing on the straight line to a goal that the robot cannot get past."""
+    ground = on_map.ground
     sole, distance = 2 * ground.corner.real, abs(goal - here.xy)
-    reach = min(distance + sole, _LOOK * sole)
-    points = here.xy + (goal - here.xy) / (distance or 1) * np.arange(0, reach, ground.resolution)
-    heights = np.array([height_at(ground, point, Mark.VAGUE.value) for point in points.tolist()])
-    span, level, unseen = round(sole / ground.resolution), here.z, 0
-    for index, (point, height) in enumerate(zip(points.tolist(), heights.tolist(), strict=True)):
-        where, ahead = f"at ({point.real:.2f}, {point.imag:.2f})", heights[index : index + span]
-        unseen = (unseen + 1) * math.isnan(height)
-        if overview.is_wall(point):
-            return f"the occupancy grid has a wall {where}"
-        if unseen > span:
-            return f"no ground can be seen {where}"
-        if unseen:
-            continue
-        rises = ahead[: span // 3] - level
-        if abs(rise := rises[np.nanargmax(abs(rises))]) > ground.max_rise:
-            limit = f"terrain.max_rise allows {ground.max_rise:.2f} m"
-            return f"a {'rise' if rise > 0 else 'drop'} of {abs(rise):.2f} m {where} is too high; {limit}"
-        if len(ahead) == span and (slope := _even_slope(ahead, ground)) > ground.steepest:
-            limit = f"terrain.max_slope_deg allows {math.degrees(math.atan(ground.steepest)):.0f}°"
-            return f"a slope of {math.degrees(math.atan(slope)):.0f}° {where} is too steep; {limit}"
-        level = height
+    way = np.arange(0, min(distance + sole, _LOOK * sole), ground.resolution)
+    points = (here.xy + (goal - here.xy) / (distance or 1) * way).tolist()
+    heights = np.array([height_at(ground, point, Mark.VAGUE.value) for point in points])
+    span, level, index = round(sole / ground.resolution), here.z, 0
+    while index < len(points):
+        if overview.is_wall(points[index]):
+            return f"the occupancy grid has a wall {_at(points[index])}"
+        if heights[index] >= level - ground.max_rise:
+            trouble = _too_much(heights[index : index + span], level, ground)
+            level, index, place = heights[index], index + 1, points[index]
+        else:
+            cells, trouble = _hollow(heights[index:], level, on_map)
+            index, place = index + cells, points[index]
+        if trouble:
+            return trouble.format(_at(place))
     if distance < _LOOK * sole / 2:
         return "the robot has no room to stand there"
-    return f"no foothold or no room for the body is within reach of ({here.xy.real:.2f}, {here.xy.imag:.2f})"
+    return f"no foothold or no room for the body is within reach {_at(here.xy)}"
+
+
+def _too_much(ahead: Array, level: float, ground: Ground) -> str:
+    """Describe a rise or a slope at the start of a sole's length of profile."""
+    if (rise := np.nanmax(ahead[: len(ahead) // 3 + 1]) - level) > ground.max_rise:
+        return _too_high("rise", rise, ground)
+    whole = (len(ahead) + 0.5) * ground.resolution > 2 * ground.corner.real
+    if whole and (slope := _even_slope(ahead, ground)) > ground.steepest:
+        found, most = np.degrees(np.arctan([slope, ground.steepest]))
+        return f"a slope of {found:.0f}° {{}} is too steep; terrain.max_slope_deg is {most:.0f}°"
+    return ""
+
+
+def _hollow(ahead: Array, level: float, on_map: Steps) -> tuple[int, str]:
+    """Return the cells of low or unseen ground, and describe it unless a step would span it."""
+    ground = on_map.ground
+    widest = on_map.legs.ahead - 2 * (ground.corner.real + ground.resolution)
+    cells = int(np.argmax(np.r_[ahead >= level - ground.max_rise, True]))
+    if (width := cells * ground.resolution) < widest:
+        return cells, ""
+    if cells < len(ahead):
+        limit = f"terrain.max_stride allows {widest:.2f} m"
+        return cells, f"a gap of {width:.2f} m {{}} is too wide; {limit}"
+    if np.isnan(ahead).all():
+        return cells, "no ground can be seen {}"
+    return cells, _too_high("drop", level - ahead[~np.isnan(ahead)][0], ground)
+
+
+def _too_high(what: str, height: float, ground: Ground) -> str:
+    limit = f"terrain.max_rise allows {ground.max_rise:.2f} m"
+    return f"a {what} of {height:.2f} m {{}} is too high; {limit}"
+
+
+def _at(point: complex) -> str:
+    return f"at ({point.real:.2f}, {point.imag:.2f})"
 
 
 def _even_slope(heights: Array, ground: Ground) -> float:

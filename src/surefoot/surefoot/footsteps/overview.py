@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from surefoot.compiled import compiled
@@ -99,7 +100,7 @@ class Overview:
         yield
         yield from self._judge(window)
 
-    def _judge(self, window: Array) -> Iterator[None]:
+    def _judge(self, window: Heights) -> Iterator[None]:
         top, floor = np.nan_to_num(window[:_FIT], nan=-np.inf)
         floor = ndimage.grey_closing(floor, _GAP)
         floor[np.isinf(floor)] = np.inf
@@ -146,12 +147,12 @@ def _between(low: Array, high: Array) -> tuple[slice, ...]:
     return slice(None), *map(slice, low, high)
 
 
-def _disc(radius: float) -> Array:
+def _disc(radius: float) -> NDArray[np.bool_]:
     steps = np.arange(-int(radius), int(radius) + 1)
     return np.hypot(steps[:, None], steps) <= radius
 
 
-def _costs(barred: Array, tight: Array) -> Array:
+def _costs(barred: NDArray[np.bool_], tight: NDArray[np.bool_]) -> Array:
     tight = tight | ndimage.maximum_filter(barred, 3)
     return np.select([barred, tight, ndimage.maximum_filter(tight, 5)], [BARRED, TIGHT, NEAR], OPEN)
 

@@ -68,7 +68,7 @@ class Search:
             yield from self._round(weight, patience)
 
     def _round(self, weight: float, patience: int) -> Iterator[None]:
-        order, cheapest = itertools.count(), {}
+        order, cheapest = itertools.count(), dict[tuple[float, ...], float]()
         frontier = [(0.0, next(order), root) for root in self._roots]
         nearest, idle = math.inf, 0
         while frontier and idle < patience:

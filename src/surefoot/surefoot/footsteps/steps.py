@@ -75,7 +75,7 @@ class Steps:
         self._room_cells = round(_ROOM * leg / terrain.resolution)
 
     def careful(self, feet: Feet, side: Side, wanted: Pose, cells: int = 1) -> Footstep | None:
-        """Return a slow, flat step to a foothold within so many cells of this pose, if there is one."""
+        """Return a slow, flat step to a foothold within so many cells of this pose, if any."""
         start, stance = plain(feet[side]), plain(feet[side.other])
         xy, _, yaw, _ = plain(wanted)
         feet_to_try = [fit(self.ground, xy, yaw)]

@@ -29,7 +29,7 @@ class Bulk(NamedTuple):
 
 @functools.lru_cache(maxsize=8)
 def bulk(robot: Robot) -> Bulk:
-    model, posture = robot.model, Posture(robot.model, robot.standing.configuration)
+    posture = Posture(robot.model, robot.standing.configuration)
     points = _extremes(robot)
     standing = {
         joint: posture.data.oMi[joint].translation + each @ posture.data.oMi[joint].rotation.T

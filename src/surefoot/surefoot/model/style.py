@@ -135,7 +135,7 @@ class Style(NamedTuple):
         return self.robot.com_height + leg * (low + bob - standing), leg * bob
 
     def climb(self, stride: float, rise: float, toe_first: float) -> tuple[float, float]:
-        """Return the CoM's height above the lower foot in a careful step, and the pitch at lift-off.
+        """Return the CoM's height over the lower foot in a careful step, and the lift-off pitch.
 
         It stands as tall as the legs reach at touchdown, which keeps the shins off the stairs and
         spares knees and ankles. From then on, the rear heel rises to make up its leg's length.

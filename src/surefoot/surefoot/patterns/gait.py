@@ -232,7 +232,7 @@ class Gait:
             self._planned = self._feel.expect(feet, step.side, displaced)
 
     def _relieve_ankle(self, state: State) -> None:
-        """On uneven ground, a foot gives way to its ankle: in and before its swing, or on tiptoe."""
+        """On uneven ground a foot gives way to its ankle: in and before its swing, or on tiptoe."""
         span = self._span
         if self._path and self._rolling.on_tiptoe:
             stance = span.step.side.other

@@ -7,8 +7,9 @@ from surefoot.poses import heading, with_foot
 from surefoot.signals import HASTE, Footstep, FootstepPlan, Phase, Span
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
-_LEANING = 0.5  # share of the way to the toe, at which the ZMP begins a step down
-_REACHING = 1.33  # [1/rad] and at which it ends one, for the pitch of a foot that lands toe first
+# Shares of the way from a sole's centre to its toe.
+_LEANING = 0.5  # at which the ZMP begins a step down on tiptoe
+_REACHING = 1.33  # [1/rad] by which it keeps ahead on both feet, as one lands toe first
 
 
 def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, ...]:
@@ -67,9 +68,11 @@ def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> li
             first = style.heel if span.phase is Phase.SINGLE_SUPPORT else robot.tread
             points.append(first.between(span.feet, span.support[0]))
         points.append(tread.between(span.feet, span.support[1]))
-        if span.phase is Phase.SINGLE_SUPPORT and span.step.mapped:
+        if span.step.mapped and span.phase in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
             tiptoe, toe_first = style.descent(span.feet, span.step.side)
-            toe = robot.sole_corner.real * heading(span.feet[span.step.side.other].yaw)
-            points[-1] += (tiptoe + _REACHING * toe_first) * toe
-            points[-2] += _LEANING * tiptoe * toe * (len(points) > 2)
+            toe = robot.sole_corner.real * heading(span.feet[int(span.support[1])].yaw)
+            points[-1] += _REACHING * toe_first * toe
+            if span.phase is Phase.SINGLE_SUPPORT:
+                points[-1] += tiptoe * toe
+                points[-2] += _LEANING * tiptoe * toe * (len(points) > 2)
     return points

@@ -77,8 +77,8 @@ class SwingPath:
     ) -> tuple[Pose, Pose, Pose]:
         """Move on by `dt`, toward a landing that is due `remaining` seconds before that move.
 
-        `pitch` is the angle to land with, or else the foot's present turn about its toe. Returns the
-        foot's pose, velocity and acceleration.
+        `pitch` is the angle to land with, or else the foot's present turn about its toe. Returns
+        the foot's pose, velocity and acceleration.
         """
         yaw, centre = self._yaw[0] + wrap(landing.yaw - self._yaw[0]), landing.xy
         if isinstance(pitch, Pitch):

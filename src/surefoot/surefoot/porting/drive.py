@@ -14,7 +14,7 @@ from surefoot.model.robot import Robot
 from surefoot.poses import midpoint, wrap
 from surefoot.runs.scenario import Scenario
 from surefoot.runs.setup import run_config, scene_of, simulator
-from surefoot.signals import JointCommand, Sensors
+from surefoot.signals import JointCommand, Sensors, State
 from surefoot.sim.scene import SceneFile
 
 _LOOK_TICKS = 10  # between two looks at the true state
@@ -45,6 +45,7 @@ class Drive:
         self.controller = Controller(robot, config=self.config.controller_settings)
         self.sim = simulator(robot, self.config, self.scene, seed)
         self.truth = self.sim.truth()
+        self.state: State  # as last estimated, from the first tick on
         self.turned = 0.0  # [rad] since the start
         self.watch: Callable[[Sensors, JointCommand], None] = lambda *_: None
 
@@ -71,6 +72,7 @@ class Drive:
                     controller.see(cloud.time, cloud.points, cloud.link)
                 sim.step()
                 self.watch(sensors, command)
+            self.state = self.signal(State) or self.state
             before, self.truth = self.truth, sim.truth()
             self.turned += wrap(midpoint(self.truth.feet).yaw - midpoint(before.feet).yaw)
             if self.truth.fallen or controller.fault:

@@ -19,7 +19,7 @@ _R_OPTICAL_CAMERA = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0
 
 
 class DepthCamera:
-    """Rays are drawn anew for each cloud, as if from a finer picture. The robot hides the ground."""
+    """Rays are drawn anew for each cloud, as if from a finer picture. The robot casts shadows."""
 
     def __init__(self, robot: Robot, config: CameraConfig, seed: int) -> None:
         self._config, self._rng = config, np.random.default_rng([seed, 1])

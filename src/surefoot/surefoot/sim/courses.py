@@ -119,8 +119,8 @@ class _Lane:
 
     def _wall(self, start: complex, end: complex, above: float = 0.0) -> None:
         middle, size = (start + end) / 2, end - start + complex(_WALL, _WALL)
-        place = {"center": (middle.real, middle.imag), "size": (size.real, size.imag)}
-        self._solids.append(Box(**place, height=above + _WALL_HEIGHT, glass=True))
+        place = Piece(center=(middle.real, middle.imag), size=(size.real, size.imag))
+        self._solids.append(Box(**dict(place), height=above + _WALL_HEIGHT, glass=True))
 
 
 _OBSTACLES: dict[str, list[Callable[[_Lane], float]]] = {

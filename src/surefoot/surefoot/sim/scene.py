@@ -71,8 +71,8 @@ FLAT = Scene()
 
 def own_scene(given: SceneFile, source: str) -> Scene:
     tops = {f"boxes.{i}": box.height for i, box in enumerate(given.boxes)}
-    for kind, pieces in (("ramps", given.ramps), ("images", given.images)):
-        tops |= {f"{kind}.{i}": max(piece.heights) for i, piece in enumerate(pieces)}
+    tops |= {f"ramps.{i}": max(ramp.heights) for i, ramp in enumerate(given.ramps)}
+    tops |= {f"images.{i}": max(image.heights) for i, image in enumerate(given.images)}
     for key, top in tops.items():
         if top <= given.floor:
             raise InputError(

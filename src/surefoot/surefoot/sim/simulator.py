@@ -89,7 +89,7 @@ class Simulator:
 
     def look(self) -> Cloud | None:
         """Return the depth sensor's cloud, if it has one at this tick."""
-        return self._camera and self._camera.look(self.model, self.data, self.time)
+        return self._camera.look(self.model, self.data, self.time) if self._camera else None
 
     def loses_sample(self) -> bool:
         """Draw whether this tick's sample fails to reach the controller. The first never does."""

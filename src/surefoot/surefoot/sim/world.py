@@ -18,7 +18,7 @@ from surefoot.sim.scene import FLAT, Scene
 from surefoot.sim.solids import add_solid
 
 _GEOM, _SENSOR = mujoco.mjtGeom, mujoco.mjtSensor
-# Collision bits: each leg meets the ground and the other leg. Solids are ground, and meet the trunk.
+# Collision bits: each leg meets the ground and the other leg. Solids also meet the trunk.
 _GROUND, _LEG, _SOLID = 1, (2, 4), 8
 _SCENE, _VISIBLE, _HIDDEN = 0, 1, 3  # MuJoCo's geom groups
 SEEN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _HIDDEN)).astype(np.uint8)  # by a sensor

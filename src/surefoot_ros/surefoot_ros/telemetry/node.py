@@ -1,4 +1,4 @@
-"""state → odom, joint_states, tf, markers, clock; terrain_map → terrain_points; robot_description"""
+"""state, terrain_map → odom, joint_states, tf, markers, terrain_points, clock, the description"""
 
 from collections.abc import Callable
 from importlib.util import find_spec

@@ -1,0 +1,115 @@
+"""The largest obstacle of each kind that a robot gets past, from a goal alone."""
+
+import bisect
+import logging
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from surefoot.bench.subject import Subject
+from surefoot.errors import InputError, unknown
+from surefoot.porting.drive import Drive, FallError
+from surefoot.poses import midpoint
+from surefoot.runs.scenario import Order, Scenario
+
+_ASTRAY = 0.3  # [leg lengths] from the true goal; further off, an arrival does not count
+_STANDING = 2.0  # [s] for which a robot has to stand after it arrives or refuses
+
+
+class Obstacle(NamedTuple):
+    """Its size is the scene's parameter `key`, tried in multiples of `step` up to `most`."""
+
+    scene: str
+    key: str
+    unit: str
+    step: float
+    most: float
+    mapped: bool = True
+
+    def settings(self, size: float) -> dict[str, float]:
+        return {f"scene.{self.key}": size, "terrain.use_map": self.mapped}
+
+
+OBSTACLES = {
+    "stairs": Obstacle("stairs", "rise", "m", 0.01, 0.31),
+    "slope": Obstacle("slope", "angle_deg", "°", 1, 31),
+    "hurdle": Obstacle("hurdle", "height", "m", 0.01, 0.31),
+    "stones": Obstacle("stones", "gap", "m", 0.02, 0.3),
+    "blind-rough": Obstacle("rough", "unevenness", "m", 0.005, 0.075, mapped=False),
+    "blind-slope": Obstacle("slope", "angle_deg", "°", 1, 31, mapped=False),
+}
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """`outcome` is "arrived", "refused", "fell" or "lost". Errors are of the last pose [m]."""
+
+    size: float
+    seed: int
+    outcome: str
+    duration: float
+    goal_error: float
+    height_error: float
+    bumps: int
+
+
+def parse_obstacle(text: str) -> tuple[str, float | None]:
+    """Read NAME or NAME=SIZE."""
+    name, equals, size = text.casefold().partition("=")
+    if name not in OBSTACLES:
+        raise InputError(f"--obstacles: {unknown('obstacle', name, OBSTACLES)}")
+    try:
+        return name, float(size) if equals else None
+    except ValueError:
+        raise InputError(
+            f'--obstacles: {name}: the size should be a number, not "{size}"'
+        ) from None
+
+
+def seek_limit(subject: Subject, name: str, seeds: range) -> list[Crossing]:
+    """Bisect for a size that is crossed with every seed while the next is not."""
+    obstacle, tried = OBSTACLES[name], []
+
+    def fails(count: int) -> bool:
+        for seed in seeds:
+            tried.append(cross(subject, name, round(count * obstacle.step, 6), seed))
+            if tried[-1].outcome != "arrived":
+                return True
+        return False
+
+    bisect.bisect(range(round(obstacle.most / obstacle.step) + 1), False, lo=1, key=fails)
+    return tried
+
+
+def limit(tried: list[Crossing]) -> tuple[float, str | None]:
+    """Return the largest size that never failed, and how the smallest that did ended."""
+    failed = min((c for c in tried if c.outcome != "arrived"), key=lambda c: c.size, default=None)
+    sizes = [each.size for each in tried if failed is None or each.size < failed.size]
+    return max(sizes, default=0.0), failed.outcome if failed else None
+
+
+def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
+    obstacle = OBSTACLES[name]
+    drive = Drive(
+        subject.robot, {**subject.settings, **obstacle.settings(size)}, seed, obstacle.scene
+    )
+    controller, goal = drive.controller, drive.scene.goal
+    assert goal is not None
+    scenario = Scenario(scene=obstacle.scene, orders=(Order(goal=goal),))
+    patience = scenario.time_limit(drive.config.planner.placed_speed)
+    controller.go_to(*goal)
+    logging.disable(logging.WARNING)  # a robot that falls has its QPs fail on the way
+    try:
+        drive.run(patience, until=lambda: controller.arrived or bool(controller.refusal))
+        duration = drive.sim.time
+        drive.run(_STANDING)
+        outcome = "refused" if controller.refusal else "arrived" if controller.arrived else "lost"
+    except FallError:
+        duration, outcome = drive.sim.time, "fell"
+    finally:
+        logging.disable(logging.NOTSET)
+    true = midpoint(drive.truth.feet)
+    miss = abs(true.xy - complex(*goal[:2]))
+    if outcome == "arrived" and miss > _ASTRAY * subject.robot.leg_length:
+        outcome = "lost"
+    drift = midpoint(drive.state.feet).z - true.z
+    return Crossing(size, seed, outcome, duration, miss, drift, drive.truth.bumps)
