@@ -16,17 +16,19 @@ Margins: TypeAlias = tuple[float, float, float, float]  # [m] ahead, to the left
 _SIDES = 1 + 0j, 1j, -1 + 0j, -1j
 _MARGIN_CELLS = 3  # that a foot tries to keep from an edge
 _SHIN = 0.35  # share of a stair's height that the toe keeps from it
+_GRAZE = 1.5  # [cells] of that which may be missing, since the map errs toward a stair
 _SWEEP_CELLS = 1.5  # beside a sole in mid-swing
 
 
 class Ground(NamedTuple):
-    """A map, and what a robot asks of it. `corner` is that of its sole."""
+    """A map, and what a robot asks of it. `corner` is its sole's, and `shin` half a width."""
 
     heights: Heights
     marks: Marks
     origin: complex
     resolution: float
     corner: complex
+    shin: float
     roughness: float
     steepest: float
     max_rise: float
@@ -113,7 +115,9 @@ def settle(ground: Ground, xy: complex, yaw: float, cells: int) -> tuple[Foot, f
         moved = fit(ground, foot[0] + axis * move, yaw)
         if not math.isnan(moved[1]):
             foot, room = moved, _clearances(ground, moved)
-    return foot, min(1 - min(room) / full, 1.5)
+    if min(room) < -_GRAZE * ground.resolution:
+        return (foot[0], math.nan, yaw, 0j), 1.0
+    return foot, 1 - min(room) / full
 
 
 @compiled
@@ -124,9 +128,11 @@ def _clearances(ground: Ground, foot: Foot) -> Margins:
     axis, toe, step = complex(math.cos(yaw), math.sin(yaw)), ground.corner.real, ground.resolution
     for gap in np.arange(0.0, _SHIN * ground.max_rise + ahead, step):
         x = toe + gap + step
-        rise = height_at(ground, xy + axis * x, Mark.SURE.value) - z - slope.real * x
-        if rise > 2 * ground.roughness:
-            ahead = min(ahead, gap - _SHIN * min(rise, ground.max_rise))
+        for y in (-ground.shin, 0.0, ground.shin):
+            rise = height_at(ground, xy + axis * complex(x, y), Mark.SURE.value) - z
+            rise -= slope.real * x + slope.imag * y
+            if rise > 2 * ground.roughness:
+                ahead = min(ahead, gap - _SHIN * min(rise, ground.max_rise))
     return ahead, left, behind, right
 
 

@@ -17,11 +17,11 @@ from surefoot.signals import Footstep, GaitStatus, Phase, Side, TerrainMap
 
 _AHEAD = 3  # steps that are handed on, before the one that closes the stance
 # Nodes in a row that may bring no progress: on the move, standing, and before giving a way up.
-_PATIENCE = 60, 150, 1500
+_PATIENCE = 60, 150, 500
 _NOTICE = 0.3  # [usual steps] before a landing, by which balance must know of the next step
 _LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
-_DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and how widely
-_MOST_DEAD_ENDS = 12  # in a row
+_DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and to each side
+_MOST_DEAD_ENDS, _VICINITY = 5, 6.0  # within so many leg lengths
 
 
 class Journey:
@@ -42,7 +42,8 @@ class Journey:
         self.search: Search | None = None
         self._plan: list[tuple[Side, Pose]] = []  # from the step after the `_count`th on
         self._count, self._settled = 0, 0  # of those, so many precede the search's
-        self._stuck_since, self._dead_ends, self._from_stand = math.inf, 0, False
+        self._stuck_since, self._from_stand = math.inf, False
+        self._dead_ends: list[complex] = []
         overview.unbar()
 
     @property
@@ -76,7 +77,7 @@ class Journey:
         self._plan, self.search = self._plan[status.step_count - self._count :], None
         steps = self._checked(status, Steps(self._robot, self._config, terrain))
         if steps:
-            self._stuck_since, self._dead_ends = math.inf, 0
+            self._stuck_since = math.inf
         if not standing:
             self._begin(status, terrain, steps)
         elif not steps:
@@ -119,16 +120,19 @@ class Journey:
         yield from self.search.run(self._patience)
 
     def _be_stuck(self, status: GaitStatus, terrain: TerrainMap) -> None:
-        """Look again. Then bar this way and try another, or give up if there is none."""
+        """Look again. Then bar this way, more widely each time, or give up if there is no other."""
         self._stuck_since, here = min(self._stuck_since, status.time), midpoint(status.feet)
         if self._guide and self._patience == _PATIENCE[-1]:
-            if self._guide.straight or self._dead_ends == _MOST_DEAD_ENDS:
+            leg, xy = self._robot.leg_length, complex(here.xy)
+            nearby = sum(abs(end - xy) < _VICINITY * leg for end in self._dead_ends)
+            if self._guide.straight or nearby == _MOST_DEAD_ENDS:
                 on_map = Steps(self._robot, self._config, terrain)
                 reason = obstacle(on_map, self._overview, here, self._goal.xy)
                 raise UnreachableError(f"no way leads to the goal: {reason}")
-            ahead, radius = (self._robot.leg_length * share for share in _DEAD_END)
+            forward, (ahead, aside) = heading(way(self._guide, xy)[1]), _DEAD_END
             self._overview.bar(
-                here.xy + ahead * heading(way(self._guide, complex(here.xy))[1]), radius
+                xy + ahead * leg * forward, (1 + nearby) * aside * leg * forward * 1j
             )
-            self._dead_ends += 1
+            self._dead_ends.append(xy)
+            self._stuck_since = math.inf
         self._begin(status, terrain, ())

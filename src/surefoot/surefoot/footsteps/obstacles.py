@@ -23,7 +23,7 @@ def obstacle(on_map: Steps, overview: Overview, here: Pose, goal: complex) -> st
         if overview.is_wall(points[index]):
             return f"the occupancy grid has a wall {_at(points[index])}"
         if heights[index] >= level - ground.max_rise:
-            trouble = _too_much(heights[index : index + span], level, ground)
+            trouble = _too_much(heights[index : index + 2 * span], span, level, ground)
             level, index, place = heights[index], index + 1, points[index]
         else:
             cells, trouble = _hollow(heights[index:], level, on_map)
@@ -35,13 +35,13 @@ def obstacle(on_map: Steps, overview: Overview, here: Pose, goal: complex) -> st
     return f"no foothold or no room for the body is within reach {_at(here.xy)}"
 
 
-def _too_much(ahead: Array, level: float, ground: Ground) -> str:
-    """Describe a rise or a slope at the start of a sole's length of profile."""
-    if (rise := np.nanmax(ahead[: len(ahead) // 3 + 1]) - level) > ground.max_rise:
+def _too_much(ahead: Array, span: int, level: float, ground: Ground) -> str:
+    """Describe a rise or a slope at the start of a profile. A sole has `span` cells."""
+    if (rise := np.nanmax(ahead[: span // 3 + 1]) - level) > ground.max_rise:
         return _too_high("rise", rise, ground)
-    whole = (len(ahead) + 0.5) * ground.resolution > 2 * ground.corner.real
-    if whole and (slope := _even_slope(ahead, ground)) > ground.steepest:
-        found, most = np.degrees(np.arctan([slope, ground.steepest]))
+    slopes = [_even_slope(ahead[k : k + span], ground) for k in range(len(ahead) - span + 1)]
+    if slopes and slopes[0] > ground.steepest:
+        found, most = np.degrees(np.arctan([max(slopes), ground.steepest]))
         return f"a slope of {found:.0f}° {{}} is too steep; terrain.max_slope_deg is {most:.0f}°"
     return ""
 

@@ -21,7 +21,7 @@ MAX_CELLS, _MOST_WALL = 25_000_000, 2_000_000  # of an occupancy grid
 OPEN, NEAR, TIGHT, BARRED = 1.0, 2.0, 20.0, math.inf
 _CELL = 0.13  # [leg lengths]
 _SWAY = 0.1  # [leg lengths] of room beside the body
-_GAP = 5  # [cells] a narrower hole may be stepped over
+_RIM = 5  # [cells] of a map, whose surroundings are not all on it
 _MOSTLY = 0.6  # share of a cell that has to be seen, for it to lose height
 _SPARE = 20  # [cells] around all that is covered, to go round the outermost obstacle
 
@@ -38,6 +38,8 @@ class Overview:
     def __init__(self, robot: Robot, config: Config) -> None:
         self.cell, self._rise = _CELL * robot.leg_length, config.terrain.max_rise * robot.leg_length
         self._radius = (bulk(robot).half_width + _SWAY * robot.leg_length) / self.cell
+        widest = config.terrain.max_stride * robot.leg_length - 2 * robot.sole_corner.real
+        self._gap = max(math.ceil(widest / self.cell), 1)  # a narrower hole may be stepped over
         self._first, self._layers = np.zeros(2, int), np.full((6, 0, 0), np.nan, np.float32)
         self._walls = np.zeros(0, complex)
         self._walls_drawn = True
@@ -71,12 +73,10 @@ class Overview:
         cells = np.unique(self._indices(points) @ (1, 1j))
         self._walls, self._walls_drawn = self.cell * (cells + 0.5 + 0.5j), False
 
-    def bar(self, centre: complex, radius: float) -> None:
-        """Close a way that has turned out to have no footholds."""
-        i, j = np.indices(self._layers.shape[1:]) + 0.5
-        self._layers[
-            _LEARNT_COST, abs(self.origin + self.cell * (i + 1j * j) - centre) < radius
-        ] = BARRED
+    def bar(self, centre: complex, half: complex) -> None:
+        """Close a way that has turned out to have no footholds, from centre − half to + half."""
+        line = centre + half * np.linspace(-1, 1, math.ceil(4 * abs(half) / self.cell))
+        self._layers[_LEARNT_COST][ndimage.maximum_filter(self._drawn(line), 2)] = BARRED
 
     def unbar(self) -> None:
         self._layers[_LEARNT_COST] = np.nan
@@ -102,22 +102,23 @@ class Overview:
 
     def _judge(self, window: Heights) -> Iterator[None]:
         top, floor = np.nan_to_num(window[:_FIT], nan=-np.inf)
-        floor = ndimage.grey_closing(floor, _GAP)
+        floor = ndimage.grey_closing(floor, self._gap)
         floor[np.isinf(floor)] = np.inf
         barred = ndimage.maximum_filter(top, 3) > floor + self._rise
         barred |= (window[_FIT] == 0) & ~ndimage.maximum_filter(window[_FIT] != 0, 3)
         yield
         tight = ndimage.maximum_filter(top, footprint=_disc(self._radius)) > floor + 2 * self._rise
         yield
-        inner = 2 * (slice(_GAP, -_GAP),)  # whose surroundings all lie in the window
+        inner = 2 * (slice(_RIM, -_RIM),)
         window[_SEEN_COST][inner] = _costs(barred, tight)[inner]
 
+    def _drawn(self, points: Array) -> NDArray[np.bool_]:
+        cells, drawn = self._indices(points) - self._first, np.zeros(self._layers.shape[1:], bool)
+        drawn[tuple(cells[((cells >= 0) & (cells < drawn.shape)).all(axis=1)].T)] = True
+        return drawn
+
     def _draw_walls(self) -> None:
-        cells, barred = (
-            self._indices(self._walls) - self._first,
-            np.zeros(self._layers.shape[1:], bool),
-        )
-        barred[tuple(cells[((cells >= 0) & (cells < barred.shape)).all(axis=1)].T)] = True
+        barred = self._drawn(self._walls)
         tight = ndimage.binary_dilation(barred, _disc(self._radius))
         self._layers[_WALL_COST], self._walls_drawn = _costs(barred, tight), True
 

@@ -23,7 +23,7 @@ HORIZON = 4  # steps under the order, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _TO_CATCH = 2  # steps, at the least
 _CAREFUL = 0.5  # share of the top speeds to a goal, on ground that is felt to be uneven
-_SLICES = 3  # of a search, in each tick
+_SLICES = 1  # of a search, in each tick
 # On a map, the care and the horizon of plans to try until one fits.
 _BRAKING = (0.0, 0), (1.0, 0)
 _ATTEMPTS = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1), *_BRAKING

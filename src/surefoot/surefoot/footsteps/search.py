@@ -66,6 +66,8 @@ class Search:
         """Pause after each node. A round ends when so many in a row get no nearer to the goal."""
         for weight in _WEIGHTS:
             yield from self._round(weight, patience)
+            if not self.placements:
+                return
 
     def _round(self, weight: float, patience: int) -> Iterator[None]:
         order, cheapest = itertools.count(), dict[tuple[float, ...], float]()

@@ -8,6 +8,7 @@ import numpy as np
 from surefoot.compiled import compiled
 from surefoot.config import Config
 from surefoot.footsteps.footholds import Foot, Ground, edges, fit, margins, settle
+from surefoot.model.bulk import bulk
 from surefoot.model.reach import Reach
 from surefoot.model.robot import Robot
 from surefoot.model.style import APART
@@ -54,6 +55,7 @@ class Steps:
             complex(terrain.origin),
             float(terrain.resolution),
             robot.sole_corner,
+            bulk(robot).shin,
             limits.roughness,
             math.tan(math.radians(limits.max_slope_deg)),
             limits.max_rise * leg,

@@ -20,11 +20,13 @@ class Bulk(NamedTuple):
     """`boxes` holds the least and the greatest corner of each body, in its joint's frame.
 
     `half_width` and `front` are measured from the standing CoM. The front is the trunk's.
+    `shin` is how far a leg reaches to the side of its sole's centre, below the knee.
     """
 
     boxes: Array
     half_width: float
     front: float
+    shin: float
 
 
 @functools.lru_cache(maxsize=8)
@@ -37,10 +39,13 @@ def bulk(robot: Robot) -> Bulk:
     }
     limbs = {joint + 2 for limb in (robot.leg_joints, *robot.arms) for joint in limb}
     trunk = np.vstack([each for joint, each in standing.items() if joint not in limbs])
+    leg, sole = robot.legs[0], posture.frame(robot.sole_frames[0]).translation
+    shin = np.vstack([standing[joint + 2] for joint in leg.joints if joint >= leg.knees[-1]])
     return Bulk(
         np.array([(each.min(axis=0), each.max(axis=0)) for each in points.values()]),
         float(abs(np.vstack(list(standing.values()))[:, 1]).max()),
         float(trunk[:, 0].max() - posture.com[0]),
+        float(abs(shin[:, 1] - sole[1]).max()),
     )
 
 

@@ -67,6 +67,6 @@ def _verdict(
                 return Mark.SURE.value
             bend = abs((heights[one] + heights[other]) / 2 - heights[i, j])
             rise = abs(heights[one] - heights[other]) - 2 * k * math.hypot(di, dj) * steepest
-            if max(bend, rise) > 1.5 * roughness:
+            if bend > 1.5 * roughness or rise > 1.5 * roughness * (k < reach):
                 verdict = Mark.UNFIT.value
     return verdict
