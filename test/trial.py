@@ -4,6 +4,7 @@ import functools
 from importlib.metadata import distributions
 from pathlib import Path
 
+import mujoco
 import numpy as np
 import pytest
 
@@ -30,6 +31,12 @@ def load(name):
 def needs(distribution):
     if not any(distributions(name=distribution)):
         pytest.skip(f"needs {distribution}, which the test extra installs")
+
+
+def ground_at(sim, point):
+    """Return the height of whatever MuJoCo's own ray meets from above."""
+    start, down = np.array([point.real, point.imag, 9.0]), np.array([0.0, 0.0, -1.0])
+    return 9 - mujoco.mj_ray(sim.model, sim.data, start, down, None, True, -1, None)
 
 
 class FallError(AssertionError):

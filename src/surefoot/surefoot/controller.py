@@ -89,14 +89,19 @@ class Controller:
     def see(self, time: float, points: ArrayLike, link: str | None = None) -> None:
         """Add a depth cloud to the map, after the tick of its `time` and at most 1 s later.
 
-        `points` are rows of x, y, z in the frame of a link, by default the URDF's root. It needs
-        `terrain.use_map`. A cloud that cannot be used raises `InputError`, and changes nothing.
+        `points` has x, y, z along its last axis, in a link's frame: by default the URDF's root.
+        It needs `terrain.use_map`. An unusable cloud raises `InputError`, and changes nothing.
         """
         if not (self._mapper and self._planner.lookout):
             raise InputError("see: the controller walks blind; set terrain.use_map")
         if not self._supervisor.status.mode.balancing:
             return
-        points = np.asarray(points, float) if np.size(points) else np.zeros((0, 3))
+        try:
+            points = np.asarray(points, float)
+        except (TypeError, ValueError):
+            raise InputError("points: should be an array of numbers") from None
+        if points.shape[-1:] == (3,) or not points.size:
+            points = points.reshape(-1, 3)
         terrain = self._mapper.update(Cloud(time, link or self._root_link, points))
         self._planner.lookout.see(terrain)
         self._trace.append(terrain)

@@ -44,10 +44,10 @@ def from_point_cloud(message: PointCloud2, most: int) -> Cloud:
             raise InputError(f"fields: needs {name} as float32 or float64")
         kind = "<>"[message.is_bigendian] + _FLOATS[fields[name].datatype]
         shape, strides = (message.height, message.width), (message.row_step, message.point_step)
-        try:
-            values = np.ndarray(shape, kind, message.data, fields[name].offset, strides)
-        except (TypeError, ValueError):
-            raise InputError("data: is shorter than its height, width and steps say") from None
+        end = fields[name].offset + np.dtype(kind).itemsize
+        if end > message.point_step or np.subtract(shape, 1) @ strides + end > len(message.data):
+            raise InputError("data: is shorter than its height, width, steps and fields say")
+        values = np.ndarray(shape, kind, message.data, fields[name].offset, strides)
         with np.errstate(invalid="ignore"):  # a signalling NaN is as good as any
             points[:, axis] = values.ravel()
     return Cloud(from_stamp(message.header.stamp), message.header.frame_id, points)

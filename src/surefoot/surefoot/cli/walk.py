@@ -79,7 +79,7 @@ def _prepare(arguments: Namespace) -> Run:
     robot = Robot.load(scenario.robot)
     run_config(robot, from_file.settings, f"{arguments.scenario}: settings")
     config = run_config(robot, scenario.all_settings, "--set")
-    scene = scene_of(scenario, config, str(arguments.scenario))
+    scene = scene_of(robot, scenario, config, str(arguments.scenario))
     if not scenario.orders and scene.goal:
         scenario = scenario.model_copy(update={"orders": (Order(goal=scene.goal),)})
     elif not scenario.orders and not arguments.scenario:

@@ -14,6 +14,7 @@ from surefoot.signals import Array
 
 _VISITS = 8000  # cells between two pauses
 _SEEDED = 2.5  # [cells] around the goal, within which the way is straight
+_GATE = 15.0  # [cells] of the rim, to each side of the line to a goal beyond it
 _SETTLED = 0.01  # [cells]
 _NEIGHBOURS = (1, 0), (-1, 0), (0, 1), (0, -1)
 
@@ -36,7 +37,7 @@ def find_guide(overview: Overview, here: complex, goal: complex) -> Generator[No
     lengths, queued = np.full(costs.shape, np.inf), np.zeros(costs.shape, bool)
     queue, ends = np.empty((costs.size, 2), np.int32), np.zeros(2, np.int64)
     yield
-    _seed(lengths, costs, queue, queued, ends, (goal - origin) / cell)
+    _seed(lengths, costs, queue, queued, ends, (goal - origin) / cell, (here - origin) / cell)
     while ends[0] < ends[1]:
         _spread(lengths, costs, queue, queued, ends)
         yield
@@ -47,8 +48,8 @@ def find_guide(overview: Overview, here: complex, goal: complex) -> Generator[No
 @compiled
 def way(guide: Guide, point: complex) -> tuple[float, float, float]:
     """Return the length of the way from a point [m], its bearing there, and the cell's cost."""
-    at, (rows, columns), L = (point - guide.origin) / guide.cell, guide.costs.shape, guide.lengths
-    i, j = min(max(int(at.real), 1), rows - 2), min(max(int(at.imag), 1), columns - 2)
+    at, L = (point - guide.origin) / guide.cell, guide.lengths
+    i, j = _within(L, at)
     direct = guide.goal - point
     if guide.straight or (abs(direct) < _SEEDED * guide.cell and math.isfinite(L[i, j])):
         return abs(direct), cmath.phase(direct), guide.costs[i, j]
@@ -59,6 +60,25 @@ def way(guide: Guide, point: complex) -> tuple[float, float, float]:
     )
     length = L[i, j] + ((at - complex(i + 0.5, j + 0.5)) * gradient.conjugate()).real
     return guide.cell * length, cmath.phase(-gradient), guide.costs[i, j]
+
+
+@compiled
+def is_barred(guide: Guide, start: complex, end: complex) -> bool:
+    """Whether a straight line enters a barred cell."""
+    count, outside = math.ceil(3 * abs(end - start) / guide.cell), False
+    for k in range(count + 1):
+        at = (start + (end - start) * k / max(count, 1) - guide.origin) / guide.cell
+        i, j = _within(guide.costs, at)
+        if math.isinf(guide.costs[i, j]) and outside:
+            return True
+        outside |= math.isfinite(guide.costs[i, j])
+    return False
+
+
+@compiled
+def _within(costs: Array, at: complex) -> tuple[int, int]:
+    rows, columns = costs.shape
+    return min(max(int(at.real), 1), rows - 2), min(max(int(at.imag), 1), columns - 2)
 
 
 @compiled
@@ -74,18 +94,23 @@ def _seed(
     queued: NDArray[np.bool_],
     ends: NDArray[np.int64],
     goal: complex,
+    here: complex,
 ) -> None:
-    """Start from the cells around the goal. One beyond the grid is reached from all of its rim."""
-    rows, columns = costs.shape
-    beyond = not (1 <= goal.real < rows - 1 and 1 <= goal.imag < columns - 1)
-    if not beyond and math.isinf(costs[int(goal.real), int(goal.imag)]):
+    """Start from the cells around the goal, or from where the line to it leaves the grid."""
+    (rows, columns), gate, radius = costs.shape, goal, math.sqrt(2)
+    if not (1 <= goal.real < rows - 1 and 1 <= goal.imag < columns - 1):
+        gate, radius = here, _GATE
+        while 1 <= gate.real < rows - 1 and 1 <= gate.imag < columns - 1:
+            gate += (goal - here) / abs(goal - here)
+    elif math.isinf(costs[int(goal.real), int(goal.imag)]):
         return
-    for i in range(1, rows - 1):
-        for j in range(1, columns - 1):
-            dx, dy = i + 0.5 - goal.real, j + 0.5 - goal.imag
-            rim = i == 1 or j == 1 or i == rows - 2 or j == columns - 2
-            if (rim if beyond else dx * dx + dy * dy < 2) and math.isfinite(costs[i, j]):
-                lengths[i, j] = math.hypot(dx, dy)
+    for i in range(max(int(gate.real - radius), 1), min(int(gate.real + radius) + 1, rows - 1)):
+        for j in range(
+            max(int(gate.imag - radius), 1), min(int(gate.imag + radius) + 1, columns - 1)
+        ):
+            centre = complex(i + 0.5, j + 0.5)
+            if abs(centre - gate) < radius and math.isfinite(costs[i, j]):
+                lengths[i, j] = abs(centre - goal)
                 _wake_neighbours(costs, queue, queued, ends, i, j)
 
 

@@ -17,7 +17,8 @@ from surefoot.signals import Footstep, GaitStatus, Phase, Side, TerrainMap
 
 _AHEAD = 3  # steps that are handed on, before the one that closes the stance
 # Nodes in a row that may bring no progress: on the move, standing, and before giving a way up.
-_PATIENCE = 60, 150, 500
+_MOVING, _STANDING, _LAST_TRY = 60, 150, 500
+_ASTRIDE = 0.6  # share of the highest stair, across which a robot can stand
 _NOTICE = 0.3  # [usual steps] before a landing, by which balance must know of the next step
 _LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
 _DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and to each side
@@ -42,7 +43,7 @@ class Journey:
         self.search: Search | None = None
         self._plan: list[tuple[Side, Pose]] = []  # from the step after the `_count`th on
         self._count, self._settled = 0, 0  # of those, so many precede the search's
-        self._stuck_since, self._from_stand = math.inf, False
+        self._stuck_since, self._from_stand, self._patience = math.inf, False, _STANDING
         self._dead_ends: list[complex] = []
         overview.unbar()
 
@@ -74,7 +75,11 @@ class Journey:
             return ()
         if found := self.search and self.search.placements:
             self._plan = self._plan[: self._settled] + found
-        self._plan, self.search = self._plan[status.step_count - self._count :], None
+        taken = status.step_count - self._count
+        on_course = not taken or (
+            len(self._plan) >= taken and self._plan[taken - 1][0] is status.step.side
+        )  # or else other steps were taken, to catch a push
+        self._plan, self.search = self._plan[taken:] if on_course else [], None
         steps = self._checked(status, Steps(self._robot, self._config, terrain))
         if steps:
             self._stuck_since = math.inf
@@ -85,25 +90,32 @@ class Journey:
         return steps
 
     def _checked(self, status: GaitStatus, on_map: Steps) -> tuple[Footstep, ...]:
-        feet, steps = status.feet, []
+        """Return the next steps that still fit, up to where the robot can stand."""
+        stances, steps = [status.feet], list[Footstep]()
         for side, pose in self._plan[:_AHEAD]:
             play = 0 if pose.xy == self._stance[side].xy else 2
-            if not (step := on_map.careful(feet, side, pose, play)):
+            if not (step := on_map.careful(stances[-1], side, pose, play)):
+                self._plan = self._plan[: len(steps)]
                 break
             steps.append(step)
-            feet = with_foot(feet, side, step.pose)
-        self._plan = self._plan[: len(steps) if len(steps) < _AHEAD else None]
-        last = steps[-1] if steps else status.step
-        if steps or status.phase is not Phase.STAND:
-            steps += on_map.closing(feet, last.side.other)
-        return tuple(steps)
+            stances.append(with_foot(stances[-1], side, step.pose))
+        while steps:
+            (left, right), last = stances.pop(), steps[-1]
+            closing = on_map.closing((left, right), last.side.other)
+            if closing or abs(left.z - right.z) < _ASTRIDE * on_map.ground.max_rise:
+                return (*steps, *closing)
+            steps.pop()
+            self._plan = self._plan[: len(steps)]
+        if status.phase is Phase.STAND:
+            return ()
+        return tuple(on_map.closing(status.feet, status.step.side.other))
 
     def _begin(self, status: GaitStatus, terrain: TerrainMap, steps: tuple[Footstep, ...]) -> None:
         feet, self._from_stand = status.feet, status.phase is Phase.STAND
-        first, self._patience = [status.step.side.other], _PATIENCE[0]
+        first, self._patience = [status.step.side.other], _MOVING
         if self._from_stand:
             first = list(Side)
-            self._patience = _PATIENCE[1 + (status.time > self._stuck_since + _LOOKING)]
+            self._patience = _LAST_TRY if status.time > self._stuck_since + _LOOKING else _STANDING
         elif steps:
             feet, first = with_foot(feet, steps[0].side, steps[0].pose), [steps[0].side.other]
         self._plan = (self._plan or [(steps[0].side, steps[0].pose)]) if steps else []
@@ -122,7 +134,7 @@ class Journey:
     def _be_stuck(self, status: GaitStatus, terrain: TerrainMap) -> None:
         """Look again. Then bar this way, more widely each time, or give up if there is no other."""
         self._stuck_since, here = min(self._stuck_since, status.time), midpoint(status.feet)
-        if self._guide and self._patience == _PATIENCE[-1]:
+        if self._guide and self._patience == _LAST_TRY:
             leg, xy = self._robot.leg_length, complex(here.xy)
             nearby = sum(abs(end - xy) < _VICINITY * leg for end in self._dead_ends)
             if self._guide.straight or nearby == _MOST_DEAD_ENDS:

@@ -18,9 +18,9 @@ def obstacle(on_map: Steps, overview: Overview, here: Pose, goal: complex) -> st
     way = np.arange(0, min(distance + sole, _LOOK * sole), ground.resolution)
     points = (here.xy + (goal - here.xy) / (distance or 1) * way).tolist()
     heights = np.array([height_at(ground, point, Mark.VAGUE.value) for point in points])
-    span, level, index = round(sole / ground.resolution), here.z, 0
+    span, level, index = max(round(sole / ground.resolution), 2), here.z, 0
     while index < len(points):
-        if overview.is_wall(points[index]):
+        if overview.to_wall(points[index]) < overview.cell:
             return f"the occupancy grid has a wall {_at(points[index])}"
         if heights[index] >= level - ground.max_rise:
             trouble = _too_much(heights[index : index + 2 * span], span, level, ground)

@@ -13,7 +13,7 @@ from surefoot.errors import InputError
 from surefoot.model.bulk import bulk
 from surefoot.model.robot import Robot
 from surefoot.poses import heading
-from surefoot.signals import Array, Heights, Mark, Marks, TerrainMap, Walls
+from surefoot.signals import Array, Heights, Mark, Marks, Points, TerrainMap, Walls
 
 MEMORY = 400  # [cells] around the robot, beyond which all is forgotten
 MAX_CELLS, _MOST_WALL = 25_000_000, 2_000_000  # of an occupancy grid
@@ -41,7 +41,9 @@ class Overview:
         widest = config.terrain.max_stride * robot.leg_length - 2 * robot.sole_corner.real
         self._gap = max(math.ceil(widest / self.cell), 1)  # a narrower hole may be stepped over
         self._first, self._layers = np.zeros(2, int), np.full((6, 0, 0), np.nan, np.float32)
-        self._walls = np.zeros(0, complex)
+        self._walls: Points = np.zeros(0, complex)
+        self._outline: Array | Points = self._walls
+        self._occupied: NDArray[np.bool_] | None = None
         self._walls_drawn = True
 
     @property
@@ -51,8 +53,9 @@ class Overview:
     def costs(self) -> Array:
         return np.fmax.reduce(self._layers[_SEEN_COST:], initial=OPEN).astype(float)
 
-    def is_wall(self, point: complex) -> bool:
-        return bool(len(self._walls) and abs(self._walls - point).min() < self.cell)
+    def to_wall(self, point: complex) -> float:
+        """Return the distance to the nearest wall of the occupancy grid, to within a cell."""
+        return float(abs(self._walls - point).min(initial=math.inf))
 
     def set_walls(self, walls: Walls) -> None:
         """Replace the walls of an occupancy grid. One that is unsound changes nothing."""
@@ -61,15 +64,9 @@ class Overview:
             raise InputError(
                 f"should have a finite origin, and up to {MAX_CELLS:,} cells of 0.005 to 1 m"
             )
-        parts = math.ceil(1.5 * walls.resolution / self.cell)  # so that no coarse cell is missed
-        outline = walls.occupied & ~ndimage.binary_erosion(walls.occupied)
-        if np.count_nonzero(outline) * parts**2 > _MOST_WALL:
-            raise InputError(
-                f"its walls should have an outline of up to {_MOST_WALL // parts**2:,} cells"
-            )
-        within = (np.indices((parts, parts)).reshape(2, -1).T + 0.5) / parts @ (1, 1j)
-        points = walls.resolution * ((np.argwhere(outline) @ (1, 1j))[:, None] + within).ravel()
-        points = walls.origin.xy + heading(walls.origin.yaw) * points
+        if walls.occupied is not self._occupied:  # the same grid comes anew whenever it moves
+            self._outline, self._occupied = _outline(walls, self.cell), walls.occupied
+        points = walls.origin.xy + heading(walls.origin.yaw) * self._outline
         cells = np.unique(self._indices(points) @ (1, 1j))
         self._walls, self._walls_drawn = self.cell * (cells + 0.5 + 0.5j), False
 
@@ -88,8 +85,7 @@ class Overview:
         self._cover(np.r_[terrain.origin, far, goal, self._walls], (low + high) // 2)
         yield
         if not self._walls_drawn:
-            self._draw_walls()
-            yield
+            yield from self._draw_walls()
         window = self._layers[_between(np.maximum(low - self._first, 0), high + 1 - self._first)]
         offset = (terrain.origin - self.cell * complex(*np.maximum(low, self._first))) / self.cell
         pooled = _pool(
@@ -112,15 +108,17 @@ class Overview:
         inner = 2 * (slice(_RIM, -_RIM),)
         window[_SEEN_COST][inner] = _costs(barred, tight)[inner]
 
-    def _drawn(self, points: Array) -> NDArray[np.bool_]:
+    def _drawn(self, points: Array | Points) -> NDArray[np.bool_]:
         cells, drawn = self._indices(points) - self._first, np.zeros(self._layers.shape[1:], bool)
         drawn[tuple(cells[((cells >= 0) & (cells < drawn.shape)).all(axis=1)].T)] = True
         return drawn
 
-    def _draw_walls(self) -> None:
-        barred = self._drawn(self._walls)
+    def _draw_walls(self) -> Iterator[None]:
+        walls, barred = self._walls, self._drawn(self._walls)
         tight = ndimage.binary_dilation(barred, _disc(self._radius))
-        self._layers[_WALL_COST], self._walls_drawn = _costs(barred, tight), True
+        yield
+        self._layers[_WALL_COST], self._walls_drawn = _costs(barred, tight), walls is self._walls
+        yield
 
     def _cover(self, points: Array, centre: Array) -> None:
         """Grow to hold these points, as far as the memory reaches from the centre."""
@@ -140,8 +138,18 @@ class Overview:
         if (kept[1] > kept[0]).all():
             self._layers[_between(*kept - low)] = old[_between(*kept - had[0])]
 
-    def _indices(self, points: Array) -> Array:
+    def _indices(self, points: Array | Points) -> Array:
         return np.floor(np.c_[points.real, points.imag] / self.cell).astype(int)
+
+
+def _outline(walls: Walls, cell: float) -> Array:
+    """Return points on the walls' faces, in the grid's frame, so close that no cell is missed."""
+    parts = math.ceil(1.5 * walls.resolution / cell)
+    faces = walls.occupied & ~ndimage.binary_erosion(walls.occupied)
+    if np.count_nonzero(faces) > (most := _MOST_WALL // parts**2):
+        raise InputError(f"its walls should have an outline of up to {most:,} cells")
+    within = (np.indices((parts, parts)).reshape(2, -1).T + 0.5) / parts @ (1, 1j)
+    return walls.resolution * ((np.argwhere(faces) @ (1, 1j))[:, None] + within).ravel()
 
 
 def _between(low: Array, high: Array) -> tuple[slice, ...]:

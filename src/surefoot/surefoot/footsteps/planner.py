@@ -26,7 +26,7 @@ _CAREFUL = 0.5  # share of the top speeds to a goal, on ground that is felt to b
 _SLICES = 1  # of a search, in each tick
 # On a map, the care and the horizon of plans to try until one fits.
 _BRAKING = (0.0, 0), (1.0, 0)
-_ATTEMPTS = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1), *_BRAKING
+_GOING = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1)
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
@@ -160,19 +160,22 @@ class FootstepPlanner:
 
     def _on_map(self, lookout: Lookout, status: GaitStatus) -> tuple[Footstep, ...] | None:
         """Return steps that keep to the map. With None, the last plan's way to a stop holds."""
+        if lookout.may_catch_blind(status):
+            return self._roll_out(status, 0.0, 0)
         if (terrain := lookout.terrain(status, self._ordered)) is None:
             return None
-        slow = not status.step.velocity.any() or status.phase is Phase.STAND
+        standing = status.phase is Phase.STAND and not status.stumbling
+        slow = standing or not status.step.velocity.any()
         if self._journey and slow and not status.stumbling:
             return self._journey.steps(status, terrain)
-        for care, horizon in _BRAKING if self._journey else _ATTEMPTS:
-            steps = lookout.place(status, self._roll_out(status, care, horizon))
-            if steps is not None:
-                if self._route and horizon == 0 and status.phase is Phase.STAND:
-                    break
+        attempts = () if self._journey else _GOING
+        for care, horizon in attempts + (() if standing else _BRAKING):
+            if (steps := lookout.place(status, self._roll_out(status, care, horizon))) is not None:
                 return steps
-        if self._route and status.phase is Phase.STAND:
+        if standing and self._route:
             raise UnreachableError(f"footstep {self._route.taken}: no foothold is mapped there")
+        if standing and self._velocity is not None:
+            lookout.stay_blocked(status, complex(*self._velocity[:2]))
         return () if slow else None
 
     @property

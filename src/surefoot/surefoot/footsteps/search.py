@@ -16,7 +16,7 @@ import numpy as np
 
 from surefoot.compiled import compiled
 from surefoot.footsteps.footholds import Foot, Ground, fit
-from surefoot.footsteps.guide import Guide, way
+from surefoot.footsteps.guide import Guide, is_barred, way
 from surefoot.footsteps.overview import TIGHT
 from surefoot.footsteps.steps import Legs, Steps, attempt, candidates, plain, rate
 from surefoot.poses import Feet, Pose
@@ -155,6 +155,8 @@ def _expand(
         remaining, cell = _remaining(legs, guide, foot, sign, goal)
         if math.isinf(remaining) or (cell >= TIGHT and cell > hemmed):
             continue
+        if is_barred(guide, _body(legs, stance, -sign), _body(legs, foot, sign)):
+            continue
         xy, z, yaw, slope = foot
         key = xy.real // place, xy.imag // place, np.rint(yaw / _SAME_YAW)
         values = (
@@ -179,13 +181,18 @@ def _remaining(
     legs: Legs, guide: Guide, foot: Foot, sign: float, goal: Foot
 ) -> tuple[float, float]:
     """Return the usual steps from a foot to the goal, and the cost of the cell under the body."""
-    body = foot[0] - 0.5j * sign * legs.width * complex(math.cos(foot[2]), math.sin(foot[2]))
+    body = _body(legs, foot, sign)
     length, bearing, cell = way(guide, body)
     strides, direct = length / legs.stride, cmath.phase(guide.goal - body)
     far = min(max((strides - _FACING[0]) / (_FACING[1] - _FACING[0]), 0.0), 1.0)
     turns = far * (_angle(bearing - foot[2]) + _angle(goal[2] - direct))
     turns += (1 - far) * _angle(goal[2] - foot[2])
     return strides + 2 * turns / legs.turn + 2 * _STANCE, cell
+
+
+@compiled
+def _body(legs: Legs, foot: Foot, sign: float) -> complex:
+    return foot[0] - 0.5j * sign * legs.width * complex(math.cos(foot[2]), math.sin(foot[2]))
 
 
 @compiled

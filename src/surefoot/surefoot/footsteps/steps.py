@@ -16,7 +16,9 @@ from surefoot.poses import Feet, Pose, Room, compose, relative
 from surefoot.signals import Array, Footstep, Side, TerrainMap
 
 _NARROWER = 0.8  # share of the gait's width, since slow steps bring the CoM over each foot
-_REACH_BACK, _REACH_ASIDE, _REACH_UP = 0.25, 0.3, 0.45  # [leg lengths] the other half-axes
+# Half-axes of the ellipsoid that a step stays in. That ahead is the longest stride.
+_REACH_BACK, _REACH_ASIDE = 0.25, 0.3  # [leg lengths]
+_REACH_UP = 1.4  # [highest stairs]
 _ASIDE_CELLS = 4
 _TOE_IN = 0.12  # [rad]
 _LEISURE = 3.0  # how much more slowly a foot rises and descends at an edge than it travels
@@ -72,7 +74,7 @@ class Steps:
             ahead=limits.max_stride * leg,
             behind=_REACH_BACK * leg,
             aside=_REACH_ASIDE * leg,
-            up=max(_REACH_UP, 1.5 * limits.max_rise) * leg,
+            up=_REACH_UP * limits.max_rise * leg,
         )
         self._room_cells = round(_ROOM * leg / terrain.resolution)
 

@@ -41,7 +41,7 @@ class Drive:
     ) -> None:
         scenario = Scenario(scene=scene, seed=seed, settings=dict(settings))
         self.robot, self.config = robot, run_config(robot, scenario.all_settings, "trial")
-        self.scene = scene_of(scenario, self.config)
+        self.scene = scene_of(robot, scenario, self.config)
         self.controller = Controller(robot, config=self.config.controller_settings)
         self.sim = simulator(robot, self.config, self.scene, seed)
         self.truth = self.sim.truth()

@@ -39,10 +39,12 @@ def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunCon
     return config
 
 
-def scene_of(scenario: Scenario, config: RunConfig, source: str = "scenario") -> Scene:
+def scene_of(
+    robot: Robot, scenario: Scenario, config: RunConfig, source: str = "scenario"
+) -> Scene:
     if isinstance(scenario.scene, str):
         return built_in_scene(scenario.scene, config.scene, scenario.seed)
-    return own_scene(scenario.scene, source)
+    return own_scene(scenario.scene, robot.stance_width, source)
 
 
 def simulator(

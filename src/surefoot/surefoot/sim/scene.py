@@ -7,13 +7,16 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from PIL import Image
 from pydantic import Field
+from scipy.ndimage import map_coordinates
 
 from surefoot.errors import InputError
+from surefoot.poses import heading
 from surefoot.schema import Schema
 from surefoot.signals import Array
 
 MAX_PIECES = 2000  # of each kind
 MAX_IMAGES, MAX_PIXELS = 16, 4_200_000
+_AT_START = 0.01  # [m] by which the ground may miss the soles
 _WHITE = {"I;16": 65535, "I;16B": 65535, "I": 65535, "F": 1}  # by Pillow's mode; others are 8-bit
 
 Place = Annotated[float, Field(ge=-1000, le=1000)]
@@ -69,7 +72,7 @@ class Scene(NamedTuple):
 FLAT = Scene()
 
 
-def own_scene(given: SceneFile, source: str) -> Scene:
+def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
     tops = {f"boxes.{i}": box.height for i, box in enumerate(given.boxes)}
     tops |= {f"ramps.{i}": max(ramp.heights) for i, ramp in enumerate(given.ramps)}
     tops |= {f"images.{i}": max(image.heights) for i, image in enumerate(given.images)}
@@ -83,7 +86,30 @@ def own_scene(given: SceneFile, source: str) -> Scene:
         Relief(image, np.interp(_shades(Path(image.file), source), (0, 1), image.heights))
         for image in given.images
     ]
-    return Scene(given.floor, (*given.boxes, *given.ramps, *reliefs))
+    scene = Scene(given.floor, (*given.boxes, *given.ramps, *reliefs))
+    for foot in (0.5j * stance_width, -0.5j * stance_width):
+        ground = max([scene.floor, *(_top(solid, foot) for solid in scene.solids)])
+        if abs(ground) > _AT_START:
+            raise InputError(
+                f"{source}: scene: the robot starts at the origin, on ground at a height of 0, "
+                f"but there it is at {ground:.3g} m; move the scene"
+            )
+    return scene
+
+
+def _top(solid: Box | Ramp | Relief, point: complex) -> float:
+    piece = solid.piece if isinstance(solid, Relief) else solid
+    local = (point - complex(*piece.center)) / heading(piece.yaw)
+    shares = np.array([local.real, local.imag]) / piece.size + 0.5
+    if shares.min() < 0 or shares.max() > 1:
+        return -np.inf
+    if isinstance(solid, Box):
+        return solid.height
+    if isinstance(solid, Ramp):
+        return float(np.interp(shares[0], (0, 1), solid.heights))
+    return map_coordinates(
+        solid.heights, np.c_[shares * np.subtract(solid.heights.shape, 1)], order=1
+    )[0]
 
 
 def _shades(path: Path, source: str) -> Array:

@@ -5,6 +5,7 @@ from collections import deque
 
 from sensor_msgs.msg import PointCloud2
 
+from surefoot.errors import InputError
 from surefoot.messages import decode
 from surefoot.safety.check import SignalCheck
 from surefoot.signals import Cloud, SafetyStatus, State, TerrainMap
@@ -30,7 +31,7 @@ class TerrainMapperNode(SignalNode):
 
     def connect(self) -> None:
         self._mapper.forget()
-        self._waiting: deque[Cloud] = deque(maxlen=_WAITING)
+        self._waiting: deque[Cloud] = deque()
         self._balancing, self._maps = True, Throttle(_MAP_PERIOD)
         self._send_map, self._fuse = self.sender(TerrainMap), self.guarded("points", self._update)
         self.transforms.listen(self, moving=False)
@@ -55,6 +56,9 @@ class TerrainMapperNode(SignalNode):
         if not self._balancing or self._mapper.time == -math.inf:
             return
         cloud = from_point_cloud(message, MAX_POINTS)
+        if len(self._waiting) == _WAITING:
+            lead = cloud.time - self._mapper.time
+            raise InputError(f"time: is {lead:.2f} s ahead of the robot's; do they share a clock?")
         if mount := self.transforms.climb(cloud.link, self.robot.urdf.links):
             link, T = mount
             if link != cloud.link:

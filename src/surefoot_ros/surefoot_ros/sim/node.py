@@ -71,7 +71,8 @@ class SimNode(SignalNode):
     def prepare(self) -> None:
         config = self.config
         sim = config.sim.model_copy(update={"delay": max(config.sim.delay - self.lag, 0)})
-        config, self.scene = config.model_copy(update={"sim": sim}), scene_of(self.scenario, config)
+        config = config.model_copy(update={"sim": sim})
+        self.scene = scene_of(self.robot, self.scenario, config)
         self.sim = simulator(self.robot, config, self.scene, self.scenario.seed, self.view)
         self.begin()
 

@@ -1,0 +1,158 @@
+"""The footstep search on exact maps, judged by plane geometry."""
+
+import itertools
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plans import standing, status_of
+from surefoot.bench.maze import surveyed
+from surefoot.footsteps.guide import find_guide, way
+from surefoot.footsteps.journey import Journey
+from surefoot.footsteps.obstacles import obstacle
+from surefoot.footsteps.overview import Overview
+from surefoot.footsteps.route import UnreachableError
+from surefoot.footsteps.steps import Steps
+from surefoot.poses import Pose, heading, midpoint, relative, with_foot
+from surefoot.signals import Mark, Walls
+from surefoot.sim.scene import Box, Scene
+
+GOAL = Pose(3 + 0j)
+
+
+def box(x, length, height, y=0.0, width=2.0):
+    return Box(center=(x, y), size=(length, width), height=height)
+
+
+def mapped(robot, config, *boxes, floor=0.0):
+    return surveyed(robot, config, Scene(floor, boxes or (box(0, 1, floor),), (3, 0, 0)))
+
+
+def footprint(robot, pose):
+    half = robot.sole_corner
+    corners = pose.xy + heading(pose.yaw) * np.array([half, -half.conjugate(), -half])
+    corners = np.r_[corners, corners[0] + corners[2] - corners[1]]
+    return shapely.Polygon(np.c_[corners.real, corners.imag])
+
+
+def outline(piece):
+    centre, half = np.array(piece.center), np.array(piece.size) / 2
+    return shapely.box(*(centre - half), *(centre + half))
+
+
+def travel(robot, config, maps, walls=None):
+    """Take each plan's first step exactly, with the next of the maps, and return all steps."""
+    overview, status, steps = Overview(robot, config), standing(robot), []
+    if walls:
+        overview.set_walls(walls)
+    journey = Journey(robot, config, overview, GOAL)
+    for time, terrain in zip(range(120), maps, strict=False):
+        if planned := journey.steps(replace(status, time=time), terrain):
+            steps.append(step := planned[0])
+            status = status_of(with_foot(status.feet, step.side, step.pose), step, len(steps))
+        elif abs(midpoint(status.feet).xy - GOAL.xy) < 0.01:
+            return steps
+        else:
+            status = status_of(status.feet, None, len(steps))
+        journey.think(200)
+    raise AssertionError("it neither arrives nor gives up")
+
+
+def plan(robot, config, terrain, walls=None):
+    return travel(robot, config, itertools.repeat(terrain), walls)
+
+
+def test_the_guide_measures_the_way_round_a_wall(robot, config):
+    overview = Overview(robot, config)
+    list(overview.absorb(mapped(robot, config, box(1.5, 0.1, 1)), GOAL.xy))
+    finding = find_guide(overview, 0j, GOAL.xy)
+    with pytest.raises(StopIteration) as done:
+        [next(finding) for _ in range(100)]
+    guide = done.value.value
+    assert way(guide, 4 + 1j)[:2] == pytest.approx((np.sqrt(2), -0.75 * np.pi), abs=0.1)
+    assert 2 * np.hypot(1.5, 1.35) < way(guide, 0j)[0] < 2 * np.hypot(1.5, 1.9)
+
+
+@settings(max_examples=8)
+@given(st.lists(st.tuples(*[st.floats(0, 1)] * 4), min_size=1, max_size=4))
+def test_every_foot_lies_whole_on_one_level_and_within_reach(robot, config, draws):
+    boxes = [
+        box(1 + x, 0.05 + 0.6 * size, 0.04 + 0.4 * top**2, y - 0.5, 0.3 + size)
+        for x, y, size, top in draws
+    ]
+    steps = plan(robot, config, mapped(robot, config, *boxes))
+    for step in steps:
+        sole = footprint(robot, step.pose)
+        inner = sole.buffer(-config.terrain.resolution)
+        level = max((b.height for b in boxes if outline(b).intersects(inner)), default=0.0)
+        assert step.pose.z == pytest.approx(level, abs=2 * config.terrain.roughness)
+        under = [outline(b) for b in boxes if b.height > level - 2 * config.terrain.roughness]
+        assert not level or shapely.union_all(under).contains(inner)
+    for before, after in itertools.pairwise(steps):
+        if before.side is not after.side:
+            xy, rise, _, _ = relative(before.pose, after.pose)
+            assert abs(xy.real) <= config.terrain.max_stride * robot.leg_length
+            assert abs(rise) <= config.terrain.max_rise * robot.leg_length
+            assert not footprint(robot, before.pose).intersects(footprint(robot, after.pose))
+
+
+def test_it_steps_over_what_is_low_and_goes_round_what_is_not(robot, config):
+    over = plan(robot, config, mapped(robot, config, box(1.5, 0.05, 0.15)))
+    assert max(abs(step.pose.xy.imag) for step in over) < 0.4
+    assert [step.edges for step in over if any(step.edges)] == [pytest.approx((0.15, 0.15))] * 2
+    around = plan(robot, config, mapped(robot, config, wall := box(1.5, 0.05, 0.8)))
+    assert min(outline(wall).distance(footprint(robot, step.pose)) for step in around) > 0.15
+
+
+@pytest.mark.parametrize("mark", [Mark.UNSEEN, Mark.VAGUE])
+def test_it_never_steps_on_ground_that_it_is_not_sure_of(robot, config, mark):
+    terrain = mapped(robot, config)
+    low, high = (round((x - terrain.origin.real) / terrain.resolution) for x in (1.4, 1.6))
+    terrain.marks[low:high] = mark
+    strip = shapely.box(1.4, -9, 1.6, 9).buffer(-terrain.resolution)
+    assert not any(footprint(robot, s.pose).intersects(strip) for s in plan(robot, config, terrain))
+    terrain.marks[low : high + 30] = mark
+    with pytest.raises(UnreachableError, match="no ground can be seen"):
+        plan(robot, config, terrain)
+
+
+def test_the_walls_of_an_occupancy_grid_count(robot, config):
+    occupied = np.zeros((60, 40), bool)
+    occupied[:40, 19:21] = True  # turned by 90°, it lies across the way from y = -1 to 1
+    walls = Walls(Pose(2.5 - 1j, 0.0, np.pi / 2), 0.05, occupied)
+    steps = plan(robot, config, mapped(robot, config), walls)
+    wall = shapely.box(1.45, -1, 1.55, 1)
+    assert min(wall.distance(footprint(robot, step.pose)) for step in steps) > 0.15
+
+
+@pytest.mark.parametrize("plans", range(1, 5))
+def test_a_step_fits_the_newest_map_though_an_older_one_was_searched(robot, config, plans):
+    level, new = mapped(robot, config), box(0.45 + 0.25 * plans, 0.3, 0.5, width=0.8)
+    maps = itertools.chain([level] * plans, itertools.repeat(mapped(robot, config, new)))
+    assert not any(
+        footprint(robot, s.pose).intersects(outline(new)) for s in travel(robot, config, maps)
+    )
+
+
+@pytest.mark.parametrize(
+    ("boxes", "expected"),
+    [
+        ([box(1, 1, 0.3)], r"a rise of 0.30 m at \(0.\d\d, 0.00\) is too high"),
+        ([], r"a drop of 0.50 m at \(0.5\d, 0.00\)"),
+        ([box(1.5, 1, 0)], r"a gap of 0.4\d m at \(0.5\d, 0.00\) is too wide"),
+        ([box(0.75, 0.3, 0), box(1.4, 1, 0.4)], "a rise of 0.40 m"),  # after a gap that is no bar
+    ],
+)
+def test_the_reason_names_what_is_in_the_way(robot, config, boxes, expected):
+    on_map = Steps(robot, config, mapped(robot, config, box(0, 1, 0), *boxes, floor=-0.5))
+    assert re.search(expected, obstacle(on_map, Overview(robot, config), Pose(), GOAL.xy))
+
+
+def test_a_goal_within_a_wall_is_refused(robot, config):
+    with pytest.raises(UnreachableError, match=r"a rise of 1\.00 m"):
+        plan(robot, config, mapped(robot, config, box(3, 1, 1)))

@@ -1,0 +1,92 @@
+"""Walking over terrain in closed loop, from a goal alone."""
+
+import numpy as np
+import pytest
+
+from command import walk
+from surefoot.bench.subject import Subject
+from surefoot.bench.terrain import cross
+from surefoot.log.reader import read_log
+from surefoot.porting.drive import Drive
+from surefoot.poses import midpoint
+from surefoot.sim.scene import Box, Ramp, SceneFile
+from trial import ROBOTS, load
+
+LARGE = {"stairs": 0.185, "slope": 20, "hurdle": 0.15, "blind-rough": 0.025}
+SMALL = {"stairs": 0.15, "slope": 15, "hurdle": 0.1, "blind-rough": 0.02}
+ALIKE = {"stones": 0.1, "blind-slope": 8}
+TARGETS = {"reference": LARGE | ALIKE, "talos": LARGE | ALIKE, "g1": SMALL | ALIKE}
+LEDGE = SceneFile(floor=-1, boxes=(Box(center=(0, 0), size=(2.4, 4), height=0),))
+
+
+def reaches(drive, *goal, within):
+    drive.controller.go_to(*goal)
+    drive.run(within, until=lambda: drive.controller.arrived or drive.controller.refusal)
+    return (
+        drive.controller.arrived and abs(midpoint(drive.truth.feet).xy - complex(*goal[:2])) < 0.1
+    )
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_it_climbs_two_stairs_and_comes_down_at_the_right_height(name):
+    rise = TARGETS[name]["stairs"]
+    stairs = [Box(center=(1.2, 0), size=(1.2 - 0.6 * i, 6), height=rise * (i + 1)) for i in (0, 1)]
+    drive, heights = Drive(load(name), {}, 0, SceneFile(boxes=tuple(stairs))), []
+    drive.watch = lambda *_: heights.append(min(foot.z for foot in drive.truth.feet))
+    assert reaches(drive, 2.2, 0, 0, within=40)
+    assert max(heights) > 2 * rise - 0.01
+    assert midpoint(drive.state.feet).z == pytest.approx(0, abs=0.01)
+    assert not drive.truth.leg_contacts
+
+
+def test_blind_it_feels_a_slope_and_lays_its_soles_on_it(robot):
+    ramp = Ramp(center=(1.8, 0), size=(3, 4), heights=(0, 3 * np.tan(np.radians(8))))
+    drive = Drive(robot, {"terrain.use_map": False}, 0, SceneFile(ramps=(ramp,)))
+    assert reaches(drive, 1.4, 0, 0, within=20)
+    slopes = [np.degrees(np.arctan(foot.slope.real)) for foot in drive.state.feet]
+    assert slopes == pytest.approx([8, 8], abs=1)
+
+
+def test_ordered_to_walk_off_a_ledge_it_stops_before_it(robot):
+    drive = Drive(robot, {}, 0, LEDGE)
+    drive.controller.walk(0.5, 0, 0)
+    drive.run(7)
+    toe = max(foot.xy.real for foot in drive.truth.feet) + robot.sole_corner.real
+    assert 0.7 < toe < 1.2
+
+
+def test_when_the_clouds_stop_it_stands_and_says_why(robot):
+    drive = Drive(robot, {"terrain.use_map": True}, 0)
+    drive.controller.go_to(20, 0, 0)
+    drive.run(2.5)
+    drive.sim.look = lambda: None
+    assert drive.run(7, until=lambda: drive.controller.refusal)
+    assert "no map is coming" in drive.controller.refusal
+    assert drive.controller.mode == "standing"
+
+
+def test_a_stair_too_high_is_refused_and_the_report_shows_the_map(tmp_path):
+    (tmp_path / "pen.yaml").write_text(
+        "scene: {boxes: [{center: [1.3, 0], size: [1.2, 1.2], height: 0.3}]}\n"
+        "orders: [{goal: [1.3, 0, 0]}]"
+    )
+    status, summary, _ = walk(tmp_path, "--scenario", tmp_path / "pen.yaml")
+    assert (status, summary["fell"], summary["arrived"], summary["bumps"]) == (1, False, False, 0)
+    assert "a rise of 0.30 m" in summary["refusal"]
+    assert np.nanmax(read_log(tmp_path / "log.mcap").maps[-1].heights) > 0.29
+    assert "Terrain" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("obstacle", LARGE | ALIKE)
+@pytest.mark.parametrize("name", ROBOTS)
+def test_nine_of_ten_seeds_cross(name, obstacle):
+    runs = [cross(Subject(name), obstacle, TARGETS[name][obstacle], seed) for seed in range(10)]
+    assert sum(run.outcome == "arrived" for run in runs) >= 9
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("scene", ["maze", "course"])
+def test_the_long_scenes_are_completed(each_robot, scene):
+    drive = Drive(each_robot, {}, 0, scene)
+    assert reaches(drive, *drive.scene.goal, within=240)
