@@ -54,7 +54,7 @@ def complaint(capfd, tmp_path, monkeypatch):
         ("--duration -1", "duration: should be greater than"),
         ("--seed -1", "seed: should be greater than"),
         ("--push 1 99 0", "--push: velocity.0: should be less than"),
-        ("--scene moon", "should be 'flat'"),
+        ("--scene moon", "choose from flat, slope"),
         ("--set gait.steptime=1", 'did you mean "gait.step_time"?'),
         ("--set gait.step_time=9", "gait.step_time: should be less than or equal to 2"),
         ("--set gait.step_time=nan", "gait.step_time: should be a finite number"),

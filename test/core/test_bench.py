@@ -12,7 +12,7 @@ import numpy as np
 import pinocchio as pin
 import pytest
 
-from surefoot.bench import push, speed
+from surefoot.bench import push, speed, terrain
 from surefoot.bench.angles import leg_angles, read_angles
 from surefoot.bench.peer_problem import plain_urdf
 from surefoot.bench.subject import Subject
@@ -54,6 +54,10 @@ def bench(capsys, monkeypatch, tmp_path):
         ("speed reference --out /dev/null/plots", "--out: /dev/null/plots"),
         ("push reference --directions --no-standing", "name at least one"),
         ("push reference --jobs 1 --scheduler tcp://127.0.0.1:1", "not allowed with"),
+        ("terrain reference --obstacles stair", 'did you mean "stairs"'),
+        ("terrain reference --obstacles stairs=high", "should be a number"),
+        ("terrain reference --obstacles stairs=18", "stairs: scene.rise"),
+        ("terrain reference --obstacles --no-maze", "name at least one"),
         ("tick --no-pears", 'did you mean "--no-peers"'),
     ],
 )
@@ -264,3 +268,22 @@ def test_the_peers_solve_the_same_problem(bench):
         assert peer["torque_gap"] < 0.15
     faster = min(peer["median_us"] for peer in peers)
     assert result["tick_to_peer"] == result["timings"]["tick"]["median_us"] / faster
+
+
+def test_terrain_tells_a_fall_from_a_crossing_and_plans_through_the_mazes(bench, monkeypatch):
+    monkeypatch.setattr("surefoot.cli.terrain.MAZES", [(4, 2)])
+    found = bench("terrain reference --obstacles hurdle=0.1 blind-slope=50 --seeds 1 --json")
+    result = found["robots"]["reference"]
+    outcomes = {name: each["runs"][0]["outcome"] for name, each in result["obstacles"].items()}
+    assert outcomes == {"hurdle": "arrived", "blind-slope": "fell"}
+    assert result["first_plans"][0]["complete"]
+    assert Path(found["plot"]).stat().st_size
+
+
+def test_a_limit_is_the_largest_size_that_every_seed_crosses(monkeypatch):
+    def cross(subject, name, size, seed):
+        outcome = "arrived" if size < 0.185 - 0.02 * seed else "refused"
+        return terrain.Crossing(size, seed, outcome, 1.0, 0.0, 0.0, 0)
+
+    monkeypatch.setattr(terrain, "cross", cross)
+    assert terrain.limit(terrain.seek_limit(None, "stairs", range(2))) == (0.16, "refused")

@@ -45,7 +45,9 @@ def test_the_summary_tells_the_walk(stroll):
     assert 0 < summary["tick_us_median"] < summary["tick_us_p99"]
 
     truths = [truth for _, truth in messages(out, "/ground_truth")]
-    assert summary["final_pose"] == pytest.approx(np.reshape(truths[-1].feet, (2, 4)).mean(axis=0))
+    assert summary["final_pose"] == pytest.approx(
+        np.reshape(truths[-1].feet, (2, 6))[:, :4].mean(0)
+    )
     joints = [(s.joint_torques, s.joint_velocities) for _, s in messages(out, "/sensors")]
     work = 0.002 * abs(np.prod(joints, axis=1)).sum()
     distance = np.linalg.norm(np.diff([t.com[:2] for t in truths[::92]], axis=0), axis=1).sum()

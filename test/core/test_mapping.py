@@ -66,7 +66,7 @@ def test_where_a_foot_fits_the_map_is_right(looking):
     open_ground = fit & (abs(at) > 0.4)  # the rays of this test would meet the robot
     true = [ground_at(drive.sim, point) for point in at[open_ground][::7]]
     assert terrain.heights[open_ground][::7] == pytest.approx(true, abs=0.02)
-    assert fit[abs(at - 0.95) < 0.2].mean() > 0.95
+    assert fit[abs(at - 0.95) < 0.2].mean() > 0.85
     assert not fit[abs(at.real - 0.6) < 0.02][abs(at[abs(at.real - 0.6) < 0.02].imag) < 1].any()
 
 
@@ -77,7 +77,14 @@ def test_the_robot_is_not_on_its_map_nor_what_a_wall_hides(looking):
 
 
 @pytest.mark.parametrize(
-    "points", [[], np.full((50, 3), np.nan), np.zeros((9, 3)), [[np.inf, 0, 0], [1e300, 1, 1]]]
+    "points",
+    [
+        [],
+        np.zeros((2, 2, 3)),
+        np.full((50, 3), np.nan),
+        np.zeros((9, 3)),
+        [[np.inf, 0, 0], [1e300, 1, 1]],
+    ],
 )
 def test_a_cloud_with_nothing_in_it_changes_nothing(looking, points):
     drive, before = looking

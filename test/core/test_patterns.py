@@ -16,7 +16,7 @@ from surefoot.patterns.gait import Gait
 from surefoot.patterns.generator import PatternGenerator
 from surefoot.patterns.swing import SwingPath, quintic
 from surefoot.poses import Pitch, Pose
-from surefoot.signals import Phase, Side, State
+from surefoot.signals import Footstep, Phase, Side, State
 
 DT = 0.002
 each_generator = pytest.mark.parametrize("generator", ["mpc", "dcm", "preview"])
@@ -64,7 +64,8 @@ def test_the_quintic_is_the_hermite_polynomial(ends, share):
 
 def path_of(robot, config, feet, pitch=0.0, speed=0.0):
     style = Style.at(robot, config.gait, speed)
-    return SwingPath(Side.LEFT, feet, Pitch(pitch), style, Reach(robot), config.gait)
+    step = Footstep(Side.LEFT, Pose(0.3 + 0j), np.zeros(3))
+    return SwingPath(step, feet, Pitch(pitch), style, Reach(robot), config.gait)
 
 
 def swing(robot, config, dt, moved):

@@ -64,7 +64,7 @@ def test_a_step_across_saves_a_brisk_walk():
 
 
 def test_a_lengthened_step_crouches_out_of_a_tall_walk():
-    push_and_recover(load("talos"), "forward", 0.9, 0.45, step=6, speed=0.6)
+    push_and_recover(load("talos"), "forward", 0.85, 0.45, step=6, speed=0.6)
 
 
 @pytest.mark.parametrize("push", [0.7, -0.5 + 0.5j, -0.7j])

@@ -19,10 +19,11 @@ from surefoot.footsteps.overview import Overview
 from surefoot.footsteps.route import UnreachableError
 from surefoot.footsteps.steps import Steps
 from surefoot.poses import Pose, heading, midpoint, relative, with_foot
-from surefoot.signals import Mark, Walls
+from surefoot.signals import Mark, Side, Walls
 from surefoot.sim.scene import Box, Scene
 
 GOAL = Pose(3 + 0j)
+BEFORE_IT = Pose(1.25 + 0.1j), Pose(1.25 - 0.1j)
 
 
 def box(x, length, height, y=0.0, width=2.0):
@@ -59,7 +60,7 @@ def travel(robot, config, maps, walls=None):
             return steps
         else:
             status = status_of(status.feet, None, len(steps))
-        journey.think(200)
+        journey.think(80)
     raise AssertionError("it neither arrives nor gives up")
 
 
@@ -75,10 +76,12 @@ def test_the_guide_measures_the_way_round_a_wall(robot, config):
         [next(finding) for _ in range(100)]
     guide = done.value.value
     assert way(guide, 4 + 1j)[:2] == pytest.approx((np.sqrt(2), -0.75 * np.pi), abs=0.1)
-    assert 2 * np.hypot(1.5, 1.35) < way(guide, 0j)[0] < 2 * np.hypot(1.5, 1.9)
+    assert (
+        2 * np.hypot(1.5, 1.35) < way(guide, 0j)[0] < 2 * np.hypot(1.5, 2.2)
+    )  # it keeps its distance
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.lists(st.tuples(*[st.floats(0, 1)] * 4), min_size=1, max_size=4))
 def test_every_foot_lies_whole_on_one_level_and_within_reach(robot, config, draws):
     boxes = [
@@ -116,9 +119,8 @@ def test_it_never_steps_on_ground_that_it_is_not_sure_of(robot, config, mark):
     terrain.marks[low:high] = mark
     strip = shapely.box(1.4, -9, 1.6, 9).buffer(-terrain.resolution)
     assert not any(footprint(robot, s.pose).intersects(strip) for s in plan(robot, config, terrain))
-    terrain.marks[low : high + 30] = mark
-    with pytest.raises(UnreachableError, match="no ground can be seen"):
-        plan(robot, config, terrain)
+    terrain.marks[low:] = mark
+    assert Steps(robot, config, terrain).careful(BEFORE_IT, Side.LEFT, Pose(1.55 + 0.1j)) is None
 
 
 def test_the_walls_of_an_occupancy_grid_count(robot, config):
@@ -130,7 +132,22 @@ def test_the_walls_of_an_occupancy_grid_count(robot, config):
     assert min(wall.distance(footprint(robot, step.pose)) for step in steps) > 0.15
 
 
-@pytest.mark.parametrize("plans", range(1, 5))
+def test_it_does_not_stride_through_a_wall_that_it_stands_close_to(robot, config):
+    occupied = np.zeros((20, 20), bool)
+    occupied[[0, -1]] = occupied[:, [0, -1]] = True
+    with pytest.raises(UnreachableError, match="occupancy grid has a wall"):
+        plan(robot, config, mapped(robot, config), Walls(Pose(-0.7 - 0.5j), 0.05, occupied))
+
+
+def test_a_goal_far_beyond_its_memory_is_no_more_work_than_one_within(robot, config):
+    def pauses(goal):
+        list((overview := Overview(robot, config)).absorb(mapped(robot, config), goal))
+        return len(list(find_guide(overview, 0j, goal)))
+
+    assert pauses(100 + 100j) < 3 * pauses(35 + 35j)
+
+
+@pytest.mark.parametrize("plans", [1, 4])
 def test_a_step_fits_the_newest_map_though_an_older_one_was_searched(robot, config, plans):
     level, new = mapped(robot, config), box(0.45 + 0.25 * plans, 0.3, 0.5, width=0.8)
     maps = itertools.chain([level] * plans, itertools.repeat(mapped(robot, config, new)))

@@ -1,5 +1,7 @@
 """Walking over terrain in closed loop, from a goal alone."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -50,9 +52,34 @@ def test_blind_it_feels_a_slope_and_lays_its_soles_on_it(robot):
 def test_ordered_to_walk_off_a_ledge_it_stops_before_it(robot):
     drive = Drive(robot, {}, 0, LEDGE)
     drive.controller.walk(0.5, 0, 0)
-    drive.run(7)
+    assert drive.run(12, until=lambda: drive.controller.refusal)
+    assert re.search("a drop of|no ground can be seen", drive.controller.refusal)
     toe = max(foot.xy.real for foot in drive.truth.feet) + robot.sole_corner.real
     assert 0.7 < toe < 1.2
+
+
+def test_ordered_along_a_wall_and_into_it_it_keeps_its_distance(robot):
+    drive = Drive(robot, {}, 0, SceneFile(boxes=(Box(center=(2, 0.7), size=(6, 0.1), height=1.6),)))
+    drive.controller.walk(0.15, 0.15, 0)
+    drive.run(7)
+    assert drive.position.imag > 0.1
+    assert not drive.truth.bumps
+
+
+def test_a_velocity_takes_it_over_a_hurdle(robot):
+    drive = Drive(
+        robot, {}, 0, SceneFile(boxes=(Box(center=(0.6, 0), size=(0.05, 4), height=0.1),))
+    )
+    drive.controller.walk(0.3, 0, 0)
+    assert drive.run(10, until=lambda: drive.position.real > 1.1)
+
+
+def test_a_push_is_caught_on_ground_that_it_has_not_seen_and_it_goes_on(robot):
+    drive = Drive(robot, {"terrain.use_map": True}, 0)
+    drive.controller.go_to(0.3, 0, 0)
+    drive.run(0.5)
+    drive.sim.push(-0.6, 0)
+    assert reaches(drive, 0.3, 0, 0, within=15)
 
 
 def test_when_the_clouds_stop_it_stands_and_says_why(robot):
@@ -66,11 +93,7 @@ def test_when_the_clouds_stop_it_stands_and_says_why(robot):
 
 
 def test_a_stair_too_high_is_refused_and_the_report_shows_the_map(tmp_path):
-    (tmp_path / "pen.yaml").write_text(
-        "scene: {boxes: [{center: [1.3, 0], size: [1.2, 1.2], height: 0.3}]}\n"
-        "orders: [{goal: [1.3, 0, 0]}]"
-    )
-    status, summary, _ = walk(tmp_path, "--scenario", tmp_path / "pen.yaml")
+    status, summary, _ = walk(tmp_path, "--scene", "stairs", "--set", "scene.rise=0.3")
     assert (status, summary["fell"], summary["arrived"], summary["bumps"]) == (1, False, False, 0)
     assert "a rise of 0.30 m" in summary["refusal"]
     assert np.nanmax(read_log(tmp_path / "log.mcap").maps[-1].heights) > 0.29

@@ -148,7 +148,9 @@ def test_sim_takes_a_parameter_file_and_records(tmp_path):
     (path,) = tmp_path.glob("2026/*.mcap")
     with path.open("rb") as log:
         messages = [(channel.topic, m.data) for _, channel, m in make_reader(log).iter_messages()]
-    assert {topic for topic, _ in messages} == {f"/{topic}" for topic in TOPICS.values()}
+    assert {topic for topic, _ in messages} == {f"/{topic}" for topic in TOPICS.values()} - {
+        "/terrain_map"
+    }
     pattern = decode(Pattern, next(data for topic, data in messages if topic == "/pattern"))
     assert pattern.spans[2].end - pattern.spans[1].start == pytest.approx(0.4)
 

@@ -12,7 +12,16 @@ import surefoot
 from surefoot import cdr
 from surefoot.messages import codec, decode, encode
 from surefoot.poses import pose
-from surefoot.signals import Fault, GaitStatus, JointCommand, Mode, SafetyStatus, Sensors, State
+from surefoot.signals import (
+    Fault,
+    GaitStatus,
+    JointCommand,
+    Mode,
+    SafetyStatus,
+    Sensors,
+    State,
+    TerrainMap,
+)
 from surefoot.topics import TOPICS
 from surefoot_ros.conversions import from_pose, from_twist, to_pose, to_twist
 from trial import Trial
@@ -27,6 +36,8 @@ def signals(robot):
         found = trial.sim.sense(), trial.sim.truth(), trial.commands[-1], *trial.controller._trace
         latest |= {type(signal): signal for signal in found}
     latest[JointCommand].fallback = "because"
+    layers = np.array([[np.nan, 1], [2, 3]], np.float32), np.array([[0, 1], [2, 4]], np.uint8)
+    latest[TerrainMap] = TerrainMap(0.5, 1 - 2j, 0.02, *layers)
     return latest | {SafetyStatus: SafetyStatus(1.8e9 + 0.002, Mode.DAMPING, Fault.FALL, "it fell")}
 
 

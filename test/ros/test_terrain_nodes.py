@@ -5,7 +5,6 @@ import pytest
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2, PointField
-from surefoot_msgs.action import WalkTo
 
 from command import PATIENCE, walk
 from graphs import UNHURRIED, attached, new_namespace, place_of, running, time_of
@@ -40,8 +39,9 @@ def test_a_padded_coloured_cloud_in_rows_is_read():
     with pytest.raises(InputError, match="up to 5"):
         from_point_cloud(message, 5)
     message.height = 3
-    with pytest.raises(InputError, match="shorter"):
-        from_point_cloud(message, 9)
+    for cut in (message, PointCloud2(fields=fields, height=1, width=9)):
+        with pytest.raises(InputError, match="shorter"):
+            from_point_cloud(cut, 9)
 
 
 def test_an_occupancy_grid_runs_along_x_first_and_unknown_is_open():
@@ -91,7 +91,7 @@ def test_it_steps_over_a_hurdle_among_bad_clouds_and_refuses_a_goal_in_a_wall(ro
         probe.after(0.3)
         with pytest.raises(CommandError, match="occupancy grid has a wall") as refusal:
             commander.go_to(3.0, 0, 0)
-        assert refusal.value.code == WalkTo.Result.UNREACHABLE
+        assert refusal.value.code == "UNREACHABLE"
 
 
 @pytest.mark.sweep

@@ -67,6 +67,6 @@ def _verdict(
                 return Mark.SURE.value
             bend = abs((heights[one] + heights[other]) / 2 - heights[i, j])
             rise = abs(heights[one] - heights[other]) - 2 * k * math.hypot(di, dj) * steepest
-            if bend > 1.5 * roughness or rise > 1.5 * roughness * (k < reach):
+            if bend > 1.5 * roughness or rise > roughness * (1.5 if k < reach else 0.4):
                 verdict = Mark.UNFIT.value
     return verdict
