@@ -9,8 +9,8 @@ print("""# Parameters
 
 Set one with `--set gait.step_time=0.5`, under `settings` in a robot file or a scenario,
 with `Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
-`sim` and `pace` belong to the simulator, and not to `Controller`. `sim` defaults to the standard
-conditions, and `pace` matters only over ROS.
+`sim`, `pace`, `scene` and `camera` belong to the simulator, and not to `Controller`. `sim` defaults
+to the standard conditions, and `pace` matters only over ROS.
 
 A default marked * is that of a robot whose centre of mass stands 0.8 m high. For one that is s
 times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. The step and
@@ -24,6 +24,7 @@ for section, fields in groupby(declarations(RunConfig).items(), lambda item: ite
         if field.metadata:
             default, allowed = f"{field.default:g}", "{:g} to {:g}".format(*bounds(field))
         else:
-            default, allowed = str(field.default).lower(), ", ".join(schema or ("true", "false"))
+            choices = schema or (("true", "false") if field.annotation is bool else ("text",))
+            default, allowed = str(field.default).lower(), ", ".join(choices)
         default += " *" * bool(extra["exponent"])
         print(f"| `{name}` | {default} | {extra['unit']} | {allowed} | {field.description} |")

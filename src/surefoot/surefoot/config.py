@@ -11,9 +11,11 @@ from typing import Any, Literal, TypeVar
 
 from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
+from surefoot.model.style import can_tiptoe
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
+_FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
 
 C = TypeVar("C", bound="Config")
 
@@ -95,9 +97,14 @@ class TerrainConfig(Schema):
         0.012, "m", (0.001, 0.1), "Most that ground under a sole may leave its plane.", scaled=True
     )
     max_rise: float = parameter(
-        0.3, "leg lengths", (0.01, 1), "Highest stair or hurdle to attempt."
+        0.28,
+        "leg lengths",
+        (0.01, 1),
+        "Highest stair or hurdle; less for ankles that cannot tiptoe.",
     )
-    max_slope_deg: float = parameter(24, "°", (1, 45), "Steepest ground to stand on.")
+    max_slope_deg: float = parameter(
+        24, "°", (1, 45), "Steepest ground; less for ankles that cannot tiptoe."
+    )
     max_stride: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
 
 
@@ -230,7 +237,7 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     values["gait.heel_to_toe"] = robot.rolls_ankles and not flat
     if not values["gait.heel_to_toe"]:
         values["planner.max_forward"] = values["planner.max_placed"]
-    return values
+    return values if can_tiptoe(robot) else values | _FLAT_FOOTED
 
 
 @functools.lru_cache(maxsize=8)

@@ -37,6 +37,7 @@ class Overview:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self.cell, self._rise = _CELL * robot.leg_length, config.terrain.max_rise * robot.leg_length
+        self._noise = config.terrain.roughness  # by which the highest of many cells errs
         self._radius = (bulk(robot).half_width + _SWAY * robot.leg_length) / self.cell
         widest = config.terrain.max_stride * robot.leg_length - 2 * robot.sole_corner.real
         self._gap = max(math.ceil(widest / self.cell), 1)  # a narrower hole may be stepped over
@@ -100,7 +101,7 @@ class Overview:
         top, floor = np.nan_to_num(window[:_FIT], nan=-np.inf)
         floor = ndimage.grey_closing(floor, self._gap)
         floor[np.isinf(floor)] = np.inf
-        barred = ndimage.maximum_filter(top, 3) > floor + self._rise
+        barred = ndimage.maximum_filter(top, 3) > floor + self._rise + self._noise
         barred |= (window[_FIT] == 0) & ~ndimage.maximum_filter(window[_FIT] != 0, 3)
         yield
         tight = ndimage.maximum_filter(top, footprint=_disc(self._radius)) > floor + 2 * self._rise

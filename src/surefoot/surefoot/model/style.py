@@ -161,8 +161,7 @@ class Style(NamedTuple):
         drop = (xy.real * slope.real - rise) / robot.leg_length
         share = min(max((drop - _DROPS[0]) / (_DROPS[1] - _DROPS[0]), 0.0), 1.0)
         share *= self.stretch > 1 and xy.real > robot.sole_corner.real and robot.rolls_ankles
-        strong = (robot.tread.offset + robot.tread.corner).real > 0.99 * robot.sole_corner.real
-        return (share, 0.0) if strong else (0.0, share * _TOE_FIRST)
+        return (share, 0.0) if can_tiptoe(robot) else (0.0, share * _TOE_FIRST)
 
     def _blend(self, pair: tuple[float, float]) -> float:
         return pair[0] + self.rolling * (pair[1] - pair[0])
@@ -171,6 +170,12 @@ class Style(NamedTuple):
         offset, corner = self.robot.tread
         point = complex(shares.real * corner.real, shares.imag * corner.imag)
         return Tread(offset + self.rolling * point, 0j)
+
+
+def can_tiptoe(robot: Robot) -> bool:
+    """Whether one ankle can hold the whole robot on the edge of its toe."""
+    front = (robot.tread.offset + robot.tread.corner).real
+    return robot.rolls_ankles and front > 0.99 * robot.sole_corner.real
 
 
 def passage(way: float, edges: tuple[float, float]) -> tuple[float, float, float]:
