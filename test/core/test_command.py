@@ -136,3 +136,9 @@ def test_the_kernels_also_run_uncompiled():
     subprocess.run(
         [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True
     )
+
+
+def test_a_setting_of_another_scene_is_pointed_out(tmp_path):
+    status, _, errors = walk(tmp_path, "--set", "scene.rise=0.1", "--duration", 0.1)
+    assert status == 0
+    assert "scene.rise has no effect without --scene stairs" in errors

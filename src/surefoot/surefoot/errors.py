@@ -18,7 +18,8 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     """Say that there is no such name, and offer the nearest valid one or else a few of them."""
     by_folded = {candidate.casefold(): candidate for candidate in valid}
     name = name[:80]
-    if nearest := difflib.get_close_matches(name.casefold(), by_folded, n=1):
+    endings = [folded for folded in by_folded if folded.endswith(f".{name.casefold()}")]
+    if nearest := endings or difflib.get_close_matches(name.casefold(), by_folded, n=1):
         return f'no {kind} "{name}"; did you mean "{by_folded[nearest[0]]}"?'
     names = list(by_folded.values())
     return f'no {kind} "{name}"; choose from {", ".join(names[:12])}{", …" * (len(names) > 12)}'

@@ -112,6 +112,8 @@ def validate(schema: type[S], content: object, source: str) -> S:
         keys, message = tuple(parents), unknown("key", str(key), fields)
     else:
         message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        message = message.replace("be a valid tuple", "be a list, as [a, b] or in lines of - a")
+        message = message.replace("Tuple should", "should").replace(" after validation", "")
         complete = isinstance(fault.get("ctx", {}).get("error"), InputError)
         if isinstance(fault["input"], str | float | int) and not complete:
             message += f", not {fault['input']!r:.60}"

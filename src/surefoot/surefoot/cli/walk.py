@@ -27,6 +27,7 @@ from surefoot.runs.scenario import Order, Push, Scenario, read_scenario
 from surefoot.runs.setup import Run, run_config, scene_of
 from surefoot.runs.video import Video
 from surefoot.schema import validate
+from surefoot.sim.courses import OWNERS
 from surefoot.sim.viewer import require_screen
 
 
@@ -85,10 +86,19 @@ def _prepare(arguments: Namespace) -> Run:
     elif not scenario.orders and not arguments.scenario:
         stroll = round(config.planner.cruise * config.planner.placed_speed, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
-    if scenario.duration is not None and scenario.last_event >= scenario.duration:
-        logging.warning("the run ends before its order or push at %g s", scenario.last_event)
+    _warn_of_slips(scenario)
     folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
     return Run(scenario, robot, config, scene, folder / "log.mcap", arguments.view)
+
+
+def _warn_of_slips(scenario: Scenario) -> None:
+    if scenario.duration is not None and scenario.last_event >= scenario.duration:
+        logging.warning("the run ends before its order or push at %g s", scenario.last_event)
+    if not scenario.orders and not isinstance(scenario.scene, str):
+        logging.warning("the scenario has no orders, so the robot only stands; give it a --goal")
+    for name in scenario.settings:
+        if name in OWNERS and scenario.scene not in (OWNERS[name], "course"):
+            logging.warning("%s has no effect without --scene %s", name, OWNERS[name])
 
 
 def _flag_changes(arguments: Namespace) -> dict[str, Any]:

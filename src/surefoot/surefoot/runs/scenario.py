@@ -60,6 +60,8 @@ class Scenario(Schema):
     def _known(cls, scene: Any) -> SceneFile | str:
         if not isinstance(scene, str):
             return validate(SceneFile, scene, "")
+        if Path(scene).suffix.casefold() in (".yaml", ".yml"):
+            raise InputError(f'"{scene:.80}" is a file; give it as --scenario')
         if scene.casefold() not in SCENES:
             raise InputError(unknown("scene", scene, SCENES))
         return scene.casefold()

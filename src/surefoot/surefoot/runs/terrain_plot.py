@@ -26,15 +26,15 @@ def _from_above(figure: Figure, axes: Axes, recording: Recording) -> None:
     (heights, marks), extent = _mosaic(recording.maps)
     trodden = recording.topics["state"]["feet"][:, :, 2]
     span = trodden.min() - _BEYOND, trodden.max() + _BEYOND
-    image = axes.imshow(heights.T, "YlOrBr", clim=span, origin="lower", extent=extent)
+    image = axes.imshow(heights.T, "YlGn", clim=span, origin="lower", extent=extent)
     unfit = np.zeros((*marks.T.shape, 4))
     unfit[marks.T == Mark.UNFIT, 3] = 0.4
     axes.imshow(unfit, origin="lower", extent=extent)
-    figure.colorbar(image, ax=axes, label="height [m]", shrink=0.7)
+    figure.colorbar(image, ax=axes, label="height [m]", shrink=0.7, extend="both")
     for side in Side:
         poses = np.array([step.pose.flat() for step in recording.planned if step.side is side])
         soles, label = outlines(poses, recording.header.sole_sizes[side]), side.name.lower()
-        style = {"facecolor": (SIDE_COLOURS[side], 0.6), "edgecolor": INK, "linewidth": 0.4}
+        style = {"facecolor": (SIDE_COLOURS[side], 0.85), "edgecolor": INK, "linewidth": 0.4}
         axes.add_collection(PolyCollection(soles, label=f"{label} foot", **style))  # type: ignore[arg-type]
     axes.set(xlabel="x [m]", ylabel="y [m]")
     legend(axes)

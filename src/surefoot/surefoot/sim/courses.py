@@ -136,6 +136,15 @@ _OBSTACLES: dict[str, list[Callable[[_Lane], float]]] = {
     ],
 }
 SCENES = ("flat", *_OBSTACLES)
+_SETTINGS = {
+    "slope": ("angle_deg",),
+    "stairs": ("rise", "tread", "steps"),
+    "rough": ("unevenness",),
+    "stones": ("stone", "gap", "stone_height"),
+    "hurdle": ("height",),
+    "maze": ("length", "width"),
+}
+OWNERS = {f"scene.{key}": name for name, keys in _SETTINGS.items() for key in keys}
 
 
 def built_in_scene(name: str, config: SceneConfig, seed: int) -> Scene:
