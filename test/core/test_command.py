@@ -68,7 +68,7 @@ def test_the_report_stands_alone_and_shows_names_as_text(stroll):
     assert "&lt;b&gt;mine stayed upright" in page
     assert "<b>" not in page
     sources = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert len(sources) == 6
+    assert len(sources) == 8
     for source in sources:
         assert b"<svg" in base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))
 
@@ -103,7 +103,7 @@ def test_a_run_that_is_cut_short_keeps_its_log(tmp_path, ending):
         process.send_signal(ending)
         status, _, _ = finish(process)
     recording = read_log(tmp_path / "log.mcap")
-    assert recording.truth["time"][-1] > 0.2
+    assert recording.motion["time"][-1] > 0.2
     in_good_order = ending == signal.SIGHUP
     assert status == (130 if in_good_order else -9)
     assert (recording.outcome is not None) == (tmp_path / "report.html").exists() == in_good_order

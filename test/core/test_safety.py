@@ -53,8 +53,8 @@ def test_rearmed_after_a_fall_it_stands_and_the_old_plan_is_gone(each_robot):
     trial = walking(each_robot)
     trial.sim.push(3, 0)
     trial.run_until(lambda: trial.controller.fault, within=0.5)
-    # So hard a push may drive an ankle through its stop first.
-    assert re.fullmatch("the robot fell|.*ankle.* past its limit", trial.controller.fault)
+    # So hard a push may drive a joint through its stop first.
+    assert re.fullmatch("the robot fell|.* past its limit", trial.controller.fault)
     assert not trial.truths[-1].fallen
     trial.controller.walk(0.3, 0, 0)
     trial.run(1.5)

@@ -17,6 +17,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from surefoot_msgs import msg
+from surefoot_msgs.msg import ImpedanceEnergy, RobotEnergy
+from surefoot_msgs.srv import PreviewImpedance, SetSpring
 from visualization_msgs.msg import Marker, MarkerArray
 
 import missions
@@ -233,6 +235,28 @@ def test_parameters_are_described_bounded_and_live(robot, probe):
     assert pace() == pytest.approx(0.3 * 0.7, rel=0.15)
     assert all(probe.set(node, name, usual).successful for node, name, _, usual in changes)
     goal.cancel()
+
+
+def test_springs_are_quoted_and_paid_for(robot, probe):
+    def call(**fields):
+        request = SetSpring.Request(name="elbow", joints=["l_elbow"], stiffness=[400.0], **fields)
+        return probe.call(SetSpring, "set_spring", request)
+
+    assert "should be one number" in call(damping=[1.0, 2.0]).message
+    (rest,) = call(damping=[3.0]).target
+    quote = call(damping=[3.0], target=[rest - 1], dry_run=True)
+    assert quote.jump == pytest.approx(200, rel=0.1)
+    assert list(quote.target) == [rest]
+    assert 0 < call(damping=[3.0], target=[rest - 1]).fraction < 0.25
+    energy = probe.next(ImpedanceEnergy, "impedance_energy", lambda each: each.dissipated > 2)
+    assert 4 < energy.injected < 5.6
+    assert call(remove=True).jump <= 0
+    asked = PreviewImpedance.Request(names=["impedance.arms"], values=["true"])
+    assert probe.call(PreviewImpedance, "preview_impedance", asked).jump > 0
+    assert probe.set("whole_body_controller", "impedance.arms", True).successful
+    probe.next(ImpedanceEnergy, "impedance_energy", lambda each: each.stored > 0)
+    assert probe.set("whole_body_controller", "impedance.arms", False).successful
+    assert probe.next(RobotEnergy, "energy").potential > 500
 
 
 @pytest.mark.essential

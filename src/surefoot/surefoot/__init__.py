@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from surefoot.controller import Controller
     from surefoot.errors import InputError
+    from surefoot.impedance.layer import Impedance
+    from surefoot.impedance.spring import Spring
     from surefoot.model.robot import Robot
     from surefoot.signals import JointCommand, Sensors
 
-__all__ = ["Controller", "InputError", "JointCommand", "Robot", "Sensors"]
+__all__ = ["Controller", "Impedance", "InputError", "JointCommand", "Robot", "Sensors", "Spring"]
 
 # Imported on first use, so that `surefoot --help` does not wait for Pinocchio and SciPy.
 _HOMES = {
     "Controller": "controller",
+    "Impedance": "impedance.layer",
     "InputError": "errors",
     "JointCommand": "signals",
     "Robot": "model.robot",
     "Sensors": "signals",
+    "Spring": "impedance.spring",
 }
 
 

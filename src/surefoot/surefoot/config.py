@@ -24,6 +24,27 @@ class ControlConfig(Schema):
     period: float = parameter(0.002, "s", (0.001, 0.005), "Time between ticks.")
 
 
+class PlantConfig(Schema):
+    """What the controller is told of the robot beyond its URDF, in the simulator's terms."""
+
+    delay: int = parameter(1, "ticks", (0, 50), "Time from a sensor sample to its command.")
+    joint_friction: float = parameter(0, "torque limits", (0, 0.5), "Dry friction of each joint.")
+    joint_damping: float = parameter(
+        0, "torque limits", (0, 1), "Viscous friction of each joint, at its speed limit."
+    )
+    joint_compliance: float = parameter(
+        0, "rad", (0, 0.5), "Give of a leg's joint at its torque limit, unseen by its encoder."
+    )
+    hip_sag: float = parameter(
+        0, "m", (0, 0.2), "How far a lifted foot sags inward, as the other hip gives."
+    )
+    payload: float = parameter(0, "model masses", (-0.5, 2), "A load on the trunk.")
+    payload_ahead: float = parameter(
+        0.15, "leg lengths", (-2, 2), "Its place ahead of the trunk's CoM."
+    )
+    payload_left: float = parameter(0, "leg lengths", (-2, 2), "And to the left of it.")
+
+
 class EstimatorConfig(Schema):
     acceleration_noise: float = parameter(
         0.03, "m/s²/√Hz", (1e-4, 10), "Doubt in the accelerometer, impacts and tilt included."
@@ -38,6 +59,9 @@ class EstimatorConfig(Schema):
     )
     contact_force: float = parameter(
         0.1, "weight", (0.01, 0.4), "Force at which a foot is in contact; it lets go at half."
+    )
+    payload_filter: float = parameter(
+        2, "s", (0, 600), "Time constant of the payload's estimate; 0 keeps to `plant.payload`."
     )
 
 
@@ -54,6 +78,7 @@ class GaitConfig(Schema):
     touchdown_depth: float = parameter(
         0.0025, "m", (0, 0.02), "Aim below the ground, to bear weight on time.", scaled=True
     )
+    leg_clearance: float = parameter(0, "m", (0, 0.2), "Room between the legs, beyond the usual.")
     heel_to_toe: bool = option(True, "Roll over the feet at speed. Flat ones halve the top speed.")
     rolling_speed: float = parameter(
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
@@ -172,6 +197,9 @@ class WholeBodyConfig(Schema):
     arm_swing: float = parameter(
         0.5, "", (0, 1), "Share of the legs' yaw momentum for the arms to cancel."
     )
+    motor_damping: float = parameter(
+        35, "1/s", (0, 200), "Damping within a leg's motors, over the inertia that each swings."
+    )
     swing_bandwidth: float = parameter(
         25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True
     )
@@ -180,6 +208,29 @@ class WholeBodyConfig(Schema):
     )
     posture_bandwidth: float = parameter(
         10, "rad/s", (1, 100), "Bandwidth of the posture.", scaled=True
+    )
+
+
+class ImpedanceConfig(Schema):
+    arms: bool = option(False, "Hang the arms on springs.")
+    torso: bool = option(False, "Hang waist and neck on springs.")
+    standing: bool = option(False, "Stand on springs alone, for as long as no step is due.")
+    arm_stiffness: float = parameter(0.3, "torque limits/rad", (0, 20), "Of each joint of an arm.")
+    torso_stiffness: float = parameter(5, "torque limits/rad", (0, 20), "Of waist and neck.")
+    com_stiffness: float = parameter(
+        2,
+        "weights/leg length",
+        (0.2, 10),
+        "Of the standing CoM, level; upward it is four times so.",
+    )
+    tilt_stiffness: float = parameter(
+        0.6, "weight·leg length/rad", (0.05, 5), "Of the standing base's roll, pitch and yaw."
+    )
+    crouch: float = parameter(0, "leg lengths", (0, 0.3), "Of the standing CoM's set-point.")
+    damping_ratio: float = parameter(0.7, "", (0, 2), "Of all those springs.")
+    tank: bool = option(True, "Apply only as much of a change as the energy tank can pay for.")
+    tank_size: float = parameter(
+        0.01, "weight·leg length", (0, 10), "What it holds, and starts with."
     )
 
 
@@ -205,6 +256,7 @@ class SafetyConfig(Schema):
 
 class Config(Schema):
     control: ControlConfig
+    plant: PlantConfig
     estimator: EstimatorConfig
     gait: GaitConfig
     planner: PlannerConfig
@@ -212,6 +264,7 @@ class Config(Schema):
     pattern: PatternConfig
     balance: BalanceConfig
     whole_body: WholeBodyConfig
+    impedance: ImpedanceConfig
     safety: SafetyConfig
 
     @classmethod

@@ -10,6 +10,7 @@ from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
+from surefoot.impedance.layer import Impedance
 from surefoot.model.robot import Robot
 from surefoot.patterns.generator import PatternGenerator
 from surefoot.safety.supervisor import Supervisor
@@ -32,6 +33,7 @@ class Controller:
         self._generator = PatternGenerator(robot, self._config)
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
+        self._impedance = Impedance(robot, config=config)
         self._supervisor = Supervisor(robot, self._config, standing=True)
         self._mapper = TerrainMapper(robot, self._config) if self._config.terrain.use_map else None
         self._root_link = robot.urdf.root_link
@@ -62,6 +64,11 @@ class Controller:
     def refusal(self) -> str:
         """Why the last order was given up, or else empty. The robot then stands."""
         return str(self._planner.failure or "")
+
+    @property
+    def impedance(self) -> Impedance:
+        """The virtual springs. They take over the joints that they act on."""
+        return self._impedance
 
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
@@ -128,7 +135,10 @@ class Controller:
             self._planner.think()
         if status := self._stabilizer.report():
             self._replan(status)
-        return self._whole_body.solve(target)
+        effort = self._impedance.effort(target)
+        if self._impedance.used:
+            self._trace.append(self._impedance.energy)
+        return self._whole_body.solve(target, effort)
 
     def _heed_supervisor(self) -> None:
         self._stabilizer.obey(safety := self._supervisor.status)

@@ -100,6 +100,7 @@ _LEAVES: dict[Any, cdr.Codec] = {
     complex: cdr.numbers("2d", lambda xy: (xy.real, xy.imag), complex),
     signals.Contact: cdr.numbers("2?", tuple, lambda *pair: pair),
     tuple[float, float]: cdr.numbers("2d", tuple, lambda *pair: pair),
+    signals.Triple: cdr.numbers("3d", tuple, lambda *triple: triple),
     Pose: cdr.numbers("6d", _numbers, pose),
     Feet: cdr.numbers(
         "12d",

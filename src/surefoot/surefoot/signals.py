@@ -20,6 +20,7 @@ Array: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.complex128]
 Heights: TypeAlias = NDArray[np.float32]
 Marks: TypeAlias = NDArray[np.uint8]
+Triple: TypeAlias = tuple[float, float, float]
 Contact: TypeAlias = tuple[bool, bool]
 # Messages hold flat arrays; the annotation gives the shape back.
 Wrenches: TypeAlias = Annotated[Array | None, (2, 6)]
@@ -142,6 +143,8 @@ class State:
 
     `configuration` is the base's position and quaternion, then the joint positions. `velocity` is
     the base's linear and angular velocity in its own frame, then the joint velocities.
+    `payload` is the mass that the model lacks, and its moment ahead and left of the trunk's CoM.
+    `energy` is kinetic, potential, and the motors' work since the start.
     """
 
     time: float
@@ -156,6 +159,8 @@ class State:
     feet: Feet
     foot_forces: tuple[float, float]
     contact: Contact
+    payload: Triple = 0.0, 0.0, 0.0
+    energy: Triple = 0.0, 0.0, 0.0
 
 
 @dataclass(slots=True, frozen=True)
@@ -293,14 +298,17 @@ class Swing:
 class Reference:
     """The pattern at one instant, fitted to the `footholds`: where each foot is or will land.
 
-    It is `standing` also while it starts and stops. `com_height` is the CoM's z, with its velocity
-    and acceleration. `loads` is the share of the weight that each foot may bear; 1 is no limit.
+    It is `standing` also while it starts and stops, and `idle` only between those. `com_height` is
+    the CoM's z, with its velocity and acceleration. `loads` is the share of the weight that each
+    foot may bear; 1 is no limit. It is `careful` around a slow step over an edge.
     """
 
     com: complex
     dcm: complex
     zmp: complex
     standing: bool
+    idle: bool
+    careful: bool
     ground_height: float
     com_height: tuple[float, float, float]
     footholds: Feet
@@ -322,7 +330,7 @@ class MotionTarget:
     """What balance asks of the whole body for one tick, and the state that it starts from.
 
     The swing's velocity and acceleration are those of the foot that is not in `contact`.
-    With a `fault`, nothing is asked.
+    It is `standing` only with no step in view. With a `fault`, nothing is asked.
     """
 
     time: float
@@ -339,6 +347,8 @@ class MotionTarget:
     lean: complex
     contact: Contact
     loads: tuple[float, float]
+    payload: Triple = 0.0, 0.0, 0.0
+    standing: bool = False
     fault: Fault = Fault.NONE
 
     @classmethod
@@ -362,6 +372,16 @@ class MotionTarget:
         )
 
 
+@dataclass(slots=True, frozen=True)
+class Effort:
+    """The torques of virtual springs on the `driven` joints, and the gains that those feel."""
+
+    driven: NDArray[np.bool_]
+    torque: Array
+    stiffness: Array
+    damping: Array
+
+
 @dataclass(slots=True, kw_only=True)
 class GroundTruth:
     """The simulator's true state. It goes to the log and the metrics, never to the controller."""
@@ -377,6 +397,41 @@ class GroundTruth:
     fallen: bool
 
 
+@dataclass(slots=True, frozen=True, kw_only=True)
+class RobotEnergy:
+    """The simulated robot's true energy balance [J]. Work and losses are sums since the start."""
+
+    time: float
+    kinetic: float
+    potential: float
+    motor_work: float
+    external_work: float
+    friction_loss: float
+    contact_loss: float
+    residual: float
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class ImpedanceEnergy:
+    """The impedance layer's energy balance [J]: stored = injected + supplied − dissipated − given.
+
+    The springs hold `stored`. Since the start, changes of their parameters have `injected` energy,
+    constant forces and gravity compensation have `supplied` it, the dampers have `dissipated` it,
+    and the joints were `given` it, at present with `power` [W]. The `tank` pays for changes, and
+    `margin` = stored + tank is the most that the robot can still be given without a source.
+    """
+
+    time: float
+    stored: float
+    given: float
+    dissipated: float
+    supplied: float
+    injected: float
+    tank: float
+    margin: float
+    power: float
+
+
 Signal: TypeAlias = (
     Sensors
     | State
@@ -387,5 +442,7 @@ Signal: TypeAlias = (
     | JointCommand
     | SafetyStatus
     | GroundTruth
+    | RobotEnergy
+    | ImpedanceEnergy
     | TerrainMap
 )

@@ -1,5 +1,7 @@
 """The topic of each signal, in a ROS graph and in a log alike."""
 
+from typing import Any
+
 from surefoot import signals
 from surefoot.messages import nanoseconds
 
@@ -13,6 +15,8 @@ TOPICS: dict[type, str] = {
     signals.JointCommand: "joint_command",
     signals.SafetyStatus: "safety",
     signals.GroundTruth: "ground_truth",
+    signals.RobotEnergy: "energy",
+    signals.ImpedanceEnergy: "impedance_energy",
     signals.TerrainMap: "terrain_map",
 }
 TRACE_PERIOD = 0.01  # [s]
@@ -20,6 +24,7 @@ TRACE_PERIOD = 0.01  # [s]
 STREAMS: dict[type, float] = {
     signals.State: TRACE_PERIOD,
     signals.MotionTarget: TRACE_PERIOD,
+    signals.ImpedanceEnergy: TRACE_PERIOD,
     signals.TerrainMap: 0.5,
 }
 
@@ -33,3 +38,13 @@ class Throttle:
     def due(self, time: float) -> bool:
         before, self._slot = self._slot, nanoseconds(time) // self._period
         return self._slot != before
+
+
+class Tracer:
+    """Lets every event through, and each stream at its rate."""
+
+    def __init__(self) -> None:
+        self._throttles = {kind: Throttle(period) for kind, period in STREAMS.items()}
+
+    def due(self, signal: Any) -> bool:
+        return type(signal) not in STREAMS or self._throttles[type(signal)].due(signal.time)

@@ -13,4 +13,6 @@ float64[6] pitches             # left then right: angle (positive with the heel 
 float64[2] lean                # rad, of the upper body, forward and leftward
 bool[2] contact                # the feet that may bear weight
 float64[2] loads               # the share of the weight that each may bear; 1 is no limit
+float64[3] payload             # as in State
+bool standing                  # with no step in view
 uint8 fault                    # as in SafetyStatus; if nonzero, nothing is asked

@@ -11,3 +11,5 @@ float64[2] dcm           # m, the capture point
 float64[12] feet         # left then right sole, laid flat about its lower edge, each as Footstep.pose
 float64[2] foot_forces   # N, vertical
 bool[2] contact
+float64[3] payload       # kg that the model lacks; kg m of that, ahead and left of the trunk's CoM
+float64[3] energy        # J: kinetic, potential, and the motors' work since the start

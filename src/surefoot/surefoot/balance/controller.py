@@ -39,7 +39,8 @@ class BalanceController:
         k, sag = self._config.height_bandwidth, height - state.com_height
         lift += k * (k * sag + 2 * (climb - state.com_climb))
         left, right = reference.pitches
-        support = Support(state.feet, reference.loads, (self._patch(left), self._patch(right)))
+        treads = self._patch(left), self._patch(right)
+        support = Support(state.feet, reference.loads, treads, reference.careful)
         zmp = self._law.zmp(state, reference, support)
         self._foreseen = state.dcm + self._config.push_foresight * self._push.drift
         self._shortfall = self._beyond_ankles(state, reference, support)
@@ -60,6 +61,8 @@ class BalanceController:
             lean=lean,
             contact=contact,
             loads=reference.loads,
+            payload=state.payload,
+            standing=reference.idle,
         )
 
     def adjust_step(self, state: State, reference: Reference) -> StepAdjustment | None:

@@ -2,12 +2,24 @@
 
 from surefoot.poses import Feet, Tread, clip, dot, heading
 
+_LENGTHWISE = 0.1  # the weight of an error along a sole, against one across it
+
 
 class Support:
-    """The convex hull of a rectangle on each sole, as far as the feet's `loads` allow."""
+    """The convex hull of a rectangle on each sole, as far as the feet's `loads` allow.
 
-    def __init__(self, feet: Feet, loads: tuple[float, float], treads: tuple[Tread, Tread]) -> None:
-        near = 0 if loads[0] else 1
+    A `careful` one misses a point lengthwise rather than sideways. Ahead of a slow step, an error
+    along the sole can still be mended, and one across it cannot.
+    """
+
+    def __init__(
+        self,
+        feet: Feet,
+        loads: tuple[float, float],
+        treads: tuple[Tread, Tread],
+        careful: bool = False,
+    ) -> None:
+        near, self._lengthwise = 0 if loads[0] else 1, _LENGTHWISE if careful else 1.0
         self._near = treads[near].centre(feet, near), heading(feet[near].yaw), treads[near].corner
         self._far, self._least, self._most = self._near, 1 - loads[0], loads[1]
         if loads[0] and loads[1]:
@@ -21,7 +33,8 @@ class Support:
         """
         (centre, axis, corner), (far_centre, far_axis, far_corner) = self._near, self._far
         if line := far_centre - centre:
-            share = min(max(dot(point - centre, line) / dot(line, line), self._least), self._most)
+            sight = line - (1 - self._lengthwise) * dot(line, axis) * axis
+            share = min(max(dot(point - centre, sight) / dot(line, sight), self._least), self._most)
             centre, axis = centre + share * line, axis + share * (far_axis - axis)
             corner += share * (far_corner - corner)
         return centre + axis * clip((point - centre) / axis, corner)

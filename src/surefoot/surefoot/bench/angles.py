@@ -4,20 +4,17 @@ Angles are in degrees, seen from the side. Flexion and dorsiflexion are positive
 with the leg straight down and the sole square to the shin.
 """
 
-import csv
-import io
 import itertools
 import math
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pinocchio as pin
 
 from surefoot.errors import InputError
-from surefoot.files import read_bytes
 from surefoot.model.robot import Robot
 from surefoot.signals import Array, Side
+from surefoot.tables import read_table
 
 CYCLE, JOINTS = "%gait cycle", ("hip angle", "knee angle", "ankle angle")
 _COLUMNS = CYCLE, *JOINTS
@@ -47,40 +44,19 @@ def leg_angles(robot: Robot, positions: Array) -> Array:
 
 
 def read_angles(path: Path) -> Angles:
-    """Read a CSV file. Titles may stand above its header, and units below it."""
-    text = read_bytes(path, _MAX_BYTES).decode("utf-8-sig", errors="replace")
-    for delimiter in ",;\t":
-        rows = enumerate(csv.reader(io.StringIO(text, None), delimiter=delimiter), start=1)
-        for _, row in rows:
-            if set(map(_key, _COLUMNS)) <= set(names := list(map(_key, row))):
-                cells = ((line, dict(zip(names, row, strict=False))) for line, row in rows)
-                return _columns(path, cells)
-    raise InputError(f"{path}: expected UTF-8 CSV with the columns {', '.join(_COLUMNS)}")
-
-
-def _key(name: str) -> str:
-    return "".join(name.partition("(")[0].casefold().replace("_", " ").split())
-
-
-def _columns(path: Path, rows: Iterable[tuple[int, dict[str, str]]]) -> Angles:
-    angles: Angles = {name: [] for name in _COLUMNS}
-    for line, row in rows:
-        cells = {name: row.get(_key(name), "").strip() for name in _COLUMNS}
-        if not any(character.isdigit() for character in "".join(cells.values())):
-            continue
-        for name, cell in cells.items():
-            if not abs(value := _number(cell)) <= 180:
-                raise InputError(
-                    f'{path}: line {line}: {name}: should be a number within ±180, not "{cell:.20}"'
-                )
-            angles[name].append(value)
+    table = read_table(path, _MAX_BYTES)
+    keys, angles = list(map(_key, table.names)), {}
+    if not set(map(_key, _COLUMNS)) <= set(keys):
+        raise InputError(f"{path}: expected a table with the columns {', '.join(_COLUMNS)}")
+    for name in _COLUMNS:
+        values = table.column(keys.index(_key(name)))
+        for line in table.lines[~(abs(values) <= 180)]:
+            raise InputError(f"{path}: line {line:.0f}: {name}: should be a number within ±180")
+        angles[name] = values.tolist()
     if len(cycle := angles[CYCLE]) < 2 or min(np.diff(cycle)) <= 0 or not 50 < cycle[-1] <= 100:
         raise InputError(f"{path}: {CYCLE}: should rise from 0 to 100, row by row")
     return angles
 
 
-def _number(cell: str) -> float:
-    try:
-        return float(cell.replace(",", ".").replace("−", "-").removesuffix("%"))
-    except ValueError:
-        return math.nan
+def _key(name: str) -> str:
+    return "".join(name.partition("(")[0].casefold().replace("_", " ").split())

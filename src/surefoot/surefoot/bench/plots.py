@@ -3,12 +3,14 @@
 import cmath
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from surefoot.bench.angles import CYCLE, JOINTS, Angles
 from surefoot.bench.push import STANDING, STEPPING, Case, by_direction
+from surefoot.bench.robustness import EFFECTS
 from surefoot.bench.speed import Walk, fastest
 from surefoot.bench.terrain import OBSTACLES, Crossing
 from surefoot.bench.tick import Timing
@@ -125,4 +127,24 @@ def _figure(rows: int, columns: int, height: float = 3.0, polar_columns: int = 0
         axes = figure.add_subplot(rows, columns, index + 1, polar=index % columns < polar_columns)
         axes.set_prop_cycle(color=_COLOURS)
         axes.grid(alpha=0.3)
+    return figure
+
+
+def robustness_figure(robots: dict[str, dict[str, Any]]) -> Figure:
+    """Draw the speed of every walk against the size of its effect. A fall counts as none."""
+    names = list(next(iter(robots.values()))["effects"])
+    columns, rows = min(len(names), 6), -(-len(names) // 6)
+    figure = Figure(figsize=(max(2.6 * columns, 5), 2.3 * rows + 0.8), layout="constrained")
+    for place, name in enumerate(names, start=1):
+        axes = figure.add_subplot(rows, columns, place)
+        axes.set_prop_cycle(color=_COLOURS)
+        for robot, results in robots.items():
+            key, runs = (results["effects"][name][each] for each in ("parameter", "runs"))
+            points = sorted((run["settings"][key], run["speed"] or 0.0) for run in runs)
+            (line,) = axes.plot(*zip(*points, strict=True), ".-", label=robot)
+            flawed = [(run["settings"][key], run["speed"] or 0.0) for run in runs if run["flaw"]]
+            axes.plot(*np.reshape(flawed, (-1, 2)).T, "x", color=line.get_color())
+        axes.set(title=name, xlabel=key, xscale="log" if EFFECTS[name].ratios else "linear")
+    figure.supylabel("true speed [m/s]; × is flawed")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     return figure

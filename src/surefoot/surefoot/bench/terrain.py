@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from surefoot.bench.subject import Subject
-from surefoot.errors import InputError, unknown
 from surefoot.porting.drive import Drive, FallError
 from surefoot.poses import midpoint
 from surefoot.runs.scenario import Order, Scenario
@@ -50,19 +49,6 @@ class Crossing:
     goal_error: float
     height_error: float
     bumps: int
-
-
-def parse_obstacle(text: str) -> tuple[str, float | None]:
-    """Read NAME or NAME=SIZE."""
-    name, equals, size = text.casefold().partition("=")
-    if name not in OBSTACLES:
-        raise InputError(f"--obstacles: {unknown('obstacle', name, OBSTACLES)}")
-    try:
-        return name, float(size) if equals else None
-    except ValueError:
-        raise InputError(
-            f'--obstacles: {name}: the size should be a number, not "{size}"'
-        ) from None
 
 
 def seek_limit(subject: Subject, name: str, seeds: range) -> list[Crossing]:

@@ -1,18 +1,16 @@
-"""What `bench speed`, `push`, `terrain` and `tick` share."""
+"""What the benchmarks share."""
 
 import json
-import os
-import tempfile
 from argparse import Namespace
-from datetime import datetime
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from surefoot.bench.subject import Subject
-from surefoot.cli.shared import settings
-from surefoot.errors import InputError
+from surefoot.cli.shared import make_folder, new_folder, settings
+from surefoot.errors import InputError, unknown
 from surefoot.files import atomic
 
 
@@ -28,27 +26,34 @@ def subjects(arguments: Namespace, speed: float = 0.0) -> dict[str, Subject]:
             raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")
         found[source if name in found else name] = subject
     if arguments.out:
-        _make_way(arguments.out)
+        make_folder(arguments.out)
     return found
+
+
+def named_sizes(texts: Iterable[str], flag: str, names: Collection[str]) -> dict[str, float | None]:
+    """Read each NAME or NAME=SIZE."""
+    sizes: dict[str, float | None] = {}
+    for text in texts:
+        name, equals, size = text.casefold().partition("=")
+        if name not in names:
+            raise InputError(f"--{flag}s: {unknown(flag, name, names)}")
+        try:
+            sizes[name] = float(size) if equals else None
+        except ValueError:
+            fault = f'the size should be a number, not "{size}"'
+            raise InputError(f"--{flag}s: {name}: {fault}") from None
+    return sizes
 
 
 def show(arguments: Namespace, robots: dict[str, Any], text: str, figure: Figure | None) -> None:
     """Write the plot if there is one, and print the results as text or as JSON."""
-    folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
+    folder = arguments.out or new_folder()
     plot = folder / f"{arguments.module}.png"
     if arguments.json:
         print(json.dumps({"robots": robots, "plot": figure and str(plot)}))
     else:
         print(f"{text}\nplot: {plot}" if figure else text)
     if figure:
-        _make_way(folder)
+        make_folder(folder)
         with atomic(plot) as path:
             figure.savefig(path, dpi=110)
-
-
-def _make_way(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"--out: {folder}: {error.strerror}") from None

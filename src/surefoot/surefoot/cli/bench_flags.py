@@ -36,18 +36,18 @@ def add_benchmarks(commands: Any) -> None:
     )
     add_jobs(fleet)
     speed, push, tick = _speed(benchmarks), _push(benchmarks), _tick(benchmarks)
-    terrain = _terrain(benchmarks)
-    for command in (speed, push, terrain, tick):
+    terrain, robustness = _terrain(benchmarks), _robustness(benchmarks)
+    for command in (speed, push, terrain, robustness, tick):
         robots = ["talos"] if command is tick else _BUILT_IN
         add, usual = command.add_argument, " ".join(robots)
         add("robots", nargs="*", default=robots, metavar="ROBOT", help=f"{ROBOT} ({usual})")
         add("--out", type=Path, metavar="DIR", help="for the plot (default: a new one in runs/)")
         add_set(command)
-    for command in (speed, push, terrain):
+    for command in (speed, push, terrain, robustness):
         where = command.add_mutually_exclusive_group()
         add_jobs(where)
         where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    for command in (fleet, speed, push, terrain, tick):
+    for command in (fleet, speed, push, terrain, robustness, tick):
         add_seed(command)
         add_json(command)
 
@@ -106,6 +106,34 @@ def _terrain(benchmarks: Any) -> argparse.ArgumentParser:
     add("--seeds", type=partial(count, most=100), default=2, metavar="N", help="at each size (2)")
     add("--no-maze", action="store_true", help="leave out the timing of first plans")
     return terrain
+
+
+def _robustness(benchmarks: Any) -> argparse.ArgumentParser:
+    robustness = add_command(
+        benchmarks,
+        "robustness",
+        "robustness",
+        help="find the margins against delay, sag, payload and more, and the rate of falls",
+        description="Bisect for the most of each effect that a straight walk bears, at its pace "
+        "and with its legs apart. Then count the falls in walks of 30 s under all at once.",
+        epilog="exit status: 0 done, 2 bad input",
+    )
+    add, some = robustness.add_argument, partial(count, least=0, most=10_000)
+    add(
+        "--effects",
+        nargs="*",
+        metavar="NAME[=SIZE]",
+        help="delay, jitter, bandwidth, droop, joint-friction, joint-damping, compliance, sag, "
+        "soles, imu-tilt, gyro-bias, accelerometer-bias, heavier, lighter, link-masses, payload, "
+        "swaying-payload, friction (all); with a size, only that is tried",
+    )
+    add("--speed", type=within(0.05, 3), default=0.4, metavar="V", help="m/s (0.4)")
+    add("--duration", type=within(2, 600), default=10, metavar="S", help="at each size (10)")
+    add("--seeds", type=partial(count, most=100), default=1, metavar="N", help="at each size (1)")
+    add("--harsh", type=some, default=10, metavar="N", help="seeds under that preset (10)")
+    add("--mixes", type=some, default=10, metavar="N", help="seeds under random mixes (10)")
+    add("--told", action="store_true", help="tell the controller the truth, as `plant` settings")
+    return robustness
 
 
 def _tick(benchmarks: Any) -> argparse.ArgumentParser:

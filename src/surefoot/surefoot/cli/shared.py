@@ -1,12 +1,17 @@
 """What more than one command needs."""
 
+import os
 import sys
+import tempfile
 from argparse import Namespace
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
 from surefoot.errors import InputError, import_extra, install_hint
+from surefoot.log.format import Header
+from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.export import save
 
 
@@ -31,6 +36,40 @@ def ros_runner() -> ModuleType:
             "in the Surefoot checkout, run: pip install ./src/surefoot_msgs"
         )
     return import_extra("surefoot_ros.runner", "ros")
+
+
+def logged_robot(arguments: Namespace, header: Header) -> Robot:
+    """Return `--robot`, or else the one that a log names."""
+    try:
+        robot = load_quietly(arguments.robot or header.source)
+    except InputError as error:
+        raise InputError(f"{error}; name the log's robot with --robot") from None
+    if robot.joint_names != header.joint_names:
+        raise InputError(f"{robot.path}: its joints are not those of the log's {header.robot}")
+    return robot
+
+
+def output_file(path: Path, suffix: str) -> Path:
+    """Return a path that can be written. Its suffix keeps a slip from overwriting a log."""
+    if path.suffix.casefold() != suffix:
+        raise InputError(f"{path}: should end in {suffix}; name another with -o")
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise InputError(f"{path.parent}: {error.strerror}; name another file with -o") from None
+    return path
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"--out: {folder}: {error.strerror}") from None
+
+
+def new_folder() -> Path:
+    return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
 
 
 def write_robot_file(path: Path, text: str) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from surefoot.bench.maze import MAZES, first_plan
 from surefoot.bench.plots import terrain_figure
 from surefoot.bench.subject import Subject
-from surefoot.bench.terrain import OBSTACLES, Crossing, cross, limit, parse_obstacle, seek_limit
-from surefoot.cli.bench import show, subjects
+from surefoot.bench.terrain import OBSTACLES, Crossing, cross, limit, seek_limit
+from surefoot.cli.bench import named_sizes, show, subjects
 from surefoot.cli.sweep import sweep
 from surefoot.cli.table import table
 from surefoot.errors import InputError
@@ -39,7 +39,7 @@ _PLANS = {
 
 def main(arguments: Namespace) -> int:
     asked = OBSTACLES if arguments.obstacles is None else arguments.obstacles
-    sizes, robots = dict(map(parse_obstacle, asked)), subjects(arguments)
+    sizes, robots = named_sizes(asked, "obstacle", OBSTACLES), subjects(arguments)
     if not sizes and arguments.no_maze:
         raise InputError("--obstacles: name at least one, or leave out --no-maze")
     seeds = range(arguments.seed, arguments.seed + arguments.seeds)

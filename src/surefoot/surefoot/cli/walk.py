@@ -1,28 +1,26 @@
 """`surefoot walk`."""
 
-import json
 import logging
-import os
 import sys
-import tempfile
 from argparse import Namespace
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from surefoot.cli import EXIT_FAILED, EXIT_INTERRUPTED
-from surefoot.cli.shared import ros_runner, settings
+from surefoot.cli.report import show
+from surefoot.cli.shared import make_folder, new_folder, ros_runner, settings
 from surefoot.errors import InputError, RunError
 from surefoot.interruption import interruption
 from surefoot.log.reader import read_log
+from surefoot.log.stream import read_header
 from surefoot.model.robot import Robot
 from surefoot.porting.checkup import loads
 from surefoot.runs.loop import run_in_process
 from surefoot.runs.metrics import failed, summarize
-from surefoot.runs.report import facts, verdict, write_report
+from surefoot.runs.report import write_report
 from surefoot.runs.scenario import Order, Push, Scenario, read_scenario
 from surefoot.runs.setup import Run, run_config, scene_of
 from surefoot.runs.video import Video
@@ -48,8 +46,10 @@ def main(arguments: Namespace) -> int:
             failure = error
         if interrupted.is_set():
             print("surefoot: interrupted; writing the report", file=sys.stderr)
-        recording = read_log(run.log_path) if run.log_path.exists() else None
-        if recording is None:
+        recording = (
+            read_log(run.log_path) if run.log_path.exists() and read_header(run.log_path) else None
+        )
+        if not (recording and recording.simulated and "sensors" in recording.topics):
             if interrupted.is_set():
                 return EXIT_INTERRUPTED
             raise failure or RunError(f"{run.log_path}: the run ended before its first tick")
@@ -58,9 +58,9 @@ def main(arguments: Namespace) -> int:
         write_report(files["report"], recording, summary)
 
     if video and not interrupted.is_set():
-        video.render(recording)
+        video.render(run.log_path)
         files["video"] = arguments.video
-    _show(summary, {name: str(path) for name, path in files.items()}, arguments.json)
+    show(summary, files, arguments.json)
     _explain(summary, run)
     if failure:
         raise failure
@@ -87,7 +87,7 @@ def _prepare(arguments: Namespace) -> Run:
         stroll = round(config.planner.cruise * config.planner.placed_speed, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
     _warn_of_slips(scenario)
-    folder = arguments.out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
+    folder = arguments.out or new_folder()
     return Run(scenario, robot, config, scene, folder / "log.mcap", arguments.view)
 
 
@@ -115,24 +115,11 @@ def _flag_changes(arguments: Namespace) -> dict[str, Any]:
 
 def _make_way(log_path: Path) -> None:
     """Make sure that the folder takes files, and that no earlier log can pass for this run's."""
-    try:
-        log_path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=log_path.parent).close()
-        if log_path.exists():
-            log_path.replace(log_path.with_stem("previous"))
-    except OSError as error:
-        raise InputError(f"--out: {log_path.parent}: {error.strerror}") from None
+    make_folder(log_path.parent)
+    if log_path.exists():
+        log_path.replace(log_path.with_stem("previous"))
 
 
 def _explain(summary: dict[str, Any], run: Run) -> None:
     if failed(summary) and (worst := loads(run.robot, run.config)[0]).load > 1:
         print(f"surefoot: {worst}; `surefoot import` gives the whole check-up", file=sys.stderr)
-
-
-def _show(summary: dict[str, Any], files: dict[str, str], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(summary | files))
-        return
-    print(verdict(summary))
-    for name, text in (facts(summary) | files).items():
-        print(f"  {name:<19}{text}")

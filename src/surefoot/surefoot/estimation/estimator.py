@@ -8,7 +8,10 @@ from surefoot.config import Config
 from surefoot.estimation.base_filter import BaseFilter
 from surefoot.estimation.ground_force import GroundForceObserver
 from surefoot.estimation.kinematics import ORIGIN, ORIGIN_VELOCITY, SOLE_MOTION, SOLES, Kinematics
+from surefoot.estimation.links import LinkObserver
+from surefoot.estimation.payload import PayloadObserver
 from surefoot.estimation.slopes import SlopeObserver
+from surefoot.model.laden import Laden
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, heading
 from surefoot.signals import GRAVITY, Contact, Sensors, State
@@ -27,7 +30,8 @@ class StateEstimator:
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._config, self._kinematics = robot, config, Kinematics(robot)
+        self._robot, self._config, self._laden = robot, config, Laden(robot)
+        self._kinematics = Kinematics(robot, self._laden.model)
         self._slopes = SlopeObserver(robot, self._kinematics)
         self._least_force = _LEAST_FORCE * robot.weight
         # Turns the angular momentum about the CoM into its share of the DCM.
@@ -40,17 +44,18 @@ class StateEstimator:
             self._start(sensors)
         dt, self._time = float(min(sensors.time - self._time, _LONGEST_STEP)), sensors.time
         body = self._kinematics
+        self._work += float(sensors.joint_torques.dot(sensors.joint_velocities)) * dt
+        sensors = self._links.update(sensors, self._ground.contact, dt)
+        self._laden.carry(payload := self._payload.estimate)
         q, v = body.update(sensors)
         acceleration = body.R_odom_imu.dot(sensors.imu_linear_acceleration) - _UP
         self._filter.update(acceleration, body.points[SOLE_MOTION], self._resting_feet(dt), dt)
         points = body.points + self._filter.state.take(_OF_IMU, 0)
         q[:3], v[:3] = points[ORIGIN], points[ORIGIN_VELOCITY].dot(body.R_odom_base)
 
-        if sensors.foot_wrenches is None:
-            wrenches = self._ground.infer(q, v, sensors.joint_torques, dt)
-        else:
-            wrenches = sensors.foot_wrenches.reshape(2, 2, 3) @ np.swapaxes(body.R_odom_soles, 1, 2)
-        self._ground.update(wrenches.ravel(), dt)
+        if (wrenches := sensors.foot_wrenches) is not None:
+            wrenches = wrenches.reshape(2, 2, 3) @ np.swapaxes(body.R_odom_soles, 1, 2)
+        self._ground.update(q, v - self._links.rates, sensors.joint_torques, wrenches, dt)
 
         left, right, _, _, (x, y, z), (vx, vy, vz), _, _ = points.tolist()
         yaws, gradients = body.yaws, body.gradients.tolist()
@@ -58,13 +63,14 @@ class StateEstimator:
         self._slopes.update(self._ground.wrenches, self._filter.footprints, dt)
         com, com_velocity = complex(x, y), complex(vx, vy)
         foot_forces, zmp = self._ground_reaction(feet, com)
+        self._payload.update(self._ground.surplus, sum(foot_forces), dt)
         return State(
             time=sensors.time,
             configuration=q,
             velocity=v,
             com=com,
             com_velocity=com_velocity,
-            com_height=z,
+            com_height=z - self._laden.rise,  # so that a load does not bend the knees
             com_climb=vz,
             zmp=zmp,
             # c + L/(m·h·ω), with L the angular momentum about the ground below the CoM. Unlike
@@ -73,6 +79,8 @@ class StateEstimator:
             feet=feet,
             foot_forces=foot_forces,
             contact=self._ground.contact,
+            payload=payload,
+            energy=(body.kinetic_energy(q, v), self._laden.weight * z, self._work),
         )
 
     def _compile(self) -> None:
@@ -93,6 +101,8 @@ class StateEstimator:
     def _start(self, sensors: Sensors) -> None:
         self._time, self._flight = sensors.time - self._config.control.period, 0.0
         self._ground = GroundForceObserver(self._robot, self._config.estimator)
+        self._links, self._work = LinkObserver(self._robot, self._config.plant), 0.0
+        self._payload = PayloadObserver(self._robot, self._config)
         self._kinematics.start(sensors)
         soles = self._kinematics.points[SOLES]
         imu = -soles.mean(axis=0)

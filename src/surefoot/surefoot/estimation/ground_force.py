@@ -36,32 +36,43 @@ class GroundForceObserver:
         self._previous_velocity: Array | None = None
         self.wrenches = np.zeros(12)  # force and torque on each sole, along odometry axes
         self.wrenches[2::6] = robot.weight / 2
+        self.surplus = np.zeros(6)  # of their wrench on the base, over what the model needs
         self.contact: Contact = True, True
 
-    def infer(self, q: Array, v: Array, joint_torques: Array, dt: float) -> Array:
-        """Return the unfiltered wrenches that explain the joint torques."""
+    def update(self, q: Array, v: Array, torques: Array, measured: Array | None, dt: float) -> None:
+        """Filter measured or inferred wrenches, and decide contact with hysteresis."""
         model, data, (left, right) = self._robot.model, self._data, self._robot.sole_frames
         previous = v if self._previous_velocity is None else self._previous_velocity
         self._previous_velocity = v
         unexplained = pin.rnea(model, data, q, v, (v - previous) / dt)
-        unexplained[6:] -= joint_torques
+        unexplained[6:] -= torques
         J_left = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
         J_right = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
-        if not self._rolls:  # five joints cannot tell a sideways force from a rolling torque
-            for rows, sole in ((J_left[3:], left), (J_right[3:], right)):
-                length = data.oMf[sole].rotation[:, 0]
-                rows -= np.outer(length, length.dot(rows))
-        wrenches = np.zeros(12)
-        _least_squares(wrenches, J_left, J_right, self._motions, unexplained, self._damping)
-        return wrenches
-
-    def update(self, wrenches: Array, dt: float) -> None:
-        """Filter measured or inferred wrenches, and decide contact with hysteresis."""
+        if measured is not None:
+            wrenches = measured.ravel()
+        else:
+            wrenches = self._infer(J_left, J_right, unexplained)
+        _surplus(self.surplus, wrenches, J_left, J_right, unexplained)
         self.wrenches += -math.expm1(-dt / self._config.force_filter) * (wrenches - self.wrenches)
         self.contact = (
             self.wrenches.item(2) > self._threshold / (1 + self.contact[0]),
             self.wrenches.item(8) > self._threshold / (1 + self.contact[1]),
         )
+
+    def _infer(self, J_left: Array, J_right: Array, unexplained: Array) -> Array:
+        if not self._rolls:  # five joints cannot tell a sideways force from a rolling torque
+            for J, sole in zip((J_left, J_right), self._robot.sole_frames, strict=True):
+                length = self._data.oMf[sole].rotation[:, 0]
+                J[3:] -= np.outer(length, length.dot(J[3:]))
+        wrenches = np.zeros(12)
+        _least_squares(wrenches, J_left, J_right, self._motions, unexplained, self._damping)
+        return wrenches
+
+
+@compiled
+def _surplus(surplus: Array, wrenches: Array, J_left: Array, J_right: Array, needed: Array) -> None:
+    for i in range(6):
+        surplus[i] = dot(wrenches[:6], J_left[:, i]) + dot(wrenches[6:], J_right[:, i]) - needed[i]
 
 
 @compiled

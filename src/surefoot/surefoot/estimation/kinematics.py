@@ -27,8 +27,8 @@ class Kinematics:
     Flat is along the ground's `gradients`, which the estimator keeps up to date.
     """
 
-    def __init__(self, robot: Robot) -> None:
-        self._model, self._data = robot.model, robot.model.createData()
+    def __init__(self, robot: Robot, model: pin.Model) -> None:
+        self._model, self._data = model, model.createData()
         self._imu = robot.model.getFrameId(robot.imu_link, pin.FrameType.BODY)
         self._soles = [
             (f, s.size[0] / 2) for f, s in zip(robot.sole_frames, robot.soles, strict=True)
@@ -46,6 +46,9 @@ class Kinematics:
     @property
     def R_odom_soles(self) -> list[Array]:
         return [self._data.oMf[frame].rotation for frame, _ in self._soles]
+
+    def kinetic_energy(self, q: Array, v: Array) -> float:
+        return pin.computeKineticEnergy(self._model, self._data, q, v)
 
     def start(self, sensors: Sensors) -> None:
         self._yaw, self.gradients[:] = 0.0, 0.0

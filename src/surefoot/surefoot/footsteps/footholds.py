@@ -16,12 +16,14 @@ Margins: TypeAlias = tuple[float, float, float, float]  # [m] ahead, to the left
 _SIDES = 1 + 0j, 1j, -1 + 0j, -1j
 _MARGIN_CELLS = 3  # that a foot tries to keep from an edge
 _SHIN = 0.35  # share of a stair's height that the toe keeps from it
-_GRAZE = 1.5  # [cells] of that which may be missing, since the map errs toward a stair
 _SWEEP_CELLS = 1.5  # beside a sole in mid-swing
 
 
 class Ground(NamedTuple):
-    """A map, and what a robot asks of it. `corner` is its sole's, and `shin` half a width."""
+    """A map, and what a robot asks of it. `corner` is its sole's, and `shin` half a width.
+
+    `graze` is how much of the toe's distance from a stair may be missing.
+    """
 
     heights: Heights
     marks: Marks
@@ -29,6 +31,7 @@ class Ground(NamedTuple):
     resolution: float
     corner: complex
     shin: float
+    graze: float
     roughness: float
     steepest: float
     max_rise: float
@@ -115,7 +118,7 @@ def settle(ground: Ground, xy: complex, yaw: float, cells: int) -> tuple[Foot, f
         moved = fit(ground, foot[0] + axis * move, yaw)
         if not math.isnan(moved[1]):
             foot, room = moved, _clearances(ground, moved)
-    if min(room) < -_GRAZE * ground.resolution:
+    if min(room) < -ground.graze:
         return (foot[0], math.nan, yaw, 0j), 1.0
     return foot, 1 - min(room) / full
 

@@ -35,7 +35,10 @@ class Journey:
     def __init__(self, robot: Robot, config: Config, overview: Overview, goal: Pose) -> None:
         self._robot, self._config, self._overview, self._goal = robot, config, overview, goal
         left, right = (
-            compose(goal, Pose(side.outward(0.5j * robot.stance_width))) for side in Side
+            compose(
+                goal, Pose(side.outward(0.5j * (robot.stance_width + config.gait.leg_clearance)))
+            )
+            for side in Side
         )
         self._stance = left, right
         self._work: Iterator[None] | None = None

@@ -39,7 +39,8 @@ class FootstepPlanner:
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._reach, self._width = robot, Reach(robot), robot.gait_width
+        self._robot, self._reach = robot, Reach(robot, config.gait.leg_clearance)
+        self._width = robot.gait_width + config.gait.leg_clearance
         self._misplaced = _MISPLACED * robot.leg_length
         self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
@@ -251,6 +252,7 @@ class FootstepPlanner:
         _, sideways, turn = (np.abs(velocity) * self._config.gait.step_time).tolist()
         width = (
             Style.at(self._robot, self._config.gait, velocity[0]).width
+            + self._config.gait.leg_clearance
             + sideways
             + turn * self._robot.sole_corner.real
         )

@@ -18,6 +18,8 @@ from surefoot.signals import Array, Footstep, Side, TerrainMap
 _NARROWER = 0.8  # share of the gait's width, since slow steps bring the CoM over each foot
 # Half-axes of the ellipsoid that a step stays in. That ahead is the longest stride.
 _REACH_BACK, _REACH_ASIDE = 0.25, 0.3  # [leg lengths]
+_GRAZE = 1.5  # [cells] by which the map errs toward a stair
+_SHORT_TOE = 0.16  # [leg lengths] from the ankle; a longer one keeps the shin off a stair by itself
 _REACH_UP = 1.4  # [highest stairs]
 _ASIDE_CELLS = 4
 _TOE_IN = 0.12  # [rad]
@@ -58,11 +60,13 @@ class Steps:
             float(terrain.resolution),
             robot.sole_corner,
             bulk(robot).shin,
+            _GRAZE * terrain.resolution + max(bulk(robot).toe - _SHORT_TOE * leg, 0.0),
             limits.roughness,
             math.tan(math.radians(limits.max_slope_deg)),
             limits.max_rise * leg,
         )
-        narrowest, usual = Reach(robot).min_width(0.0), planner.cruise * config.gait.step_time
+        reach = Reach(robot, config.gait.leg_clearance)
+        narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
         self.legs = Legs(
             stride=usual * planner.placed_speed,
@@ -70,7 +74,7 @@ class Steps:
             turn=2 * usual * planner.max_yaw_rate,
             width=max(width, narrowest + limits.resolution),
             narrowest=narrowest,
-            clearance=Reach(robot).clearance,
+            clearance=reach.clearance,
             ahead=limits.max_stride * leg,
             behind=_REACH_BACK * leg,
             aside=_REACH_ASIDE * leg,

@@ -1,12 +1,21 @@
 """What a log holds, apart from the signals on their topics."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
+from surefoot.config import Config
+from surefoot.messages import type_name
 from surefoot.model.robot import Robot
 from surefoot.schema import Schema
+from surefoot.topics import TOPICS
 
 METADATA = "surefoot"  # the name of the MCAP metadata records, whose values are JSON
 TICK_TIME = "tick_time"  # std_msgs/Float64: seconds from a sensor sample to its command
+JOINT_STATES = "joint_states"
+TYPES = {topic: type_name(kind) for kind, topic in TOPICS.items()} | {
+    TICK_TIME: "std_msgs/msg/Float64",
+    JOINT_STATES: "sensor_msgs/msg/JointState",
+}
 
 
 class Header(Schema):
@@ -14,6 +23,8 @@ class Header(Schema):
 
     version: Literal[1] = 1
     robot: str
+    source: str  # what `Robot.load` takes
+    settings: dict[str, Any]  # those that the controller was given
     joint_names: tuple[str, ...]
     torque_limits: tuple[float, ...]
     sole_sizes: tuple[tuple[float, float], tuple[float, float]]
@@ -23,10 +34,12 @@ class Header(Schema):
     scenario: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, robot: Robot, period: float, **rest: Any) -> "Header":
+    def of(cls, robot: Robot, period: float, given: Mapping[str, Any], **rest: Any) -> "Header":
         rest.setdefault("weight", robot.weight)
         return cls(
             robot=robot.name,
+            source=robot.source,
+            settings={k: v for k, v in given.items() if k.partition(".")[0] in Config.model_fields},
             joint_names=robot.joint_names,
             torque_limits=tuple(robot.torque_limits),
             sole_sizes=(robot.soles[0].size, robot.soles[1].size),

@@ -1,94 +1,96 @@
 """Reading a log into arrays."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from mcap.exceptions import EndOfFile
-from mcap.records import Channel, McapRecord, Message, Metadata, Schema
-from mcap.stream_reader import StreamReader
 
-from surefoot.log.format import METADATA, TICK_TIME, Header, Outcome
-from surefoot.messages import decode, typestore
+from surefoot.errors import InputError
+from surefoot.log.columns import Columns
+from surefoot.log.format import TICK_TIME, TYPES, Header, Outcome
+from surefoot.log.stream import LogStream
+from surefoot.messages import decode
 from surefoot.signals import Array, Footstep, FootstepPlan, TerrainMap
 from surefoot.topics import TOPICS
 
-# Of each topic, the fields that metrics, report and video use.
-_FIELDS = {
-    "ground_truth": (
-        *("configuration", "com", "feet", "foot_forces"),
-        *("work", "leg_contacts", "bumps", "fallen"),
-    ),
-    "state": ("com", "zmp", "dcm", "feet"),
+Fields = Mapping[str, Sequence[str]]  # of each topic
+
+FOR_REPORT: Fields = {
+    "ground_truth": ("feet", "foot_forces", "work", "leg_contacts", "bumps", "fallen"),
+    "state": ("com", "zmp", "dcm", "feet", "foot_forces", "payload", "energy"),
     "motion_target": ("zmp_reference",),
     "sensors": ("joint_torques",),
+    "safety": ("fault",),
+    "energy": (
+        *("kinetic", "potential", "motor_work", "external_work"),
+        *("friction_loss", "contact_loss", "residual"),
+    ),
+    "impedance_energy": ("stored", "given", "dissipated", "supplied", "injected", "tank", "margin"),
     TICK_TIME: ("data",),
+    TOPICS[TerrainMap]: (),
+    TOPICS[FootstepPlan]: (),
 }
 _MAPS_ACROSS = 4  # so many maps are kept along the width of one
+_CALENDAR = 1e6  # [s] a robot's clock that starts later than this tells the date
 
 
 @dataclass(frozen=True)
 class Recording:
     """`topics[topic][field]` has a row for each message, and each topic has the field "time".
 
-    `maps` are the last from each part of the way, and `planned` the steps that were placed on them.
+    Times count from `start`. A topic with no messages is left out. `maps` are the last from each
+    part of the way, and `planned` the steps that were placed on them.
     """
 
+    path: Path
     header: Header
-    outcome: Outcome | None  # None if the writer was killed
+    outcome: Outcome | None  # None if the writer was killed, or played no scenario
+    start: float
     topics: dict[str, dict[str, Array]]
     maps: tuple[TerrainMap, ...] = ()
     planned: tuple[Footstep, ...] = ()
 
     @property
-    def truth(self) -> dict[str, Array]:
-        return self.topics["ground_truth"]
+    def simulated(self) -> bool:
+        return "ground_truth" in self.topics
+
+    @property
+    def motion(self) -> dict[str, Array]:
+        """The true state if it is known, or else the estimated one."""
+        return self.need("ground_truth" if self.simulated else "state")
+
+    def need(self, topic: str) -> dict[str, Array]:
+        if topic not in self.topics:
+            raise InputError(f"{self.path}: holds nothing on /{topic}; it ends before any sample")
+        return self.topics[topic]
 
 
-def read_log(path: Path) -> Recording | None:
-    """Return all that the log holds whole, or None if it ends before its first samples."""
-    store = typestore()
-    metadata: dict[str, str] = {}
-    types: dict[int, str] = {}
-    channels: dict[int, tuple[str, str]] = {}
-    columns: dict[str, dict[str, array[float]]] = defaultdict(
-        lambda: defaultdict(lambda: array("d"))
-    )
-    terrain = _Terrain()
-    for record in _records(path):
-        if isinstance(record, Message):
-            topic, name = channels[record.channel_id]
-            if topic in _FIELDS:
-                message: Any = store.deserialize_cdr(record.data, name)
-                columns[topic]["time"].append(record.log_time / 1e9)
-                for field in _FIELDS[topic]:
-                    columns[topic][field].frombytes(np.float64(getattr(message, field)).tobytes())
-            else:
-                terrain.take(topic, record.data)
-        elif isinstance(record, Schema):
-            types[record.id] = record.name
-        elif isinstance(record, Channel):
-            channels[record.id] = record.topic.lstrip("/"), types[record.schema_id]
-        elif isinstance(record, Metadata) and record.name == METADATA:
-            metadata |= record.metadata
-    if columns.keys() != _FIELDS.keys():
-        return None
-
-    topics = {
-        topic: {field: _rows(values, len(fields["time"])) for field, values in fields.items()}
-        for topic, fields in columns.items()
-    }
-    for topic in ("ground_truth", "state"):
-        topics[topic]["feet"] = topics[topic]["feet"].reshape(-1, 2, 6)[:, :, :4]
-    outcome = Outcome.model_validate_json(metadata["outcome"]) if "outcome" in metadata else None
-    maps = sorted(terrain.maps.values(), key=lambda each: each.time)
-    header = Header.model_validate_json(metadata["header"])
-    return Recording(header, outcome, topics, tuple(maps), tuple(terrain.planned.values()))
+def read_log(
+    path: Path, fields: Fields = FOR_REPORT, span: tuple[float, float] | None = None
+) -> Recording:
+    """Return these fields of all that the log holds whole, or of a `span` on the robot's clock."""
+    stream, terrain = LogStream(path), _Terrain()
+    columns = {topic: Columns(TYPES[topic], names) for topic, names in fields.items() if names}
+    first, last = (1e9 * time for time in span or (0, math.inf))
+    for topic, logged, data in stream.messages(fields):
+        if logged > last:
+            break
+        if topic not in columns:
+            terrain.take(topic, data)
+        elif logged >= first:
+            columns[topic].add(logged, data)
+    topics = {topic: arrays for topic, each in columns.items() if (arrays := each.arrays())}
+    begins = [time[0] for topic in topics.values() if (time := topic["time"])[0] > _CALENDAR]
+    start = float(min(begins, default=0.0))
+    for arrays in topics.values():
+        arrays["time"] = arrays["time"] - start
+        if "feet" in arrays:
+            arrays["feet"] = arrays["feet"].reshape(-1, 2, 6)[:, :, :4]
+    maps = tuple(sorted(terrain.maps.values(), key=lambda each: each.time))
+    planned = tuple(terrain.planned.values())
+    return Recording(path, stream.header, stream.outcome, start, topics, maps, planned)
 
 
 class _Terrain:
@@ -102,16 +104,6 @@ class _Terrain:
             place = _MAPS_ACROSS * each.origin / (each.resolution * len(each.marks))
             if each.marks.any():
                 self.maps[complex(np.round(place))] = each
-        elif topic == TOPICS[FootstepPlan] and self.maps:
+        elif self.maps:
             plan = decode(FootstepPlan, data)
             self.planned |= enumerate(plan.steps[:1], plan.origin.step_count)
-
-
-def _records(path: Path) -> Iterator[McapRecord]:
-    with path.open("rb") as file, suppress(EndOfFile):
-        yield from StreamReader(file).records
-
-
-def _rows(values: "array[float]", count: int) -> Array:
-    flat = np.asarray(values)
-    return flat if len(flat) == count else flat.reshape(count, -1)

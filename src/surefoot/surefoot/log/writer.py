@@ -5,17 +5,12 @@ from pathlib import Path
 from mcap.writer import CompressionType, Writer
 
 from surefoot import cdr
-from surefoot.log.format import METADATA, TICK_TIME, Header, Outcome
-from surefoot.messages import STAMP, encode, nanoseconds, type_name, typestore
+from surefoot.log.format import JOINT_STATES, METADATA, TICK_TIME, TYPES, Header, Outcome
+from surefoot.messages import STAMP, encode, nanoseconds, typestore
 from surefoot.signals import Sensors, Signal
 from surefoot.topics import TOPICS
 
 _CHUNK = 64_000  # [bytes] so little that LZ4 packs it in a fraction of a tick
-_JOINT_STATES = "joint_states"
-_TYPES = {topic: type_name(kind) for kind, topic in TOPICS.items()} | {
-    TICK_TIME: "std_msgs/msg/Float64",
-    _JOINT_STATES: "sensor_msgs/msg/JointState",
-}
 _DOUBLE, _DOUBLES = cdr.scalar("d", float), cdr.doubles(None)
 
 
@@ -27,7 +22,7 @@ class LogWriter:
         self._writer = Writer(str(path), chunk_size=_CHUNK, compression=CompressionType.LZ4)
         self._writer.start(profile="ros2")
         self._writer.add_metadata(METADATA, {"header": header.model_dump_json()})
-        self._channels = {topic: self._open_channel(topic, name) for topic, name in _TYPES.items()}
+        self._channels = {topic: self._open_channel(topic, name) for topic, name in TYPES.items()}
 
     def write(self, signal: Signal, time: float) -> None:
         self.write_raw(type(signal), encode(signal), time)
@@ -43,7 +38,7 @@ class LogWriter:
         body = self._named.copy()
         for values in (sensors.joint_positions, sensors.joint_velocities, sensors.joint_torques):
             _DOUBLES.write(body, values)
-        self._add(_JOINT_STATES, cdr.dumps(STAMP, sensors.time) + body[8:], sensors.time)
+        self._add(JOINT_STATES, cdr.dumps(STAMP, sensors.time) + body[8:], sensors.time)
 
     def close(self, outcome: Outcome | None = None) -> None:
         if outcome:

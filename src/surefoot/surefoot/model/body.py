@@ -9,7 +9,7 @@ import pinocchio as pin
 
 from surefoot.description.shapes import Shape
 from surefoot.description.urdf import Urdf
-from surefoot.model.multibody import link_frame
+from surefoot.model.multibody import BASE, link_frame
 from surefoot.model.posture import Posture
 from surefoot.model.soles import Sole
 from surefoot.poses import Tread
@@ -104,6 +104,13 @@ class Body:
     def pelvis(self) -> int:
         """The Pinocchio joint from whose body the legs hang."""
         return self.model.parents[self.legs[0].joints[0] + 2]
+
+    @cached_property
+    def trunk(self) -> int:
+        """The Pinocchio joint of the heaviest body that is in no limb."""
+        limbs = {joint + 2 for limb in (self.leg_joints, *self.arms) for joint in limb}
+        bodies = sorted(set(range(BASE, self.model.njoints)) - limbs)
+        return max(bodies, key=lambda body: self.model.inertias[body].mass)
 
     @cached_property
     def rolls_ankles(self) -> bool:

@@ -20,13 +20,15 @@ class Bulk(NamedTuple):
     """`boxes` holds the least and the greatest corner of each body, in its joint's frame.
 
     `half_width` and `front` are measured from the standing CoM. The front is the trunk's.
-    `shin` is how far a leg reaches to the side of its sole's centre, below the knee.
+    `shin` is how far a leg reaches to the side of its sole's centre, below the knee. `toe` is
+    how far that sole reaches ahead of the ankle.
     """
 
     boxes: Array
     half_width: float
     front: float
     shin: float
+    toe: float
 
 
 @functools.lru_cache(maxsize=8)
@@ -46,6 +48,7 @@ def bulk(robot: Robot) -> Bulk:
         float(abs(np.vstack(list(standing.values()))[:, 1]).max()),
         float(trunk[:, 0].max() - posture.com[0]),
         float(abs(shin[:, 1] - sole[1]).max()),
+        robot.sole_corner.real - float(robot.ankle_in_sole(0, leg.ankle)[0]),
     )
 
 

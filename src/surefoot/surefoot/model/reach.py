@@ -24,13 +24,13 @@ class Reach:
     ahead and behind, a step to catch the robot may cross that side, as far as the legs allow.
     """
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, leg_clearance: float = 0.0) -> None:
         self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
         self.clearance = _SOLE_CLEARANCE * robot.leg_length
         self._narrowest = max(
             _MIN_WIDTH * min(robot.gait_width, robot.stance_width), robot.standing.narrowest
         )
-        self._centre = 1j * robot.gait_width
+        self._centre, self._extra = 1j * (robot.gait_width + leg_clearance), leg_clearance
         self._radii = _MAX_LENGTH * robot.leg_length, _MAX_SPREAD * robot.leg_length
         self._rounding = _ROUNDING * robot.leg_length
         self._hips, self._slant, self._furthest = _crossing(robot)
@@ -38,7 +38,7 @@ class Reach:
     def min_width(self, yaw: float) -> float:
         """Return the least y of a sole that is turned by `yaw` against the standing one."""
         overhang = self._sole_width * (1 + math.cos(yaw)) + self._sole_length * abs(math.sin(yaw))
-        return max(overhang / 2 + self.clearance, self._narrowest)
+        return max(overhang / 2 + self.clearance, self._narrowest) + self._extra
 
     def box(self, yaw: float) -> tuple[complex, complex]:
         """Return the rear inner and the front outer corner of a rectangle within reach."""
@@ -63,7 +63,7 @@ class Reach:
         beside = self.min_width(yaw)
         if not crossing:
             return beside
-        legs = max(self._hips - self._slant * abs(x), self._furthest)
+        legs = max(self._hips - self._slant * abs(x), self._furthest) + self._extra
         return min(max(self.detour(x, yaw)[0], legs), beside)
 
 

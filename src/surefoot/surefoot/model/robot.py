@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from surefoot.description.robot_file import RobotFile, locate, read_description
+from surefoot.description.robot_file import RobotFile, built_in_robots, locate, read_description
 from surefoot.model.body import Body
 from surefoot.model.inference import infer
 from surefoot.model.stance import Stance, find_stance
@@ -72,6 +72,12 @@ class Robot(Body):
     @property
     def name(self) -> str:
         return self.path.stem.removesuffix(".urdf")
+
+    @property
+    def source(self) -> str:
+        """What loads this robot again, from any folder."""
+        built_in = built_in_robots().get(self.name) == self.path
+        return self.name if built_in else str(self.path.absolute())
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -138,6 +144,12 @@ class Robot(Body):
         """The inertia that each joint meets when all others are free: the least it can meet."""
         q = self.standing.configuration
         return 1 / np.diag(pin.computeMinverse(self.model, self.model.createData(), q))[6:]
+
+    @cached_property
+    def locked_inertias(self) -> Array:
+        """The inertia that each joint meets when all others and the base are held."""
+        q = self.standing.configuration
+        return np.diag(pin.crba(self.model, self.model.createData(), q))[6:].copy()
 
     def __repr__(self) -> str:
         return f"<Robot {self.name}: {self.weight / GRAVITY:.1f} kg, {len(self.stance)} joints>"

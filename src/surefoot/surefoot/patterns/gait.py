@@ -55,7 +55,7 @@ class Gait:
 
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
         self._robot, self._config, self._omega = robot, config.gait, robot.omega
-        self._reach, self._feel = Reach(robot), Feel(robot)
+        self._reach, self._feel = Reach(robot, config.gait.leg_clearance), Feel(robot)
         self._rolling = Rolling(Style.at(robot, config.gait, 0.0), _level(state.feet))
         self._touch, self._dcm_error = _TOUCH * robot.weight, 0j
         self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
@@ -132,6 +132,8 @@ class Gait:
             dcm=self._dcm,
             zmp=self._zmp,
             standing=not self._path and self._span.phase is not Phase.DOUBLE_SUPPORT,
+            idle=self._span.phase is Phase.STAND,
+            careful=self._deliberate,
             ground_height=ground_height,
             com_height=com_height,
             footholds=self._feet,

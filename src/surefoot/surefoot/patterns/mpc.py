@@ -34,7 +34,11 @@ _NUDGE = 1e-4  # [s]
 
 class MpcPlanner:
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._config, self._reach = robot, config.pattern, Reach(robot)
+        self._robot, self._config, self._reach = (
+            robot,
+            config.pattern,
+            Reach(robot, config.gait.leg_clearance),
+        )
 
     def solve(
         self, spans: tuple[Span, ...], reference: list[complex], origin: GaitStatus

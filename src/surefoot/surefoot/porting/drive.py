@@ -67,7 +67,11 @@ class Drive:
         sim, controller, end = self.sim, self.controller, self.sim.time + duration
         while sim.time < end:
             for _ in range(ticks):
-                sim.command(command := controller.tick(sensors := sim.sense()))
+                sensors = sim.sense()
+                if sim.loses_sample():
+                    sim.step()
+                    continue
+                sim.command(command := controller.tick(sensors))
                 if cloud := sim.look():
                     controller.see(cloud.time, cloud.points, cloud.link)
                 sim.step()

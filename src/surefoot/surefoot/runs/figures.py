@@ -8,6 +8,7 @@ from surefoot.signals import Array
 
 BLUE, ORANGE, GREEN, PURPLE, INK = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#222222"
 SIDE_COLOURS = BLUE, ORANGE
+MOST_POINTS = 4000  # of one curve, so that a report stays small however long its run
 _CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2
 
 
@@ -22,6 +23,21 @@ def new_figure(rows: int, height: float, shared_x: bool = True) -> tuple[Figure,
 
 def legend(axes: Axes) -> None:
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, frameon=False)
+
+
+def over_time(figure: Figure, rows: list[Axes]) -> Figure:
+    legend(rows[0])
+    rows[-1].set_xlabel("time [s]")
+    return figure
+
+
+def trace(axes: Axes, time: Array, values: Array, colour: str, label: str) -> None:
+    """Plot a curve. A long one is thinned to the extremes of each stretch, to keep its peaks."""
+    if len(time) > MOST_POINTS:
+        starts = np.linspace(0, len(time), MOST_POINTS // 2, endpoint=False, dtype=int)
+        extremes = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+        time, values = time[starts].repeat(2), np.column_stack(extremes).ravel()
+    axes.plot(time, values, color=colour, linewidth=1, label=label)
 
 
 def outlines(poses: Array, size: tuple[float, float]) -> list[Array]:

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from contextlib import ExitStack
 from threading import Event
-from typing import Any, Protocol
+from typing import Protocol
 
 from tqdm import tqdm
 
@@ -15,19 +15,19 @@ from surefoot.garbage import frozen_heap
 from surefoot.log.format import Header, Outcome
 from surefoot.log.writer import LogWriter
 from surefoot.messages import encode
-from surefoot.runs.scenario import Order
+from surefoot.runs.scenario import Ordered
 from surefoot.runs.setup import Run, simulator
 from surefoot.signals import GRAVITY, Cloud, JointCommand, SafetyStatus, Sensors
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
-from surefoot.topics import STREAMS, TRACE_PERIOD, Throttle
+from surefoot.topics import TRACE_PERIOD, Throttle, Tracer
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
 _AFTERMATH = 0.5  # [s] a run does not end at its goal sooner after the last order or push
 _STANDING = 2.0  # [s] for which a robot that has refused its goal is seen to stand
 
 
-class Link(Protocol):
+class Link(Ordered, Protocol):
     """The way to a controller."""
 
     @property
@@ -36,9 +36,6 @@ class Link(Protocol):
     def fault(self) -> str: ...
     @property
     def refusal(self) -> str: ...
-    def walk(self, vx: float, vy: float, yaw_rate: float) -> None: ...
-    def go_to(self, x: float, y: float, yaw: float) -> None: ...
-    def stop(self) -> None: ...
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
         """Hand over a sample unless it is lost, and return a new command if there is one."""
 
@@ -56,7 +53,7 @@ class LocalLink(Controller):
     def __init__(self, run: Run) -> None:
         super().__init__(run.robot, config=run.config.controller_settings)
         self._latencies: list[float] = []
-        self._throttles = {kind: Throttle(period) for kind, period in STREAMS.items()}
+        self._tracer = Tracer()
         self._logged: SafetyStatus | None = None
 
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
@@ -79,10 +76,9 @@ class LocalLink(Controller):
         return self._latencies
 
     def trace(self) -> list[tuple[type, bytes]]:
-        return [(type(signal), encode(signal)) for signal in self._trace if self._is_due(signal)]
-
-    def _is_due(self, signal: Any) -> bool:
-        return type(signal) not in STREAMS or self._throttles[type(signal)].due(signal.time)
+        return [
+            (type(signal), encode(signal)) for signal in self._trace if self._tracer.due(signal)
+        ]
 
 
 def run_in_process(run: Run, interrupted: Event) -> None:
@@ -115,6 +111,7 @@ class Playback:
                 while True:
                     truth = sim.truth()
                     log.write(truth, sim.time)
+                    log.write(sim.energy(), sim.time)
                     if truth.fallen or self._is_over() or interrupted.is_set() or not show():
                         break
                     for _ in range(self._trace_ticks):
@@ -146,7 +143,7 @@ class Playback:
     def _tick(self, log: LogWriter) -> None:
         sim, link, now = self._sim, self._link, self._sim.time
         while self._orders and self._orders[0].time <= now:
-            self._give(self._orders.popleft())
+            self._orders.popleft().give(link)
         while self._pushes and self._pushes[0].time <= now:
             sim.push(*self._pushes.popleft().velocity)
 
@@ -169,18 +166,11 @@ class Playback:
         for kind, data in link.trace():
             log.write_raw(kind, data, now)
 
-    def _give(self, order: Order) -> None:
-        if order.velocity is not None:
-            self._link.walk(*order.velocity)
-        elif order.goal is not None:
-            self._link.go_to(*order.goal)
-        else:
-            self._link.stop()
-
     def _header(self) -> Header:
         return Header.of(
             self._run.robot,
             self._run.config.control.period,
+            self._run.scenario.all_settings,
             weight=self._sim.model.body_mass.sum() * GRAVITY,
             ros=not isinstance(self._link, LocalLink),
             scenario=self._run.scenario.model_dump(mode="json"),

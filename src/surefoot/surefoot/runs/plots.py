@@ -1,7 +1,6 @@
 """The figures of a report."""
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
@@ -11,23 +10,23 @@ from surefoot.runs.figures import (
     BLUE,
     GREEN,
     INK,
+    MOST_POINTS,
     ORANGE,
     PURPLE,
     SIDE_COLOURS,
     legend,
     new_figure,
     outlines,
+    over_time,
+    trace,
 )
-from surefoot.runs.metrics import body_travel, footfalls
-from surefoot.runs.scenario import Scenario
-from surefoot.signals import Array, Side
-
-MOST_POINTS = 4000  # of one curve, so that a report stays small however long its run
+from surefoot.runs.metrics import body_travel, footfalls, scenario_of
+from surefoot.signals import Side
 
 
 def footsteps(recording: Recording) -> Figure:
     figure, (axes,) = new_figure(1, 5)
-    feet, state = recording.truth["feet"], recording.topics["state"]
+    feet, state = recording.motion["feet"], recording.topics["state"]
     steps = footfalls(recording)
     for side in Side:
         poses = feet[[0, *(step.row for step in steps if step.side == side)], side]
@@ -44,7 +43,7 @@ def footsteps(recording: Recording) -> Figure:
     for field, label, colour, width in curves:
         points = state[field][:: 1 + len(state[field]) // MOST_POINTS]
         axes.plot(points[:, 0], points[:, 1], color=colour, linewidth=width, label=label)
-    if goal := _scenario(recording).goal:
+    if goal := scenario_of(recording).goal:
         marker = (3, 0, np.degrees(goal[2]) - 90)
         axes.plot(
             *goal[:2], marker=marker, color="crimson", markersize=9, linestyle="", label="goal"
@@ -57,19 +56,19 @@ def footsteps(recording: Recording) -> Figure:
 
 def speed(recording: Recording) -> Figure:
     figure, rows = new_figure(3, 5)
-    time, travel = recording.truth["time"], body_travel(recording)
+    time, travel = recording.motion["time"], body_travel(recording)
     steps = [step.row for step in footfalls(recording)]
     stride = 2 * np.median(np.diff(time[steps])) if len(steps) > 1 else 1.0
     time = time[:: 1 + len(time) // MOST_POINTS]
-    orders = [order for order in _scenario(recording).orders if order.time < time[-1]]
+    orders = [order for order in scenario_of(recording).orders if order.time < time[-1]]
     ordered = [order.velocity or (0.0 if order.stop else np.nan,) * 3 for order in orders]
     for index, (axes, label) in enumerate(
         zip(rows, ("vx [m/s]", "vy [m/s]", "yaw rate [rad/s]"), strict=True)
     ):
         before, now = (
-            np.interp(t, recording.truth["time"], travel[:, index]) for t in (time - stride, time)
+            np.interp(t, recording.motion["time"], travel[:, index]) for t in (time - stride, time)
         )
-        axes.plot(time, (now - before) / stride, color=BLUE, label="true, over the last stride")
+        axes.plot(time, (now - before) / stride, color=BLUE, label="over the last stride")
         if any(order.goal is None for order in orders):
             edges, values = (
                 [*(order.time for order in orders), time[-1]],
@@ -78,19 +77,19 @@ def speed(recording: Recording) -> Figure:
             axes.stairs(values, edges, baseline=None, color=INK, linestyle="--", label="ordered")
         axes.update_datalim([(0, -0.1), (0, 0.1)])
         axes.set_ylabel(label)
-    return _over_time(figure, rows)
+    return over_time(figure, rows)
 
 
 def balance(recording: Recording) -> Figure:
     figure, rows = new_figure(2, 4.5)
     state, target = recording.topics["state"], recording.topics["motion_target"]
     for index, axes in enumerate(rows):
-        _trace(axes, state["time"], state["zmp"][:, index], GREEN, "ZMP")
-        _trace(axes, target["time"], target["zmp_reference"][:, index], BLUE, "ZMP reference")
-        _trace(axes, state["time"], state["dcm"][:, index], PURPLE, "capture point")
-        _trace(axes, state["time"], state["com"][:, index], INK, "CoM")
+        trace(axes, state["time"], state["zmp"][:, index], GREEN, "ZMP")
+        trace(axes, target["time"], target["zmp_reference"][:, index], BLUE, "ZMP reference")
+        trace(axes, state["time"], state["dcm"][:, index], PURPLE, "capture point")
+        trace(axes, state["time"], state["com"][:, index], INK, "CoM")
         axes.set_ylabel(f"{'xy'[index]} [m]")
-    return _over_time(figure, rows)
+    return over_time(figure, rows)
 
 
 def torques(recording: Recording) -> Figure:
@@ -99,7 +98,7 @@ def torques(recording: Recording) -> Figure:
     places, percent = np.arange(len(header.joint_names)), 100 / np.array(header.torque_limits)
     # Neither copies the torques, which are the bulk of a long run.
     peak = np.maximum(torque.max(axis=0), -torque.min(axis=0))
-    rms = np.sqrt(np.einsum("ij,ij->j", torque, torque) / len(torque))
+    rms = np.sqrt(np.einsum("ij,ij->j", torque, torque, dtype=float) / len(torque))
     axes.bar(places, percent * peak, color=ORANGE, label="peak")
     axes.bar(places, percent * rms, color=BLUE, label="RMS")
     axes.axhline(100, color="crimson", linestyle="--", label="limit")
@@ -117,9 +116,9 @@ def torques(recording: Recording) -> Figure:
 
 def ground_forces(recording: Recording) -> Figure:
     figure, (axes,) = new_figure(1, 2.8)
-    truth = recording.truth
+    truth = recording.motion
     for side in Side:
-        _trace(
+        trace(
             axes,
             truth["time"],
             truth["foot_forces"][:, side],
@@ -128,7 +127,7 @@ def ground_forces(recording: Recording) -> Figure:
         )
     axes.axhline(recording.header.weight, color=INK, linestyle="--", linewidth=0.8, label="weight")
     axes.set_ylabel("vertical force [N]")
-    return _over_time(figure, [axes])
+    return over_time(figure, [axes])
 
 
 def tick_times(recording: Recording) -> Figure:
@@ -148,22 +147,3 @@ def tick_times(recording: Recording) -> Figure:
     axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
     legend(axes)
     return figure
-
-
-def _scenario(recording: Recording) -> Scenario:
-    return Scenario.model_validate(recording.header.scenario)
-
-
-def _over_time(figure: Figure, rows: list[Axes]) -> Figure:
-    legend(rows[0])
-    rows[-1].set_xlabel("time [s]")
-    return figure
-
-
-def _trace(axes: Axes, time: Array, values: Array, colour: str, label: str) -> None:
-    """Plot a curve. A long one is thinned to the extremes of each stretch, to keep its peaks."""
-    if len(time) > MOST_POINTS:
-        starts = np.linspace(0, len(time), MOST_POINTS // 2, endpoint=False, dtype=int)
-        extremes = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
-        time, values = time[starts].repeat(2), np.column_stack(extremes).ravel()
-    axes.plot(time, values, color=colour, linewidth=1, label=label)

@@ -5,39 +5,70 @@ import io
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
 from surefoot.files import atomic
+from surefoot.log.format import TICK_TIME
 from surefoot.log.reader import Recording
-from surefoot.runs import plots, terrain_plot
+from surefoot.runs import energy_plots, plots, terrain_plot
 from surefoot.runs.metrics import failed
 
-_SECTIONS: list[tuple[str, str, Callable[[Recording], Figure]]] = [
-    (
-        "Footsteps",
-        "True footprints, with the estimated CoM, ZMP and capture point.",
-        plots.footsteps,
+
+class _Section(NamedTuple):
+    """It is shown if the log has the topics that it `needs`."""
+
+    title: str
+    caption: str
+    plot: Callable[[Recording], Figure]
+    needs: tuple[str, ...] = ("state",)
+
+
+_TERRAIN = _Section(
+    "Terrain",
+    "The robot's own map, with unseen ground white and unfit ground shaded, and the steps as "
+    "planned on it. Below, the height of each footfall.",
+    terrain_plot.terrain,
+)
+_SECTIONS = [
+    _Section("Footsteps", "With the estimated CoM, ZMP and capture point.", plots.footsteps),
+    _Section("Speed", "Of the point between the soles, in its own frame.", plots.speed, ()),
+    _Section(
+        "Balance",
+        "Estimated, against the pattern's ZMP.",
+        plots.balance,
+        ("state", "motion_target"),
     ),
-    ("Speed", "Of the point between the soles, in its own frame.", plots.speed),
-    ("Balance", "Estimated, against the pattern's ZMP.", plots.balance),
-    ("Torques", "Measured at each joint, against the URDF's limit.", plots.torques),
-    ("Ground forces", "True force on each foot.", plots.ground_forces),
-    (
+    _Section(
+        "Torques", "Measured at each joint, against the URDF's limit.", plots.torques, ("sensors",)
+    ),
+    _Section("Ground forces", "On each foot.", plots.ground_forces, ()),
+    _Section(
+        "Payload", "What the robot carries beyond its model, as estimated.", energy_plots.payload
+    ),
+    _Section(
+        "Impedance",
+        "Stored = injected + supplied − dissipated − given. The margin is that plus the tank.",
+        energy_plots.impedance,
+        ("impedance_energy",),
+    ),
+    _Section(
         "Tick times",
         "Wall-clock time from a sample to its command, transport included.",
         plots.tick_times,
+        (TICK_TIME,),
     ),
 ]
-
-
-_TERRAIN = (
-    "Terrain",
-    "The robot's own map, with unseen ground white and unfit ground dark, and the steps as planned "
-    "on it. Below, the height of each footfall.",
-    terrain_plot.terrain,
+_TRUE_ENERGY = _Section(
+    "Energy",
+    "The residual is what work and losses leave unexplained.",
+    energy_plots.true_energy,
+    (),
+)
+_ESTIMATED_ENERGY = _Section(
+    "Energy", "Estimated. The losses are the work that went missing.", energy_plots.estimated_energy
 )
 
 
@@ -67,24 +98,31 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
         "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
         "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
+        "energy": (energy := summary["energy"])
+        and f"motor work {energy['motor_work']:.1f} J, residual {energy['residual']:.2f} J",
         "legs touched": (ticks := summary["leg_contacts"]) and f"{ticks} ticks",
         "bumped the scene": (ticks := summary["bumps"]) and f"{ticks} ticks",
         "QP fallbacks": (ticks := summary["qp_fallbacks"]) and f"{ticks} ticks",
         "speed": (factor := summary["real_time_factor"]) and f"{factor:.2f} × real time",
-        "tick": f"median {summary['tick_us_median']:.0f} µs, p99 {summary['tick_us_p99']:.0f} µs",
+        "tick": (median := summary["tick_us_median"])
+        and f"median {median:.0f} µs, p99 {summary['tick_us_p99']:.0f} µs",
     }
     return {name: text for name, text in rows.items() if text}
 
 
 def write_report(path: Path, recording: Recording, summary: dict[str, Any]) -> None:
     template = Environment(loader=PackageLoader("surefoot.runs", "."), autoescape=True)
-    sections = [_TERRAIN] * bool(recording.maps) + _SECTIONS
+    energy = _TRUE_ENERGY if "energy" in recording.topics else _ESTIMATED_ENERGY
+    sections = [*[_TERRAIN] * bool(recording.maps), *_SECTIONS[:-2], energy, *_SECTIONS[-2:]]
+    shown = [each for each in sections if set(each.needs) <= recording.topics.keys()]
     page = template.get_template("report.html").render(
         verdict=verdict(summary),
         failed=failed(summary),
         facts=facts(summary),
         header=recording.header,
-        sections=[(title, caption, _svg(plot(recording))) for title, caption, plot in sections],
+        simulated=recording.simulated,
+        cut=bool(recording.header.scenario and not recording.outcome),
+        sections=[(title, caption, _svg(plot(recording))) for title, caption, plot, _ in shown],
     )
     with atomic(path) as partial:
         partial.write_text(page, encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -27,6 +27,12 @@ Distance = Annotated[float, Field(ge=-1000, le=1000)]
 Jolt = Annotated[float, Field(ge=-10, le=10)]
 
 
+class Ordered(Protocol):
+    def walk(self, vx: float, vy: float, yaw_rate: float) -> None: ...
+    def go_to(self, x: float, y: float, yaw: float) -> None: ...
+    def stop(self) -> None: ...
+
+
 class Order(Schema):
     time: Time = 0
     velocity: tuple[float, float, float] | None = None
@@ -38,6 +44,14 @@ class Order(Schema):
         if (self.velocity is not None) + (self.goal is not None) + self.stop != 1:
             raise ValueError("should have exactly one of velocity, goal and stop")
         return self
+
+    def give(self, controller: Ordered) -> None:
+        if self.velocity is not None:
+            controller.walk(*self.velocity)
+        elif self.goal is not None:
+            controller.go_to(*self.goal)
+        else:
+            controller.stop()
 
 
 class Push(Schema):

@@ -42,12 +42,13 @@ def _from_above(figure: Figure, axes: Axes, recording: Recording) -> None:
 
 def _heights(axes: Axes, recording: Recording) -> None:
     """Each is taken as the other foot lands, when a sole has long lain flat."""
-    truth, state = recording.truth, recording.topics["state"]
+    truth, state = recording.motion, recording.topics["state"]
     steps = footfalls(recording)
     rows, sides = [step.row for step in steps], [step.side.other for step in steps]
     times = truth["time"][rows]
     nearest = np.searchsorted(state["time"][:-1], times)
-    axes.plot(times, truth["feet"][rows, sides, 2], "o-", color=INK, markersize=3, label="true")
+    if recording.simulated:
+        axes.plot(times, truth["feet"][rows, sides, 2], "o-", color=INK, markersize=3, label="true")
     axes.plot(times, state["feet"][nearest, sides, 2], "x", color=GREEN, label="estimated")
     axes.update_datalim([(0, -0.05), (0, 0.05)])
     axes.set(xlabel="time [s]", ylabel="height [m]")

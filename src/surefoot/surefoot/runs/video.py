@@ -8,8 +8,10 @@ from tqdm import tqdm
 
 from surefoot.errors import InputError, import_extra, unknown
 from surefoot.files import atomic
-from surefoot.log.reader import Recording
+from surefoot.log.reader import read_log
 from surefoot.runs.setup import Run
+from surefoot.sim.gap import Gap
+from surefoot.sim.layout import Layout
 from surefoot.sim.viewer import follow_robot
 from surefoot.sim.world import build_world
 
@@ -31,7 +33,9 @@ class Video:
         width, height, self._rate = _FORMATS[suffix]
         gif = {"duration": 1000 / self._rate, "loop": 0}
         self._options = gif if suffix == ".gif" else {"fps": self._rate}
-        self._model = build_world(run.robot, run.config.sim, visuals=True, scene=run.scene)
+        gap = Gap(run.robot, run.config.sim, run.scenario.seed)
+        self._model = build_world(run.robot, gap, visuals=True, scene=run.scene)
+        self._layout = Layout(run.robot, self._model)
         try:
             self._renderer = mujoco.Renderer(self._model, height, width)
         except Exception as error:  # each OpenGL back end has errors of its own
@@ -40,10 +44,9 @@ class Video:
                 "on Debian or Ubuntu, run: apt install libosmesa6"
             ) from None
 
-    def render(self, recording: Recording) -> None:
-        truth = recording.truth
-        poses = truth["configuration"].copy()
-        poses[:, 3:7] = np.roll(poses[:, 3:7], 1, axis=1)  # MuJoCo puts w first
+    def render(self, log: Path) -> None:
+        truth = read_log(log, {"ground_truth": ("configuration",)}).motion
+        poses = truth["configuration"]
         rows = np.searchsorted(
             truth["time"], np.arange(0, truth["time"][-1], 1 / self._rate) - 1e-6
         )
@@ -55,7 +58,7 @@ class Video:
             self._imageio.get_writer(partial, mode="I", **self._options) as writer,
         ):
             for pose in tqdm(poses[rows], "rendering", unit="frame", leave=False, disable=None):
-                data.qpos = pose
+                self._layout.place(data, pose)
                 mujoco.mj_forward(self._model, data)
                 self._renderer.update_scene(data, camera)
                 writer.append_data(self._renderer.render())

@@ -10,6 +10,7 @@ from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
 from surefoot.signals import Array, Cloud
 from surefoot.sim.config import CameraConfig
+from surefoot.sim.layout import body_name
 from surefoot.sim.world import SEEN_GROUPS
 from surefoot.topics import Throttle
 
@@ -25,14 +26,15 @@ class DepthCamera:
         self._config, self._rng = config, np.random.default_rng([seed, 1])
         self._link, self._T_link_camera = _mount(robot, config)
         frame = link_frame(robot.model, self._link)
-        self._body, self._T_body_camera = frame.parentJoint, frame.placement * self._T_link_camera
+        self._body = body_name(frame.parentJoint)
+        self._T_body_camera = frame.placement * self._T_link_camera
         self._frames, self._nearest = Throttle(1 / config.rate), _NEAREST * robot.leg_length
 
     def look(self, model: mujoco.MjModel, data: mujoco.MjData, time: float) -> Cloud | None:
         """Return a cloud, when one is due."""
         if not self._frames.due(time):
             return None
-        config, body = self._config, self._body
+        config, body = self._config, model.body(self._body).id
         T_world = pin.SE3(data.xmat[body].reshape(3, 3), data.xpos[body]) * self._T_body_camera
         rays, ranges = self._rays(), np.empty(config.rays)
         mujoco.mj_multiRay(

@@ -1,23 +1,80 @@
 """The simulator's parameters. Their defaults are the standard conditions."""
 
+from typing import Any, Literal
+
+from pydantic import model_validator
+
+from surefoot.config import PlantConfig
 from surefoot.schema import Schema, option, parameter
 
 PHYSICS_STEP = 0.001  # [s]
+HARSH = {
+    "friction": 0.6,
+    "delay": 2,
+    "jitter": 0.003,
+    "torque_bandwidth": 100,
+    "torque_droop": 0.25,
+    "joint_friction": 0.005,
+    "joint_damping": 0.01,
+    "joint_compliance": 0.01,
+    "hip_sag": 0.01,
+    "sole_sink": 0.002,
+    "mass_scale": 1,
+    "mass_error": 0.075,
+    "link_mass_error": 0.05,
+    "payload": 0.075,
+    "payload_sway": 1.5,
+    "imu_tilt": 0.01,
+    "gyro_bias": 0.005,
+    "accelerometer_bias": 0.05,
+}
 
 
-class SimConfig(Schema):
+class SimConfig(PlantConfig):
+    preset: Literal["standard", "harsh"] = option("standard", "Defaults for the rest of `sim`.")
     friction: float = parameter(0.8, "", (0.05, 2), "Friction between soles and ground.")
-    delay: int = parameter(1, "ticks", (0, 50), "Time from a sensor sample to its command.")
+    jitter: float = parameter(0, "s", (0, 0.1), "Most that a command comes later still.")
     drop_rate: float = parameter(0, "", (0, 0.5), "Share of the samples that get lost.")
+    torque_bandwidth: float = parameter(
+        0, "Hz", (0, 1000), "Of the lag with which a motor follows its torque; 0 is no lag."
+    )
+    torque_droop: float = parameter(
+        0, "torque limits", (0, 4), "Driving torque that a motor has lost at its speed limit."
+    )
+    sole_sink: float = parameter(
+        0, "m", (0, 0.02), "How far a sole gives under the whole weight; 0 leaves MuJoCo's contact."
+    )
     mass_scale: float = parameter(1.03, "", (0.5, 2), "True mass of each link over the model's.")
+    mass_error: float = parameter(
+        0, "", (0, 0.5), "Share by which all links are heavier still or, by the seed, lighter."
+    )
+    link_mass_error: float = parameter(
+        0, "", (0, 0.9), "Most share by which each link is off besides, by the seed."
+    )
+    payload: float = parameter(0, "model masses", (0, 2), "A load on the trunk.")
+    payload_above: float = parameter(
+        0, "leg lengths", (-2, 2), "The payload's place above the trunk's CoM."
+    )
+    payload_sway: float = parameter(
+        0, "Hz", (0, 20), "At which it sways level, as a carried person does; 0 is fixed."
+    )
     foot_sensors: bool = option(False, "Give the controller the wrench on each foot.")
     imu_yaw: float = parameter(0, "rad", (-7, 7), "The yaw that the IMU reports at the start.")
+    imu_tilt: float = parameter(0, "rad", (0, 0.3), "Of the IMU in its mount; the seed says where.")
+    gyro_bias: float = parameter(0, "rad/s", (0, 1), "Along an axis that the seed draws.")
+    accelerometer_bias: float = parameter(0, "m/s²", (0, 5), "Along an axis that the seed draws.")
     angle_noise: float = parameter(1e-4, "rad", (0, 0.1), "Noise of encoders and IMU angles.")
     velocity_noise: float = parameter(1e-2, "rad/s", (0, 10), "Noise of joint velocities.")
     torque_noise: float = parameter(0.1, "N·m", (0, 100), "Noise of joint and foot torques.")
     force_noise: float = parameter(1, "N", (0, 1000), "Noise of the foot sensors' forces.")
     gyro_noise: float = parameter(3e-3, "rad/s", (0, 10), "Noise of the gyroscope.")
     accelerometer_noise: float = parameter(5e-2, "m/s²", (0, 100), "Noise of the accelerometer.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_preset(cls, content: Any) -> Any:
+        harsh = isinstance(content, dict) and str(content.get("preset")).casefold() == "harsh"
+        return HARSH | content if harsh else content
 
 
 class PaceConfig(Schema):

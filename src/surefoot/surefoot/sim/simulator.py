@@ -1,7 +1,5 @@
 """A robot's motors, sensors and physics."""
 
-from collections import deque
-
 import mujoco
 import numpy as np
 from scipy.linalg.blas import dasum
@@ -10,10 +8,14 @@ from transforms3d.euler import euler2quat
 from surefoot.model.multibody import BASE
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, heading, midpoint, pose, yaw_of
-from surefoot.signals import Array, Cloud, GroundTruth, JointCommand, Sensors, Side
+from surefoot.signals import Array, Cloud, GroundTruth, JointCommand, RobotEnergy, Sensors, Side
 from surefoot.sim.camera import DepthCamera
 from surefoot.sim.config import PHYSICS_STEP, SimConfig
 from surefoot.sim.gantry import Gantry
+from surefoot.sim.gap import Gap
+from surefoot.sim.layout import Layout, body_name
+from surefoot.sim.meter import EnergyMeter
+from surefoot.sim.motors import Motors
 from surefoot.sim.scene import FLAT, Scene
 from surefoot.sim.world import build_world
 
@@ -36,17 +38,18 @@ class Simulator:
         scene: Scene = FLAT,
         camera: DepthCamera | None = None,
     ) -> None:
-        self._robot, self._config, self._camera = robot, config, camera
+        self._robot, self._config, self._camera, self._seed = robot, config, camera, seed
         self._period, self._substeps = period, round(period / PHYSICS_STEP)
-        self.model = build_world(robot, config, visuals, scene)
+        self.model = build_world(robot, gap := Gap(robot, config, seed), visuals, scene)
         self.data = mujoco.MjData(self.model)
+        self.layout = Layout(robot, self.model)
         self._rng = np.random.default_rng(seed)
-        self._joints, self._pelvis = len(robot.joint_names), robot.pelvis
+        self._joints, self._pelvis = len(robot.stance), self.model.body(body_name(robot.pelvis)).id
         joint_noise = config.angle_noise, config.velocity_noise, config.torque_noise
         imu_noise = config.angle_noise, config.gyro_noise, config.accelerometer_noise
         self._noise = np.repeat(joint_noise + imu_noise, [self._joints] * 3 + [3] * 3)
         self._xyzw = np.array([1, 2, 3, 0])
-        self._w_last = np.r_[:3, 3 + self._xyzw, 7 : self.model.nq]
+        self._bias = np.r_[np.zeros(len(self._noise) - 6), gap.imu_bias]
         self._imu_heading = euler2quat(0.0, 0.0, config.imu_yaw)
         self._sole_sites = [self.model.site(side.name).id for side in Side]
         self._feet = self.model.site_bodyid[self._sole_sites]
@@ -60,27 +63,28 @@ class Simulator:
         """Go back to the stance at time zero, with limp motors and no gantry."""
         robot = self._robot
         mujoco.mj_resetData(self.model, self.data)
-        self.model.actuator_biasprm = 0.0
+        self._motors = Motors(robot, self._config, self._substeps, self.model, self._seed)
         self.gantry = Gantry(robot, self.model, self.data)
-        self._commands: deque[JointCommand | None] = deque([None] * self._config.delay)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self._leg_contacts = self._bumps = 0
         self.time = self._work = 0.0
-        self.data.qpos[:3], self.data.qpos[7:] = robot.stance_base_position, robot.stance
+        self._torques = np.zeros(self._joints)
+        self.layout.place(self.data, robot.standing.configuration)
         mujoco.mj_forward(self.model, self.data)
+        self._meter: EnergyMeter | None = None
 
     def sense(self) -> Sensors:
         data, n = self.data, self._joints
         imu = data.sensordata
-        noise = self._rng.standard_normal(len(self._noise)) * self._noise
+        noise = self._rng.standard_normal(len(self._noise)) * self._noise + self._bias
         orientation = np.empty(4)
         mujoco.mju_mulQuat(orientation, self._imu_heading, imu[:4])
         mujoco.mju_quatIntegrate(orientation, noise[-9:-6], 1.0)
         return Sensors(
             time=self.time,
-            joint_positions=data.qpos[7:] + noise[:n],
-            joint_velocities=data.qvel[6:] + noise[n : 2 * n],
-            joint_torques=data.actuator_force + noise[2 * n : 3 * n],
+            joint_positions=data.qpos[self.layout.positions] + noise[:n],
+            joint_velocities=data.qvel[self.layout.velocities] + noise[n : 2 * n],
+            joint_torques=self._torques + noise[2 * n : 3 * n],
             imu_orientation=orientation[self._xyzw],
             imu_angular_velocity=imu[4:7] + noise[-6:-3],
             imu_linear_acceleration=imu[7:10] + noise[-3:],
@@ -98,7 +102,8 @@ class Simulator:
 
     def command(self, command: JointCommand | None) -> None:
         """With None, the motors keep to the last command."""
-        self._commands.append(command)
+        if command:
+            self._motors.send(command, self._steps)
 
     def push(self, forward: float, leftward: float) -> None:
         """Change the robot's velocity by this much [m/s], along the way that it now faces."""
@@ -109,12 +114,9 @@ class Simulator:
     def step(self) -> None:
         """Advance one control period. The motors' own loop runs at the physics rate."""
         model, data, pelvis = self.model, self.data, self._pelvis
-        if command := self._commands.popleft():
-            spring, damper = command.stiffness, command.damping
-            data.ctrl = command.torque + spring * command.position + damper * command.velocity
-            bias = model.actuator_biasprm
-            bias[:, 1], bias[:, 2] = -spring, -damper
-        for _ in range(self._substeps):
+        start, self._torques = data.qvel.copy(), np.zeros(self._joints)
+        for left in reversed(range(self._substeps)):
+            self._motors.drive(data, self._steps)
             if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
                 data.xfrc_applied[pelvis] = 0.0
@@ -122,6 +124,11 @@ class Simulator:
                 data.xfrc_applied[pelvis, :2] += sum(force for _, force in self._pushes)
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
+            if self._meter:
+                self._meter.count()
+            self._motors.count(data, self._torques, self._substeps)
+            if not left:
+                self._feel_acceleration((data.qvel - start) / self._period)
             mujoco.mj_step1(model, data)
             self._steps += 1
         self.time = round(self._steps * PHYSICS_STEP, 6)
@@ -142,7 +149,7 @@ class Simulator:
         diverged = data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number > 0
         return GroundTruth(
             time=self.time,
-            configuration=data.qpos[self._w_last],
+            configuration=self.layout.configuration(data),
             com=data.subtree_com[BASE].copy(),
             feet=self._true_feet(),
             foot_forces=data.cfrc_ext[self._feet, 5],
@@ -151,6 +158,17 @@ class Simulator:
             bumps=self._bumps,
             fallen=bool(diverged or not (upright and high)),
         )
+
+    def energy(self) -> RobotEnergy:
+        """Return the balance since the first call."""
+        self._meter = self._meter or EnergyMeter(self.model, self.data, self.layout)
+        return self._meter.read(self.time)
+
+    def _feel_acceleration(self, mean: Array) -> None:
+        """Sensors give a tick's mean. MuJoCo's own would leave out its implicit dampers."""
+        self.data.qacc = mean
+        mujoco.mj_rnePostConstraint(self.model, self.data)
+        mujoco.mj_sensorAcc(self.model, self.data)
 
     def _true_feet(self) -> Feet:
         left, right = map(self._true_sole, self._sole_sites)

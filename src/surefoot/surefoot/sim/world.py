@@ -13,7 +13,9 @@ from surefoot.errors import InputError
 from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
 from surefoot.signals import GRAVITY, Array, Side
-from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.sim.config import PHYSICS_STEP
+from surefoot.sim.gap import Gap
+from surefoot.sim.layout import body_name
 from surefoot.sim.scene import FLAT, Scene
 from surefoot.sim.solids import add_solid
 
@@ -30,15 +32,15 @@ _PADDING_RADIUS = 0.1  # [leg lengths]
 
 
 def build_world(
-    robot: Robot, config: SimConfig, visuals: bool = False, scene: Scene = FLAT
+    robot: Robot, gap: Gap, visuals: bool = False, scene: Scene = FLAT
 ) -> mujoco.MjModel:
-    """Body i and joint i − 1 are Pinocchio's joint i. Only pictures need the `visuals`."""
+    """`Layout` finds the robot's coordinates in it. Only pictures need the `visuals`."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.option.timestep = PHYSICS_STEP
     spec.option.gravity = (0, 0, -GRAVITY)
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    spec.default.geom.friction[0] = config.friction
+    spec.default.geom.friction[0] = gap.config.friction
     spec.default.geom.contype = spec.default.geom.conaffinity = 0
     spec.default.geom.group = _HIDDEN
     ground = spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), group=_SCENE)
@@ -47,8 +49,9 @@ def build_world(
         geom = add_solid(spec, solid, scene.floor)
         geom.contype, geom.group = _GROUND | _SOLID, _SCENE
 
-    bodies = _add_bodies(spec, robot, config.mass_scale)
-    _add_sensors(spec, robot, bodies)
+    bodies = _add_bodies(spec, robot, gap)
+    gap.add_payload(bodies)
+    _add_sensors(spec, robot, bodies, gap)
     for side in Side:
         for geom in _add_leg_geoms(spec, robot, bodies, side):
             geom.contype, geom.conaffinity = _LEG[side], _GROUND | _LEG[side.other]
@@ -59,22 +62,25 @@ def build_world(
         _add_visuals(spec, robot, bodies)
         _add_scenery(spec, ground, 3 * robot.com_height)
     try:
-        return spec.compile()
+        model = spec.compile()
     except ValueError as error:
         reason = " ".join(str(error).split())
         raise InputError(f"{robot.urdf.source}: MuJoCo cannot simulate it: {reason}") from None
+    gap.soften_soles(model)
+    return model
 
 
 def _placed(T_parent_child: pin.SE3) -> dict[str, object]:
     return {"pos": T_parent_child.translation, "quat": mat2quat(T_parent_child.rotation)}
 
 
-def _add_bodies(spec: mujoco.MjSpec, robot: Robot, mass_scale: float) -> list[mujoco.MjsBody]:
+def _add_bodies(spec: mujoco.MjSpec, robot: Robot, gap: Gap) -> list[mujoco.MjsBody]:
     model, data = robot.model, robot.model.createData()
     bodies = [spec.worldbody]
     for joint in range(1, model.njoints):
         body = bodies[model.parents[joint]].add_body(**_placed(model.jointPlacements[joint]))
-        inertia = model.inertias[joint]
+        body.name = body_name(joint)
+        inertia, mass_scale = model.inertias[joint], gap.mass_scales[joint]
         body.explicitinertial, body.mass, body.ipos = True, mass_scale * inertia.mass, inertia.lever
         body.fullinertia = mass_scale * inertia.inertia[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
         bodies.append(body)
@@ -83,13 +89,14 @@ def _add_bodies(spec: mujoco.MjSpec, robot: Robot, mass_scale: float) -> list[mu
     for index, (name, limit) in enumerate(zip(robot.joint_names, robot.torque_limits, strict=True)):
         twist = pin.computeJointJacobian(model, data, pin.neutral(model), index + 2)[:, index + 6]
         slides = bool(twist[:3].any())
-        bodies[index + 2].add_joint(
+        motor = bodies[index + 2].add_joint(
             name=name,
             type=mujoco.mjtJoint.mjJNT_SLIDE if slides else mujoco.mjtJoint.mjJNT_HINGE,
             axis=twist[:3] if slides else twist[3:],
             range=(model.lowerPositionLimit[index + 7], model.upperPositionLimit[index + 7]),
             armature=robot.armature[index],
         )
+        gap.add_drive(bodies[index + 2], motor, index)
         spec.add_actuator(
             target=name,
             trntype=mujoco.mjtTrn.mjTRN_JOINT,
@@ -106,12 +113,13 @@ def _add_bodies(spec: mujoco.MjSpec, robot: Robot, mass_scale: float) -> list[mu
     return bodies
 
 
-def _add_sensors(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
+def _add_sensors(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody], gap: Gap) -> None:
     """Sensor data holds the IMU's quaternion, angular velocity and acceleration, in that order."""
     frames = {"imu": link_frame(robot.model, robot.imu_link)}
     frames |= {side.name: robot.model.frames[robot.sole_frames[side]] for side in Side}
     for name, frame in frames.items():
-        bodies[frame.parentJoint].add_site(name=name, group=_HIDDEN, **_placed(frame.placement))
+        place = gap.mounted(frame) if name == "imu" else frame.placement
+        bodies[frame.parentJoint].add_site(name=name, group=_HIDDEN, **_placed(place))
     for kind in (_SENSOR.mjSENS_FRAMEQUAT, _SENSOR.mjSENS_GYRO, _SENSOR.mjSENS_ACCELEROMETER):
         spec.add_sensor(type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="imu")
 
@@ -134,7 +142,8 @@ def _add_leg_geoms(
     half = np.array([*robot.soles[side].size, _SOLE_THICKNESS * robot.leg_length]) / 2
     T_sole_box = pin.SE3(np.eye(3), np.array([0.0, 0.0, half[2]]))
     box = _placed(model.frames[robot.sole_frames[side]].placement * T_sole_box)
-    return [*geoms, bodies[joints[-1]].add_geom(type=_GEOM.mjGEOM_BOX, size=half, **box)]
+    sole = bodies[joints[-1]].add_geom(name=side.name, type=_GEOM.mjGEOM_BOX, size=half, **box)
+    return [*geoms, sole]
 
 
 def _add_padding(robot: Robot, bodies: list[mujoco.MjsBody]) -> None:

@@ -8,14 +8,16 @@ from dataclasses import replace
 import numpy as np
 
 from surefoot.config import Config
+from surefoot.model.drives import Friction
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, Contact, JointCommand, MotionTarget
+from surefoot.signals import Array, Contact, Effort, JointCommand, MotionTarget
+from surefoot.whole_body.dampers import Dampers
+from surefoot.whole_body.foresight import Foresight
 from surefoot.whole_body.problem import WholeBodyProblem
 from surefoot.whole_body.qp import Qp, SolveError, WarmSolver
 
 _log = logging.getLogger(__name__)
 
-_DAMPING_RATE = 20.0  # [1/s] of a free joint, toward the velocity that the QP expects
 _HOLD_BANDWIDTH = 100.0  # [rad/s] of a free joint under the hold, stable at any control period
 _FADE_TIME = 0.012  # [s]
 _WARNING_PERIOD = 1.0  # [s]
@@ -40,16 +42,34 @@ class WholeBodyController:
     def retune(self, config: Config) -> None:
         self._solver = WarmSolver(config.whole_body.solver)
         self._problem = WholeBodyProblem(self._robot, config)
+        self._dampers, self._foresight = (
+            Dampers(self._robot, config),
+            Foresight(self._robot, config),
+        )
+        self._friction = Friction(
+            self._robot, config.plant.joint_friction, config.plant.joint_damping
+        )
+        self._lead = (config.plant.delay + 0.5) * self._period
         self._compile(config)
 
-    def solve(self, target: MotionTarget) -> JointCommand:
+    def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
+        """The joints that an `effort` drives get its torques, and the QP works around them."""
         if target.fault or target.time < self._time:
-            self._last, self._x = None, np.zeros(len(self._x))
+            self._last = None
+            self._forget()
         self._time = target.time
         if target.fault:
             return replace(self._hold(target), fault=target.fault)
+        if effort and effort.driven.all():
+            self._forget()
+            return self._yielding(self._hold(target), target, effort)
+        foreseen = self._foresight.ahead(target)
+        command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort))
+        return self._yielding(command, target, effort) if effort else command
+
+    def _solve(self, target: MotionTarget, qp: Qp) -> JointCommand:
         try:
-            return self._command(target, self._problem.build(target, self._x))
+            return self._command(target, qp)
         except SolveError as error:
             reason = str(error)
         try:
@@ -57,11 +77,17 @@ class WholeBodyController:
             command.fallback = f"{reason}; dropped the position and speed limits"
         except SolveError as error:
             command = self._hold(target)
+            self._dampers.reset()
             command.fallback = f"{error}; holding the last command"
         if abs(target.time - self._warned_at) > _WARNING_PERIOD:
             self._warned_at = target.time
             _log.warning("whole-body QP failed at %.3f s: %s", target.time, command.fallback)
         return command
+
+    def _forget(self) -> None:
+        self._x = np.zeros(len(self._x))
+        self._dampers.reset()
+        self._foresight.under_way.clear()
 
     def _compile(self, config: Config) -> None:
         """Run every kernel once, so that none is compiled or loaded within a tick."""
@@ -70,24 +96,55 @@ class WholeBodyController:
         with suppress(SolveError):
             WarmSolver(config.whole_body.solver)(qp)
         self._problem.torques(self._x)
+        Dampers(self._robot, config).velocities(v[6:], self._x)
 
     def _command(self, target: MotionTarget, qp: Qp) -> JointCommand:
         x = self._solver(qp)
         torque = self._problem.torques(x)
         if not math.isfinite(torque.dot(torque)):
             raise SolveError("the solution is not finite")
-        # The command arrives a tick late and acts for one tick.
-        self._x, change = x, 1.5 * self._period * x[: len(torque)]
+        self._x, velocity = x, self._dampers.velocities(target.velocity[6:], x)
+        if self._foresight.ticks:
+            self._foresight.under_way.append(self._problem.accelerations(x))
+        if self._friction.present:
+            torque = np.clip(torque + self._friction.at(velocity), -self._limits, self._limits)
         torque = self._bridge(torque, target.contact)
         self._last = torque, target.configuration[7:]
         return JointCommand(
             time=target.time,
             torque=torque.copy(),
             position=target.configuration[7:].copy(),
-            velocity=target.velocity[6:] + change,
+            velocity=velocity,
             stiffness=np.zeros(len(torque)),
-            damping=_DAMPING_RATE * self._inertias,
+            damping=self._dampers.gains.copy(),
         )
+
+    def _yielding(
+        self, command: JointCommand, target: MotionTarget, effort: Effort
+    ) -> JointCommand:
+        """Put the springs' torques into a command, so that delay does not make them give energy.
+
+        A spring is taken where it will be when the command acts. The motors' own springs and
+        dampers, which have no delay, bound the virtual ones, and answer any departure from that. The
+        legs, which bear the robot, are too heavy to need that, and would only feel its noise.
+        """
+        driven, v = effort.driven, target.velocity[6:]
+        torque = np.clip(
+            effort.torque - self._lead * effort.stiffness @ v, -self._limits, self._limits
+        )
+        stiffness, damping = abs(effort.stiffness).sum(axis=1), abs(effort.damping).sum(axis=1)
+        legs = self._robot.leg_joints
+        stiffness[legs], damping[legs] = 0.0, self._dampers.gains[legs] / 2
+        for field, values in (
+            (command.torque, torque),
+            (command.position, target.configuration[7:] + self._lead * v),
+            (command.velocity, target.velocity[6:]),
+            (command.stiffness, stiffness),
+            (command.damping, damping),
+        ):
+            field[driven] = values[driven]
+        self._last = command.torque.copy(), target.configuration[7:]
+        return command
 
     def _bridge(self, torque: Array, contact: Contact) -> Array:
         """When a foot lands or lifts, its task changes at a stroke. Fade that jump in torque in."""

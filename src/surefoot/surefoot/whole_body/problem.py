@@ -17,12 +17,14 @@ import math
 
 import numpy as np
 import pinocchio as pin
+from scipy.linalg import solve_triangular
 
 from surefoot.compiled import add_scaled, compiled, dot
 from surefoot.config import Config
+from surefoot.model.laden import Laden
 from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw
-from surefoot.signals import GRAVITY, Array, MotionTarget, Side
+from surefoot.signals import GRAVITY, Array, Effort, MotionTarget, Side
 from surefoot.whole_body.feet import FootTask
 from surefoot.whole_body.limits import JointLimits
 from surefoot.whole_body.posture import PostureCost
@@ -31,6 +33,7 @@ from surefoot.whole_body.wrenches import CONE_ROWS, FootWrench
 
 # The rows of the tasks come first, and then those of the dynamics.
 _GROUND, _TORSO, _TASKS = slice(12, 15), slice(15, 18), 18
+_GIVEN_WEIGHT = 1000.0  # of a torque that is given, as the acceleration that its error would cause
 
 
 class WholeBodyProblem:
@@ -38,14 +41,16 @@ class WholeBodyProblem:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         model, weights, joints = robot.model, config.whole_body, len(robot.stance)
-        self._model, self._data, self._joints = model, model.createData(), joints
+        self._laden, self._data, self._joints = Laden(robot), model.createData(), joints
         self._torso_bandwidth, self._torque_limits = weights.torso_bandwidth, robot.torque_limits
         self._posture, self._joint_limits = PostureCost(robot, weights), JointLimits(robot)
+        self._mobilities = 1 / robot.locked_inertias
         # The kernels get only arrays of our own, whose types never call for compiling anew.
         self._q, self._v = np.zeros(model.nq), np.zeros(model.nv)
         self._joint_state = self._q[7:], self._v[6:]
 
         self._rows, self._weights = np.zeros((_TASKS + model.nv, joints + 19)), np.zeros(_TASKS)
+        self._base_rows = np.zeros((6, joints + 19))  # of the dynamics, made triangular
         self._blank = self._rows.copy()
         self._blank[_TORSO, 3:6] = np.eye(3)
         # The ground's vertical force and its torques about the ZMP count as the m/s² they cause.
@@ -60,14 +65,15 @@ class WholeBodyProblem:
         self._costs = np.zeros((2, 12))  # the weights of f, and of its change
         self._feet = [self._foot(robot, config, side) for side in Side]
 
-    def build(self, target: MotionTarget, last: Array) -> Qp:
+    def build(self, target: MotionTarget, last: Array, effort: Effort | None = None) -> Qp:
         """Return the QP for this tick, given the last x. Its arrays are reused by the next call."""
         data, rows, qp = self._data, self._rows, self._qp
         self._q[:], self._v[:], rows[:] = target.configuration, target.velocity, self._blank
-        pin.computeAllTerms(self._model, data, self._q, self._v)
+        self._laden.carry(target.payload)
+        pin.computeAllTerms(self._laden.model, data, self._q, self._v)
         for (task, wrench), touching in zip(self._feet, target.contact, strict=True):
             if touching:
-                wrench.bear(target, task.stand(target))
+                wrench.bear(target, task.stand(target), self._laden.weight)
             else:
                 task.swing(target)
                 wrench.release()
@@ -77,12 +83,17 @@ class WholeBodyProblem:
         )
         _turn(rows, self._q, self._v, target.lean, yaw, yaw_rate, self._torso_bandwidth)
         rows[_GROUND.start, -1] = -1 - target.vertical_acceleration / GRAVITY
-        _eliminate_base(rows, data.M, data.nle)
+        _eliminate_base(rows, data.M, data.nle, self._base_rows)
 
         self._posture.begin(qp, *self._joint_state, last, target.lean)
+        if effort:  # or else the whole body would move to bring those joints to their posture
+            joints = np.flatnonzero(effort.driven)
+            qp.H[joints, joints] = qp.g[joints] = 0.0
         _add_squares(qp.H, qp.g, rows, self._weights, self._costs, last)
         _limit_torques(qp.A, qp.lower, qp.upper, rows, self._torque_limits)
         self._joint_limits.bound(*self._joint_state, qp.lower, qp.upper)
+        if effort:
+            self._yield_to(effort)
         return qp
 
     def without_joint_limits(self) -> Qp:
@@ -93,6 +104,21 @@ class WholeBodyProblem:
     def torques(self, x: Array) -> Array:
         _multiply(torques := np.empty(self._joints), self._rows[_TASKS + 6 :], x)
         return torques
+
+    def accelerations(self, x: Array) -> Array:
+        """Return (b, a)."""
+        rows = self._base_rows
+        base = solve_triangular(rows[:, :6], -rows[:, 6:-1] @ x - rows[:, -1], check_finite=False)
+        return np.concatenate([base, x[: self._joints]])
+
+    def _yield_to(self, effort: Effort) -> None:
+        """Take some joints' torques as given, and leave their motion free."""
+        qp, joints = self._qp, np.flatnonzero(effort.driven)
+        rows = self._rows[_TASKS + 6 + joints, 6:] * self._mobilities[joints, None]
+        wanted = np.clip(effort.torque, -self._torque_limits, self._torque_limits)[joints]
+        qp.H += _GIVEN_WEIGHT * rows[:, :-1].T @ rows[:, :-1]
+        qp.g += _GIVEN_WEIGHT * (rows[:, -1] - wanted * self._mobilities[joints]) @ rows[:, :-1]
+        qp.lower[joints], qp.upper[joints] = -INFINITY, INFINITY
 
     def _foot(self, robot: Robot, config: Config, side: Side) -> tuple[FootTask, FootWrench]:
         """Each fills in its own part of the problem, through views."""
@@ -123,14 +149,16 @@ def _turn(
 
 
 @compiled
-def _eliminate_base(rows: Array, M: Array, bias: Array) -> None:
+def _eliminate_base(rows: Array, M: Array, bias: Array, pivots: Array) -> None:
     """Complete the dynamics, and clear the base's columns with their first six rows."""
     for i in range(len(M)):
         rows[_TASKS + i, -1] = bias[i]
         for j in range(len(M)):
             rows[_TASKS + i, j] = M[j, i]
     for column in range(6):
-        pivot = rows[_TASKS + column].copy()
+        pivot = pivots[column]
+        for j in range(len(pivot)):
+            pivot[j] = rows[_TASKS + column, j]
         for i in range(len(rows)):
             add_scaled(rows[i], -rows[i, column] / pivot[column], pivot)
 

@@ -39,7 +39,7 @@ class FootWrench:
         effects: tuple[Array, Array, Array],
         costs: Array,
     ) -> None:
-        self._side, self._weight, self._qp, self._effects = side, robot.weight, qp, effects
+        self._side, self._qp, self._effects = side, qp, effects
         first, row = len(qp.g) - 12 + 6 * side, len(qp.A) - CONE_ROWS * (2 - side)
         self._cone, self._fz = qp.A[row : row + CONE_ROWS, first : first + 6], first + 2
         self._cone_bounds = qp.upper[row : row + CONE_ROWS]
@@ -54,12 +54,12 @@ class FootWrench:
         self._bearing = True
         self.release()
 
-    def bear(self, target: MotionTarget, patch: Patch) -> None:
+    def bear(self, target: MotionTarget, patch: Patch, weight: float) -> None:
         """Act on the robot, with no more than the foot's load."""
         if not self._bearing:
             self._bearing, self._cone_bounds[:], self._qp.lower[self._fz] = True, 0.0, _LEAST_LOAD
         lever, height = patch.centre - target.zmp, patch.height - target.ground_height
-        _act(*self._effects, self._weight, patch.share, lever, height, patch.heading, patch.slope)
+        _act(*self._effects, weight, patch.share, lever, height, patch.heading, patch.slope)
         load = _LEAST_LOAD + target.loads[self._side]
         _shape(self._cone, self._cones, patch.share, self._cost, self._usual_cost, load)
         self._qp.upper[self._fz] = load if load < 1 else INFINITY

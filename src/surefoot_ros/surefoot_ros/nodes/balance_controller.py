@@ -7,7 +7,7 @@ from surefoot_ros.nodes.base import Once, SignalNode
 
 
 class BalanceControllerNode(SignalNode):
-    reads, tunes = ("control", "gait", "safety"), "balance"
+    reads, tunes = ("control", "gait", "safety"), ("balance",)
 
     def prepare(self) -> None:
         self._stabilizer = Stabilizer(self.robot, self.config)

@@ -29,7 +29,7 @@ _LONGEST_THOUGHT = 0.12  # [s] of the robot's time that one status makes up for
 class FootstepPlannerNode(SignalNode):
     """The latest sound order wins, wherever it comes from."""
 
-    reads, tunes = ("control", "gait", "terrain"), "planner"
+    reads, tunes = ("control", "gait", "terrain"), ("planner",)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

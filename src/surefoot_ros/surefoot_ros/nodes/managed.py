@@ -33,7 +33,7 @@ class ManagedNode(LifecycleNode):
 
     build_config: Any = staticmethod(Config.for_robot)
     reads: tuple[str, ...] = ()  # sections of parameters that are fixed at the start
-    tunes = ""  # the section that may change at any time
+    tunes: tuple[str, ...] = ()  # those that may change at any time
     keeps_time = False  # its `run` drives the process
     in_background = False  # it can wait for the processor
 
@@ -98,14 +98,21 @@ class ManagedNode(LifecycleNode):
         """Call back by the wall clock, whatever `use_sim_time` says."""
         self.create_timer(period, lambda: self.active and callback(), clock=self._steady)
 
-    def serve(self, name: str, action: Callable[..., None], kind: Any = Trigger) -> None:
-        """Offer a service whose request's fields are the arguments of `action`."""
+    def serve(self, name: str, action: Callable[..., Any], kind: Any = Trigger) -> None:
+        """Offer a service whose request's fields are the arguments of `action`.
+
+        That may return further fields of the response, by name.
+        """
 
         def answer(request: Any, response: Any) -> Any:
             try:
                 if not self.active:
                     raise InputError(f"{self.get_name()} is not active")
-                action(*(getattr(request, field) for field in request.get_fields_and_field_types()))
+                fields = request.get_fields_and_field_types()
+                for field, value in (
+                    action(*(getattr(request, each) for each in fields)) or {}
+                ).items():
+                    setattr(response, field, value)
                 response.success = True
             except InputError as error:
                 response.message = str(error)

@@ -31,7 +31,7 @@ class Parameters:
         node: Node,
         build: Callable[[Robot, Mapping[str, Any], str], Config],
         reads: Sequence[str],
-        tunes: str,
+        tunes: Sequence[str],
         on_tuned: Callable[[], None],
     ) -> None:
         self._node, self._build, self._on_tuned = node, build, on_tuned
@@ -39,16 +39,16 @@ class Parameters:
         self._given = {name: given.value for name, given in node._parameter_overrides.items()}
         self.robot = _load(self.fixed("robot", "reference", "A name, a robot YAML or a URDF."))
         self.simulated = self.fixed("simulated", False, "Whether the robot is the simulator.")
-        self._settings = {
+        self.settings = {
             name: value
             for name, value in self._given.items()
             if "." in name and name.partition(".")[0] not in _OTHERS - set(reads)
         }
-        self.config = build(self.robot, self._settings, "parameters")
+        self.config = build(self.robot, self.settings, "parameters")
         values = flatten(self.config.model_dump())
         for name, field in declarations(type(self.config)).items():
-            if (section := name.partition(".")[0]) in (*reads, tunes):
-                descriptor = _describe(field, read_only=section != tunes)
+            if (section := name.partition(".")[0]) in (*reads, *tunes):
+                descriptor = _describe(field, read_only=section not in tunes)
                 node.declare_parameter(name, values[name], descriptor, ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
 
@@ -75,10 +75,10 @@ class Parameters:
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         if changes := {p.name: p.value for p in parameters if "." in p.name}:
             try:
-                self.config = self._build(self.robot, self._settings | changes, "")
+                self.config = self._build(self.robot, self.settings | changes, "")
             except InputError as error:
                 return SetParametersResult(successful=False, reason=str(error))
-            self._settings |= changes
+            self.settings |= changes
             self._on_tuned()
         return SetParametersResult(successful=True)
 

@@ -6,7 +6,7 @@ from surefoot_ros.nodes.base import SignalNode
 
 
 class PatternGeneratorNode(SignalNode):
-    reads, tunes = ("gait",), "pattern"
+    reads, tunes = ("gait",), ("pattern",)
 
     def prepare(self) -> None:
         self._generator = PatternGenerator(self.robot, self.config)

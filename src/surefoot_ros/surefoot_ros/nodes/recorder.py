@@ -28,7 +28,10 @@ class RecorderNode(SignalNode):
         path = self._folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{os.getpid()}.mcap"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._log = LogWriter(path, Header.of(self.robot, self.config.control.period, ros=True))
+            header = Header.of(
+                self.robot, self.config.control.period, self.parameters.settings, ros=True
+            )
+            self._log = LogWriter(path, header)
         except OSError as error:
             raise InputError(f"record: {self._folder}: {error.strerror}") from None
         self.get_logger().info(f"recording to {path}")

@@ -7,7 +7,7 @@ from surefoot_ros.nodes.base import Once, SignalNode
 
 
 class StateEstimatorNode(SignalNode):
-    reads = ("control", "estimator")
+    reads = ("control", "plant", "estimator")
 
     def prepare(self) -> None:
         self._estimator = StateEstimator(self.robot, self.config)

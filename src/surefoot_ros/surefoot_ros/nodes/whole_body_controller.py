@@ -1,28 +1,68 @@
-"""motion_target → joint_command"""
+"""motion_target, set_spring → joint_command, impedance_energy"""
 
+from collections.abc import Sequence
+from typing import Any
+
+from surefoot_msgs.srv import PreviewImpedance, SetSpring
+
+from surefoot.errors import InputError
+from surefoot.impedance.layer import Impedance
+from surefoot.impedance.spring import Spring
 from surefoot.safety.check import SignalCheck
-from surefoot.signals import JointCommand, MotionTarget
+from surefoot.signals import ImpedanceEnergy, JointCommand, MotionTarget
 from surefoot.whole_body.controller import WholeBodyController
 from surefoot_ros.nodes.base import Once, SignalNode
 
 
 class WholeBodyControllerNode(SignalNode):
-    reads, tunes = ("control",), "whole_body"
+    reads, tunes = ("control", "plant"), ("whole_body", "impedance")
 
     def prepare(self) -> None:
-        self._controller = WholeBodyController(self.robot, self.config)
+        self._controller, self._gains = (
+            WholeBodyController(self.robot, self.config),
+            self.config.whole_body,
+        )
+        self._impedance = Impedance(self.robot, config=self.parameters.settings)
         self._check = SignalCheck(self.robot)
 
     def connect(self) -> None:
         self._commands = Once(self.sender(JointCommand))
+        self._send_energy = self.sender(ImpedanceEnergy)
         self.listen(MotionTarget, self._on_target)
+        self.serve("set_spring", self._set_spring, SetSpring)
+        self.serve("preview_impedance", self._preview, PreviewImpedance)
 
     def retune(self) -> None:
-        self._controller.retune(self.config)
+        if self._gains != self.config.whole_body:
+            self._gains = self.config.whole_body
+            self._controller.retune(self.config)
+        self._impedance.tune(dict(self.config.impedance))
 
     def _on_target(self, target: MotionTarget) -> None:
         self._check.state(target)
-        self._commands.answer(target.time, lambda: self._controller.solve(target))
+        self._commands.answer(
+            target.time, lambda: self._controller.solve(target, self._impedance.effort(target))
+        )
+        if self._impedance.used:
+            self._send_energy(self._impedance.energy)
+
+    def _set_spring(
+        self, name: str, joints: list[str], link: str, point: Any, anchor: str, *rest: Any
+    ) -> dict[str, Any]:
+        *arrays, remove, dry_run = rest
+        if remove:
+            return self._impedance.remove(name, dry_run=dry_run)._asdict()
+        keys = "stiffness", "damping", "target", "force"
+        numbers = {key: list(each) for key, each in zip(keys, arrays, strict=True) if len(each)}
+        spring = Spring(joints=list(joints), link=link, point=point, anchor=anchor, **numbers)
+        change = self._impedance.set(name, spring, dry_run=dry_run)
+        now: Any = self._impedance.springs.get(name)
+        return change._asdict() | {"target": now.target.tolist() if now else []}
+
+    def _preview(self, names: Sequence[str], values: Sequence[str]) -> dict[str, Any]:
+        if len(names) != len(values):
+            raise InputError("values: should be one for each name")
+        return self._impedance.tune(dict(zip(names, values, strict=True)), dry_run=True)._asdict()
 
 
 create = WholeBodyControllerNode

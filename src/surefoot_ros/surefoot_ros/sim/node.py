@@ -17,6 +17,7 @@ from surefoot.signals import (
     GroundTruth,
     JointCommand,
     Pattern,
+    RobotEnergy,
     Sensors,
 )
 from surefoot.sim.viewer import open_viewer, require_screen
@@ -79,6 +80,7 @@ class SimNode(SignalNode):
     def connect(self) -> None:
         self.pace = self._make_pace()
         self._send_truth, self._truths = self.sender(GroundTruth), Throttle(TRACE_PERIOD)
+        self._send_energy = self.sender(RobotEnergy)
         if self.config.terrain.use_map:
             self._points = self.create_publisher(PointCloud2, "points", RELIABLE)
         self.serve("push", self._push, PushService)
@@ -106,6 +108,7 @@ class SimNode(SignalNode):
                     self.show(cloud)
                 if self._truths.due(sim.time):
                     self._send_truth(sim.truth())
+                    self._send_energy(sim.energy())
                 sim.step()
 
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:

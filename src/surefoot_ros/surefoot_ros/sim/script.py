@@ -11,6 +11,7 @@ from surefoot.poses import pose
 from surefoot.signals import (
     FootstepPlan,
     GaitStatus,
+    ImpedanceEnergy,
     MotionTarget,
     Pattern,
     SafetyStatus,
@@ -31,6 +32,7 @@ _TRACED = (
     Pattern,
     SafetyStatus,
     TerrainMap,
+    ImpedanceEnergy,
 )
 
 

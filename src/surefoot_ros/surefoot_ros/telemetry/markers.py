@@ -102,7 +102,8 @@ class Markers:
         if status is None or self._grounded is None:
             return []
         step, style = status.step, Style.of(self._robot, self._gait, status.step)
-        path = SwingPath(step, self._grounded, Pitch(), style, Reach(self._robot), self._gait)
+        reach = Reach(self._robot, self._gait.leg_clearance)
+        path = SwingPath(step, self._grounded, Pitch(), style, reach, self._gait)
         dt = path.usual / _SWING_POINTS
         remaining = np.linspace(path.usual, dt, _SWING_POINTS).tolist()
         poses = (path.advance(step.pose, 0.0, left, dt)[0] for left in remaining)

@@ -1,0 +1,1 @@
+"""What logs and force plates tell of a gait, and of the robot that walked it."""

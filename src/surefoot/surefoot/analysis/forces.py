@@ -1,0 +1,124 @@
+"""Vertical ground forces, from logs, bags, C3D files and tables."""
+
+import struct
+import warnings
+from array import array
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from surefoot.analysis.events import Force
+from surefoot.analysis.force_table import table_forces
+from surefoot.errors import InputError, unknown
+from surefoot.log.reader import Recording, read_log
+from surefoot.log.stream import read_header
+from surefoot.messages import seconds, typestore
+from surefoot.signals import Array, Side
+
+FORCE_FIELDS = {"ground_truth": ("foot_forces",), "state": ("foot_forces",)}
+_WRENCH = "geometry_msgs/msg/WrenchStamped"
+
+
+def read_forces(path: Path, columns: Sequence[str] = (), rate: float | None = None) -> list[Force]:
+    """Times are on the file's own clock. `columns` picks feet by name, and `rate` is a table's."""
+    suffix = path.suffix.casefold()
+    if path.is_dir() or (suffix in (".mcap", ".db3") and not read_header(path)):
+        forces = _from_bag(path)
+    elif read_header(path):
+        recording = read_log(path, FORCE_FIELDS | {"sensors": ("foot_wrenches",)})
+        forces = [
+            Force(each.name, each.time + recording.start, each.values)
+            for each in log_forces(recording, recording.simulated)
+        ]
+    elif suffix == ".c3d":
+        forces = _from_c3d(path)
+    else:
+        return table_forces(path, columns, rate)
+    by_name = {force.name: force for force in forces}
+    for name in set(columns) - by_name.keys():
+        raise InputError(f"{path}: --columns: {unknown('foot', name, by_name)}")
+    return [by_name[name] for name in columns] or forces
+
+
+def log_forces(recording: Recording, true: bool) -> list[Force]:
+    """Return the `true` forces, or else those of foot sensors, or else the estimated ones."""
+    sensors = recording.topics.get("sensors", {})
+    if not true and sensors.get("foot_wrenches", np.zeros(0)).size:
+        time, forces = sensors["time"], sensors["foot_wrenches"][:, 2::6]
+    else:
+        topic = recording.need("ground_truth" if true else "state")
+        time, forces = topic["time"], topic["foot_forces"]
+    return [Force(side.name.lower(), time, forces[:, side]) for side in Side]
+
+
+def _from_bag(path: Path) -> list[Force]:
+    """Each topic of wrenches is a foot, whose force is along z."""
+    from rosbags.highlevel import AnyReader, AnyReaderError
+    from rosbags.rosbag2 import ReaderError
+
+    if path.is_dir() and not (path / "metadata.yaml").exists():
+        raise InputError(f"{path}: is a folder, and no ROS 2 bag; name a file in it")
+    try:
+        with AnyReader([path], default_typestore=typestore()) as bag:
+            wrenches = [each for each in bag.connections if each.msgtype == _WRENCH]
+            if not wrenches:
+                raise InputError(f"{path}: has no topic of geometry_msgs/WrenchStamped")
+            samples = {each.topic: array("d") for each in wrenches}
+            for connection, logged, data in bag.messages(wrenches):
+                message: Any = bag.deserialize(data, _WRENCH)
+                stamp = seconds(message.header.stamp.sec, message.header.stamp.nanosec)
+                samples[connection.topic].extend((stamp or logged / 1e9, message.wrench.force.z))
+    except (AnyReaderError, ReaderError, OSError) as error:
+        raise InputError(f"{path}: not a whole ROS 2 bag: {error}") from None
+    forces = []
+    for topic, pairs in sorted(samples.items()):
+        time, rows = np.unique(pairs[::2], return_index=True)
+        forces.append(Force(topic, time, np.asarray(pairs[1::2])[rows]))
+    return forces
+
+
+def _from_c3d(path: Path) -> list[Force]:
+    """Each force plate is a foot."""
+    import c3d
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            reader = c3d.Reader(file)
+            plates = reader.get("FORCE_PLATFORM")
+            if not (plates and plates.get("USED") and plates.get("USED").int16_value):
+                raise InputError(f"{path}: has no force plates")
+            weights = _plate_weights(path, plates, reader.analog_used)
+            forces = np.hstack([weights @ analog for _, _, analog in reader.read_frames()])
+    except InputError:
+        raise
+    except (AssertionError, AttributeError, LookupError, ValueError, struct.error) as error:
+        raise InputError(f"{path}: not a whole C3D file: {error}") from None
+    start = (reader.first_frame - 1) / float(reader.point_rate)
+    time = start + np.arange(forces.shape[1]) / float(reader.analog_rate)
+    return [Force(f"plate {number}", time, each) for number, each in enumerate(forces, start=1)]
+
+
+def _plate_weights(path: Path, plates: Any, channels: int) -> Array:
+    """Return each plate's vertical force as a row over the analog channels."""
+    count = plates.get("USED").int16_value
+    kinds = np.ravel(
+        kind.int16_array if (kind := plates.get("TYPE")).dimensions else kind.int16_value
+    )
+    weights, numbers = np.zeros((count, channels)), plates.get("CHANNEL").int16_array
+    for plate, own in enumerate(numbers.reshape(len(kinds), -1)[:count] - 1):
+        if kinds[plate] in (1, 2):
+            weights[plate, own[2]] = 1.0
+        elif kinds[plate] == 3:  # a sensor in each corner
+            weights[plate, own[4:8]] = 1.0
+        elif kinds[plate] == 4:  # with a calibration matrix, stored by columns
+            weights[plate, own[:6]] = plates.get("CAL_MATRIX").float_array.reshape(-1, 6, 6)[
+                plate, :, 2
+            ]
+        else:
+            raise InputError(
+                f"{path}: plate {plate + 1} is of type {kinds[plate]}; 1 to 4 are read"
+            )
+    return weights

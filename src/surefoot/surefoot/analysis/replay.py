@@ -1,0 +1,98 @@
+"""Feeding a log's sensors to the controller again."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from surefoot.controller import Controller
+from surefoot.errors import InputError
+from surefoot.log.stream import LogStream
+from surefoot.log.writer import LogWriter
+from surefoot.messages import decode
+from surefoot.model.robot import Robot
+from surefoot.runs.scenario import Scenario
+from surefoot.signals import Array, GaitStatus, JointCommand, Pattern, SafetyStatus, Sensors
+from surefoot.topics import TOPICS, Tracer
+
+_SAME = 1e-9  # [torque limits]
+_MEMORY = 2000  # commands that may await their logged twins
+
+
+@dataclass
+class Replayed:
+    """Differences are the greatest, and the RMS, of the torques' [N·m]."""
+
+    orders: str  # "scenario" or "patterns"
+    ticks: int = 0
+    compared: int = 0
+    first_difference: float | None = None
+    greatest: float = 0.0
+    greatest_at: float | None = None
+    joint: str | None = None
+    rms: float = 0.0
+    fault: str | None = None
+
+
+class _Follower(Controller):
+    """Takes its patterns and its mode from the log, which lacks the orders or the clouds."""
+
+    def take(self, signal: Pattern | SafetyStatus) -> None:
+        if isinstance(signal, Pattern):
+            self._stabilizer.follow(signal)
+        elif signal.mode.balancing != self._supervisor.status.mode.balancing:
+            self._supervisor.status = signal
+
+    def _replan(self, status: GaitStatus) -> None:
+        self._trace.append(status)
+        self._supervisor.follow(status)
+
+
+def replay(
+    stream: LogStream, robot: Robot, settings: Mapping[str, Any], log: LogWriter | None
+) -> Replayed:
+    """The sensors are as logged whatever the controller does, so a difference tends to grow."""
+    header, scenario = stream.header, Scenario.model_validate(stream.header.scenario or {})
+    ordered = bool(header.scenario and not header.ros and not settings.get("terrain.use_map"))
+    controller = (Controller if ordered else _Follower)(robot, config=settings)
+    result, orders = (
+        Replayed("scenario" if ordered else "patterns"),
+        deque(scenario.orders * ordered),
+    )
+    ours: dict[float, JointCommand] = {}
+    kinds = {
+        TOPICS[k]: k for k in (Sensors, JointCommand, *(() if ordered else (Pattern, SafetyStatus)))
+    }
+    tracer, squares = Tracer(), 0.0
+    for topic, _, data in stream.messages(kinds):
+        signal: Any = decode(kinds[topic], data)
+        if isinstance(signal, Sensors):
+            while orders and orders[0].time <= signal.time:
+                orders.popleft().give(controller)
+            command = ours[signal.time] = controller.tick(signal)
+            result.ticks += 1
+            if len(ours) > _MEMORY:
+                del ours[next(iter(ours))]
+            for each in (signal, command, *filter(tracer.due, controller._trace)) if log else ():
+                log.write(each, signal.time)  # type: ignore[union-attr]
+        elif not isinstance(signal, JointCommand):
+            controller.take(signal)  # type: ignore[attr-defined]
+        elif (twin := ours.pop(signal.time, None)) and not (signal.fault or twin.fault):
+            squares += _note(result, abs(twin.torque - signal.torque), signal.time, robot)
+    if not result.ticks:
+        raise InputError(f"{stream.path}: holds nothing on /sensors")
+    result.rms, result.fault = (squares / max(result.compared, 1)) ** 0.5, controller.fault or None
+    return result
+
+
+def _note(result: Replayed, differences: Array, time: float, robot: Robot) -> float:
+    """Return their mean square."""
+    result.compared += 1
+    if result.first_difference is None and (differences > _SAME * robot.torque_limits).any():
+        result.first_difference = time
+    if differences.max() > result.greatest:
+        result.greatest, result.greatest_at = float(differences.max()), time
+        result.joint = robot.joint_names[differences.argmax()]
+    return float(np.mean(differences**2))

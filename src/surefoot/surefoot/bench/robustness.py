@@ -1,0 +1,138 @@
+"""How much of each departure from the model a walk bears, and how often it falls under many."""
+
+import bisect
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surefoot.bench.subject import Subject
+from surefoot.config import PlantConfig
+from surefoot.porting.drive import Drive, FallError
+from surefoot.schema import validate
+from surefoot.sim.config import HARSH, SimConfig
+
+_RUNGS = 31  # that a margin is sought among, in five bisections
+_OFF_PACE = 0.25  # share of the order by which the speed may be off
+
+
+class Effect(NamedTuple):
+    """The parameter `sim.key` is tried from `first` to `last`, evenly or else in equal ratios."""
+
+    key: str
+    first: float
+    last: float
+    ratios: bool = False
+    besides: Mapping[str, float] = {}
+
+    @property
+    def ladder(self) -> list[float]:
+        rungs = (np.geomspace if self.ratios else np.linspace)(self.first, self.last, _RUNGS)
+        return [float(f"{rung:.3g}") for rung in rungs]
+
+    def settings(self, size: float) -> dict[str, float]:
+        return {f"sim.{key}": value for key, value in {**self.besides, self.key: size}.items()}
+
+
+EFFECTS = {
+    "delay": Effect("delay", 2, 32),
+    "jitter": Effect("jitter", 0.002, 0.092),
+    "bandwidth": Effect("torque_bandwidth", 100, 2, ratios=True),
+    "droop": Effect("torque_droop", 0.1, 4, ratios=True),
+    "joint-friction": Effect("joint_friction", 0.003, 0.3, ratios=True),
+    "joint-damping": Effect("joint_damping", 0.01, 1, ratios=True),
+    "compliance": Effect("joint_compliance", 0.005, 0.5, ratios=True),
+    "sag": Effect("hip_sag", 0.005, 0.155),
+    "soles": Effect("sole_sink", 0.001, 0.016),
+    "imu-tilt": Effect("imu_tilt", 0.005, 0.155),
+    "gyro-bias": Effect("gyro_bias", 0.01, 1, ratios=True),
+    "accelerometer-bias": Effect("accelerometer_bias", 0.05, 5, ratios=True),
+    "heavier": Effect("mass_scale", 1.1, 2),
+    "lighter": Effect("mass_scale", 0.95, 0.5),
+    "link-masses": Effect("link_mass_error", 0.15, 0.9),
+    "payload": Effect("payload", 0.05, 1.55),
+    "swaying-payload": Effect("payload", 0.05, 1.55, besides={"payload_sway": 1.0}),
+    "friction": Effect("friction", 0.65, 0.05),
+}
+
+
+@dataclass(frozen=True)
+class Walk:
+    """`speed` is the true one once settled [m/s], or None after a fall."""
+
+    seed: int
+    settings: dict[str, Any]
+    fell: bool
+    duration: float
+    speed: float | None
+    leg_contacts: int
+    flaw: str  # empty if it kept up, kept its pace, and kept its legs apart
+
+
+@dataclass(frozen=True)
+class Straight:
+    """A straight walk. A controller that is `told` gets those settings that it has a use for."""
+
+    subject: Subject
+    speed: float
+    duration: float
+    told: bool
+
+    def walk(self, settings: Mapping[str, Any], seed: int) -> Walk:
+        settings = {**self.subject.settings, **settings}
+        drive = Drive(
+            self.subject.robot, (_as_told(settings) if self.told else {}) | settings, seed
+        )
+        drive.controller.walk(self.speed, 0.0, 0.0)
+        logging.disable(logging.WARNING)  # a robot that falls has its QPs fail on the way
+        try:
+            drive.run(min(self.subject.run_up, self.duration / 2))
+            start, since = drive.position, drive.sim.time
+            drive.run(self.duration - since)
+        except FallError:
+            return Walk(
+                seed, settings, True, drive.sim.time, None, drive.truth.leg_contacts, "fell"
+            )
+        finally:
+            logging.disable(logging.NOTSET)
+        speed, touches = (
+            abs(drive.position - start) / (drive.sim.time - since),
+            drive.truth.leg_contacts,
+        )
+        off_pace = abs(speed / self.speed - 1) > _OFF_PACE
+        flaw = "off pace" if off_pace else "legs touched" if touches else ""
+        return Walk(seed, settings, False, drive.sim.time, speed, touches, flaw)
+
+    def seek_margin(self, effect: Effect, seeds: range) -> tuple[float | None, list[Walk]]:
+        """Bisect for a size at which no seed's walk has a flaw, while at the next one does."""
+        ladder, walks = effect.ladder, []
+
+        def flawed(size: float) -> bool:
+            for seed in seeds:
+                walks.append(self.walk(effect.settings(size), seed))
+                if walks[-1].flaw:
+                    return True
+            return False
+
+        borne = bisect.bisect(ladder, False, key=flawed)
+        return ladder[borne - 1] if borne else None, walks
+
+
+def random_mix(seed: int) -> dict[str, Any]:
+    """Draw each effect evenly, from the standard to twice as far from it as `harsh` is."""
+    rng, standard = np.random.default_rng([seed, 4]), SimConfig()
+    drawn = {
+        key: getattr(standard, key) + rng.uniform(0, 2) * (harsh - getattr(standard, key))
+        for key, harsh in HARSH.items()
+    }
+    drawn["delay"] = round(drawn["delay"])
+    drawn["torque_bandwidth"] = HARSH["torque_bandwidth"] / rng.uniform(0.2, 2)  # by its lag
+    return {f"sim.{key}": round(value, 5) for key, value in drawn.items()}
+
+
+def _as_told(settings: Mapping[str, Any]) -> dict[str, Any]:
+    own = {key.removeprefix("sim."): v for key, v in settings.items() if key.startswith("sim.")}
+    sim = validate(SimConfig, own, "--set")
+    return {f"plant.{key}": getattr(sim, key) for key in PlantConfig.model_fields}

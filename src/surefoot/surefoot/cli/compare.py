@@ -1,0 +1,67 @@
+"""`surefoot compare`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from surefoot.analysis.comparison import compare, comparison_figure
+from surefoot.analysis.walk import read_walks
+from surefoot.cli.shared import make_folder, new_folder
+from surefoot.cli.table import table
+from surefoot.files import atomic
+
+_FEET = {
+    "real less sim": ("name", "s"),
+    "stances": ("stances", "d"),
+    "heel strike ms": ("strike", "+.1f"),
+    "toe-off ms": ("off", "+.1f"),
+    "stance ms": ("stance", "+.1f"),
+    "force, RMS": ("force_error", ".1f"),
+}
+_FIGURES = {
+    "leg_clearance": ("gap between the passing soles, mm", 1e3),
+    "sway": ("sideways sway of the CoM, mm", 1e3),
+    "jerk": ("jerk of the IMU, RMS, m/s³", 1),
+    "foot_error": ("error of a swinging foot, RMS, mm", 1e3),
+    "dcm_error": ("error of the capture point, RMS, mm", 1e3),
+    "payload": ("payload as estimated, kg", 1),
+}
+
+
+def main(arguments: Namespace) -> int:
+    paths = arguments.sim, arguments.real
+    result = compare(*read_walks(paths, arguments.columns, arguments.rate, arguments.threshold))
+    make_folder(folder := arguments.out or new_folder())
+    with atomic(plot := folder / "compare.png") as partial:
+        comparison_figure(result).savefig(partial, dpi=110)
+    print(
+        json.dumps(result | {"plot": str(plot)})
+        if arguments.json
+        else f"{_text(result)}\nplot: {plot}"
+    )
+    return 0
+
+
+def _text(result: dict[str, Any]) -> str:
+    times = "strike", "off", "stance"
+    parts = [
+        table(_FEET, [foot | {key: 1e3 * foot[key] for key in times} for foot in result["feet"]])
+    ]
+    parts[0] += (
+        f"\ntiming error: {1e3 * result['timing_error']:.1f} ms, aligned by {result['aligned_by']}"
+    )
+    if figures := result["figures"]:
+        rows = [
+            {"name": name, **{run: scale * value for run, value in figures[key].items()}}
+            for key, (name, scale) in _FIGURES.items()
+        ]
+        parts.append(
+            table({"": ("name", "s"), "sim": ("sim", ".1f"), "real": ("real", ".1f")}, rows)
+        )
+    advice = [
+        f"{each['finding']}. {each['setting']}: {each['change']}" for each in result["advice"]
+    ]
+    closing = "`surefoot identify` finds the `plant` and `sim` settings from the real log."
+    return "\n\n".join(
+        [*parts, "\n".join([*advice, closing] if advice else ["Nothing calls for a change."])]
+    )

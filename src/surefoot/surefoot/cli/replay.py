@@ -1,0 +1,53 @@
+"""`surefoot replay`."""
+
+import json
+from argparse import Namespace
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+
+from surefoot.analysis.replay import Replayed, replay
+from surefoot.cli.shared import logged_robot, output_file, settings
+from surefoot.config import Config
+from surefoot.errors import InputError
+from surefoot.files import atomic
+from surefoot.log.format import Header
+from surefoot.log.stream import LogStream
+from surefoot.log.writer import LogWriter
+
+
+def main(arguments: Namespace) -> int:
+    stream = LogStream(arguments.log)
+    robot, given = (
+        logged_robot(arguments, stream.header),
+        stream.header.settings | settings(arguments),
+    )
+    period = Config.for_robot(robot, given, "--set").control.period
+    with ExitStack() as stack:
+        log = None
+        if output := arguments.output:
+            if output_file(output, ".mcap").resolve() == arguments.log.resolve():
+                raise InputError(f"{output}: is the log itself; name another with -o")
+            header = Header.of(robot, period, given, ros=False)
+            log = stack.enter_context(
+                closing(LogWriter(stack.enter_context(atomic(output)), header))
+            )
+        result = replay(stream, robot, given, log)
+    print(
+        json.dumps(asdict(result) | {"log": output and str(output)})
+        if arguments.json
+        else _text(result)
+    )
+    return 0
+
+
+def _text(result: Replayed) -> str:
+    lines = [f"replayed {result.ticks} samples, with the log's {result.orders}"]
+    if result.first_difference is None:
+        lines.append(f"all {result.compared} commands are as logged")
+    else:
+        lines.append(
+            f"the torques differ from {result.first_difference:.3f} s on: "
+            f"by {result.rms:.3g} N·m RMS, and most by {result.greatest:.3g} "
+            f"at {result.greatest_at:.3f} s, in {result.joint}"
+        )
+    return "\n".join(lines + [f"it ends damping: {result.fault}"] * bool(result.fault))

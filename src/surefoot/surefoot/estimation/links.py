@@ -1,0 +1,46 @@
+"""From what the motors sense to what the links do."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.config import PlantConfig
+from surefoot.model.drives import Friction, compliances
+from surefoot.model.robot import Robot
+from surefoot.signals import Array, Contact, Sensors
+
+_RELAXATION = 0.006  # [s] in which a deflection follows its torque
+_HANDOVER = 0.02  # [s] after a foot lands or lifts
+
+
+class LinkObserver:
+    """A link gets what its motor's torque leaves after friction and the rotor's own inertia.
+
+    It lags its motor by that torque / stiffness. Only a leg that bears weight is corrected for
+    this: a swing is steered at about the leg's own resonance, where feedback from the link's side
+    would make it ring. So are velocities left as they are, and `rates` are for the ground force.
+    """
+
+    def __init__(self, robot: Robot, plant: PlantConfig) -> None:
+        self._compliances = compliances(robot, plant.joint_compliance, plant.hip_sag)
+        self._friction = Friction(robot, plant.joint_friction, plant.joint_damping)
+        self._ideal = not (self._compliances.any() or self._friction.present)
+        self._armature, joints = robot.armature, np.arange(len(robot.stance))
+        self._legs = np.transpose([np.isin(joints, leg.joints) for leg in robot.legs]).astype(float)
+        self._deflections, self._bearing = np.zeros(len(joints)), np.ones(2)
+        self._velocities: Array | None = None
+        self.rates = np.zeros(6 + len(joints))  # of the deflections, as a generalised velocity
+
+    def update(self, sensors: Sensors, contact: Contact, dt: float) -> Sensors:
+        if self._ideal:
+            return sensors
+        before, self._velocities = self._velocities, sensors.joint_velocities.copy()
+        torques = sensors.joint_torques - self._friction.at(self._velocities)
+        spin = 0.0 if before is None else self._armature * (self._velocities - before) / dt
+        wanted = self._compliances * (torques - spin)
+        self.rates[6:] = -math.expm1(-dt / _RELAXATION) / dt * (wanted - self._deflections)
+        self._deflections += dt * self.rates[6:]
+        self._bearing += -math.expm1(-dt / _HANDOVER) * (contact - self._bearing)
+        positions = sensors.joint_positions - self._legs.dot(self._bearing) * self._deflections
+        return replace(sensors, joint_positions=positions, joint_torques=torques)

@@ -1,0 +1,1 @@
+"""Virtual springs and dampers, and the account of their energy."""

@@ -1,0 +1,167 @@
+"""The impedance layer as users and the whole-body controller see it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surefoot.config import Config, ImpedanceConfig
+from surefoot.errors import InputError, unknown
+from surefoot.impedance.built_in import BUILT_IN, built_in
+from surefoot.impedance.ports import Kinematics, Port, port_of
+from surefoot.impedance.spring import Law, Spring, vector
+from surefoot.impedance.springs import Change, Springs
+from surefoot.impedance.tank import Tank
+from surefoot.model.laden import Laden
+from surefoot.model.robot import Robot
+from surefoot.schema import validate
+from surefoot.signals import Array, Effort, ImpedanceEnergy, MotionTarget
+
+MAX_SPRINGS = 32
+
+
+class Impedance:
+    """Virtual springs and dampers with gravity compensation, whose changes a tank pays for.
+
+    A walking robot's is `Controller.impedance`. One made by itself, with `config` as for a
+    `Controller`, serves a robot whose base is held: call `torques` on every tick.
+
+    Public: `set`, `remove`, `tune`, `springs`, `energy` and `torques`.
+    """
+
+    def __init__(self, robot: Robot, *, config: Mapping[str, Any] | None = None) -> None:
+        self._robot, self._laden = robot, Laden(robot)
+        self._config = Config.for_robot(robot, config).impedance
+        self._body, self._time = Kinematics(robot, self._laden.model), 0.0
+        self._springs = Springs(self._body, Tank(self._capacity(self._config)))
+        self._own: dict[str, Spring] = {}
+        self._on_feet = self._settled = self.used = False  # settled: the built-in ones are met
+        self._q, self._payload = robot.standing.configuration, (0.0, 0.0, 0.0)
+        self._wanted = built_in(robot, self._config, standing=False)
+
+    @property
+    def energy(self) -> ImpedanceEnergy:
+        """The balance at the last tick, with the changes since. Its fields are public."""
+        return self._springs.energy(self._time)
+
+    @property
+    def springs(self) -> dict[str, Spring]:
+        """Those that were `set`, with the numbers that now hold."""
+        laws = {name: self._springs.elements[name].law for name in self._own}
+        return {
+            name: replace(spring, **{key: a.copy() for key, a in laws[name]._asdict().items()})
+            for name, spring in self._own.items()
+        }
+
+    def set(self, name: str, spring: Spring, *, dry_run: bool = False) -> Change:
+        """Add or change a spring, as far as the tank can pay. To get further, call again later.
+
+        Returns the `jump` in energy of the whole change [J], and the `fraction` that is applied.
+        A `dry_run` only asks. A bad spring raises `InputError`, and changes nothing.
+        """
+        port, elements = self._port(name, spring), self._springs.elements
+        self._body.update(self._q)
+        usual = elements[name].law.target if name in elements else port.measure(self._body)[0]
+        laws = {name: (port, Law.of(spring, usual))}
+        if dry_run:
+            return self._springs.quote(laws)
+        self._own[name], self.used = spring, True
+        return self._springs.change(laws)
+
+    def remove(self, name: str, *, dry_run: bool = False) -> Change:
+        """Take a spring away. Its energy goes to the tank, and its joints to the controller."""
+        if name not in self._own:
+            raise InputError(
+                unknown("spring", name, self._own) if self._own else "no spring is set"
+            )
+        if dry_run:
+            return Change(self._springs.copy().drop([name]), 1.0)
+        del self._own[name]
+        return Change(self._springs.drop([name]), 1.0)
+
+    def tune(self, parameters: Mapping[str, Any], *, dry_run: bool = False) -> Change:
+        """Change parameters of the section `impedance`, as `{"arms": True, "arm_stiffness": 0.1}`.
+
+        Returns as `set` does. What the tank cannot pay for now follows as it refills.
+        """
+        given = {key.casefold().removeprefix("impedance."): v for key, v in parameters.items()}
+        config = validate(ImpedanceConfig, dict(self._config) | given, "impedance")
+        on_feet, springs = self._on_feet and config.standing, self._springs
+        wanted = built_in(self._robot, config, on_feet)
+        self._body.update(self._q)
+        if dry_run:
+            springs = springs.copy()
+        else:
+            self._config, self._on_feet, self._wanted = config, on_feet, wanted
+        springs.tank.resize(self._capacity(config))
+        change = self._pursue(springs, wanted)
+        self._settled &= dry_run
+        return change
+
+    def torques(self, time: float, configuration: ArrayLike, velocities: ArrayLike) -> Array:
+        """Return every joint's torque, which is zero where no spring acts.
+
+        `configuration` is the base's position and quaternion (x, y, z, w), with x ahead and z up,
+        and then the joint positions. `velocities` are the joints'.
+        """
+        q = vector("configuration", configuration, self._robot.model.nq)
+        v = vector("velocities", velocities, len(self._robot.stance))
+        effort = self._exert(time, q, v, standing=False)
+        return effort.torque if effort else np.zeros(len(v))
+
+    def effort(self, target: MotionTarget) -> Effort | None:
+        """Return what the springs ask of the joints in this tick, if any acts."""
+        if target.fault or target.time < self._time:
+            self._time, self._q = target.time, target.configuration
+            self._let_go()
+        if target.fault:
+            return None
+        if not self._springs.elements:  # a change of the model would be a source of energy
+            self._payload = target.payload
+        standing = target.standing and self._config.standing
+        return self._exert(target.time, target.configuration, target.velocity[6:], standing)
+
+    def _exert(self, time: float, q: Array, v: Array, standing: bool) -> Effort | None:
+        self._time, self._q = time, q
+        if standing != self._on_feet:
+            self._on_feet, self._settled = standing, False
+            self._wanted = built_in(self._robot, self._config, standing)
+        if not (self._springs.elements or self._wanted):
+            return None
+        self.used = True
+        self._laden.carry(self._payload)
+        self._body.update(q)
+        if not self._settled:
+            self._settled = self._pursue(self._springs, self._wanted).fraction == 1
+        return self._springs.exert(v, standing) if self._springs.elements else None
+
+    def _let_go(self) -> None:
+        """No spring outlives a fault or a reset, though the parameters' own come back."""
+        self._springs.drop(list(self._springs.elements))
+        self._own, self._settled = {}, False
+
+    def _pursue(self, springs: Springs, wanted: Mapping[str, tuple[Port, Law]]) -> Change:
+        released = springs.drop(set(BUILT_IN) & springs.elements.keys() - wanted.keys())
+        jump, fraction = springs.change(wanted)
+        return Change(jump + released, fraction)
+
+    def _port(self, name: str, spring: Spring) -> Port:
+        if not name or name in BUILT_IN:
+            raise InputError(f'a spring needs a name of its own, not "{name}"')
+        if name not in self._own and len(self._own) == MAX_SPRINGS:
+            raise InputError(f"there are {MAX_SPRINGS} springs already, which is the limit")
+        port = port_of(self._robot, spring)
+        for joint in set(port.joints) & set(self._robot.leg_joints):
+            raise InputError(
+                f"{self._robot.joint_names[joint]} is in a leg; for those, set impedance.standing"
+            )
+        if name in self._own and port != self._springs.elements[name].port:
+            raise InputError(f'"{name:.60}" acts elsewhere; remove it first')
+        return port
+
+    def _capacity(self, config: ImpedanceConfig) -> float | None:
+        return (
+            config.tank_size * self._robot.weight * self._robot.leg_length if config.tank else None
+        )

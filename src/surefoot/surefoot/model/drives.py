@@ -1,0 +1,38 @@
+"""What lies between a motor and its link, for the simulator and the controller alike."""
+
+import numpy as np
+
+from surefoot.model.posture import Posture
+from surefoot.model.robot import Robot
+from surefoot.signals import Array
+
+SLIDING = 0.15  # [rad/s] a slower joint may be stuck, with any friction up to the dry one
+_ROLL = "hip roll"
+
+
+def compliances(robot: Robot, at_limit: float, hip_sag: float) -> Array:
+    """Return each joint's deflection for each unit of torque [rad/(N·m)].
+
+    Every joint of the legs gives by `at_limit` under its torque limit, and the hips give further in
+    roll. A hip at y from the middle and h above its sole bears the torque weight·y while the other
+    foot is lifted. It turns that foot inward by `hip_sag` if it gives by that / h.
+    """
+    values = np.zeros(len(robot.stance))
+    values[robot.leg_joints] = at_limit / robot.torque_limits[robot.leg_joints]
+    hips = [leg.joints[leg.parts.index(_ROLL)] for leg in robot.legs if _ROLL in leg.parts]
+    if len(hips) == 2:
+        left, right = map(Posture(robot.model, robot.standing.configuration).origin, hips)
+        values[hips] += hip_sag / (robot.weight * (left[1] - right[1]) / 2 * left[2])
+    return values
+
+
+class Friction:
+    """Each joint's `dry` [N·m] and `viscous` [N·m·s/rad] friction, from shares of its limits."""
+
+    def __init__(self, robot: Robot, dry: float, viscous: float) -> None:
+        self.dry, self.present = dry * robot.torque_limits, bool(dry or viscous)
+        self.viscous = viscous * robot.torque_limits / robot.model.velocityLimit[6:]
+
+    def at(self, velocities: Array) -> Array:
+        """Return the torques that friction takes. Near rest they fade, lest noise flip them."""
+        return self.dry * np.tanh(velocities / SLIDING) + self.viscous * velocities

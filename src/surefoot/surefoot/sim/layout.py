@@ -1,0 +1,37 @@
+"""Where the robot's coordinates lie among MuJoCo's, which also has springs and a payload."""
+
+import mujoco
+import numpy as np
+
+from surefoot.model.robot import Robot
+from surefoot.signals import Array
+
+
+def body_name(joint: int) -> str:
+    """Name the body that a Pinocchio joint moves."""
+    return f"body{joint}"
+
+
+def spring_name(index: int) -> str:
+    """Name the spring between a motor and its link."""
+    return f"surefoot:spring{index}"
+
+
+class Layout:
+    """`positions` and `velocities` index the motors' side of the joints, which encoders read."""
+
+    def __init__(self, robot: Robot, model: mujoco.MjModel) -> None:
+        motors = model.actuator_trnid[:, 0]
+        self.positions, self.velocities = model.jnt_qposadr[motors], model.jnt_dofadr[motors]
+        self._configuration = np.r_[:3, 4:7, 3, self.positions]  # MuJoCo puts w first
+        names = {model.joint(joint).name for joint in range(model.njnt)}
+        self._sprung = np.flatnonzero([spring_name(i) in names for i in range(len(robot.stance))])
+
+    def configuration(self, data: mujoco.MjData) -> Array:
+        """Return the base's pose and the links' true angles."""
+        q = data.qpos[self._configuration]
+        q[7 + self._sprung] += data.qpos[self.positions[self._sprung] + 1]
+        return q
+
+    def place(self, data: mujoco.MjData, configuration: Array) -> None:
+        data.qpos[self._configuration] = configuration

@@ -1,0 +1,53 @@
+"""Making up for a delay of more than a tick."""
+
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.config import Config
+from surefoot.model.robot import Robot
+from surefoot.poses import Pose, with_foot
+from surefoot.signals import Array, MotionTarget, Side
+
+
+class Foresight:
+    """Moves a target on by the further ticks, as if the commands under way did what they should.
+
+    A single tick needs none of this: the gains allow for it.
+    """
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self.ticks = max(config.plant.delay - 1, 0)
+        self._model, self._period = robot.model, config.control.period
+        self.under_way: deque[Array] = deque(maxlen=self.ticks)  # accelerations of base and joints
+
+    def ahead(self, target: MotionTarget) -> MotionTarget:
+        if not self.under_way:
+            return target
+        time, gained = len(self.under_way) * self._period, self._period * np.sum(self.under_way, 0)
+        moved = replace(
+            target,
+            configuration=pin.integrate(
+                self._model, target.configuration, time * (target.velocity + gained / 2)
+            ),
+            velocity=target.velocity + gained,
+        )
+        if False in target.contact:
+            side, velocity = Side(target.contact.index(False)), target.swing_velocity
+            moved.swing_velocity = _moved(velocity, target.swing_acceleration, time)
+            foot = _moved(
+                _moved(target.feet[side], velocity, time / 2), moved.swing_velocity, time / 2
+            )
+            moved.feet = with_foot(target.feet, side, foot)
+        return moved
+
+
+def _moved(pose: Pose, rate: Pose, time: float) -> Pose:
+    return Pose(
+        pose.xy + time * rate.xy,
+        pose.z + time * rate.z,
+        pose.yaw + time * rate.yaw,
+        pose.slope + time * rate.slope,
+    )

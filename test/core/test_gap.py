@@ -1,0 +1,227 @@
+"""The simulator's departures from the model, and the controller's answers to them."""
+
+import math
+
+import mujoco
+import numpy as np
+import pytest
+
+from surefoot import JointCommand
+from surefoot.bench.robustness import EFFECTS, Straight, random_mix
+from surefoot.bench.subject import Subject
+from surefoot.runs.setup import run_config
+from surefoot.sim.config import HARSH, SimConfig
+from surefoot.sim.simulator import Simulator
+from trial import ROBOTS, Trial
+
+QUIET = dict.fromkeys(("angle_noise", "torque_noise", "gyro_noise", "accelerometer_noise"), 0)
+TARGETS = {
+    "delay": {"sim.delay": 5},
+    "payload": {"sim.payload": 0.15},
+    "heavier": {"sim.mass_scale": 1.15},
+    "lighter": {"sim.mass_scale": 0.85},
+    "friction": {"sim.friction": 0.4},
+    "sag": {"sim.hip_sag": 0.02},
+}
+
+
+def floating(robot, seed=0, **settings):
+    sim = Simulator(robot, SimConfig(**QUIET | settings), 0.002, seed)
+    sim.model.opt.gravity, sim.data.qpos[2] = 0, 5
+    mujoco.mj_forward(sim.model, sim.data)
+    return sim
+
+
+def drive(sim, joint, torques):
+    """Return the torques that the joint's sensor then gives."""
+    sensed = []
+    for torque in torques:
+        fields = np.zeros((5, sim.model.nu))
+        fields[0, joint] = torque
+        names = "torque", "position", "velocity", "stiffness", "damping"
+        sim.command(JointCommand(time=sim.time, **dict(zip(names, fields, strict=True))))
+        sim.step()
+        sensed.append(sim.sense().joint_torques[joint])
+    return np.array(sensed)
+
+
+def test_a_preset_lies_under_the_settings(robot):
+    sim = run_config(robot, {"sim.preset": "Harsh", "sim.payload": 0.3}, "").sim
+    assert (sim.payload, sim.hip_sag, sim.angle_noise) == (0.3, HARSH["hip_sag"], 1e-4)
+
+
+def test_jitter_delays_commands_but_never_reorders_them(robot):
+    sent = 0.001 * np.arange(300)
+    late = (sent - drive(floating(robot, delay=2, jitter=0.004), 17, sent))[10:] / 0.001
+    assert (late.min(), late.max()) == pytest.approx((2, 4))
+    assert np.diff(late).max() <= 1 + 1e-9
+
+
+def test_a_torque_lags_by_its_bandwidth(robot):
+    sensed = drive(floating(robot, delay=0, torque_bandwidth=1 / (math.tau * 0.02)), 17, [0.1] * 20)
+    assert sensed[[9, 19]] / 0.1 == pytest.approx(1 - np.exp([-1, -2]), abs=0.02)
+
+
+def test_a_fast_motor_drives_weakly_but_brakes_in_full(robot):
+    limit, top = robot.torque_limits[17], robot.model.velocityLimit[23]
+    for sign, share in ((1, 0.75), (-1, -1.0)):
+        sim = floating(robot, delay=0, torque_droop=0.5)
+        sim.model.dof_armature[23], sim.data.qvel[23] = 100, top / 2
+        mujoco.mj_forward(sim.model, sim.data)
+        assert drive(sim, 17, [sign * 1e4])[0] == pytest.approx(share * limit, rel=0.01)
+
+
+def test_dry_friction_holds_a_joint_until_it_is_overcome(robot):
+    speeds = []
+    for share in (0.08, 0.12):
+        drive(
+            sim := floating(robot, joint_friction=0.1), 17, [-share * robot.torque_limits[17]] * 50
+        )
+        speeds.append(-sim.data.qvel[23])
+    assert speeds[0] < 0.2 * speeds[1]  # MuJoCo lets a joint creep
+
+
+def test_the_imu_is_tilted_and_biased_by_as_much_as_is_set(robot):
+    readings = []
+    for seed in (0, 1):
+        drive(
+            sim := floating(robot, seed, imu_tilt=0.05, gyro_bias=0.1, accelerometer_bias=0.3),
+            0,
+            [0],
+        )
+        readings.append(sensors := sim.sense())
+        assert 2 * np.linalg.norm(sensors.imu_orientation[:2]) == pytest.approx(0.05, rel=0.01)
+        assert np.linalg.norm(sensors.imu_angular_velocity) == pytest.approx(0.1)
+        assert np.linalg.norm(sensors.imu_linear_acceleration) == pytest.approx(0.3)
+    assert readings[0].imu_angular_velocity != pytest.approx(readings[1].imu_angular_velocity)
+
+
+def test_mass_errors_go_either_way_by_the_seed(robot):
+    masses = {
+        round(
+            floating(robot, seed, mass_scale=1, mass_error=0.1, payload=0.05).model.body_mass.sum()
+            * 9.81
+            / robot.weight,
+            6,
+        )
+        for seed in range(6)
+    }
+    assert masses == {0.95, 1.15}
+
+
+def test_a_carried_load_sways_at_its_frequency(robot):
+    sim = floating(robot, payload=0.001, payload_sway=2)
+    slide = np.flatnonzero(sim.model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE)[0]
+    sim.data.qpos[sim.model.jnt_qposadr[slide]], places = 0.01, []
+    for _ in range(200):
+        drive(sim, 0, [0])
+        places.append(sim.data.qpos[sim.model.jnt_qposadr[slide]])
+    assert 0.002 * np.argmin(places) == pytest.approx(0.25, rel=0.1)
+
+
+def test_soft_soles_sink_by_their_share_of_the_weight(robot):
+    trial = Trial(robot, {"sim.sole_sink": 0.004, "sim.mass_scale": 1})
+    trial.run(0.6)
+    assert trial.pose.z == pytest.approx(-0.002, rel=0.05)
+
+
+def width(settings, robot):
+    """Return the least distance between the soles, in a slow walk."""
+    trial = Trial(robot, settings)
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(3)
+    return min((truth.feet[0].xy - truth.feet[1].xy).imag for truth in trial.last(0.9))
+
+
+def test_the_legs_sag_inward_unless_the_controller_knows_or_steps_wider(robot):
+    usual, sagging = width({}, robot), {"sim.hip_sag": 0.02}
+    assert usual - width(sagging, robot) == pytest.approx(0.02, abs=0.006)  # a walk bounces
+    assert width(sagging | {"plant.hip_sag": 0.02}, robot) == pytest.approx(usual, abs=0.006)
+    assert width(sagging | {"gait.leg_clearance": 0.02}, robot) == pytest.approx(usual, abs=0.006)
+
+
+@pytest.mark.parametrize("sensors", [False, True])
+def test_a_payload_is_found_and_leaves_the_stance_as_it_was(robot, sensors):
+    load = {
+        "sim.payload": 0.2,
+        "sim.payload_left": -0.1,
+        "sim.mass_scale": 1,
+        "sim.foot_sensors": sensors,
+    }
+    knowing, blind = Trial(robot, load), Trial(robot, load | {"estimator.payload_filter": 0})
+    knowing.run(3)
+    blind.run(1)
+    mass = 0.2 * robot.weight / 9.81
+    true = mass * np.array([1, 0.15 * robot.leg_length, -0.1 * robot.leg_length])
+    assert knowing.states[-1].payload == pytest.approx(true, rel=0.12)
+    sags = [
+        robot.stance_base_position[2] - each.truths[-1].configuration[2]
+        for each in (knowing, blind)
+    ]
+    assert abs(sags[0]) < 0.004 < 0.015 < sags[1]
+
+
+def roughness(robot, settings):
+    """Return the mean change of a torque in a tick, over its limit."""
+    trial = Trial(robot, settings, may_fall=True)
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(2.5)
+    return np.mean(
+        abs(np.diff([each.torque for each in trial.commands], axis=0)) / robot.torque_limits
+    )
+
+
+def test_a_known_delay_is_made_up_for(robot):
+    late = {"sim.delay": 16}
+    assert roughness(robot, late | {"plant.delay": 16}) < 0.75 * roughness(robot, late)
+
+
+def test_the_motors_dampers_keep_a_compliant_hip_from_shaking(robot):
+    soft = {"sim.hip_sag": 0.02}
+    assert roughness(robot, soft) < 0.2 * roughness(robot, soft | {"whole_body.motor_damping": 0})
+
+
+def test_known_friction_is_made_up_for(robot):
+    def strays(told):
+        trial, errors = Trial(robot, {"sim.joint_friction": 0.03, "plant.joint_friction": told}), []
+        trial.controller.walk(0.4, 0, 0)
+        for _ in range(1200):
+            trial.tick()
+            state, target = trial.controller._trace[:2]
+            errors += [
+                abs(target.feet[i].xy - state.feet[i].xy) for i in (0, 1) if not target.contact[i]
+            ]
+        return np.mean(errors)
+
+    assert strays(0.03) < 0.8 * strays(0)
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_it_walks_under_the_harsh_preset(name):
+    walk = Straight(Subject(name), 0.4, 5, told=False).walk({"sim.preset": "harsh"}, seed=4)
+    assert not walk.fell
+    assert walk.speed == pytest.approx(0.4, rel=0.3)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.parametrize("effect", TARGETS)
+def test_it_walks_with_each_effect(name, effect):
+    walk = Straight(Subject(name), 0.4, 30, told=False).walk(TARGETS[effect], seed=0)
+    assert (walk.flaw, walk.speed) == ("", pytest.approx(0.4, rel=0.1))
+
+
+def test_a_margin_lies_beside_the_first_flaw():
+    margin, walks = Straight(Subject("reference"), 0.4, 2, told=False).seek_margin(
+        EFFECTS["friction"], range(1)
+    )
+    ladder, flaws = EFFECTS["friction"].ladder, {w.settings["sim.friction"]: w.flaw for w in walks}
+    assert not flaws[margin]
+    assert flaws[ladder[ladder.index(margin) + 1]]
+
+
+def test_every_rung_and_mix_is_a_valid_setting(robot):
+    ends = [effect.settings(size) for effect in EFFECTS.values() for size in effect.ladder[::30]]
+    for settings in [*ends, *map(random_mix, range(20))]:
+        sim = run_config(robot, settings, "").sim
+        assert all(getattr(sim, key[4:]) == value for key, value in settings.items())
