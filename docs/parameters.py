@@ -10,7 +10,8 @@ print("""# Parameters
 Set one with `--set gait.step_time=0.5`, under `settings` in a robot file or a scenario,
 with `Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
 `sim`, `pace`, `scene` and `camera` belong to the simulator, and not to `Controller`. `sim` defaults
-to the standard conditions, and `pace` matters only over ROS.
+to the standard conditions, `plant` is what the controller is told of them,
+and `pace` matters only over ROS.
 
 A default marked * is that of a robot whose centre of mass stands 0.8 m high. For one that is s
 times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. The step and

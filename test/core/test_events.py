@@ -49,6 +49,13 @@ def test_noise_offset_sign_unit_and_uneven_steps_do_not_matter(seed, scale, offs
     assert_found({"strikes": events.strikes, "offs": events.offs}, within=0.008)
 
 
+def test_one_stance_in_a_long_silence_is_found():
+    time = np.arange(0, 200, 0.005)
+    assert find_events(Force("plate", time, force(time, [60]))).strikes == pytest.approx(
+        [60], abs=0.003
+    )
+
+
 def test_a_bounce_belongs_to_its_contact_and_a_scuff_is_none():
     values = force(TIME)
     values[(TIME > 1.545) & (TIME < 1.57)] = values[(TIME > 2.45) & (TIME < 2.5)] = 120
@@ -70,9 +77,21 @@ def test_a_bounce_belongs_to_its_contact_and_a_scuff_is_none():
         table("Frame\tFx\tTime\tFz\tnote", "1\t3\t{:.3f}\t{:.2f}\tok").replace("\n", "\r\n"),
         "time (ms),force\n"
         + "\n".join(f'"{1e3 * t:,.0f}",{f:.2f}' for t, f in zip(TIME, force(TIME), strict=True)),
+        table("Mass,70,Height,1.8\ntime,force\n-0.005,nan"),
+        table("t,wrench.force.z,wrench.torque.z", "{0:.3f},{1:.2f},{1:.1f}"),
         table().replace("0.900,", "0.900,NaN\n0.901,\n,\n0.902,"),
     ],
-    ids=["clean", "no header", "titles", "spaces", "more columns", "milliseconds", "blanks"],
+    ids=[
+        "clean",
+        "no header",
+        "titles",
+        "spaces",
+        "more columns",
+        "milliseconds",
+        "numbers in a title",
+        "torque",
+        "blanks",
+    ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_tables_as_people_save_them(tmp_path, capsys, text, encoding):
@@ -92,10 +111,11 @@ def test_tables_as_people_save_them(tmp_path, capsys, text, encoding):
         ),
         (table().replace("0.900,", "7,"), "line 183: the time goes back"),
         (table("", "{1:.2f}"), "--rate"),
+        (table("", "{1:.2f}").replace(".", ","), "decimal commas"),
         (table("", "{:.3f},{:.2f},1,2"), "--columns"),
         (table("", "{:.3f}e3,{:.2f}"), "name its unit"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_table_that_cannot_be_read_says_why(tmp_path, capsys, text, expected):
     (path := tmp_path / "walk.csv").write_text(text)
@@ -179,6 +199,7 @@ def test_tables_are_compared_though_their_clocks_and_cadences_differ(tmp_path, c
     sim = force(time), force(time, STRIKES + 0.55)
     late = 0.31 + 1.01 * STRIKES
     real = force(time, late - 0.02, STANCE + 0.04), force(time, late + 0.555)
+    real[1][(time > 3.5) & (time < 3.65)] = np.nan  # which loses a strike
     for name, feet in (("sim", sim), ("real", real)):
         np.savetxt(
             tmp_path / f"{name}.csv",

@@ -73,6 +73,7 @@ def test_a_jump_is_told_beforehand_and_a_release_refills_the_tank(robot):
 @pytest.mark.parametrize("seed", range(3))
 def test_torques_are_the_gradient_of_the_energy_and_hold_against_gravity(robot, seed):
     impedance, (q, v) = Impedance(robot, config={"impedance.tank": False}), posed(robot, seed)
+    impedance.torques(0, robot.standing.configuration, 0 * v)
     impedance.set("hand", Spring(**HAND, anchor=robot.urdf.root_link, stiffness=[300, 100, 50]))
 
     def energy(q):
@@ -97,11 +98,55 @@ def test_the_power_at_the_ports_is_the_power_at_the_joints(each_robot, standing)
     impedance.set("hand", Spring(link=hand, stiffness=200, damping=[5, 10, 20], force=[1, 2, 3]))
     for seed in range(5):
         q, v = posed(each_robot, seed)
+        q, v = q + 0.8 * (each_robot.standing.configuration - q), v / 5  # within the torque limits
         target = MotionTarget.at_rest(seed, q, np.r_[np.zeros(6), v], (True, True))
         target.standing = standing
         effort = impedance.effort(target)
         assert effort.driven.all() == standing
         assert impedance.energy.power == pytest.approx(effort.torque @ v, rel=1e-12)
+
+
+def test_that_is_the_power_that_the_command_puts_into_the_robot(robot):
+    trial = Trial(robot, {"impedance.arms": True, "impedance.torso": True})
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(1)
+    command, above = trial.controller.tick(sensors := trial.sim.sense()), slice(12, None)
+    q, v = sensors.joint_positions, sensors.joint_velocities
+    torque = command.torque + command.stiffness * (command.position - q)
+    torque += command.damping * (command.velocity - v)
+    assert trial.controller.impedance.energy.power == pytest.approx(
+        torque[above] @ v[above], abs=1e-12
+    )
+
+
+def test_a_spring_that_is_set_before_the_first_tick_is_paid_for_where_the_robot_is(robot):
+    impedance, (q, v) = Impedance(robot), posed(robot, 0)
+    full = impedance.energy.tank
+    impedance.set("resting", Spring(joints=["l_elbow"], stiffness=1e4))
+    impedance.set("pulling", Spring(joints=["r_elbow"], stiffness=1e4, target=-0.26))
+    impedance.torques(0, q, 0 * v)
+    assert impedance.springs["resting"].target == q[7 + robot.joint_names.index("l_elbow")]
+    assert (impedance.energy.stored, impedance.energy.injected) == pytest.approx((full, full))
+
+
+def test_a_motor_at_its_limit_is_credited_with_no_more_than_it_absorbs(robot):
+    impedance, q = Impedance(robot), robot.standing.configuration.copy()
+    impedance.set("brake", Spring(joints=["l_wrist_yaw"], damping=5000))
+    v = np.eye(len(robot.stance))[robot.joint_names.index("l_wrist_yaw")]
+    impedance.torques(0, q, 0 * v)
+    for tick in range(1, 101):
+        impedance.torques(0.002 * tick, q + np.r_[np.zeros(7), 0.002 * tick * v], v)
+    assert impedance.energy.dissipated == pytest.approx(0.2 * robot.torque_limits @ v, rel=0.02)
+
+
+def test_a_payload_that_is_found_while_walking_is_borne_by_the_springs(robot):
+    trial = Trial(robot, {"sim.payload": 0.15, "impedance.arms": True})
+    trial.run(2)
+    trial.controller.impedance.tune({"standing": True})
+    trial.run(1)
+    assert trial.truths[-1].configuration[2] == pytest.approx(
+        robot.stance_base_position[2], abs=0.006
+    )
 
 
 def flail(robot, impedance, duration, change=lambda time: None):
@@ -114,8 +159,8 @@ def flail(robot, impedance, duration, change=lambda time: None):
         sensors, q = sim.sense(), robot.standing.configuration.copy()
         q[7:], v = sensors.joint_positions, np.r_[np.zeros(6), sensors.joint_velocities]
         effort = impedance.effort(target := MotionTarget.at_rest(sim.time, q, v, (True, True)))
-        limp = whole_body._hold(target)
-        limp.torque[:] = limp.stiffness[:] = limp.damping[:] = 0
+        limp = whole_body._with_dampers(target, 0 * effort.torque)
+        limp.damping[:] = 0
         sim.command(whole_body._yielding(limp, target, effort))
         sim.step()
         first = first or sim.energy()

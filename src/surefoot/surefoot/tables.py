@@ -5,6 +5,7 @@ import itertools
 import math
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,15 +53,17 @@ def read_table(path: Path, limit: int = MAX_BYTES) -> Table:
     """Titles may stand above the header, and units below it. Rows with no number are skipped."""
     text = str(from_bytes(read_bytes(path, limit)).best() or "")
     try:
-        separator = max(_SEPARATORS, key=lambda each: _fit(text, each))
+        separator = _separator(path, text)
         sample = [cells for _, cells in itertools.islice(_rows(text, separator), _SAMPLE)]
-        least = 2 if _fit(text, separator) else 1
-        first = next((i for i, cells in enumerate(sample) if _is_data(cells, least)), None)
-        if first is None:
+        shapes = Counter(shape for cells in sample if (shape := _numeric(cells)))
+        if not shapes:
             raise InputError(f"{path}: holds no table of numbers; save it as CSV")
-        if (width := max(len(cells) for cells in sample if _is_data(cells, least))) > MAX_COLUMNS:
+        usual = max(shapes, key=lambda shape: shapes[shape] * len(shape))
+        first = next(i for i, cells in enumerate(sample) if _has_shape(cells, usual))
+        width = max(len(cells) for cells in sample[first:] if _has_shape(cells, usual))
+        if width > MAX_COLUMNS:
             raise InputError(f"{path}: has {width} columns; the limit is {MAX_COLUMNS}")
-        names, mark = _names(sample[:first], sample[first], width), _decimal_mark(sample[first:])
+        names, mark = _names(sample[:first], usual, width), _decimal_mark(sample[first:])
         rows = itertools.islice(_rows(text, separator), first, None)
         return _table(path, names, rows, mark)
     except csv.Error as error:
@@ -74,19 +77,41 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     return ((reader.line_num, cells) for cells in reader if any(cells))
 
 
-def _fit(text: str, separator: str) -> int:
-    rows = itertools.islice(_rows(text, separator), _SAMPLE)
-    return sum(_is_data(cells, 2) for _, cells in rows)
+def _separator(path: Path, text: str) -> str:
+    """Return the one that parts the most rows into numbers."""
+    samples = {
+        each: [cells for _, cells in itertools.islice(_rows(text, each), _SAMPLE)]
+        for each in _SEPARATORS
+    }
+    best = max(samples, key=lambda each: sum(len(_numeric(cells)) > 1 for cells in samples[each]))
+    rows = [",".join(cells) for cells in samples[best] if _numeric(cells)]
+    if best != "," or not all(re.fullmatch(r"-?\d+(,\d+)?", row) for row in rows):
+        return best
+    header = [cells for cells in samples[best] if not _numeric(cells)][-1:]
+    if header:
+        return best if len(header[0]) > 1 else _SEPARATORS[0]
+    if (np.diff([int(row.partition(",")[0]) for row in rows]) < 0).any():
+        raise InputError(f"{path}: is it two columns, or one with decimal commas? Add a header")
+    return best
 
 
-def _is_data(cells: list[str], least: int) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(cell.translate(_NOISE).strip())) for cell in cells)
-    return numbers >= max(least, sum(map(bool, cells)) / 2)
+def _numeric(cells: list[str]) -> tuple[int, ...]:
+    """Return the places of a row's numbers."""
+    plain = (cell.translate(_NOISE).strip() for cell in cells)
+    return tuple(place for place, cell in enumerate(plain) if _NUMBER.fullmatch(cell))
 
 
-def _names(above: list[list[str]], data: list[str], width: int) -> list[str]:
-    """A header has about as many cells as a row of data. A title has fewer."""
-    rows = [row for row in above if sum(map(bool, row)) > sum(map(bool, data)) / 2]
+def _has_shape(cells: list[str], usual: tuple[int, ...]) -> bool:
+    """Whether a row has some of the usual numbers, and no text in place of the others."""
+    numeric = _numeric(cells)
+    others = (cells[place] for place in usual if place not in numeric and place < len(cells))
+    whole = len(cells) > usual[-1] and bool(set(numeric) & set(usual))
+    return whole and all(cell.strip().casefold() in _BLANKS for cell in others)
+
+
+def _names(above: list[list[str]], usual: tuple[int, ...], width: int) -> list[str]:
+    """A header has text above most of the numbers. A title has less."""
+    rows = [row for row in above if sum(map(bool, row)) - len(_numeric(row)) > len(usual) / 2]
     if len(rows) > 1 and all(_UNIT.fullmatch(cell.strip()) for cell in rows[-1]):
         units = [cell.strip(" ()[]") for cell in rows[-1]]
         pairs = itertools.zip_longest(rows[-2], units, fillvalue="")
@@ -110,7 +135,7 @@ def _table(path: Path, names: list[str], rows: Iterator[tuple[int, list[str]]], 
     faults: dict[int, tuple[int, str]] = {}
     for line, cells in rows:
         if any(cells[width:]):
-            if _is_data(cells, 1):
+            if len(_numeric(cells)) > 1:
                 raise InputError(f"{path}: line {line}: has {len(cells)} cells, not {width}")
             continue
         numbers = [_number(cell, mark) for cell in cells[:width]]

@@ -1,12 +1,13 @@
 """Pairing the steps of two walks, and the differences in their timing."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
 from surefoot.analysis.events import Events
+from surefoot.errors import InputError
 from surefoot.signals import Array, Phase
 
 _NEAR = 0.4  # [strides] an event further from its planned time belongs to another step
@@ -34,6 +35,11 @@ class Stances:
         near = (abs(times - planned) < _NEAR * np.median(np.diff(times[:, 0]))).all(axis=1)
         return cls(events, times[near], planned[near])
 
+    def only(self, rows: Any) -> "Stances":
+        return Stances(
+            self.events, self.times[rows], None if self.planned is None else self.planned[rows]
+        )
+
     @property
     def middles(self) -> Array:
         """The time by which each stance has had half of its impulse."""
@@ -54,29 +60,45 @@ class Shifts(NamedTuple):
 
 
 def shifts(first: list[Stances], second: list[Stances]) -> list[Shifts]:
-    """Pair each foot's stances in their order.
+    """Pair each foot's stances, from the first of each walk on.
 
     The gait waits for contact, so two walks drift apart. Each event therefore counts from the time
     that the controller planned for it. Without a plan, the clocks are set equal at mid-stance,
     by the mean over a stance and the other foot's on either side.
     """
-    pairs = [(a, b, min(len(a.times), len(b.times))) for a, b in zip(first, second, strict=True)]
+    pairs = [_paired(a, b) for a, b in zip(first, second, strict=True)]
     if all(each.planned is not None for each in first + second):
-        clocks = [b.planned[:n] - a.planned[:n] for a, b, n in pairs]  # type: ignore[index]
+        clocks = [b.planned - a.planned for a, b in pairs]  # type: ignore[operator]
     else:
         clocks = _by_impulse(pairs)
     results = []
-    for (a, b, n), clock in zip(pairs, clocks, strict=True):
-        later = b.times[:n] - a.times[:n]
+    for (a, b), clock in zip(pairs, clocks, strict=True):
+        later = b.times - a.times
         strikes, offs = (later - clock).T
         results.append(Shifts(strikes, offs, later[:, 1] - later[:, 0]))
     return results
 
 
-def _by_impulse(pairs: list[tuple[Stances, Stances, int]]) -> list[Array]:
-    middles = [(a.middles[:n], b.middles[:n]) for a, b, n in pairs]
+def _paired(a: Stances, b: Stances) -> tuple[Stances, Stances]:
+    """Follow the lag between the walks stance by stance, so that a lost one shifts no other."""
+    ours, theirs, rows = a.times.mean(axis=1), b.times.mean(axis=1), []
+    lag, near = theirs[0] - ours[0], _NEAR * np.median(np.diff(ours))
+    edges = (theirs[1:] + theirs[:-1]) / 2
+    for row, time in enumerate(ours):
+        twin = np.searchsorted(edges, time + lag)
+        if abs(theirs[twin] - time - lag) < near:
+            rows.append((row, twin))
+            lag = theirs[twin] - time
+    if len(rows) < min(len(ours), len(theirs)) / 2 + 0.5:
+        raise InputError("the two walks are too unlike in cadence to pair their steps")
+    first, second = np.transpose(rows)
+    return a.only(first), b.only(second)
+
+
+def _by_impulse(pairs: list[tuple[Stances, Stances]]) -> list[Array]:
+    middles = [(a.middles, b.middles) for a, b in pairs]
     lags = [(ours, theirs - ours) for ours, theirs in middles]
-    stride = np.median(np.concatenate([np.diff(a.times[:, 0]) for a, _, _ in pairs]))
+    stride = np.median(np.concatenate([np.diff(a.times[:, 0]) for a, _ in pairs]))
     # Walks that begin with different feet are a stride further apart on one foot.
     alike = [(at, lag - stride * np.round((lag[0] - lags[0][1][0]) / stride)) for at, lag in lags]
     return [

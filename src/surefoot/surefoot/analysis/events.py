@@ -57,9 +57,9 @@ def find_events(force: Force, threshold: float | None = None) -> Events:
     time, values = force.time[known], force.values[known]
     if len(time) < 3:
         return Events(force, np.zeros((0, 2)), threshold or 0.0, 0)
-    values, load, noise = _levelled(values)
-    threshold = threshold or max(_THRESHOLD * load, _SPREADS * noise)
     steps = np.diff(time)
+    values, load, noise = _levelled(values, min(0.01, _BRIEF / (len(steps) * np.median(steps))))
+    threshold = threshold or max(_THRESHOLD * load, _SPREADS * noise)
     gaps: Any = steps > max(_GAP, _GAP_STEPS * np.median(steps))
     contacts = _joined(_contacts(values, threshold), time)
     if load <= _LEAST_SIGNAL * _MAD * np.median(abs(np.diff(values))) / np.sqrt(2):
@@ -76,9 +76,12 @@ def find_events(force: Force, threshold: float | None = None) -> Events:
     return Events(upright, np.reshape(stances, (-1, 2)), float(threshold), int(gaps.sum()))
 
 
-def _levelled(values: Array) -> tuple[Array, float, float]:
-    """Return the force upright and less its offset, the load, and the noise of an unloaded foot."""
-    low, high = np.percentile(values, (1, 99))
+def _levelled(values: Array, spikes: float) -> tuple[Array, float, float]:
+    """Return the force upright and less its offset, the load, and the noise of an unloaded foot.
+
+    `spikes` is the share of the samples that may lie beyond any stance's.
+    """
+    low, high = np.quantile(values, (spikes, 1 - spikes))
     values, load = (values, high) if high > -low else (-values, -low)
     if len(loaded := values[values > load / 2]):
         load = np.median(loaded)

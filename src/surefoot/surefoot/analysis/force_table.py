@@ -14,8 +14,9 @@ from surefoot.tables import Table, read_table
 _TIME = {"time", "t", "timestamp", "stamp", "seconds", "sec", "zeit", "temps", "tiempo", "millis"}
 _COUNTERS = {"frame", "sample", "index", "row", "unnamed", "no", "nr"}
 _UNITS = {"ms": 1e-3, "millis": 1e-3, "msec": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9, "min": 60}
-_VERTICAL = {"fz", "vertical", "vgrf", "grfz", "forcez", "vz"}
+_VERTICAL = {"fz", "vertical", "vgrf", "grfz", "forcez"}
 _FORCE = {"force", "f", "grf", "wrench"}
+_TURNING = {"torque", "moment"}
 _SIDEWAYS = {"x", "y", "fx", "fy", "horizontal"}
 _MOST_FEET = 2  # that a table with no telling names is taken to hold
 _COARSEST = 0.25  # [s] between samples
@@ -80,11 +81,15 @@ def _named(table: Table, name: str) -> int:
 
 def _vertical(table: Table, others: list[int]) -> list[int]:
     words = {index: _words(table, index) for index in others}
-    forces = [index for index in others if words[index] & (_FORCE | _VERTICAL)]
+    forces = [
+        index
+        for index in others
+        if words[index] & (_FORCE | _VERTICAL) and not words[index] & _TURNING
+    ]
     if named := [index for index in forces if words[index] & {"z", *_VERTICAL}]:
         return named
     if 0 < len(rest := forces or others) <= _MOST_FEET and not any(
-        words[index] & _SIDEWAYS for index in rest
+        words[index] & (_SIDEWAYS | _TURNING) for index in rest
     ):
         return rest
     raise InputError(

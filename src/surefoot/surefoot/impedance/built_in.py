@@ -6,13 +6,14 @@ import pinocchio as pin
 from surefoot.config import ImpedanceConfig
 from surefoot.impedance.ports import Joints, Kinematics, Port, Standing
 from surefoot.impedance.spring import Law
+from surefoot.model.laden import Laden
 from surefoot.model.robot import Robot
 from surefoot.poses import Pose
 from surefoot.signals import GRAVITY, Array
 
 BUILT_IN = "arms", "torso", "standing"
-_MOST_RATE = 150.0  # [1/s] of a free joint, so that a damper is stable if applied once a tick
-_PELVIS = 0.1  # share of the body's inertia that its tilt is damped for, since the torso gives
+_MOST_RATE = 100.0  # [1/s] of a free joint, so that a damper is stable if applied once a tick
+_PELVIS = 0.25  # share of the body's inertia that its tilt is damped for, since the torso gives
 _UPWARD = 4.0  # how much stiffer the CoM is up and down than level
 
 
@@ -38,7 +39,7 @@ def built_in(robot: Robot, config: ImpedanceConfig, standing: bool) -> dict[str,
 def _standing(robot: Robot, config: ImpedanceConfig) -> tuple[Port, Law]:
     port, body, leg = (
         Standing(tuple(robot.leg_joints)),
-        Kinematics(robot, robot.model),
+        Kinematics(robot, Laden(robot)),
         robot.leg_length,
     )
     target = port.measure(body)[0]

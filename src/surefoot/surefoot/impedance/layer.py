@@ -34,9 +34,10 @@ class Impedance:
     def __init__(self, robot: Robot, *, config: Mapping[str, Any] | None = None) -> None:
         self._robot, self._laden = robot, Laden(robot)
         self._config = Config.for_robot(robot, config).impedance
-        self._body, self._time = Kinematics(robot, self._laden.model), 0.0
+        self._body, self._time = Kinematics(robot, self._laden), 0.0
         self._springs = Springs(self._body, Tank(self._capacity(self._config)))
         self._own: dict[str, Spring] = {}
+        self._started = False
         self._on_feet = self._settled = self.used = False  # settled: the built-in ones are met
         self._q, self._payload = robot.standing.configuration, (0.0, 0.0, 0.0)
         self._wanted = built_in(robot, self._config, standing=False)
@@ -108,7 +109,7 @@ class Impedance:
         """
         q = vector("configuration", configuration, self._robot.model.nq)
         v = vector("velocities", velocities, len(self._robot.stance))
-        effort = self._exert(time, q, v, standing=False)
+        effort = self._exert(time, q, np.r_[np.zeros(6), v], standing=False)
         return effort.torque if effort else np.zeros(len(v))
 
     def effort(self, target: MotionTarget) -> Effort | None:
@@ -118,13 +119,15 @@ class Impedance:
             self._let_go()
         if target.fault:
             return None
-        if not self._springs.elements:  # a change of the model would be a source of energy
+        if not self._on_feet:  # there, a hand that leans on the robot would pass for a payload
             self._payload = target.payload
         standing = target.standing and self._config.standing
-        return self._exert(target.time, target.configuration, target.velocity[6:], standing)
+        return self._exert(target.time, target.configuration, target.velocity, standing)
 
     def _exert(self, time: float, q: Array, v: Array, standing: bool) -> Effort | None:
         self._time, self._q = time, q
+        if not self._started:
+            self._start()
         if standing != self._on_feet:
             self._on_feet, self._settled = standing, False
             self._wanted = built_in(self._robot, self._config, standing)
@@ -136,6 +139,17 @@ class Impedance:
         if not self._settled:
             self._settled = self._pursue(self._springs, self._wanted).fraction == 1
         return self._springs.exert(v, standing) if self._springs.elements else None
+
+    def _start(self) -> None:
+        """Until now the robot was taken to be in its stance. Set the springs anew, where it is."""
+        self._started, elements = True, self._springs.elements
+        early = self.springs
+        for name, element in elements.items():
+            if name in early and np.array_equal(element.law.target, element.x):
+                early[name] = replace(early[name], target=None)
+        self._springs, self._own = Springs(self._body, Tank(self._capacity(self._config))), {}
+        for name, spring in early.items():
+            self.set(name, spring)
 
     def _let_go(self) -> None:
         """No spring outlives a fault or a reset, though the parameters' own come back."""

@@ -8,6 +8,7 @@ import pinocchio as pin
 
 from surefoot.errors import InputError, unknown
 from surefoot.impedance.spring import Spring, vector
+from surefoot.model.laden import Laden
 from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw, yaw_of
@@ -21,8 +22,9 @@ _EASE = np.array([1.0, 1.0, 1.0, 1e-3, 1e-3, 1e-3])
 class Kinematics:
     """The robot at one instant."""
 
-    def __init__(self, robot: Robot, model: pin.Model) -> None:
-        self.robot, self.model, self.data = robot, model, model.createData()
+    def __init__(self, robot: Robot, laden: Laden) -> None:
+        self.robot, self.laden = robot, laden
+        self.model, self.data = laden.model, laden.model.createData()
         self.update(robot.standing.configuration)
 
     def update(self, q: Array) -> None:
@@ -100,7 +102,8 @@ class Standing:
         J[:3] = axes.T @ pin.jacobianCenterOfMass(body.model, body.data, body.q)
         angles = pin.rpy.matrixToRpy(axes.T @ R_base)
         J[3:, 3:6] = pin.rpy.computeRpyJacobianInverse(angles, pin.LOCAL)
-        return np.r_[axes.T @ (body.data.com[0] - origin), angles], J
+        com = axes.T @ (body.data.com[0] - origin) - (0.0, 0.0, body.laden.rise)
+        return np.r_[com, angles], J
 
 
 def port_of(robot: Robot, spring: Spring) -> Port:

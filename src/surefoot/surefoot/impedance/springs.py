@@ -85,9 +85,13 @@ class Springs:
             self._last, self._power = None, 0.0
         return jump
 
-    def exert(self, velocities: Array, on_feet: bool) -> Effort:
-        """Keep the books since the last tick, and return the torques at the body's new place."""
-        body, n = self.body, len(velocities)
+    def exert(self, v: Array, on_feet: bool) -> Effort:
+        """Keep the books since the last tick, and return the torques at the body's new place.
+
+        Dampers go by the base's measured motion. That is N·q̇ while the soles rest, but unlike it
+        stays calm when an ankle or a sole gives.
+        """
+        body, velocities, n = self.body, v[6:], len(v) - 6
         driven = np.zeros(n, bool)
         driven[[joint for each in self.elements.values() for joint in each.port.joints]] = True
         N = (body.on_both_feet() if on_feet else np.eye(n + 6, n, -6)) * driven
@@ -97,22 +101,26 @@ class Springs:
         before = sum(each.force @ each.jacobian for each in self.elements.values())  # as now set
         for element in self.elements.values():
             (x, J), law = element.port.measure(body), element.law
-            rate, move = (J := J @ N) @ velocities, x - element.x
+            rate, move, J = J @ v, x - element.x, J @ N
             dissipated += float((element.rate + rate) @ law.damping @ move) / 2
             self._supplied += float(law.force @ move)
             element.x, element.rate, element.jacobian = x, rate, J
-            self._power += float((force := element.force) @ rate)
+            self._power += float((force := element.force) @ (J @ velocities))
             torque += force @ J
             stiffness += J.T @ law.stiffness @ J
             damping += J.T @ law.damping @ J
+        limits = body.robot.torque_limits
         if self._last:
             positions, last_gravity = self._last
-            self._given += float((last_gravity + before + torque) @ (body.q[7:] - positions)) / 2
-            self._supplied += float((last_gravity + gravity) @ (body.q[7:] - positions)) / 2
+            wanted, move = np.array([last_gravity + before, torque]), body.q[7:] - positions
+            given = float(np.clip(wanted, -limits, limits).mean(axis=0) @ move)
+            dissipated += float(wanted.mean(axis=0) @ move) - given  # what a motor cannot deliver
+            self._given += given
+            self._supplied += float((last_gravity + gravity) @ move) / 2
         self._last = body.q[7:], gravity
         self._dissipated += dissipated
         self.tank.fill(dissipated)
-        return Effort(driven, torque, stiffness, damping)
+        return Effort(driven, np.clip(torque, -limits, limits), stiffness, damping)
 
     def energy(self, time: float) -> ImpedanceEnergy:
         return ImpedanceEnergy(

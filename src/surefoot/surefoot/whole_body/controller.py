@@ -36,6 +36,7 @@ class WholeBodyController:
         self._last: tuple[Array, Array] | None = None  # torque and position
         self._x = np.zeros(len(self._inertias) + 12)
         self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._inertias)), 0.0
+        self._above_legs = ~np.isin(range(len(self._inertias)), robot.leg_joints)
         self._warned_at = self._time = -math.inf
         self.retune(config)
 
@@ -55,14 +56,16 @@ class WholeBodyController:
     def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
         """The joints that an `effort` drives get its torques, and the QP works around them."""
         if target.fault or target.time < self._time:
-            self._last = None
-            self._forget()
+            self._last, self._x = None, np.zeros(len(self._x))
+            self._dampers.reset()
+            self._foresight.under_way.clear()
         self._time = target.time
         if target.fault:
             return replace(self._hold(target), fault=target.fault)
         if effort and effort.driven.all():
-            self._forget()
-            return self._yielding(self._hold(target), target, effort)
+            self._x.fill(0.0)
+            self._foresight.under_way.clear()
+            return self._yielding(self._with_dampers(target, effort.torque), target, effort)
         foreseen = self._foresight.ahead(target)
         command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort))
         return self._yielding(command, target, effort) if effort else command
@@ -84,11 +87,6 @@ class WholeBodyController:
             _log.warning("whole-body QP failed at %.3f s: %s", target.time, command.fallback)
         return command
 
-    def _forget(self) -> None:
-        self._x = np.zeros(len(self._x))
-        self._dampers.reset()
-        self._foresight.under_way.clear()
-
     def _compile(self, config: Config) -> None:
         """Run every kernel once, so that none is compiled or loaded within a tick."""
         q, v = self._robot.standing.configuration, np.zeros(self._robot.model.nv)
@@ -103,18 +101,24 @@ class WholeBodyController:
         torque = self._problem.torques(x)
         if not math.isfinite(torque.dot(torque)):
             raise SolveError("the solution is not finite")
-        self._x, velocity = x, self._dampers.velocities(target.velocity[6:], x)
+        self._x = x
         if self._foresight.ticks:
             self._foresight.under_way.append(self._problem.accelerations(x))
+        command = self._with_dampers(target, torque)
         if self._friction.present:
-            torque = np.clip(torque + self._friction.at(velocity), -self._limits, self._limits)
+            torque = np.clip(
+                torque + self._friction.at(command.velocity), -self._limits, self._limits
+            )
         torque = self._bridge(torque, target.contact)
-        self._last = torque, target.configuration[7:]
+        self._last, command.torque[:] = (torque, target.configuration[7:]), torque
+        return command
+
+    def _with_dampers(self, target: MotionTarget, torque: Array) -> JointCommand:
         return JointCommand(
             time=target.time,
             torque=torque.copy(),
             position=target.configuration[7:].copy(),
-            velocity=velocity,
+            velocity=self._dampers.velocities(target.velocity[6:], self._x),
             stiffness=np.zeros(len(torque)),
             damping=self._dampers.gains.copy(),
         )
@@ -125,24 +129,19 @@ class WholeBodyController:
         """Put the springs' torques into a command, so that delay does not make them give energy.
 
         A spring is taken where it will be when the command acts. The motors' own springs and
-        dampers, which have no delay, bound the virtual ones, and answer any departure from that. The
-        legs, which bear the robot, are too heavy to need that, and would only feel its noise.
+        dampers, which have no delay, bound the virtual ones, and answer any departure from that.
+        The legs keep their usual dampers: bounds on theirs would mostly amplify noise.
         """
         driven, v = effort.driven, target.velocity[6:]
-        torque = np.clip(
-            effort.torque - self._lead * effort.stiffness @ v, -self._limits, self._limits
-        )
-        stiffness, damping = abs(effort.stiffness).sum(axis=1), abs(effort.damping).sum(axis=1)
-        legs = self._robot.leg_joints
-        stiffness[legs], damping[legs] = 0.0, self._dampers.gains[legs] / 2
+        torque = effort.torque - self._lead * effort.stiffness @ v
+        command.torque[driven] = np.clip(torque, -self._limits, self._limits)[driven]
         for field, values in (
-            (command.torque, torque),
             (command.position, target.configuration[7:] + self._lead * v),
-            (command.velocity, target.velocity[6:]),
-            (command.stiffness, stiffness),
-            (command.damping, damping),
+            (command.velocity, v),
+            (command.stiffness, abs(effort.stiffness) @ self._above_legs),
+            (command.damping, abs(effort.damping) @ self._above_legs),
         ):
-            field[driven] = values[driven]
+            np.copyto(field, values, where=driven & self._above_legs)
         self._last = command.torque.copy(), target.configuration[7:]
         return command
 
