@@ -200,12 +200,12 @@ def test_tables_are_compared_though_their_clocks_and_cadences_differ(tmp_path, c
     late = 0.31 + 1.01 * STRIKES
     real = force(time, late - 0.02, STANCE + 0.04), force(time, late + 0.555)
     real[1][(time > 3.5) & (time < 3.65)] = np.nan  # which loses a strike
-    for name, feet in (("sim", sim), ("real", real)):
+    for name, feet, header in (("sim", sim, "t,left,right"), ("real", real[::-1], "t,R_Fz,L_Fz")):
         np.savetxt(
             tmp_path / f"{name}.csv",
             np.column_stack([time, *feet]),
             delimiter=",",
-            header="t,left,right",
+            header=header,
         )
     result = run(capsys, "compare", tmp_path / "sim.csv", tmp_path / "real.csv", "--out", tmp_path)[
         1

@@ -113,7 +113,7 @@ def _names(above: list[list[str]], usual: tuple[int, ...], width: int) -> list[s
     """A header has text above most of the numbers. A title has less."""
     rows = [row for row in above if sum(map(bool, row)) - len(_numeric(row)) > len(usual) / 2]
     if len(rows) > 1 and all(_UNIT.fullmatch(cell.strip()) for cell in rows[-1]):
-        units = [cell.strip(" ()[]") for cell in rows[-1]]
+        units = [cell.strip(" ()[]-") for cell in rows[-1]]
         pairs = itertools.zip_longest(rows[-2], units, fillvalue="")
         rows.append([f"{name.strip()} ({unit})" if unit else name for name, unit in pairs])
     cells = [name for row in rows[-1:] for name in row if name != "#"]

@@ -1,6 +1,7 @@
 """A walk as `compare` sees it: its stances, and what else its file tells."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ _FIELDS = {
     "sensors": ("foot_wrenches", "imu_linear_acceleration"),
     "gait_status": ("phase", "remaining", "step.side", "dcm_error"),
 }
+_RIGHT = re.compile(r"right|(?<![a-z])r(?![a-z])", re.IGNORECASE)  # such a foot comes second
 _LANDING = 0.05  # [s] after a strike, within which its force peaks
 _SMOOTHING = 0.02  # [s] of the accelerometer, before it is differenced
 _MOST_STRIDES = 500  # that a mean is taken over
@@ -60,6 +62,7 @@ def read_walks(
     for path in paths:
         log = logs.get(path)
         forces = log_forces(log, true) if log else read_forces(path, columns, rate)
+        forces.sort(key=lambda force: bool(_RIGHT.search(force.name)))
         status = log.topics.get("gait_status") if log else None
         feet = [
             Stances.of(find_events(force, threshold), status, side)

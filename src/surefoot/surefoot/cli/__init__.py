@@ -43,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return import_module(f"surefoot.cli.{arguments.module}").main(arguments)
     except InputError as error:
         return _fail(error, EXIT_BAD_INPUT)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_FAILED
     except (RunError, OSError) as error:
         return _fail(error, EXIT_FAILED)
     except KeyboardInterrupt:
