@@ -84,7 +84,9 @@ def test_a_stalled_planner_changes_nothing(tmp_path):
 def test_composed_a_fall_is_noticed_and_ends_the_graph(tmp_path):
     with graph(tmp_path, "--composed", "--push", 0, 4, 0, "--set=sim.drop_rate=0.05") as process:
         status, summary, _ = finish(process)
-    assert (status, summary["fell"], summary["fault"]) == (1, True, "the robot fell")
+    assert (status, summary["fell"]) == (1, True)
+    # So hard a push may drive a joint through its stop first.
+    assert re.fullmatch("the robot fell|.* past its limit", summary["fault"])
 
 
 def test_free_running_the_robots_time_does_not_wait(tmp_path):
