@@ -12,6 +12,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("first_case") and any(item.callspec.indices.values()):
+            item.add_marker("sweep")
+
+
 @pytest.fixture(scope="session")
 def robot():
     return load("reference")

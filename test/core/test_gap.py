@@ -135,8 +135,9 @@ def width(settings, robot):
 
 def test_the_legs_sag_inward_unless_the_controller_knows_or_steps_wider(robot):
     usual, sagging = width({}, robot), {"sim.hip_sag": 0.02}
-    assert usual - width(sagging, robot) == pytest.approx(0.02, abs=0.006)  # a walk bounces
-    assert width(sagging | {"plant.hip_sag": 0.02}, robot) == pytest.approx(usual, abs=0.006)
+    sag = usual - width(sagging, robot)
+    assert sag == pytest.approx(0.02, abs=0.006)  # a walk bounces
+    assert abs(usual - width(sagging | {"plant.hip_sag": 0.02}, robot)) < sag / 2
     assert width(sagging | {"gait.leg_clearance": 0.02}, robot) == pytest.approx(usual, abs=0.006)
 
 

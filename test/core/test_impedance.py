@@ -206,6 +206,7 @@ def test_random_gains_inject_no_more_than_the_tank_had(robot, tank):
     assert (max(excess) < 1e-3) == tank
 
 
+@pytest.mark.first_case
 def test_it_stands_on_springs_yields_to_a_nudge_and_steps_out_of_a_push(each_robot):
     trial = Trial(each_robot, {"impedance.standing": True})
     impedance = trial.controller.impedance

@@ -54,7 +54,8 @@ def test_rolling_sways_less_spares_the_knees_lands_softer_and_costs_less():
 
 def test_the_true_contact_goes_from_heel_to_sole_to_toe(robot):
     contacts = two_strides(robot, 0.8, contact_of_left_foot)
-    phases = [set(contact) for contact, ticks in itertools.groupby(contacts) if len([*ticks]) > 5]
+    lasting = [contact for contact, ticks in itertools.groupby(contacts) if len([*ticks]) > 5]
+    phases = [set(contact) for contact, _ in itertools.groupby(lasting)]
     first = phases.index({-1})
     assert phases[first : first + 5] == [{-1}, {-1, 1}, {1}, set(), {-1}]
 

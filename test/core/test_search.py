@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plans import standing, status_of
@@ -81,7 +81,8 @@ def test_the_guide_measures_the_way_round_a_wall(robot, config):
     )  # it keeps its distance
 
 
-@settings(max_examples=6)
+@settings(max_examples=6, phases=("explicit", "generate"))  # shrinking would take minutes
+@example([(0.5, 0.625, 0.5, 0.5), (0.46875, 0.0, 0.875, 0.0)])  # where each search puts off a climb
 @given(st.lists(st.tuples(*[st.floats(0, 1)] * 4), min_size=1, max_size=4))
 def test_every_foot_lies_whole_on_one_level_and_within_reach(robot, config, draws):
     boxes = [

@@ -30,6 +30,7 @@ def reaches(drive, *goal, within):
 
 
 @pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.first_case
 def test_it_climbs_two_stairs_and_comes_down_at_the_right_height(name):
     rise = TARGETS[name]["stairs"]
     stairs = [Box(center=(1.2, 0), size=(1.2 - 0.6 * i, 6), height=rise * (i + 1)) for i in (0, 1)]

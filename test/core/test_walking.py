@@ -19,6 +19,7 @@ def assert_walks_at(trial, velocity, duration):
     assert not any(command.fallback for command in trial.commands)
 
 
+@pytest.mark.first_case
 def test_stands_for_half_a_minute(each_robot):
     trial = Trial(each_robot)
     trial.run(30)
@@ -26,6 +27,7 @@ def test_stands_for_half_a_minute(each_robot):
     assert trial.sway(29) < 0.005
 
 
+@pytest.mark.first_case
 def test_walks_for_a_minute_and_stands_again(each_robot):
     trial = Trial(each_robot)
     assert_walks_at(trial, (0.4, 0, 0), 60)
@@ -37,6 +39,7 @@ def test_walks_back_and_sideways(each_robot, velocity):
     assert_walks_at(Trial(each_robot), velocity, 6)
 
 
+@pytest.mark.first_case
 def test_turns_twice_with_no_jolt_at_half_a_turn(each_robot):
     trial = Trial(each_robot)
     assert_walks_at(trial, (0, 0, 0.5), 27.5)

@@ -68,6 +68,7 @@ def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
             probe.until(lambda: not any(efforts[-1].data))  # the controller would keep any other
 
 
+@pytest.mark.sweep
 def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
     with posing("ros2_control", "talos", {"report_efforts": False}) as (_, probe, *_):
         rehearse(probe, monkeypatch)

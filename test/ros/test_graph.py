@@ -63,6 +63,7 @@ def test_walks_to_a_goal_on_loopback_within_its_memory(tmp_path):
     assert not [path for path in shared if path.exists() and "port" not in path.name]
 
 
+@pytest.mark.sweep
 def test_a_stalled_planner_changes_nothing(tmp_path):
     """The settings reach the nodes too, and a stop is no mere zero velocity."""
     scenario = tmp_path / "march.yaml"
@@ -117,6 +118,7 @@ def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_pa
 
 
 @pytest.mark.parametrize("victim", ["balance_controller", "sim_bridge"])
+@pytest.mark.first_case
 def test_a_node_that_crashes_is_named_and_the_log_is_kept(tmp_path, victim):
     with graph(tmp_path, "--duration", 1000, "--set", "pace.patience=5") as process:
         wait_until_walking(tmp_path)
@@ -151,7 +153,8 @@ def test_sim_takes_a_parameter_file_and_records(tmp_path):
     with path.open("rb") as log:
         messages = [(channel.topic, m.data) for _, channel, m in make_reader(log).iter_messages()]
     assert {topic for topic, _ in messages} == {f"/{topic}" for topic in TOPICS.values()} - {
-        "/terrain_map"
+        "/terrain_map",
+        "/impedance_energy",
     }
     pattern = decode(Pattern, next(data for topic, data in messages if topic == "/pattern"))
     assert pattern.spans[2].end - pattern.spans[1].start == pytest.approx(0.4)

@@ -12,7 +12,7 @@ from surefoot.footsteps.route import UnreachableError
 from surefoot.footsteps.search import Search
 from surefoot.footsteps.steps import Steps
 from surefoot.model.robot import Robot
-from surefoot.poses import Feet, Pose, compose, heading, midpoint, with_foot
+from surefoot.poses import Feet, Pose, compose, heading, midpoint, relative, with_foot
 from surefoot.signals import Footstep, GaitStatus, Phase, Side, TerrainMap
 
 _AHEAD = 3  # steps that are handed on, before the one that closes the stance
@@ -22,6 +22,8 @@ _ASTRIDE = 0.6  # share of the highest stair, across which a robot can stand
 _NOTICE = 0.3  # [usual steps] before a landing, by which balance must know of the next step
 _LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
 _DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and to each side
+_SPOT = 0.3, 0.5  # [leg lengths] and [rad] within which steps lead nowhere
+_DITHERING, _FUTILE = 6, 24  # such steps, after which a plan is kept to, and the way given up
 _MOST_DEAD_ENDS, _VICINITY = 5, 6.0  # within so many leg lengths
 
 
@@ -48,6 +50,7 @@ class Journey:
         self._count, self._settled = 0, 0  # of those, so many precede the search's
         self._stuck_since, self._from_stand, self._patience = math.inf, False, _STANDING
         self._dead_ends: list[complex] = []
+        self._spot, self._came = goal, 0  # where the robot is, and since which step
         overview.unbar()
 
     @property
@@ -76,7 +79,12 @@ class Journey:
             self._begin(status, terrain, ())
         if standing and self._work:
             return ()
-        if found := self.search and self.search.placements:
+        # Each search may want one more step to prepare, and so put off the real one for good.
+        lingering = self._lingering(status)
+        keeping = lingering >= _DITHERING and len(self._plan) > self._settled
+        if lingering >= _FUTILE:
+            self._plan = []
+        elif not keeping and (found := self.search and self.search.placements):
             self._plan = self._plan[: self._settled] + found
         taken = status.step_count - self._count
         on_course = not taken or (
@@ -91,6 +99,14 @@ class Journey:
         elif not steps:
             self._be_stuck(status, terrain)
         return steps
+
+    def _lingering(self, status: GaitStatus) -> int:
+        """Return the number of steps since the robot last got anywhere."""
+        xy, _, yaw, _ = relative(self._spot, here := midpoint(status.feet))
+        moved = abs(xy) > _SPOT[0] * self._robot.leg_length or abs(yaw) > _SPOT[1]
+        if moved or self._spot is self._goal:
+            self._spot, self._came = here, status.step_count
+        return status.step_count - self._came
 
     def _checked(self, status: GaitStatus, on_map: Steps) -> tuple[Footstep, ...]:
         """Return the next steps that still fit, up to where the robot can stand."""
@@ -149,5 +165,5 @@ class Journey:
                 xy + ahead * leg * forward, (1 + nearby) * aside * leg * forward * 1j
             )
             self._dead_ends.append(xy)
-            self._stuck_since = math.inf
+            self._stuck_since, self._came = math.inf, status.step_count
         self._begin(status, terrain, ())

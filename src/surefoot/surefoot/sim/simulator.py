@@ -57,6 +57,7 @@ class Simulator:
         self._parts = np.select(
             [parts == 0, np.isin(parts, self._feet)], [_SCENE, _FOOT], _OTHER
         ).tolist()
+        self._compile()
         self.reset()
 
     def reset(self) -> None:
@@ -163,6 +164,12 @@ class Simulator:
         """Return the balance since the first call."""
         self._meter = self._meter or EnergyMeter(self.model, self.data, self.layout)
         return self._meter.read(self.time)
+
+    def _compile(self) -> None:
+        """Run every kernel once, so that none is compiled or loaded while a robot's time runs."""
+        self.reset()
+        self.energy()
+        self.step()
 
     def _feel_acceleration(self, mean: Array) -> None:
         """Sensors give a tick's mean. MuJoCo's own would leave out its implicit dampers."""
