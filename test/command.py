@@ -43,6 +43,6 @@ def wait_for(condition):
     return result
 
 
-def wait_until_walking(out):
+def wait_until_walking(out, size=400_000):
     log = out / "log.mcap"
-    wait_for(lambda: log.exists() and log.stat().st_size > 400_000)
+    wait_for(lambda: log.exists() and log.stat().st_size > size)

@@ -76,7 +76,9 @@ def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
 
 def test_unitree(monkeypatch):
     LowCmd = pytest.importorskip("unitree_hg.msg").LowCmd
-    with posing("unitree", "g1", {"pace.patience": 5.0}) as (robot, probe, _, _, stages):
+    # With no friction at all, limp wrists whip about too fast to be caught every time.
+    parameters = {"pace.patience": 5.0, "sim.joint_damping": 0.03}
+    with posing("unitree", "g1", parameters) as (robot, probe, _, _, stages):
         hang_in_silence(robot, probe, LowCmd, "sim/lowcmd")
         rehearse(probe, monkeypatch)
         missions.kill_and_see_damping(stages, probe, 8.0)

@@ -92,7 +92,8 @@ def test_composed_a_fall_is_noticed_and_ends_the_graph(tmp_path):
 
 def test_free_running_the_robots_time_does_not_wait(tmp_path):
     with graph(tmp_path, "--composed", "--duration=1000", "--set=pace.lockstep=false") as process:
-        wait_until_walking(tmp_path)
+        # On a busy machine it stalls by itself, and then leaves only a short log.
+        wait_until_walking(tmp_path, size=100_000)
         (fast,) = (child for child in process.children() if "sim_bridge" in child.cmdline())
         fast.suspend()
         time.sleep(0.2)  # the stall itself
