@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from surefoot.analysis.alignment import shifts
-from surefoot.analysis.walk import CYCLE, Walk
+from surefoot.analysis.walk import CYCLE, Walk, rms
 from surefoot.runs.figures import BLUE, ORANGE, legend, new_figure
 
 _NOTABLE_TIME = 0.004  # [s]
@@ -34,6 +34,7 @@ def compare(sim: Walk, real: Walk) -> dict[str, Any]:
     `timing_error` is the RMS of those of each foot's strike and toe-off.
     """
     later = shifts(sim.feet, real.feet)
+    cycles = [(sim.cycle(foot), real.cycle(foot)) for foot in range(len(later))]
     feet = [
         {
             "name": sim.feet[foot].events.force.name,
@@ -41,11 +42,11 @@ def compare(sim: Walk, real: Walk) -> dict[str, Any]:
             "strike": float(each.strikes.mean()),
             "off": float(each.offs.mean()),
             "stance": float(each.stances.mean()),
-            "force_error": float(np.sqrt(np.mean((real.cycle(foot) - sim.cycle(foot)) ** 2))),
+            "force_error": rms(real_cycle - sim_cycle),
             "landing_force": {"sim": sim.landing_force(foot), "real": real.landing_force(foot)},
-            "cycle": {"sim": sim.cycle(foot).tolist(), "real": real.cycle(foot).tolist()},
+            "cycle": {"sim": sim_cycle.tolist(), "real": real_cycle.tolist()},
         }
-        for foot, each in enumerate(later)
+        for foot, (each, (sim_cycle, real_cycle)) in enumerate(zip(later, cycles, strict=True))
     ]
     events = np.array([(foot["strike"], foot["off"]) for foot in feet])
     figures = {
@@ -56,7 +57,7 @@ def compare(sim: Walk, real: Walk) -> dict[str, Any]:
     planned = all(foot.planned is not None for foot in sim.feet + real.feet)
     return {
         "aligned_by": "plan" if planned else "mid-stance",
-        "timing_error": float(np.sqrt(np.mean(events**2))),
+        "timing_error": rms(events),
         "feet": feet,
         "figures": figures,
         "advice": [{"finding": f, "setting": s, "change": c} for f, s, c in _advice(feet, figures)],

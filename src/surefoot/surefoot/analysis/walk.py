@@ -99,9 +99,9 @@ def _figures(log: Recording, true: bool, strikes: Array) -> dict[str, float]:
     return {
         "leg_clearance": _clearance(motion["feet"], log.header.sole_sizes[0]),
         "sway": _sway(motion, strikes),
-        "jerk": _rms(np.linalg.norm(np.diff(smooth, axis=0), axis=1)) / step,
-        "foot_error": _rms(misses[target["contact"] == 0]),
-        "dcm_error": _rms(np.linalg.norm(status["dcm_error"], axis=1)),
+        "jerk": rms(np.linalg.norm(np.diff(smooth, axis=0), axis=1)) / step,
+        "foot_error": rms(misses[target["contact"] == 0]),
+        "dcm_error": rms(np.linalg.norm(status["dcm_error"], axis=1)),
         "payload": float(state["payload"][-1, 0]),
     }
 
@@ -130,5 +130,5 @@ def _sway(motion: dict[str, Array], strikes: Array) -> float:
     return float(np.median(sways))
 
 
-def _rms(values: Array) -> float:
+def rms(values: Array) -> float:
     return float(np.sqrt(np.mean(values**2)))

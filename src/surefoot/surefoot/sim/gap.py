@@ -7,6 +7,7 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.model.drives import Friction, compliances
+from surefoot.model.posture import Posture
 from surefoot.model.robot import Robot
 from surefoot.signals import GRAVITY, Array, Side
 from surefoot.sim.config import SimConfig
@@ -34,8 +35,7 @@ class Gap:
         self._tilt = config.imu_tilt * np.array([math.cos(bearing), math.sin(bearing), 0.0])
         self._compliances = compliances(robot, config.joint_compliance, config.hip_sag)
         self._friction = Friction(robot, config.joint_friction, config.joint_damping)
-        self._data = robot.model.createData()
-        pin.forwardKinematics(robot.model, self._data, robot.standing.configuration)
+        self._data = Posture(robot.model, robot.standing.configuration).data
 
     def mounted(self, imu: pin.Frame) -> pin.SE3:
         """Return the IMU's true place in its body."""

@@ -115,7 +115,7 @@ class WholeBodyProblem:
         """Take some joints' torques as given, and leave their motion free."""
         qp, joints = self._qp, np.flatnonzero(effort.driven)
         rows = self._rows[_TASKS + 6 + joints, 6:] * self._mobilities[joints, None]
-        wanted = np.clip(effort.torque, -self._torque_limits, self._torque_limits)[joints]
+        wanted = effort.torque[joints]
         qp.H += _GIVEN_WEIGHT * rows[:, :-1].T @ rows[:, :-1]
         qp.g += _GIVEN_WEIGHT * (rows[:, -1] - wanted * self._mobilities[joints]) @ rows[:, :-1]
         qp.lower[joints], qp.upper[joints] = -INFINITY, INFINITY
