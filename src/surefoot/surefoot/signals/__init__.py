@@ -1,0 +1,85 @@
+"""What the stages pass to each other. Each `…/msg` of the same name documents the fields.
+
+Units are SI. Positions are in the odometry frame, and points on the ground are x + iy. A foot's
+pose is that of its sole's centre. Pairs are (left, right), and quaternions (x, y, z, w).
+"""
+
+from typing import TypeAlias
+
+from surefoot.signals.basics import GRAVITY, Array, Contact, Points, Side, Triple
+from surefoot.signals.control import (
+    Effort,
+    Fault,
+    JointCommand,
+    Mode,
+    MotionTarget,
+    SafetyStatus,
+    Sensors,
+    State,
+)
+from surefoot.signals.ground import Cloud, Heights, Mark, Marks, TerrainMap, Walls
+from surefoot.signals.records import GroundTruth, ImpedanceEnergy, RobotEnergy
+from surefoot.signals.walking import (
+    HASTE,
+    Footstep,
+    FootstepPlan,
+    GaitStatus,
+    Pattern,
+    Phase,
+    Reference,
+    Span,
+    StepAdjustment,
+    Swing,
+)
+
+__all__ = [
+    "GRAVITY",
+    "HASTE",
+    "Array",
+    "Cloud",
+    "Contact",
+    "Effort",
+    "Fault",
+    "Footstep",
+    "FootstepPlan",
+    "GaitStatus",
+    "GroundTruth",
+    "Heights",
+    "ImpedanceEnergy",
+    "JointCommand",
+    "Mark",
+    "Marks",
+    "Mode",
+    "MotionTarget",
+    "Pattern",
+    "Phase",
+    "Points",
+    "Reference",
+    "RobotEnergy",
+    "SafetyStatus",
+    "Sensors",
+    "Side",
+    "Signal",
+    "Span",
+    "State",
+    "StepAdjustment",
+    "Swing",
+    "TerrainMap",
+    "Triple",
+    "Walls",
+]
+
+Signal: TypeAlias = (
+    Sensors
+    | State
+    | GaitStatus
+    | FootstepPlan
+    | Pattern
+    | MotionTarget
+    | JointCommand
+    | SafetyStatus
+    | GroundTruth
+    | RobotEnergy
+    | ImpedanceEnergy
+    | TerrainMap
+)

@@ -1,0 +1,35 @@
+"""The types that signals are made of."""
+
+from enum import IntEnum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+GRAVITY = 9.81
+
+Array: TypeAlias = NDArray[np.float64]
+Points: TypeAlias = NDArray[np.complex128]
+Triple: TypeAlias = tuple[float, float, float]
+Contact: TypeAlias = tuple[bool, bool]
+
+
+class Side(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+
+    @property
+    def other(self) -> "Side":
+        return _SIDES[1 - self]
+
+    @property
+    def sign(self) -> float:
+        """The sign of y on this side of the body."""
+        return 1.0 - 2.0 * self
+
+    def outward(self, point: complex) -> complex:
+        """Mirror a point so that y grows toward this side, or back again."""
+        return point.conjugate() if self else point
+
+
+_SIDES = tuple(Side)
