@@ -23,6 +23,7 @@ from surefoot.signals import Mark, Side, Walls
 from surefoot.sim.scene import Box, Scene
 
 GOAL = Pose(3 + 0j)
+YAW = -0.3
 BEFORE_IT = Pose(1.25 + 0.1j), Pose(1.25 - 0.1j)
 
 
@@ -103,6 +104,16 @@ def test_every_foot_lies_whole_on_one_level_and_within_reach(robot, config, draw
             assert abs(xy.real) <= config.terrain.max_stride * robot.leg_length
             assert abs(rise) <= config.terrain.max_rise * robot.leg_length
             assert not footprint(robot, before.pose).intersects(footprint(robot, after.pose))
+
+
+def test_it_turns_on_a_stone_that_it_has_reached_askew(robot, config):
+    stones = [box(x, 0.35, 0.0, width=0.35) for x in (0.0, 0.45, 0.9, 1.35)]
+    terrain = mapped(robot, config, *stones, box(2.6, 2, 0.0), floor=-0.5)
+    feet = tuple(Pose(heading(YAW) * y * 1j, 0.0, YAW) for y in (0.085, -0.085))
+    journey = Journey(robot, config, Overview(robot, config), GOAL)
+    journey.steps(status_of(feet, None, 0), terrain)
+    journey.think(2000)
+    assert journey.search.complete
 
 
 def test_it_steps_over_what_is_low_and_goes_round_what_is_not(robot, config):

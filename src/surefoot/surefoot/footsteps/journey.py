@@ -50,7 +50,8 @@ class Journey:
         self._count, self._settled = 0, 0  # of those, so many precede the search's
         self._stuck_since, self._from_stand, self._patience = math.inf, False, _STANDING
         self._dead_ends: list[complex] = []
-        self._spot, self._came = goal, 0  # where the robot is, and since which step
+        self._spot: Pose | None = None  # where the robot is
+        self._came = 0  # and since which step
         overview.unbar()
 
     @property
@@ -102,9 +103,10 @@ class Journey:
 
     def _lingering(self, status: GaitStatus) -> int:
         """Return the number of steps since the robot last got anywhere."""
-        xy, _, yaw, _ = relative(self._spot, here := midpoint(status.feet))
+        here = midpoint(status.feet)
+        xy, _, yaw, _ = relative(self._spot or here, here)
         moved = abs(xy) > _SPOT[0] * self._robot.leg_length or abs(yaw) > _SPOT[1]
-        if moved or self._spot is self._goal:
+        if moved or self._spot is None:
             self._spot, self._came = here, status.step_count
         return status.step_count - self._came
 

@@ -9,7 +9,7 @@ import cmath
 import heapq
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ class Search:
     ) -> None:
         self._ground, self._legs, self._guide = steps.ground, steps.legs, guide
         self._goal = [fit(steps.ground, complex(foot.xy), float(foot.yaw)) for foot in goal]
-        self._candidates = candidates(steps.legs, steps.ground.resolution)
+        self._candidates = candidates(steps.legs, steps.ground.resolution, thorough=False)
         self._roots = [self._root(feet, side) for side in first]
         self._best = min(self._roots, key=lambda root: root.remaining)
         self._at_start = self._best.remaining
@@ -63,13 +63,19 @@ class Search:
         return found[::-1] if self.complete or gain > _PROGRESS else []
 
     def run(self, patience: int) -> Iterator[None]:
-        """Pause after each node. A round ends when so many in a row get no nearer to the goal."""
+        """Pause after each node. A round ends when so many in a row get no nearer to the goal.
+
+        Where the usual steps run out, it starts again with more kinds of step.
+        """
         for weight in _WEIGHTS:
-            yield from self._round(weight, patience)
+            ran_out = yield from self._round(weight, patience)
+            if ran_out and weight == _WEIGHTS[0]:
+                self._candidates = candidates(self._legs, self._ground.resolution, thorough=True)
+                yield from self._round(weight, patience)
             if not self.placements:
                 return
 
-    def _round(self, weight: float, patience: int) -> Iterator[None]:
+    def _round(self, weight: float, patience: int) -> Generator[None, None, bool]:
         order, cheapest = itertools.count(), dict[tuple[float, ...], float]()
         frontier = [(0.0, next(order), root) for root in self._roots]
         nearest, idle = math.inf, 0
@@ -78,7 +84,7 @@ class Search:
             done = node.at_goal and node.parent is not None and node.parent.at_goal
             self._consider(node, done)
             if done:
-                return
+                return False
             nearest, idle = (
                 min(nearest, node.remaining),
                 (idle + 1) * (node.remaining > nearest - _PROGRESS / 3),
@@ -90,6 +96,7 @@ class Search:
                     heapq.heappush(frontier, (worth, next(order), child))
             self.expanded += 1
             yield
+        return not frontier
 
     def _consider(self, node: _Node, done: bool) -> None:
         """Of plans that fall short, a nearer one is better unless it is very much dearer."""

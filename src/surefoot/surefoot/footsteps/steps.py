@@ -1,5 +1,6 @@
 """The steps that can follow one another on the map, and what each costs."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -135,8 +136,11 @@ def plain(pose: Pose) -> Foot:
     return complex(pose.xy), float(pose.z), float(pose.yaw), complex(pose.slope)
 
 
-def candidates(legs: Legs, resolution: float) -> Array:
-    """Return steps to try as rows of x, y and yaw, outward from the standing foot."""
+def candidates(legs: Legs, resolution: float, thorough: bool) -> Array:
+    """Return steps to try as rows of x, y and yaw, outward from the standing foot.
+
+    A `thorough` search also turns in a long or narrow step, as it must to line up with stones.
+    """
     gap = 3 * resolution  # which a cell's play each way closes
     lengths = np.r_[
         -np.arange(gap, legs.behind, 2 * gap), np.arange(0.0, legs.ahead, gap), legs.stride
@@ -148,6 +152,10 @@ def candidates(legs: Legs, resolution: float) -> Array:
     for yaw in (-_TOE_IN / 2, legs.turn / 6, legs.turn / 2, legs.turn):
         width = legs.width + max(yaw, 0.0) * legs.stride / 2
         rows += [(x * legs.stride, width, yaw) for x in (-0.2, 0.0, 0.5, 0.95)]
+    if thorough:
+        yaws = -_TOE_IN, 0.0, legs.turn / 4, legs.turn / 2
+        widths = legs.narrowest + resolution, legs.width + legs.sidestep / 2
+        rows += itertools.product(lengths, widths, yaws)
     return np.array(rows)
 
 
