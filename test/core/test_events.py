@@ -173,7 +173,13 @@ def test_a_bag_of_wrenches(tmp_path, capsys, storage):
 
 
 @pytest.mark.parametrize(
-    ("kind", "shares"), [(2, [0, 0, -1, 0, 0, 0]), (3, [0, 0, 0, 0, 0.1, 0.2, 0.3, 0.4])]
+    ("kind", "shares"),
+    [
+        (1, [0, 0, 1, 0, 0, 0]),
+        (2, [0, 0, -1, 0, 0, 0]),
+        (3, [0, 0, 0, 0, 0.1, 0.2, 0.3, 0.4]),
+        (4, [0, 0, 0, 0, 0.5, 0]),
+    ],
 )
 def test_force_plates_in_a_c3d_file(tmp_path, capsys, kind, shares):
     writer = c3d.Writer(point_rate=100, analog_rate=200)
@@ -186,6 +192,9 @@ def test_force_plates_in_a_c3d_file(tmp_path, capsys, kind, shares):
     plates.add("USED", "", 2, "<h", 1)
     plates.add_array("TYPE", "", np.array([kind], np.int16))
     plates.add_array("CHANNEL", "", np.arange(1, len(shares) + 1, dtype=np.int16)[None])
+    calibration = np.zeros((6, 6), np.float32)
+    calibration[2, 4] = 2.0  # the fifth channel gives the vertical force
+    plates.add("CAL_MATRIX", "", 4, "", calibration.tobytes("F"), 6, 6, 1)
     with (path := tmp_path / "walk.c3d").open("wb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         writer.write(file)

@@ -6,7 +6,6 @@ Runs are seeded, so a walk without a push tells exactly when the pushed step lif
 import bisect
 import cmath
 import functools
-import logging
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -67,13 +66,7 @@ def by_direction(limits: Mapping[Case, float]) -> dict[str, dict[str, float]]:
 def largest_push(subject: Subject, case: Case, resolution: float) -> float:
     """Return a multiple of `resolution` that is survived while the next is not, up to `HARDEST`."""
     sizes = [round(n * resolution, 6) for n in range(int(HARDEST / resolution + 1e-6) + 1)]
-    logging.disable(logging.WARNING)  # half of these trials fall, and their QPs fail on the way
-    try:
-        fatal = bisect.bisect(
-            sizes, False, lo=1, key=lambda size: not survives(subject, case, size)
-        )
-    finally:
-        logging.disable(logging.NOTSET)
+    fatal = bisect.bisect(sizes, False, lo=1, key=lambda size: not survives(subject, case, size))
     return sizes[fatal - 1]
 
 

@@ -1,7 +1,6 @@
 """How much of each departure from the model a walk bears, and how often it falls under many."""
 
 import bisect
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -86,7 +85,6 @@ class Straight:
             self.subject.robot, (_as_told(settings) if self.told else {}) | settings, seed
         )
         drive.controller.walk(self.speed, 0.0, 0.0)
-        logging.disable(logging.WARNING)  # a robot that falls has its QPs fail on the way
         try:
             drive.run(min(self.subject.run_up, self.duration / 2))
             start, since = drive.position, drive.sim.time
@@ -95,8 +93,6 @@ class Straight:
             return Walk(
                 seed, settings, True, drive.sim.time, None, drive.truth.leg_contacts, "fell"
             )
-        finally:
-            logging.disable(logging.NOTSET)
         speed, touches = (
             abs(drive.position - start) / (drive.sim.time - since),
             drive.truth.leg_contacts,

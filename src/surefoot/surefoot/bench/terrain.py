@@ -1,7 +1,6 @@
 """The largest obstacle of each kind that a robot gets past, from a goal alone."""
 
 import bisect
-import logging
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -83,7 +82,6 @@ def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
     scenario = Scenario(scene=obstacle.scene, orders=(Order(goal=goal),))
     patience = scenario.time_limit(drive.config.planner.placed_speed)
     controller.go_to(*goal)
-    logging.disable(logging.WARNING)  # a robot that falls has its QPs fail on the way
     try:
         drive.run(patience, until=lambda: controller.arrived or bool(controller.refusal))
         duration = drive.sim.time
@@ -91,8 +89,6 @@ def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
         outcome = "refused" if controller.refusal else "arrived" if controller.arrived else "lost"
     except FallError:
         duration, outcome = drive.sim.time, "fell"
-    finally:
-        logging.disable(logging.NOTSET)
     true = midpoint(drive.truth.feet)
     miss = abs(true.xy - complex(*goal[:2]))
     if outcome == "arrived" and miss > _ASTRAY * subject.robot.leg_length:

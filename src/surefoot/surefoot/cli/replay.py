@@ -42,7 +42,9 @@ def main(arguments: Namespace) -> int:
 
 def _text(result: Replayed) -> str:
     lines = [f"replayed {result.ticks} samples, with the log's {result.orders}"]
-    if result.first_difference is None:
+    if not result.compared:
+        lines.append("the log holds no commands to compare with")
+    elif result.first_difference is None:
         lines.append(f"all {result.compared} commands are as logged")
     else:
         lines.append(

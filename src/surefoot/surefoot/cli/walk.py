@@ -116,8 +116,11 @@ def _flag_changes(arguments: Namespace) -> dict[str, Any]:
 def _make_way(log_path: Path) -> None:
     """Make sure that the folder takes files, and that no earlier log can pass for this run's."""
     make_folder(log_path.parent)
-    if log_path.exists():
-        log_path.replace(log_path.with_stem("previous"))
+    try:
+        if log_path.exists():
+            log_path.replace(log_path.with_stem("previous"))
+    except OSError as error:
+        raise InputError(f"--out: {log_path} cannot be set aside: {error.strerror}") from None
 
 
 def _explain(summary: dict[str, Any], run: Run) -> None:

@@ -1,5 +1,6 @@
 """A controller on a simulated robot, with no log: for trials that are run by the hundred."""
 
+import logging
 import os
 import signal
 from collections.abc import Callable, Iterator, Mapping
@@ -30,6 +31,18 @@ class FallError(Exception):
     """The robot fell, or the supervisor damped it."""
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """A robot that falls has its QPs fail on the way."""
+    logger = logging.getLogger("surefoot.whole_body")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 class Drive:
     """Runs under the standard conditions. The true state is for whoever judges the trial.
 
@@ -57,6 +70,7 @@ class Drive:
         """Return what the stages passed to each other in the last tick, if they did."""
         return next((each for each in self.controller._trace if isinstance(each, kind)), None)
 
+    @_quietly()
     def run(
         self, duration: float, until: Callable[[], bool] = lambda: False, ticks: int = _LOOK_TICKS
     ) -> bool:
