@@ -1,5 +1,6 @@
 """Finding, reading and writing files."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from surefoot.errors import InputError
 
 MAX_YAML_BYTES = 256_000
 MAX_YAML_DEPTH = 20
+MAX_JSON_BYTES = 20_000_000
 _IN_CHECKOUT = {"config": "config", "msg": "src/surefoot_msgs/msg"}
 
 
@@ -42,6 +44,20 @@ def read_yaml(path: Path) -> dict[Any, Any]:
     if not isinstance(content, dict):
         raise InputError(f'{path}: expected lines of "key: value"')
     return content
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    content = parse_json(read_bytes(path, MAX_JSON_BYTES), str(path))
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected a JSON object")
+    return content
+
+
+def parse_json(text: bytes | str, source: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not valid JSON: {error}") from None
 
 
 def parse_yaml(text: bytes | str, source: str) -> Any:

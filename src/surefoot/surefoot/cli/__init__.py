@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from surefoot.cli.analysis_flags import add_analyses
 from surefoot.cli.bench_flags import add_benchmarks
 from surefoot.cli.flags import ROBOT, add_command, add_jobs, add_json, add_seed, add_set, count
+from surefoot.cli.motion_flags import add_motions
 from surefoot.errors import InputError, RunError, unknown
 
 EXIT_FAILED, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
@@ -91,6 +92,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     _add_sim_flags(sim)
     _add_porting_commands(commands)
     add_analyses(commands)
+    add_motions(commands)
     add_benchmarks(commands)
     arguments, extra = parser.parse_known_args(argv)
     if extra and not extra[0].startswith("-"):

@@ -1,0 +1,111 @@
+"""`surefoot optimize`."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from tqdm import tqdm
+
+from surefoot.cli import EXIT_FAILED
+from surefoot.cli.shared import make_folder, new_folder, settings
+from surefoot.cli.table import table
+from surefoot.config import Config
+from surefoot.description.gait_file import MAX_GAITS, GaitFile, OptimalGait
+from surefoot.errors import InputError, import_extra
+from surefoot.files import atomic
+from surefoot.model.robot import Robot
+from surefoot.optimal.reduction import reduce
+from surefoot.optimal.walker import HUMAN, Walker
+
+if TYPE_CHECKING:
+    from surefoot.optimal.collocation import Collocation, Solution
+
+_COLUMNS = {
+    "m/s": ("speed", ".3g"),
+    "objective": ("objective", ".4g"),
+    "step s": ("step_time", ".3f"),
+    "step m": ("step_length", ".3f"),
+    "CoM m": ("com_height", ".3f"),
+    "violation": ("violation", ".0e"),
+}
+_HUMAN_SPEED = 1.3  # [m/s]
+_LIBRARY = np.linspace(0.2, 0.8, 7)  # shares of a robot's top speed
+
+
+def main(arguments: Namespace) -> int:
+    import_extra("casadi", "optimize")
+    from surefoot.optimal.collocation import Collocation, Smoothness
+    from surefoot.optimal.cycle import describe
+    from surefoot.optimal.stages import optimize
+
+    walker, usual = _walker(arguments)
+    speeds = arguments.speed or _swept(arguments.sweep) or usual
+    if len(speeds) > MAX_GAITS:
+        raise InputError(f"--speed: the limit is {MAX_GAITS} speeds")
+    make_folder(folder := arguments.out or new_folder())
+    started, pace = time.process_time(), 0.1 if sys.stderr.isatty() else 5
+    with tqdm(bar_format="stage {n}: {desc} [{elapsed}]", leave=False, mininterval=pace) as bar:
+
+        def progress(stage: "Solution", softness: float) -> None:
+            result = f"objective {stage.objective:.4g}" if stage.converged else "not converged"
+            bar.desc = f"{stage.speed:.2f} m/s, ground {1 - softness:.0%} hard, {result}"
+            bar.update()
+
+        problem = Collocation(walker, Smoothness(arguments.acceleration, arguments.jerk))
+        solutions, missed = optimize(problem, speeds, progress)
+    spent = time.process_time() - started
+    gaits = [describe(problem.dynamics, each) for each in solutions]
+    files = _write(folder, problem, gaits) if gaits else {}
+    rows = [{key: getattr(gait, key) for key, _ in _COLUMNS.values()} for gait in gaits]
+    highest = gaits[-1].speed if gaits else None
+    if arguments.json:
+        result: dict[str, Any] = {"robot": walker.name, "converged": not missed}
+        result |= {key: None if missed else rows[-1][key] for key, _ in _COLUMNS.values()}
+        result |= {"highest_speed": highest, "missed": missed, "gaits": rows, "cpu_time": spent}
+        print(json.dumps(result | {name: str(path) for name, path in files.items()}))
+    elif gaits:
+        print(table(_COLUMNS, rows), *(f"{k:<10}{path}" for k, path in files.items()), sep="\n")
+    if missed:
+        best = f"the highest speed that did is {highest:.3g} m/s" if highest else "nor at any other"
+        where = ", ".join(f"{speed:g}" for speed in missed)
+        print(f"surefoot: no gait converged at {where} m/s; {best}", file=sys.stderr)
+    return EXIT_FAILED if missed else 0
+
+
+def _walker(arguments: Namespace) -> tuple[Walker, list[float]]:
+    """Return it with the speeds that it is given by default."""
+    if arguments.robot.casefold() == HUMAN.name:
+        if arguments.set:
+            raise InputError(f"--set: {HUMAN.name} is the published problem, and has no settings")
+        return HUMAN, [_HUMAN_SPEED]
+    robot = Robot.load(arguments.robot)
+    config = Config.for_robot(robot, settings(arguments), "--set")
+    return reduce(robot, config), (_LIBRARY * config.planner.max_forward).round(2).tolist()
+
+
+def _swept(sweep: list[float] | None) -> list[float]:
+    if not sweep:
+        return []
+    low, high, step = sweep
+    if not 0 <= (high - low) / step < MAX_GAITS:
+        raise InputError(f"--sweep: should rise from FROM to TO, in under {MAX_GAITS} steps")
+    return np.arange(low, high + step / 1000, step).round(6).tolist()
+
+
+def _write(folder: Path, problem: "Collocation", gaits: list[OptimalGait]) -> dict[str, Path]:
+    from surefoot.optimal.plots import animate, gait_figure
+
+    walker = problem.walker
+    files = {"file": "gait.json", "plot": "gait.png", "animation": "gait.gif"}
+    paths = {name: folder / file for name, file in files.items()}
+    content = GaitFile(robot=walker.name, hip_height=walker.height, gaits=tuple(gaits))
+    with atomic(paths["file"]) as partial:
+        partial.write_text(content.model_dump_json(), encoding="utf-8")
+    with atomic(paths["plot"]) as partial:
+        gait_figure(walker, gaits).savefig(partial)
+    animate(paths["animation"], walker, problem.dynamics, gaits[-1])
+    return paths

@@ -1,0 +1,1 @@
+"""Gaits of least torque, found by direct collocation on a planar walker."""
