@@ -1,11 +1,9 @@
-import dataclasses
 import re
 import runpy
 
 import pytest
 from ruamel.yaml import YAML
 
-import surefoot
 from surefoot.description.robot_file import RobotFile
 from surefoot.runs.scenario import Scenario
 from trial import ROOT
@@ -28,15 +26,10 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-def test_the_example_of_springs_runs(robot):
+def test_the_example_of_springs_runs():
     (code,) = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/impedance.md").read_text(), re.DOTALL
     )
-    names = {
-        "surefoot": surefoot,
-        "dataclasses": dataclasses,
-        "controller": surefoot.Controller(robot),
-    }
-    exec(code, names)
+    exec(code, names := {})
     assert names["jump"] == pytest.approx(300 * 0.3**2 / 2)
     assert 0 < names["fraction"] < 1

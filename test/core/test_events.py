@@ -223,3 +223,20 @@ def test_tables_are_compared_though_their_clocks_and_cadences_differ(tmp_path, c
     assert shifts == pytest.approx([-0.02, 0.02, 0.04, 0, 0, 0], abs=0.002)
     assert result["timing_error"] == pytest.approx(0.02 / 2**0.5, abs=0.002)
     assert "early" in result["advice"][0]["finding"]
+
+
+def test_one_foot_is_compared_with_its_like_and_unlike_walks_get_no_diagnosis(tmp_path, capsys):
+    time = np.arange(0, 7, 0.002)
+    tables = {
+        "t,left,right": (force(time), force(time, STRIKES + 0.55, STANCE - 0.03)),
+        "t,right": (force(time),),
+        "t,Fz": (force(time, STRIKES, STANCE + 0.2),),
+    }
+    for name, (header, feet) in zip("abc", tables.items(), strict=True):
+        np.savetxt(tmp_path / name, np.column_stack([time, *feet]), delimiter=",", header=header)
+    right, unlike = (
+        run(capsys, "compare", tmp_path / "a", tmp_path / name, "--out", tmp_path)[1]
+        for name in "bc"
+    )
+    assert [foot["stance"] for foot in right["feet"]] == pytest.approx([0.03], abs=0.002)
+    assert [each["finding"][:22] for each in unlike["advice"]] == ["the stances differ too"]

@@ -177,6 +177,13 @@ def test_a_known_delay_is_made_up_for(robot):
     assert roughness(robot, late | {"plant.delay": 16}) < 0.75 * roughness(robot, late)
 
 
+def test_a_known_delay_does_no_harm_on_soft_soles(robot):
+    trial = Trial(robot, {"sim.delay": 4, "plant.delay": 4, "sim.sole_sink": 0.004})
+    trial.controller.walk(0.46, 0, 0)
+    trial.run(4)
+    assert trial.mean_velocity(strides=2)[0] < 0.52
+
+
 def test_the_motors_dampers_keep_a_compliant_hip_from_shaking(robot):
     soft = {"sim.hip_sag": 0.02}
     assert roughness(robot, soft) < 0.2 * roughness(robot, soft | {"whole_body.motor_damping": 0})

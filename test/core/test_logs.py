@@ -5,6 +5,7 @@ import json
 from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from operator import attrgetter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from surefoot.log.reader import read_log
 from surefoot.log.stream import LogStream
 from surefoot.log.writer import LogWriter
 from surefoot.messages import decode, typestore
+from surefoot.runs.scenario import read_scenario
 from surefoot.signals import GroundTruth, RobotEnergy
 from surefoot.topics import TOPICS
 
@@ -99,6 +101,7 @@ def test_a_robot_is_identified_and_its_twin_walks_like_it(real, recorded, tmp_pa
     assert gap["sim"] - gap["real"] == pytest.approx(0.015, abs=0.004)
     assert {"plant.hip_sag", "sim.payload"} <= {each["setting"] for each in before["advice"]}
     assert not twin["advice"]
+    assert read_scenario(Path(fit["scenario"])).orders[-1].velocity == (0.4, 0, 0)
     assert Robot.load(fit["robot_file"]).settings["plant.hip_sag"] == fit["found"]["hip_sag"]
 
 

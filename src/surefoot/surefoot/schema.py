@@ -1,6 +1,6 @@
 """Declaring parameters and file formats, and checking users' values against them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -105,19 +105,30 @@ def validate(schema: type[S], content: object, source: str) -> S:
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     keys = fault["loc"]
     if fault["type"] == "extra_forbidden":
-        *parents, key = keys
-        fields = schema.model_fields
-        for parent in parents:
-            fields = _fields_of(fields[parent].annotation) if isinstance(parent, str) else fields
-        keys, message = tuple(parents), unknown("key", str(key), fields)
+        keys, message = keys[:-1], unknown("key", str(keys[-1]), _fields_at(schema, keys[:-1]))
     else:
         message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
         message = message.replace("be a valid tuple", "be a list, as [a, b] or in lines of - a")
         message = message.replace("Tuple should", "should").replace(" after validation", "")
+        if unit := fault["type"].endswith("than_equal") and _unit(schema, keys):
+            message += f" {unit}"
         complete = isinstance(fault.get("ctx", {}).get("error"), InputError)
         if isinstance(fault["input"], str | float | int) and not complete:
             message += f", not {fault['input']!r:.60}"
     raise InputError(": ".join(filter(None, [source, ".".join(map(str, keys)), message])))
+
+
+def _fields_at(schema: type[Schema], keys: Sequence[int | str]) -> dict[str, FieldInfo]:
+    fields = schema.model_fields
+    for key in keys:
+        fields = _fields_of(fields[key].annotation) if key in fields else fields
+    return fields
+
+
+def _unit(schema: type[Schema], keys: Sequence[int | str]) -> str:
+    field = _fields_at(schema, keys[:-1]).get(str(keys[-1]))
+    extra: Any = field and field.json_schema_extra
+    return extra["unit"] if extra else ""
 
 
 def _scaled_default(field: FieldInfo, size: float) -> Any:

@@ -1,31 +1,14 @@
 """How a real walk differs from a simulated one, and what to do about it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from surefoot.analysis.advice import advise
 from surefoot.analysis.alignment import shifts
 from surefoot.analysis.walk import CYCLE, Walk, rms
 from surefoot.runs.figures import BLUE, ORANGE, legend, new_figure
-
-_NOTABLE_TIME = 0.004  # [s]
-_NOTABLE_RATIO = 1.3
-_NOTABLE_CLEARANCE = 0.1  # share of the simulated one
-_NOTABLE_MASS = 0.03  # share of the force in stance
-
-Advice = tuple[str, str, str]  # a finding, a setting, and how to change that
-_IF_GROWN: dict[str, Advice] = {
-    "foot_error": ("a swinging foot strays", "plant.joint_friction", "raise to the true one"),
-    "sway": ("it sways more", "gait.step_time", "lower it"),
-    "dcm_error": ("it keeps less to its pattern", "plant.payload", "set it, and its place"),
-    "jerk": (
-        "it shakes more",
-        "plant.delay",
-        "raise to the true one, or lower whole_body.swing_bandwidth",
-    ),
-}
 
 
 def compare(sim: Walk, real: Walk) -> dict[str, Any]:
@@ -60,7 +43,7 @@ def compare(sim: Walk, real: Walk) -> dict[str, Any]:
         "timing_error": rms(events),
         "feet": feet,
         "figures": figures,
-        "advice": [{"finding": f, "setting": s, "change": c} for f, s, c in _advice(feet, figures)],
+        "advice": [each._asdict() for each in advise(feet, figures)],
     }
 
 
@@ -73,37 +56,3 @@ def comparison_figure(result: dict[str, Any]) -> Figure:
     rows[-1].set_xlabel("gait cycle, from heel strike [%]")
     legend(rows[0])
     return figure
-
-
-def _advice(feet: list[dict[str, Any]], figures: dict[str, Any]) -> Iterator[Advice]:
-    yield from _on_timing(
-        *(float(np.mean([foot[key] for foot in feet])) for key in ("strike", "off"))
-    )
-    sim, real = (sum(np.mean(foot["cycle"][run]) for foot in feet) for run in ("sim", "real"))
-    if abs(extra := real / sim - 1) > _NOTABLE_MASS:
-        setting = "sim.payload" if extra > 0 else "sim.mass_scale"
-        yield f"the feet bear {extra:+.0%} of weight", setting, f"change by {extra:+.2f}"
-    if any(_grown(foot["landing_force"]) for foot in feet):
-        yield "the feet land harder", "gait.touchdown_speed", "lower it"
-    if not figures:
-        return
-    gap = figures["leg_clearance"]
-    if (lost := gap["sim"] - gap["real"]) > _NOTABLE_CLEARANCE * abs(gap["sim"]):
-        change = f"raise by {lost:.3f}, or else gait.leg_clearance"
-        yield f"the legs pass {1e3 * lost:.0f} mm closer", "plant.hip_sag", change
-    yield from (advice for key, advice in _IF_GROWN.items() if _grown(figures[key]))
-
-
-def _on_timing(strike: float, off: float) -> Iterator[Advice]:
-    if strike < -_NOTABLE_TIME:
-        change = "raise it or plant.joint_compliance, or lower gait.touchdown_depth"
-        yield f"the heel lands {-1e3 * strike:.0f} ms early", "plant.hip_sag", change
-    elif strike > _NOTABLE_TIME >= off:
-        yield f"the heel lands {1e3 * strike:.0f} ms late", "gait.touchdown_depth", "raise it"
-    if off > _NOTABLE_TIME:
-        change = "raise to the true one; with soft soles, raise gait.swing_height"
-        yield f"the toe leaves {1e3 * off:.0f} ms late", "plant.delay", change
-
-
-def _grown(pair: dict[str, float]) -> bool:
-    return pair["real"] > _NOTABLE_RATIO * pair["sim"]

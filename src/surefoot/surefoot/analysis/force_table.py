@@ -38,7 +38,8 @@ def table_forces(path: Path, columns: Sequence[str], rate: float | None) -> list
     rows = np.flatnonzero(~np.isnan(time))
     rows = rows[np.diff(time[rows], prepend=-np.inf) != 0]
     for row in rows[1:][np.diff(time[rows]) < 0][:1]:
-        raise InputError(f"{path}: line {table.lines[row]:.0f}: the time goes back; sort the rows")
+        where, column = f"{path}: line {table.lines[row]:.0f}", table.label(clock or 0)
+        raise InputError(f'{where}: the time goes back in "{column}"; sort the rows')
     if rate is None and len(rows) > 1 and (step := np.median(np.diff(time[rows]))) > _COARSEST:
         remedy = 'name its unit, as "time (ms)", or give --rate'
         raise InputError(

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +56,10 @@ class Walk:
 def read_walks(
     paths: Sequence[Path], columns: Sequence[str], rate: float | None, threshold: float | None
 ) -> list[Walk]:
-    """Two logs are measured alike: by the true state only if both have one."""
+    """Two logs are measured alike: by the true state only if both have one.
+
+    A single foot is set beside the other file's left one, unless its name says right.
+    """
     logs = {p: read_log(p, _FIELDS) for p in paths if not p.is_dir() and read_header(p)}
     true, walks = all(log.simulated for log in logs.values()), []
     for path in paths:
@@ -68,12 +71,16 @@ def read_walks(
             Stances.of(find_events(force, threshold), status, side)
             for side, force in enumerate(forces)
         ]
-        if (fewest := min(len(foot.times) for foot in feet)) < 2:
-            count = "no steps" if not fewest else "too few steps"
+        if (stances := min(len(foot.times) for foot in feet)) < 2:
+            count = "no steps" if not stances else "too few steps"
             raise InputError(f"{path}: has {count} to compare; each foot needs two whole stances")
         walks.append(Walk(feet, _figures(log, true, feet[0].times[:, 0]) if log else {}))
-    if len(counts := {len(walk.feet) for walk in walks}) > 1:
-        numbers = " and ".join(map(str, sorted(counts)))
+    fewest = min(walks, key=lambda walk: len(walk.feet)).feet
+    if len(fewest) == 1:
+        right = bool(_RIGHT.search(fewest[0].events.force.name))
+        walks = [replace(w, feet=[w.feet[right]]) if len(w.feet) == 2 else w for w in walks]
+    if len({len(walk.feet) for walk in walks}) > 1:
+        numbers = " and ".join(str(len(walk.feet)) for walk in walks)
         raise InputError(f"the files have {numbers} feet; choose as many in each with --columns")
     return walks
 

@@ -16,7 +16,7 @@ _FEET = {
     "heel strike ms": ("strike", "+.1f"),
     "toe-off ms": ("off", "+.1f"),
     "stance ms": ("stance", "+.1f"),
-    "force, RMS": ("force_error", ".1f"),
+    "force, RMS N": ("force_error", ".1f"),
 }
 _FIGURES = {
     "leg_clearance": ("gap between the passing soles, mm", 1e3),
@@ -61,7 +61,10 @@ def _text(result: dict[str, Any]) -> str:
     advice = [
         f"{each['finding']}. {each['setting']}: {each['change']}" for each in result["advice"]
     ]
-    closing = "`surefoot identify` finds the `plant` and `sim` settings from the real log."
+    closing = (
+        "`sim` settings make the simulator more like the robot; the others are the controller's.\n"
+        "These are rules of thumb. `surefoot identify` fits `sim` and `plant` to the real log."
+    )
     return "\n\n".join(
         [*parts, "\n".join([*advice, closing] if advice else ["Nothing calls for a change."])]
     )

@@ -7,18 +7,24 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ruamel.yaml import YAML
 
 from surefoot.analysis.identify.settings import controller_settings, identify, simulator_settings
 from surefoot.cli.shared import logged_robot, make_folder, write_robot_file
 from surefoot.cli.table import table
 from surefoot.log.format import Header
+from surefoot.log.reader import read_log
 from surefoot.log.stream import LogStream
 from surefoot.model.robot import Robot
 from surefoot.porting.export import robot_file_text
+from surefoot.runs.scenario import MAX_DURATION
+from surefoot.signals import Phase
 from surefoot.sim.config import SimConfig
 
 _COLUMNS = {"found": ("key", "s"), "value": ("value", "g"), "unit": ("unit", "s")}
+_MOST_ORDERS = 2000  # which a scenario file has room for
+_LEAD = 0.02  # [s]
 
 
 def main(arguments: Namespace) -> int:
@@ -30,7 +36,7 @@ def main(arguments: Namespace) -> int:
         logging.warning("a sole seldom lies flat in single support, so compliance is not fitted")
     sim, plant = simulator_settings(found, header.period), controller_settings(found)
     files = {"scenario": folder / "twin.yaml", "robot_file": folder / f"{robot.name}-fitted.yaml"}
-    write_robot_file(files["scenario"], _twin(header, robot, sim))
+    write_robot_file(files["scenario"], _twin(arguments.log, header, robot, sim))
     write_robot_file(
         files["robot_file"], robot_file_text(robot, folder, {**robot.settings, **plant})
     )
@@ -42,18 +48,17 @@ def main(arguments: Namespace) -> int:
     return 0
 
 
-def _twin(header: Header, robot: Robot, sim: dict[str, Any]) -> str:
+def _twin(log: Path, header: Header, robot: Robot, sim: dict[str, Any]) -> str:
     """Return a scenario with the log's orders and controller, on the robot that was found."""
-    played = header.scenario or {}
+    played = header.scenario or _as_walked(log)
     orders = [
-        {key: v for key, v in order.items() if v or key == "time"}
-        for order in played.get("orders", [])
+        {key: v for key, v in order.items() if v or key == "time"} for order in played["orders"]
     ]
     scenario = {
         "version": 1,
         "robot": robot.source,
-        "duration": played.get("duration"),
-        "orders": orders or [{"velocity": [round(robot.walking_speed, 2), 0, 0]}],
+        "duration": played["duration"],
+        "orders": orders,
         "settings": {k: v for k, v in header.settings.items() if k != "terrain.use_map"} | sim,
     }
     YAML().dump(
@@ -62,10 +67,30 @@ def _twin(header: Header, robot: Robot, sim: dict[str, Any]) -> str:
     return text.getvalue()
 
 
+def _as_walked(log: Path) -> dict[str, Any]:
+    """A robot's log has no orders. But each step tells the velocity that it was planned for."""
+    status = read_log(log, {"gait_status": ("phase", "step.velocity")}).need("gait_status")
+    time, stepping = status["time"] - status["time"][0], status["phase"] == Phase.SINGLE_SUPPORT
+    lift_offs = np.flatnonzero(np.diff(stepping, prepend=0) > 0)[:_MOST_ORDERS]
+    velocities = status["step.velocity"][lift_offs].astype(float).round(2)
+    # A step is planned as the one before it lifts, or before the robot sets off.
+    standing = np.flatnonzero(status["phase"] == Phase.STAND)
+    marks = np.union1d(np.r_[0, standing], lift_offs)
+    planned = time[marks[(np.searchsorted(marks, lift_offs) - 1).clip(min=0)]] - _LEAD
+    changed = np.diff(velocities, axis=0, prepend=np.nan).any(axis=1)
+    orders = zip(planned[changed].clip(min=0), velocities[changed].tolist(), strict=True)
+    return {
+        "duration": min(round(float(time[-1]), 1), MAX_DURATION),
+        "orders": [{"time": round(float(at), 2), "velocity": each} for at, each in orders],
+    }
+
+
 def _text(found: dict[str, float], files: dict[str, Path]) -> str:
     extras: dict[str, Any] = {key: SimConfig.model_fields[key].json_schema_extra for key in found}
     rows = [
-        {"key": key, "value": value, "unit": extras[key]["unit"]} for key, value in found.items()
+        {"key": key, "value": value, "unit": extras[key]["unit"]}
+        | ({"unit": "(no lag)"} if key == "torque_bandwidth" and not value else {})
+        for key, value in found.items()
     ]
     return (
         f"{table(_COLUMNS, rows)}\n\n"

@@ -99,7 +99,7 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
         "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
         "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
         "energy": (energy := summary["energy"])
-        and f"motor work {energy['motor_work']:.1f} J, residual {energy['residual']:.2f} J",
+        and f"net motor work {energy['motor_work']:.1f} J, residual {energy['residual']:.2f} J",
         "legs touched": (ticks := summary["leg_contacts"]) and f"{ticks} ticks",
         "bumped the scene": (ticks := summary["bumps"]) and f"{ticks} ticks",
         "QP fallbacks": (ticks := summary["qp_fallbacks"]) and f"{ticks} ticks",

@@ -1,5 +1,6 @@
 """Making up for a delay of more than a tick."""
 
+import itertools
 from collections import deque
 from dataclasses import replace
 
@@ -15,12 +16,16 @@ from surefoot.signals import Array, MotionTarget, Side
 class Foresight:
     """Moves a target on by the further ticks, as if the commands under way did what they should.
 
-    A single tick needs none of this: the gains allow for it.
+    A single tick needs none of this: the gains allow for it. A standing ankle stays as measured,
+    since it is the sole that decides its motion, and a soft one would make the forecast harmful.
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self.ticks = max(config.plant.delay - 1, 0)
         self._model, self._period = robot.model, config.control.period
+        self._ankles = [
+            np.array([j for j in leg.joints if j > leg.knees[-1]]) for leg in robot.legs
+        ]
         self.under_way: deque[Array] = deque(maxlen=self.ticks)  # accelerations of base and joints
 
     def ahead(self, target: MotionTarget) -> MotionTarget:
@@ -34,6 +39,9 @@ class Foresight:
             ),
             velocity=target.velocity + gained,
         )
+        for ankle in itertools.compress(self._ankles, target.contact):
+            moved.configuration[7 + ankle] = target.configuration[7 + ankle]
+            moved.velocity[6 + ankle] = target.velocity[6 + ankle]
         if False in target.contact:
             side, velocity = Side(target.contact.index(False)), target.swing_velocity
             moved.swing_velocity = _moved(velocity, target.swing_acceleration, time)
