@@ -14,7 +14,8 @@ from surefoot.model.reach import Reach
 from surefoot.model.style import Style
 from surefoot.patterns.gait import Gait
 from surefoot.patterns.generator import PatternGenerator
-from surefoot.patterns.swing import SwingPath, quintic
+from surefoot.patterns.quintic import quintic
+from surefoot.patterns.swing import SwingPath
 from surefoot.poses import Pitch, Pose
 from surefoot.signals import Footstep, Phase, Side, State
 

@@ -6,15 +6,22 @@ joints, so that no robot needs tuning.
 """
 
 import functools
+import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from surefoot.description.gait_file import Library, Optimum, read_library
+from surefoot.errors import InputError
 from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
 from surefoot.model.style import can_tiptoe
+from surefoot.primitives.swing import read_swing
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
+from surefoot.signals import GRAVITY, Array
 
 NOMINAL_COM_HEIGHT = 0.8
+_LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # by which a robot may differ from that of a gait library
 _FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
 
 C = TypeVar("C", bound="Config")
@@ -84,6 +91,20 @@ class GaitConfig(Schema):
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
     )
     step_in_place: bool = option(False, "Keep stepping under an order of zero velocity.")
+    library: str = option("", "A file of gaits from `surefoot optimize`, to walk after.")
+    swing_shape: str = option("", "A primitive's file, for the path of a swinging foot.")
+
+    @functools.cached_property
+    def gaits(self) -> Library | None:
+        return read_library(Path(self.library)) if self.library else None
+
+    @functools.cached_property
+    def swing(self) -> Array | None:
+        """The `swing_shape`, as a gait's `swing` but with a height of 1."""
+        return read_swing(Path(self.swing_shape)) if self.swing_shape else None
+
+    def optimum(self, speed: float) -> Optimum:
+        return self.gaits.at(speed) if self.gaits else Optimum()
 
 
 class PlannerConfig(Schema):
@@ -276,9 +297,23 @@ class Config(Schema):
     ) -> C:
         given = flatten(settings or {})
         config = configure(cls, robot_defaults(robot) | given, source)
-        if config.gait.heel_to_toe or not robot.rolls_ankles:
-            return config
-        return configure(cls, robot_defaults(robot, flat=True) | given, source)
+        if robot.rolls_ankles and not config.gait.heel_to_toe:
+            config = configure(cls, robot_defaults(robot, flat=True) | given, source)
+        _check_files(config.gait, robot)
+        return config
+
+
+def _check_files(gait: GaitConfig, robot: Robot) -> None:
+    """Read the files that a gait names now, rather than in some later step."""
+    library, _ = gait.gaits, gait.swing
+    if library and not (
+        math.isclose(library.file.hip_height, robot.hip_height, rel_tol=_LIKE_HEIGHT)
+        and math.isclose(library.file.mass, robot.weight / GRAVITY, rel_tol=_LIKE_MASS)
+    ):
+        raise InputError(
+            f"{gait.library}: holds the gaits of {library.file.robot:.60}, which differs from "
+            f"{robot.name} in size or mass; make its own with `surefoot optimize --robot`"
+        )
 
 
 def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:

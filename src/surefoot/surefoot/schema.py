@@ -1,6 +1,7 @@
 """Declaring parameters and file formats, and checking users' values against them."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -10,6 +11,7 @@ from surefoot.errors import InputError, unknown
 
 # Dynamic similarity under equal gravity: the power of the robot's size that each unit goes with.
 _SIZE_EXPONENTS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "rad/s": -0.5}
+_FILES = "gait.library", "gait.swing_shape"  # the settings that are paths
 
 
 class Schema(BaseModel):
@@ -77,6 +79,12 @@ def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
         else:
             flat[str(name).casefold()] = value
     return flat
+
+
+def rooted(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Return flat settings with the files that they name made absolute, starting at a folder."""
+    paths = {key: path for key in _FILES if isinstance(path := settings.get(key), str) and path}
+    return {**settings, **{key: str(folder.absolute() / path) for key, path in paths.items()}}
 
 
 def scaled_defaults(schema: type[Schema], size: float) -> dict[str, Any]:

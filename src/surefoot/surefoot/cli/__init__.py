@@ -140,6 +140,7 @@ def _add_shared_flags(command: argparse.ArgumentParser) -> None:
         help="flat (default), slope, stairs, rough, stones, hurdle, maze or course",
     )
     add_set(command)
+    add("--gait", metavar="FILE", help="a library of gaits from `surefoot optimize`")
     add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")
     add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
 

@@ -20,6 +20,7 @@ from surefoot.files import atomic
 from surefoot.model.robot import Robot
 from surefoot.optimal.reduction import reduce
 from surefoot.optimal.walker import HUMAN, Walker
+from surefoot.signals import GRAVITY
 
 if TYPE_CHECKING:
     from surefoot.optimal.collocation import Collocation, Solution
@@ -102,7 +103,8 @@ def _write(folder: Path, problem: "Collocation", gaits: list[OptimalGait]) -> di
     walker = problem.walker
     files = {"file": "gait.json", "plot": "gait.png", "animation": "gait.gif"}
     paths = {name: folder / file for name, file in files.items()}
-    content = GaitFile(robot=walker.name, hip_height=walker.height, gaits=tuple(gaits))
+    mass = walker.weight / GRAVITY
+    content = GaitFile(robot=walker.name, hip_height=walker.height, mass=mass, gaits=tuple(gaits))
     with atomic(paths["file"]) as partial:
         partial.write_text(content.model_dump_json(), encoding="utf-8")
     with atomic(paths["plot"]) as partial:

@@ -13,17 +13,18 @@ from surefoot.errors import InputError, import_extra, install_hint
 from surefoot.log.format import Header
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.export import save
+from surefoot.schema import rooted
 
 
 def settings(arguments: Namespace) -> dict[str, str]:
-    """Return what `--set` says."""
-    found = {}
+    """Return what `--set` says, and `--gait` where there is such a flag."""
+    found = {"gait.library": arguments.gait} if vars(arguments).get("gait") else {}
     for text in arguments.set:
         key, equals, value = text.partition("=")
         if not equals:
             raise InputError(f'--set: should be KEY=VALUE, not "{text}"')
         found[key.strip().casefold()] = value.strip()
-    return found
+    return rooted(found, Path())
 
 
 def ros_runner() -> ModuleType:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field, model_validator
 
-from surefoot.files import read_json
+from surefoot.files import MAX_JSON_BYTES, parse_json, read_bytes
 from surefoot.schema import Schema, validate
 from surefoot.signals import Array
 
@@ -51,6 +51,7 @@ class GaitFile(Schema):
     version: Literal[1] = 1
     robot: str
     hip_height: Length
+    mass: Annotated[float, Field(gt=0)]
     gaits: Annotated[tuple[OptimalGait, ...], Field(min_length=1, max_length=MAX_GAITS)]
 
     @model_validator(mode="after")
@@ -60,7 +61,7 @@ class GaitFile(Schema):
         return self
 
 
-class Model(NamedTuple):
+class Optimum(NamedTuple):
     """A gait to walk after, and the `share` in which it replaces the controller's own."""
 
     share: float = 0.0
@@ -75,7 +76,7 @@ class Library:
     def __init__(self, file: GaitFile) -> None:
         self.file, self._speeds = file, [gait.speed for gait in file.gaits]
         self._figures = np.array(
-            [[getattr(g, key) for key in Model._fields[1:]] for g in file.gaits]
+            [[getattr(g, key) for key in Optimum._fields[1:]] for g in file.gaits]
         )
         self._swings = np.array([gait.swing for gait in file.gaits])
         self.at = functools.lru_cache(maxsize=64)(self._at)
@@ -83,15 +84,20 @@ class Library:
     def swing(self, speed: float) -> Array:
         return np.tensordot(self._weights(speed), self._swings, 1)
 
-    def _at(self, speed: float) -> Model:
+    def _at(self, speed: float) -> Optimum:
         low, high = self._speeds[0], self._speeds[-1]
         share = np.interp(speed, (_FADE[0] * low, low, high, _FADE[1] * high), (0, 1, 1, 0))
-        return Model(float(share), *(self._weights(speed) @ self._figures).tolist())
+        return Optimum(float(share), *(self._weights(speed) @ self._figures).tolist())
 
     def _weights(self, speed: float) -> Array:
         places = np.arange(len(self._speeds))
         return np.maximum(1 - abs(places - np.interp(speed, self._speeds, places)), 0.0)
 
 
-def read_gaits(path: Path) -> GaitFile:
-    return validate(GaitFile, read_json(path), str(path))
+def read_library(path: Path) -> Library:
+    return _parse(read_bytes(path, MAX_JSON_BYTES), str(path))
+
+
+@functools.lru_cache(maxsize=4)  # a node reads it again with every change of a parameter
+def _parse(content: bytes, source: str) -> Library:
+    return Library(validate(GaitFile, parse_json(content, source), source))

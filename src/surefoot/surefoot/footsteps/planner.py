@@ -217,7 +217,7 @@ class FootstepPlanner:
             if care and wanted is not None:
                 wanted = self._to_goal.clamp(wanted, self._careful_share(care))
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
-            body = compose(body, travel(velocity, self._config.gait.step_time))
+            body = compose(body, travel(velocity, self._style(velocity).step_time))
             pose = compose(body, self._offset(side, velocity))
             feet = with_foot(feet, side, self._reachable(pose, feet[side.other], side))
             steps.append(Footstep(side, feet[side], velocity, care))
@@ -249,14 +249,14 @@ class FootstepPlanner:
         So the leading foot opens by two steps' worth, and the trailing foot only ever closes
         to the standing stance.
         """
-        _, sideways, turn = (np.abs(velocity) * self._config.gait.step_time).tolist()
-        width = (
-            Style.at(self._robot, self._config.gait, velocity[0]).width
-            + self._config.gait.leg_clearance
-            + sideways
-            + turn * self._robot.sole_corner.real
-        )
+        style = self._style(velocity)
+        _, sideways, turn = (np.abs(velocity) * style.step_time).tolist()
+        width = style.width + self._config.gait.leg_clearance
+        width += sideways + turn * self._robot.sole_corner.real
         return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
+
+    def _style(self, velocity: Array) -> Style:
+        return Style.at(self._robot, self._config.gait, velocity[0])
 
     def _body_beside(self, step: Footstep) -> Pose:
         return compose(step.pose, inverse(self._offset(step.side, step.velocity)))

@@ -16,6 +16,7 @@ from surefoot.model.body import Body
 from surefoot.model.inference import infer
 from surefoot.model.stance import Stance, find_stance
 from surefoot.poses import Tread
+from surefoot.schema import rooted
 from surefoot.signals import GRAVITY, Array
 
 _log = logging.getLogger(__name__)
@@ -82,7 +83,7 @@ class Robot(Body):
     @property
     def settings(self) -> Mapping[str, Any]:
         """The parameters that its robot file sets."""
-        return self.given.settings
+        return rooted(self.given.settings, self.path.parent)
 
     @property
     def com_height(self) -> float:

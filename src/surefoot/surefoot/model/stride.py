@@ -11,6 +11,7 @@ import numpy as np
 import pinocchio as pin
 from scipy.interpolate import BPoly
 
+from surefoot.description.gait_file import Optimum
 from surefoot.model.robot import Robot
 from surefoot.model.style import CRUISE, Gait, Style
 from surefoot.signals import Array, Points, Side
@@ -38,6 +39,10 @@ class Stride(NamedTuple):
     def of(cls, gait: Gait) -> "Stride":
         """Return a stride in place."""
         return cls(*(getattr(gait, name) for name in cls._fields[:-3]))
+
+    def optimum(self, speed: float) -> Optimum:
+        """Top speeds are those of the controller's own gait."""
+        return Optimum()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple, Protocol
 
+from surefoot.description.gait_file import Optimum
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Tread, relative
 from surefoot.signals import Footstep, Side
@@ -48,12 +49,14 @@ class Gait(Protocol):
     def heel_to_toe(self) -> bool: ...
     @property
     def rolling_speed(self) -> float: ...
+    def optimum(self, speed: float) -> Optimum: ...
 
 
 class Style(NamedTuple):
     """`rolling` goes from 0 for flat feet to 1 at the rolling speed, and `racing` to 1 at twice it.
 
-    `care` and `stretch` are as in a `Footstep`. A stride is a step's length [m].
+    `care` and `stretch` are as in a `Footstep`. A stride is a step's length [m]. An `optimum`
+    from a gait library replaces the timing, the CoM's height and the feet's pitch, by its share.
     """
 
     robot: Robot
@@ -62,17 +65,23 @@ class Style(NamedTuple):
     racing: float = 0.0
     care: float = 0.0
     stretch: float = 1.0
+    optimum: Optimum = Optimum()
 
     @classmethod
     def at(cls, robot: Robot, gait: Gait, forward_speed: float) -> "Style":
         pace = gait.heel_to_toe * float(forward_speed) / gait.rolling_speed
-        return cls(robot, gait, min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 1.0))
+        rolling, racing = min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 1.0)
+        return cls(robot, gait, rolling, racing, optimum=gait.optimum(float(forward_speed)))
 
     @classmethod
     def of(cls, robot: Robot, gait: Gait, step: Footstep) -> "Style":
-        _, _, rolling, racing, _, _ = cls.at(robot, gait, step.velocity[0])
-        ease = 1 - step.care
-        return cls(robot, gait, ease * rolling, ease * racing, step.care, step.stretch)
+        style, ease = cls.at(robot, gait, step.velocity[0]).subdued(1 - step.care), 1 - step.care
+        return style._replace(racing=ease * style.racing, care=step.care, stretch=step.stretch)
+
+    def subdued(self, share: float) -> "Style":
+        """Return it with only a share of what sets it apart from a flat-footed walk."""
+        optimum = self.optimum._replace(share=share * self.optimum.share)
+        return self._replace(rolling=share * self.rolling, optimum=optimum)
 
     @property
     def width(self) -> float:
@@ -88,7 +97,7 @@ class Style(NamedTuple):
 
     @property
     def step_time(self) -> float:
-        return self.stretch * self.gait.step_time
+        return self.stretch * self._toward(self.gait.step_time, self.optimum.step_time)
 
     @property
     def transfer_time(self) -> float:
@@ -119,7 +128,11 @@ class Style(NamedTuple):
     def pitches(self, stride: float) -> tuple[float, float]:
         """Return the pitch that toe-off heads for, and that of the heel strike [rad]."""
         size = self.rolling * math.sqrt(max(stride, 0.0) / self.robot.leg_length)
-        return size * _TOE_OFF, -size * _HEEL_STRIKE
+        rolls = self.rolling * (stride > 0)
+        return (
+            self._toward(size * _TOE_OFF, rolls * 2 * max(self.optimum.toe_off, 0.0)),
+            self._toward(-size * _HEEL_STRIKE, rolls * min(self.optimum.heel_strike, 0.0)),
+        )
 
     def com_height(self, stride: float) -> tuple[float, float]:
         """Return the CoM's mean height, and how far it rises above that in mid-stance [m].
@@ -132,7 +145,11 @@ class Style(NamedTuple):
         high = standing + self._blend(_STRAIGHTENING) * (1 - standing)
         low = min(math.sqrt(max(longest**2 - span**2, 0.5)), high)
         bob = min((high - low) / 2, self.rolling * _BOB)
-        return self.robot.com_height + leg * (low + bob - standing), leg * bob
+        mean = self.robot.com_height + leg * (low + bob - standing)
+        return (
+            self._toward(mean, self.optimum.com_height),
+            self._toward(leg * bob, self.optimum.com_bob),
+        )
 
     def climb(self, stride: float, rise: float, toe_first: float) -> tuple[float, float]:
         """Return the CoM's height over the lower foot in a careful step, and the lift-off pitch.
@@ -162,6 +179,9 @@ class Style(NamedTuple):
         share = min(max((drop - _DROPS[0]) / (_DROPS[1] - _DROPS[0]), 0.0), 1.0)
         share *= self.stretch > 1 and xy.real > robot.sole_corner.real and robot.rolls_ankles
         return (share, 0.0) if can_tiptoe(robot) else (0.0, share * _TOE_FIRST)
+
+    def _toward(self, own: float, optimal: float) -> float:
+        return own + self.optimum.share * (optimal - own)
 
     def _blend(self, pair: tuple[float, float]) -> float:
         return pair[0] + self.rolling * (pair[1] - pair[0])

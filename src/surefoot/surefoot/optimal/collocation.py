@@ -5,7 +5,7 @@ Variables    q, u and τ at each node but the first, and the duration. The first
              no effect, so that is zero.
 Cost         0.01 × the mean of τ² over joints and nodes, and optionally those of u̇² and ü².
 Constraints  (q − q₋)/h = u and residual(q, u, (u − u₋)/h, τ) = 0 at each node, h apart;
-             the walker's bounds, its lift and its supports.
+             the walker's bounds, and a robot's footwork.
 """
 
 import math
@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import casadi as ca
 import numpy as np
 
-from surefoot.optimal.dynamics import COORDINATES, JOINTS, SWAP, Dynamics, softened
+from surefoot.optimal.dynamics import COORDINATES, JOINTS, SWAP, Dynamics, sink
+from surefoot.optimal.footwork import footwork_margins
 from surefoot.optimal.walker import HUMAN, Walker
 from surefoot.signals import Array
 
@@ -24,7 +25,6 @@ TOLERANCE = 1e-5  # of any constraint, in its SI unit
 _COST_SCALE = 0.01
 _STEPS, _NODE = NODES - 1, 2 * COORDINATES + JOINTS
 _Q, _U, _TAU = slice(COORDINATES), slice(COORDINATES, -JOINTS), slice(-JOINTS, None)
-_DEEPEST = 1.5  # [weights] that one heel or toe can bear, within the bound on its lift
 _QUIET = {"print_level": 0, "sb": "yes"}
 # The cost is so flat at low speed that, with less of a barrier, IPOPT wanders without end.
 _IPOPT = _QUIET | {
@@ -96,7 +96,7 @@ class Collocation:
         units = np.tile(np.r_[rates, 100 * self._torque / lengths], _STEPS)
         self._error_units = np.r_[units, size]
         equalities = ca.vertcat(ca.vec(errors), q_before[0, 0]) / self._error_units
-        margins = ca.vec(self._margins().map(_STEPS)(q, u, speed, softness))
+        margins = footwork_margins(walker, self.dynamics, q, u, speed, softness)
         self._greatest = np.r_[np.zeros(equalities.numel()), np.full(margins.numel(), math.inf)]
         cost = _COST_SCALE * squares / (JOINTS * NODES * self._torque**2)
         program = ca.Function(
@@ -121,7 +121,7 @@ class Collocation:
         problem = {"x": half, "f": ca.sumsqr(half[2:]), "g": residual / walker.weight}
         solver = ca.nlpsol("stand", "ipopt", problem, {"ipopt": _QUIET, "print_time": False})
         start, (lower, upper) = np.zeros(_NODE), self._node_bounds()
-        start[1] = (walker.height - self._sink(softness, 1 / 4)) / self._units[1]
+        start[1] = (walker.height - sink(walker, softness, 1 / 4)) / self._units[1]
         found = solver(x0=start, lbx=lower, ubx=upper, lbg=0, ubg=0)["x"]
         positions, held = (
             np.tile(each.full().T, (NODES, 1))
@@ -163,29 +163,6 @@ class Collocation:
             converged=solver.stats()["success"] and violation < TOLERANCE,
             multipliers=(found["lam_x"], found["lam_g"]),
         )
-
-    def _margins(self) -> Any:
-        """Return a function of a node, whose values may not be negative.
-
-        No phases are given, so a heel or a toe is lifted by the speed that it has: half of the way
-        at the walker's own. That also keeps it from sliding.
-        """
-        walker, (q, u) = self.walker, (ca.SX.sym(name, COORDINATES) for name in "qu")
-        speed, softness, margins = ca.SX.sym("v"), ca.SX.sym("s"), [ca.SX(0, 1)]
-        places, velocities, forces = self.dynamics.contacts(q, u, softness)
-        if walker.lift:
-            squares, sink = velocities[0, :].T ** 2, self._sink(softness, _DEEPEST)
-            least = (walker.lift + self._sink(0.0, _DEEPEST)) * squares / (squares + speed**2)
-            margins.append((places[1, :].T + sink - least) / walker.lift)
-        if walker.supports:
-            support = ca.sum2(forces[1, :]) / walker.weight
-            margins += [support - walker.supports[0], walker.supports[1] - support]
-        return ca.Function("margins", [q, u, speed, softness], [ca.vertcat(*margins)])
-
-    def _sink(self, softness: Any, weights: float) -> Any:
-        return (
-            weights * self.walker.weight / softened(self.walker.ground, softness).stiffness
-        ) ** 0.5
 
     def _node_bounds(self) -> Array:
         walker, free = self.walker, (-math.inf, math.inf)

@@ -50,7 +50,7 @@ def describe(dynamics: Dynamics, solution: Solution) -> OptimalGait:
     places = points(dynamics, q)
     com = places[:, -1].imag - min(places[:, 3:5].imag.min(axis=1).clip(max=0).mean(), 0.0)
     heel, toe = np.r_[places[_swing(forces)[0] :, 3:5], places[:1, 3:5] + 2 * gait.step_length].T
-    way, height = (heel + toe).real, np.minimum(heel.imag, toe.imag)
+    way, height = toe.real, np.minimum(heel.imag, toe.imag)
     height -= np.linspace(height[0], height[-1], len(height))
     times = np.linspace(0, len(way) - 1, SWING_SAMPLES)
     swing = [

@@ -49,7 +49,12 @@ class Dynamics:
         self.residual = ca.Function("residual", [q, u, a, torques, softness], [residual])
 
 
-def softened(ground: Ground, softness: Any) -> Ground:
+def sink(walker: Walker, softness: Any, weights: float) -> Any:
+    """Return how deep a heel or a toe lies that bears so many of the walker's weights [m]."""
+    return (weights * walker.weight / _softened(walker.ground, softness).stiffness) ** 0.5
+
+
+def _softened(ground: Ground, softness: Any) -> Ground:
     return ground._replace(
         stiffness=ground.stiffness * _SOFTEST_STIFFNESS**softness,
         slip=ground.slip * _SOFTEST_SLIP**softness,
@@ -77,7 +82,7 @@ def _turned(point: complex, angle: Any) -> Any:
 
 
 def _ground_forces(walker: Walker, places: Any, velocities: Any, softness: Any) -> Any:
-    stiffness, damping, friction, slip = softened(walker.ground, softness)
+    stiffness, damping, friction, slip = _softened(walker.ground, softness)
     y = places[1, :]
     up = (stiffness * ca.fmin(y, 0) ** 2 - y) * (1 - damping * velocities[1, :])
     return ca.vertcat(-friction * up * ca.tanh(velocities[0, :] / (2 * slip)), up)

@@ -11,7 +11,7 @@ from surefoot.errors import InputError
 from surefoot.model.multibody import BASE
 from surefoot.model.posture import Posture
 from surefoot.model.robot import Robot
-from surefoot.optimal.walker import HUMAN, Ground, Range, Segment, Walker
+from surefoot.optimal.walker import HUMAN, Footwork, Ground, Range, Segment, Walker
 from surefoot.signals import Array
 
 # What the controller needs left over, to balance with. All are shares.
@@ -20,7 +20,7 @@ _LEAST_BEND = 0.5  # of the knee's bend in the stance
 _STEP_TIMES = 0.85, 1.15  # of its own, since the sway from side to side is not in the plane
 _LIFT = 0.5  # of its own
 _SUPPORTS = 0.75, 1.25  # of the weight
-_ANGLE_MARGIN, _LEAN = 0.05, 0.02  # [rad]
+_ANGLE_MARGIN, _LEAN, _ROLL = 0.05, 0.02, 0.45  # [rad]
 _SINK = 0.005  # [hip heights] of a point that bears the whole weight
 _LEAST_PITCH = 0.7  # of a joint's axis, along y
 
@@ -54,6 +54,7 @@ def reduce(robot: Robot, config: Config) -> Walker:
     sole = _in_plane(posture.frame(robot.sole_frames[0]).translation) - ankle
     height = abs(knee - hip) + abs(ankle - knee) - sole.imag
     pace = math.sqrt(height / HUMAN.height)
+    roll = _ROLL * config.gait.heel_to_toe
     return Walker(
         name=robot.name,
         trunk=_segment(posture, trunk, hip, 0.0),
@@ -75,8 +76,9 @@ def reduce(robot: Robot, config: Config) -> Walker:
         rates=tuple((_SPEED_USE * robot.model.velocityLimit[6:][joints]).tolist()),
         torques=tuple((_TORQUE_USE * robot.torque_limits[joints]).tolist()),
         step_times=_shares(_STEP_TIMES, config.gait.step_time),
-        lift=_LIFT * config.gait.swing_height,
-        supports=_SUPPORTS,
+        footwork=Footwork(
+            config.gait.double_support, _LIFT * config.gait.swing_height, roll, _SUPPORTS
+        ),
     )
 
 

@@ -35,6 +35,15 @@ class Ground(NamedTuple):
     slip: float
 
 
+class Footwork(NamedTuple):
+    """What a robot's gait has to keep to, for its controller to walk after it."""
+
+    double_support: float  # share of a step
+    lift: float  # [m] the least, in mid-swing
+    roll: float  # [rad] the most pitch of a foot
+    supports: Range  # [weights] of the ground's whole vertical force
+
+
 @dataclass(frozen=True, kw_only=True)
 class Walker:
     """Triples are hip, knee and ankle. `knee` and `ankle` lie so far from the joint above."""
@@ -56,8 +65,7 @@ class Walker:
     rates: Triple
     torques: Triple
     step_times: Range
-    lift: float = 0.0  # [m] of heel and toe, as they move at the speed of a swing
-    supports: Range | None = None  # [weights] of the ground's whole vertical force
+    footwork: Footwork | None = None
 
     @property
     def weight(self) -> float:

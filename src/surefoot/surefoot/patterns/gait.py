@@ -123,7 +123,7 @@ class Gait:
         ground_height = self._update_pendulum(dt)
         self._dcm_error = state.dcm - self._dcm
         transfer = self._coming[0] if self._path else self._span
-        since_peak = self._clock - (transfer.start + transfer.end + self._config.step_time) / 2
+        since_peak = self._clock - (transfer.start + transfer.end + self._rolling.period) / 2
         loads = self._update_loads()
         self._relieve_ankle(state)
         pitches, com_height = self._rolling.advance(since_peak, _level(self._feet), dt)
@@ -249,9 +249,7 @@ class Gait:
     def _fit_rolling(self, style: Style) -> None:
         step = self._span.step
         footholds = with_foot(self._feet, step.side, self._planned.shifted(self._offset))
-        self._rolling.fit(
-            style, footholds, step.side, step.velocity.item(0) * self._config.step_time
-        )
+        self._rolling.fit(style, footholds, step.side, step.velocity.item(0))
 
     def _update_swing(self, path: SwingPath, dt: float) -> Swing:
         span, transfer, planned = self._span, self._coming[0], self._planned

@@ -3,7 +3,7 @@
 import math
 
 from surefoot.model.style import Style
-from surefoot.patterns.swing import Motion, quintic
+from surefoot.patterns.quintic import Motion, quintic
 from surefoot.poses import Feet, Pitch, Pitches, relative
 from surefoot.signals import Side, Span
 
@@ -41,18 +41,17 @@ class Rolling:
         self._toe_off, self._since_landing = 0.0, math.inf
         self._height: Motion[float] = level + style.robot.com_height, 0.0, 0.0
         self._bob, self._wanted_height, self._wanted_bob = 0.0, style.robot.com_height, 0.0
-        step_time = style.gait.step_time
-        self._cadence, self._settling = math.tau / step_time, _SETTLING * step_time
+        self.period, self._settling = style.step_time, _SETTLING * style.step_time
         self._transfer = style.transfer_time
 
-    def fit(self, style: Style, footholds: Feet, side: Side, planned_stride: float) -> None:
+    def fit(self, style: Style, footholds: Feet, side: Side, speed: float) -> None:
         """Suit the step of this side, when it lifts off and whenever its landing moves.
 
         A step that is lengthened to catch the robot lands flat, to brake with all of its sole at
         once. And the knees bend again, so that it reaches the ground in time.
         """
         self.style, self._transfer = style, style.transfer_time
-        self._settling = _SETTLING * style.step_time
+        self.period, self._settling = style.step_time / style.stretch, _SETTLING * style.step_time
         step, rise, _, _ = relative(footholds[side.other], footholds[side])
         step, (tiptoe, toe_first) = side.outward(step), style.descent(footholds, side)
         self.on_tiptoe = tiptoe > 0.5
@@ -64,10 +63,10 @@ class Rolling:
             self.heel_strike, self._wanted_bob = toe_first, 0.0
             return
         self._toe_off, heel_strike = style.pitches(step.real)
-        lengthened = (step.real - planned_stride) / (_CATCHING * style.robot.leg_length)
+        lengthened = (step.real - speed * self.period) / (_CATCHING * style.robot.leg_length)
         calm = min(max(2 - 2 * lengthened, 0.0), 1.0)
         self.heel_strike = calm * heel_strike
-        crouching = style._replace(rolling=calm * style.rolling)
+        crouching = style.subdued(calm)
         self._wanted_height, self._wanted_bob = crouching.com_height(abs(step - 1j * style.width))
 
     def swing(self, side: Side, remaining: float) -> None:
@@ -102,7 +101,7 @@ class Rolling:
         wanted = level + self._wanted_height, 0.0, 0.0
         self._height = height, climb, lift = quintic(self._height, wanted, self._settling, dt)
         self._bob += min(3 * dt / self._settling, 1.0) * (self._wanted_bob - self._bob)
-        rate = self._cadence
+        rate = math.tau / self.period
         up, down = self._bob * math.cos(rate * since_peak), self._bob * math.sin(rate * since_peak)
         return self.pitches, (height + up, climb - rate * down, lift - rate * rate * up)
 

@@ -2,16 +2,15 @@
 
 import cmath
 import math
-from typing import TypeVar
 
 from surefoot.config import GaitConfig
 from surefoot.model.reach import Reach
 from surefoot.model.style import CRUISE, Style, passage
+from surefoot.patterns.quintic import Motion, T, quintic
+from surefoot.patterns.shape import LEAST_JERK, SwingShape
 from surefoot.poses import Feet, Pitch, Pose, heading, wrap
 from surefoot.signals import Footstep
 
-T = TypeVar("T", float, complex)
-Motion = tuple[T, T, T]  # position, velocity, acceleration
 # Shares of a swing.
 _NEAR = 0.15  # so near a waypoint, steering for it would only jerk the foot
 _EASY = 0.1  # may be cut, and the touchdown is still soft
@@ -23,24 +22,6 @@ _MOST_GROPING = 0.6  # [m/s]
 _CAREFUL = 1.5  # share of the touchdown speed, added on uneven ground that is not mapped
 
 
-def quintic(now: Motion[T], end: Motion[T], duration: float, dt: float) -> Motion[T]:
-    """Advance by `dt` on the path of least jerk from `now` to `end`."""
-    (p, v, a), t = now, duration
-    if dt >= t:
-        return end[0] + end[1] * (dt - t), end[1], end[2]
-    # What coasting at constant acceleration would leave to be done.
-    dp, dv, da = end[0] - p - v * t - a * t * t / 2, (end[1] - v - a * t) * t, (end[2] - a) * t * t
-    s = dt / t
-    c3 = (10 * dp - 4 * dv + da / 2) * s**3
-    c4 = (-15 * dp + 7 * dv - da) * s**4
-    c5 = (6 * dp - 3 * dv + da / 2) * s**5
-    return (
-        p + v * dt + a * dt * dt / 2 + c3 + c4 + c5,
-        v + a * dt + (3 * c3 + 4 * c4 + 5 * c5) / dt,
-        a + (6 * c3 + 12 * c4 + 20 * c5) / dt**2,
-    )
-
-
 class SwingPath:
     """Quintics in x, y, z and yaw, begun afresh on every tick from where the last one left off.
 
@@ -50,7 +31,8 @@ class SwingPath:
 
     The path is that of the sole's centre, which a pitch about toe or heel raises. It leads around
     the standing foot, on the way to a step across that or back from one. To clear an edge, it
-    rises before it moves on, or is above its landing before it comes down.
+    rises before it moves on, or is above its landing before it comes down. A `SwingShape` is
+    laid over all this, and takes its share of the lift.
     """
 
     def __init__(
@@ -60,7 +42,9 @@ class SwingPath:
         self._reach, self._gait, self._edges = reach, gait, step.edges
         self._speed = gait.touchdown_speed * (1 + _CAREFUL * step.care * (not step.mapped))
         self._start, self._stance = start, stance = feet[side], feet[side.other]
-        self._toe, self._lift = style.robot.sole_corner.real, style.swing_height
+        self._shape, self._toe = SwingShape(step, style, gait), style.robot.sole_corner.real
+        self._lift = (1 - self._shape.share) * style.swing_height
+        self._cruise = CRUISE + self._shape.share * (LEAST_JERK - CRUISE)
         (ahead, self._raised), axis = _pitched(pitch, self._toe), heading(start.yaw)
         self._xy: Motion[complex] = start.xy + axis * ahead[0], axis * ahead[1], axis * ahead[2]
         self._z: Motion[float] = start.z, 0.0, 0.0
@@ -96,8 +80,13 @@ class SwingPath:
         if landing.slope or self._slope[0]:
             self._slope = quintic(self._slope, (landing.slope, 0j, 0j), travel, dt)
         self._z = z = self._advance_height(landing.z, remaining, dt)
+        xy, up, yaws, slope = self._xy, self._raised, self._yaw, self._slope
+        if self._shape.share:
+            height = min((self._elapsed + remaining) / self.usual, 1.0)
+            ahead, above = self._shape.advance(centre - self._start.xy, height, remaining, dt)
+            xy, z = _sum(xy, ahead), _sum(z, above)
         self._elapsed += dt
-        xy, up, yaws, slope = self._around(), self._raised, self._yaw, self._slope
+        xy = self._around(xy)
         return (
             Pose(xy[0], z[0] + up[0], yaws[0], slope[0]),
             Pose(xy[1], z[1] + up[1], yaws[1], slope[1]),
@@ -111,7 +100,7 @@ class SwingPath:
         self._pace = way / total if self._pace is None else self._pace
         on_plan = abs(way - self._pace * total) < _ON_PLAN * abs(way)
         if on_plan and (to_middle := total / 2 - elapsed) > _NEAR * total:
-            middle = self._start.xy + way / 2, CRUISE * way / total, 0j
+            middle = self._start.xy + way / 2, self._cruise * way / total, 0j
             return quintic(self._xy, middle, to_middle, dt)
         return quintic(self._xy, (landing, 0j, 0j), remaining, dt)
 
@@ -133,18 +122,22 @@ class SwingPath:
             return self._z[0] - speed * dt, -speed, 0.0
         return quintic(self._z, (ground - depth, -speed, 0.0), remaining, dt)
 
-    def _around(self) -> Motion[complex]:
-        (xy, velocity, acceleration), axis, outward = self._xy, self._axis, self._side.outward
+    def _around(self, motion: Motion[complex]) -> Motion[complex]:
+        (xy, velocity, acceleration), axis, outward = motion, self._axis, self._side.outward
         place = outward((xy - self._stance.xy) / axis)
         least, slope, curvature = self._reach.detour(place.real, self._yaw[0] - self._stance.yaw)
         if place.imag >= least:
-            return self._xy
+            return motion
         speed, change = (velocity / axis).real, (acceleration / axis).real
         return (
             self._stance.xy + axis * outward(complex(place.real, least)),
             axis * outward(complex(speed, slope * speed)),
             axis * outward(complex(change, slope * change + curvature * speed**2)),
         )
+
+
+def _sum(a: Motion[T], b: Motion[T]) -> Motion[T]:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
 def _pitched(pitch: Pitch, toe: float) -> tuple[Motion[float], Motion[float]]:

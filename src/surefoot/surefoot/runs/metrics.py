@@ -88,6 +88,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "final_pose": [*final.flat()[:3], wrap(final.yaw)],
         "mean_velocity": mean_velocity(recording, *settled).tolist(),
         "cost_of_transport": _cost_of_transport(recording, steps),
+        "mean_squared_torque": _mean_squared_torque(recording, *settled),
         **{key: int(last[key]) if key in last else None for key in ("leg_contacts", "bumps")},
         "qp_fallbacks": outcome and outcome.fallbacks,
         "energy": _energy(recording),
@@ -125,6 +126,15 @@ def _settled(scenario: Scenario, start: float, duration: float) -> tuple[float, 
         if order.goal is not None or any(order.velocity or ()):
             start, end, settling = order.time, until, _SETTLING_TIME * (order.goal is None)
     return start + min(settling, 0.6 * (end - start)), end
+
+
+def _mean_squared_torque(recording: Recording, start: float, end: float) -> float | None:
+    """Return the mean of the measured τ² over all joints and a time [N²·m²]."""
+    if not (sensors := recording.topics.get("sensors")):
+        return None
+    torques = sensors["joint_torques"][slice(*np.searchsorted(sensors["time"], (start, end)))]
+    squares = np.einsum("ij,ij", torques, torques, dtype=float)
+    return float(squares) / torques.size if torques.size and np.isfinite(squares) else None
 
 
 def _cost_of_transport(recording: Recording, steps: list[Footfall]) -> float | None:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from surefoot.errors import InputError, unknown
 from surefoot.files import read_yaml
-from surefoot.schema import Schema, flatten, validate
+from surefoot.schema import Schema, flatten, rooted, validate
 from surefoot.sim.courses import SCENES
 from surefoot.sim.scene import SceneFile
 
@@ -114,7 +114,7 @@ class Scenario(Schema):
         return 2 * self.last_event + 30 + way / top_speed
 
     def rooted(self, folder: Path) -> "Scenario":
-        """Return it with its relative paths, of a robot and of images, starting at a folder."""
+        """Return it with its relative paths starting at a folder."""
         robot, scene = self.robot, self.scene
         if Path(robot).suffix:
             robot = str(folder / robot)
@@ -123,7 +123,7 @@ class Scenario(Schema):
                 each.model_copy(update={"file": str(folder / each.file)}) for each in scene.images
             )
             scene = scene.model_copy(update={"images": tuple(images)})
-        return self.model_copy(update={"robot": robot, "scene": scene})
+        return self.model_copy(update={"robot": robot, "scene": scene, "settings": rooted(self.settings, folder)})
 
 
 def read_scenario(path: Path) -> Scenario:

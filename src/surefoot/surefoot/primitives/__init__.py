@@ -1,0 +1,1 @@
+"""Dynamic movement primitives: fitted to demonstrations, and rehearsed for a robot's arms."""
