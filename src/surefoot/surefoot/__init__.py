@@ -12,9 +12,19 @@ if TYPE_CHECKING:
     from surefoot.impedance.layer import Impedance
     from surefoot.impedance.spring import Spring
     from surefoot.model.robot import Robot
+    from surefoot.primitives.primitive import Primitive
     from surefoot.signals import JointCommand, Sensors
 
-__all__ = ["Controller", "Impedance", "InputError", "JointCommand", "Robot", "Sensors", "Spring"]
+__all__ = [
+    "Controller",
+    "Impedance",
+    "InputError",
+    "JointCommand",
+    "Primitive",
+    "Robot",
+    "Sensors",
+    "Spring",
+]
 
 # Imported on first use, so that `surefoot --help` does not wait for Pinocchio and SciPy.
 _HOMES = {
@@ -22,6 +32,7 @@ _HOMES = {
     "Impedance": "impedance.layer",
     "InputError": "errors",
     "JointCommand": "signals",
+    "Primitive": "primitives.primitive",
     "Robot": "model.robot",
     "Sensors": "signals",
     "Spring": "impedance.spring",

@@ -1,6 +1,7 @@
 """The whole stack in one process."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,24 @@ from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
+from surefoot.gestures.rehearsal import rehearse
+from surefoot.gestures.rendition import Rendition
 from surefoot.impedance.layer import Impedance
 from surefoot.model.robot import Robot
 from surefoot.patterns.generator import PatternGenerator
+from surefoot.primitives.primitive import Primitive
 from surefoot.safety.supervisor import Supervisor
-from surefoot.signals import Cloud, Fault, GaitStatus, JointCommand, Sensors, Signal
+from surefoot.schema import validate
+from surefoot.signals import (
+    UNBALANCED,
+    Cloud,
+    Fault,
+    GaitStatus,
+    Gesture,
+    JointCommand,
+    Sensors,
+    Signal,
+)
 from surefoot.stabilizer import Stabilizer
 from surefoot.terrain.mapper import TerrainMapper
 from surefoot.whole_body.controller import WholeBodyController
@@ -36,7 +50,7 @@ class Controller:
         self._impedance = Impedance(robot, config=config)
         self._supervisor = Supervisor(robot, self._config, standing=True)
         self._mapper = TerrainMapper(robot, self._config) if self._config.terrain.use_map else None
-        self._root_link = robot.urdf.root_link
+        self._robot = robot
         self._command: JointCommand | None = None
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
@@ -70,6 +84,11 @@ class Controller:
         """The virtual springs. They take over the joints that they act on."""
         return self._impedance
 
+    @property
+    def gesturing(self) -> bool:
+        """Whether a gesture is under way, up to the return of the arms."""
+        return self._whole_body.gestures.busy
+
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
         self._supervisor.trip(Fault.EMERGENCY_STOP, "emergency stop")
@@ -93,6 +112,25 @@ class Controller:
         """Come to a stand within a few steps."""
         self._planner.stop()
 
+    def rehearse(self, primitive: Primitive | str | Path, **how: Any) -> Gesture:
+        """Return a primitive as a gesture for `play`. This takes many ticks' time: do it ahead.
+
+        `how` may give hand, start, goal, size, duration and cycles. If reach, a joint's limit or
+        a collision forbids the motion, an `InputError` gives the time and the cause.
+        """
+        loaded = primitive if isinstance(primitive, Primitive) else Primitive.load(primitive)
+        return rehearse(self._robot, loaded, validate(Rendition, how, ""))
+
+    def play(self, gesture: Gesture) -> None:
+        """Raise the arms, make the gesture and lower them, whatever the legs do meanwhile."""
+        if not isinstance(gesture, Gesture):
+            raise InputError("play: takes what `rehearse` returns")
+        self._whole_body.gestures.play(gesture)
+
+    def stop_gesture(self) -> None:
+        """Lower the arms from where they are."""
+        self.play(Gesture())
+
     def see(self, time: float, points: ArrayLike, link: str | None = None) -> None:
         """Add a depth cloud to the map, after the tick of its `time` and at most 1 s later.
 
@@ -109,7 +147,7 @@ class Controller:
             raise InputError("points: should be an array of numbers") from None
         if points.shape[-1:] == (3,) or not points.size:
             points = points.reshape(-1, 3)
-        terrain = self._mapper.update(Cloud(time, link or self._root_link, points))
+        terrain = self._mapper.update(Cloud(time, link or self._robot.urdf.root_link, points))
         self._planner.lookout.see(terrain)
         self._trace.append(terrain)
 
@@ -138,12 +176,15 @@ class Controller:
         effort = self._impedance.effort(target)
         if self._impedance.used:
             self._trace.append(self._impedance.energy)
-        return self._whole_body.solve(target, effort)
+        command = self._whole_body.solve(target, effort)
+        self._trace += self._whole_body.gestures.reports()
+        return command
 
     def _heed_supervisor(self) -> None:
         self._stabilizer.obey(safety := self._supervisor.status)
         if not safety.mode.balancing:
             self._planner.reset()
+            self._whole_body.gestures.drop(UNBALANCED)
             if self._mapper:
                 self._mapper.forget()
 

@@ -97,6 +97,7 @@ _LEAVES: dict[Any, cdr.Codec] = {
     int: cdr.COUNT,
     float: cdr.scalar("d", float),
     str: cdr.TEXT,
+    tuple[str, ...]: cdr.sequence(cdr.TEXT),
     complex: cdr.numbers("2d", lambda xy: (xy.real, xy.imag), complex),
     signals.Contact: cdr.numbers("2?", tuple, lambda *pair: pair),
     tuple[float, float]: cdr.numbers("2d", tuple, lambda *pair: pair),

@@ -18,6 +18,8 @@ TOPICS: dict[type, str] = {
     signals.RobotEnergy: "energy",
     signals.ImpedanceEnergy: "impedance_energy",
     signals.TerrainMap: "terrain_map",
+    signals.Gesture: "gesture",
+    signals.GestureStatus: "gesture_status",
 }
 TRACE_PERIOD = 0.01  # [s]
 # These are frequent or large, so they are logged and offered to onlookers once in so long [s].

@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
@@ -14,12 +15,14 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
-from surefoot_msgs.action import FollowFootsteps, WalkTo
+from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
 from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
 from surefoot_msgs.srv import Push
 
-from surefoot.errors import unknown
+from surefoot.errors import InputError, unknown
+from surefoot.gestures.rendition import Rendition
 from surefoot.poses import midpoint, pose, wrap
+from surefoot.schema import validate
 from surefoot.signals import Mode, Side
 from surefoot_ros.conversions import ODOMETRY_FRAME, from_stamp, to_pose, to_stamped, to_twist
 from surefoot_ros.qos import LATCHED, RELIABLE
@@ -67,6 +70,7 @@ class Commander:
         }
         self._walk_to = ActionClient(node, WalkTo, "walk_to")
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
+        self._gestures = ActionClient(node, PlayGesture, "play_gesture")
 
     def __enter__(self) -> "Commander":
         return self
@@ -77,8 +81,8 @@ class Commander:
         if error and self._clients["stop"].service_is_ready():
             answer = self._clients["stop"].call_async(Trigger.Request())
             self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
-        self._walk_to.destroy()
-        self._follow.destroy()
+        for client in (self._walk_to, self._follow, self._gestures):
+            client.destroy()
         self._executor.shutdown()
         self._node.destroy_node()
         self._context.shutdown()
@@ -145,6 +149,19 @@ class Commander:
             placement = to_pose(pose(x, y, 0.0, yaw))
             goal.footsteps.append(FootPlacement(side=int(_SIDES[side.casefold()]), pose=placement))
         return self._send(self._follow, "follow_footsteps", goal, wait)
+
+    def play(self, primitive: str | Path, *, wait: bool = True, **how: Any) -> "Goal":
+        """Make a gesture. `how` may give hand, start, goal, size, duration and cycles.
+
+        Without `wait`, return at once, so that the robot can be told to walk meanwhile.
+        """
+        source = str(Path(primitive).absolute() if Path(primitive).suffix else primitive)
+        try:
+            given = validate(Rendition, how, "").model_dump(mode="json", exclude_none=True)
+        except InputError as error:
+            raise CommandError(str(error), "INVALID") from None
+        goal = PlayGesture.Goal(primitive=source, **given)
+        return self._send(self._gestures, "play_gesture", goal, wait)
 
     def stop(self) -> None:
         """Come to a stand, and wait for that."""
@@ -243,7 +260,7 @@ class Commander:
 
 
 class Goal:
-    """A walk under way."""
+    """A walk or a gesture under way."""
 
     def __init__(self, commander: Commander, client: ActionClient, request: Any) -> None:
         self._commander = commander
@@ -265,12 +282,12 @@ class Goal:
             raise CommandError(result.error_msg, _CODES[code])
 
     def wait(self) -> None:
-        """Wait until the robot stands at its goal."""
+        """Wait until the robot stands at its goal, or its arms are back."""
         for _ in self.updates():
             pass
 
     def cancel(self) -> None:
-        """Give up the goal, and wait until the robot stands."""
+        """Give up the goal, and wait until the robot stands, or its arms are back."""
         self._handle.cancel_goal_async()
         try:
             self.wait()

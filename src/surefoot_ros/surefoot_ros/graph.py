@@ -16,6 +16,7 @@ NODES = {
     "balance_controller": "nodes.balance_controller",
     "whole_body_controller": "nodes.whole_body_controller",
     "terrain_mapper": "nodes.terrain_mapper",
+    "gesture_planner": "nodes.gesture_planner",
     "telemetry": "telemetry.node",
     "recorder": "nodes.recorder",
     "sim_bridge": "sim.bridge",
@@ -27,7 +28,8 @@ NODES = {
 HARDWARE_BRIDGES = ("ros2_control", "unitree")
 BRIDGES = ("sim", *HARDWARE_BRIDGES)
 _FAST = ("state_estimator", "balance_controller", "whole_body_controller")
-_SLOW = ("footstep_planner", "pattern_generator", "telemetry")
+_SLOW = ("footstep_planner", "pattern_generator")
+_IDLE = ("telemetry", "gesture_planner")  # which nothing waits for, and so share a process
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,7 @@ class Graph:
         apart = {self.plant, f"{self.bridge}_bridge", *_SLOW}
         apart |= {*["recorder"] * bool(self.record), *["terrain_mapper"] * self.use_map}
         together: list[tuple[str, ...]] = [fast] if self.composed else [(name,) for name in fast]
-        return together + [(name,) for name in sorted(apart - set(fast))]
+        return together + [(name,) for name in sorted(apart - set(fast))] + [_IDLE]
 
     @property
     def parameters(self) -> dict[str, Any]:

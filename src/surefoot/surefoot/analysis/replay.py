@@ -14,7 +14,15 @@ from surefoot.log.writer import LogWriter
 from surefoot.messages import decode
 from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
-from surefoot.signals import Array, GaitStatus, JointCommand, Pattern, SafetyStatus, Sensors
+from surefoot.signals import (
+    Array,
+    GaitStatus,
+    Gesture,
+    JointCommand,
+    Pattern,
+    SafetyStatus,
+    Sensors,
+)
 from surefoot.topics import TOPICS, Tracer
 
 _SAME = 1e-9  # [torque limits]
@@ -63,7 +71,8 @@ def replay(
     )
     ours: dict[float, JointCommand] = {}
     kinds = {
-        TOPICS[k]: k for k in (Sensors, JointCommand, *(() if ordered else (Pattern, SafetyStatus)))
+        TOPICS[k]: k
+        for k in (Sensors, JointCommand, Gesture, *(() if ordered else (Pattern, SafetyStatus)))
     }
     tracer, squares = Tracer(), 0.0
     for topic, _, data in stream.messages(kinds):
@@ -77,6 +86,8 @@ def replay(
                 del ours[next(iter(ours))]
             for each in (signal, command, *filter(tracer.due, controller._trace)) if log else ():
                 log.write(each, signal.time)  # type: ignore[union-attr]
+        elif isinstance(signal, Gesture):
+            controller.play(signal)
         elif not isinstance(signal, JointCommand):
             controller.take(signal)  # type: ignore[attr-defined]
         elif (twin := ours.pop(signal.time, None)) and not (signal.fault or twin.fault):

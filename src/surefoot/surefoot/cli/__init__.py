@@ -15,7 +15,17 @@ from typing import Any, NoReturn
 
 from surefoot.cli.analysis_flags import add_analyses
 from surefoot.cli.bench_flags import add_benchmarks
-from surefoot.cli.flags import ROBOT, add_command, add_jobs, add_json, add_seed, add_set, count
+from surefoot.cli.flags import (
+    ROBOT,
+    add_command,
+    add_jobs,
+    add_json,
+    add_seed,
+    add_set,
+    add_watching,
+    add_ways_to_run,
+    count,
+)
 from surefoot.cli.motion_flags import add_motions
 from surefoot.errors import InputError, RunError, unknown
 
@@ -141,12 +151,11 @@ def _add_shared_flags(command: argparse.ArgumentParser) -> None:
     )
     add_set(command)
     add("--gait", metavar="FILE", help="a library of gaits from `surefoot optimize`")
-    add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")
-    add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
 
 
 def _add_sim_flags(sim: argparse.ArgumentParser) -> None:
     _add_shared_flags(sim)
+    add_watching(sim)
     add = sim.add_argument
     add("--bridge", default="sim", metavar="B", help="pose as a robot: ros2_control or unitree")
     add("--namespace", default="", metavar="NS", help="of every node, topic and service")
@@ -170,7 +179,5 @@ def _add_walk_flags(walk: argparse.ArgumentParser) -> None:
     )
     add("--scenario", type=Path, metavar="FILE", help="all this as YAML; flags override it")
     add("--seed", type=int, metavar="N", help="of the sensor noise and the scene (default 0)")
-    add("--ros", action="store_true", help="run each stage as a ROS 2 node in its own process")
-    add("--video", type=Path, metavar="FILE", help="render an .mp4 or .gif; needs no screen")
-    add("--out", type=Path, metavar="DIR", help="for log and report (default: a new one in runs/)")
+    add_ways_to_run(walk)
     add("--json", action="store_true", help="print the summary as one JSON object")

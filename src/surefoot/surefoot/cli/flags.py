@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 ROBOT = "a URDF, a xacro file, a robot YAML, or reference, talos or g1"
@@ -35,6 +36,20 @@ def add_set(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable"
     )
+
+
+def add_watching(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")
+    add("--view", action="store_true", help="watch in MuJoCo's viewer, in real time")
+
+
+def add_ways_to_run(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--ros", action="store_true", help="run each stage as a ROS 2 node in its own process")
+    add_watching(command)
+    add("--video", type=Path, metavar="FILE", help="render an .mp4 or .gif; needs no screen")
+    add("--out", type=Path, metavar="DIR", help="for log and report (default: a new one in runs/)")
 
 
 def within(least: float, most: float) -> Callable[[str], float]:

@@ -50,9 +50,9 @@ def logged_robot(arguments: Namespace, header: Header) -> Robot:
     return robot
 
 
-def output_file(path: Path, suffix: str) -> Path:
+def output_file(path: Path, suffix: str | None) -> Path:
     """Return a path that can be written. Its suffix keeps a slip from overwriting a log."""
-    if path.suffix.casefold() != suffix:
+    if suffix and path.suffix.casefold() != suffix:
         raise InputError(f"{path}: should end in {suffix}; name another with -o")
     try:
         tempfile.TemporaryFile(dir=path.parent).close()

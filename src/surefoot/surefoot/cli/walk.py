@@ -22,7 +22,7 @@ from surefoot.runs.loop import run_in_process
 from surefoot.runs.metrics import failed, summarize
 from surefoot.runs.report import write_report
 from surefoot.runs.scenario import Order, Push, Scenario, read_scenario
-from surefoot.runs.setup import Run, run_config, scene_of
+from surefoot.runs.setup import Run, gestures_of, run_config, scene_of
 from surefoot.runs.video import Video
 from surefoot.schema import validate
 from surefoot.sim.courses import OWNERS
@@ -30,10 +30,21 @@ from surefoot.sim.viewer import require_screen
 
 
 def main(arguments: Namespace) -> int:
+    return perform(arguments, lambda: _prepare(arguments))
+
+
+def perform(
+    arguments: Namespace,
+    prepare: Callable[[], Run],
+    measure: Callable[[Run], dict[str, Any]] = lambda _: {},
+) -> int:
+    """Play a run and tell of it, along with what `measure` finds in its log."""
+    if arguments.view:
+        require_screen()
     play: Callable[[Run, Event], None] = run_in_process
     if over_ros := arguments.ros or arguments.composed:
         play = partial(ros_runner().play, composed=arguments.composed)
-    run = _prepare(arguments)
+    run = prepare()
     if not (over_ros or run.config.pace.lockstep):
         raise InputError("pace.lockstep: only the ROS 2 graph can run freely; add --ros")
     video = Video(arguments.video, run) if arguments.video else None
@@ -53,7 +64,7 @@ def main(arguments: Namespace) -> int:
             if interrupted.is_set():
                 return EXIT_INTERRUPTED
             raise failure or RunError(f"{run.log_path}: the run ended before its first tick")
-        summary = summarize(recording)
+        summary = summarize(recording) | measure(run)
         files = {"log": run.log_path, "report": run.log_path.with_name("report.html")}
         write_report(files["report"], recording, summary)
 
@@ -71,8 +82,6 @@ def main(arguments: Namespace) -> int:
 
 def _prepare(arguments: Namespace) -> Run:
     """Check all input, naming the file or the flag that each fault came from."""
-    if arguments.view:
-        require_screen()
     from_file = read_scenario(arguments.scenario) if arguments.scenario else Scenario()
     changes = _flag_changes(arguments)
     changes["settings"] = from_file.settings | settings(arguments)
@@ -88,12 +97,15 @@ def _prepare(arguments: Namespace) -> Run:
         scenario = scenario.model_copy(update={"orders": (Order(velocity=stroll),)})
     _warn_of_slips(scenario)
     folder = arguments.out or new_folder()
-    return Run(scenario, robot, config, scene, folder / "log.mcap", arguments.view)
+    gestures = gestures_of(robot, scenario)
+    return Run(scenario, robot, config, scene, folder / "log.mcap", arguments.view, gestures)
 
 
 def _warn_of_slips(scenario: Scenario) -> None:
     if scenario.duration is not None and scenario.last_event >= scenario.duration:
-        logging.warning("the run ends before its order or push at %g s", scenario.last_event)
+        logging.warning(
+            "the run ends before its order, push or gesture at %g s", scenario.last_event
+        )
     if not scenario.orders and not isinstance(scenario.scene, str):
         logging.warning("the scenario has no orders, so the robot only stands; give it a --goal")
     for name in scenario.settings:

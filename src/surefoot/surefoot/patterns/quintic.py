@@ -22,5 +22,3 @@ def quintic(now: Motion[T], end: Motion[T], duration: float, dt: float) -> Motio
         v + a * dt + (3 * c3 + 4 * c4 + 5 * c5) / dt,
         a + (6 * c3 + 12 * c4 + 20 * c5) / dt**2,
     )
-
-

@@ -10,11 +10,11 @@ from surefoot.config import GaitConfig
 from surefoot.description.gait_file import SWING_SAMPLES
 from surefoot.model.style import Style
 from surefoot.patterns.quintic import Motion, quintic
+from surefoot.primitives.spring import least_jerk
 from surefoot.signals import Array, Footstep
 
 LEAST_JERK = 1.875  # the top speed on that path, over the mean
 _PHASES = np.linspace(0, 1, SWING_SAMPLES)
-_PLAIN = _PHASES**3 * (10 - 15 * _PHASES + 6 * _PHASES**2)
 _PIECES = 4  # of the spline, which rounds off all that is finer
 _FORESIGHT = 0.1  # share of a swing, at the least, to the waypoint that is steered for
 
@@ -36,7 +36,9 @@ class SwingShape:
         elif gait.gaits:
             self.share, samples = style.optimum.share, gait.gaits.swing(step.velocity.item(0))
         if self.share:
-            self._along = (self.share * _smoothing() @ (samples[:, 0] - _PLAIN)).tolist()
+            self._along = (
+                self.share * _smoothing() @ (samples[:, 0] - least_jerk(_PHASES))
+            ).tolist()
             self._up = (self.share * _smoothing() @ samples[:, 1]).tolist()
 
     def advance(

@@ -1,1 +1,1 @@
-"""Dynamic movement primitives: fitted to demonstrations, and rehearsed for a robot's arms."""
+"""Dynamic movement primitives, and the demonstrations that they are fitted to."""

@@ -17,13 +17,14 @@ from surefoot.log.writer import LogWriter
 from surefoot.messages import encode
 from surefoot.runs.scenario import Ordered
 from surefoot.runs.setup import Run, simulator
-from surefoot.signals import GRAVITY, Cloud, JointCommand, SafetyStatus, Sensors
+from surefoot.signals import GRAVITY, Cloud, Gesture, JointCommand, SafetyStatus, Sensors
 from surefoot.sim.simulator import Simulator
 from surefoot.sim.viewer import open_viewer
 from surefoot.topics import TRACE_PERIOD, Throttle, Tracer
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
 _AFTERMATH = 0.5  # [s] a run does not end at its goal sooner after the last order or push
+_SLOWED = 0.7  # share of their time, by which a gait may draw out cycles
 _STANDING = 2.0  # [s] for which a robot that has refused its goal is seen to stand
 
 
@@ -42,6 +43,7 @@ class Link(Ordered, Protocol):
     def show(self, cloud: Cloud) -> None:
         """Hand over a cloud, after the sample of its time."""
 
+    def play(self, gesture: Gesture) -> None: ...
     def latencies(self) -> list[float]:
         """Return how long each sample that was answered since the last call had waited [s]."""
 
@@ -91,6 +93,10 @@ class Playback:
         self._run, self._sim, self._link = run, sim, link
         self._orders, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
+        self._gestures = deque(run.gestures)
+        self._busy_until = max([run.scenario.last_event, *map(latest_end, run.gestures)])
+        if run.scenario.duration is None:
+            self._duration = max(self._duration, self._busy_until + _AFTERMATH)
         self._trace_ticks = round(TRACE_PERIOD / run.config.control.period)
         self._joint_states = Throttle(_JOINT_STATE_PERIOD)
         self._fallbacks, self._refused_at = 0, math.inf
@@ -135,7 +141,7 @@ class Playback:
 
     def _is_over(self) -> bool:
         scenario, now = self._run.scenario, self._sim.time
-        quiet = now > scenario.last_event + _AFTERMATH
+        quiet = now > self._busy_until + _AFTERMATH
         self._refused_at = min(self._refused_at, now) if self._link.refusal else math.inf
         ended = self._arrived or now > self._refused_at + _STANDING
         return now >= self._duration or (scenario.goal is not None and ended and quiet)
@@ -146,6 +152,9 @@ class Playback:
             self._orders.popleft().give(link)
         while self._pushes and self._pushes[0].time <= now:
             sim.push(*self._pushes.popleft().velocity)
+        while self._gestures and self._gestures[0].time <= now:
+            log.write(gesture := self._gestures.popleft(), now)
+            link.play(gesture)
 
         sensors = sim.sense()
         lost = sim.loses_sample()
@@ -175,6 +184,11 @@ class Playback:
             ros=not isinstance(self._link, LocalLink),
             scenario=self._run.scenario.model_dump(mode="json"),
         )
+
+
+def latest_end(gesture: Gesture) -> float:
+    """Return the time by which it is over, even if a gait slows its cycles."""
+    return gesture.time + gesture.duration + _SLOWED * gesture.cycles * gesture.span
 
 
 def _progress_bar(duration: float) -> tqdm:

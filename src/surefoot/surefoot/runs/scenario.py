@@ -1,4 +1,4 @@
-"""What happens in a run: the robot, its orders, and the pushes that it gets."""
+"""What happens in a run: the robot, its orders and gestures, and the pushes that it gets."""
 
 import math
 from pathlib import Path
@@ -8,11 +8,13 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from surefoot.errors import InputError, unknown
 from surefoot.files import read_yaml
+from surefoot.gestures.rendition import Rendition
 from surefoot.schema import Schema, flatten, rooted, validate
 from surefoot.sim.courses import SCENES
 from surefoot.sim.scene import SceneFile
 
 MAX_DURATION = 86_400  # [s]
+MAX_GESTURES = 200
 _DETOURS = 3, 15  # how much longer than at top speed a way may take: on flat ground, and in a scene
 
 
@@ -59,6 +61,11 @@ class Push(Schema):
     velocity: tuple[Jolt, Jolt]
 
 
+class Cue(Rendition):
+    time: Time = 0
+    primitive: str
+
+
 class Scenario(Schema):
     version: Literal[1] = 1
     robot: str = "reference"
@@ -67,6 +74,7 @@ class Scenario(Schema):
     seed: Annotated[int, Field(ge=0)] = 0
     orders: tuple[Order, ...] = ()
     pushes: tuple[Push, ...] = ()
+    gestures: Annotated[tuple[Cue, ...], Field(max_length=MAX_GESTURES)] = ()
     settings: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("scene", mode="before")
@@ -80,7 +88,7 @@ class Scenario(Schema):
             raise InputError(unknown("scene", scene, SCENES))
         return scene.casefold()
 
-    @field_validator("orders", "pushes")
+    @field_validator("orders", "pushes", "gestures")
     @classmethod
     def _by_time(cls, events: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(sorted(events, key=lambda event: event.time))
@@ -102,7 +110,8 @@ class Scenario(Schema):
 
     @property
     def last_event(self) -> float:
-        return max((event.time for event in self.orders[-1:] + self.pushes[-1:]), default=0.0)
+        last = self.orders[-1:] + self.pushes[-1:] + self.gestures[-1:]
+        return max((event.time for event in last), default=0.0)
 
     def time_limit(self, top_speed: float) -> float:
         """Return the duration, or else a generous one."""
@@ -115,15 +124,21 @@ class Scenario(Schema):
 
     def rooted(self, folder: Path) -> "Scenario":
         """Return it with its relative paths starting at a folder."""
-        robot, scene = self.robot, self.scene
-        if Path(robot).suffix:
-            robot = str(folder / robot)
+
+        def located(name: str) -> str:
+            return str(folder / name) if Path(name).suffix else name
+
+        scene = self.scene
+        cues = [
+            cue.model_copy(update={"primitive": located(cue.primitive)}) for cue in self.gestures
+        ]
         if isinstance(scene, SceneFile):
             images = (
                 each.model_copy(update={"file": str(folder / each.file)}) for each in scene.images
             )
             scene = scene.model_copy(update={"images": tuple(images)})
-        return self.model_copy(update={"robot": robot, "scene": scene, "settings": rooted(self.settings, folder)})
+        changes = {"robot": located(self.robot), "scene": scene, "gestures": tuple(cues)}
+        return self.model_copy(update=changes | {"settings": rooted(self.settings, folder)})
 
 
 def read_scenario(path: Path) -> Scenario:

@@ -1,14 +1,17 @@
 """A scenario, checked and ready to run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from surefoot.config import Config
 from surefoot.errors import InputError, import_extra
+from surefoot.gestures.rehearsal import rehearse
 from surefoot.model.robot import Robot
+from surefoot.primitives.primitive import Primitive
 from surefoot.runs.scenario import Scenario
+from surefoot.signals import Gesture
 from surefoot.sim.camera import DepthCamera
 from surefoot.sim.config import PHYSICS_STEP, CameraConfig, PaceConfig, SceneConfig, SimConfig
 from surefoot.sim.courses import built_in_scene
@@ -47,6 +50,18 @@ def scene_of(
     return own_scene(scenario.scene, robot.stance_width, source)
 
 
+def gestures_of(robot: Robot, scenario: Scenario) -> tuple[Gesture, ...]:
+    """Return them rehearsed, each with the time of its cue."""
+    gestures = []
+    for number, cue in enumerate(scenario.gestures):
+        primitive = Primitive.load(cue.primitive)
+        try:
+            gestures.append(replace(rehearse(robot, primitive, cue), time=cue.time, number=number))
+        except InputError as error:
+            raise InputError(f"{cue.primitive}: {error}") from None
+    return tuple(gestures)
+
+
 def simulator(
     robot: Robot, config: RunConfig, scene: Scene, seed: int, visuals: bool = False
 ) -> Simulator:
@@ -63,3 +78,4 @@ class Run:
     scene: Scene
     log_path: Path
     view: bool = False
+    gestures: tuple[Gesture, ...] = ()

@@ -17,6 +17,7 @@ from surefoot.signals.control import (
     Sensors,
     State,
 )
+from surefoot.signals.gestures import MOST_HASTE, UNBALANCED, Gesture, GestureStatus
 from surefoot.signals.ground import Cloud, Heights, Mark, Marks, TerrainMap, Walls
 from surefoot.signals.records import GroundTruth, ImpedanceEnergy, RobotEnergy
 from surefoot.signals.walking import (
@@ -35,6 +36,8 @@ from surefoot.signals.walking import (
 __all__ = [
     "GRAVITY",
     "HASTE",
+    "MOST_HASTE",
+    "UNBALANCED",
     "Array",
     "Cloud",
     "Contact",
@@ -43,6 +46,8 @@ __all__ = [
     "Footstep",
     "FootstepPlan",
     "GaitStatus",
+    "Gesture",
+    "GestureStatus",
     "GroundTruth",
     "Heights",
     "ImpedanceEnergy",
@@ -82,4 +87,6 @@ Signal: TypeAlias = (
     | RobotEnergy
     | ImpedanceEnergy
     | TerrainMap
+    | Gesture
+    | GestureStatus
 )

@@ -14,13 +14,13 @@ from surefoot.sim.simulator import Simulator
 _FRAME_TIME = 1 / 50  # [s]
 
 
-def require_screen() -> None:
+def require_screen(flag: str = "--view", remedy: str = "use --video FILE") -> None:
     import glfw
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         if not glfw.init():
-            raise InputError("--view: there is no screen to open (check DISPLAY); use --video FILE")
+            raise InputError(f"{flag}: there is no screen to open (check DISPLAY); {remedy}")
 
 
 def follow_robot(camera: mujoco.MjvCamera, height: float) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 from surefoot.config import Config
 from surefoot.model.drives import Friction
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, Contact, Effort, JointCommand, MotionTarget
+from surefoot.signals import UNBALANCED, Array, Contact, Effort, JointCommand, MotionTarget
 from surefoot.whole_body.dampers import Dampers
 from surefoot.whole_body.foresight import Foresight
+from surefoot.whole_body.gestures import GesturePlayer
 from surefoot.whole_body.problem import WholeBodyProblem
 from surefoot.whole_body.qp import Qp, SolveError, WarmSolver
 
@@ -38,6 +39,7 @@ class WholeBodyController:
         self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._inertias)), 0.0
         self._above_legs = ~np.isin(range(len(self._inertias)), robot.leg_joints)
         self._warned_at = self._time = -math.inf
+        self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
         self.retune(config)
 
     def retune(self, config: Config) -> None:
@@ -59,15 +61,18 @@ class WholeBodyController:
             self._last, self._x = None, np.zeros(len(self._x))
             self._dampers.reset()
             self._foresight.under_way.clear()
+            self.gestures.drop(UNBALANCED if target.fault else "time went back")
         self._time = target.time
         if target.fault:
             return replace(self._hold(target), fault=target.fault)
         if effort and effort.driven.all():
+            self.gestures.drop("a spring holds its joints")
             self._x.fill(0.0)
             self._foresight.under_way.clear()
             return self._yielding(self._with_dampers(target, effort.torque), target, effort)
         foreseen = self._foresight.ahead(target)
-        command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort))
+        gesture = self.gestures.task(foreseen, effort)
+        command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort, gesture))
         return self._yielding(command, target, effort) if effort else command
 
     def _solve(self, target: MotionTarget, qp: Qp) -> JointCommand:

@@ -3,7 +3,7 @@
 Variables    x = (a, f): the joints' accelerations, and each foot's wrench on its contact patch.
 Cost         Weighted squares of the errors in: each foot's acceleration, the CoM's vertical
              acceleration, the ZMP (which sets the CoM's horizontal motion), the base's angular
-             acceleration, the posture's acceleration; and of x and its change since the last tick.
+             acceleration, the posture's and a gesture's; and of x and its change since the last tick.
 Constraints  τ within the torque limits;
              f within each patch's wrench cone, and within the load that its foot may bear;
              a within the bounds that keep the position and speed limits.
@@ -26,6 +26,7 @@ from surefoot.model.robot import Robot
 from surefoot.poses import mean_yaw
 from surefoot.signals import GRAVITY, Array, Effort, MotionTarget, Side
 from surefoot.whole_body.feet import FootTask
+from surefoot.whole_body.gestures import JointTask
 from surefoot.whole_body.limits import JointLimits
 from surefoot.whole_body.posture import PostureCost
 from surefoot.whole_body.qp import INFINITY, Qp
@@ -65,7 +66,13 @@ class WholeBodyProblem:
         self._costs = np.zeros((2, 12))  # the weights of f, and of its change
         self._feet = [self._foot(robot, config, side) for side in Side]
 
-    def build(self, target: MotionTarget, last: Array, effort: Effort | None = None) -> Qp:
+    def build(
+        self,
+        target: MotionTarget,
+        last: Array,
+        effort: Effort | None = None,
+        gesture: JointTask | None = None,
+    ) -> Qp:
         """Return the QP for this tick, given the last x. Its arrays are reused by the next call."""
         data, rows, qp = self._data, self._rows, self._qp
         self._q[:], self._v[:], rows[:] = target.configuration, target.velocity, self._blank
@@ -86,6 +93,9 @@ class WholeBodyProblem:
         _eliminate_base(rows, data.M, data.nle, self._base_rows)
 
         self._posture.begin(qp, *self._joint_state, last, target.lean)
+        if gesture:
+            qp.H[gesture.joints, gesture.joints] += gesture.weight
+            qp.g[gesture.joints] -= gesture.weight * gesture.accelerations
         if effort:  # or else the whole body would move to bring those joints to their posture
             joints = np.flatnonzero(effort.driven)
             qp.H[joints, joints] = qp.g[joints] = 0.0

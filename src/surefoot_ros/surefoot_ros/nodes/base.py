@@ -10,6 +10,8 @@ from surefoot.messages import codec, decode, encode
 from surefoot.signals import (
     FootstepPlan,
     GaitStatus,
+    Gesture,
+    GestureStatus,
     JointCommand,
     MotionTarget,
     Pattern,
@@ -21,6 +23,7 @@ from surefoot_ros.nodes.managed import ManagedNode
 from surefoot_ros.qos import DEEP, LATCHED, NEWEST, RELIABLE
 
 _EVENTS = (GaitStatus, FootstepPlan, Pattern, SafetyStatus)
+_ONCE = (Gesture, GestureStatus)  # none may be lost, and none be told again to a node that restarts
 
 T = TypeVar("T")
 Answer = TypeVar("Answer", State, MotionTarget, JointCommand)
@@ -67,7 +70,7 @@ class SignalNode(ManagedNode):
     def _subscribe(
         self, kind: type, callback: Callable[[bytes], None], topic: str, stream_qos: QoSProfile
     ) -> None:
-        qos = LATCHED if kind in _EVENTS else stream_qos
+        qos = LATCHED if kind in _EVENTS else RELIABLE if kind in _ONCE else stream_qos
         guarded = self.guarded(topic, callback)
         self.create_subscription(_message_type(kind), topic, guarded, qos, raw=True)
 

@@ -13,12 +13,13 @@ from surefoot_msgs.action import FollowFootsteps
 from surefoot.errors import InputError
 from surefoot.footsteps.lookout import BlindError
 from surefoot.footsteps.route import OffCourseError, UnreachableError
-from surefoot.signals import GaitStatus
+from surefoot.gestures.rehearsal import UnplayableError
+from surefoot.signals import GaitStatus, GestureStatus
 from surefoot_ros.conversions import UnknownFrameError
 from surefoot_ros.nodes.managed import ManagedNode
 
-Code = FollowFootsteps.Result  # WalkTo has the same constants, less OFF_COURSE
-Feedback = Callable[[GaitStatus], Any]
+Code = FollowFootsteps.Result  # the other actions have some of its constants
+Feedback = Callable[[Any], Any]  # from a status to the action's message
 _FEEDBACK_PERIOD = 0.1  # [s]
 
 
@@ -30,6 +31,7 @@ _CODES: dict[type, int] = {
     UnknownFrameError: Code.UNKNOWN_FRAME,
     NotReadyError: Code.NOT_READY,
     UnreachableError: Code.UNREACHABLE,
+    UnplayableError: Code.UNREACHABLE,
     OffCourseError: Code.OFF_COURSE,
     BlindError: Code.BLIND,
 }
@@ -69,7 +71,7 @@ class Missions:
     def canceling(self) -> bool:
         return self._current is not None and self._current.handle.is_cancel_requested
 
-    def report(self, status: GaitStatus) -> None:
+    def report(self, status: GaitStatus | GestureStatus) -> None:
         mission = self._current
         if mission and abs(status.time - mission.reported_at) >= _FEEDBACK_PERIOD:
             mission.reported_at = status.time

@@ -1,4 +1,4 @@
-"""motion_target, set_spring → joint_command, impedance_energy"""
+"""motion_target, set_spring, gesture, safety → joint_command, impedance_energy, gesture_status"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,15 @@ from surefoot.errors import InputError
 from surefoot.impedance.layer import Impedance
 from surefoot.impedance.spring import Spring
 from surefoot.safety.check import SignalCheck
-from surefoot.signals import ImpedanceEnergy, JointCommand, MotionTarget
+from surefoot.signals import (
+    UNBALANCED,
+    Gesture,
+    GestureStatus,
+    ImpedanceEnergy,
+    JointCommand,
+    MotionTarget,
+    SafetyStatus,
+)
 from surefoot.whole_body.controller import WholeBodyController
 from surefoot_ros.nodes.base import Once, SignalNode
 
@@ -28,9 +36,15 @@ class WholeBodyControllerNode(SignalNode):
     def connect(self) -> None:
         self._commands = Once(self.sender(JointCommand))
         self._send_energy = self.sender(ImpedanceEnergy)
+        self._send_status, self._balancing = self.sender(GestureStatus), True
+        self.listen(Gesture, self._controller.gestures.play)
+        self.listen(SafetyStatus, self._on_safety)
         self.listen(MotionTarget, self._on_target)
         self.serve("set_spring", self._set_spring, SetSpring)
         self.serve("preview_impedance", self._preview, PreviewImpedance)
+
+    def disconnect(self) -> None:
+        self._controller.gestures.drop("the whole-body controller was deactivated")
 
     def retune(self) -> None:
         if self._gains != self.config.whole_body:
@@ -40,11 +54,18 @@ class WholeBodyControllerNode(SignalNode):
 
     def _on_target(self, target: MotionTarget) -> None:
         self._check.state(target)
+        if not self._balancing:
+            self._controller.gestures.drop(UNBALANCED)
         self._commands.answer(
             target.time, lambda: self._controller.solve(target, self._impedance.effort(target))
         )
         if self._impedance.used:
             self._send_energy(self._impedance.energy)
+        for status in self._controller.gestures.reports():
+            self._send_status(status)
+
+    def _on_safety(self, safety: SafetyStatus) -> None:
+        self._balancing = safety.mode.balancing
 
     def _set_spring(
         self, name: str, joints: list[str], link: str, point: Any, anchor: str, *rest: Any

@@ -8,7 +8,7 @@ from threading import Event
 
 from surefoot.runs.loop import Playback
 from surefoot.runs.scenario import read_scenario
-from surefoot.runs.setup import Run
+from surefoot.runs.setup import Run, gestures_of
 from surefoot.safety.supervisor import Supervisor
 from surefoot.signals import JointCommand, Sensors
 from surefoot_ros.bridges.gate import Gate
@@ -68,11 +68,13 @@ class SimBridgeNode(SimNode):
         if not self.scripted:
             super().play(interrupted)
             return
-        link = ScriptLink(self)
+        link, gestures = ScriptLink(self), gestures_of(self.robot, self.scenario)
         self.gate.forward(self.sim.sense(), time.perf_counter())
         self.pace.hold(link.is_heard, self.gate.repeat)
         link.latencies()
-        run = Run(self.scenario, self.robot, self.config, self.scene, Path(self._log), self.view)
+        run = Run(
+            self.scenario, self.robot, self.config, self.scene, Path(self._log), self.view, gestures
+        )
         try:
             Playback(run, self.sim, link).play(interrupted)
         finally:

@@ -11,6 +11,8 @@ from surefoot.poses import pose
 from surefoot.signals import (
     FootstepPlan,
     GaitStatus,
+    Gesture,
+    GestureStatus,
     ImpedanceEnergy,
     MotionTarget,
     Pattern,
@@ -33,6 +35,7 @@ _TRACED = (
     SafetyStatus,
     TerrainMap,
     ImpedanceEnergy,
+    GestureStatus,
 )
 
 
@@ -41,7 +44,7 @@ class ScriptLink:
 
     def __init__(self, node: "SimBridgeNode") -> None:
         self._node, self.exchange, self.show = node, node.exchange, node.show
-        self.refusal = ""
+        self.play, self.refusal = node.sender(Gesture), ""
         self.arrived = self._planner_ready = False
         self._trace: list[tuple[type, bytes]] = []
         self._velocities = node.create_publisher(Twist, "held_velocity", RELIABLE)
@@ -59,6 +62,7 @@ class ScriptLink:
     def is_heard(self) -> bool:
         publishers = self._velocities, self._goals
         matched = all(publisher.get_subscription_count() for publisher in publishers)
+        matched &= bool(self._node.count_subscribers("gesture"))
         return self._planner_ready and matched and self._stop.service_is_ready()
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:

@@ -1,0 +1,45 @@
+"""`surefoot dmp record`."""
+
+import json
+import math
+from argparse import Namespace
+
+from surefoot.analysis.motions import arm_motion, logged_motion
+from surefoot.cli.drawing import draw
+from surefoot.cli.shared import logged_robot, output_file
+from surefoot.errors import InputError
+from surefoot.gestures.hands import Hand
+from surefoot.log.stream import LogStream
+from surefoot.model.robot import Robot
+from surefoot.primitives.demonstration import Demonstration
+from surefoot.signals import Side
+from surefoot.sim.puppet import pose_by_hand
+from surefoot.sim.viewer import require_screen
+
+
+def main(arguments: Namespace) -> int:
+    output = output_file(arguments.output, ".csv")
+    (shown := _record(arguments)).write(output)
+    rows, duration = len(shown.time), shown.time.item(-1)
+    result = {"rows": rows, "duration": duration, "names": shown.names, "file": str(output)}
+    print(
+        json.dumps(result) if arguments.json else f"wrote {output}: {rows} rows, {duration:.2f} s"
+    )
+    return 0
+
+
+def _record(arguments: Namespace) -> Demonstration:
+    name, _, part = arguments.part.partition("-")
+    side, way = Side[name.upper()], "--draw" if arguments.draw else "--pose"
+    if arguments.log:
+        robot = logged_robot(arguments, LogStream(arguments.log).header)
+        return logged_motion(arguments.log, robot, side, part, arguments.span or (0, math.inf))
+    if arguments.span:
+        raise InputError("--span: is only for --log")
+    if part == ("arm" if arguments.draw else "foot"):
+        raise InputError(f"--part: {way} cannot record {arguments.part}")
+    require_screen(way, "use --log FILE, or write the table yourself")
+    robot = Robot.load(arguments.robot or "reference")
+    if arguments.draw:
+        return draw(robot, side, part)
+    return arm_motion(robot, side, part, *pose_by_hand(robot, Hand(robot, side).joints))

@@ -1,0 +1,129 @@
+"""Finding the header and the numbers among rows of cells."""
+
+import itertools
+import math
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from surefoot.errors import InputError
+from surefoot.signals import Array
+from surefoot.tables.cells import BLANKS, decimal_mark, numeric, read_number
+
+MAX_COLUMNS = 1000
+SAMPLE = 2000  # rows, from which the layout is told
+_UNIT = re.compile(r"[(\[].*[)\]]|[mµμn]?s|sec|k?N|[cm]?m|deg|rad|°|%|-|")
+
+Rows = Iterator[tuple[int, list[str]]]  # those that are not empty, each with its number
+
+
+@dataclass(frozen=True)
+class Table:
+    """`names` are empty without a header, and take in a row of units. Gaps are NaN."""
+
+    path: Path
+    names: list[str]
+    values: Array
+    lines: Array  # of the file, for each row
+    faults: dict[int, tuple[int, str]]  # of a column: the first line and cell that is no number
+    line_word: str  # what such a file's lines are called
+
+    def column(self, index: int) -> Array:
+        """Return a column, unless it holds a cell that is neither a number nor blank."""
+        if index in self.faults:
+            line, cell = self.faults[index]
+            where = f"{self.place(line)}: {self.label(index)}"
+            raise InputError(f'{where}: should be a number, not "{cell:.20}"')
+        return self.values[:, index]
+
+    def label(self, index: int) -> str:
+        return self.names[index][:60] or f"column {index + 1}"
+
+    def place(self, line: float) -> str:
+        return f"{self.path}: {self.line_word} {line:.0f}"
+
+    def words(self, index: int) -> set[str]:
+        return words(self.names[index])
+
+    @property
+    def filled(self) -> list[int]:
+        """The columns that hold any number."""
+        return np.flatnonzero(~np.isnan(self.values).all(axis=0)).tolist()
+
+
+def words(name: str) -> set[str]:
+    """Return those of a column's name, in lower case. "TimeStamp" has three."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return set(re.findall(r"[^\W\d_]+", f"{spaced} {name}".casefold()))
+
+
+def find_table(path: Path, rows: Rows, line_word: str) -> Table | None:
+    head = list(itertools.islice(rows, SAMPLE))
+    sample = [cells for _, cells in head]
+    if not (shapes := Counter(shape for cells in sample if (shape := numeric(cells)))):
+        return None
+    usual = max(shapes, key=lambda shape: shapes[shape] * len(shape))
+    first = next(i for i, cells in enumerate(sample) if _has_shape(cells, usual))
+    width = max(len(cells) for cells in sample[first:] if _has_shape(cells, usual))
+    if width > MAX_COLUMNS:
+        raise InputError(f"{path}: has {width} columns; the limit is {MAX_COLUMNS}")
+    while first and _is_spoilt(sample[:first], usual, width):
+        first -= 1
+    names, mark = _names(sample[:first], usual, width), decimal_mark(sample[first:])
+    return _table(path, names, itertools.chain(head[first:], rows), mark, line_word)
+
+
+def _is_spoilt(above: list[list[str]], usual: tuple[int, ...], width: int) -> bool:
+    """Whether the last of these rows is no title or header, but numbers with text among them."""
+    *higher, cells = above
+    numbers = set(numeric(cells)) & set(usual)
+    if not usual[-1] < len(cells) <= width or 2 * len(numbers) < len(usual):
+        return False
+    whole = all(cells[place].strip() for place in usual)
+    return whole and (usual[0] in numbers or any(_names(higher[-1:], usual, width)))
+
+
+def _has_shape(cells: list[str], usual: tuple[int, ...]) -> bool:
+    """Whether a row has some of the usual numbers, and no text in place of the others."""
+    numbers = numeric(cells)
+    others = (cells[place] for place in usual if place not in numbers and place < len(cells))
+    whole = len(cells) > usual[-1] and bool(set(numbers) & set(usual))
+    return whole and all(cell.strip().casefold() in BLANKS for cell in others)
+
+
+def _names(above: list[list[str]], usual: tuple[int, ...], width: int) -> list[str]:
+    """A header has text above most of the numbers. A title has less."""
+    rows = [row for row in above if sum(map(bool, row)) - len(numeric(row)) > len(usual) / 2]
+    if len(rows) > 1 and all(_UNIT.fullmatch(cell.strip()) for cell in rows[-1]):
+        units = [cell.strip(" ()[]-") for cell in rows[-1]]
+        pairs = itertools.zip_longest(rows[-2], units, fillvalue="")
+        rows.append([f"{name.strip()} ({unit})" if unit else name for name, unit in pairs])
+    cells = [name for row in rows[-1:] for name in row if name != "#"]
+    names = [" ".join(name.removeprefix("#").split()) for name in cells]
+    return (names + [""] * width)[:width]
+
+
+def _table(path: Path, names: list[str], rows: Rows, mark: str, line_word: str) -> Table:
+    values, lines, width = array("d"), array("d"), len(names)
+    faults: dict[int, tuple[int, str]] = {}
+    for line, cells in rows:
+        if any(cells[width:]):
+            if len(numeric(cells)) > 1:
+                raise InputError(f"{path}: {line_word} {line}: has {len(cells)} cells, not {width}")
+            continue
+        numbers = [read_number(cell, mark) for cell in cells[:width]]
+        if None in numbers:
+            if all(number is None or math.isnan(number) for number in numbers):
+                continue
+            found = {i: (line, cells[i]) for i, number in enumerate(numbers) if number is None}
+            faults = found | faults
+        values.extend(math.nan if number is None else number for number in numbers)
+        values.extend([math.nan] * (width - len(numbers)))
+        lines.append(line)
+    grid = np.asarray(values).reshape(-1, width)
+    return Table(path, names, grid, np.asarray(lines), faults, line_word)
