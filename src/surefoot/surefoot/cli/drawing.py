@@ -50,7 +50,7 @@ class Stroke:
 
 
 def draw(robot: Robot, side: Side, part: str) -> Demonstration:
-    """A hand draws on a wall before the robot, as the robot sees it. A foot is seen from the side."""
+    """A hand draws on a wall, as the robot sees that. A foot is seen from the side."""
     from matplotlib import patches, pyplot
 
     figure, axes = pyplot.subplots(num="surefoot dmp record", layout="constrained")

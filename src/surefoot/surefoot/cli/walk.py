@@ -39,13 +39,8 @@ def perform(
     measure: Callable[[Run], dict[str, Any]] = lambda _: {},
 ) -> int:
     """Play a run and tell of it, along with what `measure` finds in its log."""
-    if arguments.view:
-        require_screen()
-    play: Callable[[Run, Event], None] = run_in_process
-    if over_ros := arguments.ros or arguments.composed:
-        play = partial(ros_runner().play, composed=arguments.composed)
-    run = prepare()
-    if not (over_ros or run.config.pace.lockstep):
+    play, run = _player(arguments), prepare()
+    if play is run_in_process and not run.config.pace.lockstep:
         raise InputError("pace.lockstep: only the ROS 2 graph can run freely; add --ros")
     video = Video(arguments.video, run) if arguments.video else None
     _make_way(run.log_path)
@@ -78,6 +73,14 @@ def perform(
     if interrupted.is_set():
         return EXIT_INTERRUPTED
     return EXIT_FAILED if failed(summary) else 0
+
+
+def _player(arguments: Namespace) -> Callable[[Run, Event], None]:
+    if arguments.view:
+        require_screen()
+    if arguments.ros or arguments.composed:
+        return partial(ros_runner().play, composed=arguments.composed)
+    return run_in_process
 
 
 def _prepare(arguments: Namespace) -> Run:

@@ -51,7 +51,7 @@ class Collisions:
 
 @functools.lru_cache(maxsize=4)
 def _solids(robot: Robot) -> list[pin.GeometryObject]:
-    model, solids, names = robot.model, [], {}
+    model, solids, names = robot.model, [], dict[int, str]()
     for name, link in robot.urdf.links.items():
         frame = link_frame(model, name)
         names.setdefault(frame.parentJoint, name)

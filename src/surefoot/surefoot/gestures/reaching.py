@@ -25,7 +25,7 @@ class Reacher:
         low, high = (each[self._joints] for each in robot.search_limits)
         margin = np.minimum(_MARGIN, (high - low) / 4)
         self._low, self._high = low + margin, high - margin
-        self._free = ~np.isin(self._joints, given)
+        self._free = np.isin(self._joints, given, invert=True).astype(float)
         self._weights = np.repeat([1 / path.hand.arm_length, _TURN], 3)
         self._gears = _GEAR * robot.gear_matrix[robot.gear_matrix[:, self._joints].any(axis=1)]
 
@@ -68,7 +68,7 @@ class Reacher:
             stopped = (arm + step < self._low) | (arm + step > self._high)
             if stopped.any():
                 to_stop = stopped * self._free * (np.clip(arm + step, self._low, self._high) - arm)
-                step = to_stop + _step(J, error - J @ to_stop, homing, self._free & ~stopped)
+                step = to_stop + _step(J, error - J @ to_stop, homing, self._free * ~stopped)
             step *= _LONGEST_STEP / max(abs(step).max(), _LONGEST_STEP)
             self._put(q, np.clip(arm + step, self._low, self._high))
         return float(np.linalg.norm(error))
@@ -77,4 +77,4 @@ class Reacher:
 def _step(J: Array, error: Array, homing: Array, free: Array) -> Array:
     J, damping = J * free, _DAMPING + error @ error
     normal = J.T @ J + damping * np.eye(len(homing))
-    return np.linalg.solve(normal, J.T @ error + damping * homing * free)
+    return np.linalg.solve(normal, J.T @ error + damping * homing * free).astype(float)

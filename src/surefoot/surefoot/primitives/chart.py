@@ -57,10 +57,10 @@ class Chart:
         return (origin.inv() * Rotation.from_quat(values[:, columns])).as_quat()
 
 
-def misshapen(values: Array, rotations: Sequence[Quaternion]) -> Array:
+def misshapen(values: Array, rotations: Sequence[Quaternion]) -> list[int]:
     """Return the rows with a quaternion that is further from unit length than rounding makes it."""
     lengths = np.linalg.norm(values[:, np.array(rotations, int).reshape(-1, 4)], axis=2)
-    return np.flatnonzero((abs(lengths - 1) > 0.2).any(axis=1))
+    return np.flatnonzero((abs(lengths - 1) > 0.2).any(axis=1)).tolist()
 
 
 def _log(turns: Array) -> Array:

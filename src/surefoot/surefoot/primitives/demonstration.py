@@ -95,13 +95,13 @@ def _moving_columns(table: Table, clock: int) -> list[int]:
 def _bridged(time: Array, values: Array, names: tuple[str, ...]) -> Array:
     """Fill in gaps along straight lines, once each quaternion is on the side of the one before."""
     for columns in map(list, rotations(names)):
-        whole = ~np.isnan(values[:, columns]).any(axis=1)
-        if not whole.any():
+        whole = np.flatnonzero(~np.isnan(values[:, columns]).any(axis=1))[:, None]
+        if not len(whole):
             raise InputError(f"{names[columns[0]]}: no row has all four values of its quaternion")
-        turns = values[np.ix_(whole, columns)]
+        turns = values[whole, columns]
         agreement = np.sum(turns * np.r_[turns[:1], turns[:-1]], axis=1, keepdims=True)
         values[:, columns] = np.nan
-        values[np.ix_(whole, columns)] = turns * np.cumprod(np.where(agreement < 0, -1, 1), axis=0)
+        values[whole, columns] = turns * np.cumprod(np.where(agreement < 0, -1, 1), axis=0)
     known = ~np.isnan(values.T)
     return np.transpose(
         [np.interp(time, time[k], v[k]) for k, v in zip(known, values.T, strict=True)]

@@ -62,7 +62,7 @@ class Primitive:
         phase, duration = spring.phases(fitting), (time[-1] - time[0]) / cycles
         chart = Chart(values[0], rotations)
         smooth = PchipInterpolator((time - time[0]) / duration, chart.along(values))
-        path = sum(smooth(phase + cycle) for cycle in range(cycles)) / cycles
+        path = sum((smooth(phase + cycle) for cycle in range(1, cycles)), smooth(phase)) / cycles
         travel = path[:-1].mean(axis=0) if fitting.rhythmic else path[-1]
         weights = spring.fit_weights(fitting, path - _attractor(fitting, phase) * travel)
         content = {
@@ -165,7 +165,7 @@ class Primitive:
             raise InputError(
                 f"{what}: should have a value for each of: {', '.join(self.names):.200}"
             )
-        if len(misshapen(values, self._file.rotations)):
+        if misshapen(values, self._file.rotations):
             raise InputError(f"{what}: the quaternion should have unit length")
         return values
 

@@ -10,7 +10,7 @@ squares, and a noisy demonstration is never differentiated.
 import math
 
 import numpy as np
-from scipy.linalg import solve_banded
+from scipy.linalg import cho_factor, cho_solve, solve_banded
 
 from surefoot.primitives.file import Fitting
 from surefoot.signals import Array
@@ -37,7 +37,7 @@ def fit_weights(fitting: Fitting, departures: Array) -> Array:
     normal += _RIDGE * np.diag(normal).mean() * np.eye(len(normal))
     if not fitting.rhythmic:
         normal += _ENDING * np.outer(responses[-1], responses[-1])
-    return np.linalg.solve(normal, responses.T @ departures)
+    return cho_solve(cho_factor(normal), responses.T @ departures)
 
 
 def departures(fitting: Fitting, weights: Array) -> Array:

@@ -98,6 +98,10 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
         "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
         "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
+        "torque squared": (squared := summary["mean_squared_torque"])
+        and f"mean {squared:.0f} N²·m²",
+        "gesture's error": (joints := summary.get("joint_error"))
+        and f"{1000 * (summary['hand_error'] or 0):.1f} mm, {math.degrees(joints):.2f}° RMS",
         "energy": (energy := summary["energy"])
         and f"net motor work {energy['motor_work']:.1f} J, residual {energy['residual']:.2f} J",
         "legs touched": (ticks := summary["leg_contacts"]) and f"{ticks} ticks",

@@ -45,7 +45,7 @@ class Puppet:
         if not (begun.any() and unfinished.any()):
             raise InputError("--pose: the arm was not moved")
         q = q[begun.argmax() - 1 : len(q) - unfinished[::-1].argmax() + 1]
-        return _PERIOD * np.arange(len(q)), q
+        return _PERIOD * np.arange(len(q), dtype=float), q
 
 
 def pose_by_hand(robot: Robot, joints: list[int]) -> tuple[Array, Array]:

@@ -86,7 +86,7 @@ class GesturePlayer:
 
 
 class _Playing:
-    """q = stance + share·(motion(clock) − stance). The share rises, the clock runs, the share falls."""
+    """q = stance + share·(motion(clock) − stance). The clock runs while the share is 1."""
 
     def __init__(self, robot: Robot, gesture: Gesture) -> None:
         self.joints = _joints(robot, gesture)

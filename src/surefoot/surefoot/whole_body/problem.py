@@ -3,7 +3,7 @@
 Variables    x = (a, f): the joints' accelerations, and each foot's wrench on its contact patch.
 Cost         Weighted squares of the errors in: each foot's acceleration, the CoM's vertical
              acceleration, the ZMP (which sets the CoM's horizontal motion), the base's angular
-             acceleration, the posture's and a gesture's; and of x and its change since the last tick.
+             acceleration, the posture's and a gesture's; and of x and its change in a tick.
 Constraints  τ within the torque limits;
              f within each patch's wrench cone, and within the load that its foot may bear;
              a within the bounds that keep the position and speed limits.
