@@ -1,4 +1,4 @@
-"""The `surefoot` command in a process of its own."""
+"""The `surefoot` command in a process of its own or in this one."""
 
 import json
 import subprocess
@@ -7,6 +7,8 @@ import time
 from contextlib import contextmanager
 
 import psutil
+
+from surefoot.cli import main
 
 PATIENCE = 120  # [s] only a hang takes this long
 
@@ -46,3 +48,10 @@ def wait_for(condition):
 def wait_until_walking(out, size=400_000):
     log = out / "log.mcap"
     wait_for(lambda: log.exists() and log.stat().st_size > size)
+
+
+def run(capsys, *arguments):
+    """Run any command in this process, and return the same as `finish`."""
+    status = main([*map(str, arguments), "--json"])
+    output, errors = capsys.readouterr()
+    return status, output and json.loads(output), errors

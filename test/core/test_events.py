@@ -1,6 +1,5 @@
 """Heel strikes and toe-offs, from tables, bags and C3D files of a walk whose events are known."""
 
-import json
 import warnings
 
 import c3d
@@ -10,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from command import run
 from surefoot.analysis.events import Force, find_events
-from surefoot.cli import main
 from surefoot.messages import typestore
 
 TIME = np.arange(0, 6, 0.005)
@@ -23,12 +22,6 @@ def force(time, strikes=STRIKES, stance=STANCE):
     since = np.asarray(time)[:, None] - strikes
     flanks = np.clip(np.minimum(since + 0.005, stance + 0.005 - since) / 0.06, 0, 1)
     return (flanks * (700 + 80 * np.cos(4 * np.pi * since / stance + np.pi))).sum(axis=1)
-
-
-def run(capsys, *arguments):
-    status = main([*map(str, arguments), "--json"])
-    output, errors = capsys.readouterr()
-    return status, output and json.loads(output), errors
 
 
 def assert_found(foot, start=0.0, within=0.003):

@@ -114,6 +114,31 @@ def test_a_new_goal_preempts_but_a_bad_one_does_not(robot):
     second.wait()
 
 
+@pytest.mark.essential
+def test_a_gesture_is_played_while_walking_and_can_be_refused_or_canceled(robot, probe):
+    def raised(truth):
+        return max(abs(truth.configuration[7:] - load("reference").stance)[-6:]) > 1
+
+    with fails("INVALID", 'did you mean "wave"'):
+        robot.play("wav")
+    with fails("UNREACHABLE", "at 0.00 s, the right hand is .* out of reach"):
+        robot.play("wave", goal=(2, 0, 0))
+    walk = robot.go_to(500, 0, 0, wait=False)
+    progress = [each.progress for each in robot.play("wave", cycles=1, wait=False).updates()]
+    assert (progress[0], progress[-1], robot.mode) == (0, 1, "walking")
+    walk.cancel()
+
+    wave = robot.play("wave", cycles=1000, wait=False)
+    probe.truth(raised)
+    wave.cancel()
+    assert not raised(probe.truth())
+    wave = robot.play("wave", cycles=1000, wait=False)
+    next(wave.updates())
+    robot.emergency_stop()
+    with fails("FAULT", "emergency stop|does not balance"):
+        wave.wait()
+
+
 def test_stop_and_reset_end_a_goal(robot):
     for interrupt, reason in ((robot.stop, "stop was called"), (robot.reset, "reset")):
         goal = robot.go_to(500, 0, 0, wait=False)

@@ -15,6 +15,7 @@ from surefoot.poses import pose
 from surefoot.signals import (
     Fault,
     GaitStatus,
+    Gesture,
     JointCommand,
     Mode,
     RobotEnergy,
@@ -32,11 +33,12 @@ from trial import Trial
 def signals(robot):
     trial, latest = Trial(robot, {"sim.foot_sensors": True, "impedance.arms": True}), {}
     trial.controller.walk(0.3, 0.1, 0.2)
+    trial.controller.play(gesture := trial.controller.rehearse("wave"))
     for _ in range(400):
         trial.tick()
         found = trial.sim.sense(), trial.sim.truth(), trial.commands[-1], *trial.controller._trace
         latest |= {type(signal): signal for signal in found}
-    latest[RobotEnergy] = trial.sim.energy()
+    latest[RobotEnergy], latest[Gesture] = trial.sim.energy(), gesture
     latest[JointCommand].fallback = "because"
     layers = np.array([[np.nan, 1], [2, 3]], np.float32), np.array([[0, 1], [2, 4]], np.uint8)
     latest[TerrainMap] = TerrainMap(0.5, 1 - 2j, 0.02, *layers)

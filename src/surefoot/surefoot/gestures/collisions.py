@@ -39,12 +39,15 @@ class Collisions:
         for pair, result in enumerate(self._state.collisionResults):
             if result.isCollision():  # the hulls overlap as it stands, and so tell nothing
                 self._state.deactivateCollisionPair(pair)
+                result.clear()
 
     def touching(self, q: Array) -> tuple[str, str] | None:
         """Return the names of two links that do."""
         if not pin.computeCollisions(self._model, self._data, self._geometry, self._state, q, True):
             return None
-        pair = self._geometry.collisionPairs[self._state.collisionPairIndex]
+        # Pinocchio has stopped at the first that touch, and later results are those of before.
+        first = next(i for i, each in enumerate(self._state.collisionResults) if each.isCollision())
+        pair = self._geometry.collisionPairs[first]
         solids = self._geometry.geometryObjects
         return solids[pair.first].name, solids[pair.second].name
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from surefoot.errors import InputError, some
+from surefoot.errors import InputError, some, unknown
 from surefoot.gestures.hands import Hand
 from surefoot.model.robot import Robot
 from surefoot.primitives import columns
@@ -105,7 +105,8 @@ class Parts:
         used = np.hstack([[*self._joints.values()], *self._points.values(), *self._turns.values()])
         unused = [name for column, name in enumerate(names) if column not in used]
         if len(unused) == len(names):
-            raise InputError(f"{some(unused)}: neither x, y, z nor the joints of {robot.name}")
+            hint = unknown("joint", columns.bare(names[0]), robot.joint_names)
+            raise InputError(f"no column is x, y, z or a joint of {robot.name}: {hint}")
         if unused:
             _log.warning(
                 "not played, being no controlled joint of %s: %s", robot.name, some(unused)

@@ -48,8 +48,8 @@ class PrimitiveFile(Schema):
             raise ValueError(f"start: should have {count} values")
         if not all(any(self.start[column] for column in each) for each in self.rotations):
             raise ValueError("start: a quaternion is zero")
-        rows = self.fitting.basis + (not self.fitting.rhythmic)
+        rows, width = self.fitting.basis + (not self.fitting.rhythmic), count - len(self.rotations)
         lengths = {len(row) for row in (self.travel, *self.weights)}
-        if len(self.weights) != rows or lengths != {width := count - len(self.rotations)}:
+        if len(self.weights) != rows or lengths != {width}:
             raise ValueError(f"weights: should be {rows} rows of {width} values, as travel is one")
         return self
