@@ -26,10 +26,19 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-def test_the_example_of_springs_runs():
-    (code,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/impedance.md").read_text(), re.DOTALL
-    )
+def example(page):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     exec(code, names := {})
+    return names
+
+
+def test_the_example_of_a_primitive_runs():
+    names = example("primitives.md")
+    assert names["values"][-1] == pytest.approx((0.3, -0.25, -0.1))
+    assert names["controller"].gesturing
+
+
+def test_the_example_of_springs_runs():
+    names = example("impedance.md")
     assert names["jump"] == pytest.approx(300 * 0.3**2 / 2)
     assert 0 < names["fraction"] < 1
