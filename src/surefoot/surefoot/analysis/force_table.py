@@ -9,7 +9,7 @@ import numpy as np
 from surefoot.analysis.events import Force
 from surefoot.errors import InputError, unknown
 from surefoot.tables import Table, read_table
-from surefoot.tables.clock import COUNTERS, find_clock, timed_rows
+from surefoot.tables.clock import COUNTERS, clock_columns, find_clock, timed_rows
 
 _VERTICAL = {"fz", "vertical", "vgrf", "grfz", "forcez"}
 _FORCE = {"force", "f", "grf", "wrench"}
@@ -23,7 +23,8 @@ def table_forces(path: Path, columns: Sequence[str], rate: float | None) -> list
     """`columns` are names, or numbers from 1. With a `rate` [Hz], rows are evenly spaced."""
     table = read_table(path)
     clock = find_clock(table)
-    others = [i for i in table.filled if i != clock and not table.words(i) & COUNTERS]
+    timing = [] if clock is None else clock_columns(table, clock)
+    others = [i for i in table.filled if i not in timing and not table.words(i) & COUNTERS]
     chosen = [_named(table, name) for name in columns] or _vertical(table, others)
     if rate is not None:
         rows = np.arange(len(table.lines))

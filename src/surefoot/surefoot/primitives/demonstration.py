@@ -15,7 +15,7 @@ from surefoot.primitives.file import MAX_DURATION
 from surefoot.primitives.primitive import Primitive
 from surefoot.signals import Array
 from surefoot.tables import Table, read_table
-from surefoot.tables.clock import COUNTERS, find_clock, timed_rows
+from surefoot.tables.clock import AXES, COUNTERS, clock_columns, find_clock, timed_rows
 
 _log = logging.getLogger(__name__)
 
@@ -85,9 +85,15 @@ def _moving_columns(table: Table, clock: int) -> list[int]:
         unnamed = index < clock and not words
         return unnamed or bool(words & COUNTERS and np.all(np.diff(table.column(index)) % 1 == 0))
 
-    if text := [table.label(index) for index in table.faults if index not in table.filled]:
-        _log.warning("%s: left out for want of numbers: %s", table.path, some(text))
-    if not (columns := [i for i in table.filled if i != clock and not counts_rows(i)]):
+    if text := [index for index in table.faults if index not in table.filled]:
+        for index in text:
+            if table.words(index) & AXES:
+                table.column(index)  # names the first cell that is no number
+        _log.warning(
+            "%s: left out for want of numbers: %s", table.path, some([*map(table.label, text)])
+        )
+    timing = clock_columns(table, clock)
+    if not (columns := [i for i in table.filled if i not in timing and not counts_rows(i)]):
         raise InputError(f"{table.path}: has no column of numbers beside the time")
     return columns
 

@@ -2,11 +2,24 @@
 
 import math
 import re
+from contextlib import suppress
+
+import numpy as np
 
 BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "null", "none", "nan"}
 _NOISE = str.maketrans({"−": "-"} | dict.fromkeys("'’%\u00a0\u202f\u200b\ufeff ", None))
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d?\d?(\{mark}\d\d\d)+") for mark in ".,"}
+_INSTANT = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d?\d):(\d\d:\d\d(?:[.,]\d+)?) ?(Z|[-+][\d:]+)?")
+
+
+def in_seconds(cell: str) -> str:
+    """Turn a time of day, with or without an ISO date, into a number with no decimal mark."""
+    if match := _INSTANT.fullmatch(cell.strip()):
+        text = f"{match[1] or '1970-01-01'}T{match[2]:0>2}:{match[3].replace(',', '.')}"
+        with suppress(ValueError):
+            return f"{np.datetime64(text, 'us').astype(int)}e-6"
+    return cell
 
 
 def numeric(cells: list[str]) -> tuple[int, ...]:

@@ -1,5 +1,7 @@
 """The time of a table's rows."""
 
+import logging
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,32 +9,59 @@ from surefoot.errors import InputError
 from surefoot.signals import Array
 from surefoot.tables.table import Table
 
+_log = logging.getLogger(__name__)
+
 COUNTERS = {"frame", "sample", "index", "row", "unnamed", "no", "nr", "seq"}
-_TIME = {"time", "t", "timestamp", "stamp", "seconds", "sec", "zeit", "temps", "tiempo", "millis"}
-_UNITS = {"ms": 1e-3, "millis": 1e-3, "msec": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9, "min": 60}
+_TIME = {"time", "t", "timestamp", "stamp", "datetime", "zeit", "temps", "tiempo"}
+_TIME |= {"seconds", "sec", "secs", "millis", "milliseconds"}
+_UNITS = (
+    dict.fromkeys(("min", "minutes"), 60.0)
+    | dict.fromkeys(("ms", "msec", "millis", "millisec", "milliseconds"), 1e-3)
+    | dict.fromkeys(("us", "μs", "usec", "micros", "microsec", "microseconds"), 1e-6)
+    | dict.fromkeys(("ns", "nsec", "nsecs", "nanos", "nanosec", "nanoseconds"), 1e-9)
+)
+AXES = {"x", "y", "z", "w"}
+_REPEATS = 0.1  # share of the rows that may repeat a time without a warning
 _UNIX_UNITS = {1e17: 1e-9, 1e14: 1e-6, 1e11: 1e-3}  # by the least value that each gives since 1974
 
 
 def find_clock(table: Table) -> int | None:
     """Return the column that is named as the time, or else the first if it mostly rises."""
-    named = [index for index in range(len(table.names)) if table.words(index) & _TIME]
-    if named:
-        return next((index for index in named if index in table.filled), named[0])
+    columns = [index for index in range(len(table.names)) if not table.words(index) & AXES]
+    if named := [index for index in columns if table.words(index) & _TIME]:
+        return min(
+            named, key=lambda index: (index not in table.filled, _unit(table, index) == 1e-9)
+        )
     uncounted = [index for index in table.filled if not table.words(index) & COUNTERS]
-    if len(uncounted) < 2:
+    if len(uncounted) < 2 or uncounted[0] not in columns:
         return None
     steps = np.diff(table.values[:, uncounted[0]])
     return uncounted[0] if np.sum(steps < 0) < 0.05 * np.sum(steps > 0) else None
 
 
+def clock_columns(table: Table, clock: int) -> list[int]:
+    """ROS gives a stamp's seconds in one column, and its nanoseconds in the next."""
+    split = table.words(clock) & {"sec", "secs"} and _unit(table, clock + 1) == 1e-9
+    return [clock, clock + 1] if split and clock + 1 in table.filled else [clock]
+
+
 def timed_rows(table: Table, clock: int) -> tuple[NDArray[np.int_], Array]:
     """Return the rows that have a time of their own, and those times [s]."""
-    time = table.column(clock)
-    rows = np.flatnonzero(~np.isnan(time))
-    rows = rows[np.diff(time[rows], prepend=-np.inf) != 0]
+    whole, *nanoseconds = map(table.column, clock_columns(table, clock))
+    time = whole + 1e-9 * sum(nanoseconds)
+    timed = np.flatnonzero(~np.isnan(time))
+    rows = timed[np.diff(time[timed], prepend=-np.inf) != 0]
     for row in rows[1:][np.diff(time[rows]) < 0][:1]:
         where, column = table.place(table.lines[row]), table.label(clock)
         raise InputError(f'{where}: the time goes back in "{column}"; sort the rows')
-    units = [_UNITS[word] for word in table.words(clock) if word in _UNITS]
-    units = units or [unit for least, unit in _UNIX_UNITS.items() if any(time[rows[:1]] > least)]
-    return rows, time[rows] * min(units, default=1.0)
+    if len(rows) > 1 and (lost := len(timed) - len(rows)) > _REPEATS * len(timed):
+        _log.warning(
+            "%s: %d rows repeat a time, and are left out; give it more digits", table.path, lost
+        )
+    by_size = (unit for least, unit in _UNIX_UNITS.items() if any(time[rows[:1]] > least))
+    return rows, time[rows] * (_unit(table, clock) or min(by_size, default=1.0))
+
+
+def _unit(table: Table, index: int) -> float | None:
+    named = table.words(index) if index < len(table.names) else ()
+    return min((_UNITS[word] for word in named if word in _UNITS), default=None)

@@ -37,8 +37,8 @@ class Table:
         """Return a column, unless it holds a cell that is neither a number nor blank."""
         if index in self.faults:
             line, cell = self.faults[index]
-            where = f"{self.place(line)}: {self.label(index)}"
-            raise InputError(f'{where}: should be a number, not "{cell:.20}"')
+            where, more = f"{self.place(line)}: {self.label(index)}", "…" * (len(cell) > 30)
+            raise InputError(f'{where}: should be a number, not "{cell:.30}{more}"')
         return self.values[:, index]
 
     def label(self, index: int) -> str:
@@ -82,10 +82,15 @@ def _is_spoilt(above: list[list[str]], usual: tuple[int, ...], width: int) -> bo
     """Whether the last of these rows is no title or header, but numbers with text among them."""
     *higher, cells = above
     numbers = set(numeric(cells)) & set(usual)
-    if not usual[-1] < len(cells) <= width or 2 * len(numbers) < len(usual):
+    if not usual[-1] < len(cells) <= width:
         return False
     whole = all(cells[place].strip() for place in usual)
-    return whole and (usual[0] in numbers or any(_names(higher[-1:], usual, width)))
+    signs = (
+        usual[0] in numbers,
+        any(_names(higher[-1:], usual, width)),
+        2 * len(numbers) >= len(usual),
+    )
+    return whole and sum(signs) >= 2
 
 
 def _has_shape(cells: list[str], usual: tuple[int, ...]) -> bool:
@@ -113,7 +118,7 @@ def _table(path: Path, names: list[str], rows: Rows, mark: str, line_word: str) 
     faults: dict[int, tuple[int, str]] = {}
     for line, cells in rows:
         if any(cells[width:]):
-            if len(numeric(cells)) > 1:
+            if len(places := numeric(cells)) > 1 or 0 in places:
                 raise InputError(f"{path}: {line_word} {line}: has {len(cells)} cells, not {width}")
             continue
         numbers = [read_number(cell, mark) for cell in cells[:width]]
