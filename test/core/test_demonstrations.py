@@ -27,6 +27,14 @@ def text(header="time,x,gripper", row="{:.2f},{},{}"):
     return "\n".join([header, *(row.format(*each) for each in ROWS)])
 
 
+def stamped(header, stamp):
+    return "\n".join([f"{header},x,gripper", *(f"{stamp(t)},{x},{g}" for t, x, g in ROWS)])
+
+
+def instant(t):
+    return NOON + datetime.timedelta(seconds=t)
+
+
 def workbook(path, rows):
     book = openpyxl.Workbook()
     book.active.append(["Notes on trial", 3])
@@ -52,19 +60,23 @@ def assert_read(path):
         text("\ufeffx\tgripper\tt", "{1}\t{2}\t{0:.2f}"),
         text("time,x,gripper,comment", "{:.2f},{},{},fine"),
         text().replace(f",{VALUES[40, 0]},", ",,"),
-        "\n".join(["stamp,x,gripper", *(f"{1.7e12 + 1e3 * t:.0f},{x},{g}" for t, x, g in ROWS)]),
+        stamped("stamp", lambda t: f"{1.7e12 + 1e3 * t:.0f}"),
         "\n".join([",time,x,gripper", *(f"{i},{t},{x},{g}" for i, (t, x, g) in enumerate(ROWS))]),
+        stamped("stamp.sec,stamp.nanosec", lambda t: f"{1.7e9 + t // 1:.0f},{t % 1 * 1e9:.0f}"),
+        stamped("time [milliseconds]", lambda t: round(1e3 * t)),
+        f"{NOON},,\n" + stamped("time", instant),
+        stamped("when", lambda t: instant(t).isoformat() + "+02:00"),
+        stamped("time", lambda t: f"9:00:{t:05.2f}").replace(",", ";").replace(".", ","),
+        text(row="{:.2f},{:+.5f},{:+.5f}").replace("-", "−"),
     ],
-    ids=["clean", "continental", "time last", "comments", "gap", "unix", "pandas"],
+    ids=range(13),
 )
 def test_a_table_reads_as_the_clean_one_does(tmp_path, content):
     (path := tmp_path / "a.csv").write_text(content, encoding="utf-8")
     assert_read(path)
 
 
-@pytest.mark.parametrize(
-    "stamp", [float, str, lambda t: NOON + datetime.timedelta(seconds=t)], ids=["s", "text", "date"]
-)
+@pytest.mark.parametrize("stamp", [float, str, instant], ids=["s", "text", "date"])
 def test_a_workbook_does_too(tmp_path, stamp):
     rows = [[None, stamp(t), *rest] for t, *rest in ROWS]
     above = [["Reach, 3rd try"], [], [None, "Time", "x", "gripper"]]
@@ -78,6 +90,9 @@ def test_a_workbook_does_too(tmp_path, stamp):
         (ROWS[:1], 2, "is the only row"),
         ([*ROWS[:5], [0.1, "oops", 1], *ROWS[6:]], 7, 'x: should be a number, not "oops"'),
         ([[0, "oops", 1], *ROWS[1:]], 2, 'x: should be a number, not "oops"'),
+        ([[0, "oops", "oops"], *ROWS[1:]], 2, 'x: should be a number, not "oops"'),
+        ([[t, f"({x})", g] for t, x, g in ROWS], 2, 'x: should be a number, not "(0.0)"'),
+        ([*ROWS[:5], [0.1, "a", "b", "c"], *ROWS[6:]], 7, ""),
         ([*ROWS[:5], ROWS[2], *ROWS[6:]], 7, "the time goes back"),
     ],
 )
@@ -91,6 +106,25 @@ def test_a_bad_row_is_named(capsys, tmp_path, suffix, rows, row, cause):
     assert status == 2
     assert f" {row}: {cause}" in errors
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_axis_is_never_the_time_and_lost_rows_are_told_of(caplog, tmp_path):
+    (path := tmp_path / "a.csv").write_text(text("x,y,z"))
+    with pytest.raises(InputError, match="has no column of time"):
+        read_demonstration(path)
+    path.write_text(text("t_x,t_y,time", "{2},{1},{0:.2f}"))
+    assert read_demonstration(path).names == ("t_x", "t_y")
+    path.write_text(text(row="{:.0f},{},{}"))
+    read_demonstration(path)
+    assert "98 rows repeat a time" in caplog.text
+
+
+def test_a_built_in_gesture_is_written_at_the_robots_scale(capsys, robot, tmp_path):
+    flags = "--goal", 0.3, -0.2, -0.2, "-o", tmp_path / "a.csv"
+    assert run(capsys, "dmp", "play", "reach_and_place", *flags)[0] == 0
+    start, *_, end = read_demonstration(flags[-1]).values
+    assert start / Hand(robot, Side.RIGHT).arm_length == pytest.approx((0.5, -0.1, -0.5))
+    assert end == pytest.approx((0.3, -0.2, -0.2))
 
 
 def test_the_commands_fit_a_table_and_write_it_out_with_a_new_goal(capsys, tmp_path):

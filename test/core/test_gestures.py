@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from command import run
-from surefoot import Controller, InputError, Primitive
+from surefoot import Controller, InputError, Primitive, Spring
 from surefoot.gestures.hands import Hand
 from surefoot.primitives.demonstration import read_demonstration
 from surefoot.primitives.spring import least_jerk
-from surefoot.signals import GestureStatus, Side
+from surefoot.signals import Gesture, GestureStatus, Side
 from trial import ROOT, Trial
 
 BUILT_IN = "wave", "reach_and_place", "figure_eight"
@@ -78,6 +78,43 @@ def test_a_gesture_that_is_stopped_lowers_the_arm_gently(robot):
     assert angles[-1] == pytest.approx(robot.stance, abs=0.05)
 
 
+def jolt(trial, robot):
+    """Return the greatest change of the shoulder's torque in a tick, until the arms are back."""
+    torques, joint = [], robot.joint_names.index("r_shoulder_pitch")
+    while len(torques) < 2 or trial.controller.gesturing:
+        torques.append(trial.sim.sense().joint_torques[joint])
+        trial.tick()
+    return abs(np.diff(torques)).max()
+
+
+def test_a_motion_that_begins_and_ends_on_the_move_is_eased(robot):
+    trial, ramp = Trial(robot), Primitive.fit(PHASE / 4, -1.5 * PHASE, ["r_shoulder_pitch"])
+    gesture = trial.controller.rehearse(ramp)
+    assert gesture.rows[[0, -1], 0] == pytest.approx([0, -1.5], abs=1e-4)
+    trial.controller.play(gesture)
+    assert jolt(trial, robot) < 3
+
+
+def test_a_spring_on_its_wrist_ends_a_gesture_gently(robot):
+    trial = Trial(robot)
+    trial.controller.play(gesture := trial.controller.rehearse("wave"))
+    trial.run(gesture.lead + 0.3)
+    began = trial.sim.time
+    trial.controller.impedance.set("wrist", Spring(joints=["r_wrist_pitch"], stiffness=1))
+    assert jolt(trial, robot) < 3
+    assert trial.sim.time - began == pytest.approx(gesture.lead, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("angles", "period", "lead"),
+    [((-1, -50), 10, 100), ((-1, -2), 0.01, 1), ((-2.2, -2.2), 1, 0.1), ((-1, np.nan), 1, 1)],
+)
+def test_a_gesture_that_was_not_rehearsed_keeps_to_the_limits_too(robot, angles, period, lead):
+    gesture = Gesture(joints=("r_elbow",), positions=np.array(angles), period=period, lead=lead)
+    with pytest.raises(InputError, match="r_elbow passes its position or speed limit"):
+        Controller(robot).play(gesture)
+
+
 def test_a_fault_ends_a_gesture(robot):
     trial = Trial(robot, may_fall=True)
     trial.controller.play(trial.controller.rehearse("wave"))
@@ -99,13 +136,23 @@ def test_a_fault_ends_a_gesture(robot):
         (between([0], [-2], ["r_elbow"], 0.1), r"at 0\.0\d s, r_elbow needs .* slower"),
         (between([0], [1], ["l_knee"]), "the legs are for balance"),
         (between([0], [1], ["right_elbow"]), 'did you mean "r_elbow"'),
-        (between([0, 0], [1, 1], ["x", "z"]), "there is no y"),
+        (between([0, 0], [1, 1], ["x", "z"]), "the y beside .* is missing"),
     ],
     ids=["reach", "collision", "limit", "speed", "leg", "unknown", "flat"],
 )
 def test_what_cannot_be_played_is_refused_with_its_time_and_cause(robot, primitive, cause):
     with pytest.raises(InputError, match=cause):
         Controller(robot).rehearse(primitive)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a" * 300, "no primitive"), (ROOT / "test/formats/gait-1.json", "library")],
+    ids=["long", "gaits"],
+)
+def test_what_is_no_primitive_is_refused(name, cause):
+    with pytest.raises(InputError, match=cause):
+        Primitive.load(name)
 
 
 def test_each_robot_can_make_each_built_in_gesture(each_robot):

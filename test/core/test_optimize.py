@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pinocchio as pin
@@ -15,6 +16,7 @@ from surefoot import InputError
 from surefoot.cli import optimize as command
 from surefoot.config import Config
 from surefoot.description.gait_file import read_library
+from surefoot.model.posture import Posture
 from surefoot.optimal.collocation import Collocation, Smoothness
 from surefoot.optimal.dynamics import SWAP, Dynamics
 from surefoot.optimal.reduction import reduce
@@ -74,13 +76,25 @@ def test_the_dynamics_are_the_published_ones(seed):
 
 def test_a_reduced_robot_has_the_inertia_of_the_whole_one(each_robot):
     robot, leg = each_robot, each_robot.legs[0]
-    walker = reduce(robot, Config.for_robot(robot))
-    data = robot.model.createData()
-    M = pin.crba(robot.model, data, robot.standing.configuration)
-    assert walker.weight == pytest.approx(robot.weight, rel=1e-3)
-    foot = walker.leg[2]
-    ankle = foot.inertia + foot.mass * abs(foot.centre) ** 2 + walker.armatures[2]
-    assert ankle == pytest.approx(M[6 + leg.ankle, 6 + leg.ankle], rel=0.02)
+    walker, posture = (
+        reduce(robot, Config.for_robot(robot)),
+        Posture(robot.model, robot.standing.configuration),
+    )
+    joints = [leg.hip, leg.knees[0], leg.ankle]
+    hip, knee, ankle = map(posture.origin, joints)
+    turns = [np.arctan2(x, -z) for x, _, z in (knee - hip, ankle - knee)]
+    q = np.r_[0, 9, 0, np.tile(np.diff([0, *turns, 0]), 2)]
+    residual = partial(Dynamics(walker).residual, q, 0)
+    planar = np.hstack([(residual(a, 0, 0) - residual(0, 0, 0)).full() for a in np.eye(9)])
+
+    motions, axis = np.zeros((robot.model.nv, 6)), np.array([0, -1.0, 0])
+    motions[[0, 2], [0, 1]] = 1
+    motions[:6, 2] = np.r_[np.cross(axis, posture.q[:3] - hip), axis]
+    axes = pin.computeJointJacobians(robot.model, posture.data, posture.q)[3:, 6:]
+    motions[np.add(6, joints), [3, 4, 5]] = np.sign(axis @ axes[:, joints])
+    whole = motions.T @ pin.crba(robot.model, robot.model.createData(), posture.q) @ motions
+    scale = np.sqrt(np.outer(*2 * [np.diag(whole)]))
+    assert planar[:6, :6] / scale == pytest.approx(whole / scale, abs=0.01)
     assert walker.height == pytest.approx(robot.hip_height, rel=0.02)
 
 
@@ -126,6 +140,13 @@ def test_a_term_of_smoothness_lessens_what_it_weighs(weights, order):
     assert roughness(Smoothness(*weights)) < 0.8 * roughness(Smoothness())
 
 
+@pytest.mark.sweep
+def test_a_speed_that_does_not_harden_is_reached_from_a_faster_one(capsys, tmp_path):
+    flags = "--robot", "g1", "--sweep", 0.3, 0.9, 0.2, "--out", tmp_path
+    status, result, _ = run(capsys, "optimize", *flags)
+    assert (status, [gait["speed"] for gait in result["gaits"]]) == (0, [0.3, 0.5, 0.7, 0.9])
+
+
 def test_a_speed_out_of_reach_gives_the_highest_that_converged(capsys, monkeypatch, tmp_path):
     monkeypatch.setattr(command, "HUMAN", replace(HUMAN, rates=(0.6,) * 3))  # to fail sooner
     flags = "--robot", "planar-human", "--speed", 3, "--out", tmp_path
@@ -156,6 +177,12 @@ def test_the_robot_walks_its_optimum_with_a_tenth_less_torque(capsys, robot, tmp
     optimal, trial = torque(robot, speed, {"gait.library": result["file"]})
     assert optimal < 0.9 * torque(robot, speed, {})[0]
     assert trial.mean_velocity(strides=2)[0] == pytest.approx(speed, rel=0.1)
+    (gait,) = trial.config.gait.gaits.file.gaits
+    began, first = trial.sim.time, len(trial.truths)
+    trial.run_to_lift_off(14)
+    assert (trial.sim.time - began) / 2 == pytest.approx(gait.step_time, abs=0.02)
+    height = np.mean([truth.com[2] for truth in trial.truths[first:]])
+    assert height == pytest.approx(gait.com_height, abs=0.01)
     trial.sim.push(0.4, 0)
     trial.run(1)
     trial.stop_and_stand()

@@ -1,7 +1,7 @@
 """`surefoot sim`, driven through its topics, services, actions and parameters."""
 
 import math
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from xml.etree import ElementTree
 
@@ -24,13 +24,17 @@ from visualization_msgs.msg import Marker, MarkerArray
 import missions
 from graphs import UNHURRIED, attached, new_namespace, place_of, running, time_of
 from surefoot.poses import pose
-from surefoot_ros import CommandError
+from surefoot_ros import Commander, CommandError
 from surefoot_ros.conversions import to_stamped, to_twist
 from surefoot_ros.qos import LATCHED
 from trial import load
 
 pytestmark = pytest.mark.xdist_group("interfaces")
 STONES = [("left", 0.15, 0.12, 0), ("right", 0.35, -0.1, 0), ("left", 0.5, 0.18, 0.2)]
+
+
+def raised(truth):
+    return max(abs(truth.configuration[7:] - load("reference").stance)[-6:]) > 1
 
 
 @pytest.fixture(scope="module")
@@ -116,9 +120,6 @@ def test_a_new_goal_preempts_but_a_bad_one_does_not(robot):
 
 @pytest.mark.essential
 def test_a_gesture_is_played_while_walking_and_can_be_refused_or_canceled(robot, probe):
-    def raised(truth):
-        return max(abs(truth.configuration[7:] - load("reference").stance)[-6:]) > 1
-
     with fails("INVALID", 'did you mean "wave"'):
         robot.play("wav")
     with fails("UNREACHABLE", "at 0.00 s, the right hand is .* out of reach"):
@@ -130,13 +131,30 @@ def test_a_gesture_is_played_while_walking_and_can_be_refused_or_canceled(robot,
 
     wave = robot.play("wave", cycles=1000, wait=False)
     probe.truth(raised)
-    wave.cancel()
+    with fails("UNREACHABLE", "out of reach"):
+        robot.play("wave", goal=(2, 0, 0))
+    next(wave.updates())
+    other = robot.play("wave", cycles=1000, wait=False)
+    with fails("PREEMPTED", "another gesture"):
+        wave.wait()
+    next(other.updates())
+    other.cancel()
     assert not raised(probe.truth())
     wave = robot.play("wave", cycles=1000, wait=False)
     next(wave.updates())
     robot.emergency_stop()
     with fails("FAULT", "emergency stop|does not balance"):
         wave.wait()
+    with fails("NOT_READY", "damping"):
+        robot.play("wave")
+
+
+def test_ctrl_c_in_a_commander_ends_its_gesture(robot, probe):
+    with suppress(KeyboardInterrupt), Commander(robot._node.get_namespace()) as other:
+        next(other.play("wave", cycles=1000, wait=False).updates())
+        probe.truth(raised)
+        raise KeyboardInterrupt
+    probe.truth(lambda truth: not raised(truth))
 
 
 def test_stop_and_reset_end_a_goal(robot):

@@ -18,7 +18,7 @@ from surefoot.model.robot import Robot
 from surefoot.model.style import can_tiptoe
 from surefoot.primitives.swing import read_swing
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
-from surefoot.signals import GRAVITY, Array
+from surefoot.signals import GRAVITY
 
 NOMINAL_COM_HEIGHT = 0.8
 _LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # by which a robot may differ from that of a gait library
@@ -99,9 +99,9 @@ class GaitConfig(Schema):
         return read_library(Path(self.library)) if self.library else None
 
     @functools.cached_property
-    def swing(self) -> Array | None:
+    def swing(self) -> list[list[float]] | None:
         """The `swing_shape`, as a gait's `swing` but with a height of 1."""
-        return read_swing(Path(self.swing_shape)) if self.swing_shape else None
+        return read_swing(Path(self.swing_shape)).tolist() if self.swing_shape else None
 
     def optimum(self, speed: float) -> Optimum:
         return self.gaits.at(speed) if self.gaits else Optimum()

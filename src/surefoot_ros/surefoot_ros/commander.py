@@ -49,7 +49,7 @@ class Commander:
     """Drives the robot in `namespace`. Use it in a `with` block; it needs no `rclpy.init`.
 
     Each call raises `CommandError` when it fails, or when a node is silent for `timeout` seconds.
-    Leaving the block on an exception, such as Ctrl-C, brings the robot to a stand.
+    Leaving the block on an exception, such as Ctrl-C, brings the robot to a stand, arms down.
     """
 
     def __init__(self, namespace: str = "", *, timeout: float = 60.0) -> None:
@@ -71,6 +71,7 @@ class Commander:
         self._walk_to = ActionClient(node, WalkTo, "walk_to")
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
         self._gestures = ActionClient(node, PlayGesture, "play_gesture")
+        self._gesture: Goal | None = None  # the last
 
     def __enter__(self) -> "Commander":
         return self
@@ -78,6 +79,9 @@ class Commander:
     def __exit__(
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
+        if error and self._gesture and not self._gesture._result.done():
+            answer = self._gesture._handle.cancel_goal_async()
+            self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
         if error and self._clients["stop"].service_is_ready():
             answer = self._clients["stop"].call_async(Trigger.Request())
             self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
@@ -161,7 +165,10 @@ class Commander:
         except InputError as error:
             raise CommandError(str(error), "INVALID") from None
         goal = PlayGesture.Goal(primitive=source, **given)
-        return self._send(self._gestures, "play_gesture", goal, wait)
+        self._gesture = self._send(self._gestures, "play_gesture", goal, wait=False)
+        if wait:
+            self._gesture.wait()
+        return self._gesture
 
     def stop(self) -> None:
         """Come to a stand, and wait for that."""

@@ -41,6 +41,8 @@ def main(arguments: Namespace) -> int:
     ]
     if poor := [row["name"] for row in rows if (row["share"] or 0) > _POOR]:
         remedy = "check --cycles" if primitive.rhythmic else "unless that is noise, raise --basis"
+        if "q1" in map(str.casefold, poor) and "q0" in map(str.casefold, shown.names):
+            remedy = "if they are a quaternion, call them qx, qy, qz and qw"
         logging.warning(
             "%s: missed by over %.0f%% of the range; %s", some(poor), 100 * _POOR, remedy
         )
@@ -49,5 +51,6 @@ def main(arguments: Namespace) -> int:
         facts = {"duration": primitive.duration, "rows": len(shown.time), "file": str(output)}
         print(json.dumps({"rmse": rmse} | facts))
     else:
-        print(table(_COLUMNS, rows), f"wrote {output}", sep="\n")
+        extent = f"{len(shown.time)} rows over {shown.time[-1]:.4g} s"
+        print(table(_COLUMNS, rows), f"wrote {output}, from {extent}", sep="\n")
     return 0

@@ -10,6 +10,7 @@ from surefoot.analysis.motions import gesture_errors
 from surefoot.cli.shared import new_folder, output_file, settings
 from surefoot.cli.walk import perform
 from surefoot.errors import InputError
+from surefoot.gestures.parts import Parts
 from surefoot.gestures.rendition import USUAL_CYCLES, Rendition
 from surefoot.model.robot import Robot
 from surefoot.primitives.demonstration import Demonstration
@@ -35,13 +36,15 @@ def main(arguments: Namespace) -> int:
 def _write(arguments: Namespace, cue: Cue) -> int:
     for flag in ("hand", "velocity", "view", "video", "ros", "composed", "out", "set"):
         if vars(arguments)[flag]:
-            raise InputError(f"--{flag}: has no effect with -o, which involves no robot")
+            raise InputError(f"--{flag}: has no effect with -o, which only writes numbers")
     primitive, output = Primitive.load(cue.primitive), output_file(arguments.output, ".csv")
-    time, values = primitive.roll_out(
-        **cue.model_dump(include={"start", "goal", "size", "duration"}),
-        cycles=cue.cycles or (USUAL_CYCLES if primitive.rhythmic else 1),
-        period=(cue.duration or primitive.duration) / _ROWS,
-    )
+    scales = np.ones(len(primitive.names))
+    if primitive.arm_length:
+        parts = Parts(Robot.load(arguments.robot), primitive.names, None)
+        scales = parts.scales(primitive.arm_length)
+    cycles = cue.cycles or (USUAL_CYCLES if primitive.rhythmic else 1)
+    period = (cue.duration or primitive.duration) / _ROWS
+    time, values = cue.roll_out(primitive, scales, period, cycles)
     Demonstration(time, values, primitive.names).write(output)
     end = dict(zip(primitive.names, np.round(values[-1], 12).tolist(), strict=True))
     result = {"duration": time[-1], "end": end, "file": str(output)}

@@ -64,7 +64,10 @@ def draw(robot: Robot, side: Side, part: str) -> Demonstration:
         arm = Hand(robot, side).arm_length
         axes.set(xlim=(0.8 * arm, -0.8 * arm), ylim=(-0.8 * arm, 0.8 * arm), xlabel="y, left [m]")
         radius = arm * (_REACH**2 - _WALL**2) ** 0.5
-        axes.add_patch(patches.Circle((0, 0), radius, color="grey", alpha=0.2))
+        axes.add_patch(
+            patches.Circle((0, 0), radius, color="grey", alpha=0.2, label="within reach")
+        )
+        axes.legend(title=f"seen from behind, {_WALL * arm:.2f} m before the shoulder")
     title = f"Draw the {side.name.lower()} {part}'s path in one stroke, at its pace"
     axes.set(aspect="equal", ylabel="z, up [m]", title=title)
     stroke = Stroke(axes, lambda: pyplot.close(figure))

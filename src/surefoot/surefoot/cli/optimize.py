@@ -14,7 +14,7 @@ from surefoot.cli import EXIT_FAILED
 from surefoot.cli.shared import make_folder, new_folder, settings
 from surefoot.cli.table import table
 from surefoot.config import Config
-from surefoot.description.gait_file import MAX_GAITS, GaitFile, OptimalGait
+from surefoot.description.gait_file import FILE_NAME, MAX_GAITS, GaitFile, OptimalGait
 from surefoot.errors import InputError, import_extra
 from surefoot.files import atomic
 from surefoot.model.robot import Robot
@@ -101,7 +101,7 @@ def _write(folder: Path, problem: "Collocation", gaits: list[OptimalGait]) -> di
     from surefoot.optimal.plots import animate, gait_figure
 
     walker = problem.walker
-    files = {"file": "gait.json", "plot": "gait.png", "animation": "gait.gif"}
+    files = {"file": FILE_NAME, "plot": "gait.png", "animation": "gait.gif"}
     paths = {name: folder / file for name, file in files.items()}
     mass = walker.weight / GRAVITY
     content = GaitFile(robot=walker.name, hip_height=walker.height, mass=mass, gaits=tuple(gaits))

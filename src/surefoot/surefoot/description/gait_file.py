@@ -2,16 +2,19 @@
 
 import functools
 import itertools
+import os
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from surefoot.errors import InputError
 from surefoot.files import MAX_JSON_BYTES, parse_json, read_bytes
 from surefoot.schema import Schema, validate
 from surefoot.signals import Array
 
+FILE_NAME = "gait.json"
 MAX_GAITS = 200
 SWING_SAMPLES = 21
 _FADE = 0.5, 1.25  # shares of the lowest and the highest speed, beyond which no gait has a say
@@ -55,9 +58,13 @@ class GaitFile(Schema):
     gaits: Annotated[tuple[OptimalGait, ...], Field(min_length=1, max_length=MAX_GAITS)]
 
     @model_validator(mode="after")
-    def _in_order(self) -> "GaitFile":
+    def _fits_together(self) -> "GaitFile":
         if any(a.speed >= b.speed for a, b in itertools.pairwise(self.gaits)):
             raise ValueError("gaits: should be in the order of their speeds, each once")
+        if any(gait.com_height > 2 * self.hip_height for gait in self.gaits):
+            raise ValueError("gaits: com_height: should be up to twice hip_height")
+        if any(gait.com_bob > self.hip_height / 4 for gait in self.gaits):
+            raise ValueError("gaits: com_bob: should be up to a quarter of hip_height")
         return self
 
 
@@ -95,6 +102,10 @@ class Library:
 
 
 def read_library(path: Path) -> Library:
+    """A folder stands for the library that `surefoot optimize` wrote into it."""
+    if path.suffix.casefold() == ".dmp":
+        raise InputError(f"{path}: is a primitive; for a swing, set gait.swing_shape to it")
+    path = path / FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112 - never raises
     return _parse(read_bytes(path, MAX_JSON_BYTES), str(path))
 
 

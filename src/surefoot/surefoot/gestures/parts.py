@@ -80,7 +80,7 @@ class Parts:
         if missing := sorted(set("xyz") - set(axes)):
             name = self._names[min(axes.values())]
             raise InputError(
-                f'a hand\'s path needs x, y and z; there is no {missing[0]} to "{name}"'
+                f'a hand needs x, y and z; the {missing[0]} beside "{name}" is missing'
             )
         return [axes[axis] for axis in "xyz"]
 

@@ -6,7 +6,7 @@ from surefoot.gestures.parts import HandPath
 from surefoot.model.robot import Robot
 from surefoot.signals import Array
 
-_MARGIN = 0.03  # [rad] kept from each position limit
+MARGIN = 0.03  # [rad] kept from each position limit
 _GUESSES, _POSTURES = 24, 6  # from which a first posture is sought, and how many are kept
 _ALIKE = 0.3  # [rad]
 _FIRST_ITERATIONS, _ITERATIONS = 60, 4
@@ -23,7 +23,7 @@ class Reacher:
     def __init__(self, robot: Robot, path: HandPath, given: list[int]) -> None:
         self._robot, self._path, self._joints = robot, path, path.hand.joints
         low, high = (each[self._joints] for each in robot.search_limits)
-        margin = np.minimum(_MARGIN, (high - low) / 4)
+        margin = np.minimum(MARGIN, (high - low) / 4)
         self._low, self._high = low + margin, high - margin
         self._free = np.isin(self._joints, given, invert=True).astype(float)
         self._weights = np.repeat([1 / path.hand.arm_length, _TURN], 3)

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
+from scipy.interpolate import PchipInterpolator
 
 from surefoot.errors import InputError
 from surefoot.gestures.collisions import Collisions
 from surefoot.gestures.parts import HandPath, Parts
-from surefoot.gestures.reaching import Reacher
+from surefoot.gestures.reaching import MARGIN, Reacher
 from surefoot.gestures.rendition import USUAL_CYCLES, Rendition
 from surefoot.model.robot import Robot
 from surefoot.primitives.primitive import Primitive
-from surefoot.primitives.spring import least_jerk
+from surefoot.primitives.spring import LEAST_JERK, least_jerk
 from surefoot.signals import MOST_HASTE, Array, Gesture
 
 MAX_DURATION = 120.0  # [s] of a motion, or of one cycle
@@ -24,6 +25,7 @@ _REACHED, _TURNED = 0.01, 0.1  # [arm lengths], [rad]
 _SPEED_USE, _TORQUE_USE = 0.95, 0.9
 _RAISING_SPEED, _RAISING_USE = 3.0, 0.5  # [rad/s] at the most, and the share of a joint's limit
 _LEAST_RAISING, _RAISING_SAMPLES = 0.6, 25  # [s]
+_AT_REST, _EASING = 0.1, 0.4  # [rad/s], [s]
 _ATTEMPTS = 12
 
 
@@ -53,11 +55,12 @@ def rehearse(robot: Robot, primitive: Primitive, how: Rendition) -> Gesture:
     for firsts in itertools.islice(postures, _ATTEMPTS):
         for reacher, first in zip(reachers, firsts, strict=True):
             reacher.follow(configurations, first, primitive.rhythmic)
-        if not (fault := judge.first_fault(configurations)):
+        played = (time, configurations) if primitive.rhythmic else _eased(time, configurations)
+        if not (fault := judge.first_fault(configurations, *played)):
             return Gesture(
                 time=0.0,
                 joints=tuple(robot.joint_names[joint] for joint in joints),
-                positions=configurations[:, 7:][:, joints].ravel(),
+                positions=played[1][:, 7:][:, joints].ravel(),
                 period=time.item(1),
                 lead=_lead(robot, configurations),
                 cycles=(how.cycles or USUAL_CYCLES) * primitive.rhythmic,
@@ -72,27 +75,32 @@ def rehearse(robot: Robot, primitive: Primitive, how: Rendition) -> Gesture:
 
 
 def _roll_out(primitive: Primitive, how: Rendition, scales: Array) -> tuple[Array, Array]:
-    """A start and a goal that are asked for are at the robot's own scale."""
     if (how.duration or primitive.duration) > MAX_DURATION:
         raise InputError(f"duration: a gesture may last up to {MAX_DURATION:g} s")
     if how.start and primitive.rhythmic:
         raise InputError("start: a rhythmic gesture begins on its cycle; move that with its goal")
-    start, goal = (
-        np.divide(each, scales) if each and len(each) == len(scales) else each
-        for each in (how.start, how.goal)
-    )
     period = min(_PERIOD, (how.duration or primitive.duration) / 10)
-    time, values = primitive.roll_out(
-        start=start, goal=goal, size=how.size, duration=how.duration, period=period
-    )
-    return time, values * scales
+    return how.roll_out(primitive, scales, period)
+
+
+def _eased(time: Array, configurations: Array) -> tuple[Array, Array]:
+    """Slow a motion down at an end where it is not at rest. Return its own time at each row too."""
+    period, span = time.item(1), time.item(-1)
+    speeds = abs(np.diff(configurations, axis=0))[[0, -1]].max(axis=1) / period
+    first, last = np.where(speeds > _AT_REST, min(_EASING, span), 1e-9)
+    whole = span + (first + last) / 2
+    ticks = np.arange(round(whole / period) + 1) * period
+    middles = (ticks[1:] - period / 2) * whole / ticks[-1]
+    rates = least_jerk(middles / first) * least_jerk((whole - middles) / last)
+    own = span * np.r_[0.0, np.cumsum(rates)] / rates.sum()
+    return own, PchipInterpolator(time, configurations)(own)
 
 
 def _lead(robot: Robot, configurations: Array) -> float:
     """Return the time from the stance to any point of a motion, on the path of least jerk."""
     speeds = np.minimum(_RAISING_USE * robot.model.velocityLimit[6:], _RAISING_SPEED)
     times = abs(configurations[:, 7:] - robot.stance) / speeds
-    return max(1.875 * float(times.max()), _LEAST_RAISING)
+    return max(LEAST_JERK * float(times.max()), _LEAST_RAISING)
 
 
 class _Judge:
@@ -105,22 +113,24 @@ class _Judge:
         self._rhythmic, self._collisions = rhythmic, Collisions(robot, joints)
         self._data = robot.model.createData()
 
-    def first_fault(self, configurations: Array) -> _Fault | None:
-        positions, step = configurations[:, 7:], self._time.item(1)
+    def first_fault(self, configurations: Array, clock: Array, played: Array) -> _Fault | None:
+        """`played` are the rows as they follow each other on the robot, at the motion's `clock`."""
+        positions, step = played[:, 7:], self._time.item(1)
         if self._rhythmic:
             around, step = np.r_[positions[-2:-1], positions, positions[1:2]], step / MOST_HASTE
         else:
-            around = np.pad(positions, ((1, 1), (0, 0)), mode="reflect", reflect_type="odd")
+            around = np.pad(positions, ((1, 1), (0, 0)), mode="edge")
         v, a = (around[2:] - around[:-2]) / (2 * step), np.diff(around, 2, axis=0) / step**2
         checks = (
             (
                 self._reach(row, q) or self._limits(q) or self._touch(q)
                 for row, q in enumerate(configurations)
             ),
-            (self._effort(*state) for state in zip(configurations, v, a, strict=True)),
+            (self._effort(*state) for state in zip(played, v, a, strict=True)),
         )
-        for causes in checks:  # a path that is out of reach makes for nonsense in the efforts
-            for time, cause in zip(self._time.tolist(), causes, strict=True):
+        # A path that is out of reach makes for nonsense in the efforts, so they come second.
+        for times, causes in zip((self._time, clock), checks, strict=True):
+            for time, cause in zip(times.tolist(), causes, strict=True):
                 if cause:
                     return _Fault(time, cause)
         return next(self._on_the_way(configurations), None)
@@ -137,14 +147,18 @@ class _Judge:
             hand, (twist, _) = path.hand, path.hand.error(q, *path.at(row))
             miss, turn = np.linalg.norm(twist.reshape(2, 3), axis=1)
             if miss > _REACHED * hand.arm_length:
-                return f"the {hand.name} is {100 * miss:.1f} cm out of reach{self._stops(q)}"
+                spot = ", ".join(f"{each:.2f}" for each in hand.pose(q).act(twist[:3]))
+                where = f"out of reach of ({spot}) m{self._stops(q)}"
+                return f"the {hand.name} is {100 * miss:.1f} cm {where}"
             if turn > _TURNED:
                 return f"the {hand.name} is {math.degrees(turn):.0f}° from its turn{self._stops(q)}"
         return ""
 
     def _stops(self, q: Array) -> str:
         low, high = self._robot.position_limits
-        stopped = [j for j in self._joints if min(q[7 + j] - low[j], high[j] - q[7 + j]) < 0.031]
+        stopped = [
+            j for j in self._joints if min(q[7 + j] - low[j], high[j] - q[7 + j]) < 1.03 * MARGIN
+        ]
         return f", with {self._robot.joint_names[stopped[0]]} at its limit" if stopped else ""
 
     def _limits(self, q: Array) -> str:

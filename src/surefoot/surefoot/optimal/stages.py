@@ -2,8 +2,10 @@
 
 The speed is raised on soft and slippery ground, where the problem has few minima and no sharp
 corners. At each speed that is asked for, the ground is then hardened. A stage that fails is halved.
+Where hardening fails, the speed is approached on hard ground, from a slower gait or a faster one.
 """
 
+import bisect
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -32,6 +34,11 @@ def optimize(problem: Collocation, speeds: Sequence[float], progress: Progress) 
             gaits.append(gait)
         else:
             missed.append(speed)
+    for speed in missed[::-1]:
+        faster = next((each for each in gaits if each.speed > speed), None)
+        if gait := faster and stages.carry_on(faster, speed):
+            bisect.insort(gaits, gait, key=lambda each: each.speed)
+            missed.remove(speed)
     if missed and missed[-1] > (top := gaits[-1].speed if gaits else 0.0):
         untried = [each for each in stages.soft if each.speed > top and each.speed not in missed]
         found = filter(None, map(stages.harden, untried[::-1][:_RETREATS]))
@@ -69,10 +76,11 @@ class _Stages:
         return gait
 
     def carry_on(self, gait: Solution, speed: float) -> Solution | None:
-        """Raise the speed of a gait on hard ground."""
-        while gait.speed < speed:
-            faster = min(gait.speed + _LEAST_RISE * self._unit, speed)
-            if not (found := self._solve(gait, faster, 0.0)):
+        """Raise or lower the speed of a gait on hard ground."""
+        while gait.speed != speed:
+            change = _LEAST_RISE * self._unit
+            nearer = min(max(speed, gait.speed - change), gait.speed + change)
+            if not (found := self._solve(gait, nearer, 0.0)):
                 return None
             gait = found
         return gait

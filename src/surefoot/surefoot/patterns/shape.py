@@ -13,7 +13,6 @@ from surefoot.patterns.quintic import Motion, quintic
 from surefoot.primitives.spring import least_jerk
 from surefoot.signals import Array, Footstep
 
-LEAST_JERK = 1.875  # the top speed on that path, over the mean
 _PHASES = np.linspace(0, 1, SWING_SAMPLES)
 _PIECES = 4  # of the spline, which rounds off all that is finer
 _FORESIGHT = 0.1  # share of a swing, at the least, to the waypoint that is steered for
@@ -32,7 +31,7 @@ class SwingShape:
         self._ahead: Motion[complex] = 0j, 0j, 0j
         self._above: Motion[float] = 0.0, 0.0, 0.0
         if gait.swing is not None:
-            self.share, samples = 1 - step.care, gait.swing * (1, gait.swing_height)
+            self.share, samples = 1 - step.care, np.multiply(gait.swing, (1, gait.swing_height))
         elif gait.gaits:
             self.share, samples = style.optimum.share, gait.gaits.swing(step.velocity.item(0))
         if self.share:

@@ -7,8 +7,9 @@ from surefoot.config import GaitConfig
 from surefoot.model.reach import Reach
 from surefoot.model.style import CRUISE, Style, passage
 from surefoot.patterns.quintic import Motion, T, quintic
-from surefoot.patterns.shape import LEAST_JERK, SwingShape
+from surefoot.patterns.shape import SwingShape
 from surefoot.poses import Feet, Pitch, Pose, heading, wrap
+from surefoot.primitives.spring import LEAST_JERK
 from surefoot.signals import Footstep
 
 # Shares of a swing.

@@ -1,6 +1,7 @@
 """Fitting a dynamic movement primitive, and playing it anew."""
 
 import math
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -82,11 +83,13 @@ class Primitive:
         """Load a file, or one of "wave", "reach_and_place" and "figure_eight"."""
         built_in = {path.stem: path for path in sorted(data_folder("config").glob("*/*.dmp"))}
         path = built_in.get(str(source).casefold(), Path(source))
-        if not (path.suffix or path.exists()):
+        if not (path.suffix or os.path.exists(path)):  # noqa: PTH110 - never raises
             raise InputError(f"{unknown('primitive', str(source), built_in)} (or give a file)")
         if path.suffix.casefold() in (".csv", ".xlsx"):
             raise InputError(f"{path}: is a demonstration; `surefoot dmp fit` makes its primitive")
-        return cls(validate(PrimitiveFile, read_json(path), str(path)))
+        if "gaits" in (content := read_json(path)):
+            raise InputError(f"{path}: is a gait library; `surefoot walk --gait` walks after it")
+        return cls(validate(PrimitiveFile, content, str(path)))
 
     def save(self, path: str | Path) -> None:
         with atomic(Path(path)) as partial:

@@ -15,7 +15,8 @@ from scipy.linalg import cho_factor, cho_solve, solve_banded
 from surefoot.primitives.file import Fitting
 from surefoot.signals import Array
 
-_LEAST_STEPS, _STEPS_PER_BASIS = 1000, 8
+LEAST_JERK = 1.875  # the top speed on that path, over the mean
+_LEAST_STEPS, _STEPS_PER_BASIS = 1000, 8  # stored weights depend on these
 _RIDGE = 1e-10  # of the mean diagonal
 _ENDING = 1e6  # weight of the goal, to the 1 of any other sample
 

@@ -194,7 +194,7 @@ def latest_end(gesture: Gesture) -> float:
 def _progress_bar(duration: float) -> tqdm:
     """Show on a terminal after a second, and elsewhere a line every ten seconds."""
     pace = 0.2 if sys.stderr.isatty() else 10
-    layout = "walking {n:.1f} s of at most {total:.0f} s |{bar}| {elapsed}"
+    layout = "simulated {n:.1f} s of at most {total:.0f} s |{bar}| {elapsed}"
     return tqdm(
         total=duration, bar_format=layout, delay=max(pace, 1), mininterval=pace, leave=False
     )

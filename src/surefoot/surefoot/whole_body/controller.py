@@ -13,7 +13,7 @@ from surefoot.model.robot import Robot
 from surefoot.signals import UNBALANCED, Array, Contact, Effort, JointCommand, MotionTarget
 from surefoot.whole_body.dampers import Dampers
 from surefoot.whole_body.foresight import Foresight
-from surefoot.whole_body.gestures import GesturePlayer
+from surefoot.whole_body.gestures import SPRUNG, GesturePlayer
 from surefoot.whole_body.problem import WholeBodyProblem
 from surefoot.whole_body.qp import Qp, SolveError, WarmSolver
 
@@ -66,7 +66,7 @@ class WholeBodyController:
         if target.fault:
             return replace(self._hold(target), fault=target.fault)
         if effort and effort.driven.all():
-            self.gestures.drop("a spring holds its joints")
+            self.gestures.drop(SPRUNG)
             self._x.fill(0.0)
             self._foresight.under_way.clear()
             return self._yielding(self._with_dampers(target, effort.torque), target, effort)

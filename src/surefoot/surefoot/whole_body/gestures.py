@@ -8,13 +8,16 @@ from scipy.interpolate import CubicSpline
 
 from surefoot.errors import InputError, unknown
 from surefoot.model.robot import Robot
+from surefoot.primitives.spring import LEAST_JERK
 from surefoot.signals import Array, Effort, Gesture, GestureStatus, MotionTarget
 from surefoot.whole_body.cadence import Cadence
 
+SPRUNG = "a spring holds its joints"
 _WEIGHT = 10.0
 _BANDWIDTH = 2.5  # times the posture's
 _EASING = 0.1  # [s] in which the clock takes up another rate
 _STATUS_PERIOD = 0.04  # [s]
+_LEEWAY = 0.01  # [rad] beyond a position limit
 
 
 class JointTask(NamedTuple):
@@ -24,7 +27,7 @@ class JointTask(NamedTuple):
 
 
 class GesturePlayer:
-    """One gesture at a time. A new one waits until the arms are back from the last."""
+    """One gesture at a time. A new one ends the last, and begins once the arms are back."""
 
     def __init__(self, robot: Robot, posture_bandwidth: float) -> None:
         self._robot, self._bandwidth = robot, _BANDWIDTH * posture_bandwidth
@@ -65,8 +68,7 @@ class GesturePlayer:
         if not (playing := self._playing):
             return None
         if effort and effort.driven[playing.joints].any():
-            self.drop("a spring holds its joints")
-            return None
+            playing.cut_short(SPRUNG)
         rate = self._cadence.rate(playing.clock, playing.span, lifts) if playing.cycles else 1.0
         playing.advance(dt, rate)
         if playing.done:
@@ -97,7 +99,7 @@ class _Playing:
         if self.cycles:
             rows[-1] = rows[0]
         time = np.linspace(0, self.span, len(rows))
-        self._spline = CubicSpline(time, rows, bc_type="periodic" if self.cycles else "not-a-knot")
+        self._spline = CubicSpline(time, rows, bc_type="periodic" if self.cycles else "clamped")
         self._raised, self._direction = 0.0, 1.0
         self._rate = self._rate_change = 0.0
 
@@ -155,10 +157,20 @@ def _joints(robot: Robot, gesture: Gesture) -> list[int]:
     for name in set(gesture.joints) - set(names):
         raise InputError(f"gesture: {unknown('joint above the legs', name, names)}")
     rows, rest = divmod(len(gesture.positions), len(gesture.joints))
-    if rest or not 2 <= rows <= 10_000 or not np.all(abs(gesture.positions) < 100):
+    if rest or not 2 <= rows <= 10_000 or len(set(gesture.joints)) < len(gesture.joints):
         raise InputError(
-            "gesture: positions: should be 2 to 10,000 rows, with an angle for each joint"
+            "gesture: positions: should be 2 to 10,000 rows, with one angle for each joint"
         )
     if not (1e-4 <= gesture.period <= 10 and 0.1 <= gesture.lead <= 100):
         raise InputError("gesture: should have a period of up to 10 s, and a lead of 0.1 s or more")
-    return [robot.joint_names.index(name) for name in gesture.joints]
+    joints, angles = [robot.joint_names.index(name) for name in gesture.joints], gesture.rows
+    low, high = (each[joints] for each in robot.position_limits)
+    speeds = np.r_[
+        np.diff(angles, axis=0) / gesture.period,
+        LEAST_JERK * (angles - robot.stance[joints]) / gesture.lead,
+    ]
+    within = ((low - _LEEWAY <= angles) & (angles <= high + _LEEWAY)).all(axis=0)
+    within &= abs(speeds).max(axis=0) <= robot.model.velocityLimit[6:][joints]
+    for column in np.flatnonzero(~within):
+        raise InputError(f"gesture: {gesture.joints[column]} passes its position or speed limit")
+    return joints

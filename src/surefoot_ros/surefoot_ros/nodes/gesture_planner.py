@@ -2,19 +2,19 @@
 
 import math
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from rclpy.task import Future
 from surefoot_msgs.action import PlayGesture
 
-from surefoot.errors import InputError
 from surefoot.gestures.rehearsal import rehearse
 from surefoot.gestures.rendition import Rendition
 from surefoot.primitives.primitive import Primitive
 from surefoot.schema import validate
 from surefoot.signals import UNBALANCED, Gesture, GestureStatus, Mode, SafetyStatus
 from surefoot_ros.nodes.base import SignalNode
-from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError, code_of
+from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError
 
 _POLL = 0.1  # [s] of wall time
 _SILENCE = 15.0  # [s] of wall time
@@ -29,7 +29,6 @@ class GesturePlannerNode(SignalNode):
         super().__init__(name)
         self._safety = SafetyStatus(0.0, Mode.PASSIVE)
         self._rehearsals = ThreadPoolExecutor(1)
-        self._rehearsal: Future[Gesture] | None = None
         self._gesture: Gesture | None = None  # the one that a goal waits for
         self._heard_at = math.inf
         self._missions = Missions(self)
@@ -42,42 +41,38 @@ class GesturePlannerNode(SignalNode):
         self.every(_POLL, self._poll)
 
     def disconnect(self) -> None:
-        if self._gesture:
-            self._send(Gesture(time=self._now()))
+        self._stop()
         self._end(Code.PREEMPTED, "the gesture planner was deactivated")
 
-    def _begin(self, request: PlayGesture.Goal) -> Feedback:
+    async def _begin(self, request: PlayGesture.Goal) -> Feedback:
         given = {key: getattr(request, key) or None for key in Rendition.model_fields}
         how = validate(Rendition, given | {"size": request.size}, "")
-        primitive = Primitive.load(request.primitive)
+        gesture = await self._rehearse(Primitive.load(request.primitive), how)
         if not (self.active and self._safety.mode.balancing):
             raise NotReadyError(f"the robot is not ready: it is {self._safety.mode.name.lower()}")
-        if self._gesture:
-            self._send(Gesture(time=self._now()))
         self._end(Code.PREEMPTED, "another gesture came")
-        self._rehearsal = self._rehearsals.submit(rehearse, self.robot, primitive, how)
+        number = time.monotonic_ns() // 1000 % 2**32  # unlike any of an earlier process
+        self._gesture = replace(gesture, time=self._now(), number=number)
+        self._heard_at = time.monotonic()
+        self._send(self._gesture)
         return self._feedback
+
+    async def _rehearse(self, primitive: Primitive, how: Rendition) -> Gesture:
+        rehearsal, done = self._rehearsals.submit(rehearse, self.robot, primitive, how), Future()
+        rehearsal.add_done_callback(done.set_result)
+        rehearsal.add_done_callback(lambda _: self.executor and self.executor.wake())
+        await done
+        return rehearsal.result()
 
     def _feedback(self, status: GestureStatus) -> PlayGesture.Feedback:
         whole = self._gesture.span * max(self._gesture.cycles, 1) if self._gesture else math.inf
         return PlayGesture.Feedback(progress=min(status.clock / whole, 1.0))
 
     def _poll(self) -> None:
-        if self._missions.canceling and self._gesture:
-            self._send(Gesture(time=self._now()))
-        elif self._missions.canceling:
-            self._end(Code.CANCELED, "canceled")
-        if self._rehearsal and self._rehearsal.done():
-            rehearsal, self._rehearsal = self._rehearsal, None
-            try:
-                number = time.monotonic_ns() // 1000 % 2**32  # unlike any of an earlier process
-                self._gesture = replace(rehearsal.result(), time=self._now(), number=number)
-            except InputError as error:
-                self._end(code_of(error), str(error))
-            else:
-                self._heard_at = time.monotonic()
-                self._send(self._gesture)
+        if self._missions.canceling:
+            self._stop()
         if time.monotonic() > self._heard_at + _SILENCE:
+            self._stop()
             self._end(Code.STALLED, f"no gesture status for {_SILENCE:.0f} s")
 
     def _on_status(self, status: GestureStatus) -> None:
@@ -100,10 +95,12 @@ class GesturePlannerNode(SignalNode):
         if not safety.mode.balancing:
             self._end(Code.FAULT, safety.reason or "the bridge was restarted")
 
+    def _stop(self) -> None:
+        if self._gesture:
+            self._send(Gesture(time=self._now()))
+
     def _end(self, code: int, message: str) -> None:
-        if self._rehearsal:
-            self._rehearsal.cancel()
-        self._rehearsal, self._gesture, self._heard_at = None, None, math.inf
+        self._gesture, self._heard_at = None, math.inf
         self._missions.end(code, message)
 
     def _now(self) -> float:

@@ -1,8 +1,9 @@
 """The actions: one goal at a time, each ending with a code."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
+from inspect import isawaitable
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
@@ -20,6 +21,7 @@ from surefoot_ros.nodes.managed import ManagedNode
 
 Code = FollowFootsteps.Result  # the other actions have some of its constants
 Feedback = Callable[[Any], Any]  # from a status to the action's message
+Begin = Callable[[Any], Feedback | Awaitable[Feedback]]
 _FEEDBACK_PERIOD = 0.1  # [s]
 
 
@@ -56,7 +58,7 @@ class Missions:
         self._node = node
         self._current: _Mission | None = None
 
-    def serve(self, action: Any, name: str, begin: Callable[[Any], Feedback]) -> None:
+    def serve(self, action: Any, name: str, begin: Begin) -> None:
         """`begin` gives the order or raises, and returns what makes the goal's feedback."""
         ActionServer(
             self._node,
@@ -83,9 +85,10 @@ class Missions:
             mission.outcome.set_result((code, message))
             self._node.executor.wake()
 
-    async def _execute(self, action: Any, begin: Callable[[Any], Feedback], handle: Any) -> Any:
+    async def _execute(self, action: Any, begin: Begin, handle: Any) -> Any:
         try:
-            mission = _Mission(handle, begin(handle.request))
+            begun = begin(handle.request)
+            mission = _Mission(handle, await begun if isawaitable(begun) else begun)
         except InputError as error:
             code, message = code_of(error), str(error)
             self._node.log(f"{action.__name__} rejected: {error}")
