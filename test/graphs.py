@@ -101,7 +101,10 @@ class Probe:
 
     def next(self, kind, topic, where=lambda message: True, every=lambda: None, **options):
         with self.hearing(kind, topic, **options) as heard:
-            self.until(lambda: heard and where(heard[-1]), every)
+            try:
+                self.until(lambda: heard and where(heard[-1]), every)
+            except AssertionError:
+                raise AssertionError(f"{topic} ended with {heard[-20:]}") from None
             return heard[-1]
 
     def call(self, kind, name, request):

@@ -98,7 +98,7 @@ def test_the_simulator_may_start_first_or_last_and_two_robots_keep_apart():
 def test_a_misspelt_or_wild_parameter_stops_the_node_with_one_line():
     for setting, line in [
         ("gait.step_tme:=0.5", 'no setting "gait.step_tme"; did you mean "gait.step_time"?'),
-        ("gait.step_time:=50", "gait.step_time: should be less than or equal to 2, not 50"),
+        ("gait.step_time:=50", "gait.step_time: should be less than or equal to 2 s, not 50"),
     ]:
         command = [sys.executable, "-m", "surefoot_ros", "telemetry", "--ros-args", "-p", setting]
         result = subprocess.run(command, capture_output=True, text=True)

@@ -156,6 +156,8 @@ def test_sim_takes_a_parameter_file_and_records(tmp_path):
     assert {topic for topic, _ in messages} == {f"/{topic}" for topic in TOPICS.values()} - {
         "/terrain_map",
         "/impedance_energy",
+        "/gesture",
+        "/gesture_status",
     }
     pattern = decode(Pattern, next(data for topic, data in messages if topic == "/pattern"))
     assert pattern.spans[2].end - pattern.spans[1].start == pytest.approx(0.4)

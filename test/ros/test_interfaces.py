@@ -225,10 +225,13 @@ def test_an_emergency_stop_latches(robot, probe):
     assert status.status[0].message == "damping: emergency stop"
     assert probe.truth(lambda truth: truth.fallen)
     assert (robot.mode, robot.fault) == ("damping", "emergency stop")
+    with probe.speaking(Twist, "cmd_vel") as say:
+        warning(probe, "should be finite", partial(say, to_twist(math.inf, 0, 0)))
 
 
 def test_bad_messages_are_rejected_with_their_reason_as_the_robot_walks_on(robot, probe):
     goal = robot.go_to(500, 0, 0, wait=False)
+    probe.until(lambda: robot.mode == "walking")
     for topic, message, reason in [
         ("cmd_vel", to_twist(math.inf, 0, 0), "velocity: should be finite"),
         ("sensors", msg.Sensors(joint_positions=[0.0]), "needs shape (28,), not (1,)"),

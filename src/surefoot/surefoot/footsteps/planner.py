@@ -68,7 +68,7 @@ class FootstepPlanner:
         return self._journey.footholds if self._journey else []
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
-        asked = _finite("velocity", vx, vy, yaw_rate)
+        asked = finite("velocity", vx, vy, yaw_rate)
         velocity = self._limits.clamp(asked)
         clamping = bool(abs(velocity - asked).max() > 1e-9)
         if clamping and not self._clamping:
@@ -83,7 +83,7 @@ class FootstepPlanner:
             self._velocity = velocity
 
     def go_to(self, x: float, y: float, yaw: float) -> None:
-        x, y, yaw = _finite("goal", x, y, yaw).tolist()
+        x, y, yaw = finite("goal", x, y, yaw).tolist()
         if max(abs(x), abs(y)) > MAX_DISTANCE:
             raise InputError(f"goal: should be within {MAX_DISTANCE:g} m, not ({x:g}, {y:g})")
         if (goal := Pose(complex(x, y), 0.0, yaw)) != self._goal:
@@ -279,7 +279,7 @@ class FootstepPlanner:
         return Side.RIGHT if rightward else Side.LEFT
 
 
-def _finite(what: str, *values: float) -> Array:
+def finite(what: str, *values: float) -> Array:
     if not all(map(math.isfinite, values)):
         raise InputError(f"{what}: should be finite, not {values}")
     return np.array(values, dtype=float)

@@ -9,7 +9,7 @@ from std_msgs.msg import Bool, String
 from surefoot_msgs.action import FollowFootsteps, WalkTo
 
 from surefoot.errors import InputError
-from surefoot.footsteps.planner import FootstepPlanner
+from surefoot.footsteps.planner import FootstepPlanner, finite
 from surefoot.footsteps.route import Route
 from surefoot.poses import Pose, compose, midpoint
 from surefoot.signals import FootstepPlan, GaitStatus, Mode, Phase, SafetyStatus, Side, TerrainMap
@@ -100,7 +100,7 @@ class FootstepPlannerNode(SignalNode):
 
     def _on_velocity(self, vx: float, vy: float, yaw_rate: float) -> None:
         """Nav2 or a joystick may go on sending while someone sets a fallen robot on its feet."""
-        now, moving = time.monotonic(), any((vx, vy, yaw_rate))
+        now, moving = time.monotonic(), finite("velocity", vx, vy, yaw_rate).any()
         if moving and (now < self._deaf_until or not self._safety.mode.balancing):
             self._deaf_until = now + _PAUSE
             raise NotReadyError(f"once the robot stands, send zero or pause for {_PAUSE:g} s")
