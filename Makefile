@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy
+.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy test-training
 
 walk:
 	$(MAKE) --jobs=1 .venv/walk.installed .venv/messages.installed
@@ -48,6 +48,10 @@ test-jazzy: build-jazzy
 	$(COLCON) test $(SPACES) --packages-select surefoot_ros --return-code-on-test-failure \
 	  --event-handlers console_direct+ --pytest-args -m essential
 
+# Apart from `make test`, since it installs PyTorch.
+test-training: .venv/train.installed
+	$(BIN)/pytest -m training test/core/test_training.py
+
 # The pip that comes with older Pythons searches without end for versions that fit.
 $(BIN)/python:
 	$(PYTHON) -m venv --upgrade-deps .venv
@@ -61,6 +65,11 @@ $(BIN)/python:
 	@echo "Installing Surefoot, ROS 2, the other robots and the test tools into .venv (a few minutes)"
 	$(INSTALL) --editable ".[ros,test]"
 	@touch $@ .venv/walk.installed
+
+.venv/train.installed: .venv/test.installed
+	@echo "Installing PyTorch and Stable-Baselines3 into .venv"
+	$(INSTALL) --editable ".[train]"
+	@touch $@
 
 .venv/messages.installed: $(MESSAGES) | $(BIN)/python
 	@echo "Building the ROS 2 messages (a minute or two)"

@@ -11,6 +11,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.signals import Array
 
@@ -53,7 +55,7 @@ def substitute(L: Array, b: Array) -> None:
 
 
 @compiled
-def dot(a: Array, b: Array) -> float:
+def dot(a: Array, b: NDArray[np.floating]) -> float:
     total = 0.0
     for i in range(len(a)):
         total += a[i] * b[i]

@@ -6,7 +6,6 @@ joints, so that no robot needs tuning.
 """
 
 import functools
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -18,10 +17,8 @@ from surefoot.model.robot import Robot
 from surefoot.model.style import can_tiptoe
 from surefoot.primitives.swing import read_swing
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
-from surefoot.signals import GRAVITY
 
 NOMINAL_COM_HEIGHT = 0.8
-_LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # by which a robot may differ from that of a gait library
 _FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
 
 C = TypeVar("C", bound="Config")
@@ -29,6 +26,7 @@ C = TypeVar("C", bound="Config")
 
 class ControlConfig(Schema):
     period: float = parameter(0.002, "s", (0.001, 0.005), "Time between ticks.")
+    policy: str = option("", "A learned policy to walk by: an .onnx file, or g1.")
 
 
 class PlantConfig(Schema):
@@ -300,16 +298,15 @@ class Config(Schema):
         if robot.rolls_ankles and not config.gait.heel_to_toe:
             config = configure(cls, robot_defaults(robot, flat=True) | given, source)
         _check_files(config.gait, robot)
+        if config.control.policy and config.terrain.use_map:
+            raise InputError(f"{source}: terrain.use_map: a policy walks blind; set it to false")
         return config
 
 
 def _check_files(gait: GaitConfig, robot: Robot) -> None:
     """Read the files that a gait names now, rather than in some later step."""
     library, _ = gait.gaits, gait.swing
-    if library and not (
-        math.isclose(library.file.hip_height, robot.hip_height, rel_tol=_LIKE_HEIGHT)
-        and math.isclose(library.file.mass, robot.weight / GRAVITY, rel_tol=_LIKE_MASS)
-    ):
+    if library and not robot.resembles(library.file.mass, library.file.hip_height):
         raise InputError(
             f"{gait.library}: holds the gaits of {library.file.robot:.60}, which differs from "
             f"{robot.name} in size or mass; make its own with `surefoot optimize --robot`"

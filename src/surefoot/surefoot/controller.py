@@ -13,12 +13,14 @@ from surefoot.estimation.estimator import StateEstimator
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.gestures.rehearsal import rehearse
 from surefoot.gestures.rendition import Rendition
+from surefoot.helm import POLICY_IN_CHARGE, Helm
 from surefoot.impedance.layer import Impedance
 from surefoot.model.robot import Robot
 from surefoot.patterns.generator import PatternGenerator
+from surefoot.pilot import Pilot
 from surefoot.primitives.primitive import Primitive
 from surefoot.safety.supervisor import Supervisor
-from surefoot.schema import validate
+from surefoot.schema import flatten, validate
 from surefoot.signals import (
     UNBALANCED,
     Cloud,
@@ -28,6 +30,7 @@ from surefoot.signals import (
     JointCommand,
     Sensors,
     Signal,
+    State,
 )
 from surefoot.stabilizer import Stabilizer
 from surefoot.terrain.mapper import TerrainMapper
@@ -38,9 +41,18 @@ class Controller:
     """Walks a robot. Call `tick` every `period` seconds, starting with the robot in its stance.
 
     `config` overrides parameters, as `{"gait.step_time": 0.5}` or `{"gait": {"step_time": 0.5}}`.
+    With a `policy`, an .onnx file or "g1", that one walks the robot.
     """
 
-    def __init__(self, robot: Robot, *, config: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        *,
+        config: Mapping[str, Any] | None = None,
+        policy: str | Path | None = None,
+    ) -> None:
+        if policy is not None:
+            config = flatten(config or {}) | {"control.policy": str(policy)}
         self._config = Config.for_robot(robot, config)
         self._estimator = StateEstimator(robot, self._config)
         self._planner = FootstepPlanner(robot, self._config)
@@ -51,6 +63,9 @@ class Controller:
         self._supervisor = Supervisor(robot, self._config, standing=True)
         self._mapper = TerrainMapper(robot, self._config) if self._config.terrain.use_map else None
         self._robot = robot
+        self._helm: Helm | None = None
+        if self._config.control.policy:
+            self._helm = Helm(Pilot(robot, self._config), self._model_based, self._restart)
         self._command: JointCommand | None = None
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
@@ -89,6 +104,21 @@ class Controller:
         """Whether a gesture is under way, up to the return of the arms."""
         return self._whole_body.gestures.busy
 
+    @property
+    def learned(self) -> bool:
+        """Whether a policy has the robot."""
+        return bool(self._helm and self._helm.learned)
+
+    def use_policy(self, learned: bool = True) -> None:
+        """Give the robot to its policy, or else to the model-based stages, within half a second.
+
+        Raises `InputError` while it walks.
+        """
+        if not self._helm:
+            raise InputError("use_policy: the controller was made without a policy")
+        self._helm.obey(self._supervisor.status)
+        self._helm.choose(learned)
+
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
         self._supervisor.trip(Fault.EMERGENCY_STOP, "emergency stop")
@@ -125,6 +155,8 @@ class Controller:
         """Raise the arms, make the gesture and lower them, whatever the legs do meanwhile."""
         if not isinstance(gesture, Gesture):
             raise InputError("play: takes what `rehearse` returns")
+        if self.learned and len(gesture.joints):
+            raise InputError(f"play: {POLICY_IN_CHARGE}")
         self._whole_body.gestures.play(gesture)
 
     def stop_gesture(self) -> None:
@@ -165,23 +197,35 @@ class Controller:
 
     def _answer(self, sensors: Sensors) -> JointCommand:
         self._heed_supervisor()
-        state = self._estimator.update(sensors)
-        target = self._stabilizer.update(state)
-        self._trace += [state, target]
+        self._trace.append(state := self._estimator.update(sensors))
+        command = self._helm.steer(sensors, state) if self._helm else self._model_based(state)
+        if self._helm and self._helm.learned:
+            self._whole_body.gestures.drop(POLICY_IN_CHARGE)
+            if status := self._helm.pilot.report():
+                self._replan(status)
+        self._trace += self._whole_body.gestures.reports()
+        return command
+
+    def _model_based(self, state: State) -> JointCommand:
+        self._trace.append(target := self._stabilizer.update(state))
         if self._mapper:
             self._mapper.track(state)
             self._planner.think()
-        if status := self._stabilizer.report():
+        if not self.learned and (status := self._stabilizer.report()):
             self._replan(status)
         effort = self._impedance.effort(target)
         if self._impedance.used:
             self._trace.append(self._impedance.energy)
-        command = self._whole_body.solve(target, effort)
-        self._trace += self._whole_body.gestures.reports()
-        return command
+        return self._whole_body.solve(target, effort)
+
+    def _restart(self) -> None:
+        self._stabilizer.restart()
+        self._whole_body.restart()
 
     def _heed_supervisor(self) -> None:
         self._stabilizer.obey(safety := self._supervisor.status)
+        if self._helm:
+            self._helm.obey(safety)
         if not safety.mode.balancing:
             self._planner.reset()
             self._whole_body.gestures.drop(UNBALANCED)
@@ -192,6 +236,9 @@ class Controller:
         self._trace.append(status)
         self._supervisor.follow(status)
         if plan := self._planner.update(status):
-            pattern = self._generator.generate(plan)
-            self._stabilizer.follow(pattern)
-            self._trace += [plan, pattern]
+            self._trace.append(plan)
+            if self._helm and status.learned:
+                self._helm.pilot.follow(plan)
+            else:
+                self._trace.append(pattern := self._generator.generate(plan))
+                self._stabilizer.follow(pattern)

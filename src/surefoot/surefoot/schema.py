@@ -84,6 +84,8 @@ def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
 def rooted(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Return flat settings with the files that they name made absolute, starting at a folder."""
     paths = {key: path for key in _FILES if isinstance(path := settings.get(key), str) and path}
+    if Path(policy := str(settings.get("control.policy", ""))).suffix:  # else it is a name
+        paths["control.policy"] = policy
     return {**settings, **{key: str(folder.absolute() / path) for key, path in paths.items()}}
 
 

@@ -6,9 +6,17 @@ from dataclasses import replace
 from surefoot.balance.controller import BalanceController
 from surefoot.config import Config
 from surefoot.model.robot import Robot
-from surefoot.patterns.gait import STATUS_PERIOD, Gait
+from surefoot.patterns.gait import Gait
 from surefoot.safety.footing import Footing
-from surefoot.signals import Fault, GaitStatus, MotionTarget, Pattern, SafetyStatus, State
+from surefoot.signals import (
+    STATUS_PERIOD,
+    Fault,
+    GaitStatus,
+    MotionTarget,
+    Pattern,
+    SafetyStatus,
+    State,
+)
 from surefoot.topics import Throttle
 
 
@@ -25,14 +33,14 @@ class Stabilizer:
         self._engaged, self._time = True, -math.inf
         self._idle_reports = Throttle(STATUS_PERIOD)
         self._config = config
-        self._restart()
+        self.restart()
 
     def retune(self, config: Config) -> None:
         self._config, self._balance = config, BalanceController(self._robot, config)
 
     def obey(self, safety: SafetyStatus) -> None:
         if self._engaged and not safety.mode.balancing:
-            self._restart()
+            self.restart()
         self._engaged = safety.mode.balancing
 
     def follow(self, pattern: Pattern) -> None:
@@ -41,7 +49,7 @@ class Stabilizer:
 
     def update(self, state: State) -> MotionTarget:
         if state.time < self._time:
-            self._restart()
+            self.restart()
         self._time = state.time
         footing = self._footing.while_balancing if self._engaged else self._footing.before_balancing
         if fault := footing(state):
@@ -62,7 +70,7 @@ class Stabilizer:
             return self._gait.report()
         return None
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
         self._gait, self._footing = None, Footing(self._robot, self._config.safety)
         self.retune(self._config)
 

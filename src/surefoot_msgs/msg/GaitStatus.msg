@@ -18,3 +18,4 @@ float64[2] dcm_error # m, the estimate less the reference
 bool stumbling       # on both feet, and in need of a step at once
 bool settled         # standing, and no longer swaying
 float64 unevenness   # from 0 to 1, as the feet have felt it in the last few steps
+bool learned         # a policy has the robot

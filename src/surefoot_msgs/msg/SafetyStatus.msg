@@ -15,6 +15,7 @@ uint8 JOINT_LIMIT=6
 uint8 SOLVER=7
 uint8 WATCHDOG=8
 uint8 MOTOR=9
+uint8 POLICY=10
 
 builtin_interfaces/Time stamp
 uint8 mode

@@ -14,7 +14,7 @@ from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
-from std_srvs.srv import Trigger
+from std_srvs.srv import SetBool, Trigger
 from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
 from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
 from surefoot_msgs.srv import Push
@@ -68,6 +68,7 @@ class Commander:
             name: node.create_client(Push if name == "push" else Trigger, name)
             for name in ("arm", "stop", "emergency_stop", "push", "reset", "hoist", "lower")
         }
+        self._clients["use_policy"] = node.create_client(SetBool, "use_policy")
         self._walk_to = ActionClient(node, WalkTo, "walk_to")
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
         self._gestures = ActionClient(node, PlayGesture, "play_gesture")
@@ -213,6 +214,10 @@ class Commander:
             self._until(started_again, "the simulator to start again")
         finally:
             self._node.destroy_subscription(subscription)
+
+    def use_policy(self, learned: bool = True) -> None:
+        """Give the standing robot to its policy, or else to the model-based controller."""
+        self._call("use_policy", SetBool.Request(data=bool(learned)))
 
     def hoist(self) -> None:
         """In simulation, start to lift the robot on the gantry."""

@@ -15,6 +15,7 @@ NODES = {
     "pattern_generator": "nodes.pattern_generator",
     "balance_controller": "nodes.balance_controller",
     "whole_body_controller": "nodes.whole_body_controller",
+    "policy_controller": "nodes.policy_controller",
     "terrain_mapper": "nodes.terrain_mapper",
     "gesture_planner": "nodes.gesture_planner",
     "telemetry": "telemetry.node",
@@ -28,6 +29,7 @@ NODES = {
 HARDWARE_BRIDGES = ("ros2_control", "unitree")
 BRIDGES = ("sim", *HARDWARE_BRIDGES)
 _FAST = ("state_estimator", "balance_controller", "whole_body_controller")
+_LEARNED = ("state_estimator", "policy_controller")
 _SLOW = ("footstep_planner", "pattern_generator")
 _IDLE = ("telemetry", "gesture_planner")  # which nothing waits for, and so share a process
 
@@ -41,6 +43,7 @@ class Graph:
     simulated: bool = True
     composed: bool = False
     use_map: bool = False
+    policy: str = ""
     record: str = ""  # a folder for the log
 
     def __post_init__(self) -> None:
@@ -56,7 +59,7 @@ class Graph:
     @property
     def processes(self) -> list[tuple[str, ...]]:
         """A hardware bridge is never composed: its watchdog has to outlive the other nodes."""
-        fast = ("sim_bridge", *_FAST) if self.bridge == "sim" else _FAST
+        fast = ("sim_bridge",) * (self.bridge == "sim") + (_LEARNED if self.policy else _FAST)
         apart = {self.plant, f"{self.bridge}_bridge", *_SLOW}
         apart |= {*["recorder"] * bool(self.record), *["terrain_mapper"] * self.use_map}
         together: list[tuple[str, ...]] = [fast] if self.composed else [(name,) for name in fast]
@@ -66,6 +69,7 @@ class Graph:
     def parameters(self) -> dict[str, Any]:
         """Those of all nodes. Each takes the ones that it knows."""
         parameters = {"robot": self.robot, "simulated": self.simulated, "record": self.record}
+        parameters["control.policy"] = self.policy
         if self.use_map:
             parameters["terrain.use_map"] = True
         if self.bridge == "ros2_control" and not self.simulated:

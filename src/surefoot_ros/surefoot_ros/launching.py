@@ -39,6 +39,7 @@ def describe(
             *own_arguments,
             text("namespace", "", "The namespace of every node, topic and service."),
             text("params_file", "", "A ROS 2 parameter file. It overrides the other arguments."),
+            text("policy", "", "A learned policy to walk by: g1, or an .onnx file."),
             text("record", "", "A folder to write a log into."),
             DeclareLaunchArgument(
                 "use_map",
@@ -59,13 +60,14 @@ def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]
     def is_on(name: str) -> bool:
         return simulated and given[name].lower() == "true"
 
-    in_scene = simulated and given["scene"].lower() != "flat"
+    in_scene = simulated and given["scene"].lower() != "flat" and not given["policy"]
     graph = Graph(
         robot=given["robot"],
         bridge=given["bridge"],
         simulated=simulated,
         composed=given["composed"].lower() == "true",
         use_map=in_scene if given["use_map"] == "auto" else given["use_map"].lower() == "true",
+        policy=given["policy"],
         record=given["record"],
     )
     values = graph.parameters

@@ -32,7 +32,12 @@ Processes: TypeAlias = "dict[tuple[str, ...], subprocess.Popen[bytes]]"
 def play(run: Run, interrupted: Event, composed: bool) -> None:
     """Play a scenario, in a domain of its own."""
     script = run.scenario.rooted(Path.cwd())  # its file would have paths start at its own folder
-    graph = Graph(robot=script.robot, composed=composed, use_map=run.config.terrain.use_map)
+    graph = Graph(
+        robot=script.robot,
+        composed=composed,
+        use_map=run.config.terrain.use_map,
+        policy=run.config.control.policy,
+    )
     with private_domain() as domain, tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
         scenario = Path(folder, "scenario.yaml")
         YAML().dump(script.model_dump(mode="json"), scenario)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from surefoot.model.robot import Robot
 from surefoot.runs.scenario import Scenario
 from surefoot.signals import (
     Array,
+    FootstepPlan,
     GaitStatus,
     Gesture,
     JointCommand,
@@ -47,9 +49,18 @@ class Replayed:
 class _Follower(Controller):
     """Takes its patterns and its mode from the log, which lacks the orders or the clouds."""
 
-    def take(self, signal: Pattern | SafetyStatus) -> None:
+    @property
+    def takes(self) -> tuple[type, ...]:
+        return (Pattern, SafetyStatus) + (FootstepPlan, GaitStatus) * bool(self._helm)
+
+    def take(self, signal: Pattern | FootstepPlan | GaitStatus | SafetyStatus) -> None:
         if isinstance(signal, Pattern):
             self._stabilizer.follow(signal)
+        elif isinstance(signal, FootstepPlan):
+            self._helm.pilot.follow(signal)  # type: ignore[union-attr]
+        elif isinstance(signal, GaitStatus):
+            with suppress(InputError):  # a replay that has strayed may be walking
+                self.use_policy(signal.learned)
         elif signal.mode.balancing != self._supervisor.status.mode.balancing:
             self._supervisor.status = signal
 
@@ -70,10 +81,8 @@ def replay(
         deque(scenario.orders * ordered),
     )
     ours: dict[float, JointCommand] = {}
-    kinds = {
-        TOPICS[k]: k
-        for k in (Sensors, JointCommand, Gesture, *(() if ordered else (Pattern, SafetyStatus)))
-    }
+    followed = controller.takes if isinstance(controller, _Follower) else ()
+    kinds = {TOPICS[kind]: kind for kind in (Sensors, JointCommand, Gesture, *followed)}
     tracer, squares = Tracer(), 0.0
     for topic, _, data in stream.messages(kinds):
         signal: Any = decode(kinds[topic], data)
@@ -87,11 +96,13 @@ def replay(
             for each in (signal, command, *filter(tracer.due, controller._trace)) if log else ():
                 log.write(each, signal.time)  # type: ignore[union-attr]
         elif isinstance(signal, Gesture):
-            controller.play(signal)
+            with suppress(InputError):  # a policy refused it then as well
+                controller.play(signal)
         elif not isinstance(signal, JointCommand):
             controller.take(signal)  # type: ignore[attr-defined]
         elif (twin := ours.pop(signal.time, None)) and not (signal.fault or twin.fault):
-            squares += _note(result, abs(twin.torque - signal.torque), signal.time, robot)
+            springs = signal.stiffness * (twin.position - signal.position)
+            squares += _note(result, abs(twin.torque - signal.torque + springs), signal.time, robot)
     if not result.ticks:
         raise InputError(f"{stream.path}: holds nothing on /sensors")
     result.rms, result.fault = (squares / max(result.compared, 1)) ** 0.5, controller.fault or None

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from surefoot.bench.angles import CYCLE, JOINTS, Angles
 from surefoot.bench.push import STANDING, STEPPING, Case, by_direction
-from surefoot.bench.robustness import EFFECTS
 from surefoot.bench.speed import Walk, fastest
 from surefoot.bench.terrain import OBSTACLES, Crossing
 from surefoot.bench.tick import Timing
@@ -144,7 +143,8 @@ def robustness_figure(robots: dict[str, dict[str, Any]]) -> Figure:
             (line,) = axes.plot(*zip(*points, strict=True), ".-", label=robot)
             flawed = [(run["settings"][key], run["speed"] or 0.0) for run in runs if run["flaw"]]
             axes.plot(*np.reshape(flawed, (-1, 2)).T, "x", color=line.get_color())
-        axes.set(title=name, xlabel=key, xscale="log" if EFFECTS[name].ratios else "linear")
+        axes.set(title=name, xlabel=key)
+        axes.locator_params("x", nbins=4)
     figure.supylabel("true speed [m/s]; × is flawed")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     return figure

@@ -11,7 +11,7 @@ from surefoot.bench.subject import Subject
 from surefoot.config import PlantConfig
 from surefoot.porting.drive import Drive, FallError
 from surefoot.schema import validate
-from surefoot.sim.config import HARSH, SimConfig
+from surefoot.sim.config import SimConfig, draw_gap
 
 _RUNGS = 31  # that a margin is sought among, in five bisections
 _OFF_PACE = 0.25  # share of the order by which the speed may be off
@@ -117,15 +117,8 @@ class Straight:
 
 
 def random_mix(seed: int) -> dict[str, Any]:
-    """Draw each effect evenly, from the standard to twice as far from it as `harsh` is."""
-    rng, standard = np.random.default_rng([seed, 4]), SimConfig()
-    drawn = {
-        key: getattr(standard, key) + rng.uniform(0, 2) * (harsh - getattr(standard, key))
-        for key, harsh in HARSH.items()
-    }
-    drawn["delay"] = round(drawn["delay"])
-    drawn["torque_bandwidth"] = HARSH["torque_bandwidth"] / rng.uniform(0.2, 2)  # by its lag
-    return {f"sim.{key}": round(value, 5) for key, value in drawn.items()}
+    drawn = draw_gap(np.random.default_rng([seed, 4]))
+    return {f"sim.{key}": value for key, value in drawn.items()}
 
 
 def _as_told(settings: Mapping[str, Any]) -> dict[str, Any]:

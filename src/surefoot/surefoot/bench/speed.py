@@ -67,9 +67,11 @@ def fastest(walks: Iterable[Walk]) -> Walk | None:
 def walk_at(subject: Subject, speed: float, duration: float) -> Walk:
     drive, weight, rows = subject.drive(), subject.robot.weight, []
 
-    def record(_: Sensors, command: JointCommand) -> None:
-        truth, data = drive.sim.truth(), drive.sim.data
-        joints = np.array([data.qpos[7:], data.qvel[6:], data.actuator_force, command.torque])
+    def record(sensors: Sensors, command: JointCommand) -> None:
+        truth, data, layout = drive.sim.truth(), drive.sim.data, drive.sim.layout
+        asked = command.torque + command.stiffness * (command.position - sensors.joint_positions)
+        at, moving = data.qpos[layout.positions], data.qvel[layout.velocities]
+        joints = np.array([at, moving, data.actuator_force, asked])
         rows.append((truth.time, truth.com, truth.foot_forces / weight, truth.work, *joints))
 
     drive.watch = record

@@ -20,6 +20,7 @@ from surefoot.cli.flags import (
     add_command,
     add_jobs,
     add_json,
+    add_policy,
     add_seed,
     add_set,
     add_watching,
@@ -103,6 +104,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     _add_porting_commands(commands)
     add_analyses(commands)
     add_motions(commands)
+    _add_training(commands)
     add_benchmarks(commands)
     arguments, extra = parser.parse_known_args(argv)
     if extra and not extra[0].startswith("-"):
@@ -141,6 +143,25 @@ def _add_porting_commands(commands: Any) -> None:
         add_json(command)
 
 
+def _add_training(commands: Any) -> None:
+    train = add_command(
+        commands,
+        "train",
+        "train",
+        help="train a walking policy on the processor",
+        description="Imitate the model-based controller, and then improve on that by PPO.",
+    )
+    add, place = train.add_argument, train.add_mutually_exclusive_group().add_argument
+    add("--robot", metavar="R", help=f"{ROBOT} (default: reference)")
+    place("--out", type=Path, metavar="DIR", help="for its files (default: a new one in runs/)")
+    place("--resume", type=Path, metavar="DIR", help="go on from the checkpoint in this folder")
+    add_set(train)
+    add_seed(train)
+    add_jobs(train)
+    add_json(train)
+    train.set_defaults(seed=None)
+
+
 def _add_shared_flags(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--robot", metavar="R", help=f"{ROBOT} (default: reference)")
@@ -151,6 +172,7 @@ def _add_shared_flags(command: argparse.ArgumentParser) -> None:
     )
     add_set(command)
     add("--gait", metavar="FILE", help="a library of gaits from `surefoot optimize`")
+    add_policy(command)
 
 
 def _add_sim_flags(sim: argparse.ArgumentParser) -> None:

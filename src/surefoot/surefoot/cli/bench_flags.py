@@ -10,6 +10,7 @@ from surefoot.cli.flags import (
     add_command,
     add_jobs,
     add_json,
+    add_policy,
     add_seed,
     add_set,
     count,
@@ -44,6 +45,7 @@ def add_benchmarks(commands: Any) -> None:
         add("--out", type=Path, metavar="DIR", help="for the plot (default: a new one in runs/)")
         add_set(command)
     for command in (speed, push, terrain, robustness):
+        add_policy(command)
         where = command.add_mutually_exclusive_group()
         add_jobs(where)
         where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")

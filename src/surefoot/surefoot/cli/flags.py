@@ -38,6 +38,12 @@ def add_set(command: argparse.ArgumentParser) -> None:
     )
 
 
+def add_policy(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--policy", metavar="P", help="walk by a learned one: an .onnx file, or g1"
+    )
+
+
 def add_watching(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process")

@@ -15,10 +15,12 @@ from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.export import save
 from surefoot.schema import rooted
 
+_FLAGS = {"gait": "gait.library", "policy": "control.policy"}
+
 
 def settings(arguments: Namespace) -> dict[str, str]:
-    """Return what `--set` says, and `--gait` where there is such a flag."""
-    found = {"gait.library": arguments.gait} if vars(arguments).get("gait") else {}
+    """Return what `--set` says, and the flags that stand for a setting."""
+    found = {key: value for flag, key in _FLAGS.items() if (value := vars(arguments).get(flag))}
     for text in arguments.set:
         key, equals, value = text.partition("=")
         if not equals:

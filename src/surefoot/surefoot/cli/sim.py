@@ -20,13 +20,15 @@ def main(arguments: Namespace) -> int:
         read_yaml(arguments.params)
     given = {key: value for key in ("robot", "scene") if (value := vars(arguments)[key])}
     scenario, changes = validate(Scenario, given, "command line"), settings(arguments)
-    config = run_config(Robot.load(scenario.robot), scenario.all_settings | changes, "--set")
+    robot, scenario = Robot.load(scenario.robot), scenario.model_copy(update={"settings": changes})
+    config = run_config(robot, scenario.all_settings, "--set")
     values = flatten(config.model_dump())
     graph = runner.Graph(
         robot=scenario.robot,
         bridge=arguments.bridge,
         composed=arguments.composed,
         use_map=config.terrain.use_map,
+        policy=config.control.policy,
         record=arguments.record,
     )
     parameters = {name: values[name] for name in changes}

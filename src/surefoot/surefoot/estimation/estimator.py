@@ -14,7 +14,7 @@ from surefoot.estimation.slopes import SlopeObserver
 from surefoot.model.laden import Laden
 from surefoot.model.robot import Robot
 from surefoot.poses import Feet, Pose, heading
-from surefoot.signals import GRAVITY, Contact, Sensors, State
+from surefoot.signals import GRAVITY, Contact, Sensors, State, sensors_at_rest
 
 _UP = np.array([0.0, 0.0, GRAVITY])
 _LEAST_FORCE = 0.05  # share of the weight below which there is no ZMP to speak of
@@ -85,17 +85,7 @@ class StateEstimator:
 
     def _compile(self) -> None:
         """Run every kernel once, so that none is compiled or loaded within a tick."""
-        rest = np.zeros(len(self._robot.stance))
-        sensors = Sensors(
-            time=0.0,
-            joint_positions=self._robot.stance,
-            joint_velocities=rest,
-            joint_torques=rest,
-            imu_orientation=np.array([0.0, 0.0, 0.0, 1.0]),
-            imu_angular_velocity=np.zeros(3),
-            imu_linear_acceleration=_UP,
-        )
-        self.update(sensors)
+        self.update(sensors_at_rest(self._robot.stance))
         self._time = math.inf
 
     def _start(self, sensors: Sensors) -> None:

@@ -125,6 +125,8 @@ class FootstepPlanner:
             return self._plan(status)
 
     def _plan(self, status: GaitStatus) -> FootstepPlan | None:
+        if self._route and status.learned:
+            raise UnreachableError("a policy places its own feet, and follows no footsteps")
         if self._route:
             self._route.track(status)
         if status.stumbling:

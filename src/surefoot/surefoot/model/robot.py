@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 _EDGE_ROLL = 0.075  # [rad] by which a foot that cannot roll is tipped onto an edge
 _SIDE_ROOM = 0.05  # [leg lengths] for such a foot to land further inward, as balance may ask
 _SCATTER = 0.1  # [leg lengths] with a tread of no width
+_LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # shares
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -151,6 +152,11 @@ class Robot(Body):
         """The inertia that each joint meets when all others and the base are held."""
         q = self.standing.configuration
         return np.diag(pin.crba(self.model, self.model.createData(), q))[6:].copy()
+
+    def resembles(self, mass: float, hip_height: float) -> bool:
+        """Whether gaits and policies that were made for such a robot suit this one."""
+        as_tall = math.isclose(hip_height, self.hip_height, rel_tol=_LIKE_HEIGHT)
+        return as_tall and math.isclose(mass, self.weight / GRAVITY, rel_tol=_LIKE_MASS)
 
     def __repr__(self) -> str:
         return f"<Robot {self.name}: {self.weight / GRAVITY:.1f} kg, {len(self.stance)} joints>"

@@ -17,6 +17,7 @@ from surefoot.patterns.swing import SwingPath
 from surefoot.poses import Feet, Pose, Room, dot, heading, with_foot
 from surefoot.signals import (
     HASTE,
+    STATUS_PERIOD,
     Footstep,
     GaitStatus,
     Pattern,
@@ -28,8 +29,8 @@ from surefoot.signals import (
     StepAdjustment,
     Swing,
 )
+from surefoot.stillness import SETTLED, Stillness
 
-STATUS_PERIOD = 0.04  # [s] and at once when the phase changes
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
 _DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
@@ -37,9 +38,6 @@ _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may 
 _LAG, _SLOWEST = 0.025, 0.15  # [leg lengths] of the DCM that slows the clock, and to what share
 _TOUCH = 0.03  # [weight]
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
-# A CoM that stays this near one spot for this long is no longer swaying.
-_STILL_RADIUS = 0.0025  # [leg lengths]
-_STILL_TIME = 0.3  # [s]
 
 
 class Gait:
@@ -58,8 +56,8 @@ class Gait:
         self._reach, self._feel = Reach(robot, config.gait.leg_clearance), Feel(robot)
         self._rolling = Rolling(Style.at(robot, config.gait, 0.0), _level(state.feet))
         self._touch, self._dcm_error = _TOUCH * robot.weight, 0j
-        self._still_radius, self._spot = _STILL_RADIUS * robot.leg_length, state.com
-        self._started = self._time = self._moved_at = state.time
+        self._stillness = Stillness(SETTLED * robot.leg_length, state.com, state.time)
+        self._started = self._time = state.time
         self._reported_at = -math.inf
         self._step_count = 0
         self._feet = state.feet  # where each foot is, or will land
@@ -110,8 +108,7 @@ class Gait:
 
     def update(self, state: State) -> Reference:
         dt, self._time = max(state.time - self._time, 1e-9), state.time
-        if abs(state.com - self._spot) > self._still_radius:
-            self._spot, self._moved_at = state.com, state.time
+        self._stillness.update(state.com, state.time)
         self._advance(state, dt)
 
         planned, (left, right) = self._span.feet, state.feet
@@ -159,7 +156,7 @@ class Gait:
             zmp=self._zmp,
             dcm_error=self._dcm_error,
             stumbling=self._stumbling,
-            settled=span.phase is Phase.STAND and self._time > self._moved_at + _STILL_TIME,
+            settled=span.phase is Phase.STAND and self._stillness.still,
             unevenness=self._feel.unevenness,
         )
 

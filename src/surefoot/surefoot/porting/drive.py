@@ -32,9 +32,9 @@ class FallError(Exception):
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly(name: str = "surefoot.whole_body") -> Iterator[None]:
     """A robot that falls has its QPs fail on the way."""
-    logger = logging.getLogger("surefoot.whole_body")
+    logger = logging.getLogger(name)
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:
@@ -70,7 +70,7 @@ class Drive:
         """Return what the stages passed to each other in the last tick, if they did."""
         return next((each for each in self.controller._trace if isinstance(each, kind)), None)
 
-    @_quietly()
+    @quietly()
     def run(
         self, duration: float, until: Callable[[], bool] = lambda: False, ticks: int = _LOOK_TICKS
     ) -> bool:

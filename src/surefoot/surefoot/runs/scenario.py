@@ -105,8 +105,12 @@ class Scenario(Schema):
 
     @property
     def all_settings(self) -> dict[str, Any]:
-        """In a scene the robot keeps to its map, unless the settings say otherwise."""
-        return ({} if self.scene == "flat" else {"terrain.use_map": True}) | self.settings
+        """In a scene the robot keeps to its map, unless the settings say otherwise.
+
+        A policy walks blind.
+        """
+        blind = self.scene == "flat" or self.settings.get("control.policy")
+        return ({} if blind else {"terrain.use_map": True}) | self.settings
 
     @property
     def last_event(self) -> float:

@@ -9,6 +9,7 @@ from surefoot.config import Config
 from surefoot.errors import InputError, import_extra
 from surefoot.gestures.rehearsal import rehearse
 from surefoot.model.robot import Robot
+from surefoot.policy.file import Policy
 from surefoot.primitives.primitive import Primitive
 from surefoot.runs.scenario import Scenario
 from surefoot.signals import Gesture
@@ -39,6 +40,8 @@ def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunCon
         raise InputError(f"{source}: control.period: should be a multiple of {PHYSICS_STEP} s")
     if config.whole_body.solver == "quadprog":
         import_extra("quadprog", "quadprog")
+    if config.control.policy:
+        Policy.load(config.control.policy, robot)
     return config
 
 

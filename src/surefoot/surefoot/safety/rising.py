@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from surefoot.blending import blend, smooth
 from surefoot.config import SafetyConfig
 from surefoot.model.robot import Robot
-from surefoot.signals import Array, JointCommand, Sensors
+from surefoot.signals import JointCommand, Sensors
 
 _HANDOVER_TIME = 0.3  # [s]
 _MOST_LAG = 0.4  # [rad]
@@ -37,29 +38,15 @@ class Rise:
             self._balanced = offered
         self._handover = max(self._handover + (dt if usable else -dt) / _HANDOVER_TIME, 0.0)
         self.in_stance, self.done = progress >= 1, self._handover >= 1
-        share, balanced = _smooth(self._handover), self._balanced or offered
 
-        start = self._start.joint_positions
-        position = self._position = start + _smooth(progress) * (self._stance - start)
-        spring = (1 - share) * _smooth(2 * progress) * self._stiffness
-        damper = (1 - share) * self._damping
-        stiffness, damping = spring + share * balanced.stiffness, damper + share * balanced.damping
-        return JointCommand(
+        start, rest = self._start.joint_positions, np.zeros(len(self._stance))
+        self._position = start + smooth(progress) * (self._stance - start)
+        springs = JointCommand(
             time=offered.time,
-            torque=share * balanced.torque,
-            position=_between(position, balanced.position, share * balanced.stiffness, stiffness),
-            velocity=_between(0 * start, balanced.velocity, share * balanced.damping, damping),
-            stiffness=stiffness,
-            damping=damping,
-            fallback=balanced.fallback if share else "",
+            torque=rest,
+            position=self._position,
+            velocity=rest,
+            stiffness=smooth(2 * progress) * self._stiffness,
+            damping=self._damping,
         )
-
-
-def _smooth(x: float) -> float:
-    x = min(max(x, 0.0), 1.0)
-    return x * x * (3 - 2 * x)
-
-
-def _between(first: Array, second: Array, second_gain: Array, both_gains: Array) -> Array:
-    """Return the set-point of the one spring, or damper, that acts as two do together."""
-    return first + (second - first) * second_gain / np.maximum(both_gains, 1e-12)
+        return blend(springs, self._balanced or offered, smooth(self._handover))

@@ -22,7 +22,11 @@ from surefoot.signals import (
 
 _SLOWEST = 0.0055  # [s] between samples, beyond which the springs of a rise go unstable
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
-_FOOTING = {Fault.FALL: "the robot fell", Fault.HOISTED: "the feet no longer bear the robot"}
+_REASONS = {  # for the faults that a command may carry
+    Fault.FALL: "the robot fell",
+    Fault.HOISTED: "the feet no longer bear the robot",
+    Fault.POLICY: "the policy's action is not finite",
+}
 
 
 class Supervisor:
@@ -119,7 +123,7 @@ class Supervisor:
         if self._rise:
             command = self._rising(self._rise, command)
         if command.fault:
-            self.trip(command.fault, _FOOTING.get(command.fault, "the controller gave up"))
+            self.trip(command.fault, _REASONS.get(command.fault, "the controller gave up"))
         self._failing_since = (
             min(self._failing_since, command.time) if command.fallback else math.inf
         )

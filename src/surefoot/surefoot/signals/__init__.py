@@ -16,12 +16,14 @@ from surefoot.signals.control import (
     SafetyStatus,
     Sensors,
     State,
+    sensors_at_rest,
 )
 from surefoot.signals.gestures import MOST_HASTE, UNBALANCED, Gesture, GestureStatus
 from surefoot.signals.ground import Cloud, Heights, Mark, Marks, TerrainMap, Walls
 from surefoot.signals.records import GroundTruth, ImpedanceEnergy, RobotEnergy
 from surefoot.signals.walking import (
     HASTE,
+    STATUS_PERIOD,
     Footstep,
     FootstepPlan,
     GaitStatus,
@@ -37,6 +39,7 @@ __all__ = [
     "GRAVITY",
     "HASTE",
     "MOST_HASTE",
+    "STATUS_PERIOD",
     "UNBALANCED",
     "Array",
     "Cloud",
@@ -72,6 +75,7 @@ __all__ = [
     "TerrainMap",
     "Triple",
     "Walls",
+    "sensors_at_rest",
 ]
 
 Signal: TypeAlias = (

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.poses import Feet, Pitch, Pitches, Pose
-from surefoot.signals.basics import Array, Contact, Triple
+from surefoot.signals.basics import GRAVITY, Array, Contact, Triple
 
 # Messages hold flat arrays; the annotation gives the shape back.
 Wrenches: TypeAlias = Annotated[Array | None, (2, 6)]
@@ -37,6 +37,7 @@ class Fault(IntEnum):
     SOLVER = 7
     WATCHDOG = 8
     MOTOR = 9
+    POLICY = 10
 
 
 @dataclass(slots=True, kw_only=True)
@@ -55,6 +56,19 @@ class Sensors:
     imu_angular_velocity: Array
     imu_linear_acceleration: Array
     foot_wrenches: Wrenches = None
+
+
+def sensors_at_rest(positions: Array) -> Sensors:
+    """Return the sample of a level IMU and joints that do not move."""
+    return Sensors(
+        time=0.0,
+        joint_positions=positions.copy(),
+        joint_velocities=np.zeros(len(positions)),
+        joint_torques=np.zeros(len(positions)),
+        imu_orientation=np.array([0.0, 0.0, 0.0, 1.0]),
+        imu_angular_velocity=np.zeros(3),
+        imu_linear_acceleration=np.array([0.0, 0.0, GRAVITY]),
+    )
 
 
 @dataclass(slots=True, kw_only=True)

@@ -6,6 +6,7 @@ from enum import IntEnum
 from surefoot.poses import ANYWHERE, Feet, Pitches, Pose, Room
 from surefoot.signals.basics import Array, Points, Side
 
+STATUS_PERIOD = 0.04  # [s] between two of a gait's, and at once when its phase changes
 HASTE = 3.0  # how much faster a robot that stumbles gets through a double support
 
 
@@ -41,7 +42,10 @@ class Footstep:
 
 @dataclass(slots=True, frozen=True, kw_only=True)
 class GaitStatus:
-    """Where the gait is. It holds all that a new plan needs in order to carry on smoothly."""
+    """Where the gait is. It holds all that a new plan needs in order to carry on smoothly.
+
+    It is `learned` while a policy has the robot.
+    """
 
     time: float
     phase: Phase
@@ -56,6 +60,7 @@ class GaitStatus:
     stumbling: bool
     settled: bool
     unevenness: float = 0.0
+    learned: bool = False
 
 
 @dataclass(slots=True, frozen=True)

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import model_validator
 
 from surefoot.config import PlantConfig
@@ -75,6 +76,18 @@ class SimConfig(PlantConfig):
     def _over_preset(cls, content: Any) -> Any:
         harsh = isinstance(content, dict) and str(content.get("preset")).casefold() == "harsh"
         return HARSH | content if harsh else content
+
+
+def draw_gap(rng: np.random.Generator, most: float = 2) -> dict[str, Any]:
+    """Draw each effect evenly, from the standard to `most` times as far from it as `harsh` is."""
+    standard = SimConfig()
+    drawn = {
+        key: getattr(standard, key) + rng.uniform(0, most) * (harsh - getattr(standard, key))
+        for key, harsh in HARSH.items()
+    }
+    drawn["delay"] = round(drawn["delay"])
+    drawn["torque_bandwidth"] = HARSH["torque_bandwidth"] / rng.uniform(0.2, most)  # by its lag
+    return {key: round(value, 5) for key, value in drawn.items()}
 
 
 class PaceConfig(Schema):

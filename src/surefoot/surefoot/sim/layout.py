@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 
 from surefoot.model.robot import Robot
-from surefoot.signals import Array
+from surefoot.signals import Array, Side
 
 
 def body_name(joint: int) -> str:
@@ -18,11 +18,16 @@ def spring_name(index: int) -> str:
 
 
 class Layout:
-    """`positions` and `velocities` index the motors' side of the joints, which encoders read."""
+    """`positions` and `velocities` index the motors' side of the joints, which encoders read.
+
+    `soles` are sites, and `feet` their bodies.
+    """
 
     def __init__(self, robot: Robot, model: mujoco.MjModel) -> None:
         motors = model.actuator_trnid[:, 0]
         self.positions, self.velocities = model.jnt_qposadr[motors], model.jnt_dofadr[motors]
+        self.soles = np.array([model.site(side.name).id for side in Side])
+        self.feet = model.site_bodyid[self.soles]
         self._configuration = np.r_[:3, 4:7, 3, self.positions]  # MuJoCo puts w first
         names = {model.joint(joint).name for joint in range(model.njnt)}
         self._sprung = np.flatnonzero([spring_name(i) in names for i in range(len(robot.stance))])

@@ -4,11 +4,15 @@ import math
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.compiled import compiled
 from surefoot.model.robot import Robot
 from surefoot.signals import Array, JointCommand
-from surefoot.sim.config import PHYSICS_STEP, SimConfig
+from surefoot.sim.config import SimConfig
+from surefoot.sim.layout import Layout
+
+_WANTED, _LAGGING, _SET_POINT = range(3)  # torques: the rows of the motors' state
 
 
 class Motors:
@@ -18,51 +22,78 @@ class Motors:
     """
 
     def __init__(
-        self, robot: Robot, config: SimConfig, substeps: int, model: mujoco.MjModel, seed: int
+        self,
+        robot: Robot,
+        config: SimConfig,
+        substeps: int,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        seed: int,
     ) -> None:
-        self._model, self._rng = model, np.random.default_rng([seed, 3])
-        self._delay, self._jitter = config.delay * substeps, config.jitter / PHYSICS_STEP
-        self._dofs = model.jnt_dofadr[model.actuator_trnid[:, 0]]
-        self._limits = robot.torque_limits
-        self._droop = config.torque_droop * self._limits / robot.model.velocityLimit[6:]
-        self._droops = bool(config.torque_droop)
-        rate = math.tau * config.torque_bandwidth
-        self._lag = math.exp(-rate * PHYSICS_STEP) if rate else 0.0
+        self._rng, step = np.random.default_rng([seed, 3]), model.opt.timestep
+        self._delay, self._jitter = config.delay * substeps, config.jitter / step
         self._under_way: list[tuple[int, JointCommand]] = []  # with the step at which each comes
-        self._wanted = self._torque = self._set_points = np.zeros(len(self._limits))
-        model.actuator_biasprm = 0.0
+        limits, rate = robot.torque_limits, math.tau * config.torque_bandwidth
+        droop = config.torque_droop * limits / robot.model.velocityLimit[6:]
+        self._gains, ranges = model.actuator_biasprm, model.actuator_forcerange
+        self._gains[:], self._state = 0.0, np.zeros((3, len(limits)))
+        # The kernels' arguments, since looking up one of MuJoCo's arrays takes as long as they run.
+        lag, velocities = math.exp(-rate * step) if rate else 0.0, data.actuator_velocity
+        self._to_drive = data.ctrl, ranges, self._state, np.array([limits, droop]), velocities, lag
+        dofs = Layout(robot, model).velocities
+        self._to_count = data.qvel, dofs, data.actuator_force, velocities, self._gains, ranges
 
     def send(self, command: JointCommand, step: int) -> None:
         due = step + self._delay
         if self._jitter:
-            due += round(self._rng.uniform(0, self._jitter))
-        self._under_way = [each for each in self._under_way if each[0] < due]
+            due += round(self._jitter * self._rng.random())
+        while self._under_way and self._under_way[-1][0] >= due:
+            self._under_way.pop()
         self._under_way.append((due, command))
 
-    def drive(self, data: mujoco.MjData, step: int) -> None:
+    def drive(self, step: int) -> None:
         """Set the actuators for one physics step."""
-        if arrived := bool(self._under_way) and self._under_way[0][0] <= step:
-            command, bias = self._under_way.pop(0)[1], self._model.actuator_biasprm
-            bias[:, 1], bias[:, 2] = -command.stiffness, -command.damping
-            self._wanted = command.torque
-            self._set_points = (
-                command.stiffness * command.position + command.damping * command.velocity
-            )
-        if self._lag:
-            self._torque = self._wanted + self._lag * (self._torque - self._wanted)
-            data.ctrl = self._torque + self._set_points
-        elif arrived:
-            data.ctrl = self._wanted + self._set_points
-        if self._droops:
-            lost, forces = self._droop * data.actuator_velocity, self._model.actuator_forcerange
-            forces[:, 0] = np.minimum(np.maximum(-lost, 0.0) - self._limits, 0.0)
-            forces[:, 1] = np.maximum(self._limits - np.maximum(lost, 0.0), 0.0)
+        if self._under_way and self._under_way[0][0] <= step:
+            new = self._under_way.pop(0)[1]
+            springs = new.position, new.velocity, new.stiffness, new.damping
+            _take(self._state, self._gains, new.torque, *springs)
+        _drive(*self._to_drive)
 
-    def count(self, data: mujoco.MjData, mean: Array, steps: int) -> None:
+    def count(self, mean: Array, steps: int) -> None:
         """Add the last step's torques to a mean over so many steps."""
-        gains, limits = self._model.actuator_biasprm, self._model.actuator_forcerange
-        forces = data.actuator_force, data.actuator_velocity, gains, limits
-        _add_torques(mean, 1 / steps, data.qvel[self._dofs], *forces)
+        _add_torques(mean, 1 / steps, *self._to_count)
+
+
+@compiled
+def _take(
+    state: Array,
+    gains: Array,
+    torque: Array,
+    position: Array,
+    velocity: Array,
+    stiffness: Array,
+    damping: Array,
+) -> None:
+    for motor in range(len(torque)):
+        gains[motor, 1], gains[motor, 2] = -stiffness[motor], -damping[motor]
+        state[_WANTED, motor] = torque[motor]
+        state[_SET_POINT, motor] = (
+            stiffness[motor] * position[motor] + damping[motor] * velocity[motor]
+        )
+
+
+@compiled
+def _drive(
+    controls: Array, ranges: Array, state: Array, ratings: Array, velocities: Array, lag: float
+) -> None:
+    """`ratings` has a row of torque limits, and one of the torque lost for each unit of speed."""
+    for motor in range(len(controls)):
+        wanted = state[_WANTED, motor]
+        state[_LAGGING, motor] = wanted + lag * (state[_LAGGING, motor] - wanted)
+        controls[motor] = state[_LAGGING, motor] + state[_SET_POINT, motor]
+        limit, lost = ratings[0, motor], ratings[1, motor] * velocities[motor]
+        ranges[motor, 0] = min(max(-lost, 0.0) - limit, 0.0)
+        ranges[motor, 1] = max(limit - max(lost, 0.0), 0.0)
 
 
 @compiled
@@ -70,13 +101,14 @@ def _add_torques(
     mean: Array,
     share: float,
     after: Array,
+    dofs: NDArray[np.int32],
     forces: Array,
     before: Array,
     gains: Array,
     limits: Array,
 ) -> None:
-    for motor in range(len(mean)):
-        mean[motor] += share * applied(motor, forces, after[motor] - before[motor], gains, limits)
+    for motor, dof in enumerate(dofs):
+        mean[motor] += share * applied(motor, forces, after[dof] - before[motor], gains, limits)
 
 
 @compiled

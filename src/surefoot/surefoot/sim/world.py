@@ -1,5 +1,6 @@
 """The MuJoCo model of a robot in a scene, generated from its Pinocchio model and its URDF."""
 
+import functools
 import itertools
 
 import mujoco
@@ -176,7 +177,7 @@ def _add_shape(
         geom.type = _GEOM.mjGEOM_CYLINDER if shape.kind == "cylinder" else _GEOM.mjGEOM_CAPSULE
         geom.size = shape.size[0], shape.size[1] / 2, 0
     else:
-        vertices, faces = (shape.vertices(), shape.faces()) if visible else _hull(shape.vertices())
+        vertices, faces = (shape.vertices(), shape.faces()) if visible else _hull(shape)
         mesh = spec.add_mesh(name=f"mesh{len(spec.meshes)}")
         mesh.uservert, mesh.userface = vertices.ravel(), faces.ravel()
         mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # which any mesh has
@@ -184,8 +185,10 @@ def _add_shape(
     return geom
 
 
-def _hull(points: Array) -> tuple[Array, Array]:
+@functools.lru_cache(maxsize=256)
+def _hull(shape: Shape) -> tuple[Array, Array]:
     """Return the vertices of a convex hull, and no faces. A flat sheet gets some thickness."""
+    points = shape.vertices()
     points = points[ConvexHull(points, qhull_options="QJ").vertices]
     if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[-1] < 1e-4:
         points = (points[:, None] + 1e-3 * np.eye(3)).reshape(-1, 3)

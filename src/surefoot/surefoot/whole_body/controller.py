@@ -55,12 +55,16 @@ class WholeBodyController:
         self._lead = (config.plant.delay + 0.5) * self._period
         self._compile(config)
 
+    def restart(self) -> None:
+        """Take the next target as the first."""
+        self._last, self._x = None, np.zeros(len(self._x))
+        self._dampers.reset()
+        self._foresight.under_way.clear()
+
     def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
         """The joints that an `effort` drives get its torques, and the QP works around them."""
         if target.fault or target.time < self._time:
-            self._last, self._x = None, np.zeros(len(self._x))
-            self._dampers.reset()
-            self._foresight.under_way.clear()
+            self.restart()
             self.gestures.drop(UNBALANCED if target.fault else "time went back")
         self._time = target.time
         if target.fault:

@@ -14,8 +14,12 @@ class PatternGeneratorNode(SignalNode):
     retune = prepare
 
     def connect(self) -> None:
-        send = self.sender(Pattern)
-        self.listen(FootstepPlan, lambda plan: send(self._generator.generate(plan)))
+        self._send = self.sender(Pattern)
+        self.listen(FootstepPlan, self._on_plan)
+
+    def _on_plan(self, plan: FootstepPlan) -> None:
+        if not plan.origin.learned:
+            self._send(self._generator.generate(plan))
 
 
 create = PatternGeneratorNode

@@ -1,6 +1,6 @@
 """motion_target, set_spring, gesture, safety → joint_command, impedance_energy, gesture_status"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from surefoot_msgs.srv import PreviewImpedance, SetSpring
@@ -23,7 +23,8 @@ from surefoot_ros.nodes.base import Once, SignalNode
 
 
 class WholeBodyControllerNode(SignalNode):
-    reads, tunes = ("control", "plant"), ("whole_body", "impedance")
+    reads: tuple[str, ...] = ("control", "plant")
+    tunes: tuple[str, ...] = ("whole_body", "impedance")
 
     def prepare(self) -> None:
         self._controller, self._gains = (
@@ -34,12 +35,15 @@ class WholeBodyControllerNode(SignalNode):
         self._check = SignalCheck(self.robot)
 
     def connect(self) -> None:
+        self._connect_body()
+        self.listen(MotionTarget, self._on_target)
+
+    def _connect_body(self) -> None:
         self._commands = Once(self.sender(JointCommand))
         self._send_energy = self.sender(ImpedanceEnergy)
         self._send_status, self._balancing = self.sender(GestureStatus), True
         self.listen(Gesture, self._controller.gestures.play)
         self.listen(SafetyStatus, self._on_safety)
-        self.listen(MotionTarget, self._on_target)
         self.serve("set_spring", self._set_spring, SetSpring)
         self.serve("preview_impedance", self._preview, PreviewImpedance)
 
@@ -54,11 +58,15 @@ class WholeBodyControllerNode(SignalNode):
 
     def _on_target(self, target: MotionTarget) -> None:
         self._check.state(target)
+        self._answer(target.time, lambda: self._solve(target))
+
+    def _solve(self, target: MotionTarget) -> JointCommand:
+        return self._controller.solve(target, self._impedance.effort(target))
+
+    def _answer(self, time: float, compute: Callable[[], JointCommand]) -> None:
         if not self._balancing:
             self._controller.gestures.drop(UNBALANCED)
-        self._commands.answer(
-            target.time, lambda: self._controller.solve(target, self._impedance.effort(target))
-        )
+        self._commands.answer(time, compute)
         if self._impedance.used:
             self._send_energy(self._impedance.energy)
         for status in self._controller.gestures.reports():

@@ -106,6 +106,9 @@ class SimBridgeNode(SimNode):
         awaited = _AWAITED | (
             {"terrain_mapper": "terrain_map"} if self.config.terrain.use_map else {}
         )
+        if self.config.control.policy:
+            awaited = {k: v for k, v in awaited.items() if not k.endswith("_controller")}
+            awaited["policy_controller"] = "joint_command"
         return [name for name, topic in awaited.items() if not self.count_publishers(topic)]
 
     def _say_missing(self) -> None:

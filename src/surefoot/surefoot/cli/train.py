@@ -1,0 +1,108 @@
+"""`surefoot train`."""
+
+import json
+import math
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from surefoot.cli.shared import make_folder, new_folder, settings
+from surefoot.errors import InputError, import_extra
+from surefoot.learning.config import TrainingConfig
+from surefoot.learning.curves import pooled
+from surefoot.learning.worlds import substeps
+from surefoot.model.robot import Robot
+from surefoot.schema import flatten
+
+if TYPE_CHECKING:
+    from surefoot.learning.checkpoint import Arrays, Progress
+
+_NEEDS = "torch", "stable_baselines3", "onnxscript", "onnxruntime"
+_RECENT = 10  # updates
+
+
+def main(arguments: Namespace) -> int:
+    for module in _NEEDS:
+        import_extra(module, "train")
+    from surefoot.learning.training import FILES, Training
+
+    folder = arguments.resume or arguments.out or new_folder()
+    robot, progress, arrays = (_resumed if arguments.resume else _begun)(arguments, folder)
+    config = TrainingConfig.for_robot(robot, progress.settings, str(folder))
+    print(f"surefoot: training in {folder}; if stopped, go on with --resume", file=sys.stderr)
+    layout, pace = "{desc} |{bar}| {elapsed}<{remaining}", 0.1 if sys.stderr.isatty() else 30
+    with tqdm(
+        total=config.ppo.steps,
+        initial=_steps(progress),
+        bar_format=layout,
+        mininterval=pace,
+        miniters=0,
+        leave=False,
+    ) as bar:
+
+        def tell() -> None:
+            bar.desc = _describe(progress, config)
+            bar.update(min(_steps(progress), bar.total) - bar.n)
+
+        jobs = arguments.jobs or len(os.sched_getaffinity(0))
+        Training(robot, progress, folder, tell).run(jobs, arrays)
+    files = {name: str(folder / file) for name, file in FILES.items()}
+    if arguments.json:
+        print(json.dumps(_summary(robot, progress) | files))
+    else:
+        print(_describe(progress, config), *(f"{k:<12}{v}" for k, v in files.items()), sep="\n")
+    return 0
+
+
+def _begun(arguments: Namespace, folder: Path) -> tuple[Robot, "Progress", "Arrays"]:
+    from surefoot.learning.checkpoint import FILE_NAME, Progress
+
+    robot = Robot.load(arguments.robot or "reference")
+    config = TrainingConfig.for_robot(robot, settings(arguments), "--set")
+    substeps(config.environment)
+    if (folder / FILE_NAME).exists():
+        raise InputError(f"--out: {folder} holds a training; go on with --resume, or name another")
+    make_folder(folder)
+    every = flatten(config.model_dump())
+    return robot, Progress(robot=robot.source, seed=arguments.seed or 0, settings=every), {}
+
+
+def _resumed(arguments: Namespace, folder: Path) -> tuple[Robot, "Progress", "Arrays"]:
+    from surefoot.learning.checkpoint import read
+
+    if arguments.robot or arguments.set or arguments.seed is not None:
+        raise InputError("--resume: a training keeps its robot, seed and settings; give none")
+    progress, arrays = read(folder)
+    return Robot.load(progress.robot), progress, arrays
+
+
+def _steps(progress: "Progress") -> int:
+    return progress.updates[-1]["steps"] if progress.updates else 0
+
+
+def _describe(progress: "Progress", config: TrainingConfig) -> str:
+    if progress.updates:
+        now = pooled(progress.updates[-_RECENT:])
+        text = "PPO {steps:,} steps, level {level}, reward {reward:.2f}/s, success {success:.0%}"
+        return text.format(**now)
+    if not progress.rounds:
+        return "untrained"
+    text = "imitation {round} of {rounds}, off by {error:.3f} rad, {falls_per_minute:.1f} falls/min"
+    return text.format(**progress.rounds[-1], rounds=config.imitation.rounds)
+
+
+def _summary(robot: Robot, progress: "Progress") -> dict[str, object]:
+    """What no episode has told yet is None."""
+    now = pooled(progress.updates[-_RECENT:]) if progress.updates else {}
+    told = {key: now.get(key, math.nan) for key in ("level", "reward", "success")}
+    return {
+        "robot": robot.name,
+        "seed": progress.seed,
+        "steps": _steps(progress),
+        **{key: None if math.isnan(value) else value for key, value in told.items()},
+        "wall_time": (progress.updates or progress.rounds or [{}])[-1].get("wall_time"),
+    }

@@ -1,0 +1,1 @@
+"""Training a policy: imitation of the model-based controller, and then PPO."""

@@ -1,0 +1,47 @@
+"""Learning curves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from surefoot.learning.rewards import SCORES, TERMS
+
+_POINTS = 100
+Rows = Sequence[dict[str, Any]]
+
+
+def pooled(updates: Rows) -> dict[str, float]:
+    """Return the figures of some updates together. Rewards are per second of the robot's time."""
+    episodes, successes, seconds = (
+        sum(each[key] for each in updates) for key in ("episodes", "successes", "seconds")
+    )
+    episodes, seconds = episodes or np.nan, seconds or np.nan
+    terms = {term: sum(each["rewards"][term] for each in updates) / seconds for term in TERMS}
+    last = {key: updates[-1][key] for key in ("steps", "level", "noise")}
+    return {**last, **terms, "reward": sum(terms.values()), "success": successes / episodes}
+
+
+def curves(rounds: Rows, updates: Rows) -> Figure:
+    figure = Figure((13, 7), layout="constrained")
+    imitation, *others = figure.subplots(2, 3).flat
+    numbers = [each["round"] for each in rounds]
+    imitation.plot(numbers, [each["falls_per_minute"] for each in rounds], "o-")
+    imitation.set(title="Imitation: falls a minute, as the student takes over", xlabel="round")
+    size = len(updates) // _POINTS + 1
+    points = [pooled(updates[start : start + size]) for start in range(0, len(updates), size)]
+    panels = {
+        "PPO: reward a second": ["reward"],
+        "Share of successful episodes": ["success"],
+        "Level of the curriculum": ["level"],
+        "Weighted scores a second": TERMS[:SCORES],
+        "Weighted costs a second": TERMS[SCORES:],
+    }
+    for axes, (title, keys) in zip(others, panels.items(), strict=True):
+        for key in keys:
+            axes.plot([p["steps"] / 1e6 for p in points], [p[key] for p in points], label=key)
+        axes.set(title=title, xlabel="million steps")
+        if len(keys) > 1:
+            axes.legend(fontsize="small", ncols=2)
+    return figure

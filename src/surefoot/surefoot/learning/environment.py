@@ -1,0 +1,104 @@
+"""Walking as a Gymnasium environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+
+from surefoot.errors import InputError
+from surefoot.learning.config import RATE, TrainingConfig, interface_of
+from surefoot.learning.curriculum import LEVELS, Difficulty, Script
+from surefoot.learning.rewards import TERMS, Judge
+from surefoot.learning.worlds import draw_world, substeps
+from surefoot.model.robot import Robot
+from surefoot.policy.observer import Floats, Observer
+from surefoot.signals import Array
+
+_WORLD_LIFE = 15_000  # [steps] building one takes as long as some hundreds
+_ON_PACE = 0.5  # the least mean score for velocity of a successful episode
+_LARGEST = 1000.0  # of an observation's values, in SI units
+
+
+class WalkEnv(gymnasium.Env[Floats, Floats]):
+    """A robot under random orders and pushes, whose legs take joint targets at 50 Hz.
+
+    `config` overrides the parameters of training, as `{"reward.effort": 4}`. `level` goes from 0
+    to 10, and counts from the next episode on. The last `info` of an episode has its `level`, its
+    `length`, whether it was a success as `is_success`, and the sum of each weighted reward term
+    in `rewards`.
+    """
+
+    def __init__(
+        self, robot: Robot, *, config: Mapping[str, Any] | None = None, level: int = LEVELS
+    ) -> None:
+        self._robot, self._config, self.level = (
+            robot,
+            TrainingConfig.for_robot(robot, config),
+            level,
+        )
+        self._interface = interface_of(robot, self._config.policy)
+        self._observer = Observer(robot, self._interface)
+        self._substeps, self._age = substeps(self._config.environment), _WORLD_LIFE
+        self.observation_space = Box(-_LARGEST, _LARGEST, (self._interface.size,), np.float32)
+        self.action_space = Box(-1.0, 1.0, (len(self._interface.driven),), np.float32)
+
+    @property
+    def interface(self) -> str:
+        """The JSON that makes an ONNX file a policy, as its metadata "surefoot"."""
+        return self._interface.model_dump_json()
+
+    @property
+    def truth(self) -> Array:
+        """What a critic may see beyond the observation. Its layout may change between releases."""
+        return self._judge.truth
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Start in the stance. A seed also draws a new world, as happens now and then anyway."""
+        super().reset(seed=seed)
+        if self.level not in range(LEVELS + 1):
+            raise InputError(f"level: should be from 0 to {LEVELS}, not {self.level!r}")
+        rng, config = self.np_random, self._config
+        self._level, difficulty = self.level, Difficulty.at(self.level)
+        self._observer.reset()
+        if seed is not None or self._age >= _WORLD_LIFE:
+            self._sim = draw_world(self._robot, config.environment, difficulty, rng)
+            self._judge, self._age = Judge(self._robot, config, self._sim, self._observer), 0
+        self._sim.reset()
+        self._judge.reset()
+        self._sums, self._length = np.zeros(len(TERMS)), 0
+        self._script = Script(self._interface, config.environment, difficulty, rng)
+        return self._observe(), {}
+
+    def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        sim, judge, action = self._sim, self._judge, np.asarray(action, np.float32)
+        if action.shape != self.action_space.shape or not action.dot(action) < np.inf:
+            raise InputError(f"action: should be {len(self._observer.driven)} finite numbers")
+        sim.command(self._observer.command(sim.time, action))
+        sim.step(self._substeps)
+        reward, fell = judge.reward(), judge.fell
+        self._sums += judge.terms
+        self._age, self._length = self._age + 1, self._length + 1
+        timed_out = not fell and self._length >= self._config.environment.episode * RATE
+        return (
+            self._observe(),
+            reward,
+            fell,
+            timed_out,
+            self._verdict() if fell or timed_out else {},
+        )
+
+    def _observe(self) -> Floats:
+        return self._observer.observe(self._sim.sense(), self._script.play(self._sim))
+
+    def _verdict(self) -> dict[str, Any]:
+        on_pace = self._sums.item(TERMS.index("velocity")) > _ON_PACE * self._length
+        return {
+            "level": self._level,
+            "length": self._length,
+            "is_success": on_pace and not self._judge.fell,
+            "rewards": dict(zip(TERMS, (self._sums * self._judge.weights).tolist(), strict=True)),
+        }

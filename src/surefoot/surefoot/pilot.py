@@ -1,0 +1,72 @@
+"""A policy in the place of the pattern, balance and the whole-body QP."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.config import Config
+from surefoot.model.robot import Robot
+from surefoot.policy.file import Policy
+from surefoot.policy.observer import Observer
+from surefoot.policy.steering import Steering
+from surefoot.safety.footing import Footing
+from surefoot.signals import (
+    Fault,
+    FootstepPlan,
+    GaitStatus,
+    JointCommand,
+    Sensors,
+    State,
+    sensors_at_rest,
+)
+from surefoot.topics import Throttle
+
+
+class Pilot:
+    """Answers every tick, and asks the policy at that one's own rate.
+
+    The policy gets the sensors alone. The estimated state serves the planner, and shows a fall.
+    """
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self._robot, self._config = robot, config
+        self._policy = Policy.load(config.control.policy, robot)
+        self._observer = Observer(robot, self._policy.interface)
+        self._compile()
+        self.restart()
+
+    def restart(self) -> None:
+        """Take the next tick as the first, with the robot standing."""
+        self._observer.reset()
+        self._footing = Footing(self._robot, self._config.safety)
+        self._turns = Throttle(1 / self._policy.interface.rate)
+        self._steering: Steering | None = None
+
+    def follow(self, plan: FootstepPlan) -> None:
+        if self._steering:
+            self._steering.follow(plan)
+
+    def update(self, sensors: Sensors, state: State) -> JointCommand:
+        observer = self._observer
+        if self._steering is None:
+            self._steering = Steering(self._robot, self._config, self._policy.interface, state)
+        if self._turns.due(state.time):
+            action = self._policy.act(observer.observe(sensors, self._steering.wanted))
+            finite = bool(np.isfinite(action).all())
+            self._command = observer.command(
+                state.time, action if finite else np.zeros_like(action)
+            )
+            self._command.fault = Fault.NONE if finite else Fault.POLICY
+        self._steering.track(state, observer.clock, observer.order, state.time - self._command.time)
+        fault = self._command.fault or self._footing.while_balancing(state)
+        fields = "torque", "position", "velocity", "stiffness", "damping"
+        own = {field: getattr(self._command, field).copy() for field in fields}
+        return replace(self._command, time=state.time, fault=fault, **own)
+
+    def report(self) -> GaitStatus | None:
+        return self._steering.report() if self._steering else None
+
+    def _compile(self) -> None:
+        """Run every kernel once, so that none is compiled or loaded within a tick."""
+        seen = self._observer.observe(sensors_at_rest(self._robot.stance), None)
+        self._observer.command(0.0, self._policy.act(seen))

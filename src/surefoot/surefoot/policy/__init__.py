@@ -1,0 +1,1 @@
+"""Running a learned policy: its file, what it sees, and its clock."""

@@ -1,0 +1,73 @@
+"""A policy's file: an ONNX network, with its interface in the metadata."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from surefoot.errors import InputError, import_extra, unknown
+from surefoot.files import data_folder, parse_json, read_bytes
+from surefoot.model.robot import Robot
+from surefoot.policy.interface import Interface
+from surefoot.policy.observer import Floats
+from surefoot.schema import validate
+
+MAX_BYTES = 50_000_000
+INTERFACE_KEY, CHECKSUM_KEY = "surefoot", "surefoot_sha256"
+UNSEALED = "0" * 64
+
+
+def seal(content: bytes) -> bytes:
+    """Put into a file the checksum that it has while it is `UNSEALED`."""
+    return content.replace(UNSEALED.encode(), hashlib.sha256(content).hexdigest().encode())
+
+
+class Policy:
+    def __init__(self, content: bytes, robot: Robot, source: str) -> None:
+        runtime = import_extra("onnxruntime", "policy")
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        try:
+            self._session = runtime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            metadata = self._session.get_modelmeta().custom_metadata_map
+        except Exception as error:  # onnxruntime's have no common base
+            raise InputError(f"{source}: damaged, or no ONNX file: {_gist(error)}") from None
+        if INTERFACE_KEY not in metadata:
+            raise InputError(
+                f'{source}: not a policy of Surefoot\'s: no "{INTERFACE_KEY}" metadata'
+            )
+        checksum = metadata.get(CHECKSUM_KEY)
+        if checksum and seal(content.replace(checksum.encode(), UNSEALED.encode())) != content:
+            raise InputError(f"{source}: damaged or edited: its checksum does not match")
+        self.interface = validate(Interface, parse_json(metadata[INTERFACE_KEY], source), source)
+        self.interface.check(robot, source)
+        self._try_out(source)
+
+    @classmethod
+    def load(cls, source: str, robot: Robot) -> "Policy":
+        """Load a file, or by its name one that comes with Surefoot."""
+        if not (path := Path(source)).suffix:
+            shipped = {each.stem: each for each in data_folder("config").glob("policies/*.onnx")}
+            if source.casefold() not in shipped:
+                raise InputError(f"{unknown('policy', source, shipped)} A file ends in .onnx")
+            path = shipped[source.casefold()]
+        return cls(read_bytes(path, MAX_BYTES), robot, source)
+
+    def act(self, observation: Floats) -> Floats:
+        return self._session.run(None, {self._input: observation[None]})[0][0]
+
+    def _try_out(self, source: str) -> None:
+        """A first run also spares the first tick its delay."""
+        seen, driven = self.interface.size, len(self.interface.driven)
+        wanted = f"{source}: its network should turn 1 × {seen} floats into 1 × {driven}"
+        try:
+            self._input = self._session.get_inputs()[0].name
+            action = self.act(np.zeros(seen, np.float32))
+        except Exception as error:
+            raise InputError(f"{wanted}: {_gist(error)}") from None
+        if np.shape(action) != (driven,) or action.dtype != np.float32:
+            raise InputError(wanted)
+
+
+def _gist(error: Exception) -> str:
+    return " ".join(str(error).rpartition(" : ")[2].split())[:120]

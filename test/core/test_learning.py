@@ -1,0 +1,188 @@
+"""The environment, and all else of training that needs no PyTorch."""
+
+import warnings
+
+import mujoco
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from scipy.spatial.transform import Rotation
+
+from morphs import Morph
+from surefoot.errors import InputError
+from surefoot.gym import WalkEnv
+from surefoot.learning.config import RATE, TrainingConfig, interface_of
+from surefoot.learning.curriculum import LEVELS, Curriculum, Difficulty, Script
+from surefoot.learning.lessons import Teacher
+from surefoot.learning.mirror import Mirror
+from surefoot.learning.rewards import TERMS
+from surefoot.learning.worlds import draw_world
+from surefoot.model.posture import Posture
+from surefoot.policy.clock import GaitClock
+from surefoot.policy.file import Policy
+from surefoot.policy.observer import Observer
+from surefoot.signals import Side, sensors_at_rest
+from trial import load
+
+PLAIN = {"environment.randomize": False, "environment.push": 0}
+
+
+def defaults(robot):
+    config = TrainingConfig.for_robot(robot)
+    return config, interface_of(robot, config.policy)
+
+
+def episode(env, act, seed=0):
+    seen, total, info = env.reset(seed=seed)[0], 0.0, {}
+    while not info:
+        seen, reward, fell, _, info = env.step(act(seen))
+        total += reward
+    return info, total, fell
+
+
+def test_gymnasium_finds_no_fault(each_robot):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(WalkEnv(each_robot), skip_render_check=True)
+
+
+def test_a_policy_that_walks_succeeds_and_one_that_does_nothing_falls():
+    env = WalkEnv(g1 := load("g1"), config={"environment.episode": 8}, level=3)
+    info, total, fell = episode(env, Policy.load("g1", g1).act)
+    assert (fell, info["is_success"], info["length"], info["level"]) == (False, True, 8 * RATE, 3)
+    assert tuple(info["rewards"]) == TERMS
+    assert sum(info["rewards"].values()) == pytest.approx(total)
+    idle, idle_total, fell = episode(env, lambda _: np.zeros(12))
+    assert (fell, idle["is_success"], idle["rewards"]["fall"]) == (True, False, -1)
+    assert idle_total / idle["length"] < 0.7 * total / info["length"]
+
+
+def test_each_cost_answers_to_its_cause_and_its_weight(robot):
+    rng = np.random.default_rng(0)
+    settings = PLAIN | {"environment.episode": 0.3}
+    calm = episode(WalkEnv(robot, config=settings), lambda _: np.zeros(12))[0]["rewards"]
+    actions = rng.uniform(-1, 1, (15, 12))
+
+    def flail(changes):
+        rows = iter(actions)
+        return episode(WalkEnv(robot, config=settings | changes), lambda _: next(rows))[0][
+            "rewards"
+        ]
+
+    wild = flail({})
+    for term in ("effort", "smoothness", "slip", "impact", "limits"):
+        assert wild[term] < 5 * calm[term] <= 0
+    assert flail({"reward.slip": 0}) == wild | {"slip": 0}
+
+
+@pytest.mark.parametrize("action", [np.zeros(11), np.full(12, np.nan), np.zeros((1, 12))])
+def test_a_bad_action_is_refused(robot, action):
+    (env := WalkEnv(robot)).reset(seed=0)
+    with pytest.raises(InputError, match="12 finite numbers"):
+        env.step(action)
+
+
+def test_gravity_and_spin_are_seen_along_the_bases_axes_whatever_the_yaw(each_robot):
+    observer, rng = Observer(each_robot, defaults(each_robot)[1]), np.random.default_rng(0)
+    posture = Posture(each_robot.model, each_robot.standing.configuration)
+    mount = Rotation.from_matrix(posture.link(each_robot.imu_link).rotation)
+    for base in Rotation.random(10, rng=rng):
+        sensors, spin = sensors_at_rest(each_robot.stance), rng.normal(size=3)
+        sensors.imu_orientation = (base * mount).as_quat()
+        sensors.imu_angular_velocity = mount.inv().apply(spin)
+        seen = observer.observe(sensors, None)
+        np.testing.assert_allclose(seen[:6], np.r_[base.inv().apply((0, 0, -1)), spin], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("push", "first"),
+    [((0.08, 0), None), ((0, 0.1), None), ((0, 0.7), Side.RIGHT), ((0, -0.7), Side.LEFT)],
+)
+def test_only_a_hard_push_starts_the_clock_with_the_foot_that_it_unloads(push, first):
+    (config, interface), g1 = defaults(load("g1")), load("g1")
+    plain = config.environment.model_copy(update={"randomize": False})
+    sim, policy = (
+        draw_world(g1, plain, Difficulty.at(0), np.random.default_rng(0)),
+        Policy.load("g1", g1),
+    )
+    observer = Observer(g1, interface)
+    while sim.time < 1.5 and not observer.clock.running:
+        if sim.time == 1:
+            sim.push(*push)
+        sim.command(observer.command(sim.time, policy.act(observer.observe(sim.sense(), None))))
+        sim.step(4)
+    assert (observer.clock.side if observer.clock.running else None) is first
+
+
+def test_the_clock_leads_in_alternates_and_stops_with_both_feet_down():
+    clock, swings = GaitClock(1 / 20), []
+    for tick in range(200):
+        clock.advance(tick < 66, 0j)
+        swings.append(clock.side if 0 < clock.swing < 1 else None)
+    changes = [now for before, now in zip(["", *swings], swings, strict=False) if now != before]
+    assert changes == [None, *[Side.LEFT, None, Side.RIGHT, None] * 2]
+    assert clock.reading == (0, 0, 0)
+
+
+@pytest.mark.parametrize("scrambled", [False, True])
+def test_mirrored_joints_give_mirrored_feet(tmp_path, scrambled):
+    robot = Morph(3).scrambled().load(tmp_path) if scrambled else load("g1")
+    interface = defaults(robot)[1]
+    driven, mirror = Observer(robot, interface).driven, Mirror.of(robot, interface)
+    offsets, posture = np.random.default_rng(0).uniform(-0.3, 0.3, 12), Posture(robot.model)
+    soles = []
+    for moved, side in ((offsets, Side.LEFT), (mirror.action @ offsets, Side.RIGHT)):
+        posture.move(driven, robot.stance[driven] + moved)
+        soles.append(posture.frame(robot.sole_frames[side]).homogeneous)
+    flip = np.diag([1, -1, 1, 1])
+    np.testing.assert_allclose(flip @ soles[0] @ flip, soles[1], atol=1e-3)
+
+
+def test_worlds_differ_only_if_randomized_and_are_rough_only_late(robot):
+    config, rng = defaults(robot)[0].environment, np.random.default_rng(0)
+
+    def kinds(config, level):
+        models = [draw_world(robot, config, Difficulty.at(level), rng).model for _ in range(12)]
+        return len({mujoco.mj_getTotalmass(m) for m in models}), {m.nhfield for m in models}
+
+    assert kinds(config.model_copy(update={"randomize": False}), LEVELS // 2) == (1, {0})
+    masses, fields = kinds(config, LEVELS)
+    assert (masses > 6, fields) == (True, {0, 1})
+
+
+def test_the_curriculum_advances_on_success_alone():
+    curriculum = Curriculum(0.6)
+    for number in range(500):
+        curriculum.record(0, number % 2 == 0)
+    assert curriculum.level == 0
+    for _ in range(500):
+        curriculum.record(0, True)
+    assert curriculum.level == 1
+    for _ in range(5000):
+        curriculum.record(curriculum.level, True)
+    assert curriculum.level == LEVELS
+
+
+def test_orders_fill_the_trained_range_and_keep_within_it(robot):
+    config, interface = defaults(robot)
+    script = Script(interface, config.environment, Difficulty.at(LEVELS), np.random.default_rng(0))
+    orders = [script._draw_order() for _ in range(2000)]
+    moving = np.array([order for order in orders if order is not None])
+    assert 0.8 < len(moving) / len(orders) < 0.9
+    np.testing.assert_allclose(moving.min(axis=0), interface.lowest, rtol=0.03)
+    np.testing.assert_allclose(moving.max(axis=0), interface.highest, rtol=0.03)
+
+
+def test_the_teachers_labels_unload_the_foot_that_the_clock_swings(robot):
+    config, interface = defaults(robot)
+    seen, actions, falls = Teacher(robot, config).teach(4, None, 0, seed=1)
+    assert (len(seen), falls) == (4 * RATE, 0)
+    deflections = interface.reach * actions - seen[:, 6:18]
+    knees = [interface.driven.index(robot.joint_names[leg.knees[0]]) for leg in robot.legs]
+    left, right = abs(deflections[:, knees]).T
+    for swinging, swung, standing in (
+        (seen[:, -3] > 0.95, left, right),
+        (seen[:, -3] < -0.95, right, left),
+    ):
+        assert swinging.sum() > 5
+        assert swung[swinging].mean() < 0.4 * standing[swinging].mean()

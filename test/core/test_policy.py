@@ -1,0 +1,250 @@
+"""Policies' files, and the shipped one in closed loop under the standard conditions."""
+
+import json
+import math
+
+import numpy as np
+import onnx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import surefoot
+from command import run
+from surefoot.blending import blend
+from surefoot.errors import InputError
+from surefoot.footsteps.route import Route
+from surefoot.policy.file import CHECKSUM_KEY, INTERFACE_KEY, Policy
+from surefoot.poses import pose
+from surefoot.signals import JointCommand, Side
+from trial import ROOT, Trial, load
+
+SHIPPED = ROOT / "config/policies/g1.onnx"
+LEARNED = {"control.policy": "g1"}
+
+
+@pytest.fixture(scope="module")
+def g1():
+    return load("g1")
+
+
+def edited(path, weights=lambda array: array, **changes):
+    """Save the shipped policy with changes, and with no checksum to give them away."""
+    model = onnx.load(SHIPPED)
+    (interface,) = (json.loads(p.value) for p in model.metadata_props if p.key == INTERFACE_KEY)
+    onnx.helper.set_model_props(model, {INTERFACE_KEY: json.dumps(interface | changes)})
+    for tensor in model.graph.initializer:
+        if tensor.name.endswith("bias"):
+            array = weights(onnx.numpy_helper.to_array(tensor))
+            tensor.CopyFrom(onnx.numpy_helper.from_array(array, tensor.name))
+    onnx.save(model, path)
+    return path
+
+
+def torque(command, q, v):
+    spring, damper = command.stiffness, command.damping
+    return command.torque + spring * (command.position - q) + damper * (command.velocity - v)
+
+
+def test_the_shipped_policy_is_small_and_tells_how_it_was_made(g1):
+    training = Policy.load("G1", g1).interface.training
+    assert SHIPPED.stat().st_size < 2e6
+    assert training["steps"] >= training["settings"]["ppo.steps"]
+    assert CHECKSUM_KEY in {each.key for each in onnx.load(SHIPPED).metadata_props}
+
+
+@pytest.mark.parametrize("order", [(0.8, 0, 0), (-0.3, 0, 0), (0, 0.2, 0), (0, 0, -0.5)], ids=str)
+def test_it_tracks_an_order_in_alternating_steps_and_stands_again(g1, order):
+    trial = Trial(g1, LEARNED)
+    trial.controller.walk(*order)
+    trial.run(5.5)
+    assert trial.mean_velocity(3) == pytest.approx(order, abs=0.1)
+    forces = np.array([truth.foot_forces for truth in trial.last(3)]) / g1.weight
+    lifts = np.array([truth.feet[0].z - truth.feet[1].z for truth in trial.last(3)])
+    assert forces.sum(axis=1).min() > 0.2  # no hopping
+    raised = np.sign(lifts[abs(lifts) > 0.035])
+    assert np.count_nonzero(np.diff(raised)) in (7, 8, 9)  # of 8.3 steps
+    trial.stop_and_stand()
+    assert (trial.controller.mode, trial.legs_touched) == ("standing", False)
+
+
+@pytest.mark.parametrize("push", [(0.5, 0), (-0.5, 0), (0, 0.5)], ids=str)
+def test_it_stands_still_and_steps_out_of_a_push(g1, push):
+    trial = Trial(g1, LEARNED)
+    trial.run(2)
+    assert (trial.status.step_count, trial.status.settled) == (0, True)
+    trial.sim.push(*push)
+    trial.run(0.5)
+    assert trial.status.step_count
+    trial.stop_and_stand()
+
+
+def test_it_walks_under_the_harsh_preset(g1):
+    trial = Trial(g1, LEARNED | {"sim.preset": "harsh"})
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(6)
+    assert trial.mean_velocity(3) == pytest.approx((0.4, 0, 0), abs=0.15)
+
+
+def test_it_reaches_a_goal_but_takes_no_footsteps_or_gestures(g1):
+    trial = Trial(g1, LEARNED)
+    controller = trial.controller
+    controller.go_to(1, 0.5, 1)
+    trial.run_until(lambda: controller.arrived, within=15)
+    assert abs(trial.pose.xy - (1 + 0.5j)) < 0.12
+    assert trial.pose.yaw == pytest.approx(1, abs=0.1)
+    with pytest.raises(InputError, match="holds its arms still"):
+        controller.play(controller.rehearse("wave", cycles=1))
+    controller._planner.follow(Route(g1, trial.config, [(Side.LEFT, pose(0.1, 0.12, 0, 0))], True))
+    trial.run(0.1)
+    assert "places its own feet" in controller.refusal
+
+
+def test_with_no_more_plans_it_comes_to_a_stand(g1, monkeypatch):
+    trial = Trial(g1, LEARNED)
+    trial.controller.walk(0.6, 0, 0)
+    trial.run(2)
+    monkeypatch.setattr(trial.controller._planner, "update", lambda status: None)
+    trial.run_until(lambda: trial.status.settled, within=8)
+
+
+def test_it_changes_controller_smoothly_and_only_while_it_stands(g1):
+    trial = Trial(g1, LEARNED)
+    controller = trial.controller
+    for learned in (False, True, False):
+        controller.walk(0.3, 0, 0)
+        start = trial.pose.xy
+        trial.run(2)
+        assert abs(trial.pose.xy - start) > 0.25
+        with pytest.raises(InputError, match="stop it first"):
+            controller.use_policy(learned)
+        trial.stop_and_stand()
+        controller.use_policy(learned)
+        trial.run(1)
+        forces = np.array([truth.foot_forces for truth in trial.last(1)]) / g1.weight
+        assert abs(forces - 0.5).max() < 0.2
+        assert (controller.learned, trial.status.learned) == (learned, learned)
+        assert trial.commands[-1].stiffness.all() == learned
+
+
+def test_after_a_fault_it_rises_and_the_policy_takes_over_again(g1):
+    trial = Trial(g1, LEARNED, may_fall=True)
+    controller = trial.controller
+    controller.walk(0.3, 0, 0)
+    trial.run(1)
+    trial.sim.gantry.hoist()
+    trial.run(4)
+    assert (controller.mode, controller.learned) == ("damping", False)
+    controller.arm()
+    trial.run(2.5)
+    trial.sim.gantry.lower()
+    trial.run_until(lambda: controller.learned and trial.status.settled, within=15)
+    controller.walk(0.3, 0, 0)
+    trial.run(3)
+    assert (controller.mode, trial.pose.xy.real > 0.6) == ("walking", True)
+
+
+def test_when_time_goes_back_it_starts_anew(g1):
+    trial = Trial(g1, LEARNED)
+    trial.controller.walk(0.5, 0, 0)
+    trial.run(1.5)
+    trial.sim.reset()
+    trial.truths = [trial.sim.truth()]
+    trial.run(1.5)
+    assert (trial.status.step_count, trial.status.settled) == (0, True)
+
+
+def test_an_action_that_is_not_finite_is_a_fault(g1, tmp_path):
+    file = edited(tmp_path / "nan.onnx", lambda bias: bias * np.float32(math.nan))
+    trial = Trial(g1, {"control.policy": str(file)}, may_fall=True)
+    trial.tick()
+    assert trial.controller.fault == "the policy's action is not finite"
+    assert not trial.commands[-1].stiffness.any()
+    assert np.isfinite(trial.commands[-1].position).all()
+
+
+def test_joints_go_by_name(g1, tmp_path):
+    interface = Policy.load("g1", g1).interface
+    backward = {
+        k: getattr(interface, k)[::-1] for k in ("joints", "stance", "stiffness", "damping")
+    }
+    trials = [
+        Trial(g1, {"control.policy": str(p)})
+        for p in (SHIPPED, edited(tmp_path / "b.onnx", **backward))
+    ]
+    for trial in trials:
+        trial.run(0.1)
+    np.testing.assert_array_equal(*(trial.truths[-1].configuration for trial in trials))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"version": 2}, "version: should be 1"),
+        ({"mass": 60}, r"differs from g1 in size or mass \(60 kg, not 33"),
+        (
+            {"observations": [["gravity", 48]]},
+            "it observes gravity 48, but Surefoot gives gravity 3",
+        ),
+        ({"stance": [0]}, "a value for each joint"),
+        ({"stiffness": [-1] * 29}, "stiffness.0: should be greater than 0"),
+        ({"driven": ["tail"] * 12}, "among the joints"),
+    ],
+)
+def test_an_interface_that_does_not_fit_is_refused(g1, tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        surefoot.Controller(g1, policy=edited(tmp_path / "p.onnx", **changes))
+
+
+def test_a_network_of_another_size_is_refused(g1, tmp_path):
+    interface = Policy.load("g1", g1).interface
+    fewer = [(name, size - (size == 12)) for name, size in interface.observations]
+    file = edited(tmp_path / "p.onnx", driven=interface.driven[1:], observations=fewer)
+    with pytest.raises(InputError, match="should turn 1 × 45 floats into 1 × 11"):
+        Policy.load(str(file), g1)
+
+
+@given(share=st.floats(0, 1, exclude_max=True), bit=st.integers(0, 7), cut=st.booleans())
+def test_any_damage_is_noticed(g1, share, bit, cut):
+    content = bytearray(SHIPPED.read_bytes())
+    content[place := int(share * len(content))] ^= 1 << bit
+    with pytest.raises(InputError, match=r"^p\.onnx: .*$"):
+        Policy(bytes(content[:place] if cut else content), g1, "p.onnx")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("--policy", "g1"), "is a policy for g1, which differs from reference in its joints"),
+        (("--policy", "g2"), 'no policy "g2"'),
+        (("--policy", "lost.onnx"), "lost.onnx: No such file"),
+        (("--policy", ROOT / "README.md"), "damaged, or no ONNX file"),
+        (("--policy", "g1", "--set", "terrain.use_map=true"), "a policy walks blind"),
+    ],
+)
+def test_the_command_refuses_before_it_runs(capsys, tmp_path, flags, message):
+    status, _, errors = run(capsys, "walk", "--out", tmp_path / "run", *flags)
+    assert (status, errors.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
+    assert message in errors
+
+
+def test_its_log_replays_and_shows_another_policy(g1, capsys, tmp_path):
+    flags = "--robot", "g1", "--policy", "g1", "--duration", 2, "--out", tmp_path
+    status, summary, _ = run(capsys, "walk", *flags)
+    assert (status, summary["steps"] > 2) == (0, True)
+    assert run(capsys, "replay", summary["log"])[1]["first_difference"] is None
+    other = edited(tmp_path / "other.onnx", lambda bias: bias / 2)
+    replayed = run(capsys, "replay", summary["log"], "--set", f"control.policy={other}")[1]
+    assert replayed["first_difference"] == 0
+
+
+@given(share=st.floats(0, 1), seed=st.integers(0, 99))
+def test_a_blend_gives_the_torque_in_between_in_any_state(share, seed):
+    rng, fields = (
+        np.random.default_rng(seed),
+        ("torque", "position", "velocity", "stiffness", "damping"),
+    )
+    first, second = (JointCommand(time=0, **{k: rng.random(4) for k in fields}) for _ in range(2))
+    state = rng.normal(size=(2, 4))
+    between = (1 - share) * torque(first, *state) + share * torque(second, *state)
+    assert torque(blend(first, second, share), *state) == pytest.approx(between)

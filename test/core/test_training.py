@@ -1,0 +1,98 @@
+"""A short real training. It needs the `train` extra: `make test-training`."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+from command import run, wait_for
+from surefoot.gym import WalkEnv
+from surefoot.learning.mirror import Mirror
+from surefoot.policy.file import Policy
+from trial import ROOT
+
+pytestmark = pytest.mark.training
+SHORT = {"imitation.rounds": 2, "imitation.seconds": 30, "ppo.steps": 40_000}
+SHORT |= {"ppo.environments": 8, "environment.randomize": False}
+
+
+def progress_in(folder):
+    with np.load(folder / "checkpoint.npz") as file:
+        return json.loads(file["progress"].tobytes())
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """Kill a training within PPO, and resume it. Return folder, progress before, and summary."""
+    folder = tmp_path_factory.mktemp("training")
+    command = [sys.executable, "-m", "surefoot", "train", "--json", "--jobs=2"]
+    settings = [f"--set={key}={value}" for key, value in SHORT.items()]
+    with psutil.Popen([*command, "--out", folder, *settings, "--set=ppo.saving_period=3"]) as first:
+        try:
+            wait_for(lambda: (folder / "policy.onnx").exists())
+            wait_for(lambda: progress_in(folder)["updates"])
+            workers = first.children()
+        finally:
+            first.kill()
+    assert first.returncode == -signal.SIGKILL
+    wait_for(lambda: not any(w.is_running() and w.status() != "zombie" for w in workers))
+    before = progress_in(folder)
+    result = subprocess.run([*command, "--resume", folder], capture_output=True, check=True)
+    return folder, before, json.loads(result.stdout)
+
+
+def test_a_killed_training_goes_on_where_it_was(trained):
+    folder, before, summary = trained
+    after = progress_in(folder)
+    assert after["rounds"] == before["rounds"]
+    assert after["updates"][: len(before["updates"])] == before["updates"]
+    assert set(np.diff([each["steps"] for each in after["updates"]])) == {8 * 128}
+    assert before["updates"][-1]["steps"] < SHORT["ppo.steps"] <= summary["steps"]
+    assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_its_policies_stay_up_longer_than_no_action_does(trained, robot):
+    env = WalkEnv(robot, config={"environment.randomize": False, "environment.episode": 5}, level=0)
+
+    def mean_length(act):
+        lengths = []
+        for seed in range(8):
+            seen, info = env.reset(seed=seed)
+            while not info:
+                seen, *_, info = env.step(act(seen))
+            lengths.append(info["length"])
+        return np.mean(lengths)
+
+    idle = mean_length(lambda _: np.zeros(12))
+    for name in ("imitation.onnx", "policy.onnx"):
+        assert mean_length(Policy.load(str(trained[0] / name), robot).act) > 1.5 * idle
+
+
+def test_its_file_is_symmetric_and_holds_its_settings_but_no_paths(trained, robot):
+    path = trained[0] / "policy.onnx"
+    policy, imitation = (Policy.load(str(p), robot) for p in (path, path.with_stem("imitation")))
+    mirror = Mirror.of(robot, policy.interface)
+    seen = np.random.default_rng(0).normal(0, 0.2, policy.interface.size)
+    action, mirrored = (policy.act(np.float32(each)) for each in (seen, mirror.observation @ seen))
+    np.testing.assert_allclose(mirror.action @ action, mirrored, atol=1e-5)
+    assert abs(action - imitation.act(np.float32(seen))).max() > 1e-3
+    assert policy.interface.training["settings"].items() >= SHORT.items()
+    assert str(ROOT).encode() not in path.read_bytes()
+
+
+def test_no_training_is_overwritten_changed_or_resumed_from_rubbish(trained, capsys, tmp_path):
+    (tmp_path / "checkpoint.npz").write_bytes((trained[0] / "checkpoint.npz").read_bytes()[:999])
+    for flags, message in [
+        (("--out", trained[0]), "holds a training"),
+        (("--resume", trained[0], "--seed", 1), "keeps its robot, seed and settings"),
+        (("--resume", tmp_path), "damaged, or no checkpoint"),
+        (("--resume", tmp_path / "lost"), "No such file"),
+        (("--set", "reward.efort=1"), 'did you mean "reward.effort"'),
+        (("--set", "environment.physics_step=0.003"), "should divide 0.02 s"),
+    ]:
+        status, _, errors = run(capsys, "train", *flags)
+        assert (status, errors.count("\n"), message in errors) == (2, 1, True)

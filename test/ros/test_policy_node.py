@@ -1,0 +1,58 @@
+"""The shipped policy in the ROS 2 graph."""
+
+import pytest
+from surefoot_msgs.msg import GaitStatus
+
+import missions
+from graphs import UNHURRIED, attached, new_namespace, nodes, place_of, running
+from surefoot_ros import CommandError
+from surefoot_ros.graph import Graph
+from trial import needs
+
+STAGES = ("state_estimator", "footstep_planner", "pattern_generator", "policy_controller")
+
+
+@pytest.fixture(autouse=True)
+def extras():
+    needs("example-robot-data")
+    needs("onnxruntime")
+
+
+def test_it_takes_cmd_vel_and_changes_controller_while_it_stands():
+    namespace = new_namespace()
+    flags = "--robot=g1", "--policy=g1", "--composed", f"--namespace={namespace}"
+    settings = [f"--set={name}={value}" for name, value in UNHURRIED.items()]
+    with (
+        running("-m", "surefoot", "sim", *flags, *settings),
+        attached(namespace) as (robot, probe),
+    ):
+        for learned in (True, False, True):
+            robot.wait_until_standing()
+            robot.use_policy(learned)
+            probe.next(GaitStatus, "gait_status", lambda status, x=learned: status.learned == x)
+            start = place_of(probe.after(0.5)).xy
+            robot.walk(0.4, 0, 0, duration=2)
+            assert abs(place_of(probe.truth()).xy - start) > 0.35
+        robot.wait_until_standing()
+        with pytest.raises(CommandError, match="holds its arms still"):
+            robot.play("wave")
+        robot.go_to(100, 0, 0, wait=False)
+        probe.until(lambda: probe.after(0.5) and robot.mode == "walking")
+        with pytest.raises(CommandError, match="stop it first"):
+            robot.use_policy(False)
+
+
+def test_it_rises_and_walks_through_the_unitree_bridge(monkeypatch):
+    pytest.importorskip("unitree_hg.msg")
+    namespace, graph = new_namespace(), Graph(robot="g1", bridge="unitree", policy="g1")
+    parameters = graph.parameters | {"pace.patience": 5.0, "sim.joint_damping": 0.03}
+    with (
+        nodes(namespace, [graph.plant], parameters),
+        nodes(namespace, ["unitree_bridge"], parameters),
+        nodes(namespace, [*STAGES, "telemetry"], parameters) as stages,
+        attached(namespace) as (_, probe),
+    ):
+        missions.run_example("rehearsal", namespace, monkeypatch)
+        assert probe.next(GaitStatus, "gait_status").learned
+        assert 0.4 < place_of(probe.truth()).xy.real < 1
+        missions.kill_and_see_damping(stages, probe, 8.0)
