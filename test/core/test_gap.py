@@ -119,6 +119,12 @@ def test_a_carried_load_sways_at_its_frequency(robot):
     assert 0.002 * np.argmin(places) == pytest.approx(0.25, rel=0.1)
 
 
+def test_soles_that_hardly_sink_stay_steady(robot):
+    trial = Trial(robot, {"sim.sole_sink": 1e-6})
+    trial.run(0.5)
+    assert sum(trial.truths[-1].foot_forces) == pytest.approx(1.03 * robot.weight, rel=0.05)
+
+
 def test_soft_soles_sink_by_their_share_of_the_weight(robot):
     trial = Trial(robot, {"sim.sole_sink": 0.004, "sim.mass_scale": 1})
     trial.run(0.6)

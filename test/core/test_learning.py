@@ -57,6 +57,26 @@ def test_a_policy_that_walks_succeeds_and_one_that_does_nothing_falls():
     assert idle_total / idle["length"] < 0.7 * total / info["length"]
 
 
+def test_a_policy_that_stays_up_but_ignores_its_orders_has_no_success():
+    env = WalkEnv(g1 := load("g1"), config=PLAIN | {"environment.episode": 8}, level=5)
+    policy = Policy.load("g1", g1)
+    info, _, fell = episode(
+        env, lambda seen: policy.act(np.r_[seen[:-6], 0, 0, 0, seen[-3:]].astype("f"))
+    )
+    assert (fell, info["is_success"]) == (False, False)
+
+
+def test_a_new_level_has_a_new_world_around_the_given_one(robot):
+    env = WalkEnv(robot, config={"sim.payload": 0.5}, level=0)
+    env.reset(seed=0)
+    worlds = [env._sim]
+    for env.level in (0, 1):
+        env.reset()
+        worlds.append(env._sim)
+    assert worlds[0] is worlds[1] is not worlds[2]
+    assert mujoco.mj_getTotalmass(worlds[2].model) * 9.81 > 1.4 * robot.weight
+
+
 def test_each_cost_answers_to_its_cause_and_its_weight(robot):
     rng = np.random.default_rng(0)
     settings = PLAIN | {"environment.episode": 0.3}
@@ -99,8 +119,8 @@ def test_gravity_and_spin_are_seen_along_the_bases_axes_whatever_the_yaw(each_ro
     [((0.08, 0), None), ((0, 0.1), None), ((0, 0.7), Side.RIGHT), ((0, -0.7), Side.LEFT)],
 )
 def test_only_a_hard_push_starts_the_clock_with_the_foot_that_it_unloads(push, first):
-    (config, interface), g1 = defaults(load("g1")), load("g1")
-    plain = config.environment.model_copy(update={"randomize": False})
+    interface = defaults(g1 := load("g1"))[1]
+    plain = TrainingConfig.for_robot(g1, PLAIN)
     sim, policy = (
         draw_world(g1, plain, Difficulty.at(0), np.random.default_rng(0)),
         Policy.load("g1", g1),
@@ -139,13 +159,13 @@ def test_mirrored_joints_give_mirrored_feet(tmp_path, scrambled):
 
 
 def test_worlds_differ_only_if_randomized_and_are_rough_only_late(robot):
-    config, rng = defaults(robot)[0].environment, np.random.default_rng(0)
+    config, rng = defaults(robot)[0], np.random.default_rng(0)
 
     def kinds(config, level):
         models = [draw_world(robot, config, Difficulty.at(level), rng).model for _ in range(12)]
         return len({mujoco.mj_getTotalmass(m) for m in models}), {m.nhfield for m in models}
 
-    assert kinds(config.model_copy(update={"randomize": False}), LEVELS // 2) == (1, {0})
+    assert kinds(TrainingConfig.for_robot(robot, PLAIN), LEVELS // 2) == (1, {0})
     masses, fields = kinds(config, LEVELS)
     assert (masses > 6, fields) == (True, {0, 1})
 
@@ -153,13 +173,13 @@ def test_worlds_differ_only_if_randomized_and_are_rough_only_late(robot):
 def test_the_curriculum_advances_on_success_alone():
     curriculum = Curriculum(0.6)
     for number in range(500):
-        curriculum.record(0, number % 2 == 0)
+        curriculum.record(0, 750, number % 2 == 0)
     assert curriculum.level == 0
     for _ in range(500):
-        curriculum.record(0, True)
+        curriculum.record(0, 750, True)
     assert curriculum.level == 1
     for _ in range(5000):
-        curriculum.record(curriculum.level, True)
+        curriculum.record(curriculum.level, 750, True)
     assert curriculum.level == LEVELS
 
 

@@ -32,7 +32,9 @@ def edited(path, weights=lambda array: array, **changes):
     """Save the shipped policy with changes, and with no checksum to give them away."""
     model = onnx.load(SHIPPED)
     (interface,) = (json.loads(p.value) for p in model.metadata_props if p.key == INTERFACE_KEY)
-    onnx.helper.set_model_props(model, {INTERFACE_KEY: json.dumps(interface | changes)})
+    onnx.helper.set_model_props(
+        model, {INTERFACE_KEY: json.dumps(interface | {"training": {}} | changes)}
+    )
     for tensor in model.graph.initializer:
         if tensor.name.endswith("bias"):
             array = weights(onnx.numpy_helper.to_array(tensor))
@@ -127,6 +129,22 @@ def test_it_changes_controller_smoothly_and_only_while_it_stands(g1):
         assert trial.commands[-1].stiffness.all() == learned
 
 
+def test_it_does_not_change_controller_as_it_sets_off_or_waves(g1):
+    trial = Trial(g1, LEARNED)
+    controller = trial.controller
+    controller.walk(0.3, 0, 0)
+    trial.tick()
+    assert controller.mode == "standing"
+    with pytest.raises(InputError, match="stop it first"):
+        controller.use_policy(False)
+    trial.run(0.1)
+    trial.stop_and_stand()
+    controller.use_policy(False)
+    controller.play(controller.rehearse("wave", cycles=1))
+    with pytest.raises(InputError, match="a gesture is under way"):
+        controller.use_policy()
+
+
 def test_after_a_fault_it_rises_and_the_policy_takes_over_again(g1):
     trial = Trial(g1, LEARNED, may_fall=True)
     controller = trial.controller
@@ -186,6 +204,10 @@ def test_joints_go_by_name(g1, tmp_path):
             {"observations": [["gravity", 48]]},
             "it observes gravity 48, but Surefoot gives gravity 3",
         ),
+        ({"stance": [0.0] * 29}, "in the stance of left_hip_pitch_joint, left_knee_joint and 4"),
+        ({"lowest": [0.5, 0, 0]}, "lowest.0: should be less than or equal to 0"),
+        ({"driven": ["left_knee_joint"] * 12}, "each once"),
+        ({"training": {"seed": 0}}, "its checksum does not match"),
         ({"stance": [0]}, "a value for each joint"),
         ({"stiffness": [-1] * 29}, "stiffness.0: should be greater than 0"),
         ({"driven": ["tail"] * 12}, "among the joints"),
@@ -236,6 +258,23 @@ def test_its_log_replays_and_shows_another_policy(g1, capsys, tmp_path):
     other = edited(tmp_path / "other.onnx", lambda bias: bias / 2)
     replayed = run(capsys, "replay", summary["log"], "--set", f"control.policy={other}")[1]
     assert replayed["first_difference"] == 0
+
+
+def test_its_log_is_compared_and_identified(capsys, tmp_path):
+    logs = [
+        run(capsys, "walk", "--robot=g1", "--duration=4", "--out", tmp_path / name, *flags)[1][
+            "log"
+        ]
+        for name, flags in (("modelled", ()), ("learned", ("--policy=g1", "--set=sim.delay=3")))
+    ]
+    status, compared, _ = run(capsys, "compare", *logs)
+    assert (status, "sway" in compared["figures"], "dcm_error" in compared["figures"]) == (
+        0,
+        True,
+        False,
+    )
+    fitted = run(capsys, "identify", logs[1], "--out", tmp_path)[1]["settings"]
+    assert (fitted["sim.delay"], fitted["sim.torque_bandwidth"]) == (3, 0)
 
 
 @given(share=st.floats(0, 1), seed=st.integers(0, 99))

@@ -65,7 +65,8 @@ class Controller:
         self._robot = robot
         self._helm: Helm | None = None
         if self._config.control.policy:
-            self._helm = Helm(Pilot(robot, self._config), self._model_based, self._restart)
+            pilot = Pilot(robot, self._config)
+            self._helm = Helm(pilot, self._stabilizer, self._whole_body, self._model_based)
         self._command: JointCommand | None = None
         self._trace: list[Signal] = []  # what passed between the stages in the last tick
 
@@ -112,7 +113,7 @@ class Controller:
     def use_policy(self, learned: bool = True) -> None:
         """Give the robot to its policy, or else to the model-based stages, within half a second.
 
-        Raises `InputError` while it walks.
+        Raises `InputError` while it walks or gestures.
         """
         if not self._helm:
             raise InputError("use_policy: the controller was made without a policy")
@@ -199,10 +200,8 @@ class Controller:
         self._heed_supervisor()
         self._trace.append(state := self._estimator.update(sensors))
         command = self._helm.steer(sensors, state) if self._helm else self._model_based(state)
-        if self._helm and self._helm.learned:
-            self._whole_body.gestures.drop(POLICY_IN_CHARGE)
-            if status := self._helm.pilot.report():
-                self._replan(status)
+        if self._helm and self._helm.learned and (status := self._helm.pilot.report()):
+            self._replan(status)
         self._trace += self._whole_body.gestures.reports()
         return command
 
@@ -217,10 +216,6 @@ class Controller:
         if self._impedance.used:
             self._trace.append(self._impedance.energy)
         return self._whole_body.solve(target, effort)
-
-    def _restart(self) -> None:
-        self._stabilizer.restart()
-        self._whole_body.restart()
 
     def _heed_supervisor(self) -> None:
         self._stabilizer.obey(safety := self._supervisor.status)

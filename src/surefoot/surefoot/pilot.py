@@ -35,6 +35,12 @@ class Pilot:
         self._compile()
         self.restart()
 
+    @property
+    def standing(self) -> bool:
+        """Whether no step is under way or planned."""
+        ordered = self._steering is not None and self._steering.wanted is not None
+        return not (ordered or self._observer.clock.running)
+
     def restart(self) -> None:
         """Take the next tick as the first, with the robot standing."""
         self._observer.reset()

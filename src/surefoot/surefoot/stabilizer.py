@@ -35,6 +35,11 @@ class Stabilizer:
         self._config = config
         self.restart()
 
+    @property
+    def standing(self) -> bool:
+        """Whether no step is under way or planned."""
+        return self._gait is None or self._gait.standing
+
     def retune(self, config: Config) -> None:
         self._config, self._balance = config, BalanceController(self._robot, config)
 

@@ -35,7 +35,8 @@ class Throttle:
     """Lets one sample through in each period of the robot's time."""
 
     def __init__(self, period: float) -> None:
-        self._period, self._slot = nanoseconds(period), -1
+        self._period = nanoseconds(period)
+        self._slot: int | None = None
 
     def due(self, time: float) -> bool:
         before, self._slot = self._slot, nanoseconds(time) // self._period

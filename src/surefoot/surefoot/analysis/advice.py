@@ -35,7 +35,7 @@ def advise(feet: list[dict[str, Any]], figures: dict[str, Any]) -> list[Advice]:
         return [Advice(finding, "gait.step_time", "use the same one, and the same orders")]
     sag = list(_on_clearance(figures["leg_clearance"])) if figures else []
     found = [*sag, *_on_timing(strike, off, bool(sag)), *_on_forces(feet)]
-    grown = [advice for key, advice in _IF_GROWN.items() if figures and _grown(figures[key])]
+    grown = [advice for key, advice in _IF_GROWN.items() if key in figures and _grown(figures[key])]
     return found or grown
 
 

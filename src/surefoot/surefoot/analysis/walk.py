@@ -24,7 +24,7 @@ _FIELDS = {
     "state": ("feet", "foot_forces", "com", "payload"),
     "motion_target": ("feet", "contact"),
     "sensors": ("foot_wrenches", "imu_linear_acceleration"),
-    "gait_status": ("phase", "remaining", "step.side", "dcm_error"),
+    "gait_status": ("phase", "remaining", "step.side", "dcm_error", "learned"),
 }
 _RIGHT = re.compile(r"right|(?<![a-z])r(?![a-z])", re.IGNORECASE)  # such a foot comes second
 _LANDING = 0.05  # [s] after a strike, within which its force peaks
@@ -87,18 +87,10 @@ def read_walks(
 
 def _figures(log: Recording, true: bool, strikes: Array) -> dict[str, float]:
     """Measure from a foot's first strike to its last."""
-    motion, state, sensors, target, status = (
+    motion, state, sensors, status = (
         _during(log.need(topic), strikes[0], strikes[-1])
-        for topic in (
-            "ground_truth" if true else "state",
-            "state",
-            "sensors",
-            "motion_target",
-            "gait_status",
-        )
+        for topic in ("ground_truth" if true else "state", "state", "sensors", "gait_status")
     )
-    rows = np.searchsorted(state["time"][:-1], target["time"] - 1e-6)
-    misses = np.linalg.norm((state["feet"][rows] - target["feet"])[:, :, :2], axis=2)
     step = np.median(np.diff(sensors["time"]))
     smooth = uniform_filter1d(
         sensors["imu_linear_acceleration"], max(round(_SMOOTHING / step), 1), 0
@@ -107,9 +99,19 @@ def _figures(log: Recording, true: bool, strikes: Array) -> dict[str, float]:
         "leg_clearance": _clearance(motion["feet"], log.header.sole_sizes[0]),
         "sway": _sway(motion, strikes),
         "jerk": rms(np.linalg.norm(np.diff(smooth, axis=0), axis=1)) / step,
+        **({} if status["learned"].any() else _errors(log, state, status)),
+        "payload": float(state["payload"][-1, 0]),
+    }
+
+
+def _errors(log: Recording, state: dict[str, Array], status: dict[str, Array]) -> dict[str, float]:
+    """Measure against the pattern, of which a policy has none."""
+    target = _during(log.need("motion_target"), state["time"][0], state["time"][-1] + 1e-6)
+    rows = np.searchsorted(state["time"][:-1], target["time"] - 1e-6)
+    misses = np.linalg.norm((state["feet"][rows] - target["feet"])[:, :, :2], axis=2)
+    return {
         "foot_error": rms(misses[target["contact"] == 0]),
         "dcm_error": rms(np.linalg.norm(status["dcm_error"], axis=1)),
-        "payload": float(state["payload"][-1, 0]),
     }
 
 

@@ -117,7 +117,7 @@ class Straight:
 
 
 def random_mix(seed: int) -> dict[str, Any]:
-    drawn = draw_gap(np.random.default_rng([seed, 4]))
+    drawn = draw_gap(np.random.default_rng([seed, 4]), SimConfig(), 2)
     return {f"sim.{key}": value for key, value in drawn.items()}
 
 

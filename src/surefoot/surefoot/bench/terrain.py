@@ -74,9 +74,10 @@ def limit(tried: list[Crossing]) -> tuple[float, str | None]:
 
 def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
     obstacle = OBSTACLES[name]
-    drive = Drive(
-        subject.robot, {**subject.settings, **obstacle.settings(size)}, seed, obstacle.scene
-    )
+    settings = {**subject.settings, **obstacle.settings(size)}
+    if settings.get("control.policy"):  # it walks blind
+        settings["terrain.use_map"] = False
+    drive = Drive(subject.robot, settings, seed, obstacle.scene)
     controller, goal = drive.controller, drive.scene.goal
     assert goal is not None
     scenario = Scenario(scene=obstacle.scene, orders=(Order(goal=goal),))

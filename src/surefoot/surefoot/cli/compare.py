@@ -54,6 +54,7 @@ def _text(result: dict[str, Any]) -> str:
         rows = [
             {"name": name, **{run: scale * value for run, value in figures[key].items()}}
             for key, (name, scale) in _FIGURES.items()
+            if key in figures
         ]
         parts.append(
             table({"": ("name", "s"), "sim": ("sim", ".1f"), "real": ("real", ".1f")}, rows)

@@ -5,20 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from surefoot.config import NOMINAL_COM_HEIGHT
+from surefoot.config import NOMINAL_COM_HEIGHT, ControlConfig
 from surefoot.model.robot import Robot
 from surefoot.policy.interface import Interface, layout
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
 from surefoot.signals import GRAVITY
+from surefoot.sim.config import SimConfig
 
 RATE = 50  # [Hz] of a policy
 _REACH = 1.25  # [rad] from the stance to a target, at an action of 1
 _HOLD = 5  # [torque limits/rad] of a joint above the legs, up to a weight·leg length/rad
+# The most of such a joint's speed that its damper takes in a tick, since a bridge may be late.
+_STEADY = 0.25
 _WEIGHT = 0, 100
 
 
 class PolicyConfig(Schema):
-    step_time: float = parameter(0.4, "s", (0.1, 2), "Of the gait's clock.", scaled=True)
+    step_time: float = parameter(0.4, "s", (0.12, 2), "Of the gait's clock.", scaled=True)
     max_forward: float = parameter(1, "m/s", (0.01, 3), "Top order forward.", scaled=True)
     max_backward: float = parameter(0.44, "m/s", (0.01, 3), "Top order backward.", scaled=True)
     max_sideways: float = parameter(0.28, "m/s", (0.01, 2), "Top order sideways.", scaled=True)
@@ -35,6 +38,7 @@ class EnvironmentConfig(Schema):
     physics_step: float = parameter(0.005, "s", (0.001, 0.005), "It has to divide 0.02 s.")
     episode: float = parameter(15, "s", (0.1, 600), "Length of an episode with no fall.")
     randomize: bool = option(True, "Draw the reality gap anew for each world.")
+    gap: float = parameter(2, "", (0, 4), "Most that a draw adds to `sim`, in times `harsh`.")
     push: float = parameter(0.85, "m/s", (0, 3), "Hardest push, at the last level.", scaled=True)
     unevenness: float = parameter(
         0.02, "m", (0, 0.1), "Most rise and dip of rough ground, at the last level.", scaled=True
@@ -85,7 +89,10 @@ class PpoConfig(Schema):
     exploration: float = parameter(0.06, "rad", (0.005, 1), "Noise of a target at the start.")
     entropy: float = parameter(0.002, "", (0, 1), "Weight of the reward for keeping that noise.")
     promotion: float = parameter(
-        0.6, "", (0, 1), "Share of successful episodes at which the curriculum advances."
+        0.7,
+        "",
+        (0, 1),
+        "Share of the time in successful episodes at which the curriculum advances.",
     )
     saving_period: float = parameter(120, "s", (0, 3600), "Wall time between two checkpoints.")
 
@@ -96,19 +103,22 @@ class TrainingConfig(Schema):
     reward: RewardConfig
     imitation: ImitationConfig
     ppo: PpoConfig
+    sim: SimConfig
 
     @classmethod
     def for_robot(
         cls, robot: Robot, settings: Mapping[str, Any] | None = None, source: str = "config"
     ) -> "TrainingConfig":
         defaults = scaled_defaults(cls, robot.com_height / NOMINAL_COM_HEIGHT)
+        defaults = {name: value for name, value in defaults.items() if not name.startswith("sim.")}
         return configure(cls, defaults | flatten(settings or {}), source)
 
 
 def interface_of(robot: Robot, config: PolicyConfig) -> Interface:
     """The policy drives the legs, and springs hold the rest."""
     torque = robot.weight * robot.leg_length
-    stiffness = np.minimum(_HOLD * robot.torque_limits, torque)
+    steady = _STEADY * robot.free_inertias / ControlConfig().period / config.damping
+    stiffness = np.min([_HOLD * robot.torque_limits, steady], axis=0, initial=torque)
     for leg in robot.legs:
         shares = [config.ankle_stiffness if "ankle" in p else config.stiffness for p in leg.parts]
         stiffness[list(leg.joints)] = torque * np.array(shares)

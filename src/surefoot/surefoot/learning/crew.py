@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from surefoot.errors import RunError
+from surefoot.errors import InputError, RunError
 from surefoot.learning.config import TrainingConfig
 from surefoot.learning.environment import WalkEnv
 from surefoot.learning.lessons import Lesson, Teacher
@@ -61,7 +61,10 @@ def _serve(pipe: Connection, source: str, settings: Mapping[str, Any]) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             method, arguments = pipe.recv()
-            pipe.send(getattr(hand, method)(*arguments))
+            try:
+                pipe.send(getattr(hand, method)(*arguments))
+            except InputError as error:
+                pipe.send(error)
 
 
 class Crew:
@@ -76,9 +79,13 @@ class Crew:
         try:
             for pipe, own in zip(self._pipes, arguments, strict=True):
                 pipe.send((method, own))
-            return [pipe.recv() for pipe in self._pipes]
+            answers = [pipe.recv() for pipe in self._pipes]
         except (EOFError, ConnectionError):
             raise RunError("a worker process died; with too little memory, lower --jobs") from None
+        for answer in answers:
+            if isinstance(answer, InputError):
+                raise answer
+        return answers
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from surefoot.signals import Array
 from surefoot.sim.simulator import Simulator
 
 LEVELS = 10
-_RECENT = 100  # episodes
+_RECENT = 75_000  # steps
 _STANDING, _IN_PLACE = 0.15, 0.08  # shares of the orders
 _AXIS_USED = 0.75, 0.5, 0.5
 _ORDER_TIMES, _PUSH_TIMES = (1.5, 5.0), (2.0, 6.0)  # [s] between two
@@ -37,15 +37,18 @@ class Difficulty(NamedTuple):
 
 
 class Curriculum:
-    """The level rises by one whenever enough of its last hundred episodes were successes."""
+    """The level rises by one whenever enough of its latest time went into successful episodes.
+
+    A count of episodes would be that of the hardest worlds, where they are many and short.
+    """
 
     def __init__(self, promotion: float, level: int = 0) -> None:
         self._promotion, self.level = promotion, level
         self._successes: deque[bool] = deque(maxlen=_RECENT)
 
-    def record(self, level: int, success: bool) -> None:
+    def record(self, level: int, length: int, success: bool) -> None:
         if level == self.level < LEVELS:
-            self._successes.append(success)
+            self._successes.extend([success] * length)
         if len(self._successes) == _RECENT and sum(self._successes) >= self._promotion * _RECENT:
             self.level += 1
             self._successes.clear()

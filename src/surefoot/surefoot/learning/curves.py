@@ -14,13 +14,11 @@ Rows = Sequence[dict[str, Any]]
 
 def pooled(updates: Rows) -> dict[str, float]:
     """Return the figures of some updates together. Rewards are per second of the robot's time."""
-    episodes, successes, seconds = (
-        sum(each[key] for each in updates) for key in ("episodes", "successes", "seconds")
-    )
-    episodes, seconds = episodes or np.nan, seconds or np.nan
+    seconds = sum(each["seconds"] for each in updates) or np.nan
+    success = sum(each["successful_seconds"] for each in updates) / seconds
     terms = {term: sum(each["rewards"][term] for each in updates) / seconds for term in TERMS}
     last = {key: updates[-1][key] for key in ("steps", "level", "noise")}
-    return {**last, **terms, "reward": sum(terms.values()), "success": successes / episodes}
+    return {**last, **terms, "reward": sum(terms.values()), "success": success}
 
 
 def curves(rounds: Rows, updates: Rows) -> Figure:
@@ -33,7 +31,7 @@ def curves(rounds: Rows, updates: Rows) -> Figure:
     points = [pooled(updates[start : start + size]) for start in range(0, len(updates), size)]
     panels = {
         "PPO: reward a second": ["reward"],
-        "Share of successful episodes": ["success"],
+        "Share of the time in successful episodes": ["success"],
         "Level of the curriculum": ["level"],
         "Weighted scores a second": TERMS[:SCORES],
         "Weighted costs a second": TERMS[SCORES:],

@@ -17,7 +17,7 @@ from surefoot.policy.observer import Floats, Observer
 from surefoot.signals import Array
 
 _WORLD_LIFE = 15_000  # [steps] building one takes as long as some hundreds
-_ON_PACE = 0.5  # the least mean score for velocity of a successful episode
+_ON_PACE = 0.7  # the least share of the ordered way, in a successful episode
 _LARGEST = 1000.0  # of an observation's values, in SI units
 
 
@@ -40,32 +40,34 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         )
         self._interface = interface_of(robot, self._config.policy)
         self._observer = Observer(robot, self._interface)
-        self._substeps, self._age = substeps(self._config.environment), _WORLD_LIFE
+        self._substeps, self._age = substeps(self._config.environment), 0
+        self._level: int | None = None  # of the episode under way
         self.observation_space = Box(-_LARGEST, _LARGEST, (self._interface.size,), np.float32)
         self.action_space = Box(-1.0, 1.0, (len(self._interface.driven),), np.float32)
 
     @property
-    def interface(self) -> str:
+    def interface_json(self) -> str:
         """The JSON that makes an ONNX file a policy, as its metadata "surefoot"."""
         return self._interface.model_dump_json()
 
     @property
     def truth(self) -> Array:
         """What a critic may see beyond the observation. Its layout may change between releases."""
-        return self._judge.truth
+        return self._judge.truth.copy()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """Start in the stance. A seed also draws a new world, as happens now and then anyway."""
+        """Start in the stance. A seed or a new level draws a new world, as does a long life."""
         super().reset(seed=seed)
         if self.level not in range(LEVELS + 1):
             raise InputError(f"level: should be from 0 to {LEVELS}, not {self.level!r}")
         rng, config = self.np_random, self._config
+        anew = seed is not None or self._age >= _WORLD_LIFE or self.level != self._level
         self._level, difficulty = self.level, Difficulty.at(self.level)
         self._observer.reset()
-        if seed is not None or self._age >= _WORLD_LIFE:
-            self._sim = draw_world(self._robot, config.environment, difficulty, rng)
+        if anew:
+            self._sim = draw_world(self._robot, config, difficulty, rng)
             self._judge, self._age = Judge(self._robot, config, self._sim, self._observer), 0
         self._sim.reset()
         self._judge.reset()
@@ -74,6 +76,8 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         return self._observe(), {}
 
     def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        if self._level is None:
+            raise gymnasium.error.ResetNeeded("call reset before step")
         sim, judge, action = self._sim, self._judge, np.asarray(action, np.float32)
         if action.shape != self.action_space.shape or not action.dot(action) < np.inf:
             raise InputError(f"action: should be {len(self._observer.driven)} finite numbers")
@@ -95,10 +99,9 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         return self._observer.observe(self._sim.sense(), self._script.play(self._sim))
 
     def _verdict(self) -> dict[str, Any]:
-        on_pace = self._sums.item(TERMS.index("velocity")) > _ON_PACE * self._length
         return {
             "level": self._level,
             "length": self._length,
-            "is_success": on_pace and not self._judge.fell,
+            "is_success": self._judge.pace > _ON_PACE and not self._judge.fell,
             "rewards": dict(zip(TERMS, (self._sums * self._judge.weights).tolist(), strict=True)),
         }

@@ -42,7 +42,7 @@ class Herd(VecEnv):
         seen, rewards, shares = zip(*answers, strict=True)
         infos = [info for share in shares for info in share]
         for info in filter(None, infos):
-            self._curriculum.record(info["level"], info["is_success"])
+            self._curriculum.record(info["level"], info["length"], info["is_success"])
             self.episodes.append(info)
         return (
             np.concatenate(seen),

@@ -111,7 +111,7 @@ class Reinforcement:
         sums = {term: sum(each["rewards"][term] for each in episodes) for term in TERMS}
         return {
             "episodes": len(episodes),
-            "successes": sum(each["is_success"] for each in episodes),
+            "successful_seconds": sum(e["length"] for e in episodes if e["is_success"]) / RATE,
             "seconds": sum(each["length"] for each in episodes) / RATE,
             "rewards": sums,
         }

@@ -22,6 +22,7 @@ SCORES = _TERM.effort
 _VELOCITY, _ERROR, _HEIGHT, _FEET = 0, 3, 6, 7
 TRUTH_SCALES = 3, 4, 4, 6, 6, 4, 20, *(4, 6, 1, 1.5) * 2  # that bring each to about ±1
 _SMOOTHING = 0.3  # [s] of the velocity's error, so that the sway of a stride counts for little
+_LEAST_WAY = 0.005  # [s] at the natural speed, below which a pace would be noise
 _MARGIN, _OVERRUN = 0.04, 0.1  # [rad] before a joint's limit, and past it as the supervisor allows
 _FALLEN_HEIGHT, _FALLEN_TILT = 0.7, 0.7  # of the stance's, and [rad]: before the supervisor's
 
@@ -60,6 +61,7 @@ class Judge:
         )
         self._build = _Build(*map(float, build))
         self.terms, self.truth = np.zeros(len(TERMS)), np.zeros(len(TRUTH_SCALES))
+        self._way = np.zeros(2)  # the sums of error·order and of order·order
         self._before = np.zeros((4, 3))  # the two soles, the CoM, and the heading
         self._body = (
             data.xmat[BASE],
@@ -80,10 +82,15 @@ class Judge:
     def fell(self) -> bool:
         return self.terms.item(_TERM.fall) > 0
 
+    @property
+    def pace(self) -> float:
+        """The share of the ordered way and turn that it has made, along the orders."""
+        return 1 + self._way.item(0) / max(self._way.item(1), _LEAST_WAY)
+
     def reset(self) -> None:
         self._action, self._leg_contacts = np.zeros(len(self._observer.driven)), 0
         for _ in range(2):  # the first only finds where things are
-            self.truth[:] = 0.0
+            self.truth[:] = self._way[:] = 0.0
             self.reward()
 
     def reward(self) -> float:
@@ -91,7 +98,7 @@ class Judge:
         sim, observer, terms = self._sim, self._observer, self.terms
         clock = observer.clock
         gait = observer.order, int(clock.side), clock.swing, clock.running
-        _judge_body(terms, self.truth, self._before, self._build, *gait, *self._body)
+        _judge_body(terms, self.truth, self._way, self._before, self._build, *gait, *self._body)
         actions = observer.action, self._action, observer.reach
         _judge_joints(terms, sim.torques, *actions, *self._joints)
         terms[_TERM.leg_contact], self._leg_contacts = (
@@ -114,6 +121,7 @@ def _score(*errors: float) -> float:
 def _judge_body(
     terms: Array,
     truth: Array,
+    way: Array,
     before: Array,
     build: _Build,
     order: Array,
@@ -136,6 +144,9 @@ def _judge_body(
     error = truth[_ERROR : _ERROR + 3]
     for axis, actual in enumerate((velocity.real, velocity.imag, turning)):
         error[axis] += (actual - order[axis] - error[axis]) / (_SMOOTHING * RATE)
+        ordered = order[axis] * (build.leg**2 if axis == 2 else 1) / build.speed**2 / RATE
+        way[0] += error[axis] * ordered
+        way[1] += order[axis] * ordered
     before[2], before[3, :2] = com, (ahead.real, ahead.imag)
 
     ground = min(places[soles[0], 2], places[soles[1], 2])

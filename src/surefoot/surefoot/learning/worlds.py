@@ -4,15 +4,14 @@ import numpy as np
 
 from surefoot.config import ControlConfig
 from surefoot.errors import InputError
-from surefoot.learning.config import RATE, EnvironmentConfig
+from surefoot.learning.config import RATE, EnvironmentConfig, TrainingConfig
 from surefoot.learning.curriculum import Difficulty
 from surefoot.model.robot import Robot
-from surefoot.sim.config import SimConfig, draw_gap
+from surefoot.sim.config import draw_gap
 from surefoot.sim.scene import FLAT, Piece, Relief, Scene
 from surefoot.sim.simulator import Simulator
 
 _STANDARD, _ROUGH = 0.2, 0.2  # shares of the worlds
-_WIDEST = 2  # times the preset `harsh`
 # Together these make the physics twice as slow, so each is left out of a share of the worlds.
 _COSTLY, _LEFT_OUT = ("joint_friction", "joint_compliance", "sole_sink", "payload_sway"), 0.45
 _BUMP, _KNOTS = 0.4, 101  # [leg lengths] between two random heights, and their number each way
@@ -26,15 +25,16 @@ def substeps(config: EnvironmentConfig) -> int:
 
 
 def draw_world(
-    robot: Robot, config: EnvironmentConfig, difficulty: Difficulty, rng: np.random.Generator
+    robot: Robot, training: TrainingConfig, difficulty: Difficulty, rng: np.random.Generator
 ) -> Simulator:
     """Its tick is one physics step. A delay is rounded to those at random, to keep its mean."""
+    config = training.environment
     varied = config.randomize and rng.random() > _STANDARD
-    drawn = draw_gap(rng, _WIDEST * difficulty.gap) if varied else {}
+    drawn = draw_gap(rng, training.sim, config.gap * difficulty.gap) if varied else {}
     for key in _COSTLY:
         if rng.random() < _LEFT_OUT:
             drawn.pop(key, None)
-    gap, step = SimConfig(**drawn), config.physics_step
+    gap, step = training.sim.model_copy(update=drawn), config.physics_step
     delay = gap.delay * ControlConfig().period / step + (rng.random() if config.randomize else 0.5)
     most = difficulty.roughness * config.unevenness * (rng.random() < _ROUGH)
     scene = _rough(robot, most, rng) if most else FLAT

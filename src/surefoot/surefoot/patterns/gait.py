@@ -74,6 +74,10 @@ class Gait:
         self._dcms = self._zmps = [robot.tread.between(state.feet, MIDWAY)] * 2
         self._clock, self._period = 0.0, 1.0
 
+    @property
+    def standing(self) -> bool:
+        return self._span.phase is Phase.STAND
+
     def follow(self, pattern: Pattern) -> None:
         """Switch to a new pattern, unless the phase that it carries on from has ended."""
         origin = pattern.origin

@@ -36,10 +36,10 @@ class Policy:
             raise InputError(
                 f'{source}: not a policy of Surefoot\'s: no "{INTERFACE_KEY}" metadata'
             )
-        checksum = metadata.get(CHECKSUM_KEY)
-        if checksum and seal(content.replace(checksum.encode(), UNSEALED.encode())) != content:
-            raise InputError(f"{source}: damaged or edited: its checksum does not match")
         self.interface = validate(Interface, parse_json(metadata[INTERFACE_KEY], source), source)
+        unsealed = content.replace(metadata.get(CHECKSUM_KEY, UNSEALED).encode(), UNSEALED.encode())
+        if self.interface.training and (unsealed == content or seal(unsealed) != content):
+            raise InputError(f"{source}: damaged or edited: its checksum does not match")
         self.interface.check(robot, source)
         self._try_out(source)
 

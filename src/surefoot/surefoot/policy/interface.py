@@ -5,12 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from surefoot.errors import InputError
+from surefoot.errors import InputError, some
 from surefoot.model.robot import Robot
 from surefoot.schema import Schema
 from surefoot.signals import GRAVITY
 
+_LIKE_STANCE = 0.1  # [rad]
 Positive = Annotated[float, Field(gt=0, le=1e5)]
+NotPositive = Annotated[float, Field(ge=-1e5, le=0)]
 Layout = tuple[tuple[str, int], ...]
 
 
@@ -47,7 +49,7 @@ class Interface(Schema):
     rate: Annotated[float, Field(ge=10, le=200)]
     step_time: Annotated[float, Field(ge=0.1, le=2)]
     ramp_time: Positive
-    lowest: tuple[float, float, float]
+    lowest: tuple[NotPositive, NotPositive, NotPositive]
     highest: tuple[Positive, Positive, Positive]
     observations: Layout
     training: dict[str, Any] = Field(default_factory=dict)
@@ -56,8 +58,8 @@ class Interface(Schema):
     def _consistent(self) -> "Interface":
         if {len(self.stance), len(self.stiffness), len(self.damping)} != {len(self.joints)}:
             raise ValueError("stance, stiffness and damping should have a value for each joint")
-        if not set(self.driven) <= set(self.joints):
-            raise ValueError("the driven joints should be among the joints")
+        if not 0 < len(set(self.driven) & set(self.joints)) == len(self.driven):
+            raise ValueError("the driven joints should be among the joints, each once")
         if self.observations != (known := layout(len(self.driven))):
             theirs, ours = (", ".join(f"{k} {n}" for k, n in x) for x in (self.observations, known))
             raise ValueError(f"it observes {theirs:.200}, but Surefoot gives {ours}")
@@ -73,6 +75,12 @@ class Interface(Schema):
             difference = "its joints"
         elif not robot.resembles(self.mass, self.hip_height):
             difference = f"size or mass ({self.mass:.3g} kg, not {robot.weight / GRAVITY:.3g})"
+        elif moved := [
+            name
+            for name, angle in zip(self.joints, self.stance, strict=True)
+            if abs(angle - robot.stance[robot.joint_names.index(name)]) > _LIKE_STANCE
+        ]:
+            difference = f"the stance of {some(moved)}"
         else:
             return
         raise InputError(

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import model_validator
 
 from surefoot.config import PlantConfig
-from surefoot.schema import Schema, option, parameter
+from surefoot.schema import Schema, bounds, option, parameter
 
 PHYSICS_STEP = 0.001  # [s]
 HARSH = {
@@ -78,15 +78,15 @@ class SimConfig(PlantConfig):
         return HARSH | content if harsh else content
 
 
-def draw_gap(rng: np.random.Generator, most: float = 2) -> dict[str, Any]:
-    """Draw each effect evenly, from the standard to `most` times as far from it as `harsh` is."""
-    standard = SimConfig()
-    drawn = {
-        key: getattr(standard, key) + rng.uniform(0, most) * (harsh - getattr(standard, key))
-        for key, harsh in HARSH.items()
-    }
+def draw_gap(rng: np.random.Generator, start: SimConfig, most: float) -> dict[str, Any]:
+    """Draw each effect evenly, from its `start` to `most` times what `harsh` adds to it."""
+    drawn = {}
+    for key, harsh in HARSH.items():
+        field = SimConfig.model_fields[key]
+        value = getattr(start, key) + rng.uniform(0, most) * (harsh - field.default)
+        drawn[key] = float(np.clip(value, *bounds(field)))
     drawn["delay"] = round(drawn["delay"])
-    drawn["torque_bandwidth"] = HARSH["torque_bandwidth"] / rng.uniform(0.2, most)  # by its lag
+    drawn["torque_bandwidth"] = HARSH["torque_bandwidth"] / rng.uniform(0.2, 2)  # by its lag
     return {key: round(value, 5) for key, value in drawn.items()}
 
 

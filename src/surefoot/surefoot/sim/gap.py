@@ -16,6 +16,7 @@ from surefoot.sim.layout import spring_name
 _RELAXATION = 0.004  # [s] the damping of a compliant joint, over its stiffness
 _SOLE_RELAXATION = 0.01  # [s] and of a soft sole
 _SOLE_IMPEDANCE = 0.9
+_STEADY = 0.5  # the most of a sole's speed that its damper may take in a physics step
 _SWAY_DAMPING = 0.3  # ratio
 _PAYLOAD_DENSITY = 1000.0  # [kg/m³]
 
@@ -81,6 +82,7 @@ class Gap:
         for sole in (model.geom(side.name) for side in Side):
             R = (1 - d) / d * model.body_invweight0[sole.bodyid[0], 0]
             k = d * R * self._robot.weight / (4 * self.config.sole_sink)
+            k = min(k, _STEADY / (_SOLE_RELAXATION * model.opt.timestep))
             sole.priority, sole.solimp[:2] = 1, d
             sole.solref = -k, -k * _SOLE_RELAXATION
 

@@ -44,8 +44,9 @@ class Simulator:
     ) -> None:
         self._robot, self._config, self._camera, self._seed = robot, config, camera, seed
         self._physics_step, self._substeps = physics_step, round(period / physics_step)
-        self.model = build_world(robot, gap := Gap(robot, config, seed), visuals, scene)
-        self.model.opt.timestep = physics_step
+        self.model = build_world(
+            robot, gap := Gap(robot, config, seed), visuals, scene, physics_step
+        )
         self.data = mujoco.MjData(self.model)
         self.layout = Layout(robot, self.model)
         self._rng = np.random.default_rng(seed)

@@ -33,12 +33,12 @@ _PADDING_RADIUS = 0.1  # [leg lengths]
 
 
 def build_world(
-    robot: Robot, gap: Gap, visuals: bool = False, scene: Scene = FLAT
+    robot: Robot, gap: Gap, visuals: bool = False, scene: Scene = FLAT, step: float = PHYSICS_STEP
 ) -> mujoco.MjModel:
     """`Layout` finds the robot's coordinates in it. Only pictures need the `visuals`."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
-    spec.option.timestep = PHYSICS_STEP
+    spec.option.timestep = step
     spec.option.gravity = (0, 0, -GRAVITY)
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.default.geom.friction[0] = gap.config.friction

@@ -1,5 +1,6 @@
 """state, pattern, safety → motion_target, gait_status"""
 
+from surefoot.errors import InputError
 from surefoot.safety.check import SignalCheck
 from surefoot.signals import GaitStatus, MotionTarget, Pattern, SafetyStatus, State
 from surefoot.stabilizer import Stabilizer
@@ -10,6 +11,8 @@ class BalanceControllerNode(SignalNode):
     reads, tunes = ("control", "gait", "safety"), ("balance",)
 
     def prepare(self) -> None:
+        if self.config.control.policy:
+            raise InputError("control.policy: needs policy_controller; launch with policy:=")
         self._stabilizer = Stabilizer(self.robot, self.config)
         self._check = SignalCheck(self.robot)
 

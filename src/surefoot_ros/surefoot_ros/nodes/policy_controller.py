@@ -3,7 +3,7 @@
 from std_srvs.srv import SetBool
 
 from surefoot.errors import InputError
-from surefoot.helm import POLICY_IN_CHARGE, Helm
+from surefoot.helm import Helm
 from surefoot.pilot import Pilot
 from surefoot.signals import (
     FootstepPlan,
@@ -33,7 +33,8 @@ class PolicyControllerNode(WholeBodyControllerNode):
             raise InputError("parameters: control.policy: should name a policy")
         super().prepare()
         self._stabilizer = Stabilizer(self.robot, self.config)
-        self._helm = Helm(Pilot(self.robot, self.config), self._model_based, self._restart)
+        pilot = Pilot(self.robot, self.config)
+        self._helm = Helm(pilot, self._stabilizer, self._controller, self._model_based)
 
     def connect(self) -> None:
         self._sensors: Sensors | None = None
@@ -63,8 +64,6 @@ class PolicyControllerNode(WholeBodyControllerNode):
         sensors, helm = self._sensors, self._helm
         if not sensors or abs(sensors.time - state.time) > self.config.safety.command_timeout:
             return
-        if helm.learned:
-            self._controller.gestures.drop(POLICY_IN_CHARGE)
         self._answer(state.time, lambda: helm.steer(sensors, state))
         if status := (helm.pilot if helm.learned else self._stabilizer).report():
             self._send_gait(status)
@@ -72,10 +71,6 @@ class PolicyControllerNode(WholeBodyControllerNode):
     def _model_based(self, state: State) -> JointCommand:
         self._send_target(target := self._stabilizer.update(state))
         return self._solve(target)
-
-    def _restart(self) -> None:
-        self._stabilizer.restart()
-        self._controller.restart()
 
 
 create = PolicyControllerNode

@@ -62,6 +62,8 @@ def fit_lag(log: Recording, joints: list[int]) -> dict[str, float]:
         for start in {min(max(best - back, 0.25), _MOST_TICKS - 0.25) for back in (-0.25, 0.5, 1.5)}
     ]
     ticks, lag = min(fits, key=lambda fit: fit.cost).x.tolist()
+    if not torque.any():  # as from a policy. A lag would not show, and does not matter.
+        return {"delay": ticks, "torque_bandwidth": 0.0}
     if lag < _SHORTEST_LAG:
         return {"delay": ticks + 1 / math.expm1(period / lag), "torque_bandwidth": 0.0}
     return {"delay": ticks, "torque_bandwidth": 1 / (math.tau * lag)}
