@@ -38,6 +38,10 @@ def test_the_example_of_a_primitive_runs():
     assert names["controller"].gesturing
 
 
+def test_the_example_of_the_environment_runs():
+    assert example("learning.md")["info"]["rewards"]["effort"] < 0
+
+
 def test_the_example_of_springs_runs():
     names = example("impedance.md")
     assert names["jump"] == pytest.approx(300 * 0.3**2 / 2)

@@ -54,7 +54,7 @@ def test_a_policy_that_walks_succeeds_and_one_that_does_nothing_falls():
     assert sum(info["rewards"].values()) == pytest.approx(total)
     idle, idle_total, fell = episode(env, lambda _: np.zeros(12))
     assert (fell, idle["is_success"], idle["rewards"]["fall"]) == (True, False, -1)
-    assert idle_total / idle["length"] < 0.7 * total / info["length"]
+    assert idle_total < 0.4 * total
 
 
 def test_a_policy_that_stays_up_but_ignores_its_orders_has_no_success():

@@ -19,6 +19,7 @@ from surefoot.primitives.swing import read_swing
 from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
+_TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
 _FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
 
 C = TypeVar("C", bound="Config")
@@ -294,9 +295,12 @@ class Config(Schema):
         source: str = "config",
     ) -> C:
         given = flatten(settings or {})
-        config = configure(cls, robot_defaults(robot) | given, source)
+        config = configure(cls, (defaults := robot_defaults(robot)) | given, source)
         if robot.rolls_ankles and not config.gait.heel_to_toe:
-            config = configure(cls, robot_defaults(robot, flat=True) | given, source)
+            defaults = robot_defaults(robot, flat=True)
+        if config.control.policy:  # it cannot put a foot on a spot
+            defaults = defaults | {key: 2 * defaults[key] for key in _TOLERANCES}
+        config = configure(cls, defaults | given, source)
         _check_files(config.gait, robot)
         if config.control.policy and config.terrain.use_map:
             raise InputError(f"{source}: terrain.use_map: a policy walks blind; set it to false")
