@@ -63,7 +63,8 @@ def kill_and_see_damping(process, probe, damping):
     # the bridge, since a kill can come between the deliveries of one message.
     died_at = statistics.mode(map(time_of, samples))
     assert deadline < died_at + 0.020 + 1e-5
-    driving = max(map(abs, commands[-1].torque))
+    last, q = commands[-1], np.array(samples[0].joint_positions)
+    driving = max(abs(np.array(last.torque) + np.array(last.stiffness) * (last.position - q)))
     assert driving > 10
     late = [sample for sample in samples if deadline - 1e-5 < time_of(sample) < deadline + 0.1]
     assert len(late) > 20

@@ -8,6 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from scipy.spatial.transform import Rotation
 
+from command import run
 from morphs import Morph
 from surefoot.errors import InputError
 from surefoot.gym import WalkEnv
@@ -93,6 +94,12 @@ def test_each_cost_answers_to_its_cause_and_its_weight(robot):
     for term in ("effort", "smoothness", "slip", "impact", "limits"):
         assert wild[term] < 5 * calm[term] <= 0
     assert flail({"reward.slip": 0}) == wild | {"slip": 0}
+
+
+def test_the_benchmark_times_the_environment_and_its_physics(capsys):
+    status, result, _ = run(capsys, "bench", "environment", "--steps=40")
+    assert (status, result["robot"]) == (0, "reference")
+    assert result["share"] == pytest.approx(result["environment"] / result["mujoco"])
 
 
 @pytest.mark.parametrize("action", [np.zeros(11), np.full(12, np.nan), np.zeros((1, 12))])

@@ -49,7 +49,7 @@ def add_benchmarks(commands: Any) -> None:
         where = command.add_mutually_exclusive_group()
         add_jobs(where)
         where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    for command in (fleet, speed, push, terrain, robustness, tick):
+    for command in (fleet, speed, push, terrain, robustness, tick, _environment(benchmarks)):
         add_seed(command)
         add_json(command)
 
@@ -151,3 +151,19 @@ def _tick(benchmarks: Any) -> argparse.ArgumentParser:
     add("--rounds", type=count, default=9, metavar="N", help="of all contestants in turn (9)")
     add("--no-peers", action="store_true", help="time Surefoot alone")
     return tick
+
+
+def _environment(benchmarks: Any) -> argparse.ArgumentParser:
+    environment = add_command(
+        benchmarks,
+        "environment",
+        "environment",
+        help="time the Gymnasium environment, beside bare MuJoCo",
+        description="Step twenty of training's worlds on one core: by a policy, or with no action.",
+    )
+    add = environment.add_argument
+    add("robot", nargs="?", default="reference", metavar="ROBOT", help=f"{ROBOT} (reference)")
+    add("--steps", type=partial(count, most=200_000), default=20_000, metavar="N", help="(20000)")
+    add_policy(environment)
+    add_set(environment)
+    return environment

@@ -28,6 +28,7 @@ _SLICES = 1  # of a search, in each tick
 _BRAKING = (0.0, 0), (1.0, 0)
 _GOING = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1)
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
+_POLICY_AIM = 0.6  # and within which a policy stops, as it would hunt about the goal for ever
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
 
@@ -154,6 +155,8 @@ class FootstepPlanner:
         return self._from(status)
 
     def _from(self, status: GaitStatus) -> FootstepPlan | None:
+        if status.learned and self._within(midpoint(status.feet), _POLICY_AIM):
+            return FootstepPlan(status, self._roll_out(status, 0.0, 0))
         if self.lookout is None:
             return FootstepPlan(status, self._roll_out(status, status.unevenness, HORIZON))
         steps = self._on_map(self.lookout, status)

@@ -121,6 +121,8 @@ class Lockstep(Pace):
     def heard_plan(self, plan: FootstepPlan) -> None:
         if self._is_ours(plan.origin):
             self._called_at = max(self._called_at, plan.origin.time)
+            if plan.origin.learned:  # a policy takes the plan itself, and no pattern follows
+                self._planned_at, self._planner_lives = plan.origin.time, True
 
     def heard_pattern(self, pattern: Pattern) -> None:
         if self._is_ours(pattern.origin):

@@ -1,0 +1,29 @@
+"""`surefoot bench environment`."""
+
+import json
+from argparse import Namespace
+
+import numpy as np
+
+from surefoot.cli.shared import settings
+from surefoot.errors import import_extra
+from surefoot.model.robot import Robot
+from surefoot.policy.file import Policy
+
+
+def main(arguments: Namespace) -> int:
+    import_extra("gymnasium", "gym")
+    from surefoot.learning.environment import WalkEnv
+    from surefoot.learning.speed import measure
+
+    robot, config = Robot.load(arguments.robot), settings(arguments)
+    source = config.pop("control.policy", "")
+    env, idle = WalkEnv(robot, config=config), np.zeros(len(robot.leg_joints), np.float32)
+    act = Policy.load(source, robot).act if source else lambda _: idle
+    speed = measure(env, act, arguments.steps, arguments.seed)
+    share = speed.environment / speed.mujoco
+    if arguments.json:
+        print(json.dumps({"robot": robot.name, **speed._asdict(), "share": share}))
+    else:
+        print(f"{speed.environment:.0f} steps/s, {share:.0%} of bare MuJoCo's {speed.mujoco:.0f}")
+    return 0
