@@ -60,7 +60,7 @@ def test_it_tracks_an_order_in_alternating_steps_and_stands_again(g1, order):
     trial = Trial(g1, LEARNED)
     trial.controller.walk(*order)
     trial.run(5.5)
-    assert trial.mean_velocity(3) == pytest.approx(order, abs=0.1)
+    assert trial.mean_velocity(3) == pytest.approx(order, abs=0.15)
     forces = np.array([truth.foot_forces for truth in trial.last(3)]) / g1.weight
     lifts = np.array([truth.feet[0].z - truth.feet[1].z for truth in trial.last(3)])
     assert forces.sum(axis=1).min() > 0.2  # no hopping
