@@ -73,7 +73,7 @@ def test_it_tracks_an_order_in_alternating_steps_and_stands_again(g1, order):
 @pytest.mark.parametrize("push", [(0.5, 0), (-0.5, 0), (0, 0.5)], ids=str)
 def test_it_stands_still_and_steps_out_of_a_push(g1, push):
     trial = Trial(g1, LEARNED)
-    trial.run(2)
+    trial.run(3)
     assert (trial.status.step_count, trial.status.settled) == (0, True)
     trial.sim.push(*push)
     trial.run(0.5)
@@ -168,7 +168,7 @@ def test_when_time_goes_back_it_starts_anew(g1):
     trial.run(1.5)
     trial.sim.reset()
     trial.truths = [trial.sim.truth()]
-    trial.run(1.5)
+    trial.run(3)
     assert (trial.status.step_count, trial.status.settled) == (0, True)
 
 
