@@ -11,12 +11,14 @@ import pytest
 
 from command import run, wait_for
 from surefoot.gym import WalkEnv
+from surefoot.learning.config import TrainingConfig
+from surefoot.learning.lessons import Teacher
 from surefoot.learning.mirror import Mirror
 from surefoot.policy.file import Policy
 from trial import ROOT
 
 pytestmark = pytest.mark.training
-SHORT = {"imitation.rounds": 2, "imitation.seconds": 30, "ppo.steps": 40_000}
+SHORT = {"imitation.rounds": 2, "imitation.seconds": 30, "ppo.steps": 60_000}
 SHORT |= {"ppo.environments": 8, "environment.randomize": False}
 
 
@@ -55,21 +57,26 @@ def test_a_killed_training_goes_on_where_it_was(trained):
     assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_its_policies_stay_up_longer_than_no_action_does(trained, robot):
+def test_the_imitation_foretells_its_teacher_on_a_new_walk(trained, robot):
+    student = Policy.load(str(trained[0] / "imitation.onnx"), robot)
+    lesson = Teacher(robot, TrainingConfig.for_robot(robot)).teach(6, None, 0, seed=1)
+    errors = np.array([student.act(seen) for seen in lesson.observations]) - lesson.actions
+    assert abs(errors).mean() < 0.5 * abs(lesson.actions - np.median(lesson.actions, 0)).mean()
+
+
+def test_ppo_keeps_the_robot_up_longer_than_the_imitation_does(trained, robot):
     env = WalkEnv(robot, config={"environment.randomize": False, "environment.episode": 5}, level=0)
 
-    def mean_length(act):
-        lengths = []
-        for seed in range(8):
+    def mean_length(name):
+        act, lengths = Policy.load(str(trained[0] / name), robot).act, []
+        for seed in range(24):
             seen, info = env.reset(seed=seed)
             while not info:
                 seen, *_, info = env.step(act(seen))
             lengths.append(info["length"])
         return np.mean(lengths)
 
-    idle = mean_length(lambda _: np.zeros(12))
-    for name in ("imitation.onnx", "policy.onnx"):
-        assert mean_length(Policy.load(str(trained[0] / name), robot).act) > 1.5 * idle
+    assert mean_length("policy.onnx") > 1.15 * mean_length("imitation.onnx")
 
 
 def test_its_file_is_symmetric_and_holds_its_settings_but_no_paths(trained, robot):

@@ -4,9 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from surefoot.learning.config import RATE, PpoConfig
@@ -20,23 +18,6 @@ from surefoot.policy.interface import Interface
 _FIRST_RATE, _RATES = 2e-4, (1e-5, 1.5e-3)  # of learning
 _CRITIC_FIRST = 0.005  # share of the steps in which the actor waits for a critic worth heeding
 _LAST_DIVERGENCE = 0.15  # share of the first
-
-
-class _Threads(BaseCallback):
-    """While the crew simulates, idle threads of PyTorch's would spin on its cores."""
-
-    def __init__(self, count: int) -> None:
-        super().__init__()
-        self._count = count
-
-    def _on_rollout_start(self) -> None:
-        torch.set_num_threads(1)
-
-    def _on_rollout_end(self) -> None:
-        torch.set_num_threads(self._count)
-
-    def _on_step(self) -> bool:
-        return True
 
 
 class Reinforcement:
@@ -55,7 +36,7 @@ class Reinforcement:
         self._rate, steps = last.get("learning_rate", _FIRST_RATE), last.get("steps", 0)
         self._curriculum = Curriculum(config.promotion, last.get("level", 0))
         self._herd = Herd(crew, config.environments, interface, self._curriculum)
-        self._threads, self._samples = _Threads(len(crew)), config.environments * config.horizon
+        self._samples = config.environments * config.horizon
         noise = math.log(config.exploration / interface.reach)
         self._ppo = PPO(
             ActorCritic,
@@ -87,7 +68,7 @@ class Reinforcement:
         acting = self._progress >= _CRITIC_FIRST
         for parameter in (*self._actor.parameters(), self.networks.log_std):
             parameter.requires_grad_(acting)
-        self._ppo.learn(self._samples, self._threads, log_interval=None, reset_num_timesteps=False)
+        self._ppo.learn(self._samples, log_interval=None, reset_num_timesteps=False)
         logged = self._ppo.logger.name_to_value
         divergence = float(logged["train/approx_kl"])
         if acting:

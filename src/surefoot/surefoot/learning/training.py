@@ -44,7 +44,8 @@ class Training:
         """With no `arrays` from a checkpoint, it starts at the imitation."""
         progress, config = self._progress, self._config
         jobs = min(jobs, config.ppo.environments)
-        torch.set_num_threads(jobs)
+        # Its threads wait for each other by spinning: 18 times slower beside one busy program.
+        torch.set_num_threads(1)
         spent = (progress.updates or progress.rounds or [{}])[-1].get("wall_time", 0.0)
         self._started = time.monotonic() - spent
         with hire(jobs, self._robot.source, progress.settings) as crew:
