@@ -80,6 +80,11 @@ def test_too_high_a_speed_is_clamped_with_one_warning(robot, config, caplog):
     assert ["clamped" in message for message in caplog.messages] == [True]
 
 
+def test_a_clamp_too_small_to_show_gets_no_warning(robot, config, caplog):
+    FootstepPlanner(robot, config).walk(0, 1.002 * config.planner.max_sideways, 0)
+    assert not caplog.messages
+
+
 @pytest.mark.parametrize("order", ["walk", "go_to"])
 def test_an_order_that_is_not_finite_leaves_the_last_one_standing(robot, config, order):
     planner = FootstepPlanner(robot, config)

@@ -27,6 +27,7 @@ _SLICES = 1  # of a search, in each tick
 # On a map, the care and the horizon of plans to try until one fits.
 _BRAKING = (0.0, 0), (1.0, 0)
 _GOING = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1)
+_NOTABLE = 0.01  # share of an order: a lesser clamp would not show in the warning's digits
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _POLICY_AIM = 0.6  # and within which a policy stops, as it would hunt about the goal for ever
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
@@ -71,7 +72,7 @@ class FootstepPlanner:
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
         asked = finite("velocity", vx, vy, yaw_rate)
         velocity = self._limits.clamp(asked)
-        clamping = bool(abs(velocity - asked).max() > 1e-9)
+        clamping = bool((abs(velocity - asked) > _NOTABLE * abs(asked)).any())
         if clamping and not self._clamping:
             message = (
                 "velocity (%.3g, %.3g, %.3g) is beyond the top speeds of %s, alone or together; "
