@@ -28,6 +28,9 @@ C = TypeVar("C", bound="Config")
 class ControlConfig(Schema):
     period: float = parameter(0.002, "s", (0.001, 0.005), "Time between ticks.")
     policy: str = option("", "A learned policy to walk by: an .onnx file, or g1.")
+    policy_haste: float = parameter(
+        2.5, "", (1, 4), "Pace of a policy's clock while the robot tips over its standing foot."
+    )
 
 
 class PlantConfig(Schema):

@@ -9,6 +9,7 @@ from surefoot.model.robot import Robot
 from surefoot.policy.file import Policy
 from surefoot.policy.observer import Observer
 from surefoot.policy.steering import Steering
+from surefoot.poses import Pose, relative
 from surefoot.safety.footing import Footing
 from surefoot.signals import (
     Fault,
@@ -25,7 +26,8 @@ from surefoot.topics import Throttle
 class Pilot:
     """Answers every tick, and asks the policy at that one's own rate.
 
-    The policy gets the sensors alone. The estimated state serves the planner, and shows a fall.
+    The policy gets the sensors alone. The estimated state serves the planner, hurries the clock,
+    and shows a fall.
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
@@ -57,7 +59,8 @@ class Pilot:
         if self._steering is None:
             self._steering = Steering(self._robot, self._config, self._policy.interface, state)
         if self._turns.due(state.time):
-            action = self._policy.act(observer.observe(sensors, self._steering.wanted))
+            pace = self._config.control.policy_haste if self._tipping(state) else 1.0
+            action = self._policy.act(observer.observe(sensors, self._steering.wanted, pace))
             finite = bool(np.isfinite(action).all())
             self._command = observer.command(
                 state.time, action if finite else np.zeros_like(action)
@@ -71,6 +74,16 @@ class Pilot:
 
     def report(self) -> GaitStatus | None:
         return self._steering.report() if self._steering else None
+
+    def _tipping(self, state: State) -> bool:
+        """Whether the capture point is beyond the outer edge of the standing foot.
+
+        The other foot would hit that leg on its way there, so it had better land at once.
+        """
+        clock = self._observer.clock
+        standing = clock.side.other
+        aside = standing.outward(relative(state.feet[standing], Pose(state.dcm)).xy).imag
+        return clock.phase > 0 and aside > self._robot.sole_corner.imag
 
     def _compile(self) -> None:
         """Run every kernel once, so that none is compiled or loaded within a tick."""

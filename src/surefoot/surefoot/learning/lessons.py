@@ -37,7 +37,7 @@ class _TeachersClock(GaitClock):
         sign = -1 if self.phase < 0 and self._first is Side.RIGHT else 1
         return sign * sine, sign * cosine, running
 
-    def advance(self, ordered: bool, imbalance: complex) -> None:
+    def advance(self, ordered: bool, imbalance: complex, pace: float = 1.0) -> None:
         pass
 
     def follow(self, status: GaitStatus, plan: FootstepPlan | None, time: float) -> None:

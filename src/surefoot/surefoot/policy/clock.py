@@ -38,13 +38,13 @@ class GaitClock:
         radius, angle = min(1 + self.phase / LEAD_IN, 1.0), math.pi * self.phase
         return radius * math.sin(angle), radius * math.cos(angle), 1.0
 
-    def advance(self, ordered: bool, imbalance: complex) -> None:
+    def advance(self, ordered: bool, imbalance: complex, pace: float = 1.0) -> None:
         """`imbalance` is the capture point, ahead and left, on a scale where 1 calls for a step."""
         falling = abs(imbalance) > 1
         if ordered or (falling and not self.running):
             self._to_go = _TO_SETTLE
         if self.running:
-            before, self.phase = self.phase, self.phase + self._increment
+            before, self.phase = self.phase, self.phase + pace * self._increment
             if int(self.phase) > int(before):
                 self._to_go -= 1
                 self.running = ordered or falling or self._to_go > 0

@@ -41,7 +41,7 @@ class Observer:
         self.clock = GaitClock(1 / (self._interface.rate * self._interface.step_time))
         self.order, self.action = np.zeros(3), np.zeros(len(self.driven))
 
-    def observe(self, sensors: Sensors, wanted: Array | None) -> Floats:
+    def observe(self, sensors: Sensors, wanted: Array | None, pace: float = 1.0) -> Floats:
         """The order ramps to the `wanted` velocity. Zero steps in place, and None stands."""
         seen, interface = np.empty(self._size, np.float32), self._interface
         imu = sensors.imu_orientation, sensors.imu_angular_velocity, self._R_base_imu
@@ -49,7 +49,7 @@ class Observer:
         imbalance = _sense(seen, *imu, *joints, self.action, self._to_imbalance)
         goal = self._rest[:3] if wanted is None else wanted
         moving = _ramp(self.order, goal, self._highest, 1 / (interface.rate * interface.ramp_time))
-        self.clock.advance(moving or wanted is not None, imbalance)
+        self.clock.advance(moving or wanted is not None, imbalance, pace)
         seen[-6:-3], seen[-3:] = self.order, self.clock.reading
         return seen
 
