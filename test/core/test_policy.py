@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 import surefoot
 from command import run
+from surefoot.bench.push import Case, survives
+from surefoot.bench.subject import Subject
 from surefoot.blending import blend
 from surefoot.errors import InputError
 from surefoot.footsteps.route import Route
@@ -79,6 +81,12 @@ def test_it_stands_still_and_steps_out_of_a_push(g1, push):
     trial.run(0.5)
     assert trial.status.step_count or push[1]  # a wide stance may do without
     trial.stop_and_stand()
+
+
+@pytest.mark.usefixtures("g1")
+@pytest.mark.parametrize(("settings", "stands"), [({}, True), ({"control.policy_haste": 1}, False)])
+def test_it_hurries_its_step_when_pushed_toward_the_standing_foot(settings, stands):
+    assert survives(Subject("g1", LEARNED | settings), Case("inward", 0.8), 0.7) == stands
 
 
 def test_it_walks_under_the_harsh_preset(g1):
@@ -216,6 +224,14 @@ def test_joints_go_by_name(g1, tmp_path):
 def test_an_interface_that_does_not_fit_is_refused(g1, tmp_path, changes, message):
     with pytest.raises(InputError, match=message):
         surefoot.Controller(g1, policy=edited(tmp_path / "p.onnx", **changes))
+
+
+def test_weights_in_a_second_file_are_refused_from_any_folder(g1, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    onnx.save(onnx.load(edited("whole.onnx")), "split.onnx", save_as_external_data=True)
+    Policy.load("whole.onnx", g1)
+    with pytest.raises(InputError, match="with its weights inside"):
+        Policy.load("split.onnx", g1)
 
 
 def test_a_network_of_another_size_is_refused(g1, tmp_path):

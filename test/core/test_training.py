@@ -1,6 +1,7 @@
 """A short real training. It needs the `train` extra: `make test-training`."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -57,6 +58,17 @@ def test_a_killed_training_goes_on_where_it_was(trained):
     assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_finished_training_can_be_extended_and_ctrl_c_saves_it(trained, tmp_path):
+    folder, steps = shutil.copytree(trained[0], tmp_path / "more"), trained[2]["steps"]
+    flags = "--jobs=1", "--resume", folder, "--set=ppo.steps=1000000"
+    command = [sys.executable, "-m", "surefoot", "train", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("PPO"))
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    assert progress_in(folder)["updates"][-1]["steps"] > steps
+
+
 def test_the_imitation_foretells_its_teacher_on_a_new_walk(trained, robot):
     student = Policy.load(str(trained[0] / "imitation.onnx"), robot)
     lesson = Teacher(robot, TrainingConfig.for_robot(robot)).teach(6, None, 0, seed=1)
@@ -93,11 +105,15 @@ def test_its_file_is_symmetric_and_holds_its_settings_but_no_paths(trained, robo
 
 def test_no_training_is_overwritten_changed_or_resumed_from_rubbish(trained, capsys, tmp_path):
     (tmp_path / "checkpoint.npz").write_bytes((trained[0] / "checkpoint.npz").read_bytes()[:999])
+    (kept := tmp_path / "kept").mkdir()
+    (kept / "policy.onnx").touch()
     for flags, message in [
+        (("--out", kept), "already holds policy.onnx"),
+        (("--resume", trained[0], "--set", "ppo.epochs=1"), "keeps its robot, seed and settings"),
         (("--out", trained[0]), "holds a training"),
         (("--resume", trained[0], "--seed", 1), "keeps its robot, seed and settings"),
         (("--resume", tmp_path), "damaged, or no checkpoint"),
-        (("--resume", tmp_path / "lost"), "No such file"),
+        (("--resume", tmp_path / "lost"), "holds no training"),
         (("--set", "reward.efort=1"), 'did you mean "reward.effort"'),
         (("--set", "environment.physics_step=0.003"), "should divide 0.02 s"),
     ]:

@@ -154,7 +154,7 @@ def _add_training(commands: Any) -> None:
     add, place = train.add_argument, train.add_mutually_exclusive_group().add_argument
     add("--robot", metavar="R", help=f"{ROBOT} (default: reference)")
     place("--out", type=Path, metavar="DIR", help="for its files (default: a new one in runs/)")
-    place("--resume", type=Path, metavar="DIR", help="go on from the checkpoint in this folder")
+    place("--resume", type=Path, metavar="DIR", help="go on there; --set takes only ppo.steps")
     add_set(train)
     add_seed(train)
     add_jobs(train)

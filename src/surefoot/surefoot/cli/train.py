@@ -4,25 +4,30 @@ import json
 import math
 import os
 import sys
+import time
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from surefoot.cli.shared import make_folder, new_folder, settings
-from surefoot.errors import InputError, import_extra
+from surefoot.errors import InputError, import_extra, some
 from surefoot.learning.config import TrainingConfig
 from surefoot.learning.curves import pooled
 from surefoot.learning.worlds import substeps
 from surefoot.model.robot import Robot
 from surefoot.schema import flatten
+from surefoot.topics import Throttle
 
 if TYPE_CHECKING:
     from surefoot.learning.checkpoint import Arrays, Progress
 
 _NEEDS = "torch", "stable_baselines3", "onnxscript", "onnxruntime"
 _RECENT = 10  # updates
+_LINE_PERIOD = 30  # [s]
 
 
 def main(arguments: Namespace) -> int:
@@ -34,20 +39,7 @@ def main(arguments: Namespace) -> int:
     robot, progress, arrays = (_resumed if arguments.resume else _begun)(arguments, folder)
     config = TrainingConfig.for_robot(robot, progress.settings, str(folder))
     print(f"surefoot: training in {folder}; if stopped, go on with --resume", file=sys.stderr)
-    layout, pace = "{desc} |{bar}| {elapsed}<{remaining}", 0.1 if sys.stderr.isatty() else 30
-    with tqdm(
-        total=config.ppo.steps,
-        initial=_steps(progress),
-        bar_format=layout,
-        mininterval=pace,
-        miniters=0,
-        leave=False,
-    ) as bar:
-
-        def tell() -> None:
-            bar.desc = _describe(progress, config)
-            bar.update(min(_steps(progress), bar.total) - bar.n)
-
+    with _display(progress, config) as tell:
         jobs = arguments.jobs or len(os.sched_getaffinity(0))
         Training(robot, progress, folder, tell).run(jobs, arrays)
     files = {name: str(folder / file) for name, file in FILES.items()}
@@ -58,14 +50,40 @@ def main(arguments: Namespace) -> int:
     return 0
 
 
+@contextmanager
+def _display(progress: "Progress", config: TrainingConfig) -> Iterator[Callable[[], None]]:
+    """Yield what brings a terminal's bar up to date, or now and then gives a file a line."""
+    total, lines = config.ppo.steps, Throttle(_LINE_PERIOD)
+    with tqdm(
+        desc=_describe(progress, config),
+        total=total,
+        initial=min(_steps(progress), total),
+        bar_format="{desc} |{bar}| {elapsed}<{remaining}",
+        miniters=0,
+        leave=False,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+
+        def tell() -> None:
+            bar.desc = _describe(progress, config)
+            bar.update(min(_steps(progress), total) - bar.n)
+            if bar.disable and lines.due(time.monotonic()):
+                print(bar.desc, file=sys.stderr)
+
+        yield tell
+
+
 def _begun(arguments: Namespace, folder: Path) -> tuple[Robot, "Progress", "Arrays"]:
     from surefoot.learning.checkpoint import FILE_NAME, Progress
+    from surefoot.learning.training import FILES
 
     robot = Robot.load(arguments.robot or "reference")
     config = TrainingConfig.for_robot(robot, settings(arguments), "--set")
     substeps(config.environment)
     if (folder / FILE_NAME).exists():
         raise InputError(f"--out: {folder} holds a training; go on with --resume, or name another")
+    if taken := [name for name in FILES.values() if (folder / name).exists()]:
+        raise InputError(f"--out: {folder} already holds {some(taken)}; name another")
     make_folder(folder)
     every = flatten(config.model_dump())
     return robot, Progress(robot=robot.source, seed=arguments.seed or 0, settings=every), {}
@@ -74,10 +92,15 @@ def _begun(arguments: Namespace, folder: Path) -> tuple[Robot, "Progress", "Arra
 def _resumed(arguments: Namespace, folder: Path) -> tuple[Robot, "Progress", "Arrays"]:
     from surefoot.learning.checkpoint import read
 
-    if arguments.robot or arguments.set or arguments.seed is not None:
-        raise InputError("--resume: a training keeps its robot, seed and settings; give none")
+    changes = settings(arguments)
+    if arguments.robot or arguments.seed is not None or changes.keys() - {"ppo.steps"}:
+        raise InputError("--resume: a training keeps its robot, seed and settings, but ppo.steps")
     progress, arrays = read(folder)
-    return Robot.load(progress.robot), progress, arrays
+    robot = Robot.load(progress.robot)
+    if changes:
+        config = TrainingConfig.for_robot(robot, progress.settings | changes, "--set")
+        progress.settings["ppo.steps"] = config.ppo.steps
+    return robot, progress, arrays
 
 
 def _steps(progress: "Progress") -> int:

@@ -44,6 +44,8 @@ def read(folder: Path) -> tuple[Progress, Arrays]:
         with np.load(path) as file:
             arrays = dict(file)
         text = arrays.pop("progress").tobytes()
+    except FileNotFoundError:
+        raise InputError(f"{folder}: holds no training, as it has no {FILE_NAME}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):

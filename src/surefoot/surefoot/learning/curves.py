@@ -27,6 +27,7 @@ def curves(rounds: Rows, updates: Rows) -> Figure:
     numbers = [each["round"] for each in rounds]
     imitation.plot(numbers, [each["falls_per_minute"] for each in rounds], "o-")
     imitation.set(title="Imitation: falls a minute, as the student takes over", xlabel="round")
+    imitation.locator_params("x", integer=True)
     size = len(updates) // _POINTS + 1
     points = [pooled(updates[start : start + size]) for start in range(0, len(updates), size)]
     panels = {

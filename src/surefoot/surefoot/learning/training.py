@@ -66,11 +66,15 @@ class Training:
 
     def _reinforce(self, ppo: Reinforcement) -> None:
         saved_at = -math.inf
-        while not ppo.done:
-            if time.monotonic() > saved_at + self._config.ppo.saving_period:
-                self._save(ppo)
-                saved_at = time.monotonic()
-            self._note(self._progress.updates, ppo.update())
+        try:
+            while not ppo.done:
+                if time.monotonic() > saved_at + self._config.ppo.saving_period:
+                    self._save(ppo)
+                    saved_at = time.monotonic()
+                self._note(self._progress.updates, ppo.update())
+        except KeyboardInterrupt:
+            self._save(ppo)
+            raise
         self._save(ppo)
 
     def _note(self, rows: list[dict[str, Any]], figures: dict[str, Any]) -> None:

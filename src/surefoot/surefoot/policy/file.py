@@ -1,6 +1,8 @@
 """A policy's file: an ONNX network, with its interface in the metadata."""
 
 import hashlib
+import os
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,8 @@ from surefoot.schema import validate
 MAX_BYTES = 50_000_000
 INTERFACE_KEY, CHECKSUM_KEY = "surefoot", "surefoot_sha256"
 UNSEALED = "0" * 64
+# Of weights in a second file, which the checksum would miss. It defaults to the working directory.
+_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
 def seal(content: bytes) -> bytes:
@@ -27,11 +31,13 @@ class Policy:
         runtime = import_extra("onnxruntime", "policy")
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.add_session_config_entry(_WEIGHTS_FOLDER, os.devnull)
         try:
             self._session = runtime.InferenceSession(content, options, ["CPUExecutionProvider"])
             metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception as error:  # onnxruntime's have no common base
-            raise InputError(f"{source}: damaged, or no ONNX file: {_gist(error)}") from None
+            problem = "damaged, or no ONNX file with its weights inside"
+            raise InputError(f"{source}: {problem}: {_gist(error)}") from None
         if INTERFACE_KEY not in metadata:
             raise InputError(
                 f'{source}: not a policy of Surefoot\'s: no "{INTERFACE_KEY}" metadata'
@@ -49,7 +55,7 @@ class Policy:
         if not (path := Path(source)).suffix:
             shipped = {each.stem: each for each in data_folder("config").glob("policies/*.onnx")}
             if source.casefold() not in shipped:
-                raise InputError(f"{unknown('policy', source, shipped)} A file ends in .onnx")
+                raise InputError(f"not an .onnx file, and {unknown('policy', source, shipped)}")
             path = shipped[source.casefold()]
         return cls(read_bytes(path, MAX_BYTES), robot, source)
 
@@ -70,4 +76,4 @@ class Policy:
 
 
 def _gist(error: Exception) -> str:
-    return " ".join(str(error).rpartition(" : ")[2].split())[:120]
+    return textwrap.shorten(str(error).rpartition(" : ")[2], 120, placeholder=" …")

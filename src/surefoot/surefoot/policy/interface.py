@@ -85,5 +85,5 @@ class Interface(Schema):
             return
         raise InputError(
             f"{source}: is a policy for {self.robot:.60}, which differs from {robot.name} in "
-            f"{difference}; name that robot, or make one with `surefoot train --robot`"
+            f"{difference}; name that robot with --robot, or make one with `surefoot train`"
         )
