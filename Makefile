@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python $(PIP) --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
 REQUIREMENTS := pyproject.toml constraints.txt
 MESSAGES := $(shell find src/surefoot_msgs -type f)
 JAZZY := $(CURDIR)/.venv/jazzy
@@ -15,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy test-training
+.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy test-slow test-training
 
 walk:
 	$(MAKE) --jobs=1 .venv/walk.installed .venv/messages.installed
@@ -41,7 +42,11 @@ lint: .venv/test.installed
 	$(BIN)/check-jsonschema --builtin-schema vendor.compose-spec docker/compose.yaml
 
 test-kilted: build-kilted
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
+	$(PYTEST)
+
+# Apart from `make test`, to keep that short.
+test-slow: build-kilted
+	$(PYTEST) -m "slow and not sweep"
 
 # As a ROS user would: colcon builds all three packages, and tests what it installed.
 test-jazzy: build-jazzy

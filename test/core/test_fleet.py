@@ -34,6 +34,7 @@ def findings(robot):
 
 
 @pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.slow
 def test_it_stands_walks_turns_around_and_stops(tmp_path, build):
     result = run_trial(BUILDS[build]().load(tmp_path), {}, duration=4, seed=0)
     assert (result.failure, result.leg_contacts) == ("", 0)

@@ -147,6 +147,7 @@ def test_a_speed_that_does_not_harden_is_reached_from_a_faster_one(capsys, tmp_p
     assert (status, [gait["speed"] for gait in result["gaits"]]) == (0, [0.3, 0.5, 0.7, 0.9])
 
 
+@pytest.mark.slow
 def test_a_speed_out_of_reach_gives_the_highest_that_converged(capsys, monkeypatch, tmp_path):
     monkeypatch.setattr(command, "HUMAN", replace(HUMAN, rates=(0.6,) * 3))  # to fail sooner
     flags = "--robot", "planar-human", "--speed", 3, "--out", tmp_path
@@ -172,6 +173,7 @@ def torque(robot, speed, settings):
 
 @pytest.mark.first_case
 @pytest.mark.parametrize("speed", [0.5, 1.0])
+@pytest.mark.slow
 def test_the_robot_walks_its_optimum_with_a_tenth_less_torque(capsys, robot, tmp_path, speed):
     _, result, _ = run(capsys, "optimize", "--speed", speed, "--out", tmp_path)
     optimal, trial = torque(robot, speed, {"gait.library": result["file"]})

@@ -276,6 +276,7 @@ def test_its_log_replays_and_shows_another_policy(g1, capsys, tmp_path):
     assert replayed["first_difference"] == 0
 
 
+@pytest.mark.slow
 def test_its_log_is_compared_and_identified(capsys, tmp_path):
     logs = [
         run(capsys, "walk", "--robot=g1", "--duration=4", "--out", tmp_path / name, *flags)[1][

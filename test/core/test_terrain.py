@@ -93,6 +93,7 @@ def test_when_the_clouds_stop_it_stands_and_says_why(robot):
     assert drive.controller.mode == "standing"
 
 
+@pytest.mark.slow
 def test_a_stair_too_high_is_refused_and_the_report_shows_the_map(tmp_path):
     status, summary, _ = walk(tmp_path, "--scene", "stairs", "--set", "scene.rise=0.3")
     assert (status, summary["fell"], summary["arrived"], summary["bumps"]) == (1, False, False, 0)

@@ -28,6 +28,7 @@ def test_stands_for_half_a_minute(each_robot):
 
 
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_walks_for_a_minute_and_stands_again(each_robot):
     trial = Trial(each_robot)
     assert_walks_at(trial, (0.4, 0, 0), 60)

@@ -49,6 +49,7 @@ def rehearse(probe, monkeypatch):
     assert 0.4 < place_of(truth).xy.real < 1
 
 
+@pytest.mark.slow
 def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
     parameters = {
         "command_joints": list(load("reference").joint_names[::-1]),

@@ -74,6 +74,7 @@ def test_nodes_may_be_activated_in_any_order():
                 probe.transit(name, "deactivate", "cleanup")
 
 
+@pytest.mark.slow
 def test_the_simulator_may_start_first_or_last_and_two_robots_keep_apart():
     first, second = new_namespace(), new_namespace()
     with ExitStack() as stack:

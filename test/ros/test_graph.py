@@ -82,6 +82,7 @@ def test_a_stalled_planner_changes_nothing(tmp_path):
     assert summary["steps"] == walk(tmp_path, "--scenario", scenario)[1]["steps"] == 8
 
 
+@pytest.mark.slow
 def test_composed_a_fall_is_noticed_and_ends_the_graph(tmp_path):
     with graph(tmp_path, "--composed", "--push", 0, 4, 0, "--set=sim.drop_rate=0.05") as process:
         status, summary, _ = finish(process)
@@ -90,6 +91,7 @@ def test_composed_a_fall_is_noticed_and_ends_the_graph(tmp_path):
     assert re.fullmatch("the robot fell|.* past its limit", summary["fault"])
 
 
+@pytest.mark.slow
 def test_free_running_the_robots_time_does_not_wait(tmp_path):
     with graph(tmp_path, "--composed", "--duration=1000", "--set=pace.lockstep=false") as process:
         # On a busy machine it stalls by itself, and then leaves only a short log.
@@ -102,6 +104,7 @@ def test_free_running_the_robots_time_does_not_wait(tmp_path):
     assert (status, summary["fault"]) == (1, "no command for 0.013 s")
 
 
+@pytest.mark.slow
 def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_path):
     (tmp_path / "idle.yaml").write_text("duration: 1000")
     with graph(tmp_path, "--composed", "--scenario", tmp_path / "idle.yaml") as process:
@@ -120,6 +123,7 @@ def test_another_node_drives_it_with_ordinary_messages_and_ctrl_c_ends_it(tmp_pa
 
 @pytest.mark.parametrize("victim", ["balance_controller", "sim_bridge"])
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_a_node_that_crashes_is_named_and_the_log_is_kept(tmp_path, victim):
     with graph(tmp_path, "--duration", 1000, "--set", "pace.patience=5") as process:
         wait_until_walking(tmp_path)
@@ -132,6 +136,7 @@ def test_a_node_that_crashes_is_named_and_the_log_is_kept(tmp_path, victim):
     assert all(map(is_gone, nodes.values()))
 
 
+@pytest.mark.slow
 def test_the_nodes_end_when_their_parent_is_killed(tmp_path):
     with graph(tmp_path, "--composed", "--duration", 1000) as process:
         wait_until_walking(tmp_path)
@@ -141,6 +146,7 @@ def test_the_nodes_end_when_their_parent_is_killed(tmp_path):
     assert read_log(tmp_path / "log.mcap").outcome is not None
 
 
+@pytest.mark.slow
 def test_sim_takes_a_parameter_file_and_records(tmp_path):
     file, namespace = tmp_path / "quick.yaml", new_namespace()
     file.write_text("/**:\n  ros__parameters:\n    gait: {step_time: 0.4}\n    pace.patience: 300")

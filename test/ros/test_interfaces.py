@@ -119,6 +119,7 @@ def test_a_new_goal_preempts_but_a_bad_one_does_not(robot):
 
 
 @pytest.mark.essential
+@pytest.mark.slow
 def test_a_gesture_is_played_while_walking_and_can_be_refused_or_canceled(robot, probe):
     with fails("INVALID", 'did you mean "wave"'):
         robot.play("wav")
@@ -346,6 +347,7 @@ def test_the_usual_topics_show_the_robot(robot, probe):
 
 
 @pytest.mark.parametrize("example", ["patrol", "stepping_stones"])
+@pytest.mark.slow
 def test_example(robot, probe, example, monkeypatch):
     missions.run_example(example, probe.namespace, monkeypatch)
     assert robot.pose[0] == pytest.approx({"patrol": 0, "stepping_stones": 0.73}[example], abs=0.05)

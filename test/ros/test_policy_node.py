@@ -18,6 +18,7 @@ def extras():
     needs("onnxruntime")
 
 
+@pytest.mark.slow
 def test_it_takes_cmd_vel_and_changes_controller_while_it_stands():
     namespace = new_namespace()
     flags = "--robot=g1", "--policy=g1", "--composed", f"--namespace={namespace}"
@@ -42,6 +43,7 @@ def test_it_takes_cmd_vel_and_changes_controller_while_it_stands():
             robot.use_policy(False)
 
 
+@pytest.mark.slow
 def test_it_rises_and_walks_through_the_unitree_bridge(monkeypatch):
     pytest.importorskip("unitree_hg.msg")
     namespace, graph = new_namespace(), Graph(robot="g1", bridge="unitree", policy="g1")

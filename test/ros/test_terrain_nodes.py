@@ -63,6 +63,7 @@ def test_a_cameras_frame_is_traced_back_to_a_link():
     assert transforms.climb("lens", {"foot"}) is None
 
 
+@pytest.mark.slow
 def test_it_steps_over_a_hurdle_among_bad_clouds_and_refuses_a_goal_in_a_wall(robot):
     namespace, link = new_namespace(), robot.urdf.root_link
     flags = [f"--set={name}={value}" for name, value in UNHURRIED.items()]
