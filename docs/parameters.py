@@ -4,7 +4,7 @@ from itertools import groupby
 
 from surefoot.learning.config import TrainingConfig
 from surefoot.runs.setup import RunConfig
-from surefoot.schema import bounds, declarations
+from surefoot.schema import bounds, choices, declarations
 
 print("""# Parameters
 
@@ -24,11 +24,11 @@ declared = declarations(RunConfig) | declarations(TrainingConfig)
 for section, fields in groupby(declared.items(), lambda item: item[0].split(".")[0]):
     print(f"\n## {section}\n\n| Name | Default | Unit | Range | Meaning |\n|---|---|---|---|---|")
     for name, field in fields:
-        extra, schema = field.json_schema_extra, getattr(field.annotation, "__args__", None)
+        extra, schema = field.json_schema_extra, choices(field)
         if field.metadata:
             default, allowed = f"{field.default:g}", "{:g} to {:g}".format(*bounds(field))
         else:
-            choices = schema or (("true", "false") if field.annotation is bool else ("text",))
-            default, allowed = str(field.default).lower(), ", ".join(choices)
+            names = schema or (("true", "false") if field.annotation is bool else ("text",))
+            default, allowed = str(field.default).lower(), ", ".join(names)
         default += " *" * bool(extra["exponent"])
         print(f"| `{name}` | {default} | {extra['unit']} | {allowed} | {field.description} |")

@@ -16,6 +16,7 @@ from surefoot.poses import Pose, Tread
 from surefoot.signals import Side, Swing
 
 OMEGA, DT = 3.5, 0.002
+ROBOT = SimpleNamespace(omega=OMEGA)
 AT_REST = SimpleNamespace(com=0j, dcm=0j, zmp=0j)
 TREADS = (Tread(0j, 0.1 + 0.05j),) * 2
 ONE_FOOT = Support((Pose(), Pose()), (1, 0), TREADS)
@@ -27,7 +28,7 @@ def pendulum(law, duration, dcm=0j, bias=0j):
     """Return the CoM's path under a law, where the true ZMP is `bias` off the one asked for."""
     state, path = SimpleNamespace(com=0j, dcm=dcm, zmp=0j), []
     for _ in range(round(duration / DT)):
-        state.zmp = law.zmp(state, AT_REST, ONE_FOOT)
+        state.zmp = ONE_FOOT.clamp(law.zmp(state, AT_REST, ONE_FOOT))
         state.com += DT * OMEGA * (state.dcm - state.com)
         state.dcm += DT * OMEGA * (state.dcm - state.zmp - bias)
         path.append(state.com)
@@ -38,25 +39,25 @@ def pendulum(law, duration, dcm=0j, bias=0j):
 def test_lqr_gains_match_the_closed_form(weight):
     config = BalanceConfig(lqr_position_weight=weight, lqr_velocity_weight=weight)
     gain = 1 + math.sqrt(1 + weight)
-    assert Lqr(config, OMEGA, 1e-4).gains == pytest.approx([gain, gain / OMEGA], rel=2e-3)
+    assert Lqr(ROBOT, 1e-4, config).gains == pytest.approx([gain, gain / OMEGA], rel=2e-3)
 
 
 @pytest.mark.parametrize("law", [Lqr, Pid])
 def test_a_law_recovers_whatever_the_sole_can_capture(law):
-    assert abs(pendulum(law(BalanceConfig(), OMEGA, DT), 10, dcm=0.095 - 0.045j)[-1]) < 1e-3
-    assert abs(pendulum(law(BalanceConfig(), OMEGA, DT), 3, dcm=0.105)[-1]) > 1
+    assert abs(pendulum(law(ROBOT, DT, BalanceConfig()), 10, dcm=0.095 - 0.045j)[-1]) < 1e-3
+    assert abs(pendulum(law(ROBOT, DT, BalanceConfig()), 3, dcm=0.105)[-1]) > 1
 
 
 def test_the_integral_removes_a_steady_error():
-    without = pendulum(Pid(BalanceConfig(pid_integral=0), OMEGA, DT), 12, bias=0.02)
+    without = pendulum(Pid(ROBOT, DT, BalanceConfig(pid_integral=0)), 12, bias=0.02)
     assert abs(without[-1]) > 0.005
-    assert abs(pendulum(Pid(BalanceConfig(), OMEGA, DT), 12, bias=0.02)[-1]) < 5e-4
+    assert abs(pendulum(Pid(ROBOT, DT, BalanceConfig()), 12, bias=0.02)[-1]) < 5e-4
 
 
 def test_the_integral_does_not_wind_up():
-    pid, far = Pid(BalanceConfig(), OMEGA, DT), SimpleNamespace(com=0.3, dcm=0.3, zmp=0.1)
+    pid, far = Pid(ROBOT, DT, BalanceConfig()), SimpleNamespace(com=0.3, dcm=0.3, zmp=0.1)
     for _ in range(5000):
-        assert pid.zmp(far, AT_REST, ONE_FOOT) == pytest.approx(0.1)
+        assert pid.zmp(far, AT_REST, ONE_FOOT).real > 0.1
     assert pid.zmp(AT_REST, AT_REST, ONE_FOOT) == 0
 
 

@@ -11,8 +11,8 @@ from shapes import supports
 from surefoot.config import Config
 from surefoot.footsteps.planner import FootstepPlanner
 from surefoot.model.reach import Reach
-from surefoot.patterns.generator import PatternGenerator
 from surefoot.patterns.mpc import dcm_weights, jerk_weights
+from surefoot.patterns.stage import PatternStage
 from surefoot.poses import Pose, relative
 from surefoot.signals import Footstep, Phase, Side
 
@@ -40,7 +40,7 @@ def after_a_push(robot, config, error):
         stumbling=True,
     )
     plan = FootstepPlanner(robot, config).update(status)
-    return plan, PatternGenerator(robot, config).generate(plan)
+    return plan, PatternStage(robot, config).generate(plan)
 
 
 def test_the_dcm_is_the_discounted_mean_of_the_coming_zmp():
@@ -61,7 +61,7 @@ def test_the_jerk_is_that_of_an_integrated_pendulum():
 
 def test_an_undisturbed_plan_keeps_its_steps_and_their_times(robot, config):
     plan = first_plan(robot, config, (0.25, 0.05, 0.2))
-    pattern = PatternGenerator(robot, config).generate(plan)
+    pattern = PatternStage(robot, config).generate(plan)
     assert pattern.dcm[0] == pytest.approx(plan.origin.dcm, abs=1e-3)
     for span, step in zip(swings(pattern), plan.steps, strict=True):
         assert span.step.pose.xy == pytest.approx(step.pose.xy, abs=2e-3)
@@ -71,7 +71,7 @@ def test_an_undisturbed_plan_keeps_its_steps_and_their_times(robot, config):
 def test_smoothing_lowers_the_jerk(robot):
     def jerk(smoothing):
         config = Config.for_robot(robot, {"pattern.mpc_smoothing": smoothing})
-        pattern = PatternGenerator(robot, config).generate(first_plan(robot, config, (0.25, 0, 0)))
+        pattern = PatternStage(robot, config).generate(first_plan(robot, config, (0.25, 0, 0)))
         return np.linalg.norm(np.diff(pattern.com[:160], 3))
 
     assert jerk(0.05) < 0.8 * jerk(0)

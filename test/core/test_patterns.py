@@ -13,8 +13,8 @@ from surefoot.config import Config
 from surefoot.model.reach import Reach
 from surefoot.model.style import Style
 from surefoot.patterns.gait import Gait
-from surefoot.patterns.generator import PatternGenerator
 from surefoot.patterns.quintic import quintic
+from surefoot.patterns.stage import PatternStage
 from surefoot.patterns.swing import SwingPath
 from surefoot.poses import Pitch, Pose
 from surefoot.signals import Footstep, Phase, Side, State
@@ -25,7 +25,7 @@ each_generator = pytest.mark.parametrize("generator", ["mpc", "dcm", "preview"])
 
 def make_pattern(robot, generator, velocity=(0.25, 0.1, 0.2)):
     config = Config.for_robot(robot, {"pattern.generator": generator})
-    return PatternGenerator(robot, config).generate(first_plan(robot, config, velocity))
+    return PatternStage(robot, config).generate(first_plan(robot, config, velocity))
 
 
 @each_generator

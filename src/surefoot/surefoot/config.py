@@ -10,13 +10,24 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from pydantic import field_validator
+
 from surefoot.description.gait_file import Library, Optimum, read_library
 from surefoot.errors import InputError
 from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
 from surefoot.model.style import can_tiptoe
+from surefoot.plugins import BalanceLaw, PatternGenerator
 from surefoot.primitives.swing import read_swing
-from surefoot.schema import Schema, configure, flatten, option, parameter, scaled_defaults
+from surefoot.schema import (
+    Schema,
+    built_in_or_own,
+    configure,
+    flatten,
+    option,
+    parameter,
+    scaled_defaults,
+)
 
 NOMINAL_COM_HEIGHT = 0.8
 _TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
@@ -157,7 +168,9 @@ class TerrainConfig(Schema):
 
 
 class PatternConfig(Schema):
-    generator: Literal["mpc", "dcm", "preview"] = option("mpc", "How the CoM's path is found.")
+    generator: str | type = option(
+        "mpc", "How the CoM's path is found: mpc, dcm, preview, or your own as module:Class."
+    )
     mpc_steps: int = parameter(4, "steps", (1, 8), "Steps whose place and time MPC may change.")
     mpc_smoothing: float = parameter(
         0.01, "s", (0, 0.1), "Cost of the CoM's jerk over ω², to the ZMP's error.", scaled=True
@@ -173,9 +186,16 @@ class PatternConfig(Schema):
         0.015, "s", (0.001, 0.1), "Time over which preview rounds the ZMP's corners.", scaled=True
     )
 
+    @field_validator("generator", mode="before")
+    @classmethod
+    def _known(cls, generator: object) -> str | type:
+        return built_in_or_own(generator, ("mpc", "dcm", "preview"), PatternGenerator)
+
 
 class BalanceConfig(Schema):
-    law: Literal["lqr", "pid"] = option("lqr", "The feedback law on the ZMP.")
+    law: str | type = option(
+        "lqr", "The feedback law on the ZMP: lqr, pid, or your own as module:Class."
+    )
     lqr_position_weight: float = parameter(3, "", (0, 100), "Cost of CoM error, to the ZMP's 1.")
     lqr_velocity_weight: float = parameter(3, "", (0, 100), "Cost of CoM velocity error over ω.")
     pid_proportional: float = parameter(3.6, "", (1, 20), "ZMP shift per CoM error.")
@@ -201,6 +221,11 @@ class BalanceConfig(Schema):
     swing_acceleration: float = parameter(
         60, "m/s²", (5, 300), "Most acceleration that an adjusted step may ask of a foot."
     )
+
+    @field_validator("law", mode="before")
+    @classmethod
+    def _known(cls, law: object) -> str | type:
+        return built_in_or_own(law, ("lqr", "pid"), BalanceLaw)
 
 
 class WholeBodyConfig(Schema):

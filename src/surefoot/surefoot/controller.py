@@ -16,7 +16,7 @@ from surefoot.gestures.rendition import Rendition
 from surefoot.helm import POLICY_IN_CHARGE, Helm
 from surefoot.impedance.layer import Impedance
 from surefoot.model.robot import Robot
-from surefoot.patterns.generator import PatternGenerator
+from surefoot.patterns.stage import PatternStage
 from surefoot.pilot import Pilot
 from surefoot.primitives.primitive import Primitive
 from surefoot.safety.supervisor import Supervisor
@@ -56,7 +56,7 @@ class Controller:
         self._config = Config.for_robot(robot, config)
         self._estimator = StateEstimator(robot, self._config)
         self._planner = FootstepPlanner(robot, self._config)
-        self._generator = PatternGenerator(robot, self._config)
+        self._generator = PatternStage(robot, self._config)
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
         self._impedance = Impedance(robot, config=config)

@@ -1,12 +1,16 @@
 """From the reference and the state to the motion that keeps the robot up."""
 
-from surefoot.balance.laws import BalanceLaw, Lqr, Pid
+import cmath
+
+from surefoot.balance.laws import make_law
 from surefoot.balance.lean import Lean
 from surefoot.balance.push import PushObserver
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
+from surefoot.errors import InputError
 from surefoot.model.robot import Robot
+from surefoot.plugins import Pendulum
 from surefoot.poses import Pitch, Pose, Tread, heading, mean_yaw, with_foot
 from surefoot.signals import GRAVITY, MotionTarget, Reference, State, StepAdjustment
 
@@ -19,8 +23,7 @@ class BalanceController:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config.balance
         self._tread = robot.tread.shrunk(config.balance.sole_use)
-        law = Lqr if config.balance.law == "lqr" else Pid
-        self._law: BalanceLaw = law(config.balance, robot.omega, config.control.period)
+        self._law = make_law(robot, config.control.period, config.balance)
         self._adjuster = StepAdjuster(robot, config)
         self._push = PushObserver(robot.omega)
         self._lean = Lean(
@@ -41,7 +44,7 @@ class BalanceController:
         left, right = reference.pitches
         treads = self._patch(left), self._patch(right)
         support = Support(state.feet, reference.loads, treads, reference.careful)
-        zmp = self._law.zmp(state, reference, support)
+        zmp = self._choose_zmp(state, reference, support)
         self._foreseen = state.dcm + self._config.push_foresight * self._push.drift
         self._shortfall = self._beyond_ankles(state, reference, support)
         lean = self._lean.update(self._shortfall)
@@ -78,6 +81,19 @@ class BalanceController:
         if reference.standing:
             return abs(self._shortfall) > _BEYOND_HIPS * self._robot.leg_length
         return abs(state.dcm - reference.dcm) > self._robot.tread.corner.real
+
+    def _choose_zmp(self, state: State, reference: Reference, support: Support) -> complex:
+        wanted = self._law.zmp(
+            Pendulum(state.com, state.dcm, state.zmp),
+            Pendulum(reference.com, reference.dcm, reference.zmp),
+            support,
+        )
+        if not (isinstance(wanted, complex | float | int) and cmath.isfinite(wanted)):
+            raise InputError(
+                f"balance.law: {type(self._law).__name__}: "
+                f"should return a finite point x + iy, not {wanted!r:.60}"
+            )
+        return support.clamp(complex(wanted))
 
     def _beyond_ankles(self, state: State, reference: Reference, support: Support) -> complex:
         """Return the part of the DCM's error that no ZMP can hold, forward and leftward.

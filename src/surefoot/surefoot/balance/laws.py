@@ -1,59 +1,60 @@
 """Feedback laws that choose the ZMP. The plant is the pendulum c̈ = ω²(c − z)."""
 
-from typing import Protocol
-
 import numpy as np
 from scipy.linalg import expm, solve_discrete_are
 
-from surefoot.balance.support import Support
 from surefoot.config import BalanceConfig
+from surefoot.model.robot import Robot
+from surefoot.plugins import BalanceLaw, Pendulum, Support
 from surefoot.poses import dot
-from surefoot.signals import Reference, State
+from surefoot.schema import own_class
 
 
-class BalanceLaw(Protocol):
-    def zmp(self, state: State, reference: Reference, support: Support) -> complex:
-        """Return the ZMP to realise during this tick, within `support`."""
+def make_law(robot: Robot, period: float, config: BalanceConfig) -> BalanceLaw:
+    if config.law in ("lqr", "pid"):
+        return (Lqr if config.law == "lqr" else Pid)(robot, period, config)
+    return own_class(config.law, BalanceLaw)(robot, period)
 
 
-def com_errors(state: State, reference: Reference, omega: float) -> tuple[complex, complex]:
+def com_errors(state: Pendulum, reference: Pendulum, omega: float) -> tuple[complex, complex]:
     """Return the CoM's horizontal error, and the error's rate as the pendulum sees it."""
     error = state.com - reference.com
     return error, omega * (state.dcm - reference.dcm - error)
 
 
-class Lqr:
+class Lqr(BalanceLaw):
     """Minimises Σ w_p·e² + w_v·(ė/ω)² + (z − z_ref)² for the CoM's error e.
 
     Equal weights w feed back the DCM's error alone, with the gain 1 + √(1 + w).
     """
 
-    def __init__(self, config: BalanceConfig, omega: float, period: float) -> None:
-        self._omega = omega
+    def __init__(self, robot: Robot, period: float, config: BalanceConfig) -> None:
+        super().__init__(robot, period)
+        omega = self.omega
         discrete = expm(np.array([[0, 1, 0], [omega**2, 0, -(omega**2)], [0, 0, 0]]) * period)
         A, B = discrete[:2, :2], discrete[:2, 2:]
         Q = np.diag([config.lqr_position_weight, config.lqr_velocity_weight / omega**2])
         P = solve_discrete_are(A, B, Q, 1.0)
         self.gains: list[float] = (-B.T @ P @ A / (1 + B.T @ P @ B)).ravel().tolist()
 
-    def zmp(self, state: State, reference: Reference, support: Support) -> complex:
-        error, rate = com_errors(state, reference, self._omega)
-        return support.clamp(reference.zmp + self.gains[0] * error + self.gains[1] * rate)
+    def zmp(self, state: Pendulum, reference: Pendulum, support: Support) -> complex:
+        error, rate = com_errors(state, reference, self.omega)
+        return reference.zmp + self.gains[0] * error + self.gains[1] * rate
 
 
-class Pid:
+class Pid(BalanceLaw):
     """z = z_ref + k_p·e + k_i·∫e + k_d·ė − k_z·(z_measured − z_ref) for the CoM's error e.
 
     Against windup, the integral rests whenever it would push z further out of the support.
     """
 
-    def __init__(self, config: BalanceConfig, omega: float, period: float) -> None:
-        self._config, self._omega, self._period = config, omega, period
-        self._integral = 0j
+    def __init__(self, robot: Robot, period: float, config: BalanceConfig) -> None:
+        super().__init__(robot, period)
+        self._gains, self._integral = config, 0j
 
-    def zmp(self, state: State, reference: Reference, support: Support) -> complex:
-        gains = self._config
-        error, rate = com_errors(state, reference, self._omega)
+    def zmp(self, state: Pendulum, reference: Pendulum, support: Support) -> complex:
+        gains = self._gains
+        error, rate = com_errors(state, reference, self.omega)
         wanted = (
             reference.zmp
             + gains.pid_proportional * error
@@ -61,7 +62,6 @@ class Pid:
             + gains.pid_derivative * rate
             - gains.pid_zmp * (state.zmp - reference.zmp)
         )
-        zmp = support.clamp(wanted)
-        if dot(wanted - zmp, error) <= 1e-12:
-            self._integral += error * self._period
-        return zmp
+        if dot(wanted - support.clamp(wanted), error) <= 1e-12:
+            self._integral += error * self.period
+        return wanted

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from scipy.signal import lfilter
 
-from surefoot.signals import GaitStatus, Phase, Points, Span
+from surefoot.plugins import Horizon, PatternGenerator, Pendulum
+from surefoot.signals import Points
 
 
 def lag(signal: Points, start: complex, rate: float, period: float) -> Points:
@@ -16,7 +17,7 @@ def lag(signal: Points, start: complex, rate: float, period: float) -> Points:
     return lfilter(b, a, signal, zi=[start - b[0] * signal[0]])[0]
 
 
-class DcmPlanner:
+class DcmGenerator(PatternGenerator):
     """Splits the pendulum into ξ̇ = ω(ξ − z), stable backward in time, and ċ = ω(ξ − c).
 
     ξ is integrated back from rest at the end of the horizon, which need not bring it to the
@@ -24,25 +25,21 @@ class DcmPlanner:
     is also what sets a standing robot in motion.
     """
 
-    def __init__(self, omega: float, period: float) -> None:
-        self._omega, self._period = omega, period
-
-    def solve(
-        self, zmp: Points, origin: GaitStatus, spans: tuple[Span, ...]
-    ) -> tuple[Points, Points, Points]:
-        """Return samples of the CoM, the DCM and the ZMP that realises them."""
-        lift_off = next(span.end for span in spans if span.phase is not Phase.SINGLE_SUPPORT)
-        progress = np.minimum(np.arange(len(zmp)) * self._period / lift_off, 1.0)
+    def generate(self, start: Pendulum, horizon: Horizon) -> tuple[Points, Points, Points]:
+        omega, period, zmp = self.omega, self.period, horizon.zmp
+        progress = np.minimum(np.arange(len(zmp)) * period / horizon.lift_off, 1.0)
         bump = 4 * progress * (1 - progress)
-        dcm, dcm_per_bump = self._backward(zmp), self._backward(bump)
-        size = (origin.dcm - dcm[0]) / dcm_per_bump[0]
+        dcm, dcm_per_bump = _backward(zmp, omega, period), _backward(bump, omega, period)
+        size = (start.dcm - dcm[0]) / dcm_per_bump[0]
         dcm, zmp = dcm + size * dcm_per_bump, zmp + size * bump
-        return lag(dcm, origin.com, self._omega, self._period), dcm, zmp
+        return lag(dcm, start.com, omega, period), dcm, zmp
 
-    def follow(self, zmp: Points, com: complex) -> tuple[Points, Points]:
-        """Return the CoM and the DCM that come to rest under this ZMP, wherever the DCM starts."""
-        dcm = self._backward(zmp)
-        return lag(dcm, com, self._omega, self._period), dcm
 
-    def _backward(self, zmp: Points) -> Points:
-        return lag(zmp[::-1], zmp[-1], self._omega, self._period)[::-1]
+def come_to_rest(zmp: Points, com: complex, omega: float, period: float) -> tuple[Points, Points]:
+    """Return the CoM and the DCM that come to rest under this ZMP, wherever the DCM starts."""
+    dcm = _backward(zmp, omega, period)
+    return lag(dcm, com, omega, period), dcm
+
+
+def _backward(zmp: Points, omega: float, period: float) -> Points:
+    return lag(zmp[::-1], zmp[-1], omega, period)[::-1]

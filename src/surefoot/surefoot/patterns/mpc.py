@@ -32,13 +32,10 @@ _TIMED_PASSES = 2  # ξ(0) is not linear in the durations
 _NUDGE = 1e-4  # [s]
 
 
-class MpcPlanner:
+class Mpc:
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._config, self._reach = (
-            robot,
-            config.pattern,
-            Reach(robot, config.gait.leg_clearance),
-        )
+        self._robot, self._config = robot, config.pattern
+        self._reach = Reach(robot, config.gait.leg_clearance)
 
     def solve(
         self, spans: tuple[Span, ...], reference: list[complex], origin: GaitStatus

@@ -7,10 +7,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import expm, solve_discrete_are
 
 from surefoot.config import PatternConfig
-from surefoot.signals import GaitStatus, Points, Span
+from surefoot.model.robot import Robot
+from surefoot.plugins import Horizon, PatternGenerator, Pendulum
+from surefoot.signals import Points
 
 
-class PreviewPlanner:
+class PreviewGenerator(PatternGenerator):
     """LQ tracking of the coming ZMP reference, with the state (CoM, DCM, ZMP) and the input ż.
 
     Cost: Σ (z − z_ref)² + (T·ż)², where T is the smoothing time. With the Riccati solution P and
@@ -19,7 +21,9 @@ class PreviewPlanner:
         ż = −K·x + (R + BᵀPB)⁻¹ · Σⱼ Bᵀ (A_cᵀ)ʲ⁻¹ Cᵀ · z_ref[k + j].
     """
 
-    def __init__(self, omega: float, period: float, config: PatternConfig) -> None:
+    def __init__(self, robot: Robot, period: float, config: PatternConfig) -> None:
+        super().__init__(robot, period)
+        omega = self.omega
         continuous = np.diag([-omega, omega, 0, 0]) + np.diag([omega, -omega, 1], k=1)
         discrete = expm(continuous * period)
         A, B, C = discrete[:3, :3], discrete[:3, 3:], np.array([[0.0, 0.0, 1.0]])
@@ -37,14 +41,11 @@ class PreviewPlanner:
         gains[-1] += K.sum() - sum(gains)
         self._gains = np.array(gains)
 
-    def solve(
-        self, zmp: Points, origin: GaitStatus, spans: tuple[Span, ...]
-    ) -> tuple[Points, Points, Points]:
-        """Return samples of the CoM, the DCM and the ZMP that realises them."""
-        ahead = np.pad(zmp[1:], (0, len(self._gains)), mode="edge")
+    def generate(self, start: Pendulum, horizon: Horizon) -> tuple[Points, Points, Points]:
+        ahead = np.pad(horizon.zmp[1:], (0, len(self._gains)), mode="edge")
         feedforward = sliding_window_view(ahead, len(self._gains)) @ self._gains
-        states = np.empty((len(zmp), 3), dtype=complex)
-        states[0] = origin.com, origin.dcm, origin.zmp
+        states = np.empty((len(horizon.zmp), 3), dtype=complex)
+        states[0] = start.com, start.dcm, start.zmp
         states[1:] = self._B.T * feedforward[:-1, None]
         for before, after in itertools.pairwise(states):
             after += self._closed_loop @ before

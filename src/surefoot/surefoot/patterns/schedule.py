@@ -1,10 +1,13 @@
 """The phases of a walk, and the ZMP reference through them."""
 
+import numpy as np
+
 from surefoot.config import GaitConfig
 from surefoot.model.robot import Robot
 from surefoot.model.style import Style
-from surefoot.poses import heading, with_foot
-from surefoot.signals import HASTE, Footstep, FootstepPlan, Phase, Span
+from surefoot.plugins import Horizon
+from surefoot.poses import Tread, heading, with_foot, wrap
+from surefoot.signals import HASTE, Array, Footstep, FootstepPlan, Phase, Points, Span
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
 # Shares of the way from a sole's centre to its toe.
@@ -76,3 +79,18 @@ def zmp_reference(spans: tuple[Span, ...], robot: Robot, gait: GaitConfig) -> li
                 points[-1] += tiptoe * toe
                 points[-2] += _LEANING * tiptoe * toe * (len(points) > 2)
     return points
+
+
+def horizon_of(spans: tuple[Span, ...], samples: Array, zmp: Points, tread: Tread) -> Horizon:
+    """Return the reference `zmp` at these times, with the support that goes with it."""
+    times = [0.0, *(span.end for span in spans)]
+    knots = [(spans[0].feet, spans[0].support[0]), *((s.feet, s.support[1]) for s in spans)]
+    centres = [tread.between(feet, share) for feet, share in knots]
+    yaws = [left.yaw + share * wrap(right.yaw - left.yaw) for (left, right), share in knots]
+    return Horizon(
+        zmp=zmp,
+        centre=np.interp(samples, times, centres).astype(complex),
+        yaw=np.interp(samples, times, np.unwrap(yaws)),
+        corner=tread.corner,
+        lift_off=next(span.end for span in spans if span.phase is not Phase.SINGLE_SUPPORT),
+    )

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, get_args
+from typing import Any
 
 from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import (
@@ -17,7 +17,7 @@ from rclpy.parameter import Parameter
 from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot, load_quietly
-from surefoot.schema import bounds, declarations, flatten
+from surefoot.schema import bounds, choices, declarations, flatten
 
 _OTHERS = {"sim", "pace", "scene", "camera", "qos_overrides"}  # no concern of the controller's
 _load = functools.cache(load_quietly)  # composed nodes share their robot
@@ -75,6 +75,7 @@ class Parameters:
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         if changes := {p.name: p.value for p in parameters if "." in p.name}:
             try:
+                self._refuse_imports(changes)
                 self.config = self._build(self.robot, self.settings | changes, "")
             except InputError as error:
                 return SetParametersResult(successful=False, reason=str(error))
@@ -82,13 +83,19 @@ class Parameters:
             self._on_tuned()
         return SetParametersResult(successful=True)
 
+    def _refuse_imports(self, changes: Mapping[str, Any]) -> None:
+        """An import would stall the node, and let the network choose what code it runs."""
+        for name, value in changes.items():
+            if isinstance(value, str) and ":" in value and value != self._given.get(name):
+                raise InputError(f"{name}: a class of your own can be named only at the start")
+
 
 def _describe(field: FieldInfo, read_only: bool) -> ParameterDescriptor:
     """Numbers are dynamically typed, so that 3 will do for 3.0."""
     extra: Any = field.json_schema_extra
     descriptor = ParameterDescriptor(
         description=f"{field.description} [{extra['unit']}]".removesuffix(" []"),
-        additional_constraints=" or ".join(get_args(field.annotation)),
+        additional_constraints=" or ".join(choices(field)),
         read_only=read_only,
         dynamic_typing=field.annotation is float,
     )

@@ -1,6 +1,6 @@
 """footstep_plan → pattern"""
 
-from surefoot.patterns.generator import PatternGenerator
+from surefoot.patterns.stage import PatternStage
 from surefoot.signals import FootstepPlan, Pattern
 from surefoot_ros.nodes.base import SignalNode
 
@@ -9,7 +9,7 @@ class PatternGeneratorNode(SignalNode):
     reads, tunes = ("gait",), ("pattern",)
 
     def prepare(self) -> None:
-        self._generator = PatternGenerator(self.robot, self.config)
+        self._generator = PatternStage(self.robot, self.config)
 
     retune = prepare
 

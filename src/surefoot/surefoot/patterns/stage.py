@@ -4,31 +4,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.config import Config
+from surefoot.config import Config, PatternConfig
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot
-from surefoot.patterns.dcm import DcmPlanner
-from surefoot.patterns.mpc import MpcPlanner, dcm_weights
-from surefoot.patterns.preview import PreviewPlanner
-from surefoot.patterns.schedule import schedule, zmp_reference
+from surefoot.patterns.dcm import DcmGenerator, come_to_rest
+from surefoot.patterns.mpc import Mpc, dcm_weights
+from surefoot.patterns.own import Checked
+from surefoot.patterns.preview import PreviewGenerator
+from surefoot.patterns.schedule import horizon_of, schedule, zmp_reference
+from surefoot.plugins import PatternGenerator, Pendulum
+from surefoot.schema import own_class
 from surefoot.signals import Array, FootstepPlan, Pattern, Phase, Points, Span
 
 SAMPLES_PER_STEP = 40
 
 
-class PatternGenerator:
-    """MPC may change the steps. The other two keep them, and leave a stumble to balance."""
+class PatternStage:
+    """MPC may change the steps. A `PatternGenerator` keeps them, and balance sees to a stumble."""
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._gait, name = robot, config.gait, config.pattern.generator
+        self._robot, self._gait = robot, config.gait
         self._period = config.gait.step_time / SAMPLES_PER_STEP
-        self._mpc = MpcPlanner(robot, config) if name == "mpc" else None
-        self._dcm = DcmPlanner(robot.omega, self._period)
-        self._tracker = (
-            PreviewPlanner(robot.omega, self._period, config.pattern)
-            if name == "preview"
-            else self._dcm
-        )
+        self._mpc = Mpc(robot, config) if config.pattern.generator == "mpc" else None
+        self._generator = None if self._mpc else _generator(robot, self._period, config.pattern)
 
     def generate(self, plan: FootstepPlan) -> Pattern:
         origin = plan.origin
@@ -40,11 +38,13 @@ class PatternGenerator:
         captures = self._captures(spans, times, knots)
         if self._mpc:
             spans, times, knots = self._mpc.solve(spans, reference, origin)
-        zmp = np.interp(np.arange(0.0, times[-1], self._period), times, knots)
-        if self._mpc or origin.stumbling:
-            com, dcm = self._dcm.follow(zmp, origin.com)
+        zmp = np.interp(samples := np.arange(0.0, times[-1], self._period), times, knots)
+        if self._generator and not origin.stumbling:
+            start = Pendulum(origin.com, origin.dcm, origin.zmp)
+            horizon = horizon_of(spans, samples, zmp, self._robot.tread)
+            com, dcm, zmp = self._generator.generate(start, horizon)
         else:
-            com, dcm, zmp = self._tracker.solve(zmp, origin, spans)
+            com, dcm = come_to_rest(zmp, origin.com, self._robot.omega, self._period)
         spans = tuple(replace(span, capture=at) for span, at in zip(spans, captures, strict=True))
         return Pattern(origin=origin, spans=spans, period=self._period, com=com, dcm=dcm, zmp=zmp)
 
@@ -59,3 +59,11 @@ class PatternGenerator:
             else 0j
             for end, span in enumerate(spans, start=1)
         ]
+
+
+def _generator(robot: Robot, period: float, config: PatternConfig) -> PatternGenerator:
+    if config.generator == "dcm":
+        return DcmGenerator(robot, period)
+    if config.generator == "preview":
+        return PreviewGenerator(robot, period, config)
+    return Checked(own_class(config.generator, PatternGenerator)(robot, period), robot, period)

@@ -1,0 +1,110 @@
+"""A user's own balance law and pattern generator."""
+
+import importlib
+import math
+
+import numpy as np
+import pytest
+
+import surefoot
+from command import run
+from plans import first_plan
+from shapes import supports
+from surefoot.config import Config
+from surefoot.patterns.stage import PatternStage
+from surefoot.plugins import BalanceLaw, PatternGenerator
+from surefoot.poses import heading
+from surefoot.signals import Phase
+from trial import ROOT, FallError, Trial
+
+
+@pytest.fixture(autouse=True)
+def own(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    return importlib.import_module("own_classes")
+
+
+def test_the_examples_walk_and_take_a_push(capsys, tmp_path):
+    flags = "--velocity", 0.4, 0, 0, "--duration", 6, "--push", 2, 0.4, 0, "--out", tmp_path
+    flags += "--set", "balance.law=own_classes:CapturePoint"
+    flags += "--set", "pattern.generator=own_classes:LeastChange"
+    status, summary, _ = run(capsys, "walk", *flags)
+    assert status == 0
+    assert summary["mean_velocity"] == pytest.approx((0.4, 0, 0), abs=0.04)
+
+
+def test_it_is_the_users_law_that_keeps_the_robot_up(robot, own):
+    class Feeble(own.CapturePoint):
+        decay = -3.0
+
+    def stand(law):
+        alone = {"balance.adjust_steps": False, "balance.max_lean": 0}
+        trial = Trial(robot, alone | {"balance.law": law})
+        trial.sim.push(0.1, 0)
+        trial.run(3)
+        return trial.sway(0.5)
+
+    assert stand(own.CapturePoint) < 0.003
+    with pytest.raises(FallError):
+        stand(Feeble)
+
+
+def pattern_by(robot, generate):
+    own = type("Own", (PatternGenerator,), {"generate": generate})
+    config = Config.for_robot(robot, {"pattern.generator": own})
+    return PatternStage(robot, config).generate(first_plan(robot, config, (0.3, 0.05, 0.5)))
+
+
+def test_the_horizons_bounds_lie_on_the_feet_and_hold_its_reference(robot):
+    horizons = []
+    pattern = pattern_by(robot, lambda _, start, ahead: horizons.append(ahead) or [ahead.zmp] * 3)
+    (horizon,), times = horizons, np.arange(len(pattern.zmp)) * pattern.period
+    assert pattern.dcm == pytest.approx(horizon.zmp)
+    local = (horizon.zmp - horizon.centre) * np.exp(-1j * horizon.yaw)
+    assert abs(local.real).max() < horizon.corner.real
+    assert abs(local.imag).max() < horizon.corner.imag
+    for span in pattern.spans:
+        swinging = span.phase is Phase.SINGLE_SUPPORT
+        feet = [span.feet[span.step.side.other]] if swinging else span.feet
+        for k in np.flatnonzero((span.start <= times) & (times <= span.end))[::4]:
+            for corner in (horizon.corner, -horizon.corner.conjugate()):
+                point = horizon.centre[k] + 0.95 * corner * heading(horizon.yaw[k])
+                assert supports(feet, robot.soles[0].size, point)
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (lambda zmp: None, "should return the CoM"),
+        (lambda zmp: (zmp, zmp, zmp[1:]), "should return the CoM"),
+        (lambda zmp: (zmp, zmp * math.nan, zmp), "finite"),
+        (lambda zmp: (zmp + 2, zmp, zmp), "ends 2 m from it"),
+    ],
+)
+def test_a_pattern_that_cannot_be_played_is_refused(robot, answer, message):
+    with pytest.raises(surefoot.InputError, match=f"pattern.generator: Own: .*{message}"):
+        pattern_by(robot, lambda _, start, horizon: answer(horizon.zmp))
+
+
+@pytest.mark.parametrize("answer", [None, math.nan, np.zeros(2)])
+def test_a_law_that_returns_no_point_is_named(robot, answer):
+    law = type("Own", (BalanceLaw,), {"zmp": lambda *_: answer})
+    with pytest.raises(surefoot.InputError, match=r"balance\.law: Own: should return"):
+        Trial(robot, {"balance.law": law}).tick()
+
+
+@pytest.mark.parametrize(
+    ("law", "message"),
+    [
+        ("lq", "should be lqr, pid, or a class of your own"),
+        ("laws/own.py:Law", "as module:Class"),
+        ("no_such_module:Law", "No module named 'no_such_module'; install it, or .* PYTHONPATH"),
+        ("own_classes:Law", "has no attribute 'Law'"),
+        ("own_classes:LeastChange", "subclass of surefoot.plugins.BalanceLaw"),
+        ("sys:exit", "subclass of"),
+        (type("Empty", (BalanceLaw,), {}), "Empty lacks the method zmp"),
+    ],
+)
+def test_a_class_that_cannot_serve_is_refused_with_the_cause(robot, law, message):
+    with pytest.raises(surefoot.InputError, match=f"config: balance.law: .*{message}"):
+        surefoot.Controller(robot, config={"balance.law": law})
