@@ -16,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy test-slow test-training
+.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy test-slow test-wheel test-training
 
 walk:
 	$(MAKE) --jobs=1 .venv/walk.installed .venv/messages.installed
@@ -52,6 +52,17 @@ test-slow: build-kilted
 test-jazzy: build-jazzy
 	$(COLCON) test $(SPACES) --packages-select surefoot_ros --return-code-on-test-failure \
 	  --event-handlers console_direct+ --pytest-args -m essential
+
+# Outside the checkout, with nothing but the wheel: it walks in one process, and then over ROS 2.
+test-wheel:
+	set -e; cd "$$(mktemp -d)"; trap "rm -rf $$PWD" EXIT; \
+	$(PYTHON) -m venv --upgrade-deps env >/dev/null; \
+	env/bin/python -m pip wheel --quiet --no-deps $(CURDIR); \
+	install="env/bin/python $(PIP) --constraint $(CURDIR)/constraints.txt"; \
+	$$install *.whl; \
+	env/bin/surefoot dmp play wave --velocity 0.3 0 0 --cycles 1; \
+	$$install "$$(echo *.whl)[ros]" ./env/share/surefoot/surefoot_msgs; \
+	env/bin/surefoot walk --ros --goal 1 0 0
 
 # Apart from `make test`, since it installs PyTorch.
 test-training: .venv/train.installed

@@ -3,4 +3,4 @@ duration: 5
 orders:
   - {velocity: [0.8, 0, 0]}
 pushes:
-  - {time: 3.4, velocity: [0, 0.7]}
+  - {time: 3.4, leftward: 0.7}

@@ -66,8 +66,8 @@ class Trial:
         if self.sim.time > self.truths[-1].time + SAMPLE_TIME - 1e-6:
             self.truths.append(self.sim.truth())
             self.states.append(self.controller._trace[0])
-            if not self._may_fall and (self.truths[-1].fallen or self.controller.fault):
-                raise FallError(f"fell at {self.sim.time} s: {self.controller.fault}")
+            if not self._may_fall and (self.truths[-1].fallen or self.controller.fault_reason):
+                raise FallError(f"fell at {self.sim.time} s: {self.controller.fault_reason}")
 
     def run(self, duration):
         for _ in range(round(duration / self.controller.period)):

@@ -21,7 +21,7 @@ setup(
         shared("config/policies", "*.onnx"),
         shared("config/primitives", "*.dmp"),
         shared("urdf", "*.urdf"),
-        shared("msg", "*.msg"),
+        ("share/surefoot/surefoot_msgs/msg", shared("msg", "*.msg")[1]),
     ],
     extras_require={"test": ["pytest"]},
     entry_points={"console_scripts": ["surefoot = surefoot.cli:main"]},

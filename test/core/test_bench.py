@@ -48,7 +48,7 @@ def bench(capsys, monkeypatch, tmp_path):
     ("arguments", "expected"),
     [
         ("speed refrence", 'did you mean "reference"'),
-        ("speed reference --speeds nan", "--speeds: should be from"),
+        ("speed reference --speed nan", "--speed: should be from"),
         ("speed reference --set gait.step_tim=1", "gait.step_time"),
         ("speed reference --human gone.csv", "gone.csv: No such file"),
         ("speed reference --out /dev/null/plots", "--out: /dev/null/plots"),
@@ -87,7 +87,7 @@ def test_the_gait_is_measured_on_the_held_part(robot, made_up_ticks):
     walk = speed.measure(robot, 0.5, ticks, range(200, 2000))
     assert (walk.speed, walk.sway, walk.cost_of_transport) == pytest.approx((0.5, 0.04, 0.4))
     assert (walk.knee_torque, walk.torque_jump) == pytest.approx((60, 0.25))
-    assert (walk.landing_force, walk.peak_force) == pytest.approx((0.7, 1.1))
+    assert (walk.landing_load, walk.peak_load) == pytest.approx((0.7, 1.1))
 
 
 @pytest.mark.parametrize(("row", "counts"), [(50, False), (764, True), (765, False), (905, False)])
@@ -145,7 +145,7 @@ def one_speed(tmp_path_factory):
     """The flags of a short benchmark, and its result on this machine."""
     folder = tmp_path_factory.mktemp("speed")
     (human := folder / "human.csv").write_text(HUMAN, encoding="utf-8")
-    flags = f"speed reference --speeds 0.4 --duration 3 --human {human} --out {folder} --json"
+    flags = f"speed reference --speed 0.4 --duration 3 --human {human} --out {folder} --json"
     with redirect_stdout(io.StringIO()) as output:
         assert main(["bench", *flags.split()]) == 0
     return flags, json.loads(output.getvalue())
@@ -156,16 +156,16 @@ def test_a_speed_that_is_held_counts(one_speed):
     (run,) = result["robots"]["reference"]["runs"]
     assert result["robots"]["reference"]["top_speed"] == pytest.approx(0.4, rel=0.1)
     assert 0.1 < run["speed_share"] < 1
-    assert 1 < run["peak_force"] < 2
+    assert 1 < run["peak_load"] < 2
     assert 60 < np.argmax(run["angles"]["knee angle"]) < 90  # in swing
     assert Path(result["plot"]).read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_speed_with_a_fall_does_not(bench):
-    output = bench("speed reference --speeds 0.6 --set sim.delay=50", status=1)
+    output = bench("speed reference --speed 0.6 --set sim.delay=50", status=1)
     _, row, verdict, _ = output.out.splitlines()
     assert row.split()[:3] == ["reference", "0.60", "-"]
-    assert verdict == "reference: no speed counts"
+    assert verdict == "reference: no speed passed"
 
 
 @pytest.mark.parametrize(("strength", "limit"), [(0.01, 0), (0.37, 0.35), (9, push.HARDEST)])
@@ -233,7 +233,8 @@ def test_a_scheduler_that_is_not_there(bench, monkeypatch, listening):
 
 def test_a_cluster_needs_the_extra(bench, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert ".[dask]" in bench("push reference --scheduler tcp://127.0.0.1:1", status=2).err
+    errors = bench("push reference --scheduler tcp://127.0.0.1:1", status=2).err
+    assert f"""extra "dask", run: {sys.executable} -m pip install 'distributed>=""" in errors
 
 
 def test_the_peers_get_the_same_model(each_robot):
@@ -272,10 +273,10 @@ def test_the_peers_solve_the_same_problem(bench):
 
 def test_terrain_tells_a_fall_from_a_crossing_and_plans_through_the_mazes(bench, monkeypatch):
     monkeypatch.setattr("surefoot.cli.terrain.MAZES", [(4, 2)])
-    found = bench("terrain reference --obstacles hurdle=0.1 blind-slope=50 --seeds 1 --json")
+    found = bench("terrain reference --obstacles hurdle=0.1 blind_slope=50 --seeds 1 --json")
     result = found["robots"]["reference"]
     outcomes = {name: each["runs"][0]["outcome"] for name, each in result["obstacles"].items()}
-    assert outcomes == {"hurdle": "arrived", "blind-slope": "fell"}
+    assert outcomes == {"hurdle": "arrived", "blind_slope": "fell"}
     assert result["first_plans"][0]["complete"]
     assert Path(found["plot"]).stat().st_size
 

@@ -121,7 +121,7 @@ def test_an_axis_is_never_the_time_and_lost_rows_are_told_of(caplog, tmp_path):
 
 def test_a_built_in_gesture_is_written_at_the_robots_scale(capsys, robot, tmp_path):
     flags = "--goal", 0.3, -0.2, -0.2, "-o", tmp_path / "a.csv"
-    assert run(capsys, "dmp", "play", "reach_and_place", *flags)[0] == 0
+    assert run(capsys, "dmp", "export", "reach_and_place", *flags)[0] == 0
     start, *_, end = read_demonstration(flags[-1]).values
     assert start / Hand(robot, Side.RIGHT).arm_length == pytest.approx((0.5, -0.1, -0.5))
     assert end == pytest.approx((0.3, -0.2, -0.2))
@@ -136,7 +136,7 @@ def test_the_commands_fit_a_table_and_write_it_out_with_a_new_goal(capsys, tmp_p
     assert rough[1]["rmse"]["x"] > 0.01
 
     flags = "--goal", 3, -1, "--duration", 4, "-o", tmp_path / "out.csv"
-    assert run(capsys, "dmp", "play", fit["file"], *flags)[0] == 0
+    assert run(capsys, "dmp", "export", fit["file"], *flags)[0] == 0
     assert (tmp_path / "out.csv").read_text().startswith("time,x,'=gripper\n")
     assert np.loadtxt(flags[-1], delimiter=",", skiprows=1)[-1] == pytest.approx([4, 3, -1])
     assert run(capsys, "dmp", "fit", path, "-o", path)[0] == 2

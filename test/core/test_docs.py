@@ -6,12 +6,12 @@ from ruamel.yaml import YAML
 
 from surefoot.description.robot_file import RobotFile
 from surefoot.runs.scenario import Scenario
-from trial import ROOT
+from trial import ROOT, Trial
 
 
-def test_the_table_of_parameters_is_up_to_date(capsys):
-    runpy.run_path(str(ROOT / "docs/parameters.py"))
-    assert capsys.readouterr().out == (ROOT / "docs/parameters.md").read_text()
+def test_the_generated_pages_are_up_to_date():
+    for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"].items():
+        assert text == (ROOT / "docs" / name).read_text(), "run python docs/generate.py"
 
 
 def test_the_example_files_are_valid_and_show_every_key():
@@ -20,10 +20,16 @@ def test_the_example_files_are_valid_and_show_every_key():
         assert schema.model_validate(YAML().load(text)).model_fields_set == set(schema.model_fields)
 
 
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            assert (target := page.parent / file if file else page).exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
 
 
 def example(page):
@@ -40,6 +46,13 @@ def test_the_example_of_a_primitive_runs():
 
 def test_the_example_of_the_environment_runs():
     assert example("learning.md")["info"]["rewards"]["effort"] < 0
+
+
+def test_the_example_of_a_balance_law_keeps_the_robot_up(robot):
+    trial = Trial(robot, {"balance.law": example("plugins.md")["CapturePoint"]})
+    trial.sim.push(0.15, 0)
+    trial.run(2)
+    assert trial.sway(0.3) < 0.003
 
 
 def test_the_example_of_springs_runs():

@@ -4,7 +4,7 @@ import numpy as np
 import psutil
 import pytest
 
-from surefoot.porting.drive import Drive
+from surefoot.runs.drive import Drive
 
 
 @pytest.mark.sweep

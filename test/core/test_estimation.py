@@ -70,7 +70,7 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
     x, P = np.zeros(12), np.diag(np.repeat([0, noise.velocity_noise**2, 0, 0], 3))
     p, v, left, right = np.split(np.eye(12), 4)
     F, H = np.eye(12) + dt * p.T @ v, np.vstack([left - p, right - p, -v, -v])
-    Q = dt * np.diag(np.repeat([0, noise.acceleration_noise, *[noise.slip_noise] * 2], 3) ** 2)
+    Q = dt * np.diag(np.repeat([0, noise.accelerometer_noise, *[noise.slip_noise] * 2], 3) ** 2)
     R = np.diag(np.repeat([noise.position_noise, noise.velocity_noise], 6) ** 2)
     for _ in range(50):
         acceleration, legs = rng.normal(size=3), 0.01 * rng.normal(size=(4, 3))

@@ -144,7 +144,7 @@ def test_the_legs_sag_inward_unless_the_controller_knows_or_steps_wider(robot):
     sag = usual - width(sagging, robot)
     assert sag == pytest.approx(0.02, abs=0.006)  # a walk bounces
     assert abs(usual - width(sagging | {"plant.hip_sag": 0.02}, robot)) < sag / 2
-    assert width(sagging | {"gait.leg_clearance": 0.02}, robot) == pytest.approx(usual, abs=0.006)
+    assert width(sagging | {"gait.extra_clearance": 0.02}, robot) == pytest.approx(usual, abs=0.006)
 
 
 @pytest.mark.parametrize("sensors", [False, True])
@@ -222,14 +222,17 @@ def test_it_walks_under_the_harsh_preset(name):
 @pytest.mark.parametrize("effect", TARGETS)
 def test_it_walks_with_each_effect(name, effect):
     walk = Straight(Subject(name), 0.4, 30, told=False).walk(TARGETS[effect], seed=0)
-    assert (walk.flaw, walk.speed) == ("", pytest.approx(0.4, rel=0.1))
+    assert (walk.failure, walk.speed) == (None, pytest.approx(0.4, rel=0.1))
 
 
 def test_a_margin_lies_beside_the_first_flaw():
     margin, walks = Straight(Subject("reference"), 0.4, 2, told=False).seek_margin(
         EFFECTS["friction"], range(1)
     )
-    ladder, flaws = EFFECTS["friction"].ladder, {w.settings["sim.friction"]: w.flaw for w in walks}
+    ladder, flaws = (
+        EFFECTS["friction"].ladder,
+        {w.settings["sim.friction"]: w.failure for w in walks},
+    )
     assert not flaws[margin]
     assert flaws[ladder[ladder.index(margin) + 1]]
 

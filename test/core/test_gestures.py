@@ -2,11 +2,15 @@
 
 import runpy
 import sys
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
+from stl.mesh import Mesh as StlMesh
 
 from command import run
+from morphs import Morph
 from surefoot import Controller, InputError, Primitive, Spring
 from surefoot.gestures.hands import Hand
 from surefoot.primitives.demonstration import read_demonstration
@@ -200,3 +204,16 @@ def test_a_swing_takes_a_shown_shape_and_still_catches_a_push(robot, tmp_path):
     trial.run(1.5)
     trial.stop_and_stand()
     assert max(abs(truth.feet[0].xy.real - truth.feet[1].xy.real) for truth in trial.truths) > 0.25
+
+
+@pytest.mark.parametrize("height", [0, 0.05])
+def test_a_tilted_sheet_or_a_fine_cone_is_a_shape_to_check_against(tmp_path, height):
+    rim = 0.1 * np.exp(2j * np.pi * np.arange(301) / 300)
+    rim = np.c_[rim.real, rim.imag, np.zeros(301)]
+    mesh = StlMesh(np.zeros(300, StlMesh.dtype))
+    fan = np.stack([rim[:-1], rim[1:], np.tile((0, 0, height), (300, 1))], axis=1)
+    mesh.vectors[:] = fan @ Rotation.from_rotvec((0.3, 0.7, 0.2)).as_matrix()
+    mesh.save(tmp_path / "fan.stl")
+    shape = '<collision><geometry><mesh filename="fan.stl"/></geometry></collision>'
+    (morph := Morph()).link("base_link").append(fromstring(shape))
+    assert len(Controller(morph.load(tmp_path)).rehearse("wave").joints)

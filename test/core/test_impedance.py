@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 from surefoot import Impedance, InputError, Spring
 from surefoot.config import Config
 from surefoot.impedance.spring import nearest_passive
+from surefoot.impedance.stage import ImpedanceStage
 from surefoot.impedance.tank import Tank
 from surefoot.signals import MotionTarget
 from surefoot.sim.config import SimConfig
@@ -20,6 +21,10 @@ from trial import Trial
 ELBOWS = ["l_elbow", "r_elbow"]
 HAND = {"link": "l_wrist", "point": (0, 0, -0.05)}
 NUMBERS = st.floats(-100, 100, width=16)
+
+
+def stage(robot, settings):
+    return ImpedanceStage(robot, Config.for_robot(robot, settings))
 
 
 def posed(robot, seed):
@@ -93,7 +98,7 @@ def test_torques_are_the_gradient_of_the_energy_and_hold_against_gravity(robot, 
 
 @pytest.mark.parametrize("standing", [False, True])
 def test_the_power_at_the_ports_is_the_power_at_the_joints(each_robot, standing):
-    impedance = Impedance(each_robot, config={"impedance": {"arms": True, "standing": True}})
+    impedance = stage(each_robot, {"impedance": {"arms": True, "standing": True}})
     hand = each_robot.urdf.joints[each_robot.joint_names[each_robot.arms[0][-1]]].child
     impedance.set("hand", Spring(link=hand, stiffness=200, damping=[5, 10, 20], force=[1, 2, 3]))
     for seed in range(5):
@@ -142,7 +147,7 @@ def test_a_motor_at_its_limit_is_credited_with_no_more_than_it_absorbs(robot):
 def test_a_payload_that_is_found_while_walking_is_borne_by_the_springs(robot):
     trial = Trial(robot, {"sim.payload": 0.15, "impedance.arms": True})
     trial.run(2)
-    trial.controller.impedance.tune({"standing": True})
+    trial.controller.impedance.configure({"standing": True})
     trial.run(1)
     assert trial.truths[-1].configuration[2] == pytest.approx(
         robot.stance_base_position[2], abs=0.006
@@ -171,7 +176,7 @@ def flail(robot, impedance, duration, change=lambda time: None):
 @pytest.mark.parametrize("kind", ["joints", "point"])
 def test_without_contact_the_balance_closes(robot, kind):
     config = {"arms": True, "torso": True, "arm_stiffness": 1, "tank": False}
-    impedance = Impedance(robot, config={"impedance": config})
+    impedance = stage(robot, {"impedance": config})
     place = {"joints": ELBOWS, "stiffness": 30, "damping": 2}
     place = place if kind == "joints" else {**HAND, "stiffness": 300, "damping": 20}
     impedance.set("it", Spring(**place))
@@ -192,7 +197,7 @@ def test_without_contact_the_balance_closes(robot, kind):
 
 @pytest.mark.parametrize("tank", [True, False])
 def test_random_gains_inject_no_more_than_the_tank_had(robot, tank):
-    impedance = Impedance(robot, config={"impedance.tank": tank, "impedance.arms": True})
+    impedance = stage(robot, {"impedance.tank": tank, "impedance.arms": True})
     rng, funds, excess = np.random.default_rng(0), Impedance(robot).energy.tank, []
 
     def meddle(time):
@@ -218,7 +223,7 @@ def test_it_stands_on_springs_yields_to_a_nudge_and_steps_out_of_a_push(each_rob
     assert 0.01 < trial.sway(1.3) < 0.03
     assert trial.sway(0.2) < 0.003
     assert trial.status.step_count == 0
-    assert impedance.tune({"crouch": 0.1}).fraction < 1
+    assert impedance.configure({"crouch": 0.1}).fraction < 1
     trial.run(1)
     assert rest[2] - trial.truths[-1].com[2] == pytest.approx(0.1 * each_robot.leg_length, rel=0.15)
     trial.sim.push(0.6, 0)

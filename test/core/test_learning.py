@@ -99,7 +99,9 @@ def test_each_cost_answers_to_its_cause_and_its_weight(robot):
 def test_the_benchmark_times_the_environment_and_its_physics(capsys):
     status, result, _ = run(capsys, "bench", "environment", "--steps=40")
     assert (status, result["robot"]) == (0, "reference")
-    assert result["share"] == pytest.approx(result["environment"] / result["mujoco"])
+    assert result["share"] == pytest.approx(
+        result["steps_per_second"] / result["mujoco_steps_per_second"]
+    )
 
 
 @pytest.mark.parametrize("action", [np.zeros(11), np.full(12, np.nan), np.zeros((1, 12))])
@@ -213,3 +215,17 @@ def test_the_teachers_labels_unload_the_foot_that_the_clock_swings(robot):
     ):
         assert swinging.sum() > 5
         assert swung[swinging].mean() < 0.4 * standing[swinging].mean()
+
+
+def test_physics_that_diverges_ends_the_episode(robot, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # MuJoCo leaves its log there
+    (env := WalkEnv(robot, config=PLAIN)).reset(seed=0)
+    env._sim.data.qvel[9] = np.nan
+    _, reward, fell, *_ = env.step(np.zeros(env.action_space.shape))
+    assert fell
+    assert reward < 0
+
+
+def test_a_name_in_the_place_of_a_robot_is_refused():
+    with pytest.raises(InputError, match=r"should be what Robot\.load returns, not 'g1'"):
+        WalkEnv("g1")

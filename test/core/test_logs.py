@@ -117,10 +117,12 @@ def test_estimated_forces_give_nearly_the_true_events(real, recorded):
 
 def test_a_replay_repeats_every_command_unless_a_setting_changes(real, recorded, tmp_path):
     same = run("replay", real)
-    assert (same["orders"], same["compared"], same["greatest"]) == ("scenario", 3000, 0)
+    assert (same["orders"], same["compared"], same["max_error"]) == ("scenario", 3000, 0)
     followed = run("replay", recorded, "-o", tmp_path / "again.mcap")
     assert followed["orders"] == "patterns"
-    assert followed["rms"] < 0.5 < run("replay", real, "--set", "balance.law=pid")["rms"]
+    assert (
+        followed["rms_error"] < 0.5 < run("replay", real, "--set", "balance.law=pid")["rms_error"]
+    )
     assert read_log(tmp_path / "again.mcap").topics["state"]["com"][-1, 0] > 2
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surefoot import InputError
-from surefoot.porting.drive import Drive
+from surefoot.runs.drive import Drive
 from surefoot.signals import Mark, TerrainMap
 from surefoot.sim.scene import Box, SceneFile
 from surefoot.terrain.elevation import ElevationGrid

@@ -54,10 +54,10 @@ def test_locked_joints_are_left_out():
 def test_defaults_follow_the_robots_size_and_settings_do_not(robot, config):
     small = load("g1")
     size = small.com_height / robot.com_height
-    scaled = Config.for_robot(small, {"gait": {"start_time": 0.7}})
+    scaled = Config.for_robot(small, {"gait": {"shift_time": 0.7}})
     assert scaled.gait.step_time == pytest.approx(config.gait.step_time * math.sqrt(size))
     assert scaled.gait.swing_height == pytest.approx(config.gait.swing_height * size)
-    assert scaled.gait.start_time == 0.7
+    assert scaled.gait.shift_time == 0.7
 
 
 @given(poses, poses)

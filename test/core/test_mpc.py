@@ -99,3 +99,10 @@ def test_any_push_gets_steps_within_reach_and_a_stop(robot, config, error):
             assert supports([span.feet[side.other]], robot.soles[0].size, point)
     left, right = pattern.spans[-1].feet
     assert pattern.dcm[-1] == pytest.approx((left.xy + right.xy) / 2, abs=1e-3)
+
+
+def test_a_failed_solve_leaves_the_steps_as_planned(robot, config, monkeypatch):
+    monkeypatch.setattr("daqp.solve", lambda H, g, *_: (np.full(len(g), 0.02), 0.0, -1, {}))
+    plan, pattern = after_a_push(robot, config, 0.2)
+    planned = [step.pose.xy for step in plan.steps]
+    assert [span.step.pose.xy for span in swings(pattern)] == pytest.approx(planned)

@@ -125,7 +125,7 @@ def test_the_human_walks_with_less_torque_than_published(capsys, tmp_path):
 
 @pytest.mark.sweep
 def test_every_speed_of_a_human_converges(capsys, tmp_path):
-    flags = "--robot", "planar-human", "--sweep", 0.2, 1.6, 0.1, "--out", tmp_path
+    flags = "--robot", "planar-human", "--speed", *np.arange(2, 17) / 10, "--out", tmp_path
     status, result, _ = run(capsys, "optimize", *flags)
     assert (status, len(result["gaits"])) == (0, 15)
 
@@ -142,7 +142,7 @@ def test_a_term_of_smoothness_lessens_what_it_weighs(weights, order):
 
 @pytest.mark.sweep
 def test_a_speed_that_does_not_harden_is_reached_from_a_faster_one(capsys, tmp_path):
-    flags = "--robot", "g1", "--sweep", 0.3, 0.9, 0.2, "--out", tmp_path
+    flags = "--robot", "g1", "--speed", 0.3, 0.5, 0.7, 0.9, "--out", tmp_path
     status, result, _ = run(capsys, "optimize", *flags)
     assert (status, [gait["speed"] for gait in result["gaits"]]) == (0, [0.3, 0.5, 0.7, 0.9])
 

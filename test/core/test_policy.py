@@ -133,7 +133,7 @@ def test_it_changes_controller_smoothly_and_only_while_it_stands(g1):
         trial.run(1)
         forces = np.array([truth.foot_forces for truth in trial.last(1)]) / g1.weight
         assert abs(forces - 0.5).max() < 0.2
-        assert (controller.learned, trial.status.learned) == (learned, learned)
+        assert (controller.using_policy, trial.status.learned) == (learned, learned)
         assert trial.commands[-1].stiffness.all() == learned
 
 
@@ -160,11 +160,11 @@ def test_after_a_fault_it_rises_and_the_policy_takes_over_again(g1):
     trial.run(1)
     trial.sim.gantry.hoist()
     trial.run(4)
-    assert (controller.mode, controller.learned) == ("damping", False)
+    assert (controller.mode, controller.using_policy) == ("damping", False)
     controller.arm()
     trial.run(2.5)
     trial.sim.gantry.lower()
-    trial.run_until(lambda: controller.learned and trial.status.settled, within=15)
+    trial.run_until(lambda: controller.using_policy and trial.status.settled, within=15)
     controller.walk(0.3, 0, 0)
     trial.run(3)
     assert (controller.mode, trial.pose.xy.real > 0.6) == ("walking", True)
@@ -184,7 +184,7 @@ def test_an_action_that_is_not_finite_is_a_fault(g1, tmp_path):
     file = edited(tmp_path / "nan.onnx", lambda bias: bias * np.float32(math.nan))
     trial = Trial(g1, {"control.policy": str(file)}, may_fall=True)
     trial.tick()
-    assert trial.controller.fault == "the policy's action is not finite"
+    assert trial.controller.fault_reason == "the policy's action is not finite"
     assert not trial.commands[-1].stiffness.any()
     assert np.isfinite(trial.commands[-1].position).all()
 

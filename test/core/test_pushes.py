@@ -98,8 +98,8 @@ def test_a_push_too_large_ends_in_a_detected_fall_and_damping(robot):
     trial = Trial(robot, may_fall=True)
     trial.run(0.1)
     trial.sim.push(1.8, 1.8)
-    trial.run_until(lambda: trial.controller.fault, within=2)
-    assert (trial.controller.fault, trial.truths[-1].fallen) == ("the robot fell", False)
+    trial.run_until(lambda: trial.controller.fault_reason, within=2)
+    assert (trial.controller.fault, trial.truths[-1].fallen) == ("fall", False)
     trial.run(1.5)
     command = trial.commands[-1]
     assert (trial.controller.mode, trial.truths[-1].fallen) == ("damping", True)

@@ -52,9 +52,9 @@ def set_back_on_its_feet(trial):
 def test_rearmed_after_a_fall_it_stands_and_the_old_plan_is_gone(each_robot):
     trial = walking(each_robot)
     trial.sim.push(3, 0)
-    trial.run_until(lambda: trial.controller.fault, within=0.5)
+    trial.run_until(lambda: trial.controller.fault_reason, within=0.5)
     # So hard a push may drive a joint through its stop first.
-    assert re.fullmatch("the robot fell|.* past its limit", trial.controller.fault)
+    assert re.fullmatch("the robot fell|.* past its limit", trial.controller.fault_reason)
     assert not trial.truths[-1].fallen
     trial.controller.walk(0.3, 0, 0)
     trial.run(1.5)
@@ -76,8 +76,8 @@ def test_rearmed_after_a_fall_it_stands_and_the_old_plan_is_gone(each_robot):
 def test_hoisted_while_walking_it_stops_stepping(each_robot):
     trial = walking(each_robot)
     trial.sim.gantry.hoist()
-    trial.run_until(lambda: trial.controller.fault, within=0.3)
-    assert trial.controller.fault == "the feet no longer bear the robot"
+    trial.run_until(lambda: trial.controller.fault_reason, within=0.3)
+    assert trial.controller.fault_reason == "the feet no longer bear the robot"
     trial.run(3)
     assert abs(trial.sim.data.qvel[6:]).max() < 0.5
 
@@ -104,7 +104,7 @@ def test_a_joint_just_past_its_limit_is_brought_back_but_one_far_past_is_a_fault
         trial.sim.data.qpos[7 + joint] = limit + excess
         mujoco.mj_forward(trial.sim.model, trial.sim.data)
         trial.run(0.3)
-        assert trial.controller.fault == fault
+        assert trial.controller.fault_reason == fault
         assert (trial.sim.data.qpos[7 + joint] < limit) == (not fault)
         assert not any(command.fallback for command in trial.commands)
 
@@ -124,7 +124,7 @@ def test_a_failed_solve_has_a_fallback_and_a_run_of_them_is_a_fault(robot, caplo
     assert trial.controller.mode == "walking"
     whole_body._solver = infeasible
     trial.run(0.11)
-    assert "QP keeps failing: infeasible" in trial.controller.fault
+    assert "QP keeps failing: infeasible" in trial.controller.fault_reason
     assert_damping(trial.commands[-1])
 
 
@@ -144,7 +144,7 @@ def test_a_bad_or_late_sample_is_a_fault_that_latches(robot, change, fault):
     assert_damping(trial.controller.tick(replace(trial.sim.sense(), **change)))
     trial.sim.time = 0.302 if "time" in change else trial.sim.time
     assert_damping(trial.controller.tick(trial.sim.sense()))
-    assert fault in trial.controller.fault
+    assert fault in trial.controller.fault_reason
 
 
 def test_a_sample_that_is_stuck_is_borne_briefly(robot):
@@ -173,7 +173,7 @@ def test_when_time_goes_back_it_starts_anew(robot, fallen):
     trial = walking(robot)
     trial.sim.push(3 * fallen, 0)
     trial.run(0.7)
-    assert bool(trial.controller.fault) == fallen
+    assert bool(trial.controller.fault_reason) == fallen
     trial.sim.reset()
     trial.truths = [trial.sim.truth()]
     trial.run(1)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from surefoot.cli import main
-from surefoot.porting.drive import Drive, FallError
+from surefoot.runs.drive import Drive, FallError
 from surefoot.runs.scenario import read_scenario
 from surefoot.runs.setup import run_config, scene_of, simulator
 from surefoot.sim.courses import SCENES, built_in_scene

@@ -101,7 +101,7 @@ def test_every_foot_lies_whole_on_one_level_and_within_reach(robot, config, draw
     for before, after in itertools.pairwise(steps):
         if before.side is not after.side:
             xy, rise, _, _ = relative(before.pose, after.pose)
-            assert abs(xy.real) <= config.terrain.max_stride * robot.leg_length
+            assert abs(xy.real) <= config.terrain.max_step * robot.leg_length
             assert abs(rise) <= config.terrain.max_rise * robot.leg_length
             assert not footprint(robot, before.pose).intersects(footprint(robot, after.pose))
 

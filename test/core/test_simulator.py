@@ -86,3 +86,21 @@ def test_legs_that_are_pressed_together_collide(each_robot):
     left, right = sim.truth().feet
     assert sim.truth().leg_contacts > 0
     assert left.xy.imag > right.xy.imag
+
+
+@pytest.mark.parametrize("what", ["qpos", "qvel", "qfrc_applied"])
+def test_physics_that_diverges_counts_as_a_fall(robot, what, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # MuJoCo leaves its log there
+    sim = Simulator(robot, SimConfig(), 0.002)
+    assert not sim.truth().fallen
+    getattr(sim.data, what)[9] = np.nan
+    sim.step()
+    assert sim.diverged
+    assert sim.truth().fallen
+
+
+def test_a_robot_that_starts_on_the_gantry_touches_nothing(robot):
+    sim = Simulator(robot, SimConfig(), 0.002)
+    sim.gantry.hoist(at_once=True)
+    assert sim.data.ncon == 0
+    assert min(foot.z for foot in sim.truth().feet) == pytest.approx(0.2 * robot.leg_length, 0.01)

@@ -9,14 +9,14 @@ from command import walk
 from surefoot.bench.subject import Subject
 from surefoot.bench.terrain import cross
 from surefoot.log.reader import read_log
-from surefoot.porting.drive import Drive
 from surefoot.poses import midpoint
+from surefoot.runs.drive import Drive
 from surefoot.sim.scene import Box, Ramp, SceneFile
 from trial import ROBOTS, load
 
-LARGE = {"stairs": 0.185, "slope": 20, "hurdle": 0.15, "blind-rough": 0.025}
-SMALL = {"stairs": 0.15, "slope": 15, "hurdle": 0.1, "blind-rough": 0.02}
-ALIKE = {"stones": 0.1, "blind-slope": 8}
+LARGE = {"stairs": 0.185, "slope": 20, "hurdle": 0.15, "blind_rough": 0.025}
+SMALL = {"stairs": 0.15, "slope": 15, "hurdle": 0.1, "blind_rough": 0.02}
+ALIKE = {"stones": 0.1, "blind_slope": 8}
 TARGETS = {"reference": LARGE | ALIKE, "talos": LARGE | ALIKE, "g1": SMALL | ALIKE}
 LEDGE = SceneFile(floor=-1, boxes=(Box(center=(0, 0), size=(2.4, 4), height=0),))
 

@@ -9,7 +9,7 @@ orders:
   - {time: 0.8, stop: true}
   - {time: 1.2, goal: [0.2, 0, 0]}
 pushes:
-  - {time: 0.7, velocity: [0.2, 0]}
+  - {time: 0.7, forward: 0.2, leftward: 0}
 gestures:
   - {time: 0, primitive: reach_and_place, hand: left, start: [0.3, -0.1, -0.25], goal: [0.3, -0.15, -0.2], size: 0.1, duration: 0.6}
 settings:

@@ -6,6 +6,7 @@ from time import monotonic
 
 import numpy as np
 import pytest
+from mcap.reader import make_reader
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
@@ -71,7 +72,7 @@ def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
 
 @pytest.mark.sweep
 def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
-    with posing("ros2_control", "talos", {"report_efforts": False}) as (_, probe, *_):
+    with posing("ros2_control", "talos", {"_report_efforts": False}) as (_, probe, *_):
         rehearse(probe, monkeypatch)
 
 
@@ -89,12 +90,13 @@ def test_unitree(monkeypatch):
 
 
 @pytest.mark.essential
-def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot):
+def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot, tmp_path):
     """The test plays the driver of a real robot."""
     namespace, names = new_namespace(), list(robot.joint_names)
-    wiring = {"command_joints": names, "silence_timeout": 3.0, "describe": False}
+    wiring = {"command_joints": names, "safety.silence_timeout": 3.0, "describe": False}
+    wiring["record"] = tmp_path
     with (
-        nodes(namespace, ["ros2_control_bridge", *STAGES], wiring),
+        nodes(namespace, ["ros2_control_bridge", "recorder", *STAGES], wiring),
         attached(namespace) as (commander, probe),
         probe.speaking(Imu, "imu_sensor_broadcaster/imu") as say_imu,
         probe.speaking(JointState, "joint_states") as say_joints,
@@ -119,10 +121,27 @@ def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot):
         assert probe.call(Trigger, "arm", Trigger.Request()).success
         for _ in range(30):
             sample(frozen=True)
-        probe.until(lambda: commander.fault)
-        assert commander.fault == "the IMU's readings are frozen"
+        probe.until(lambda: commander.fault_reason)
+        assert commander.fault_reason == "the IMU's readings are frozen"
         assert efforts[-1].data == pytest.approx(-100 * robot.free_inertias)
         probe.until(lambda: not any(efforts[-1].data))
+    with next(tmp_path.glob("*.mcap")).open("rb") as log:
+        statistics = make_reader(log).get_summary().statistics
+    assert 0 < statistics.message_end_time - statistics.message_start_time < 5e9
+
+
+def test_another_variant_of_the_g1_is_not_armed():
+    LowState = pytest.importorskip("unitree_hg.msg").LowState
+    namespace = new_namespace()
+    with (
+        nodes(namespace, ["unitree_bridge"], {"robot": "g1", "state_topic": "lowstate"}),
+        attached(namespace) as (_, probe),
+        probe.speaking(LowState, "lowstate") as say,
+    ):
+        probe.until(
+            lambda: "mode_machine is 4" in probe.call(Trigger, "arm", Trigger.Request()).message,
+            lambda: say(LowState(mode_machine=4)),
+        )
 
 
 def test_one_motor_drives_both_joints_of_a_rolling_knee(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from surefoot_msgs.msg import GaitStatus, Pattern
 
 import missions
-from graphs import STAGES, attached, new_namespace, nodes, place_of
+from graphs import STAGES, attached, new_namespace, nodes, place_of, running
 from surefoot_ros import CommandError
 from surefoot_ros.qos import LATCHED
 from trial import load
@@ -104,3 +104,15 @@ def test_a_misspelt_or_wild_parameter_stops_the_node_with_one_line():
         command = [sys.executable, "-m", "surefoot_ros", "telemetry", "--ros-args", "-p", setting]
         result = subprocess.run(command, capture_output=True, text=True)
         assert (result.returncode, result.stderr) == (2, f"telemetry: parameters: {line}\n")
+
+
+def test_with_odom_remapped_it_walks_and_a_shutdown_ends_its_goal():
+    namespace = new_namespace()
+    flags = "--ros-args", "-r", f"__ns:=/{namespace}", "-r", "odom:=legs", "-p", "simulated:=true"
+    flags += "-p", "pace.patience:=120"
+    with attached(namespace) as (robot, _):
+        with running("-m", "surefoot_ros", *ALL, *flags):
+            robot.wait_until_standing()
+            next((goal := robot.go_to(500, 0, 0, wait=False)).updates())
+        with pytest.raises(CommandError, match="deactivated"):
+            goal.wait()

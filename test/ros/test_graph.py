@@ -88,7 +88,7 @@ def test_composed_a_fall_is_noticed_and_ends_the_graph(tmp_path):
         status, summary, _ = finish(process)
     assert (status, summary["fell"]) == (1, True)
     # So hard a push may drive a joint through its stop first.
-    assert re.fullmatch("the robot fell|.* past its limit", summary["fault"])
+    assert re.fullmatch("the robot fell|.* past its limit", summary["fault_reason"])
 
 
 @pytest.mark.slow
@@ -101,7 +101,7 @@ def test_free_running_the_robots_time_does_not_wait(tmp_path):
         time.sleep(0.2)  # the stall itself
         fast.resume()
         status, summary, _ = finish(process)
-    assert (status, summary["fault"]) == (1, "no command for 0.013 s")
+    assert (status, summary["fault"]) == (1, "watchdog")
 
 
 @pytest.mark.slow
@@ -150,7 +150,15 @@ def test_the_nodes_end_when_their_parent_is_killed(tmp_path):
 def test_sim_takes_a_parameter_file_and_records(tmp_path):
     file, namespace = tmp_path / "quick.yaml", new_namespace()
     file.write_text("/**:\n  ros__parameters:\n    gait: {step_time: 0.4}\n    pace.patience: 300")
-    flags = "--namespace", namespace, "--params", file, "--record", tmp_path / "2026", "--composed"
+    flags = (
+        "--namespace",
+        namespace,
+        "--params-file",
+        file,
+        "--record",
+        tmp_path / "2026",
+        "--composed",
+    )
     with running("-m", "surefoot", "sim", *flags), attached(namespace) as (robot, probe):
         robot.wait_until_standing()
         wait_for(lambda: list(tmp_path.glob("2026/*.mcap")))

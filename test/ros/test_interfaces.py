@@ -12,6 +12,7 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters
+from rclpy.action import get_action_names_and_types
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
@@ -24,8 +25,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 import missions
 from graphs import UNHURRIED, attached, new_namespace, place_of, running, time_of
 from surefoot.poses import pose
-from surefoot_ros import Commander, CommandError
+from surefoot_ros import Commander, CommandError, qos
 from surefoot_ros.conversions import to_stamped, to_twist
+from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.qos import LATCHED
 from trial import load
 
@@ -158,6 +160,11 @@ def test_ctrl_c_in_a_commander_ends_its_gesture(robot, probe):
     probe.truth(lambda truth: not raised(truth))
 
 
+def test_a_goal_that_breaks_its_rehearsal_is_no_success(robot):
+    with pytest.raises(CommandError):
+        robot.play("reach_and_place", goal=[1e308] * 3)
+
+
 def test_stop_and_reset_end_a_goal(robot):
     for interrupt, reason in ((robot.stop, "stop was called"), (robot.reset, "reset")):
         goal = robot.go_to(500, 0, 0, wait=False)
@@ -186,6 +193,7 @@ def test_a_push_off_the_footsteps_is_reported(robot):
     robot.push(0.6, 0)
     with fails("OFF_COURSE", "from its place"):
         goal.wait()
+    assert goal._result.result().result.steps_taken > 0
     robot.wait_until_standing()
 
 
@@ -225,7 +233,7 @@ def test_an_emergency_stop_latches(robot, probe):
     )
     assert status.status[0].message == "damping: emergency stop"
     assert probe.truth(lambda truth: truth.fallen)
-    assert (robot.mode, robot.fault) == ("damping", "emergency stop")
+    assert (robot.mode, robot.fault) == ("damping", "emergency_stop")
     with probe.speaking(Twist, "cmd_vel") as say:
         warning(probe, "should be finite", partial(say, to_twist(math.inf, 0, 0)))
 
@@ -260,7 +268,10 @@ def test_parameters_are_described_bounded_and_live(robot, probe):
     for node, name, value, reason in [
         ("balance_controller", "balance.sole_use", 7.0, "range"),
         ("balance_controller", "balance.sole_use", math.nan, "range"),
-        ("balance_controller", "balance.law", "luck", "'lqr' or 'pid'"),
+        ("balance_controller", "balance.law", "luck", "should be lqr, pid"),
+        ("balance_controller", "balance.law", "this:Law", "only at the start"),
+        ("balance_controller", "balance.sole_use", None, "should be a number"),
+        ("footstep_planner", "planner.cmd_vel_timeout", False, "should be a number"),
         ("balance_controller", "gait.step_time", 0.5, "read-only"),
     ]:
         result = probe.set(node, name, value)
@@ -351,3 +362,16 @@ def test_the_usual_topics_show_the_robot(robot, probe):
 def test_example(robot, probe, example, monkeypatch):
     missions.run_example(example, probe.namespace, monkeypatch)
     assert robot.pose[0] == pytest.approx({"patrol": 0, "stepping_stones": 0.73}[example], abs=0.05)
+
+
+def test_the_graph_has_the_declared_interfaces(robot, probe):
+    node, prefix = probe.node, f"/{probe.namespace}/"
+    absent = {"points", "map", "terrain_points", "footstep_path", "use_policy", "tf", "tf_static"}
+    found = dict(node.get_topic_names_and_types() + node.get_service_names_and_types())
+    found |= get_action_names_and_types(node)
+    for name in INTERFACES.keys() - absent:
+        assert INTERFACES[name].type in found[prefix + name]
+        if INTERFACES[name].role == "out":
+            (offered, *_) = node.get_publishers_info_by_topic(prefix + name)
+            assert offered.qos_profile.durability == getattr(qos, INTERFACES[name].qos).durability
+            assert INTERFACES[name].node in (offered.node_name, "each", "bridge", "simulator")

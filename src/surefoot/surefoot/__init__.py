@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from surefoot.impedance.spring import Spring
     from surefoot.model.robot import Robot
     from surefoot.primitives.primitive import Primitive
-    from surefoot.signals import JointCommand, Sensors
+    from surefoot.signals import Gesture, JointCommand, Sensors
 
+__version__ = "0.1.0"
 __all__ = [
     "Controller",
+    "Gesture",
     "Impedance",
     "InputError",
     "JointCommand",
@@ -29,6 +31,7 @@ __all__ = [
 # Imported on first use, so that `surefoot --help` does not wait for Pinocchio and SciPy.
 _HOMES = {
     "Controller": "controller",
+    "Gesture": "signals",
     "Impedance": "impedance.layer",
     "InputError": "errors",
     "JointCommand": "signals",

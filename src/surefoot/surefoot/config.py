@@ -66,7 +66,7 @@ class PlantConfig(Schema):
 
 
 class EstimatorConfig(Schema):
-    acceleration_noise: float = parameter(
+    accelerometer_noise: float = parameter(
         0.03, "m/s²/√Hz", (1e-4, 10), "Doubt in the accelerometer, impacts and tilt included."
     )
     position_noise: float = parameter(0.002, "m", (1e-5, 0.1), "Doubt in a leg's kinematics.")
@@ -88,7 +88,7 @@ class EstimatorConfig(Schema):
 class GaitConfig(Schema):
     step_time: float = parameter(0.46, "s", (0.1, 2), "Time between footfalls.", scaled=True)
     double_support: float = parameter(0.2, "step", (0.05, 0.6), "Share with both feet down.")
-    start_time: float = parameter(
+    shift_time: float = parameter(
         0.6, "s", (0.1, 3), "Time to shift the weight at a start or a stop.", scaled=True
     )
     swing_height: float = parameter(0.055, "m", (0.002, 0.3), "Lift of a foot.", scaled=True)
@@ -98,7 +98,7 @@ class GaitConfig(Schema):
     touchdown_depth: float = parameter(
         0.0025, "m", (0, 0.02), "Aim below the ground, to bear weight on time.", scaled=True
     )
-    leg_clearance: float = parameter(0, "m", (0, 0.2), "Room between the legs, beyond the usual.")
+    extra_clearance: float = parameter(0, "m", (0, 0.2), "Room between the legs, beyond the usual.")
     heel_to_toe: bool = option(True, "Roll over the feet at speed. Flat ones halve the top speed.")
     rolling_speed: float = parameter(
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
@@ -125,7 +125,7 @@ class PlannerConfig(Schema):
     max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
     max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)
     max_yaw_rate: float = parameter(0.75, "rad/s", (0.01, 4), "Top rate of turn.", scaled=True)
-    max_placed: float = parameter(
+    max_placed_speed: float = parameter(
         0.7, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
     )
     ramp_time: float = parameter(1.5, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
@@ -142,7 +142,7 @@ class PlannerConfig(Schema):
 
     @property
     def placed_speed(self) -> float:
-        return min(self.max_forward, self.max_placed)
+        return min(self.max_forward, self.max_placed_speed)
 
 
 class TerrainConfig(Schema):
@@ -164,7 +164,7 @@ class TerrainConfig(Schema):
     max_slope_deg: float = parameter(
         24, "°", (1, 45), "Steepest ground; less for ankles that cannot tiptoe."
     )
-    max_stride: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
+    max_step: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
 
 
 class PatternConfig(Schema):
@@ -294,6 +294,9 @@ class SafetyConfig(Schema):
         0.013, "s", (0.004, 0.2), "Longest that a sample may go without a command."
     )
     sensor_timeout: float = parameter(0.05, "s", (0.004, 1), "Longest gap between two samples.")
+    silence_timeout: float = parameter(
+        0.05, "s", (0.004, 60), "The same in wall time, at the bridge to a real robot."
+    )
     fallback_time: float = parameter(0.1, "s", (0, 2), "Longest run of failed whole-body solves.")
     joint_margin: float = parameter(0.1, "rad", (0, 1), "Most that a joint may pass its limits by.")
     max_tilt: float = parameter(0.8, "rad", (0.1, 1.5), "Tilt of the base that is a fall.")
@@ -353,7 +356,7 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     values = scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
     values["gait.heel_to_toe"] = robot.rolls_ankles and not flat
     if not values["gait.heel_to_toe"]:
-        values["planner.max_forward"] = values["planner.max_placed"]
+        values["planner.max_forward"] = values["planner.max_placed_speed"]
     return values if can_tiptoe(robot) else values | _FLAT_FOOTED
 
 

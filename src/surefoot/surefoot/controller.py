@@ -15,7 +15,8 @@ from surefoot.gestures.rehearsal import rehearse
 from surefoot.gestures.rendition import Rendition
 from surefoot.helm import POLICY_IN_CHARGE, Helm
 from surefoot.impedance.layer import Impedance
-from surefoot.model.robot import Robot
+from surefoot.impedance.stage import ImpedanceStage
+from surefoot.model.robot import Robot, expect_robot
 from surefoot.patterns.stage import PatternStage
 from surefoot.pilot import Pilot
 from surefoot.primitives.primitive import Primitive
@@ -51,6 +52,7 @@ class Controller:
         config: Mapping[str, Any] | None = None,
         policy: str | Path | None = None,
     ) -> None:
+        expect_robot(robot)
         if policy is not None:
             config = flatten(config or {}) | {"control.policy": str(policy)}
         self._config = Config.for_robot(robot, config)
@@ -59,7 +61,7 @@ class Controller:
         self._generator = PatternStage(robot, self._config)
         self._stabilizer = Stabilizer(robot, self._config)
         self._whole_body = WholeBodyController(robot, self._config)
-        self._impedance = Impedance(robot, config=config)
+        self._impedance = ImpedanceStage(robot, self._config)
         self._supervisor = Supervisor(robot, self._config, standing=True)
         self._mapper = TerrainMapper(robot, self._config) if self._config.terrain.use_map else None
         self._robot = robot
@@ -87,7 +89,12 @@ class Controller:
 
     @property
     def fault(self) -> str:
-        """Why the motors are damping, or else empty."""
+        """The kind of fault for which the motors are damping, such as "fall", or else empty."""
+        return self._supervisor.status.fault.label
+
+    @property
+    def fault_reason(self) -> str:
+        """That fault in words, or else empty."""
         return self._supervisor.status.reason
 
     @property
@@ -106,11 +113,11 @@ class Controller:
         return self._whole_body.gestures.busy
 
     @property
-    def learned(self) -> bool:
+    def using_policy(self) -> bool:
         """Whether a policy has the robot."""
         return bool(self._helm and self._helm.learned)
 
-    def use_policy(self, learned: bool = True) -> None:
+    def use_policy(self, enabled: bool = True) -> None:
         """Give the robot to its policy, or else to the model-based stages, within half a second.
 
         Raises `InputError` while it walks or gestures.
@@ -118,7 +125,7 @@ class Controller:
         if not self._helm:
             raise InputError("use_policy: the controller was made without a policy")
         self._helm.obey(self._supervisor.status)
-        self._helm.choose(learned)
+        self._helm.choose(enabled)
 
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
@@ -156,7 +163,7 @@ class Controller:
         """Raise the arms, make the gesture and lower them, whatever the legs do meanwhile."""
         if not isinstance(gesture, Gesture):
             raise InputError("play: takes what `rehearse` returns")
-        if self.learned and len(gesture.joints):
+        if self.using_policy and len(gesture.joints):
             raise InputError(f"play: {POLICY_IN_CHARGE}")
         self._whole_body.gestures.play(gesture)
 
@@ -210,7 +217,7 @@ class Controller:
         if self._mapper:
             self._mapper.track(state)
             self._planner.think()
-        if not self.learned and (status := self._stabilizer.report()):
+        if not self.using_policy and (status := self._stabilizer.report()):
             self._replan(status)
         effort = self._impedance.effort(target)
         if self._impedance.used:

@@ -1,6 +1,8 @@
 """Errors for the user, each told in one line."""
 
 import difflib
+import shlex
+import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from types import ModuleType
@@ -33,7 +35,18 @@ def some(names: Sequence[str]) -> str:
 
 
 def install_hint(extra: str) -> str:
-    return f'in the Surefoot checkout, run: pip install -c constraints.txt -e ".[{extra}]"'
+    """Name the extra's own packages, which holds however Surefoot itself was installed."""
+    from importlib.metadata import distributions  # too slow to import for every --help
+
+    requirements = (
+        each for found in distributions(name="surefoot") for each in found.requires or ()
+    )
+    packages = {each.partition(";")[0] for each in requirements if each.endswith(f"'{extra}'")}
+    return f'for the extra "{extra}", run: {pip_install(*sorted(packages) or [f".[{extra}]"])}'
+
+
+def pip_install(*packages: str) -> str:
+    return shlex.join([sys.executable, "-m", "pip", "install", *packages])
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -15,7 +15,7 @@ from surefoot.errors import InputError
 MAX_YAML_BYTES = 256_000
 MAX_YAML_DEPTH = 20
 MAX_JSON_BYTES = 20_000_000
-_IN_CHECKOUT = {"config": "config", "msg": "src/surefoot_msgs/msg"}
+_IN_CHECKOUT = {"config": "config", "surefoot_msgs": "src/surefoot_msgs"}
 
 
 def data_folder(name: str) -> Path:

@@ -66,7 +66,7 @@ def typestore() -> Typestore:
     """Return the definitions of the standard messages, and of ours."""
     store = get_typestore(Stores.ROS2_JAZZY)
     definitions: dict[str, Any] = {}
-    for path in data_folder("msg").glob("*.msg"):
+    for path in data_folder("surefoot_msgs").glob("msg/*.msg"):
         text = path.read_text(encoding="utf-8")
         definitions |= get_types_from_msg(text, f"surefoot_msgs/msg/{path.stem}")
     store.register(definitions)

@@ -8,7 +8,8 @@ float64 com_height       # m
 float64 com_climb        # m/s
 float64[2] zmp           # m
 float64[2] dcm           # m, the capture point
-float64[12] feet         # left then right sole, laid flat about its lower edge, each as Footstep.pose
+float64[12] feet         # left then right sole, laid flat about its lower edge: x, y, z, yaw,
+                         # and the ground's rise for each metre along the sole's x and y
 float64[2] foot_forces   # N, vertical
 bool[2] contact
 float64[3] payload       # kg that the model lacks; kg m of that, ahead and left of the trunk's CoM

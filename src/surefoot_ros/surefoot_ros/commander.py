@@ -23,8 +23,16 @@ from surefoot.errors import InputError, unknown
 from surefoot.gestures.rendition import Rendition
 from surefoot.poses import midpoint, pose, wrap
 from surefoot.schema import validate
-from surefoot.signals import Mode, Side
-from surefoot_ros.conversions import ODOMETRY_FRAME, from_stamp, to_pose, to_stamped, to_twist
+from surefoot.signals import Fault, Mode, Side
+from surefoot_ros.conversions import (
+    ODOMETRY_FRAME,
+    from_stamp,
+    header,
+    to_pose,
+    to_stamped,
+    to_twist,
+)
+from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _POLL = 0.05  # [s]
@@ -65,10 +73,10 @@ class Commander:
             node.create_subscription(kind, topic, self._remember, LATCHED)
         self._velocities: Any = None  # made on first use, so as not to claim the topic's type
         self._clients = {
-            name: node.create_client(Push if name == "push" else Trigger, name)
-            for name in ("arm", "stop", "emergency_stop", "push", "reset", "hoist", "lower")
+            name: node.create_client(declared.kind, name)
+            for name, declared in INTERFACES.items()
+            if declared.role == "service"
         }
-        self._clients["use_policy"] = node.create_client(SetBool, "use_policy")
         self._walk_to = ActionClient(node, WalkTo, "walk_to")
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
         self._gestures = ActionClient(node, PlayGesture, "play_gesture")
@@ -99,7 +107,12 @@ class Commander:
 
     @property
     def fault(self) -> str:
-        """Why the motors are damping, or else empty."""
+        """The kind of fault for which the motors are damping, such as "fall", or else empty."""
+        return Fault(self._current(SafetyStatus).fault).label
+
+    @property
+    def fault_reason(self) -> str:
+        """That fault in words, or else empty."""
         return self._current(SafetyStatus).reason
 
     @property
@@ -147,7 +160,7 @@ class Commander:
         wait: bool = True,
     ) -> "Goal":
         """Take footsteps such as ("left", x, y, yaw). `frame` and `wait` are as in `go_to`."""
-        goal = FollowFootsteps.Goal(frame_id=frame)
+        goal = FollowFootsteps.Goal(header=header(0.0, frame))
         for side, x, y, yaw in footsteps:
             if side.casefold() not in _SIDES:
                 raise CommandError(unknown("side", side, _SIDES), "INVALID")
@@ -215,9 +228,9 @@ class Commander:
         finally:
             self._node.destroy_subscription(subscription)
 
-    def use_policy(self, learned: bool = True) -> None:
+    def use_policy(self, enabled: bool = True) -> None:
         """Give the standing robot to its policy, or else to the model-based controller."""
-        self._call("use_policy", SetBool.Request(data=bool(learned)))
+        self._call("use_policy", SetBool.Request(data=bool(enabled)))
 
     def hoist(self) -> None:
         """In simulation, start to lift the robot on the gantry."""
@@ -291,7 +304,7 @@ class Goal:
             feedback, self._feedback = self._feedback, None
             yield feedback
         if code := (result := self._result.result().result).error_code:
-            raise CommandError(result.error_msg, _CODES[code])
+            raise CommandError(result.error_msg, _CODES.get(code, str(code)))
 
     def wait(self) -> None:
         """Wait until the robot stands at its goal, or its arms are back."""

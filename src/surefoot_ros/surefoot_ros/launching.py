@@ -73,7 +73,7 @@ def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]
     values = graph.parameters
     if simulated:
         values |= {
-            "scene": given["scene"],
+            "scene_name": given["scene"],
             "view": is_on("view"),
             "pace.lockstep": is_on("lockstep"),
         }

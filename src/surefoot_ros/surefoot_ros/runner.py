@@ -42,7 +42,7 @@ def play(run: Run, interrupted: Event, composed: bool) -> None:
         scenario = Path(folder, "scenario.yaml")
         YAML().dump(script.model_dump(mode="json"), scenario)
         parameters = flatten(run.config.model_dump()) | {"pace.real_time": False}
-        parameters |= {"scenario": str(scenario), "log": str(run.log_path), "view": run.view}
+        parameters |= {"_scenario": str(scenario), "_log": str(run.log_path), "view": run.view}
         with _started(graph, parameters, [], domain) as processes:
             _watch(graph, processes, interrupted, run.log_path.exists)
 
@@ -68,7 +68,7 @@ def _started(
         writer, file = YAML(), Path(folder, "parameters.yaml")
         writer.representer.add_representer(str, _quoted)
         writer.width = sys.maxsize
-        values = graph.parameters | parameters | {"repairs_told": True}  # as the robot was loaded
+        values = graph.parameters | parameters | {"_repairs_told": True}  # as the robot was loaded
         writer.dump({"/**": {"ros__parameters": values}}, file)
         environment = os.environ | localhost() | {"ROS_DOMAIN_ID": domain, "ROS_LOG_DIR": folder}
         count = sum(map(len, graph.processes))

@@ -41,7 +41,7 @@ def advise(feet: list[dict[str, Any]], figures: dict[str, Any]) -> list[Advice]:
 
 def _on_clearance(gap: dict[str, float]) -> Iterator[Advice]:
     if (lost := gap["sim"] - gap["real"]) > _NOTABLE_CLEARANCE * abs(gap["sim"]):
-        change = f"raise by {lost:.3f}, or else gait.leg_clearance"
+        change = f"raise by {lost:.3f}, or else gait.extra_clearance"
         yield Advice(f"the legs pass {1e3 * lost:.0f} mm closer", "plant.hip_sag", change)
 
 

@@ -39,11 +39,12 @@ class Replayed:
     ticks: int = 0
     compared: int = 0
     first_difference: float | None = None
-    greatest: float = 0.0
-    greatest_at: float | None = None
+    max_error: float = 0.0
+    max_error_time: float | None = None
     joint: str | None = None
-    rms: float = 0.0
+    rms_error: float = 0.0
     fault: str | None = None
+    fault_reason: str | None = None
 
 
 class _Follower(Controller):
@@ -105,7 +106,8 @@ def replay(
             squares += _note(result, abs(twin.torque - signal.torque + springs), signal.time, robot)
     if not result.ticks:
         raise InputError(f"{stream.path}: holds nothing on /sensors")
-    result.rms, result.fault = (squares / max(result.compared, 1)) ** 0.5, controller.fault or None
+    result.rms_error = (squares / max(result.compared, 1)) ** 0.5
+    result.fault, result.fault_reason = controller.fault or None, controller.fault_reason or None
     return result
 
 
@@ -114,7 +116,7 @@ def _note(result: Replayed, differences: Array, time: float, robot: Robot) -> fl
     result.compared += 1
     if result.first_difference is None and (differences > _SAME * robot.torque_limits).any():
         result.first_difference = time
-    if differences.max() > result.greatest:
-        result.greatest, result.greatest_at = float(differences.max()), time
+    if differences.max() > result.max_error:
+        result.max_error, result.max_error_time = float(differences.max()), time
         result.joint = robot.joint_names[differences.argmax()]
     return float(np.mean(differences**2))

@@ -28,7 +28,7 @@ class StepAdjuster:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._omega, self._leg_length = robot.omega, robot.leg_length
-        self._reach = Reach(robot, config.gait.leg_clearance)
+        self._reach = Reach(robot, config.gait.extra_clearance)
         self._offset, self._corner = robot.tread.shrunk(config.balance.sole_use)
         self._routine = robot.step_scatter  # a miss that needs no hurry
         self._swing_time = (1 - config.gait.double_support) * config.gait.step_time

@@ -39,7 +39,7 @@ class FirstPlan:
 
 def first_plan(subject: Subject, length: float, width: float, seed: int) -> FirstPlan:
     robot, config = subject.robot, subject.config
-    size = config.scene.model_copy(update={"length": length, "width": width})
+    size = config.scene.model_copy(update={"maze_length": length, "maze_width": width})
     scene = built_in_scene("maze", size, seed)
     terrain = surveyed(robot, config, scene)
     Lookout(robot, config)  # loads the kernels

@@ -27,7 +27,7 @@ _GAIT = {
     "cost_of_transport": "cost of transport",
     "sway": "sideways sway [m]",
     "knee_torque": "peak knee torque [N·m]",
-    "landing_force": "landing force [weight]",
+    "landing_load": "landing force [weight]",
 }
 
 
@@ -141,7 +141,7 @@ def robustness_figure(robots: dict[str, dict[str, Any]]) -> Figure:
             key, runs = (results["effects"][name][each] for each in ("parameter", "runs"))
             points = sorted((run["settings"][key], run["speed"] or 0.0) for run in runs)
             (line,) = axes.plot(*zip(*points, strict=True), ".-", label=robot)
-            flawed = [(run["settings"][key], run["speed"] or 0.0) for run in runs if run["flaw"]]
+            flawed = [(run["settings"][key], run["speed"] or 0.0) for run in runs if run["failure"]]
             axes.plot(*np.reshape(flawed, (-1, 2)).T, "x", color=line.get_color())
         axes.set(title=name, xlabel=key)
         axes.locator_params("x", nbins=4)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from surefoot.bench.subject import Subject
 from surefoot.errors import RunError
-from surefoot.porting.drive import Drive, FallError
+from surefoot.runs.drive import Drive, FallError
 from surefoot.signals import GaitStatus, Phase, Side
 from surefoot.sim.simulator import PUSH_TIME
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from surefoot.bench.subject import Subject
 from surefoot.config import PlantConfig
-from surefoot.porting.drive import Drive, FallError
+from surefoot.runs.drive import Drive, FallError
 from surefoot.schema import validate
 from surefoot.sim.config import SimConfig, draw_gap
 
@@ -38,21 +38,21 @@ class Effect(NamedTuple):
 EFFECTS = {
     "delay": Effect("delay", 2, 32),
     "jitter": Effect("jitter", 0.002, 0.092),
-    "bandwidth": Effect("torque_bandwidth", 100, 2, ratios=True),
-    "droop": Effect("torque_droop", 0.1, 4, ratios=True),
-    "joint-friction": Effect("joint_friction", 0.003, 0.3, ratios=True),
-    "joint-damping": Effect("joint_damping", 0.01, 1, ratios=True),
-    "compliance": Effect("joint_compliance", 0.005, 0.5, ratios=True),
-    "sag": Effect("hip_sag", 0.005, 0.155),
-    "soles": Effect("sole_sink", 0.001, 0.016),
-    "imu-tilt": Effect("imu_tilt", 0.005, 0.155),
-    "gyro-bias": Effect("gyro_bias", 0.01, 1, ratios=True),
-    "accelerometer-bias": Effect("accelerometer_bias", 0.05, 5, ratios=True),
+    "torque_bandwidth": Effect("torque_bandwidth", 100, 2, ratios=True),
+    "torque_droop": Effect("torque_droop", 0.1, 4, ratios=True),
+    "joint_friction": Effect("joint_friction", 0.003, 0.3, ratios=True),
+    "joint_damping": Effect("joint_damping", 0.01, 1, ratios=True),
+    "joint_compliance": Effect("joint_compliance", 0.005, 0.5, ratios=True),
+    "hip_sag": Effect("hip_sag", 0.005, 0.155),
+    "sole_sink": Effect("sole_sink", 0.001, 0.016),
+    "imu_tilt": Effect("imu_tilt", 0.005, 0.155),
+    "gyro_bias": Effect("gyro_bias", 0.01, 1, ratios=True),
+    "accelerometer_bias": Effect("accelerometer_bias", 0.05, 5, ratios=True),
     "heavier": Effect("mass_scale", 1.1, 2),
     "lighter": Effect("mass_scale", 0.95, 0.5),
-    "link-masses": Effect("link_mass_error", 0.15, 0.9),
+    "link_mass_error": Effect("link_mass_error", 0.15, 0.9),
     "payload": Effect("payload", 0.05, 1.55),
-    "swaying-payload": Effect("payload", 0.05, 1.55, besides={"payload_sway": 1.0}),
+    "swaying_payload": Effect("payload", 0.05, 1.55, besides={"payload_sway": 1.0}),
     "friction": Effect("friction", 0.65, 0.05),
 }
 
@@ -67,7 +67,7 @@ class Walk:
     duration: float
     speed: float | None
     leg_contacts: int
-    flaw: str  # empty if it kept up, kept its pace, and kept its legs apart
+    failure: str | None  # None if it kept up, kept its pace, and kept its legs apart
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ class Straight:
             drive.truth.leg_contacts,
         )
         off_pace = abs(speed / self.speed - 1) > _OFF_PACE
-        flaw = "off pace" if off_pace else "legs touched" if touches else ""
-        return Walk(seed, settings, False, drive.sim.time, speed, touches, flaw)
+        failure = "off pace" if off_pace else "legs touched" if touches else None
+        return Walk(seed, settings, False, drive.sim.time, speed, touches, failure)
 
     def seek_margin(self, effect: Effect, seeds: range) -> tuple[float | None, list[Walk]]:
         """Bisect for a size at which no seed's walk has a flaw, while at the next one does."""
@@ -108,7 +108,7 @@ class Straight:
         def flawed(size: float) -> bool:
             for seed in seeds:
                 walks.append(self.walk(effect.settings(size), seed))
-                if walks[-1].flaw:
+                if walks[-1].failure:
                     return True
             return False
 

@@ -11,7 +11,7 @@ import numpy as np
 from surefoot.bench.angles import Angles, cycle_angles
 from surefoot.bench.subject import Subject
 from surefoot.model.robot import Robot
-from surefoot.porting.drive import FallError
+from surefoot.runs.drive import FallError
 from surefoot.signals import Array, JointCommand, Points, Sensors, Side
 
 _RUNG = 0.2  # [m/s]
@@ -32,8 +32,8 @@ class Walk:
     fastest_joint: str | None = None
     sway: float | None = None
     knee_torque: float | None = None
-    landing_force: float | None = None
-    peak_force: float | None = None
+    landing_load: float | None = None
+    peak_load: float | None = None
     cost_of_transport: float | None = None
     torque_jump: float | None = None  # the most between two ticks, of any leg joint's limit
     leg_contacts: int | None = None  # ticks
@@ -106,7 +106,7 @@ def measure(robot: Robot, ordered: float, ticks: Ticks, held: range) -> Walk:
     path = np.asarray(ticks.com[:, :2] @ (1, 1j), dtype=np.complex128)
     distance = abs(path[last] - path[first])
     knees = abs(ticks.torques[:, robot.legs[0].knees + robot.legs[1].knees]).max(axis=1)
-    landing_forces = [ticks.forces[row:, side][: round(_LANDING / period)] for row, side in steps]
+    landing_loads = [ticks.forces[row:, side][: round(_LANDING / period)] for row, side in steps]
     jumps = abs(np.diff(ticks.commanded[held], axis=0)) / robot.torque_limits
     return Walk(
         ordered,
@@ -116,8 +116,8 @@ def measure(robot: Robot, ordered: float, ticks: Ticks, held: range) -> Walk:
         fastest_joint=joint,
         sway=float(np.mean([_sway(path[a : b + 1]) for a, b in itertools.pairwise(strikes)])),
         knee_torque=float(np.maximum.reduceat(knees, [row for row, _ in steps])[:-1].mean()),
-        landing_force=float(np.mean([force.max() for force in landing_forces])),
-        peak_force=float(ticks.forces[held].max()),
+        landing_load=float(np.mean([force.max() for force in landing_loads])),
+        peak_load=float(ticks.forces[held].max()),
         cost_of_transport=float((ticks.work[last] - ticks.work[first]) / (robot.weight * distance)),
         torque_jump=float(jumps[:, robot.leg_joints].max()),
         angles=cycle_angles(robot, ticks.positions, strikes),

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from surefoot.model.robot import Robot, load_quietly
-from surefoot.porting.drive import Drive
+from surefoot.runs.drive import Drive
 from surefoot.runs.setup import RunConfig, run_config
 
 _SETTLING = 2.0  # [s] from the end of the ramp to steady walking

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from surefoot.bench.subject import Subject
-from surefoot.porting.drive import Drive, FallError
 from surefoot.poses import midpoint
+from surefoot.runs.drive import Drive, FallError
 from surefoot.runs.scenario import Order, Scenario
 
 _ASTRAY = 0.3  # [leg lengths] from the true goal; further off, an arrival does not count
@@ -30,10 +30,10 @@ class Obstacle(NamedTuple):
 OBSTACLES = {
     "stairs": Obstacle("stairs", "rise", "m", 0.01, 0.31),
     "slope": Obstacle("slope", "angle_deg", "°", 1, 31),
-    "hurdle": Obstacle("hurdle", "height", "m", 0.01, 0.31),
-    "stones": Obstacle("stones", "gap", "m", 0.02, 0.3),
-    "blind-rough": Obstacle("rough", "unevenness", "m", 0.005, 0.075, mapped=False),
-    "blind-slope": Obstacle("slope", "angle_deg", "°", 1, 31, mapped=False),
+    "hurdle": Obstacle("hurdle", "hurdle_height", "m", 0.01, 0.31),
+    "stones": Obstacle("stones", "stone_gap", "m", 0.02, 0.3),
+    "blind_rough": Obstacle("rough", "unevenness", "m", 0.005, 0.075, mapped=False),
+    "blind_slope": Obstacle("slope", "angle_deg", "°", 1, 31, mapped=False),
 }
 
 
@@ -45,7 +45,7 @@ class Crossing:
     seed: int
     outcome: str
     duration: float
-    goal_error: float
+    goal_distance: float
     height_error: float
     bumps: int
 

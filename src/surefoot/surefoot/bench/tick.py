@@ -19,7 +19,7 @@ from surefoot.bench.peers import time_peer
 from surefoot.bench.subject import Subject
 from surefoot.controller import Controller
 from surefoot.errors import RunError
-from surefoot.porting.drive import FallError
+from surefoot.runs.drive import FallError
 from surefoot.signals import Array, MotionTarget, Sensors
 from surefoot.whole_body.controller import WholeBodyController
 

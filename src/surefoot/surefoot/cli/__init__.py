@@ -1,7 +1,6 @@
 """The `surefoot` command. Only parsing lives here, so that `--help` imports nothing heavy."""
 
 import argparse
-import ctypes.util
 import io
 import logging
 import os
@@ -9,10 +8,10 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from surefoot import __version__
 from surefoot.cli.analysis_flags import add_analyses
 from surefoot.cli.bench_flags import add_benchmarks
 from surefoot.cli.flags import (
@@ -75,14 +74,28 @@ def _prepare_environment(arguments: argparse.Namespace) -> None:
     if arguments.module == "tick":
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if vars(arguments).get("video") and sys.platform == "linux":
+        from ctypes.util import find_library
+
         for library, back_end in (("EGL", "egl"), ("OSMesa", "osmesa")):
-            if ctypes.util.find_library(library):
+            if find_library(library):
                 os.environ.setdefault("MUJOCO_GL", back_end)
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    arguments, extra = make_parser().parse_known_args(argv)
+    if extra and not extra[0].startswith("-"):
+        arguments.parser.error(f'"{extra[0]}" belongs to no flag')
+    if extra and extra[0] == "--robot" and {"robot", "robots", "paths"} & vars(arguments).keys():
+        arguments.parser.error("name the robot without --robot")
+    if extra:
+        flags = re.findall(r"--[a-z-]+", arguments.parser.format_help())
+        raise InputError(unknown("flag", extra[0], flags))
+    return arguments
+
+
+def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="surefoot", description="Humanoid locomotion for ROS 2, in Python.")
-    parser.add_argument("--version", action="version", version=version("surefoot"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     walk = add_command(
         commands,
@@ -106,13 +119,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     add_motions(commands)
     _add_training(commands)
     add_benchmarks(commands)
-    arguments, extra = parser.parse_known_args(argv)
-    if extra and not extra[0].startswith("-"):
-        arguments.parser.error(f'"{extra[0]}" belongs to no flag')
-    if extra:
-        flags = re.findall(r"--[a-z-]+", arguments.parser.format_help())
-        raise InputError(unknown("flag", extra[0], flags))
-    return arguments
+    return parser
 
 
 def _add_porting_commands(commands: Any) -> None:
@@ -181,8 +188,10 @@ def _add_sim_flags(sim: argparse.ArgumentParser) -> None:
     add = sim.add_argument
     add("--bridge", default="sim", metavar="B", help="pose as a robot: ros2_control or unitree")
     add("--namespace", default="", metavar="NS", help="of every node, topic and service")
-    add("--params", type=Path, metavar="FILE", help="a ROS 2 parameter file; it overrides flags")
+    add("--params-file", type=Path, metavar="FILE", help="of ROS 2 parameters; it overrides flags")
     add("--record", default="", metavar="DIR", help="write a log into this folder")
+    add_seed(sim)
+    add_json(sim)
 
 
 def _add_walk_flags(walk: argparse.ArgumentParser) -> None:

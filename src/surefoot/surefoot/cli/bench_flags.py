@@ -28,7 +28,7 @@ def add_benchmarks(commands: Any) -> None:
         "fleet",
         "fleet",
         help="have many robots stand, walk, turn and stop",
-        description="Have each robot stand, walk at 0.15·√(g × leg length), turn 180° and stop.",
+        description="Have each robot stand, walk at 0.15·√(g × hip height), turn 180° and stop.",
         epilog="exit status: 0 all passed, 1 some did not, 2 bad input",
     )
     fleet.add_argument("paths", nargs="+", metavar="PATH", help="a robot, or a folder of URDFs")
@@ -61,10 +61,10 @@ def _speed(benchmarks: Any) -> argparse.ArgumentParser:
         "speed",
         help="find the top speed, and measure the gait on the way to it",
         description="At each of a ladder of speeds: set off, hold the speed, stop and stand.",
-        epilog="exit status: 0 done, 1 no speed counts for some robot, 2 bad input",
+        epilog="exit status: 0 done, 1 no speed passed for some robot, 2 bad input",
     )
     add, ladder = speed.add_argument, "m/s (default: a ladder up to planner.max_forward)"
-    add("--speeds", nargs="+", type=within(0.01, 3), metavar="V", help=ladder)
+    add("--speed", nargs="+", type=within(0.01, 3), metavar="V", help=ladder)
     add("--duration", type=within(2, 600), default=20, metavar="S", help="to hold each (20)")
     add("--human", type=Path, metavar="CSV", help="a person's joint angles, to plot as well")
     return speed
@@ -102,7 +102,7 @@ def _terrain(benchmarks: Any) -> argparse.ArgumentParser:
         "--obstacles",
         nargs="*",
         metavar="NAME[=SIZE]",
-        help="stairs, slope, hurdle, stones, blind-rough, blind-slope (all); "
+        help="stairs, slope, hurdle, stones, blind_rough, blind_slope (all); "
         "with a size, only that is tried; with no value, only the maze",
     )
     add("--seeds", type=partial(count, most=100), default=2, metavar="N", help="at each size (2)")
@@ -125,9 +125,10 @@ def _robustness(benchmarks: Any) -> argparse.ArgumentParser:
         "--effects",
         nargs="*",
         metavar="NAME[=SIZE]",
-        help="delay, jitter, bandwidth, droop, joint-friction, joint-damping, compliance, sag, "
-        "soles, imu-tilt, gyro-bias, accelerometer-bias, heavier, lighter, link-masses, payload, "
-        "swaying-payload, friction (all); with a size, only that is tried",
+        help="delay, jitter, torque_bandwidth, torque_droop, joint_friction, joint_damping, "
+        "joint_compliance, hip_sag, sole_sink, imu_tilt, gyro_bias, accelerometer_bias, heavier, "
+        "lighter, link_mass_error, payload, swaying_payload, friction (all); "
+        "with a size, only that is tried",
     )
     add("--speed", type=within(0.05, 3), default=0.4, metavar="V", help="m/s (0.4)")
     add("--duration", type=within(2, 600), default=10, metavar="S", help="at each size (10)")

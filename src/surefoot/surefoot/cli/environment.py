@@ -23,7 +23,8 @@ def main(arguments: Namespace) -> int:
     speed = measure(env, act, arguments.steps, arguments.seed)
     share = speed.environment / speed.mujoco
     if arguments.json:
-        print(json.dumps({"robot": robot.name, **speed._asdict(), "share": share}))
+        rates = {"steps_per_second": speed.environment, "mujoco_steps_per_second": speed.mujoco}
+        print(json.dumps({"robot": robot.name, **rates, "share": share}))
     else:
         print(f"{speed.environment:.0f} steps/s, {share:.0%} of bare MuJoCo's {speed.mujoco:.0f}")
     return 0

@@ -30,7 +30,7 @@ def main(arguments: Namespace) -> int:
             )
         )
         return 0
-    print(f"{robot.name}: {robot.weight / GRAVITY:.1f} kg, with legs of {robot.hip_height:.2f} m")
+    print(f"{robot.name}: {robot.weight / GRAVITY:.1f} kg, with hips {robot.hip_height:.2f} m high")
     for name, text in _facts(robot, config).items():
         print(f"  {name:<8}{text}")
     for title, lines in (("Repaired or assumed", robot.notes), ("What will limit it", findings)):
@@ -46,6 +46,7 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
         "robot": robot.name,
         "mass": robot.weight / GRAVITY,
         "hip_height": robot.hip_height,
+        "leg_length": robot.leg_length,
         "joint_names": robot.joint_names,
         "locked_joints": robot.locked_joints,
         "imu_link": robot.imu_link,

@@ -13,7 +13,7 @@ def add_motions(commands: Any) -> None:
     _add_optimize(commands)
     dmp = commands.add_parser("dmp", help="record a motion, fit a primitive to it, and play that")
     steps = dmp.add_subparsers(required=True, metavar="STEP")
-    for add_step in (_record, _fit, _play):
+    for add_step in (_record, _fit, _play, _export):
         add_json(add_step(steps))
 
 
@@ -27,11 +27,10 @@ def _add_optimize(commands: Any) -> None:
         "the sagittal plane. By default, a library of seven speeds.",
         epilog="exit status: 0 done, 1 a speed did not converge, 2 bad input",
     )
-    add, speeds = optimize.add_argument, optimize.add_mutually_exclusive_group().add_argument
+    add = optimize.add_argument
     add("--robot", default="reference", metavar="R", help=f"{ROBOT}, or planar-human (reference)")
     speed, weight = within(0.01, 10), within(0, 1000)
-    speeds("--speed", type=speed, nargs="+", metavar="V", help="m/s")
-    speeds("--sweep", type=speed, nargs=3, metavar=("FROM", "TO", "STEP"), help="m/s")
+    add("--speed", type=speed, nargs="+", metavar="V", help="m/s; several make a library")
     add("--acceleration", type=weight, default=0, metavar="W", help="cost, to torque's 1; try 0.01")
     add("--jerk", type=weight, default=0, metavar="W", help="likewise; try 1e-6")
     add("--out", type=Path, metavar="DIR", help="for gaits, plot and animation (new, in runs/)")
@@ -87,21 +86,38 @@ def _play(steps: Any) -> argparse.ArgumentParser:
         steps,
         "play",
         "dmp_play",
-        help="play a primitive on a simulated robot, or write it out",
+        help="play a primitive on a simulated robot",
         description="Check a primitive for reach, limits and collisions, and play it in MuJoCo.",
         epilog="exit status: 0 done, 1 the robot fell, 2 bad input or the motion is refused",
     )
+    _add_rendition(play)
     add = play.add_argument
+    add("--hand", metavar="SIDE", help="left or right; the other one mirrors it")
+    add("--velocity", nargs=3, type=float, metavar=("VX", "VY", "YAW_RATE"), help="walk meanwhile")
+    add_set(play)
+    add_ways_to_run(play)
+    return play
+
+
+def _export(steps: Any) -> argparse.ArgumentParser:
+    export = add_command(
+        steps,
+        "export",
+        "dmp_export",
+        help="write a primitive's motion as a table",
+        description="Roll out a primitive, scaled to the robot's arm if it has an arm's length.",
+    )
+    _add_rendition(export)
+    export.add_argument("-o", "--output", type=Path, required=True, metavar="CSV", help="the file")
+    return export
+
+
+def _add_rendition(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
     add("primitive", metavar="PRIMITIVE", help="a file, or wave, reach_and_place or figure_eight")
     add("--start", nargs="+", type=float, metavar="V", help="one for each column, in its unit")
     add("--goal", nargs="+", type=float, metavar="V", help="likewise; of a cycle, its centre")
     add("--size", type=float, metavar="K", help="makes its loops and bends larger (1)")
     add("--duration", type=float, metavar="S", help="of the motion, or of one cycle")
     add("--cycles", type=count, metavar="N", help="of a rhythmic one (4)")
-    add("-o", "--output", type=Path, metavar="CSV", help="only write the motion, as a table")
-    add("--hand", metavar="SIDE", help="left or right; the other one mirrors it")
     add("--robot", default="reference", metavar="R", help=f"{ROBOT} (reference)")
-    add("--velocity", nargs=3, type=float, metavar=("VX", "VY", "YAW_RATE"), help="walk meanwhile")
-    add_set(play)
-    add_ways_to_run(play)
-    return play

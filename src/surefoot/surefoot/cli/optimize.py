@@ -44,12 +44,12 @@ def main(arguments: Namespace) -> int:
     from surefoot.optimal.stages import optimize
 
     walker, usual = _walker(arguments)
-    speeds = arguments.speed or _swept(arguments.sweep) or usual
+    speeds = arguments.speed or usual
     if len(speeds) > MAX_GAITS:
         raise InputError(f"--speed: the limit is {MAX_GAITS} speeds")
     make_folder(folder := arguments.out or new_folder())
-    started, pace = time.process_time(), 0.1 if sys.stderr.isatty() else 5
-    with tqdm(bar_format="stage {n}: {desc} [{elapsed}]", leave=False, mininterval=pace) as bar:
+    started = time.process_time()
+    with tqdm(bar_format="stage {n}: {desc} [{elapsed}]", leave=False, disable=None) as bar:
 
         def progress(stage: "Solution", softness: float) -> None:
             result = f"objective {stage.objective:.4g}" if stage.converged else "not converged"
@@ -86,15 +86,6 @@ def _walker(arguments: Namespace) -> tuple[Walker, list[float]]:
     robot = Robot.load(arguments.robot)
     config = Config.for_robot(robot, settings(arguments), "--set")
     return reduce(robot, config), (_LIBRARY * config.planner.max_forward).round(2).tolist()
-
-
-def _swept(sweep: list[float] | None) -> list[float]:
-    if not sweep:
-        return []
-    low, high, step = sweep
-    if not 0 <= (high - low) / step < MAX_GAITS:
-        raise InputError(f"--sweep: should rise from FROM to TO, in under {MAX_GAITS} steps")
-    return np.arange(low, high + step / 1000, step).round(6).tolist()
 
 
 def _write(folder: Path, problem: "Collocation", gaits: list[OptimalGait]) -> dict[str, Path]:

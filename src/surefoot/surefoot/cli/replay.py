@@ -49,7 +49,7 @@ def _text(result: Replayed) -> str:
     else:
         lines.append(
             f"the torques differ from {result.first_difference:.3f} s on: "
-            f"by {result.rms:.3g} N·m RMS, and most by {result.greatest:.3g} "
-            f"at {result.greatest_at:.3f} s, in {result.joint}"
+            f"by {result.rms_error:.3g} N·m RMS, and most by {result.max_error:.3g} "
+            f"at {result.max_error_time:.3f} s, in {result.joint}"
         )
-    return "\n".join(lines + [f"it ends damping: {result.fault}"] * bool(result.fault))
+    return "\n".join(lines + [f"it ends damping: {result.fault_reason}"] * bool(result.fault))

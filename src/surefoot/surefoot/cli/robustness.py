@@ -72,7 +72,7 @@ def _mixes(test: Straight, arguments: Namespace) -> dict[str, Any]:
     first, results = arguments.seed, {}
     for mix, tasks in (
         ("harsh", [({"sim.preset": "harsh"}, first + k) for k in range(arguments.harsh)]),
-        ("random", [(random_mix(first + k), first + k) for k in range(arguments.mixes)]),
+        ("mixes", [(random_mix(first + k), first + k) for k in range(arguments.mixes)]),
     ):
         if tasks:
             walks = sweep(test.walk, tasks, arguments.jobs, arguments.scheduler)
@@ -86,7 +86,7 @@ def _tables(summary: dict[str, dict[str, Any]]) -> str:
     for robot, results in summary.items():
         for name, effect in results["effects"].items():
             margins.append(effect | {"robot": robot, "effect": name} | _at_margin(effect))
-        for name in (name for name in ("harsh", "random") if name in results):
+        for name in (name for name in ("harsh", "mixes") if name in results):
             runs = results[name]["runs"]
             touched = sum(bool(run["leg_contacts"]) and not run["fell"] for run in runs)
             mixes.append(
@@ -98,10 +98,10 @@ def _tables(summary: dict[str, dict[str, Any]]) -> str:
 def _at_margin(effect: dict[str, Any]) -> dict[str, Any]:
     """Bisection ends beside the margin, so its last flawed walk tells what lies just beyond."""
     runs = [run for run in effect["runs"] if run["settings"][effect["parameter"]] == effect["size"]]
-    flaws = [run["flaw"] for run in effect["runs"] if run["flaw"]]
-    own = sorted({run["flaw"] for run in runs} - {""})
+    flaws = [run["failure"] for run in effect["runs"] if run["failure"]]
+    own = sorted({run["failure"] for run in runs} - {None})
     return _speeds(runs) | {
-        "count": f"{sum(not run['flaw'] for run in runs)} of {len(runs)}",
+        "count": f"{sum(not run['failure'] for run in runs)} of {len(runs)}",
         "otherwise": ", ".join(own) or (f"the next size: {flaws[-1]}" if flaws else None),
     }
 

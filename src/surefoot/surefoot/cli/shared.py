@@ -9,7 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from surefoot.errors import InputError, import_extra, install_hint
+from surefoot.errors import InputError, import_extra, install_hint, pip_install
+from surefoot.files import data_folder
 from surefoot.log.format import Header
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.export import save
@@ -31,13 +32,11 @@ def settings(arguments: Namespace) -> dict[str, str]:
 
 def ros_runner() -> ModuleType:
     """Return `surefoot_ros.runner`, once it is clear that ROS is there."""
+    build = pip_install(str(data_folder("surefoot_msgs")))
     if not find_spec("rclpy"):
-        raise InputError(f"ROS 2 is not sourced; source it or, {install_hint('ros')}")
+        raise InputError(f"ROS 2 is not sourced; source it or, {install_hint('ros')} && {build}")
     if not find_spec("surefoot_msgs"):
-        raise InputError(
-            "surefoot_msgs is not built; "
-            "in the Surefoot checkout, run: pip install ./src/surefoot_msgs"
-        )
+        raise InputError(f"surefoot_msgs is not built; build it with colcon, or run: {build}")
     return import_extra("surefoot_ros.runner", "ros")
 
 

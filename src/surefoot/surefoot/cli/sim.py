@@ -1,5 +1,6 @@
 """`surefoot sim`."""
 
+import json
 from argparse import Namespace
 
 from surefoot.cli.shared import ros_runner, settings
@@ -16,8 +17,8 @@ def main(arguments: Namespace) -> int:
     runner = ros_runner()
     if arguments.view:
         require_screen()
-    if arguments.params:
-        read_yaml(arguments.params)
+    if arguments.params_file:
+        read_yaml(arguments.params_file)
     given = {key: value for key in ("robot", "scene") if (value := vars(arguments)[key])}
     scenario, changes = validate(Scenario, given, "command line"), settings(arguments)
     robot, scenario = Robot.load(scenario.robot), scenario.model_copy(update={"settings": changes})
@@ -32,7 +33,10 @@ def main(arguments: Namespace) -> int:
         record=arguments.record,
     )
     parameters = {name: values[name] for name in changes}
-    parameters |= {"scene": scenario.scene, "view": arguments.view}
+    parameters |= {"scene_name": scenario.scene, "seed": arguments.seed, "view": arguments.view}
     with interruption() as interrupted:
-        runner.serve(graph, parameters, arguments.params, arguments.namespace, interrupted)
+        runner.serve(graph, parameters, arguments.params_file, arguments.namespace, interrupted)
+    if arguments.json:
+        nodes = [name for process in graph.processes for name in process]
+        print(json.dumps({"robot": robot.name, "nodes": nodes}))
     return 0

@@ -20,8 +20,8 @@ _COLUMNS = {
     "at joint": ("fastest_joint", "s"),
     "sway m": ("sway", ".3f"),
     "knee N·m": ("knee_torque", ".1f"),
-    "landing ×W": ("landing_force", ".2f"),
-    "peak ×W": ("peak_force", ".2f"),
+    "landing ×W": ("landing_load", ".2f"),
+    "peak ×W": ("peak_load", ".2f"),
     "CoT": ("cost_of_transport", ".2f"),
     "τ jump": ("torque_jump", ".0%"),
     "leg contacts": ("leg_contacts", "d"),
@@ -31,7 +31,7 @@ _COLUMNS = {
 
 def main(arguments: Namespace) -> int:
     human = read_angles(arguments.human) if arguments.human else None
-    speeds = sorted(set(arguments.speeds or ()))
+    speeds = sorted(set(arguments.speed or ()))
     robots = subjects(arguments, max(speeds, default=0.0))
     ladders = {
         name: speeds or ladder(subject.config.planner.max_forward)
@@ -45,13 +45,13 @@ def main(arguments: Namespace) -> int:
 
     summary = {name: _summary(each) for name, each in walks.items()}
     rows = [
-        asdict(walk) | {"robot": name, "result": walk.failure or "counts"}
+        asdict(walk) | {"robot": name, "result": walk.failure or "passed"}
         for name in robots
         for walk in walks[name]
     ]
     tops = {name: each["top_speed"] for name, each in summary.items()}
     verdicts = [
-        f"{name}: {f'fastest that counts: {top:.2f} m/s' if top else 'no speed counts'}"
+        f"{name}: {f'fastest that passed: {top:.2f} m/s' if top else 'no speed passed'}"
         for name, top in tops.items()
     ]
     show(
@@ -65,5 +65,5 @@ def main(arguments: Namespace) -> int:
 
 def _summary(walks: list[Walk]) -> dict[str, Any]:
     best = fastest(walks)
-    runs = [asdict(w) | {"counts": not w.failure, "failure": w.failure or None} for w in walks]
+    runs = [asdict(w) | {"passed": not w.failure, "failure": w.failure or None} for w in walks]
     return {"top_speed": best and best.speed, "runs": runs}

@@ -6,7 +6,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from surefoot.bench.cluster import cluster
-from surefoot.porting.drive import workers
+from surefoot.runs.workers import workers
 
 R = TypeVar("R")
 

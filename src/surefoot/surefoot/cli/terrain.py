@@ -21,7 +21,7 @@ _CROSSINGS = {
     "size": ("size", "g"),
     "crossed": ("count", "s"),
     "time s": ("duration", ".0f"),
-    "off goal m": ("goal_error", ".3f"),
+    "off goal m": ("goal_distance", ".3f"),
     "height error m": ("height_error", ".3f"),
     "otherwise": ("otherwise", "s"),
 }
@@ -97,7 +97,7 @@ def _row(robot: str, name: str, result: dict[str, Any]) -> dict[str, Any]:
     crossed = [run for run in runs if run["outcome"] == "arrived"]
     worst = {
         key: max((abs(run[key]) for run in crossed), default=None)
-        for key in ("duration", "goal_error", "height_error")
+        for key in ("duration", "goal_distance", "height_error")
     }
     otherwise = ", ".join(sorted({run["outcome"] for run in runs} - {"arrived"})) or None
     texts = {"robot": robot, "obstacle": name, "count": f"{len(crossed)} of {len(runs)}"}

@@ -38,7 +38,10 @@ def main(arguments: Namespace) -> int:
     folder = arguments.resume or arguments.out or new_folder()
     robot, progress, arrays = (_resumed if arguments.resume else _begun)(arguments, folder)
     config = TrainingConfig.for_robot(robot, progress.settings, str(folder))
-    print(f"surefoot: training in {folder}; if stopped, go on with --resume", file=sys.stderr)
+    note = f"training in {folder}; if stopped, go on with --resume"
+    if _steps(progress) >= config.ppo.steps:
+        note = f"{folder} has had all its steps; to train on, raise them with --set ppo.steps=N"
+    print(f"surefoot: {note}", file=sys.stderr)
     with _display(progress, config) as tell:
         jobs = arguments.jobs or len(os.sched_getaffinity(0))
         Training(robot, progress, folder, tell).run(jobs, arrays)

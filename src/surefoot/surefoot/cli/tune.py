@@ -11,9 +11,9 @@ from surefoot.cli.shared import write_robot_file
 from surefoot.config import robot_defaults
 from surefoot.description.robot_file import built_in_robots, is_robot_file
 from surefoot.model.robot import Robot
-from surefoot.porting.drive import workers
 from surefoot.porting.export import check_output, robot_file_text, with_settings
 from surefoot.porting.tuning import FINALISTS, POPULATION, RETRIALS, tune
+from surefoot.runs.workers import workers
 
 
 def main(arguments: Namespace) -> int:

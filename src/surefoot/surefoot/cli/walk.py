@@ -123,7 +123,7 @@ def _flag_changes(arguments: Namespace) -> dict[str, Any]:
         if flags[kind]:
             changes["orders"] = [validate(Order, {kind: flags[kind]}, "command line")]
     if arguments.push:
-        pushes = [{"time": time, "velocity": change} for time, *change in arguments.push]
+        pushes = [dict(zip(Push.model_fields, push, strict=True)) for push in arguments.push]
         changes["pushes"] = [validate(Push, push, "--push") for push in pushes]
     return {key: value for key, value in changes.items() if value is not None}
 

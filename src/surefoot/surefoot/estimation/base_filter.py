@@ -29,7 +29,7 @@ class BaseFilter:
         self.state = np.vstack([position, np.zeros(3), soles])
         self.footprints = self.state[2:]
         self._covariance = np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])
-        self._process = np.array([0.0, config.acceleration_noise, *[config.slip_noise] * 2]) ** 2
+        self._process = np.array([0.0, config.accelerometer_noise, *[config.slip_noise] * 2]) ** 2
         self._observation = np.repeat([config.position_noise, config.velocity_noise], 2) ** 2
         self._skidding = np.zeros(2)  # [s] for each foot
 

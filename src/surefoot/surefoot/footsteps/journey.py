@@ -38,7 +38,7 @@ class Journey:
         self._robot, self._config, self._overview, self._goal = robot, config, overview, goal
         left, right = (
             compose(
-                goal, Pose(side.outward(0.5j * (robot.stance_width + config.gait.leg_clearance)))
+                goal, Pose(side.outward(0.5j * (robot.stance_width + config.gait.extra_clearance)))
             )
             for side in Side
         )

@@ -54,7 +54,7 @@ def _hollow(ahead: Array, level: float, on_map: Steps) -> tuple[int, str]:
     if (width := cells * ground.resolution) < widest:
         return cells, ""
     if cells < len(ahead):
-        limit = f"terrain.max_stride allows {widest:.2f} m"
+        limit = f"terrain.max_step allows {widest:.2f} m"
         return cells, f"a gap of {width:.2f} m {{}} is too wide; {limit}"
     if np.isnan(ahead).all():
         return cells, "no ground can be seen {}"

@@ -39,7 +39,7 @@ class Overview:
         self.cell, self._rise = _CELL * robot.leg_length, config.terrain.max_rise * robot.leg_length
         self._noise = config.terrain.roughness  # by which the highest of many cells errs
         self._radius = (bulk(robot).half_width + _SWAY * robot.leg_length) / self.cell
-        widest = config.terrain.max_stride * robot.leg_length - 2 * robot.sole_corner.real
+        widest = config.terrain.max_step * robot.leg_length - 2 * robot.sole_corner.real
         self._gap = max(math.ceil(widest / self.cell), 1)  # a narrower hole may be stepped over
         self._first, self._layers = np.zeros(2, int), np.full((6, 0, 0), np.nan, np.float32)
         self._walls: Points = np.zeros(0, complex)

@@ -41,8 +41,8 @@ class FootstepPlanner:
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._reach = robot, Reach(robot, config.gait.leg_clearance)
-        self._width = robot.gait_width + config.gait.leg_clearance
+        self._robot, self._reach = robot, Reach(robot, config.gait.extra_clearance)
+        self._width = robot.gait_width + config.gait.extra_clearance
         self._misplaced = _MISPLACED * robot.leg_length
         self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
@@ -257,7 +257,7 @@ class FootstepPlanner:
         """
         style = self._style(velocity)
         _, sideways, turn = (np.abs(velocity) * style.step_time).tolist()
-        width = style.width + self._config.gait.leg_clearance
+        width = style.width + self._config.gait.extra_clearance
         width += sideways + turn * self._robot.sole_corner.real
         return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
 

@@ -41,7 +41,7 @@ class Route:
         self._robot, self._step_time = robot, config.gait.step_time
         self._limits, self._reach = (
             SpeedLimits(config, placed=True),
-            Reach(robot, config.gait.leg_clearance),
+            Reach(robot, config.gait.extra_clearance),
         )
         self._placements, self._relative = list(placements), relative
         self._first_count: int | None = None

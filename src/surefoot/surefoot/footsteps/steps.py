@@ -66,7 +66,7 @@ class Steps:
             math.tan(math.radians(limits.max_slope_deg)),
             limits.max_rise * leg,
         )
-        reach = Reach(robot, config.gait.leg_clearance)
+        reach = Reach(robot, config.gait.extra_clearance)
         narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
         self.legs = Legs(
@@ -76,7 +76,7 @@ class Steps:
             width=max(width, narrowest + limits.resolution),
             narrowest=narrowest,
             clearance=reach.clearance,
-            ahead=limits.max_stride * leg,
+            ahead=limits.max_step * leg,
             behind=_REACH_BACK * leg,
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,

@@ -2,13 +2,14 @@
 
 import functools
 import itertools
+from itertools import product
 from typing import Any
 
 import coal
 import numpy as np
 import pinocchio as pin
-from scipy.spatial import ConvexHull
 
+from surefoot.description.hull import convex_hull
 from surefoot.description.shapes import Shape
 from surefoot.model.multibody import BASE, link_frame
 from surefoot.model.robot import Robot
@@ -16,7 +17,6 @@ from surefoot.signals import Array
 
 _NEIGHBOURS = 2  # joints apart. Such bodies nest in each other, and the limits keep them clear.
 _BONE = 0.04  # [leg lengths] the radius of a body that has no shape
-_LEAST_VOLUME = 1e-12  # [m³] of a mesh's spread, below which it is flat and has no hull
 
 
 class Collisions:
@@ -59,9 +59,9 @@ def _solids(robot: Robot) -> list[pin.GeometryObject]:
         frame = link_frame(model, name)
         names.setdefault(frame.parentJoint, name)
         for shape in link.collisions:
-            if shape.exists and (solid := _solid(shape)):
+            if shape.exists:
                 T = frame.placement * shape.T_link_shape
-                solids.append(pin.GeometryObject(name, frame.parentJoint, T, solid))
+                solids.append(pin.GeometryObject(name, frame.parentJoint, T, _solid(shape)))
     for body in set(range(BASE, model.njoints)) - {solid.parentJoint for solid in solids}:
         ends = [model.jointPlacements[child].translation for child in model.children[body]]
         for end in ends or [2 * model.inertias[body].lever]:
@@ -74,11 +74,11 @@ def _solids(robot: Robot) -> list[pin.GeometryObject]:
 def _solid(shape: Shape) -> Any:
     if shape.kind != "mesh":
         return getattr(coal, shape.kind.title())(*shape.size.tolist())
-    if (
-        len(vertices := shape.vertices()) < 4
-        or np.linalg.det(np.cov(vertices.T)) < _LEAST_VOLUME**2
-    ):
-        return None
-    points = coal.StdVec_Vec3s()
-    points.extend(list(vertices[ConvexHull(vertices).vertices].astype(float)))
-    return coal.Convex.convexHull(points, False, None)
+    points, corners = convex_hull(shape), coal.StdVec_Vec3s()
+    corners.extend(list(points))
+    try:  # without "Pp", qhull's warning of a narrow hull crashes coal
+        return coal.Convex.convexHull(corners, False, "Pp")
+    except RuntimeError:  # a corner has 255 neighbours or more, as a cone's tip may
+        box = coal.StdVec_Vec3s()
+        box.extend(map(np.array, product(*zip(points.min(0), points.max(0), strict=True))))
+        return coal.Convex.convexHull(box, False, "Pp")

@@ -1,4 +1,4 @@
-"""The impedance layer as users and the whole-body controller see it."""
+"""The impedance layer as users see it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,9 +15,9 @@ from surefoot.impedance.spring import Law, Spring, vector
 from surefoot.impedance.springs import Change, Springs
 from surefoot.impedance.tank import Tank
 from surefoot.model.laden import Laden
-from surefoot.model.robot import Robot
+from surefoot.model.robot import Robot, expect_robot
 from surefoot.schema import validate
-from surefoot.signals import Array, Effort, ImpedanceEnergy, MotionTarget
+from surefoot.signals import Array, Effort, ImpedanceEnergy
 
 MAX_SPRINGS = 32
 
@@ -27,24 +27,24 @@ class Impedance:
 
     A walking robot's is `Controller.impedance`. One made by itself, with `config` as for a
     `Controller`, serves a robot whose base is held: call `torques` on every tick.
-
-    Public: `set`, `remove`, `tune`, `springs`, `energy` and `torques`.
     """
 
     def __init__(self, robot: Robot, *, config: Mapping[str, Any] | None = None) -> None:
-        self._robot, self._laden = robot, Laden(robot)
-        self._config = Config.for_robot(robot, config).impedance
+        self._set_up(expect_robot(robot), Config.for_robot(robot, config).impedance)
+
+    def _set_up(self, robot: Robot, config: ImpedanceConfig) -> None:
+        self._robot, self._laden, self._config = robot, Laden(robot), config
         self._body, self._time = Kinematics(robot, self._laden), 0.0
         self._springs = Springs(self._body, Tank(self._capacity(self._config)))
         self._own: dict[str, Spring] = {}
         self._started = False
-        self._on_feet = self._settled = self.used = False  # settled: the built-in ones are met
+        self._on_feet = self._settled = self._used = False  # settled: the built-in ones are met
         self._q, self._payload = robot.standing.configuration, (0.0, 0.0, 0.0)
         self._wanted = built_in(robot, self._config, standing=False)
 
     @property
     def energy(self) -> ImpedanceEnergy:
-        """The balance at the last tick, with the changes since. Its fields are public."""
+        """The balance at the last tick, with the changes since, as the message has it."""
         return self._springs.energy(self._time)
 
     @property
@@ -68,7 +68,7 @@ class Impedance:
         laws = {name: (port, Law.of(spring, usual))}
         if dry_run:
             return self._springs.quote(laws)
-        self._own[name], self.used = spring, True
+        self._own[name], self._used = spring, True
         return self._springs.change(laws)
 
     def remove(self, name: str, *, dry_run: bool = False) -> Change:
@@ -82,21 +82,21 @@ class Impedance:
         del self._own[name]
         return Change(self._springs.drop([name]), 1.0)
 
-    def tune(self, parameters: Mapping[str, Any], *, dry_run: bool = False) -> Change:
+    def configure(self, config: Mapping[str, Any], *, dry_run: bool = False) -> Change:
         """Change parameters of the section `impedance`, as `{"arms": True, "arm_stiffness": 0.1}`.
 
         Returns as `set` does. What the tank cannot pay for now follows as it refills.
         """
-        given = {key.casefold().removeprefix("impedance."): v for key, v in parameters.items()}
-        config = validate(ImpedanceConfig, dict(self._config) | given, "impedance")
-        on_feet, springs = self._on_feet and config.standing, self._springs
-        wanted = built_in(self._robot, config, on_feet)
+        given = {key.casefold().removeprefix("impedance."): v for key, v in config.items()}
+        new = validate(ImpedanceConfig, dict(self._config) | given, "impedance")
+        on_feet, springs = self._on_feet and new.standing, self._springs
+        wanted = built_in(self._robot, new, on_feet)
         self._body.update(self._q)
         if dry_run:
             springs = springs.copy()
         else:
-            self._config, self._on_feet, self._wanted = config, on_feet, wanted
-        springs.tank.resize(self._capacity(config))
+            self._config, self._on_feet, self._wanted = new, on_feet, wanted
+        springs.tank.resize(self._capacity(new))
         change = self._pursue(springs, wanted)
         self._settled &= dry_run
         return change
@@ -112,18 +112,6 @@ class Impedance:
         effort = self._exert(time, q, np.r_[np.zeros(6), v], standing=False)
         return effort.torque if effort else np.zeros(len(v))
 
-    def effort(self, target: MotionTarget) -> Effort | None:
-        """Return what the springs ask of the joints in this tick, if any acts."""
-        if target.fault or target.time < self._time:
-            self._time, self._q = target.time, target.configuration
-            self._let_go()
-        if target.fault:
-            return None
-        if not self._on_feet:  # there, a hand that leans on the robot would pass for a payload
-            self._payload = target.payload
-        standing = target.standing and self._config.standing
-        return self._exert(target.time, target.configuration, target.velocity, standing)
-
     def _exert(self, time: float, q: Array, v: Array, standing: bool) -> Effort | None:
         self._time, self._q = time, q
         if not self._started:
@@ -133,7 +121,7 @@ class Impedance:
             self._wanted = built_in(self._robot, self._config, standing)
         if not (self._springs.elements or self._wanted):
             return None
-        self.used = True
+        self._used = True
         self._laden.carry(self._payload)
         self._body.update(q)
         if not self._settled:
@@ -150,11 +138,6 @@ class Impedance:
         self._springs, self._own = Springs(self._body, Tank(self._capacity(self._config))), {}
         for name, spring in early.items():
             self.set(name, spring)
-
-    def _let_go(self) -> None:
-        """No spring outlives a fault or a reset, though the parameters' own come back."""
-        self._springs.drop(list(self._springs.elements))
-        self._own, self._settled = {}, False
 
     def _pursue(self, springs: Springs, wanted: Mapping[str, tuple[Port, Law]]) -> Change:
         released = springs.drop(set(BUILT_IN) & springs.elements.keys() - wanted.keys())

@@ -12,7 +12,7 @@ from surefoot.learning.config import RATE, TrainingConfig, interface_of
 from surefoot.learning.curriculum import LEVELS, Difficulty, Script
 from surefoot.learning.rewards import TERMS, Judge
 from surefoot.learning.worlds import draw_world, substeps
-from surefoot.model.robot import Robot
+from surefoot.model.robot import Robot, expect_robot
 from surefoot.policy.observer import Floats, Observer
 from surefoot.signals import Array
 
@@ -33,11 +33,8 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
     def __init__(
         self, robot: Robot, *, config: Mapping[str, Any] | None = None, level: int = LEVELS
     ) -> None:
-        self._robot, self._config, self.level = (
-            robot,
-            TrainingConfig.for_robot(robot, config),
-            level,
-        )
+        self._robot, self.level = expect_robot(robot), level
+        self._config = TrainingConfig.for_robot(robot, config)
         self._interface = interface_of(robot, self._config.policy)
         self._observer = Observer(robot, self._interface)
         self._substeps, self._age = substeps(self._config.environment), 0
@@ -76,6 +73,7 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         return self._observe(), {}
 
     def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        """An episode is terminated by a fall, and truncated by its length."""
         if self._level is None:
             raise gymnasium.error.ResetNeeded("call reset before step")
         sim, judge, action = self._sim, self._judge, np.asarray(action, np.float32)

@@ -12,7 +12,7 @@ from surefoot.model.robot import Robot
 from surefoot.policy.clock import DOUBLE_SUPPORT, LEAD_IN, GaitClock
 from surefoot.policy.file import Policy
 from surefoot.policy.observer import Floats, Observer
-from surefoot.porting.drive import Drive, quietly
+from surefoot.runs.drive import Drive, quietly
 from surefoot.signals import Array, FootstepPlan, GaitStatus, JointCommand, Phase, Sensors, Side
 
 _DIFFICULTY = Difficulty.at(LEVELS // 3)
@@ -61,7 +61,7 @@ class Teacher:
         self._observer = Observer(robot, self._interface)
         self._settings = {
             "gait.step_time": config.policy.step_time,
-            "gait.start_time": config.policy.step_time * (LEAD_IN + DOUBLE_SUPPORT / 2),
+            "gait.shift_time": config.policy.step_time * (LEAD_IN + DOUBLE_SUPPORT / 2),
             "gait.swing_height": config.environment.swing_height,
             "gait.step_in_place": True,
             "whole_body.arm_swing": 0,

@@ -105,6 +105,8 @@ class Judge:
             sim.leg_contacts > self._leg_contacts,
             sim.leg_contacts,
         )
+        if sim.diverged:
+            terms[:], terms[_TERM.fall] = 0.0, 1.0
         return float(terms.dot(self.weights))
 
 

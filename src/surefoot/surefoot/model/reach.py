@@ -24,13 +24,13 @@ class Reach:
     ahead and behind, a step to catch the robot may cross that side, as far as the legs allow.
     """
 
-    def __init__(self, robot: Robot, leg_clearance: float = 0.0) -> None:
+    def __init__(self, robot: Robot, extra_clearance: float = 0.0) -> None:
         self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
         self.clearance = _SOLE_CLEARANCE * robot.leg_length
         self._narrowest = max(
             _MIN_WIDTH * min(robot.gait_width, robot.stance_width), robot.standing.narrowest
         )
-        self._centre, self._extra = 1j * (robot.gait_width + leg_clearance), leg_clearance
+        self._centre, self._extra = 1j * (robot.gait_width + extra_clearance), extra_clearance
         self._radii = _MAX_LENGTH * robot.leg_length, _MAX_SPREAD * robot.leg_length
         self._rounding = _ROUNDING * robot.leg_length
         self._hips, self._slant, self._furthest = _crossing(robot)

@@ -12,6 +12,7 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.description.robot_file import RobotFile, built_in_robots, locate, read_description
+from surefoot.errors import InputError
 from surefoot.model.body import Body
 from surefoot.model.inference import infer
 from surefoot.model.stance import Stance, find_stance
@@ -29,19 +30,17 @@ _LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # shares
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Robot(Body):
-    """A humanoid. Make one with `Robot.load`.
-
-    Public attributes:
-        urdf_path: The URDF that it was built from; for xacro, a temporary file.
-        imu_link: The link in whose frame the IMU measures.
-        joint_names: The controlled joints, in the order of every joint vector.
-            The other joints are held at zero.
-        stance: Joint positions when standing [rad].
-        armature: Reflected rotor inertias [kg·m²].
-        soles: The left and the right sole.
+    """A humanoid. Make one with `Robot.load`. `joint_names` are the controlled joints, in the order
+    of every joint vector; the others are held at zero. `stance` has their standing positions [rad],
+    and `armature` their reflected rotor inertias [kg·m²]. `soles` are the left and the right, each
+    with its `link`, its `size` (length, width), and its 4 × 4 `pose` in the link: at the sole's
+    centre, x forward and z up. The IMU measures in the frame of `imu_link`. For xacro, `urdf_path`
+    is a temporary file.
 
     The other attributes serve Surefoot's own stages and may change.
     """
+
+    _PUBLIC = "load", "urdf_path", "imu_link", "joint_names", "stance", "armature", "soles"
 
     imu_link: str
     stance: Array
@@ -128,7 +127,7 @@ class Robot(Body):
 
     @cached_property
     def hip_height(self) -> float:
-        """The height of the hips on straight legs [m]: the leg's length, as biomechanics has it."""
+        """The height of the hips on straight legs [m]."""
         return self.leg_length + float(self.ankle_in_sole(0, self.legs[0].joints[-1])[2])
 
     @property
@@ -160,6 +159,12 @@ class Robot(Body):
 
     def __repr__(self) -> str:
         return f"<Robot {self.name}: {self.weight / GRAVITY:.1f} kg, {len(self.stance)} joints>"
+
+
+def expect_robot(robot: object) -> Robot:
+    if not isinstance(robot, Robot):
+        raise InputError(f"robot: should be what Robot.load returns, not {robot!r:.60}")
+    return robot
 
 
 def load_quietly(source: str | Path) -> Robot:

@@ -53,7 +53,7 @@ class Gait:
 
     def __init__(self, robot: Robot, config: Config, state: State) -> None:
         self._robot, self._config, self._omega = robot, config.gait, robot.omega
-        self._reach, self._feel = Reach(robot, config.gait.leg_clearance), Feel(robot)
+        self._reach, self._feel = Reach(robot, config.gait.extra_clearance), Feel(robot)
         self._rolling = Rolling(Style.at(robot, config.gait, 0.0), _level(state.feet))
         self._touch, self._dcm_error = _TOUCH * robot.weight, 0j
         self._stillness = Stillness(SETTLED * robot.leg_length, state.com, state.time)

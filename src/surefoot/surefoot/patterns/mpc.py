@@ -35,7 +35,7 @@ _NUDGE = 1e-4  # [s]
 class Mpc:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config = robot, config.pattern
-        self._reach = Reach(robot, config.gait.leg_clearance)
+        self._reach = Reach(robot, config.gait.extra_clearance)
 
     def solve(
         self, spans: tuple[Span, ...], reference: list[complex], origin: GaitStatus
@@ -115,7 +115,8 @@ class Mpc:
 
 def _minimise(cost: Array, lower: Array, upper: Array) -> Array:
     H, g = cost[:-1, :-1].copy(), cost[-1, :-1].copy()
-    return daqp.solve(H, g, np.zeros((0, len(g))), upper, lower)[0]
+    x, _, status, _ = daqp.solve(H, g, np.zeros((0, len(g))), upper, lower)
+    return x if status > 0 else np.zeros(len(g))  # a failure leaves x unset; zero changes nothing
 
 
 def dcm_weights(times: Array, omega: float) -> Array:

@@ -44,12 +44,12 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[Span, 
         left = min(max(origin.remaining, 1e-3), transfer)
         add(origin.phase, left / HASTE, step.side, abs(step.side - left / transfer))
     else:
-        duration = transfer / HASTE if origin.stumbling else gait.start_time
+        duration = transfer / HASTE if origin.stumbling else gait.shift_time
         add(Phase.START, duration, plan.steps[0].side.other)
     for planned in plan.steps:
         add_step(planned)
-    add(Phase.STOP, gait.start_time, MIDWAY)
-    add(Phase.STAND, 2 * gait.start_time, MIDWAY)
+    add(Phase.STOP, gait.shift_time, MIDWAY)
+    add(Phase.STAND, 2 * gait.shift_time, MIDWAY)
     return tuple(spans)
 
 

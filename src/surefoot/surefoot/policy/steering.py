@@ -36,7 +36,7 @@ class Steering:
 
     def __init__(self, robot: Robot, config: Config, interface: Interface, state: State) -> None:
         self._interface, self._in_place = interface, config.gait.step_in_place
-        self._width = robot.gait_width + config.gait.leg_clearance
+        self._width = robot.gait_width + config.gait.extra_clearance
         self._stillness = Stillness(SETTLED * robot.leg_length, state.com, state.time)
         self._state, self._started, self._reported_at = state, state.time, -math.inf
         self._phase, self._remaining, self._step_count = Phase.STAND, 0.0, 0

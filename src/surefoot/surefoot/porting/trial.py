@@ -10,7 +10,7 @@ from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.porting.checkup import check_up
-from surefoot.porting.drive import Drive, FallError
+from surefoot.runs.drive import Drive, FallError
 from surefoot.signals import GRAVITY
 
 SPEED_TOLERANCE = 0.2

@@ -21,8 +21,8 @@ from cmaes import CMA
 
 from surefoot.config import Config, robot_defaults
 from surefoot.model.robot import Robot, load_quietly
-from surefoot.porting.drive import Drive, FallError
 from surefoot.porting.trial import SPEED_TOLERANCE, run_trial
+from surefoot.runs.drive import Drive, FallError
 from surefoot.schema import bounds, declarations
 from surefoot.signals import Array
 

@@ -1,7 +1,6 @@
 """Playing a scenario on the simulator and a controller, wherever that controller runs."""
 
 import math
-import sys
 import time
 from collections import deque
 from contextlib import ExitStack
@@ -34,7 +33,7 @@ class Link(Ordered, Protocol):
     @property
     def arrived(self) -> bool: ...
     @property
-    def fault(self) -> str: ...
+    def fault_reason(self) -> str: ...
     @property
     def refusal(self) -> str: ...
     def exchange(self, sensors: Sensors, lost: bool) -> JointCommand | None:
@@ -129,7 +128,7 @@ class Playback:
     def _outcome(self, wall_time: float) -> Outcome:
         return Outcome(
             arrived=self._arrived,
-            fault=self._link.fault,
+            fault=self._link.fault_reason,
             refusal=self._link.refusal,
             fallbacks=self._fallbacks,
             wall_time=wall_time,
@@ -151,7 +150,8 @@ class Playback:
         while self._orders and self._orders[0].time <= now:
             self._orders.popleft().give(link)
         while self._pushes and self._pushes[0].time <= now:
-            sim.push(*self._pushes.popleft().velocity)
+            push = self._pushes.popleft()
+            sim.push(push.forward, push.leftward)
         while self._gestures and self._gestures[0].time <= now:
             log.write(gesture := self._gestures.popleft(), now)
             link.play(gesture)
@@ -192,9 +192,6 @@ def latest_end(gesture: Gesture) -> float:
 
 
 def _progress_bar(duration: float) -> tqdm:
-    """Show on a terminal after a second, and elsewhere a line every ten seconds."""
-    pace = 0.2 if sys.stderr.isatty() else 10
+    """Show after a second, and only on a terminal."""
     layout = "simulated {n:.1f} s of at most {total:.0f} s |{bar}| {elapsed}"
-    return tqdm(
-        total=duration, bar_format=layout, delay=max(pace, 1), mininterval=pace, leave=False
-    )
+    return tqdm(total=duration, bar_format=layout, delay=1, leave=False, disable=None)

@@ -79,7 +79,8 @@ def summarize(recording: Recording) -> dict[str, Any]:
     return {
         "robot": recording.header.robot,
         "fell": fell,
-        "fault": (outcome and outcome.fault) or (fault.name.lower() if fault else None),
+        "fault": fault.label or None,
+        "fault_reason": (outcome and outcome.fault) or None,
         "refusal": (outcome and outcome.refusal) or None,
         "arrived": arrived,
         "goal_error": goal_error,

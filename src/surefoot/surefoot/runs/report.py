@@ -91,7 +91,7 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
     x, y, _, yaw = summary["final_pose"]
     vx, vy, yaw_rate = summary["mean_velocity"]
     rows = {
-        "fault": summary["fault"],
+        "fault": summary["fault_reason"] or summary["fault"],
         "reason": summary["refusal"],
         "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {math.degrees(yaw):.1f}°",
         "off the goal": (error := summary["goal_error"])

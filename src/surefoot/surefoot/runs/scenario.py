@@ -57,8 +57,11 @@ class Order(Schema):
 
 
 class Push(Schema):
+    """A change of velocity [m/s]."""
+
     time: Time
-    velocity: tuple[Jolt, Jolt]
+    forward: Jolt = 0
+    leftward: Jolt = 0
 
 
 class Cue(Rendition):

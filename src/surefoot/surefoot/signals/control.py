@@ -39,6 +39,10 @@ class Fault(IntEnum):
     MOTOR = 9
     POLICY = 10
 
+    @property
+    def label(self) -> str:
+        return self.name.lower() if self else ""
+
 
 @dataclass(slots=True, kw_only=True)
 class Sensors:
@@ -74,10 +78,12 @@ def sensors_at_rest(positions: Array) -> Sensors:
 @dataclass(slots=True, kw_only=True)
 class JointCommand:
     """Motors apply torque + stiffness·(position − q) + damping·(velocity − v).
-
     `fallback` is empty unless the whole-body solve failed, and then gives the reason.
+
     `fault` is nonzero when the robot cannot be balanced.
     """
+
+    _PUBLIC = "time", "torque", "position", "velocity", "stiffness", "damping", "fallback"
 
     time: float
     torque: Array

@@ -12,11 +12,14 @@ UNBALANCED = "the robot does not balance"  # a reason for ending one
 
 @dataclass(slots=True, frozen=True, kw_only=True)
 class Gesture:
-    """The `positions` of some joints, a row after another and `period` seconds apart.
+    """A motion of the upper body, from `Controller.rehearse`.
 
+    It has the `positions` of some joints, a row after another and `period` seconds apart.
     The way from the stance and back takes `lead` seconds each. With `cycles`, it is rhythmic, and
     its last row is its first again. One with no joints ends the gesture under way.
     """
+
+    _PUBLIC = ("duration",)
 
     time: float = 0.0
     number: int = 0

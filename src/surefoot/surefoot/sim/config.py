@@ -104,14 +104,14 @@ class SceneConfig(Schema):
     angle_deg: float = parameter(15, "°", (0.1, 60), "Of the ramps in `slope`.")
     rise: float = parameter(0.15, "m", (0.005, 1), "Of each of the `stairs`.")
     tread: float = parameter(0.3, "m", (0.05, 2), "Depth of each of the `stairs`.")
-    steps: int = parameter(5, "", (1, 50), "Number of `stairs` up, and again down.")
+    stair_count: int = parameter(5, "", (1, 50), "Number of `stairs` up, and again down.")
     unevenness: float = parameter(0.02, "m", (0.001, 0.3), "Most rise and dip of `rough` ground.")
-    stone: float = parameter(0.35, "m", (0.05, 2), "Side of each of the square `stones`.")
-    gap: float = parameter(0.1, "m", (0.001, 2), "Between the `stones`.")
+    stone_size: float = parameter(0.35, "m", (0.05, 2), "Side of each of the square `stones`.")
+    stone_gap: float = parameter(0.1, "m", (0.001, 2), "Between the `stones`.")
     stone_height: float = parameter(0.05, "m", (0, 0.3), "Most rise and dip of the `stones`.")
-    height: float = parameter(0.1, "m", (0.005, 1), "Of the `hurdle`.")
-    length: float = parameter(10, "m", (2, 50), "Of the `maze`, in cells of 2 m.")
-    width: float = parameter(6, "m", (2, 50), "Of the `maze`, in an odd number of cells.")
+    hurdle_height: float = parameter(0.1, "m", (0.005, 1), "Of the `hurdle`.")
+    maze_length: float = parameter(10, "m", (2, 50), "Of the `maze`, in cells of 2 m.")
+    maze_width: float = parameter(6, "m", (2, 50), "Of the `maze`, in an odd number of cells.")
 
 
 class CameraConfig(Schema):

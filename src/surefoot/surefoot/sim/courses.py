@@ -52,7 +52,7 @@ class _Lane:
         return top
 
     def stairs(self) -> float:
-        count, rise = self._config.steps, self._config.rise
+        count, rise = self._config.stair_count, self._config.rise
         for level in [*range(1, count), *range(count, 0, -1)]:
             piece = self._next(_LANDING if level == count else self._config.tread)
             self._solids.append(Box(**dict(piece), height=level * rise))
@@ -69,7 +69,7 @@ class _Lane:
         return 0.0
 
     def stones(self) -> float:
-        size, gap, most = self._config.stone, self._config.gap, self._config.stone_height
+        size, gap, most = self._config.stone_size, self._config.stone_gap, self._config.stone_height
         pitch, start = size + gap, self._x
         aside = math.floor((_WIDTH - size) / 2 / pitch)
         for row in range(_STONE_ROWS):
@@ -82,14 +82,14 @@ class _Lane:
         return 0.0
 
     def hurdle(self) -> float:
-        self._solids.append(Box(**dict(self._next(_HURDLE)), height=self._config.height))
+        self._solids.append(Box(**dict(self._next(_HURDLE)), height=self._config.hurdle_height))
         return 0.0
 
     def maze(self, most: float = math.inf) -> float:
         """Square cells, with one way from any to any other. Both doors are in the middle row."""
         self._line(0.0)
-        columns = round(min(self._config.length, most) / _CELL)
-        rows = 2 * round((self._config.width / _CELL - 1) / 2) + 1
+        columns = round(min(self._config.maze_length, most) / _CELL)
+        rows = 2 * round((self._config.maze_width / _CELL - 1) / 2) + 1
         cells = np.arange(columns * rows).reshape(columns, rows)
         pairs = (
             np.r_[cells[:-1].ravel(), cells[:, :-1].ravel()],
@@ -138,11 +138,11 @@ _OBSTACLES: dict[str, list[Callable[[_Lane], float]]] = {
 SCENES = ("flat", *_OBSTACLES)
 _SETTINGS = {
     "slope": ("angle_deg",),
-    "stairs": ("rise", "tread", "steps"),
+    "stairs": ("rise", "tread", "stair_count"),
     "rough": ("unevenness",),
-    "stones": ("stone", "gap", "stone_height"),
-    "hurdle": ("height",),
-    "maze": ("length", "width"),
+    "stones": ("stone_size", "stone_gap", "stone_height"),
+    "hurdle": ("hurdle_height",),
+    "maze": ("maze_length", "maze_width"),
 }
 OWNERS = {f"scene.{key}": name for name, keys in _SETTINGS.items() for key in keys}
 

@@ -20,7 +20,8 @@ class Gantry:
     """The rope only pulls, and all its wrench goes with its tension. Once slack, it comes off."""
 
     def __init__(self, robot: Robot, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        self._data, self._leg, self._mass = data, robot.leg_length, model.body_subtreemass[BASE]
+        self._model, self._data = model, data
+        self._leg, self._mass = robot.leg_length, model.body_subtreemass[BASE]
         self._standing = robot.stance_base_position[2]
         self._harness = np.array([*-robot.stance_base_position[:2], _HARNESS * self._leg])
         self._harness -= model.body_ipos[BASE]  # MuJoCo applies a force at the body's own CoM
@@ -32,6 +33,7 @@ class Gantry:
         self._goal = self._standing + _LIFT * self._leg
         if at_once:
             self._height = self._data.qpos[2] = self._goal
+            mujoco.mj_forward(self._model, self._data)
         elif not self.attached:
             self._height = self._data.qpos[2]
         self.attached = True

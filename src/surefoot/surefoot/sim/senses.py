@@ -44,16 +44,21 @@ class Senses:
             foot_wrenches=self._read_feet() if self._config.foot_sensors else None,
         )
 
-    def _read_feet(self) -> Array:
-        data, layout, wrenches = self._data, self._layout, np.empty((2, 6))
-        for wrench, foot, site in zip(wrenches, layout.feet, layout.soles, strict=True):
+    def feel_feet(self) -> None:
+        """Take the feet's wrenches, while MuJoCo's positions are those that they were found at."""
+        if not self._config.foot_sensors:
+            return
+        data, layout, self._wrenches = self._data, self._layout, np.empty((2, 6))
+        for wrench, foot, site in zip(self._wrenches, layout.feet, layout.soles, strict=True):
             # MuJoCo gives (torque, force) about the robot's CoM, along world axes.
             about_com, com = data.cfrc_ext[foot], data.subtree_com[BASE]
             mujoco.mju_transformSpatial(
                 wrench, about_com, 1, data.site_xpos[site], com, data.site_xmat[site]
             )
+
+    def _read_feet(self) -> Array:
         noise = np.repeat([self._config.force_noise, self._config.torque_noise], 3)
-        return np.roll(wrenches, 3, axis=1) + noise * self._rng.standard_normal((2, 6))
+        return np.roll(self._wrenches, 3, axis=1) + noise * self._rng.standard_normal((2, 6))
 
 
 @compiled

@@ -23,6 +23,10 @@ PUSH_TIME = 0.1  # [s]
 _FALLEN_HEIGHT = 0.6  # share of the base's standing height
 _FALLEN_TILT = 1.0  # [rad]
 _SCENE, _FOOT, _OTHER = 1, 2, 4  # bits for what a geom belongs to
+_DIVERGED = [
+    int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{what}"))
+    for what in ("QPOS", "QVEL", "QACC", "CTRL")
+]
 
 
 class Simulator:
@@ -48,6 +52,7 @@ class Simulator:
             robot, gap := Gap(robot, config, seed), visuals, scene, physics_step
         )
         self.data = mujoco.MjData(self.model)
+        self._warnings = self.data.warning.number
         self.layout = Layout(robot, self.model)
         self._rng = np.random.default_rng(seed)
         self._joints, self._pelvis = len(robot.stance), self.model.body(body_name(robot.pelvis)).id
@@ -73,6 +78,7 @@ class Simulator:
         self.torques = np.zeros(self._joints)
         self.layout.place(self.data, robot.standing.configuration)
         mujoco.mj_forward(self.model, self.data)
+        self._senses.feel_feet()
         self._meter: EnergyMeter | None = None
 
     def sense(self) -> Sensors:
@@ -128,6 +134,11 @@ class Simulator:
         self.leg_contacts += any(not pair & _SCENE for pair in touching)
         self._bumps += _SCENE | _OTHER in touching
 
+    @property
+    def diverged(self) -> bool:
+        """Whether MuJoCo has met a value that is not finite. It then resets itself, and goes on."""
+        return any(map(self._warnings.item, _DIVERGED))
+
     def truth(self) -> GroundTruth:
         data = self.data
         upright = data.xmat[BASE, 8] > np.cos(_FALLEN_TILT)
@@ -135,7 +146,6 @@ class Simulator:
             data.qpos[2] - data.site_xpos[self.layout.soles, 2].min()
             > _FALLEN_HEIGHT * self._robot.stance_base_position[2]
         )
-        diverged = data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number > 0
         return GroundTruth(
             time=self.time,
             configuration=self.layout.configuration(data),
@@ -145,7 +155,7 @@ class Simulator:
             work=float(self._work),
             leg_contacts=self.leg_contacts,
             bumps=self._bumps,
-            fallen=bool(diverged or not (upright and high)),
+            fallen=bool(self.diverged or not (upright and high)),
         )
 
     def energy(self) -> RobotEnergy:
@@ -164,6 +174,7 @@ class Simulator:
         self.data.qacc = mean
         mujoco.mj_rnePostConstraint(self.model, self.data)
         mujoco.mj_sensorAcc(self.model, self.data)
+        self._senses.feel_feet()
 
     def _true_feet(self) -> Feet:
         left, right = map(self._true_sole, self.layout.soles)

@@ -1,19 +1,18 @@
 """The MuJoCo model of a robot in a scene, generated from its Pinocchio model and its URDF."""
 
-import functools
 import itertools
 
 import mujoco
 import numpy as np
 import pinocchio as pin
-from scipy.spatial import ConvexHull
 from transforms3d.quaternions import mat2quat
 
+from surefoot.description.hull import convex_hull
 from surefoot.description.shapes import Shape
 from surefoot.errors import InputError
 from surefoot.model.multibody import link_frame
 from surefoot.model.robot import Robot
-from surefoot.signals import GRAVITY, Array, Side
+from surefoot.signals import GRAVITY, Side
 from surefoot.sim.config import PHYSICS_STEP
 from surefoot.sim.gap import Gap
 from surefoot.sim.layout import body_name
@@ -177,22 +176,13 @@ def _add_shape(
         geom.type = _GEOM.mjGEOM_CYLINDER if shape.kind == "cylinder" else _GEOM.mjGEOM_CAPSULE
         geom.size = shape.size[0], shape.size[1] / 2, 0
     else:
-        vertices, faces = (shape.vertices(), shape.faces()) if visible else _hull(shape)
         mesh = spec.add_mesh(name=f"mesh{len(spec.meshes)}")
-        mesh.uservert, mesh.userface = vertices.ravel(), faces.ravel()
+        mesh.uservert = (shape.vertices() if visible else convex_hull(shape)).ravel()
+        if visible:
+            mesh.userface = shape.faces().ravel()
         mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # which any mesh has
         geom.type, geom.meshname = _GEOM.mjGEOM_MESH, mesh.name
     return geom
-
-
-@functools.lru_cache(maxsize=256)
-def _hull(shape: Shape) -> tuple[Array, Array]:
-    """Return the vertices of a convex hull, and no faces. A flat sheet gets some thickness."""
-    points = shape.vertices()
-    points = points[ConvexHull(points, qhull_options="QJ").vertices]
-    if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[-1] < 1e-4:
-        points = (points[:, None] + 1e-3 * np.eye(3)).reshape(-1, 3)
-    return points, np.zeros(0, int)
 
 
 def _add_visuals(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]) -> None:

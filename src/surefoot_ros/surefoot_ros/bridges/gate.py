@@ -20,12 +20,18 @@ _MEMORY = 1000  # samples
 class Gate:
     """A supervisor on its topics: sensors, safety → | ← joint_command, arm, emergency_stop
 
-    `deliver` gets what the motors are to do after each answer from the controller.
+    `deliver` gets what the motors are to do after each answer from the controller. `check_robot`
+    may refuse to arm, by an `InputError`.
     """
 
     def __init__(
-        self, node: SignalNode, supervisor: Supervisor, deliver: Callable[[JointCommand], None]
+        self,
+        node: SignalNode,
+        supervisor: Supervisor,
+        deliver: Callable[[JointCommand], None],
+        check_robot: Callable[[], None] = lambda: None,
     ) -> None:
+        self._check_robot = check_robot
         self._node, self._supervisor, self._deliver = node, supervisor, deliver
         self._open: deque[tuple[float, float]] = deque(maxlen=_MEMORY)  # robot and wall times
         self._latest: Sensors | None = None
@@ -69,10 +75,11 @@ class Gate:
 
     def health(self, otherwise: Health) -> Health:
         status, (level, message, _) = self._supervisor.status, otherwise
-        values = {"mode": status.mode.name.lower(), "QP fallbacks": str(self._fallbacks)}
+        values = {"mode": status.mode.name.lower(), "fault": status.fault.label}
+        values["qp_fallbacks"] = str(self._fallbacks)
         if self._recent:
-            values["median latency [ms]"] = f"{1e3 * statistics.median(self._recent):.2f}"
-            values["greatest latency [ms]"] = f"{1e3 * max(self._recent):.2f}"
+            values["tick_us_median"] = f"{1e6 * statistics.median(self._recent):.0f}"
+            values["tick_us_max"] = f"{1e6 * max(self._recent):.0f}"
             self._recent.clear()
         if status.fault:
             return DiagnosticStatus.ERROR, f"damping: {status.reason}", values
@@ -102,6 +109,7 @@ class Gate:
                 raise InputError(
                     f"cannot arm: {topic} has two publishers; is a simulation running?"
                 )
+        self._check_robot()
         self._supervisor.arm()
         self.announce()
 

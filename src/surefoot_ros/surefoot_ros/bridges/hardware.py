@@ -7,7 +7,6 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.duration import Duration
 
-from surefoot.errors import InputError
 from surefoot.safety.supervisor import Supervisor
 from surefoot.signals import Fault, JointCommand, Mode, Sensors
 from surefoot_ros.bridges.gate import Gate
@@ -15,6 +14,8 @@ from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.managed import Health
 
 _EARLIEST = 0.75  # [periods] after a sample, before which a quicker robot's next one is skipped
+_LAST_WORDS = 5
+_LOCKSTEP_SILENCE = 10.0  # [s] since a simulator pauses on a busy machine
 
 
 class HardwareBridge(SignalNode):
@@ -28,14 +29,9 @@ class HardwareBridge(SignalNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        usual = 10.0 if self.parameters.simulated else 0.05  # lockstep pauses on a busy machine
-        self._silence = self.parameters.fixed(
-            "silence_timeout", usual, "Wall time without a new sample that is a fault. [s]"
-        )
-        if not 0.004 <= self._silence <= 60:
-            raise InputError(
-                f"parameters: silence_timeout: should be 0.004 to 60, not {self._silence}"
-            )
+        self._silence = self.config.safety.silence_timeout
+        if self.parameters.simulated and "safety.silence_timeout" not in self.parameters.settings:
+            self._silence = _LOCKSTEP_SILENCE
 
     def write(self, command: JointCommand) -> None:
         """Give the motors a command."""
@@ -45,9 +41,14 @@ class HardwareBridge(SignalNode):
         """Give the motors what is safest for them to keep, when nothing may follow."""
         raise NotImplementedError
 
+    def check_robot(self) -> None:
+        """Raise an `InputError` if this is not a robot to arm."""
+        if self.count_publishers(self.commands.topic_name) > 1:
+            self.warn(f"{self.commands.topic_name} has another publisher, which has to be silent")
+
     def connect(self) -> None:
         self.supervisor = Supervisor(self.robot, self.config, standing=False)
-        self.gate = Gate(self, self.supervisor, self._deliver)
+        self.gate = Gate(self, self.supervisor, self._deliver, self.check_robot)
         self._time, self._heard_at = math.inf, -math.inf
         self._imu_reading, self._imu_changed_at = b"", 0.0
         self.every(min(self._silence / 4, 0.1), self._watch_silence)
@@ -57,6 +58,9 @@ class HardwareBridge(SignalNode):
             self.supervisor.trip(Fault.EMERGENCY_STOP, "the bridge was shut down")
             self.let_go()
             self.gate.announce()
+            for _ in range(_LAST_WORDS):  # the robot may listen best-effort
+                time.sleep(0.01)
+                self.let_go()
             self.commands.wait_for_all_acked(Duration(seconds=0.2))
 
     def health(self) -> Health:

@@ -30,10 +30,11 @@ class Wiring:
 
     @classmethod
     def declare(cls, parameters: Parameters) -> "Wiring":
-        topic, names = parameters.robot_topic, parameters.robot.joint_names
+        topic = partial(parameters.robot_topic, "ros2_control_bridge")
+        names = parameters.robot.joint_names
         # Its commands carry no names, so on a real robot the order is not left to chance.
         default = list(names) if parameters.simulated else []
-        joints = parameters.fixed("command_joints", default, "The forward controller's `joints`.")
+        joints = parameters.fixed("ros2_control_bridge", "command_joints", default)
         if not joints:
             raise InputError(
                 "parameters: command_joints: is required; "
@@ -48,17 +49,14 @@ class Wiring:
         for name in names:
             if joints.count(name) != 1 and (name in joints or name not in followers):
                 raise InputError(f'parameters: command_joints: should list "{name}" once')
-        wrenches = [
-            topic(f"{side}_wrench_topic", "", f"Of the {side} foot's sensor, if there is one.")
-            for side in ("left", "right")
-        ]
+        wrenches = [topic("left_wrench_topic"), topic("right_wrench_topic")]
         if any(wrenches) and not all(wrenches):
             raise InputError("parameters: give both wrench topics, or neither")
         return cls(
-            topic("joint_states_topic", "joint_states", "Of the joint state broadcaster."),
-            topic("imu_topic", "imu_sensor_broadcaster/imu", "Of the IMU sensor broadcaster."),
+            topic("joint_states_topic"),
+            topic("imu_topic"),
             list(filter(None, wrenches)),
-            topic("command_topic", "effort_controller/commands", "Of the forward controller."),
+            topic("command_topic"),
             list(map(names.index, joints)),
         )
 

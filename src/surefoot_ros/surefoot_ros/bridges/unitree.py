@@ -31,6 +31,7 @@ MOTOR_FIELDS = {
 }
 _DAMPING = 8.0  # [N·m·s/rad] Unitree's own damping mode
 _HOTTEST = 85, 120  # [°C] of a motor's casing and winding, as Unitree advises
+_SIMULATED = 0  # the mode_machine of Unitree's simulator
 _SLEW = 2e-4  # the most by which the robot's clock is hurried or slowed toward ours
 
 
@@ -40,6 +41,7 @@ class Wiring:
 
     state_topic: str
     command_topic: str
+    machine: int
     motors: list[int]
     messages: Any
 
@@ -56,8 +58,9 @@ class Wiring:
         except ModuleNotFoundError:
             raise InputError("unitree_hg is missing; build and source unitree_ros2") from None
         return cls(
-            parameters.robot_topic("state_topic", "/lowstate", "Of the robot's LowState."),
-            parameters.robot_topic("command_topic", "/lowcmd", "Of the robot's LowCmd."),
+            parameters.robot_topic("unitree_bridge", "state_topic"),
+            parameters.robot_topic("unitree_bridge", "command_topic"),
+            parameters.fixed("unitree_bridge", "mode_machine"),
             list(map(MOTOR_JOINTS.index, robot.joint_names)),
             messages,
         )
@@ -79,6 +82,15 @@ class UnitreeBridge(HardwareBridge):
         self.create_subscription(
             kinds.LowState, wiring.state_topic, callback, BEST_EFFORT, raw=True
         )
+
+    def check_robot(self) -> None:
+        super().check_robot()
+        found, ours = int(self._command["mode_machine"]), self._wiring.machine
+        if found not in (_SIMULATED, ours):
+            raise InputError(
+                f"cannot arm: the robot's mode_machine is {found}, but the model's is {ours}; "
+                "load that variant's URDF, and set the parameter mode_machine"
+            )
 
     def write(self, command: JointCommand) -> None:
         motors, ours = self._command["motor_cmd"], self._wiring.motors

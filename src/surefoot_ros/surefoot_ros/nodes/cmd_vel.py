@@ -8,9 +8,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 
 from surefoot_ros.conversions import from_twist
 from surefoot_ros.nodes.managed import ManagedNode
-from surefoot_ros.qos import BEST_EFFORT
 
-_TOPIC = "cmd_vel"
 _TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 
 
@@ -28,10 +26,7 @@ class VelocityListener:
         node = self._node
         if self._subscription is None:
             with suppress(RuntimeError):  # until the executor has let go of the other type
-                callback = node.guarded(_TOPIC, self._on_velocity)
-                self._subscription = node.create_subscription(
-                    self._kind, _TOPIC, callback, BEST_EFFORT
-                )
+                self._subscription = node.hear("cmd_vel", self._on_velocity, self._kind)
             return
         publishers = node.get_publishers_info_by_topic(self._subscription.topic_name)
         offered = {_TYPES[p.topic_type] for p in publishers if p.topic_type in _TYPES}

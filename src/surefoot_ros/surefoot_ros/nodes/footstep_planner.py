@@ -16,7 +16,7 @@ from surefoot.signals import FootstepPlan, GaitStatus, Mode, Phase, SafetyStatus
 from surefoot_ros.conversions import from_pose, from_twist, header, is_relative, to_stamped
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.cmd_vel import VelocityListener
-from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError, code_of
+from surefoot_ros.nodes.missions import Begun, Code, Missions, NotReadyError, code_of
 from surefoot_ros.nodes.walls import WallListener
 from surefoot_ros.qos import LATCHED, RELIABLE
 
@@ -36,11 +36,11 @@ class FootstepPlannerNode(SignalNode):
         self._status: GaitStatus | None = None
         self._safety = SafetyStatus(0.0, Mode.STANDING)  # until the bridge says otherwise
         self._deaf_until = -math.inf
-        self._scripted = self.parameters.fixed("scenario", "", "The simulator's scenario, if any.")
+        self._scripted = self.parameters.fixed("simulator", "_scenario")
         # They outlive an activation, so that a goal which it cut short still gets its result.
         self._missions = Missions(self)
-        self._missions.serve(WalkTo, "walk_to", self._walk_to)
-        self._missions.serve(FollowFootsteps, "follow_footsteps", self._follow_footsteps)
+        self._missions.serve("walk_to", self._walk_to)
+        self._missions.serve("follow_footsteps", self._follow_footsteps)
 
     def prepare(self) -> None:
         self._planner = FootstepPlanner(self.robot, self.config)
@@ -51,10 +51,10 @@ class FootstepPlannerNode(SignalNode):
         self._had_arrived: bool | None = None  # its first message also says that orders are taken
         self._send_plan = self.sender(FootstepPlan)
         self._arrived = self.create_publisher(Bool, "arrived", LATCHED)
-        self._refusal = self.create_publisher(String, "refusal", LATCHED)
+        self._refusal = self.offer("refusal")
         self._refused = False
         if lookout := self._planner.lookout:
-            self._path = self.create_publisher(Path, "footstep_path", RELIABLE)
+            self._path = self.offer("footstep_path")
             self.listen(TerrainMap, lookout.see)
             WallListener(self, lookout.avoid)
         self.listen(SafetyStatus, self._on_safety)
@@ -63,8 +63,7 @@ class FootstepPlannerNode(SignalNode):
         if self._scripted:  # a scenario's velocity has no timeout
             held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
             self.create_subscription(Twist, "held_velocity", held, RELIABLE)
-        goals = self.guarded("goal_pose", self._go_to)
-        self.create_subscription(PoseStamped, "goal_pose", goals, RELIABLE)
+        self.hear("goal_pose", self._go_to)
         self.serve("stop", lambda: self._give_up(Code.PREEMPTED, "stop was called"))
         self.every(1.0, self._watch_silence)
 
@@ -116,23 +115,28 @@ class FootstepPlannerNode(SignalNode):
         self._ordered()
         return goal
 
-    def _walk_to(self, request: WalkTo.Goal) -> Feedback:
+    def _walk_to(self, request: WalkTo.Goal) -> Begun:
         goal = self._go_to(request.pose)
-        return lambda status: WalkTo.Feedback(
-            current_pose=to_stamped(midpoint(status.feet), status.time),
-            distance_remaining=abs(goal.xy - midpoint(status.feet).xy),
+        return Begun(
+            lambda status: WalkTo.Feedback(
+                current_pose=to_stamped(midpoint(status.feet), status.time),
+                distance_remaining=abs(goal.xy - midpoint(status.feet).xy),
+            )
         )
 
-    def _follow_footsteps(self, request: FollowFootsteps.Goal) -> Feedback:
+    def _follow_footsteps(self, request: FollowFootsteps.Goal) -> Begun:
         if any(step.side not in tuple(Side) for step in request.footsteps):
             raise InputError("footsteps: side: should be LEFT or RIGHT")
         placements = [(Side(step.side), from_pose(step.pose)) for step in request.footsteps]
-        route = Route(self.robot, self.config, placements, is_relative(request.frame_id))
+        route = Route(self.robot, self.config, placements, is_relative(request.header.frame_id))
         self._ready()
         self._planner.follow(route)
         self._ordered()
-        return lambda status: FollowFootsteps.Feedback(
-            current_pose=to_stamped(midpoint(status.feet), status.time), steps_taken=route.taken
+        return Begun(
+            lambda status: FollowFootsteps.Feedback(
+                current_pose=to_stamped(midpoint(status.feet), status.time), steps_taken=route.taken
+            ),
+            lambda: {"steps_taken": route.taken},
         )
 
     def _give_up(self, code: int, message: str) -> None:

@@ -10,11 +10,12 @@ from surefoot_msgs.action import PlayGesture
 
 from surefoot.gestures.rehearsal import rehearse
 from surefoot.gestures.rendition import Rendition
+from surefoot.messages import time_of
 from surefoot.primitives.primitive import Primitive
 from surefoot.schema import validate
-from surefoot.signals import UNBALANCED, Gesture, GestureStatus, Mode, SafetyStatus
+from surefoot.signals import UNBALANCED, GaitStatus, Gesture, GestureStatus, Mode, SafetyStatus
 from surefoot_ros.nodes.base import SignalNode
-from surefoot_ros.nodes.missions import Code, Feedback, Missions, NotReadyError
+from surefoot_ros.nodes.missions import Begun, Code, Missions, NotReadyError
 
 _POLL = 0.1  # [s] of wall time
 _SILENCE = 15.0  # [s] of wall time
@@ -30,21 +31,22 @@ class GesturePlannerNode(SignalNode):
         self._safety = SafetyStatus(0.0, Mode.PASSIVE)
         self._rehearsals = ThreadPoolExecutor(1)
         self._gesture: Gesture | None = None  # the one that a goal waits for
-        self._heard_at = math.inf
+        self._heard_at, self._time = math.inf, 0.0  # by the wall clock, and the robot's
         self._missions = Missions(self)
-        self._missions.serve(PlayGesture, "play_gesture", self._begin)
+        self._missions.serve("play_gesture", self._begin)
 
     def connect(self) -> None:
         self._send = self.sender(Gesture)
         self.listen(GestureStatus, self._on_status)
         self.listen(SafetyStatus, self._on_safety)
+        self.listen_raw(GaitStatus, self._on_gait)
         self.every(_POLL, self._poll)
 
     def disconnect(self) -> None:
         self._stop()
         self._end(Code.PREEMPTED, "the gesture planner was deactivated")
 
-    async def _begin(self, request: PlayGesture.Goal) -> Feedback:
+    async def _begin(self, request: PlayGesture.Goal) -> Begun:
         given = {key: getattr(request, key) or None for key in Rendition.model_fields}
         how = validate(Rendition, given | {"size": request.size}, "")
         gesture = await self._rehearse(Primitive.load(request.primitive), how)
@@ -52,10 +54,10 @@ class GesturePlannerNode(SignalNode):
             raise NotReadyError(f"the robot is not ready: it is {self._safety.mode.name.lower()}")
         self._end(Code.PREEMPTED, "another gesture came")
         number = time.monotonic_ns() // 1000 % 2**32  # unlike any of an earlier process
-        self._gesture = replace(gesture, time=self._now(), number=number)
+        self._gesture = replace(gesture, time=self._time, number=number)
         self._heard_at = time.monotonic()
         self._send(self._gesture)
-        return self._feedback
+        return Begun(self._feedback)
 
     async def _rehearse(self, primitive: Primitive, how: Rendition) -> Gesture:
         rehearsal, done = self._rehearsals.submit(rehearse, self.robot, primitive, how), Future()
@@ -97,14 +99,14 @@ class GesturePlannerNode(SignalNode):
 
     def _stop(self) -> None:
         if self._gesture:
-            self._send(Gesture(time=self._now()))
+            self._send(Gesture(time=self._time))
 
     def _end(self, code: int, message: str) -> None:
         self._gesture, self._heard_at = None, math.inf
         self._missions.end(code, message)
 
-    def _now(self) -> float:
-        return max(self.get_clock().now().nanoseconds / 1e9, 0.0)
+    def _on_gait(self, data: bytes) -> None:
+        self._time = time_of(data)
 
 
 create = GesturePlannerNode

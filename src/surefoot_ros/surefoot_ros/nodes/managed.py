@@ -13,15 +13,16 @@ from rclpy.action import ActionServer
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.task import Future
-from std_srvs.srv import Trigger
 
 from surefoot.config import Config
 from surefoot.errors import InputError
+from surefoot_ros import qos
+from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.nodes.parameters import Parameters
-from surefoot_ros.qos import RELIABLE
 
 Health = tuple[bytes, str, dict[str, str]]  # level, message and values
 _WARNING_PERIOD, _WARNING_LIFE = 1.0, 5.0  # [s]
+_LAST_RESULTS = 0.1  # [s] for the goals that closing has cut short
 
 
 class ManagedNode(LifecycleNode):
@@ -44,9 +45,7 @@ class ManagedNode(LifecycleNode):
         )
         self.robot, self.config = self.parameters.robot, self.parameters.config
         self.active = False
-        self._autostart = self.parameters.fixed(
-            "autostart", True, "Configure and activate at once."
-        )
+        self._autostart = self.parameters.fixed("each", "autostart")
         self._failure: Exception | None = None
         self._warning, self._warned_at = "", -math.inf
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
@@ -86,11 +85,14 @@ class ManagedNode(LifecycleNode):
     def close(self) -> None:
         """Let go of DDS, which only then removes its files of shared memory."""
         self._deactivate()
+        servers = [each for each in self.waitables if isinstance(each, ActionServer)]
         if self.executor:
+            deadline = time.monotonic() + _LAST_RESULTS * bool(servers)
+            while time.monotonic() < deadline:
+                self.executor.spin_once(0.02)
             self.executor.remove_node(self)
-        for action_server in list(self.waitables):
-            if isinstance(action_server, ActionServer):
-                action_server.destroy()
+        for server in servers:
+            server.destroy()
         self._state_machine.destroy_when_not_in_use()  # destroy_node overlooks it
         self.destroy_node()
 
@@ -98,7 +100,25 @@ class ManagedNode(LifecycleNode):
         """Call back by the wall clock, whatever `use_sim_time` says."""
         self.create_timer(period, lambda: self.active and callback(), clock=self._steady)
 
-    def serve(self, name: str, action: Callable[..., Any], kind: Any = Trigger) -> None:
+    def count_publishers(self, topic: str) -> int:
+        """rclpy's own overlooks remapping."""
+        return super().count_publishers(self.resolve_topic_name(topic))
+
+    def count_subscribers(self, topic: str) -> int:
+        return super().count_subscribers(self.resolve_topic_name(topic))
+
+    def offer(self, topic: str) -> Any:
+        """Return a publisher on one of the `INTERFACES`."""
+        declared = INTERFACES[topic]
+        return self.create_publisher(declared.kind, topic, getattr(qos, declared.qos))
+
+    def hear(self, topic: str, callback: Callable[[Any], object], kind: Any = None) -> Any:
+        """Return a `guarded` subscription to one of the `INTERFACES`."""
+        declared, guarded = INTERFACES[topic], self.guarded(topic, callback)
+        profile = getattr(qos, declared.qos)
+        return self.create_subscription(kind or declared.kind, topic, guarded, profile)
+
+    def serve(self, name: str, action: Callable[..., Any]) -> None:
         """Offer a service whose request's fields are the arguments of `action`.
 
         That may return further fields of the response, by name.
@@ -118,7 +138,7 @@ class ManagedNode(LifecycleNode):
                 response.message = str(error)
             return response
 
-        self.create_service(kind, name, answer)
+        self.create_service(INTERFACES[name].kind, name, answer)
 
     def guarded(self, what: str, callback: Callable[[Any], object]) -> Callable[[Any], None]:
         """Return a callback for which bad input is only a warning."""
@@ -184,7 +204,7 @@ class ManagedNode(LifecycleNode):
 
     def _activate(self) -> None:
         self._lasting = set(self._entities())
-        self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", RELIABLE)
+        self._diagnostics = self.offer("diagnostics")
         self.every(1.0, self.diagnose)
         try:
             self.connect()

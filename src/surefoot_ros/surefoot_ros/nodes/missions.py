@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 from inspect import isawaitable
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -17,12 +17,22 @@ from surefoot.footsteps.route import OffCourseError, UnreachableError
 from surefoot.gestures.rehearsal import UnplayableError
 from surefoot.signals import GaitStatus, GestureStatus
 from surefoot_ros.conversions import UnknownFrameError
+from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.nodes.managed import ManagedNode
 
 Code = FollowFootsteps.Result  # the other actions have some of its constants
 Feedback = Callable[[Any], Any]  # from a status to the action's message
-Begin = Callable[[Any], Feedback | Awaitable[Feedback]]
 _FEEDBACK_PERIOD = 0.1  # [s]
+
+
+class Begun(NamedTuple):
+    """What makes a goal's feedback, and the further fields of its result."""
+
+    feedback: Feedback
+    result: Callable[[], dict[str, Any]] = dict
+
+
+Begin = Callable[[Any], Begun | Awaitable[Begun]]
 
 
 class NotReadyError(InputError):
@@ -58,11 +68,11 @@ class Missions:
         self._node = node
         self._current: _Mission | None = None
 
-    def serve(self, action: Any, name: str, begin: Begin) -> None:
-        """`begin` gives the order or raises, and returns what makes the goal's feedback."""
+    def serve(self, name: str, begin: Begin) -> None:
+        """`begin` gives the order or raises."""
         ActionServer(
             self._node,
-            action,
+            action := INTERFACES[name].kind,
             name,
             partial(self._execute, action, begin),
             cancel_callback=lambda _: CancelResponse.ACCEPT,
@@ -86,14 +96,16 @@ class Missions:
             self._node.executor.wake()
 
     async def _execute(self, action: Any, begin: Begin, handle: Any) -> Any:
+        further = {}
         try:
             begun = begin(handle.request)
-            mission = _Mission(handle, await begun if isawaitable(begun) else begun)
-        except InputError as error:
+            feedback, result = await begun if isawaitable(begun) else begun
+        except Exception as error:  # rclpy would answer with the default code, which is NONE
             code, message = code_of(error), str(error)
             self._node.log(f"{action.__name__} rejected: {error}")
         else:
-            self._current = mission
+            self._current = mission = _Mission(handle, feedback)
             code, message = await mission.outcome
+            further = result()
         {Code.NONE: handle.succeed, Code.CANCELED: handle.canceled}.get(code, handle.abort)()
-        return action.Result(error_code=code, error_msg=message)
+        return action.Result(error_code=code, error_msg=message, **further)

@@ -18,6 +18,7 @@ from surefoot.config import Config
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot, load_quietly
 from surefoot.schema import bounds, choices, declarations, flatten
+from surefoot_ros.interfaces import NODE_PARAMETERS
 
 _OTHERS = {"sim", "pace", "scene", "camera", "qos_overrides"}  # no concern of the controller's
 _load = functools.cache(load_quietly)  # composed nodes share their robot
@@ -37,8 +38,8 @@ class Parameters:
         self._node, self._build, self._on_tuned = node, build, on_tuned
         # rclpy has no public view of undeclared parameters, and would pass over a misspelt one.
         self._given = {name: given.value for name, given in node._parameter_overrides.items()}
-        self.robot = _load(self.fixed("robot", "reference", "A name, a robot YAML or a URDF."))
-        self.simulated = self.fixed("simulated", False, "Whether the robot is the simulator.")
+        self.robot = _load(self.fixed("each", "robot"))
+        self.simulated = self.fixed("each", "simulated")
         self.settings = {
             name: value
             for name, value in self._given.items()
@@ -52,10 +53,10 @@ class Parameters:
                 node.declare_parameter(name, values[name], descriptor, ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
 
-    def fixed(self, name: str, default: Any, description: str) -> Any:
-        """Declare a parameter of the node's own, and return its value."""
-        value = self._given.get(name, default)
-        value = float(value) if type(default) is float and type(value) is int else value
+    def fixed(self, owner: str, name: str, default: Any = None) -> Any:
+        """Declare one of the `NODE_PARAMETERS`, and return its value."""
+        usual, description = NODE_PARAMETERS[owner][name]
+        value = self._given.get(name, default := default or usual)
         if type(value) is not type(default):
             raise InputError(
                 f"parameters: {name}: should be like {default!r:.60}, not {value!r:.60}"
@@ -64,18 +65,18 @@ class Parameters:
         self._node.declare_parameter(name, value, descriptor, ignore_override=True)
         return value
 
-    def robot_topic(self, name: str, default: str, description: str) -> str:
+    def robot_topic(self, owner: str, name: str) -> str:
         """Declare one of a real robot's topics. Those of a simulator lie under `sim/`.
 
         So a rehearsal cannot drive a real robot, even with that robot's parameter file.
         """
-        topic = self.fixed(name, default, description)
+        topic = self.fixed(owner, name)
         return f"sim/{topic.lstrip('/')}" if topic and self.simulated else topic
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         if changes := {p.name: p.value for p in parameters if "." in p.name}:
             try:
-                self._refuse_imports(changes)
+                self._check(changes)
                 self.config = self._build(self.robot, self.settings | changes, "")
             except InputError as error:
                 return SetParametersResult(successful=False, reason=str(error))
@@ -83,9 +84,16 @@ class Parameters:
             self._on_tuned()
         return SetParametersResult(successful=True)
 
-    def _refuse_imports(self, changes: Mapping[str, Any]) -> None:
-        """An import would stall the node, and let the network choose what code it runs."""
+    def _check(self, changes: Mapping[str, Any]) -> None:
+        """Dynamic typing lets anything pass for a number, a deletion too.
+
+        An import would stall the node, and let the network choose what code it runs.
+        """
+        declared = declarations(type(self.config))
         for name, value in changes.items():
+            number = name in declared and declared[name].annotation is float
+            if number and type(value) not in (int, float):
+                raise InputError(f"{name}: should be a number, not {value!r:.60}")
             if isinstance(value, str) and ":" in value and value != self._given.get(name):
                 raise InputError(f"{name}: a class of your own can be named only at the start")
 

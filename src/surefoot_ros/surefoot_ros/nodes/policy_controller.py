@@ -1,7 +1,5 @@
 """sensors, state, footstep_plan, safety, use_policy → joint_command, gait_status"""
 
-from std_srvs.srv import SetBool
-
 from surefoot.errors import InputError
 from surefoot.helm import Helm
 from surefoot.pilot import Pilot
@@ -44,7 +42,7 @@ class PolicyControllerNode(WholeBodyControllerNode):
         self.listen(FootstepPlan, self._helm.pilot.follow)
         self.listen(Sensors, self._on_sensors)
         self.listen(State, self._on_state)
-        self.serve("use_policy", self._helm.choose, SetBool)
+        self.serve("use_policy", self._helm.choose)
 
     def retune(self) -> None:
         super().retune()

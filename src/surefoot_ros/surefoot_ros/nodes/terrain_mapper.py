@@ -13,7 +13,6 @@ from surefoot.terrain.mapper import MAX_DELAY, MAX_POINTS, TerrainMapper
 from surefoot.topics import Throttle
 from surefoot_ros.grids import from_point_cloud
 from surefoot_ros.nodes.base import SignalNode
-from surefoot_ros.qos import NEWEST
 from surefoot_ros.transforms import Transforms
 
 _WAITING = 4  # clouds, for the state of their time
@@ -37,9 +36,7 @@ class TerrainMapperNode(SignalNode):
         self.transforms.listen(self, moving=False)
         self.listen(SafetyStatus, self._on_safety)
         self.trace(State, self._on_state)
-        self.create_subscription(
-            PointCloud2, "points", self.guarded("points", self._on_points), NEWEST
-        )
+        self.hear("points", self._on_points)
 
     def _on_safety(self, safety: SafetyStatus) -> None:
         self._balancing = safety.mode.balancing

@@ -11,7 +11,6 @@ from surefoot.signals import Walls
 from surefoot_ros.conversions import ODOMETRY_FRAME, UnknownFrameError
 from surefoot_ros.grids import from_occupancy_grid
 from surefoot_ros.nodes.managed import ManagedNode
-from surefoot_ros.qos import LATCHED
 from surefoot_ros.transforms import Transforms
 
 _PERIOD = 1.0  # [s]
@@ -26,7 +25,7 @@ class WallListener:
         self._grid: tuple[str, Walls] | None = None
         self._newest: tuple[str, Walls] | None = None
         self._placed, self._listening = Pose(), False
-        node.create_subscription(OccupancyGrid, "map", node.guarded("map", self._on_grid), LATCHED)
+        node.hear("map", self._on_grid)
         place = node.guarded("map", lambda _: self._update())
         node.every(_PERIOD, lambda: place(None))
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from surefoot_msgs.srv import PreviewImpedance, SetSpring
-
 from surefoot.errors import InputError
-from surefoot.impedance.layer import Impedance
 from surefoot.impedance.spring import Spring
+from surefoot.impedance.stage import ImpedanceStage
 from surefoot.safety.check import SignalCheck
 from surefoot.signals import (
     UNBALANCED,
@@ -27,11 +25,9 @@ class WholeBodyControllerNode(SignalNode):
     tunes: tuple[str, ...] = ("whole_body", "impedance")
 
     def prepare(self) -> None:
-        self._controller, self._gains = (
-            WholeBodyController(self.robot, self.config),
-            self.config.whole_body,
-        )
-        self._impedance = Impedance(self.robot, config=self.parameters.settings)
+        self._controller = WholeBodyController(self.robot, self.config)
+        self._gains = self.config.whole_body
+        self._impedance = ImpedanceStage(self.robot, self.config)
         self._check = SignalCheck(self.robot)
 
     def connect(self) -> None:
@@ -44,8 +40,8 @@ class WholeBodyControllerNode(SignalNode):
         self._send_status, self._balancing = self.sender(GestureStatus), True
         self.listen(Gesture, self._controller.gestures.play)
         self.listen(SafetyStatus, self._on_safety)
-        self.serve("set_spring", self._set_spring, SetSpring)
-        self.serve("preview_impedance", self._preview, PreviewImpedance)
+        self.serve("set_spring", self._set_spring)
+        self.serve("preview_impedance", self._preview)
 
     def disconnect(self) -> None:
         self._controller.gestures.drop("the whole-body controller was deactivated")
@@ -54,7 +50,7 @@ class WholeBodyControllerNode(SignalNode):
         if self._gains != self.config.whole_body:
             self._gains = self.config.whole_body
             self._controller.retune(self.config)
-        self._impedance.tune(dict(self.config.impedance))
+        self._impedance.configure(dict(self.config.impedance))
 
     def _on_target(self, target: MotionTarget) -> None:
         self._check.state(target)
@@ -91,7 +87,9 @@ class WholeBodyControllerNode(SignalNode):
     def _preview(self, names: Sequence[str], values: Sequence[str]) -> dict[str, Any]:
         if len(names) != len(values):
             raise InputError("values: should be one for each name")
-        return self._impedance.tune(dict(zip(names, values, strict=True)), dry_run=True)._asdict()
+        return self._impedance.configure(
+            dict(zip(names, values, strict=True)), dry_run=True
+        )._asdict()
 
 
 create = WholeBodyControllerNode

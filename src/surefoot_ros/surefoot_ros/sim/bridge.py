@@ -34,8 +34,8 @@ class SimBridgeNode(SimNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        script = self.parameters.fixed("scenario", "", "A scenario file to play, if any.")
-        self._log = self.parameters.fixed("log", "log.mcap", "The log of that scenario.")
+        script = self.parameters.fixed("simulator", "_scenario")
+        self._log = self.parameters.fixed("simulator", "_log")
         if script:
             self.scenario, self.scripted = read_scenario(Path(script)), True
 

@@ -4,7 +4,6 @@ from contextlib import nullcontext, suppress
 from threading import Event
 
 from sensor_msgs.msg import PointCloud2
-from surefoot_msgs.srv import Push as PushService
 
 from surefoot.errors import InputError
 from surefoot.runs.scenario import Push, Scenario
@@ -45,10 +44,10 @@ class SimNode(SignalNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        scene = self.parameters.fixed("scene", "flat", "The ground to walk on.")
-        seed = self.parameters.fixed("seed", 0, "Of the sensor noise and the scene.")
+        scene = self.parameters.fixed("simulator", "scene_name")
+        seed = self.parameters.fixed("simulator", "seed")
         self.scenario = validate(Scenario, {"scene": scene, "seed": seed}, "parameters")
-        self.view = self.parameters.fixed("view", False, "Open MuJoCo's viewer.")
+        self.view = self.parameters.fixed("simulator", "view")
         if self.view:
             require_screen()
         self._must_reset = False
@@ -83,7 +82,7 @@ class SimNode(SignalNode):
         self._send_energy = self.sender(RobotEnergy)
         if self.config.terrain.use_map:
             self._points = self.create_publisher(PointCloud2, "points", RELIABLE)
-        self.serve("push", self._push, PushService)
+        self.serve("push", self._push)
         self.serve("hoist", lambda: self.sim.gantry.hoist())
         self.serve("lower", lambda: self.sim.gantry.lower())
         self.serve("reset", self._ask_reset)
@@ -145,4 +144,5 @@ class SimNode(SignalNode):
         self._must_reset = True
 
     def _push(self, forward: float, leftward: float) -> None:
-        self.sim.push(*validate(Push, {"time": 0, "velocity": (forward, leftward)}, "").velocity)
+        validate(Push, {"time": 0, "forward": forward, "leftward": leftward}, "")
+        self.sim.push(forward, leftward)

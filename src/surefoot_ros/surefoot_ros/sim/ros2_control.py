@@ -20,9 +20,7 @@ class Ros2ControlRobot(PosingNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._wiring, robot = Wiring.declare(self.parameters), self.robot
-        self._efforts = self.parameters.fixed(
-            "report_efforts", True, "Fill in the joints' efforts."
-        )
+        self._efforts = self.parameters.fixed("simulator", "_report_efforts")
         if self._wiring.wrenches and not self.config.sim.foot_sensors:
             raise InputError("parameters: wrench topics need sim.foot_sensors")
         joints = robot.urdf.joints

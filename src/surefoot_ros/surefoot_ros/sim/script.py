@@ -56,7 +56,7 @@ class ScriptLink:
             node.trace(kind, partial(self._on_traced, kind))
 
     @property
-    def fault(self) -> str:
+    def fault_reason(self) -> str:
         return self._node.supervisor.status.reason
 
     def is_heard(self) -> bool:

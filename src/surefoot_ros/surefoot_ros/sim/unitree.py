@@ -9,8 +9,6 @@ from surefoot_ros.bridges.unitree import MOTOR_FIELDS, Wiring
 from surefoot_ros.qos import BEST_EFFORT, RELIABLE
 from surefoot_ros.sim.posing import PosingNode
 
-_MACHINE = 5  # any will do: a command has to echo it
-
 
 class UnitreeRobot(PosingNode):
     """It ignores a command whose CRC or modes are wrong, and a disabled motor is limp."""
@@ -19,7 +17,7 @@ class UnitreeRobot(PosingNode):
         super().__init__(name)
         self._wiring = Wiring.declare(self.parameters)
         self._state = np.zeros((), wire.LOW_STATE)
-        self._state["mode_machine"] = _MACHINE
+        self._state["mode_machine"] = self._wiring.machine
 
     def connect(self) -> None:
         super().connect()
@@ -46,8 +44,8 @@ class UnitreeRobot(PosingNode):
         command = wire.deserialize(wire.LOW_CMD, data)
         if command["crc"] != wire.crc(command):
             raise InputError("crc: does not match")
-        if (command["mode_pr"], command["mode_machine"]) != (0, _MACHINE):
-            raise InputError(f"mode_pr and mode_machine: should be 0 and {_MACHINE}")
+        if (command["mode_pr"], command["mode_machine"]) != (0, self._wiring.machine):
+            raise InputError(f"mode_pr and mode_machine: should be 0 and {self._wiring.machine}")
         motors = command["motor_cmd"][self._wiring.motors]
         enabled = (motors["mode"] == 1).astype(float)
         fields = {name: enabled * motors[field] for field, name in MOTOR_FIELDS.items()}

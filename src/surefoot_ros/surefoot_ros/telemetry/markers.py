@@ -102,7 +102,7 @@ class Markers:
         if status is None or self._grounded is None:
             return []
         step, style = status.step, Style.of(self._robot, self._gait, status.step)
-        reach = Reach(self._robot, self._gait.leg_clearance)
+        reach = Reach(self._robot, self._gait.extra_clearance)
         path = SwingPath(step, self._grounded, Pitch(), style, reach, self._gait)
         dt = path.usual / _SWING_POINTS
         remaining = np.linspace(path.usual, dt, _SWING_POINTS).tolist()

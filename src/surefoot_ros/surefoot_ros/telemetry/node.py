@@ -6,7 +6,7 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
@@ -17,7 +17,6 @@ from surefoot.topics import TRACE_PERIOD, Throttle
 from surefoot_ros.conversions import header
 from surefoot_ros.grids import map_to_point_cloud
 from surefoot_ros.nodes.base import SignalNode
-from surefoot_ros.qos import LATCHED, RELIABLE
 from surefoot_ros.telemetry.frames import Frames
 from surefoot_ros.telemetry.markers import Markers
 
@@ -31,10 +30,8 @@ class TelemetryNode(SignalNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._describes = self.parameters.fixed(
-            "describe", True, "Publish `robot_description`, `joint_states` and the links' frames."
-        )
-        if not self.parameters.fixed("repairs_told", False, "Do not log the URDF's repairs."):
+        self._describes = self.parameters.fixed("telemetry", "describe")
+        if not self.parameters.fixed("telemetry", "_repairs_told"):
             for note in self.robot.notes:
                 self.log(f"{self.robot.urdf.source.name}: {note}")
 
@@ -45,34 +42,32 @@ class TelemetryNode(SignalNode):
     def connect(self) -> None:
         self._outputs: list[tuple[Any, Throttle, Callable[[State], Any]]] = []
         if self.parameters.simulated:
-            self._offer(Clock, "clock", TRACE_PERIOD, lambda s: Clock(clock=header(s.time).stamp))
-        self._offer(Odometry, "odom", _PERIOD, self._odometry)
+            self._offer("clock", TRACE_PERIOD, lambda s: Clock(clock=header(s.time).stamp))
+        self._offer("odom", _PERIOD, self._odometry)
         if self._describes:
-            self._offer(JointState, "joint_states", _PERIOD, self._joint_states)
+            self._offer("joint_states", _PERIOD, self._joint_states)
             description = String(data=self.robot.urdf.portable())
-            self.create_publisher(String, "robot_description", LATCHED).publish(description)
+            self.offer("robot_description").publish(description)
         if find_spec("tf2_msgs"):  # the ROS wheels lack it
             self._offer_frames()
-        self._offer(MarkerArray, "markers", _MARKER_PERIOD, self._marker_array)
+        self._offer("markers", _MARKER_PERIOD, self._marker_array)
         self.listen(GaitStatus, self._markers.on_status)
         self.listen(FootstepPlan, self._markers.on_plan)
         self.listen(SafetyStatus, self._on_safety)
         self.trace(State, self._on_state)
         if self.config.terrain.use_map:
-            self._terrain = self.create_publisher(PointCloud2, "terrain_points", RELIABLE)
+            self._terrain = self.offer("terrain_points")
             self.trace(TerrainMap, self._on_map)
 
-    def _offer(self, kind: type, topic: str, period: float, make: Callable[[State], Any]) -> None:
-        self._outputs.append((self.create_publisher(kind, topic, RELIABLE), Throttle(period), make))
+    def _offer(self, topic: str, period: float, make: Callable[[State], Any]) -> None:
+        self._outputs.append((self.offer(topic), Throttle(period), make))
 
     def _offer_frames(self) -> None:
         from tf2_msgs.msg import TFMessage
 
         fixed = TFMessage(transforms=self._frames.fixed())
-        self.create_publisher(TFMessage, "tf_static", LATCHED).publish(fixed)
-        self._offer(
-            TFMessage, "tf", _PERIOD, lambda s: TFMessage(transforms=self._frames.moving(s))
-        )
+        self.offer("tf_static").publish(fixed)
+        self._offer("tf", _PERIOD, lambda s: TFMessage(transforms=self._frames.moving(s)))
 
     def _on_safety(self, safety: SafetyStatus) -> None:
         self._balancing = safety.mode.balancing

@@ -1,16 +1,11 @@
 """A controller on a simulated robot, with no log: for trials that are run by the hundred."""
 
 import logging
-import os
-import signal
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from surefoot.controller import Controller
-from surefoot.errors import RunError
 from surefoot.model.robot import Robot
 from surefoot.poses import midpoint, wrap
 from surefoot.runs.scenario import Scenario
@@ -93,8 +88,8 @@ class Drive:
             self.state = self.signal(State) or self.state
             before, self.truth = self.truth, sim.truth()
             self.turned += wrap(midpoint(self.truth.feet).yaw - midpoint(before.feet).yaw)
-            if self.truth.fallen or controller.fault:
-                raise FallError(controller.fault or "the robot fell")
+            if self.truth.fallen or controller.fault_reason:
+                raise FallError(controller.fault_reason or "the robot fell")
             if until():
                 return True
         return False
@@ -112,18 +107,3 @@ class Drive:
 
         self.controller.stop()
         return self.run(_LONGEST_STOP, until=still)
-
-
-@contextmanager
-def workers(jobs: int | None, tasks: int) -> Iterator[Executor]:
-    """Yield processes that Ctrl-C ends at once, and quietly."""
-    count = min(jobs or os.cpu_count() or 1, tasks)
-    pool = ProcessPoolExecutor(
-        count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
-    )
-    try:
-        yield pool
-    except BrokenProcessPool:
-        raise RunError("a worker process died; with too little memory, lower --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)

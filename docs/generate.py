@@ -1,0 +1,139 @@
+"""Write the reference pages from the declarations: python docs/generate.py"""
+
+import dataclasses
+import inspect
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+
+from surefoot.learning.config import TrainingConfig
+from surefoot.runs.setup import RunConfig
+from surefoot.schema import bounds, choices, declarations
+from surefoot_ros.interfaces import INTERFACES, NODE_PARAMETERS
+
+MODULES = "surefoot", "surefoot.plugins", "surefoot.gym", "surefoot_ros"
+MADE_ELSEWHERE = "Robot", "Primitive", "Gesture", "JointCommand", "Goal", "Horizon", "Support"
+DECLARED = declarations(RunConfig) | declarations(TrainingConfig)
+
+PARAMETERS = """# Parameters
+
+Set one with `--set gait.step_time=0.5`, under `settings` in a robot file or a scenario,
+with `Controller(robot, config={"gait.step_time": 0.5})`, or as a ROS parameter of the same name.
+`sim`, `pace`, `scene` and `camera` belong to the simulator, and not to `Controller`. `sim` defaults
+to the standard conditions, `plant` is what the controller is told of them,
+and `pace` matters only over ROS. The sections from `policy` on are those of
+[`surefoot train`](learning.md) alone.
+
+A default marked * is that of a robot whose centre of mass stands 0.8 m high. For one that is s
+times as high, lengths are multiplied by s, times and speeds by √s, and rates by 1/√s. The step and
+the top speeds are then [fitted to its joints](maths.md#stance-and-scale), as `surefoot import`
+shows. A value that you set is taken as it is. A leg length runs from hip to ankle."""
+
+TOPICS = """# Topics, services and actions
+
+Every name is relative to the robot's namespace, `tf` and `clock` included. The names on this page
+are public. The other topics run between the nodes, and may change. The
+[definitions](../src/surefoot_msgs) give each field's unit and frame, and
+[ROS 2 interfaces](interfaces.md) says how they work together.
+
+Topics are offered reliably, so either kind of subscriber can connect. A latched one is transient
+local. `bridge` and `simulator` stand for [whichever of them runs](ros.md#nodes)."""
+
+PYTHON = """# The Python interface
+
+These names are public, and keep working in later releases. All others, submodules included, may
+change. `help()` gives the whole of each docstring."""
+
+
+def table(title, columns, rows):
+    lines = [columns, ["---"] * len(columns), *rows]
+    return f"## {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def parameter_row(name, field):
+    extra = field.json_schema_extra
+    if field.metadata:
+        default, allowed = f"{field.default:g}", "{:g} to {:g}".format(*bounds(field))
+    else:
+        names = choices(field) or (("true", "false") if field.annotation is bool else ("text",))
+        default, allowed = str(field.default).lower(), ", ".join(names)
+    default += " *" * bool(extra["exponent"])
+    return f"`{name}`", default, extra["unit"], allowed, field.description
+
+
+def parameters():
+    yield PARAMETERS
+    for section, fields in groupby(DECLARED.items(), lambda item: item[0].split(".")[0]):
+        rows = [parameter_row(*each) for each in fields]
+        yield table(section, ("Name", "Default", "Unit", "Range", "Meaning"), rows)
+
+
+def topics():
+    yield TOPICS
+    notes = {"RELIABLE": "", "LATCHED": ", latched"}
+    titles = {"in": "Topics in", "out": "Topics out", "action": "Actions", "service": "Services"}
+    for role, title in titles.items():
+        rows = [
+            (f"`{name}`", f"`{it.type}`{notes.get(it.qos, ', best-effort')}", it.node, it.meaning)
+            for name, it in INTERFACES.items()
+            if it.role == role
+        ]
+        yield table(title, ("Name", "Type", "Node", "Meaning"), rows)
+    rows = [
+        (f"`{name}`", node, f"`{it.default!r}`".lower(), it.description)
+        for node, own in NODE_PARAMETERS.items()
+        for name, it in own.items()
+        if not name.startswith("_")
+    ]
+    yield table("The nodes' own parameters", ("Name", "Node", "Default", "Meaning"), rows)
+
+
+def call(function):
+    """Return its signature, with no annotations."""
+    signature = inspect.signature(function)
+    bare = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
+    return str(inspect.Signature(bare))
+
+
+def members(kind):
+    """Yield each public one with its summary. A class with `_PUBLIC` lists them there."""
+    own = [name for base in kind.__mro__ if "surefoot" in base.__module__ for name in vars(base)]
+    fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    for name in getattr(kind, "_PUBLIC", dict.fromkeys(fields + own)):
+        member = getattr(kind, name, None)
+        if not name.startswith("_"):
+            told = inspect.getdoc(member) if name not in fields else None
+            summary = " ".join((told or "").partition("\n\n")[0].split())
+            yield name + (call(member) if inspect.isroutine(member) else ""), summary
+
+
+def classes():
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            kind = getattr(module, name)
+            made = name in MADE_ELSEWHERE or "surefoot" not in getattr(
+                kind.__init__, "__module__", ""
+            )
+            yield f"{module.__name__}.{name}", "" if made else call(kind), kind
+
+
+def python():
+    yield PYTHON
+    for name, signature, kind in classes():
+        summary = inspect.getdoc(kind)
+        if hasattr(kind, "_PUBLIC"):  # the rest is for Surefoot's own stages
+            summary = summary.partition("\n\n")[0]
+        plain = ", ".join(f"`{member}`" for member, told in members(kind) if not told)
+        lines = [f"- {plain}"] * bool(plain)
+        lines += [f"- `{member}`: {told}" for member, told in members(kind) if told]
+        made = f"`{kind.__name__}{signature}`\n\n" * bool(signature)
+        yield "\n\n".join(filter(None, [f"## {name}", made + summary, "\n".join(lines)]))
+
+
+PAGES = {f"{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (parameters, topics, python)}
+
+if __name__ == "__main__":
+    for file, text in PAGES.items():
+        Path(__file__).with_name(file).write_text(text, encoding="utf-8")
