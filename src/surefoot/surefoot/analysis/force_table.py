@@ -24,7 +24,9 @@ def table_forces(path: Path, columns: Sequence[str], rate: float | None) -> list
     table = read_table(path)
     clock = find_clock(table)
     timing = [] if clock is None else clock_columns(table, clock)
-    others = [i for i in table.filled if i not in timing and not table.words(i) & COUNTERS]
+    spoilt = [i for i in table.faults if table.words(i) & _VERTICAL]  # to be refused, not left out
+    candidates = sorted({*table.filled, *spoilt})
+    others = [i for i in candidates if i not in timing and not table.words(i) & COUNTERS]
     chosen = [_named(table, name) for name in columns] or _vertical(table, others)
     if rate is not None:
         rows = np.arange(len(table.lines))
@@ -52,6 +54,8 @@ def _named(table: Table, name: str) -> int:
 
 
 def _vertical(table: Table, others: list[int]) -> list[int]:
+    if not others:
+        raise InputError(f"{table.path}: has no column of numbers beside the time")
     words = {index: table.words(index) for index in others}
     forces = [
         index

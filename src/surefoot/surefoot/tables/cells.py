@@ -10,13 +10,28 @@ BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "null", "none", "nan"}
 _NOISE = str.maketrans({"−": "-"} | dict.fromkeys("'’%\u00a0\u202f\u200b\ufeff ", None))
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d?\d?(\{mark}\d\d\d)+") for mark in ".,"}
-_INSTANT = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d?\d):(\d\d:\d\d(?:[.,]\d+)?) ?(Z|[-+][\d:]+)?")
+_INSTANT = re.compile(
+    r"(?:(\d{4}[-/]\d\d[-/]\d\d)[T ])?(\d?\d):(\d\d:\d\d(?:[.,]\d+)?) ?(Z|[-+][\d:]+)?"
+)
+_DATED = re.compile(r"[\w./ -]{0,30}\d:\d\d:\d\d([.,]\d+)?( ?[AP]M)?")
 
 
-def in_seconds(cell: str) -> str:
-    """Turn a time of day, with or without an ISO date, into a number with no decimal mark."""
+def with_seconds(cells: list[str]) -> list[str]:
+    """Turn a row's times into numbers. A time with nothing beside it is a title."""
+    timed = ":" in "".join(cells) and sum(map(bool, cells)) > 1
+    return [*map(_in_seconds, cells)] if timed else cells
+
+
+def is_dated(cell: str) -> bool:
+    """Whether it ends in a time of day, however its date is written."""
+    return bool(_DATED.fullmatch(cell.strip()))
+
+
+def _in_seconds(cell: str) -> str:
+    """Turn a time of day, after any date that has its year first, into a number with no mark."""
     if match := _INSTANT.fullmatch(cell.strip()):
-        text = f"{match[1] or '1970-01-01'}T{match[2]:0>2}:{match[3].replace(',', '.')}"
+        date = (match[1] or "1970-01-01").replace("/", "-")
+        text = f"{date}T{match[2]:0>2}:{match[3].replace(',', '.')}"
         with suppress(ValueError):
             return f"{np.datetime64(text, 'us').astype(int)}e-6"
     return cell

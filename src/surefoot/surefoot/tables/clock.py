@@ -22,6 +22,8 @@ _UNITS = (
 )
 AXES = {"x", "y", "z", "w"}
 _REPEATS = 0.1  # share of the rows that may repeat a time without a warning
+_SERIAL_DAYS = 32_874, 73_051  # the years 1990 to 2100, as a spreadsheet counts them
+_SERIAL_STEP = 5e-6  # [days] a step below this would be 200 kHz in seconds
 _UNIX_UNITS = {1e17: 1e-9, 1e14: 1e-6, 1e11: 1e-3}  # by the least value that each gives since 1974
 
 
@@ -58,8 +60,16 @@ def timed_rows(table: Table, clock: int) -> tuple[NDArray[np.int_], Array]:
         _log.warning(
             "%s: %d rows repeat a time, and are left out; give it more digits", table.path, lost
         )
+    if _counts_days(time[rows]):
+        where, column = table.place(table.lines[rows[0]]), table.label(clock)
+        raise InputError(f"{where}: {column}: is a spreadsheet's count of days; format it as dates")
     by_size = (unit for least, unit in _UNIX_UNITS.items() if any(time[rows[:1]] > least))
     return rows, time[rows] * (_unit(table, clock) or min(by_size, default=1.0))
+
+
+def _counts_days(time: Array) -> bool:
+    dated = len(time) > 1 and _SERIAL_DAYS[0] < time[0] < _SERIAL_DAYS[1]
+    return bool(dated and np.median(np.diff(time)) < _SERIAL_STEP)
 
 
 def _unit(table: Table, index: int) -> float | None:

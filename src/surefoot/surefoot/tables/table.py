@@ -13,11 +13,12 @@ import numpy as np
 
 from surefoot.errors import InputError
 from surefoot.signals import Array
-from surefoot.tables.cells import BLANKS, decimal_mark, numeric, read_number
+from surefoot.tables.cells import BLANKS, decimal_mark, is_dated, numeric, read_number
 
 MAX_COLUMNS = 1000
 SAMPLE = 2000  # rows, from which the layout is told
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµμn]?s|sec|k?N|[cm]?m|deg|rad|°|%|-|")
+_PREFIX = re.compile(r"^(#|'(?=[-+=@]))")  # of a comment, or of text that looks like a formula
 
 Rows = Iterator[tuple[int, list[str]]]  # those that are not empty, each with its number
 
@@ -38,7 +39,8 @@ class Table:
         if index in self.faults:
             line, cell = self.faults[index]
             where, more = f"{self.place(line)}: {self.label(index)}", "…" * (len(cell) > 30)
-            raise InputError(f'{where}: should be a number, not "{cell:.30}{more}"')
+            wanted = "written as 2024-05-01 13:00:00.25" if is_dated(cell) else "a number"
+            raise InputError(f'{where}: should be {wanted}, not "{cell:.30}{more}"')
         return self.values[:, index]
 
     def label(self, index: int) -> str:
@@ -75,7 +77,8 @@ def find_table(path: Path, rows: Rows, line_word: str) -> Table | None:
     while first and _is_spoilt(sample[:first], usual, width):
         first -= 1
     names, mark = _names(sample[:first], usual, width), decimal_mark(sample[first:])
-    return _table(path, names, itertools.chain(head[first:], rows), mark, line_word)
+    table = _table(path, names, itertools.chain(head[first:], rows), mark, line_word)
+    return table if table.filled else None
 
 
 def _is_spoilt(above: list[list[str]], usual: tuple[int, ...], width: int) -> bool:
@@ -109,7 +112,7 @@ def _names(above: list[list[str]], usual: tuple[int, ...], width: int) -> list[s
         pairs = itertools.zip_longest(rows[-2], units, fillvalue="")
         rows.append([f"{name.strip()} ({unit})" if unit else name for name, unit in pairs])
     cells = [name for row in rows[-1:] for name in row if name != "#"]
-    names = [" ".join(name.removeprefix("#").split()) for name in cells]
+    names = [" ".join(_PREFIX.sub("", name).split()) for name in cells]
     return (names + [""] * width)[:width]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.errors import InputError
+from surefoot.tables.cells import with_seconds
 from surefoot.tables.table import MAX_COLUMNS, Rows, Table, find_table
 
 _log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ def _rows(sheet: Any) -> Rows:
         cells = [_text(value) for value in values[: MAX_COLUMNS + 1]]
         if any(cells):
             width = max(width, len(cells))
-            yield number, cells + [""] * (width - len(cells))
+            yield number, with_seconds(cells) + [""] * (width - len(cells))
 
 
 def _text(value: object) -> str:
