@@ -38,7 +38,7 @@ def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> F
     for axes, (key, label) in zip(figure.axes, _GAIT.items(), strict=False):
         for robot, rungs in walks.items():
             points = np.array(list(map(attrgetter("ordered_speed", key), rungs)), dtype=float)
-            axes.plot(*points.T, "o-", markersize=4, label=robot)
+            axes.plot(*points.T, "o-", markersize=4, label=_plain(robot))
             axes.plot(
                 *points[[bool(walk.failure) for walk in rungs]].T, "x", color="crimson", ms=10
             )
@@ -51,7 +51,9 @@ def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> F
     if best and best.angles:
         for axes, joint in zip(figure.axes[6:], JOINTS, strict=True):
             axes.plot(
-                best.angles[CYCLE], best.angles[joint], label=f"{first}, {best.speed:.2f} m/s"
+                best.angles[CYCLE],
+                best.angles[joint],
+                label=f"{_plain(first)}, {best.speed:.2f} m/s",
             )
             if human:
                 axes.plot(human[CYCLE], human[joint], "--", color="dimgrey", label="human")
@@ -74,7 +76,12 @@ def push_figure(limits: Mapping[str, Mapping[Case, float]]) -> Figure:
                 polar.plot(*corners, "o-", markersize=4, label=name.replace("_", " "))
         labels = "forward", "outward\n(left)", "back", "inward\n(right)"
         polar.set_xticks(np.radians([0, 90, 180, 270]), labels)
-        polar.set(title=f"{robot} [m/s]", ylim=(0, top), theta_offset=np.pi / 2, rlabel_position=22)
+        polar.set(
+            title=f"{_plain(robot)} [m/s]",
+            ylim=(0, top),
+            theta_offset=np.pi / 2,
+            rlabel_position=22,
+        )
         polar.tick_params(axis="x", pad=12)
         polar.set_yticks(np.arange(0.5, top, 0.5))
         polar.legend(frameon=False, loc="lower left", bbox_to_anchor=(0.85, -0.1))
@@ -101,7 +108,7 @@ def terrain_figure(tried: Mapping[str, Mapping[str, Sequence[Crossing]]]) -> Fig
         for outcome, (marker, colour) in _OUTCOMES.items():
             marks = [(r.size, row + lanes[r.seed]) for row, r in runs if r.outcome == outcome]
             axes.plot(*np.reshape(marks, (-1, 2)).T, marker, color=colour, ms=5, label=outcome)
-        axes.set_yticks(range(len(tried)), tried)
+        axes.set_yticks(range(len(tried)), tried, parse_math=False)
         label = f"{name}: scene.{OBSTACLES[name].key} [{OBSTACLES[name].unit}]"
         axes.set(xlabel=label, xlim=(0, None), ylim=(len(tried) - 0.5, -0.5))
     figure.axes[0].legend(frameon=False, ncols=4, loc="lower left", bbox_to_anchor=(0, 1))
@@ -114,10 +121,15 @@ def tick_figure(timings: Mapping[str, Mapping[str, Timing]]) -> Figure:
         for key, label in (("p99_us", "p99"), ("median_us", "median")):
             times = [getattr(timing, key) for timing in each.values()]
             axes.barh(list(each), times, label=label, zorder=2 + (label == "median"))
-        axes.set(title=robot, xlabel="time [µs]")
+        axes.set(title=_plain(robot), xlabel="time [µs]")
         axes.invert_yaxis()
         axes.legend(frameon=False)
     return figure
+
+
+def _plain(name: str) -> str:
+    """Keep Matplotlib from reading a name as mathematics."""
+    return name.replace("$", r"\$")
 
 
 def _figure(rows: int, columns: int, height: float = 3.0, polar_columns: int = 0) -> Figure:
@@ -140,7 +152,7 @@ def robustness_figure(robots: dict[str, dict[str, Any]]) -> Figure:
         for robot, results in robots.items():
             key, runs = (results["effects"][name][each] for each in ("parameter", "runs"))
             points = sorted((run["settings"][key], run["speed"] or 0.0) for run in runs)
-            (line,) = axes.plot(*zip(*points, strict=True), ".-", label=robot)
+            (line,) = axes.plot(*zip(*points, strict=True), ".-", label=_plain(robot))
             flawed = [(run["settings"][key], run["speed"] or 0.0) for run in runs if run["failure"]]
             axes.plot(*np.reshape(flawed, (-1, 2)).T, "x", color=line.get_color())
         axes.set(title=name, xlabel=key)

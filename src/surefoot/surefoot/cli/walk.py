@@ -132,7 +132,7 @@ def _make_way(log_path: Path) -> None:
     """Make sure that the folder takes files, and that no earlier log can pass for this run's."""
     make_folder(log_path.parent)
     try:
-        if log_path.exists():
+        if log_path.exists() and log_path.stat().st_size:  # a full disk leaves an empty one
             log_path.replace(log_path.with_stem("previous"))
     except OSError as error:
         raise InputError(f"--out: {log_path} cannot be set aside: {error.strerror}") from None

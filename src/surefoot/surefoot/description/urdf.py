@@ -14,6 +14,7 @@ from surefoot.description.markup import read_robot_element
 from surefoot.description.packages import find_mesh
 from surefoot.description.parts import read_joint, read_link
 from surefoot.errors import InputError, some, unknown
+from surefoot.files import atomic
 
 MAX_LINKS = 1000
 _WORLDS = "world", "map", "odom", "ground"
@@ -60,7 +61,8 @@ class Urdf:
             return self.source
         atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="surefoot-"), True)
         path = Path(folder, f"{self.source.name.partition('.')[0]}.urdf")
-        path.write_text(self.portable(), encoding="utf-8")
+        with atomic(path) as partial:
+            partial.write_text(self.portable(), encoding="utf-8")
         return path
 
     def portable(self) -> str:

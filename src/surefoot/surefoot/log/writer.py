@@ -1,10 +1,12 @@
 """Writing a log as the run goes, so that a crash keeps what came before."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from mcap.writer import CompressionType, Writer
 
 from surefoot import cdr
+from surefoot.files import WriteError
 from surefoot.log.format import JOINT_STATES, METADATA, TICK_TIME, TYPES, Header, Outcome
 from surefoot.messages import STAMP, encode, nanoseconds, typestore
 from surefoot.signals import Sensors, Signal
@@ -15,13 +17,20 @@ _DOUBLE, _DOUBLES = cdr.scalar("d", float), cdr.doubles(None)
 
 
 class LogWriter:
+    """A write that fails raises `WriteError` and ends the log, which stays readable up to there."""
+
     def __init__(self, path: Path, header: Header) -> None:
         self._named = bytearray(8)  # the start of a JointState, with room for its stamp
         cdr.TEXT.write(self._named, "")
         cdr.sequence(cdr.TEXT).write(self._named, header.joint_names)
-        self._writer = Writer(str(path), chunk_size=_CHUNK, compression=CompressionType.LZ4)
-        self._writer.start(profile="ros2")
-        self._writer.add_metadata(METADATA, {"header": header.model_dump_json()})
+        self._path, self._file = path, path.open("wb")
+        self._writer = Writer(self._file, chunk_size=_CHUNK, compression=CompressionType.LZ4)
+        try:
+            self._writer.start(profile="ros2")
+            self._writer.add_metadata(METADATA, {"header": header.model_dump_json()})
+            self._file.flush()
+        except OSError as error:
+            raise self._end(error) from None
         self._channels = {topic: self._open_channel(topic, name) for topic, name in TYPES.items()}
 
     def write(self, signal: Signal, time: float) -> None:
@@ -41,9 +50,20 @@ class LogWriter:
         self._add(JOINT_STATES, cdr.dumps(STAMP, sensors.time) + body[8:], sensors.time)
 
     def close(self, outcome: Outcome | None = None) -> None:
-        if outcome:
-            self._writer.add_metadata(METADATA, {"outcome": outcome.model_dump_json()})
-        self._writer.finish()
+        if self._file.closed:
+            return
+        try:
+            if outcome:
+                self._writer.add_metadata(METADATA, {"outcome": outcome.model_dump_json()})
+            self._writer.finish()
+            self._file.close()
+        except OSError as error:
+            raise self._end(error) from None
+
+    def _end(self, error: OSError) -> WriteError:
+        with suppress(OSError):
+            self._file.close()
+        return WriteError.of(self._path, error)
 
     def _open_channel(self, topic: str, name: str) -> int:
         definition, _ = typestore().generate_msgdef(name, ros_version=2)
@@ -52,5 +72,10 @@ class LogWriter:
         return self._writer.register_channel(f"/{topic}", "cdr", schema, metadata)
 
     def _add(self, topic: str, data: bytes, time: float) -> None:
+        if self._file.closed:
+            return
         logged = nanoseconds(max(time, 0.0))
-        self._writer.add_message(self._channels[topic], logged, data, logged)
+        try:
+            self._writer.add_message(self._channels[topic], logged, data, logged)
+        except OSError as error:
+            raise self._end(error) from None

@@ -56,7 +56,8 @@ def save(path: Path, text: str) -> Path | None:
     if path.exists() and (old := path.read_bytes()) != content:
         names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
         backup = next(name for name in names if not name.exists())
-        backup.write_bytes(old)
+        with atomic(backup) as partial:
+            partial.write_bytes(old)
     with atomic(path.resolve()) as partial:
         partial.write_bytes(content)
     return backup

@@ -1,6 +1,8 @@
 """A video of a run, rendered afterwards from its log."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -32,7 +34,8 @@ class Video:
         self._path, self._height = path, run.robot.com_height
         width, height, self._rate = _FORMATS[suffix]
         gif = {"duration": 1000 / self._rate, "loop": 0}
-        self._options = gif if suffix == ".gif" else {"fps": self._rate}
+        self._is_gif = suffix == ".gif"
+        self._options = gif if self._is_gif else {"fps": self._rate, "ffmpeg_log_level": "quiet"}
         gap = Gap(run.robot, run.config.sim, run.scenario.seed)
         self._model = build_world(run.robot, gap, visuals=True, scene=run.scene)
         self._layout = Layout(run.robot, self._model)
@@ -52,13 +55,27 @@ class Video:
         )
         data, camera = mujoco.MjData(self._model), mujoco.MjvCamera()
         follow_robot(camera, self._height)
-        with (
-            self._renderer,
-            atomic(self._path) as partial,
-            self._imageio.get_writer(partial, mode="I", **self._options) as writer,
-        ):
+
+        def frames() -> Iterator[Any]:
             for pose in tqdm(poses[rows], "rendering", unit="frame", leave=False, disable=None):
                 self._layout.place(data, pose)
                 mujoco.mj_forward(self._model, data)
                 self._renderer.update_scene(data, camera)
-                writer.append_data(self._renderer.render())
+                yield self._renderer.render()
+
+        with self._renderer, atomic(self._path) as partial:
+            if self._is_gif:  # in memory, as a writer that fails tries again when it is collected
+                gif = self._imageio.mimwrite("<bytes>", [*frames()], "gif", **self._options)
+                partial.write_bytes(gif)
+            else:
+                self._encode(partial, frames())
+
+    def _encode(self, path: Path, frames: Iterator[Any]) -> None:
+        """imageio ignores FFmpeg's exit status, so the file is opened again to see it whole."""
+        try:
+            with self._imageio.get_writer(path, mode="I", **self._options) as writer:
+                for frame in frames:
+                    writer.append_data(frame)
+            self._imageio.get_reader(path).close()
+        except OSError:
+            raise OSError("FFmpeg did not finish it; is the disk full?") from None
