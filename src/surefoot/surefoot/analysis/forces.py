@@ -1,6 +1,6 @@
 """Vertical ground forces, from logs, bags, C3D files and tables."""
 
-import struct
+import os
 import warnings
 from array import array
 from collections.abc import Sequence
@@ -24,7 +24,8 @@ _WRENCH = "geometry_msgs/msg/WrenchStamped"
 def read_forces(path: Path, columns: Sequence[str] = (), rate: float | None = None) -> list[Force]:
     """Times are on the file's own clock. `columns` picks feet by name, and `rate` is a table's."""
     suffix = path.suffix.casefold()
-    if path.is_dir() or (suffix in (".mcap", ".db3") and not read_header(path)):
+    is_folder = os.path.isdir(path)  # noqa: PTH112 - never raises
+    if is_folder or (suffix in (".mcap", ".db3") and not read_header(path)):
         forces = _from_bag(path)
     elif read_header(path):
         recording = read_log(path, FORCE_FIELDS | {"sensors": ("foot_wrenches",)})
@@ -94,7 +95,7 @@ def _from_c3d(path: Path) -> list[Force]:
             forces = np.hstack([weights @ analog for _, _, analog in reader.read_frames()])
     except InputError:
         raise
-    except (AssertionError, AttributeError, LookupError, ValueError, struct.error) as error:
+    except Exception as error:  # c3d passes on whatever a damaged file makes its code raise
         raise InputError(f"{path}: not a whole C3D file: {error}") from None
     start = (reader.first_frame - 1) / float(reader.point_rate)
     time = start + np.arange(forces.shape[1]) / float(reader.analog_rate)

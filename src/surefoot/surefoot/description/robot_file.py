@@ -2,6 +2,7 @@
 
 import fnmatch
 import math
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -108,7 +109,7 @@ def locate(source: str | Path) -> Path:
 def read_description(path: Path) -> tuple[RobotFile, Urdf]:
     """Read a robot file and its URDF. A bare URDF stands for a file that gives nothing else."""
     if not is_robot_file(path):
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 - never raises
             raise InputError(f"{path}: no such file")
         return RobotFile(urdf=str(path)), Urdf(path.absolute())
     file = validate(RobotFile, read_yaml(path), str(path))

@@ -1,6 +1,5 @@
 """The messages of a log in their order, as far as the file is whole."""
 
-import json
 import struct
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,13 +11,14 @@ from mcap.records import Chunk, McapRecord, Metadata
 from mcap.stream_reader import StreamReader, get_chunk_data_stream
 
 from surefoot.errors import InputError
+from surefoot.files import parse_json
 from surefoot.log.format import METADATA, Header, Outcome
 from surefoot.schema import validate
 
 _RECORD, _MESSAGE, _CHANNEL = map(struct.Struct, ("<BQ", "<HIQQ", "<HHI"))
 _LARGEST_RECORD = 64_000_000  # [bytes]
-# What a cut, or the zeros that a power failure leaves, can bring about. LZ4 raises the last.
-_DAMAGE = McapError, struct.error, ValueError, RuntimeError
+# What a cut or a wrong byte can bring about. LZ4 raises the fourth, and a wrong length the rest.
+_DAMAGE = McapError, struct.error, ValueError, RuntimeError, MemoryError, OverflowError
 
 
 class LogStream:
@@ -56,7 +56,8 @@ def read_header(path: Path) -> Header | None:
                     break
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    return validate(Header, json.loads(text), f"{path}: header") if text else None
+    source = f"{path}: header"
+    return validate(Header, parse_json(text, source), source) if text else None
 
 
 def _records(path: Path) -> Iterator[McapRecord]:

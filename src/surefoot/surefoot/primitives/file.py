@@ -1,5 +1,6 @@
 """A primitive's settings, and its file."""
 
+import math
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -46,7 +47,7 @@ class PrimitiveFile(Schema):
             raise ValueError("rotations: should be different columns, counted from 0")
         if len(self.start) != count:
             raise ValueError(f"start: should have {count} values")
-        if not all(any(self.start[column] for column in each) for each in self.rotations):
+        if any(math.hypot(*(self.start[i] for i in each)) < 1e-9 for each in self.rotations):
             raise ValueError("start: a quaternion is zero")
         rows, width = self.fitting.basis + (not self.fitting.rhythmic), count - len(self.rotations)
         lengths = {len(row) for row in (self.travel, *self.weights)}
