@@ -23,6 +23,8 @@ from surefoot.runs.figures import (
 from surefoot.runs.metrics import body_travel, footfalls, scenario_of
 from surefoot.signals import Side
 
+_LONGEST_NAME = 32  # characters, beyond which labels would leave their plot no room
+
 
 def footsteps(recording: Recording) -> Figure:
     figure, (axes,) = new_figure(1, 5)
@@ -103,7 +105,7 @@ def torques(recording: Recording) -> Figure:
     axes.bar(places, percent * rms, color=BLUE, label="RMS")
     axes.axhline(100, color="crimson", linestyle="--", label="limit")
     names = [
-        f"{name} ({limit:.3g} N·m)"
+        f"{'…' * (len(name) > _LONGEST_NAME)}{name[-_LONGEST_NAME:]} ({limit:.3g} N·m)"
         for name, limit in zip(header.joint_names, header.torque_limits, strict=True)
     ]
     axes.set_xticks(
