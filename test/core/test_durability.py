@@ -52,7 +52,7 @@ def inputs(tmp_path_factory):
     [
         ("import reference -o my.yaml", "my.yaml"),
         ("dmp fit {0}/walk.csv -o a.dmp", "a.dmp"),
-        ("dmp play wave -o a.csv", "a.csv"),
+        ("dmp export wave -o a.csv", "a.csv"),
         ("report {0}/log.mcap -o a.html", "a.html"),
         ("replay {0}/log.mcap -o a.mcap", "a.mcap"),
         ("compare {0}/walk.csv {0}/walk.csv --out .", "compare.png"),
@@ -133,3 +133,10 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         with atomic(path) as partial:
             partial.write_bytes(b"through")
         assert (reader.read(), path.is_fifo()) == (b"through", True)
+
+
+def test_the_empty_log_of_a_full_disk_does_not_replace_the_one_before(capsys, tmp_path):
+    (tmp_path / "log.mcap").touch()
+    (tmp_path / "previous.mcap").write_text("earlier")
+    assert main(["walk", "--duration", "0.1", "--out", str(tmp_path)]) == 0
+    assert (tmp_path / "previous.mcap").read_text() == "earlier"

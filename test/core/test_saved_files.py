@@ -6,6 +6,7 @@ import pytest
 
 from surefoot import InputError
 from surefoot.analysis.forces import read_forces
+from surefoot.description.meshes import read_mesh
 from surefoot.files import read_yaml
 from surefoot.primitives.demonstration import read_demonstration
 
@@ -98,3 +99,18 @@ def test_yaml_that_an_editor_has_spoilt_is_told_the_remedy(tmp_path, content, re
     (path := tmp_path / "a.yaml").write_bytes(content)
     with pytest.raises(InputError, match=remedy):
         read_yaml(path)
+
+
+@pytest.mark.parametrize(("unit", "metres"), [('<unit meter="0.001"/>', 0.001), ("", 1)])
+def test_a_collada_mesh_is_in_its_own_unit(tmp_path, unit, metres):
+    (path := tmp_path / "a.dae").write_text(f"""<COLLADA version="1.4.1"><asset>{unit}</asset>
+<library_geometries><geometry id="g"><mesh><source id="p">
+<float_array id="a" count="12">0 0 0 200 0 0 0 100 0 0 0 50</float_array><technique_common>
+<accessor source="#a" count="4" stride="3"><param name="X" type="float"/>
+<param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices><triangles count="2">
+<input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2 0 1 3</p></triangles></mesh></geometry>
+</library_geometries><library_visual_scenes><visual_scene id="s"><node>
+<instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#s"/></scene></COLLADA>""")
+    assert np.ptp(read_mesh(path).vertices, 0) == pytest.approx(metres * np.array([200, 100, 50]))

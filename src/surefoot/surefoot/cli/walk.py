@@ -4,6 +4,7 @@ import logging
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -134,6 +135,8 @@ def _make_way(log_path: Path) -> None:
     try:
         if log_path.exists() and log_path.stat().st_size:  # a full disk leaves an empty one
             log_path.replace(log_path.with_stem("previous"))
+            with suppress(FileNotFoundError):
+                log_path.with_name("report.html").replace(log_path.with_name("previous.html"))
     except OSError as error:
         raise InputError(f"--out: {log_path} cannot be set aside: {error.strerror}") from None
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Protocol
+from xml.etree.ElementTree import iterparse
 
 import coal
 import numpy as np
@@ -45,7 +46,18 @@ class _Other:
     def __init__(self, path: Path) -> None:
         self._model = coal.MeshLoader(coal.NODE_TYPE.BV_AABB).load(str(path))
         self.vertices: Array = self._model.vertices()
+        if path.suffix.casefold() == ".dae":
+            self.vertices = self.vertices * _collada_unit(path)
 
     def faces(self) -> NDArray[np.int_]:
         triangles = map(self._model.tri_indices, range(self._model.num_tris))
         return np.array([(corners[0], corners[1], corners[2]) for corners in triangles])
+
+
+def _collada_unit(path: Path) -> float:
+    """Return it in metres. Assimp puts it into the root's transform, which coal passes over."""
+    with path.open("rb") as file:
+        for _, element in iterparse(file):
+            if (tag := element.tag.rpartition("}")[2]) in ("unit", "asset"):
+                return float(element.get("meter", 1)) if tag == "unit" else 1.0
+    return 1.0

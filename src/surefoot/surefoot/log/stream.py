@@ -1,5 +1,7 @@
 """The messages of a log in their order, as far as the file is whole."""
 
+import functools
+import logging
 import struct
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -37,13 +39,20 @@ class LogStream:
         Chunks are taken apart here, since `mcap` makes an object of each message, wanted or not.
         """
         channels: dict[int, str] = {}
-        with suppress(*_DAMAGE):
+        try:
             for record in _records(self.path):
                 if isinstance(record, Chunk):
                     stream, size = get_chunk_data_stream(record, validate_crc=True)
                     yield from _in_chunk(stream.read(size), channels, topics)
                 elif text := _metadata(record).get("outcome"):
                     self.outcome = Outcome.model_validate_json(text)
+        except _DAMAGE:
+            _warn_once(self.path)
+
+
+@functools.cache
+def _warn_once(path: Path) -> None:
+    logging.getLogger(__name__).warning("%s: is cut short or damaged; it is read up to there", path)
 
 
 def read_header(path: Path) -> Header | None:
