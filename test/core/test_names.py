@@ -65,7 +65,7 @@ def test_a_tables_column_in_a_primitive_a_csv_file_and_a_plot(capsys, tmp_path):
     with (path := tmp_path / f"{MARKUP}.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["time", MARKUP], *rows])
     _, fit, _ = run(capsys, "dmp", "fit", path)
-    assert run(capsys, "dmp", "play", fit["file"], "-o", out := tmp_path / "out.csv")[0] == 0
+    assert run(capsys, "dmp", "export", fit["file"], "-o", out := tmp_path / "out.csv")[0] == 0
     assert next(csv.reader(out.read_text().splitlines())) == ["time", f"'{MARKUP}"]
     status, compared, _ = run(capsys, "compare", path, path, "--out", tmp_path)
     assert (status, compared["feet"][0]["name"]) == (0, MARKUP)
