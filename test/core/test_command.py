@@ -112,6 +112,7 @@ def test_a_run_that_is_cut_short_keeps_its_log(tmp_path, ending):
 @pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="needs libosmesa6")
 @pytest.mark.parametrize("name", ["walk.mp4", "walk.gif"])
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_a_video_shows_the_robot_moving(tmp_path, name):
     out = tmp_path / "new"
     assert walk(out, "--duration", 0.9, "--video", out / name)[0] == 0

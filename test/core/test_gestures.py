@@ -173,6 +173,7 @@ def test_the_example_makes_the_built_in_gestures(monkeypatch, tmp_path):
         assert made.roll_out()[1] == pytest.approx(shipped.roll_out()[1], abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_gesture_comes_back_from_its_log_and_replays(capsys, tmp_path):
     flags = "--cycles", 1, "--velocity", 0.3, 0, 0, "--out", tmp_path
     status, summary, _ = run(capsys, "dmp", "play", "wave", *flags)

@@ -27,7 +27,7 @@ def profile(robot, name, **settings):
 
 
 def test_stairs_have_their_rise_and_tread(robot):
-    changes = np.diff(profile(robot, "stairs", rise=0.17, tread=0.28, steps=3))
+    changes = np.diff(profile(robot, "stairs", rise=0.17, tread=0.28, stair_count=3))
     (edges,) = np.nonzero(abs(changes) > 1e-6)
     assert changes[edges] == pytest.approx([0.17] * 3 + [-0.17] * 3)
     assert np.diff(edges).tolist() == [28, 28, 100, 28, 28]
@@ -43,7 +43,7 @@ def test_stones_rough_ground_and_the_hurdle_have_their_sizes(robot):
     assert np.count_nonzero(stones < -0.3) == 5 * 10
     assert 0.01 < abs(stones[stones > -0.3]).max() <= 0.05
     assert 0.015 < abs(profile(robot, "rough", unevenness=0.025)).max() <= 0.025
-    assert profile(robot, "hurdle", height=0.15).max() == pytest.approx(0.15)
+    assert profile(robot, "hurdle", hurdle_height=0.15).max() == pytest.approx(0.15)
 
 
 @pytest.mark.parametrize("name", SCENES[1:])

@@ -20,6 +20,7 @@ def assert_walks_at(trial, velocity, duration):
 
 
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_stands_for_half_a_minute(each_robot):
     trial = Trial(each_robot)
     trial.run(30)
@@ -41,6 +42,7 @@ def test_walks_back_and_sideways(each_robot, velocity):
 
 
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_turns_twice_with_no_jolt_at_half_a_turn(each_robot):
     trial = Trial(each_robot)
     assert_walks_at(trial, (0, 0, 0.5), 27.5)

@@ -76,6 +76,7 @@ def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
         rehearse(probe, monkeypatch)
 
 
+@pytest.mark.slow
 def test_unitree(monkeypatch):
     LowCmd = pytest.importorskip("unitree_hg.msg").LowCmd
     # With no friction at all, limp wrists whip about too fast to be caught every time.

@@ -34,6 +34,7 @@ def in_mid_step(victim):
 
 @pytest.mark.parametrize("victim", ["footstep_planner", "pattern_generator"])
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_without_plans_the_robot_comes_to_a_stand(victim):
     with in_mid_step(victim) as (process, robot, probe, goal):
         process.kill()
@@ -60,6 +61,7 @@ def test_without_commands_the_motors_damp_within_20_ms(victim):
             goal.wait()
 
 
+@pytest.mark.slow
 def test_nodes_may_be_activated_in_any_order():
     namespace = new_namespace()
     with nodes(namespace, ALL, {"autostart": False}), attached(namespace) as (robot, probe):
@@ -106,6 +108,7 @@ def test_a_misspelt_or_wild_parameter_stops_the_node_with_one_line():
         assert (result.returncode, result.stderr) == (2, f"telemetry: parameters: {line}\n")
 
 
+@pytest.mark.slow
 def test_with_odom_remapped_it_walks_and_a_shutdown_ends_its_goal():
     namespace = new_namespace()
     flags = "--ros-args", "-r", f"__ns:=/{namespace}", "-r", "odom:=legs", "-p", "simulated:=true"

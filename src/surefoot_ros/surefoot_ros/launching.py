@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,37 +57,10 @@ def describe(
 
 def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]:
     given = context.launch_configurations
-
-    def is_on(name: str) -> bool:
-        return simulated and given[name].lower() == "true"
-
-    in_scene = simulated and given["scene"].lower() != "flat" and not given["policy"]
-    graph = Graph(
-        robot=given["robot"],
-        bridge=given["bridge"],
-        simulated=simulated,
-        composed=given["composed"].lower() == "true",
-        use_map=in_scene if given["use_map"] == "auto" else given["use_map"].lower() == "true",
-        policy=given["policy"],
-        record=given["record"],
-    )
-    values = graph.parameters
-    if simulated:
-        values |= {
-            "scene_name": given["scene"],
-            "view": is_on("view"),
-            "pace.lockstep": is_on("lockstep"),
-        }
-    parameters: list[Any] = [
-        {name: ParameterValue(value, value_type=type(value)) for name, value in values.items()}
-    ]
-    if file := given["params_file"]:
-        if not Path(file).is_file():  # launch would only warn
-            raise InputError(f"params_file: {file}: no such file")
-        parameters.append(file)
+    graph = _graph(given, simulated)
     shared = {
         "namespace": given["namespace"] or None,
-        "additional_env": localhost() if is_on("localhost") else {},
+        "additional_env": localhost() if simulated and _is_on(given["localhost"]) else {},
         "output": "screen",
     }
     nodes = [
@@ -94,13 +68,13 @@ def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]
             executable=_python(),
             arguments=["-m", "surefoot_ros", *names],
             exec_name=names[0] if len(names) == 1 else "composed",
-            parameters=parameters,
+            parameters=_parameters(given, graph),
             on_exit=_ender(graph.plant in names),
             **shared,
         )
         for names in graph.processes
     ]
-    if given["rviz"].lower() == "true":
+    if _is_on(given["rviz"]):
         rviz = Node(
             executable=_rviz(),
             arguments=["--display-config", str(share / "config/ros/surefoot.rviz")],
@@ -110,6 +84,41 @@ def _actions(context: LaunchContext, simulated: bool, share: Path) -> list[Node]
         )
         nodes.append(rviz)
     return nodes
+
+
+def _is_on(value: str) -> bool:
+    return value.lower() == "true"
+
+
+def _graph(given: Mapping[str, str], simulated: bool) -> Graph:
+    in_scene = simulated and given["scene"].lower() != "flat" and not given["policy"]
+    return Graph(
+        robot=given["robot"],
+        bridge=given["bridge"],
+        simulated=simulated,
+        composed=_is_on(given["composed"]),
+        use_map=in_scene if given["use_map"] == "auto" else _is_on(given["use_map"]),
+        policy=given["policy"],
+        record=given["record"],
+    )
+
+
+def _parameters(given: Mapping[str, str], graph: Graph) -> list[Any]:
+    values = graph.parameters
+    if graph.simulated:
+        values |= {
+            "scene_name": given["scene"],
+            "view": _is_on(given["view"]),
+            "pace.lockstep": _is_on(given["lockstep"]),
+        }
+    parameters: list[Any] = [
+        {name: ParameterValue(value, value_type=type(value)) for name, value in values.items()}
+    ]
+    if file := given["params_file"]:
+        if not Path(file).is_file():  # launch would only warn
+            raise InputError(f"params_file: {file}: no such file")
+        parameters.append(file)
+    return parameters
 
 
 def _python() -> str:

@@ -120,6 +120,35 @@ def _score(*errors: float) -> float:
 
 
 @compiled
+def _follow_feet(
+    seen: Array,
+    before: Array,
+    build: _Build,
+    com: Array,
+    ahead: complex,
+    places: Array,
+    rotations: Array,
+    wrenches: Array,
+    soles: NDArray[np.int_],
+    feet: NDArray[np.int_],
+) -> tuple[float, float, float]:
+    """Fill in each foot's offset, lift and load, and return the feet's slip, impact and skew."""
+    slip = impact = skew = 0.0
+    for foot in range(2):
+        place, R, force = places[soles[foot]], rotations[soles[foot]], wrenches[feet[foot], 5]
+        offset = complex(place[0] - com[0], place[1] - com[1]) / ahead / build.leg
+        lowest_edge = place[2] - build.toe * abs(R[6])
+        seen[foot] = offset.real, offset.imag, lowest_edge, force / build.weight
+        speed = math.hypot(place[0] - before[foot, 0], place[1] - before[foot, 1]) * RATE
+        slip += speed**2 * (seen[foot, 3] > 0.05)
+        impact += max(seen[foot, 3] - 1.3, 0.0)
+        skew += (complex(R[0], R[3]) / ahead).imag ** 2
+        before[foot] = place
+    seen[:, 2] = (seen[:, 2] - min(seen[0, 2], seen[1, 2])) / build.lift
+    return slip, impact, skew
+
+
+@compiled
 def _judge_body(
     terms: Array,
     truth: Array,
@@ -154,18 +183,8 @@ def _judge_body(
     ground = min(places[soles[0], 2], places[soles[1], 2])
     truth[_HEIGHT] = (base[2] - ground) / build.height - 1
     seen = truth[_FEET:].reshape(2, 4)
-    slip = impact = skew = 0.0
-    for foot in range(2):
-        place, R, force = places[soles[foot]], rotations[soles[foot]], wrenches[feet[foot], 5]
-        offset = complex(place[0] - com[0], place[1] - com[1]) / ahead / build.leg
-        lowest_edge = place[2] - build.toe * abs(R[6])
-        seen[foot] = offset.real, offset.imag, lowest_edge, force / build.weight
-        speed = math.hypot(place[0] - before[foot, 0], place[1] - before[foot, 1]) * RATE
-        slip += speed**2 * (seen[foot, 3] > 0.05)
-        impact += max(seen[foot, 3] - 1.3, 0.0)
-        skew += (complex(R[0], R[3]) / ahead).imag ** 2
-        before[foot] = place
-    seen[:, 2] = (seen[:, 2] - min(seen[0, 2], seen[1, 2])) / build.lift
+    sensed = places, rotations, wrenches, soles, feet
+    slip, impact, skew = _follow_feet(seen, before, build, com, ahead, *sensed)
 
     terms[_TERM.velocity] = _score(
         error[0] / (0.045 * build.speed), error[1] / (0.045 * build.speed)

@@ -31,33 +31,19 @@ def reduce(robot: Robot, config: Config) -> Walker:
     if len(leg.knees) > 1:
         raise InputError(f"{robot.path}: its legs have {len(leg.knees)} knees; the plane has one")
     joints = [leg.hip, leg.knees[0], leg.ankle]
-    hip, knee, ankle = origins = [_in_plane(posture.origin(joint)) for joint in joints]
+    hip, knee, ankle = [_in_plane(posture.origin(joint)) for joint in joints]
     # How far each segment is turned in the stance, from where the walker's angles are zero.
     turns = np.array([cmath.phase(1j * (knee - hip)), cmath.phase(1j * (ankle - knee)), 0.0])
-    standing, pitches = np.diff(turns, prepend=0.0), _pitches(robot, posture, joints)
+    pitches = _pitches(robot, posture, joints)
 
-    def bodies(first: int, end: float) -> list[int]:
-        return [joint + 2 for joint in leg.joints if first <= joint < end]
-
-    moved = {joint + 2 for each in robot.legs for joint in each.joints if joint >= each.hip}
-    trunk = [body for body in range(BASE, robot.model.njoints) if body not in moved]
-    thigh, shank, foot = (
-        _segment(posture, bodies(first, end), origin, turn)
-        for first, end, origin, turn in zip(
-            joints, [*joints[1:], math.inf], origins, turns, strict=True
-        )
-    )
-    ends = np.array(robot.search_limits)[:, joints] - robot.stance[joints]
-    low, high = np.sort(standing + pitches * ends, axis=0)
-    low, high = low + _ANGLE_MARGIN, high - _ANGLE_MARGIN
-    (low if standing[1] > 0 else high)[1] = _LEAST_BEND * standing[1]
+    trunk, thigh, shank, foot = _segments(robot, posture, joints, turns)
     sole = _in_plane(posture.frame(robot.sole_frames[0]).translation) - ankle
     height = abs(knee - hip) + abs(ankle - knee) - sole.imag
     pace = math.sqrt(height / HUMAN.height)
     roll = _ROLL * config.gait.heel_to_toe
     return Walker(
         name=robot.name,
-        trunk=_segment(posture, trunk, hip, 0.0),
+        trunk=trunk,
         leg=(thigh, shank, foot),
         knee=-1j * abs(knee - hip),
         ankle=-1j * abs(ankle - knee),
@@ -72,7 +58,7 @@ def reduce(robot: Robot, config: Config) -> Walker:
         armatures=tuple(robot.armature[joints].tolist()),
         hip_heights=(0.6 * height, 1.5 * height),
         leans=(-_LEAN, _LEAN),
-        angles=tuple(zip(low.tolist(), high.tolist(), strict=True)),  # type: ignore[arg-type]
+        angles=_ranges(robot, joints, np.diff(turns, prepend=0.0), pitches),
         rates=tuple((_SPEED_USE * robot.model.velocityLimit[6:][joints]).tolist()),
         torques=tuple((_TORQUE_USE * robot.torque_limits[joints]).tolist()),
         step_times=_shares(_STEP_TIMES, config.gait.step_time),
@@ -80,6 +66,29 @@ def reduce(robot: Robot, config: Config) -> Walker:
             config.gait.double_support, _LIFT * config.gait.swing_height, roll, _SUPPORTS
         ),
     )
+
+
+def _segments(robot: Robot, posture: Posture, joints: list[int], turns: Array) -> list[Segment]:
+    """Return the trunk, and what each of the hip, the knee and the ankle moves."""
+    moved = {joint + 2 for each in robot.legs for joint in each.joints if joint >= each.hip}
+    trunk = [body for body in range(BASE, robot.model.njoints) if body not in moved]
+    segments = [_segment(posture, trunk, _in_plane(posture.origin(joints[0])), 0.0)]
+    for first, end, turn in zip(joints, [*joints[1:], math.inf], turns, strict=True):
+        bodies = [joint + 2 for joint in robot.legs[0].joints if first <= joint < end]
+        segments.append(_segment(posture, bodies, _in_plane(posture.origin(first)), turn))
+    return segments
+
+
+def _ranges(
+    robot: Robot, joints: list[int], standing: Array, pitches: Array
+) -> tuple[Range, Range, Range]:
+    """Return those of the walker's angles, which are `standing` in the stance."""
+    ends = np.array(robot.search_limits)[:, joints] - robot.stance[joints]
+    low, high = np.sort(standing + pitches * ends, axis=0)
+    low, high = low + _ANGLE_MARGIN, high - _ANGLE_MARGIN
+    (low if standing[1] > 0 else high)[1] = _LEAST_BEND * standing[1]
+    hip, knee, ankle = zip(low.tolist(), high.tolist(), strict=True)
+    return hip, knee, ankle
 
 
 def _shares(shares: Range, whole: float) -> Range:

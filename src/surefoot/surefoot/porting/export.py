@@ -64,7 +64,7 @@ def save(path: Path, text: str) -> Path | None:
 
 
 def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[str]:
-    given, source, stance = robot.given, robot.urdf.source, robot.standing
+    given, source = robot.given, robot.urdf.source
     yield "# Edit any value, or delete a key to have it inferred again. Units are SI."
     for note in robot.notes:
         yield from textwrap.wrap(
@@ -88,20 +88,7 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
         place = {"xyz": _rounded(sole.pose[:3, 3]), "rpy": _rounded(mat2euler(sole.pose))}
         yield _entry(f"  {side}", {"link": sole.link, **place, "size": _rounded(sole.size)})
 
-    yield "stance:"
-    yield _entry("  knees", "forward" if stance.knee_bend > 0 else "backward")
-    for key, value, comment in (
-        ("knee_bend", abs(stance.knee_bend), "from straight; unless given, it follows the limits"),
-        ("width", round(stance.width, 3), "between the soles' centres"),
-    ):
-        own = getattr(given.stance, key)
-        yield _entry(f"  {key}" if own else f"  # {key}", own or value, comment)
-    posed = abs(robot.stance - robot.resting(0.0)) > 1e-3
-    posed[robot.leg_joints] = False
-    joints = dict(zip(robot.joint_names, _rounded(robot.stance, 3), strict=True))
-    joints = {name: joints[name] for name in itertools.compress(joints, posed)}
-    yield from _block("  joints", joints | given.stance.joints, "the others rest near zero")
-
+    yield from _stance(robot)
     yield _entry("locked_joints", robot.locked_joints, "held at zero")
     names = robot.joint_names
     couplings = {
@@ -115,6 +102,23 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
     limits = {name: entry.model_dump(exclude_none=True) for name, entry in given.limits.items()}
     yield from _block("limits", limits, 'over the URDF\'s, as "*knee*": {effort: 80, velocity: 10}')
     yield from _block("settings", settings, "over the defaults, as gait.step_time: 0.5")
+
+
+def _stance(robot: Robot) -> Iterator[str]:
+    given, stance = robot.given, robot.standing
+    yield "stance:"
+    yield _entry("  knees", "forward" if stance.knee_bend > 0 else "backward")
+    for key, value, comment in (
+        ("knee_bend", abs(stance.knee_bend), "from straight; unless given, it follows the limits"),
+        ("width", round(stance.width, 3), "between the soles' centres"),
+    ):
+        own = getattr(given.stance, key)
+        yield _entry(f"  {key}" if own else f"  # {key}", own or value, comment)
+    posed = abs(robot.stance - robot.resting(0.0)) > 1e-3
+    posed[robot.leg_joints] = False
+    joints = dict(zip(robot.joint_names, _rounded(robot.stance, 3), strict=True))
+    joints = {name: joints[name] for name in itertools.compress(joints, posed)}
+    yield from _block("  joints", joints | given.stance.joints, "the others rest near zero")
 
 
 def _block(key: str, entries: Mapping[str, Any], comment: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The delay and the bandwidth with which measured torques follow their commands."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -45,25 +46,31 @@ def fit_lag(log: Recording, joints: list[int]) -> dict[str, float]:
             (1 - part) * misfit(int(whole), lagged) + part * misfit(int(whole) + 1, lagged)
         ).ravel()
 
-    errors = [np.mean(abs(misfit(ticks, torque))) for ticks in range(_MOST_TICKS + 1)]
+    errors = [float(np.mean(abs(misfit(ticks, torque)))) for ticks in range(_MOST_TICKS + 1)]
     if min(errors) > 0.9 * np.median(errors):
         raise InputError(f"{log.path}: the measured torques do not follow the commands")
-    best = int(np.argmin(errors))
-    bounds = (0, period / 20), (_MOST_TICKS, 0.1)
-    fits = [
-        least_squares(
-            between,
-            (start, period / 2),
-            bounds=bounds,
-            x_scale=(1, period),
-            loss="soft_l1",
-            f_scale=min(errors),
-        )
-        for start in {min(max(best - back, 0.25), _MOST_TICKS - 0.25) for back in (-0.25, 0.5, 1.5)}
-    ]
-    ticks, lag = min(fits, key=lambda fit: fit.cost).x.tolist()
+    ticks, lag = _refine(between, int(np.argmin(errors)), min(errors), period)
     if not torque.any():  # as from a policy. A lag would not show, and does not matter.
         return {"delay": ticks, "torque_bandwidth": 0.0}
     if lag < _SHORTEST_LAG:
         return {"delay": ticks + 1 / math.expm1(period / lag), "torque_bandwidth": 0.0}
     return {"delay": ticks, "torque_bandwidth": 1 / (math.tau * lag)}
+
+
+def _refine(
+    misfit: Callable[[Array], Array], best: int, noise: float, period: float
+) -> list[float]:
+    """Return the delay and the lag, from a few starts around the `best` whole number of ticks."""
+    bounds = (0, period / 20), (_MOST_TICKS, 0.1)
+    fits = [
+        least_squares(
+            misfit,
+            (start, period / 2),
+            bounds=bounds,
+            x_scale=(1, period),
+            loss="soft_l1",
+            f_scale=noise,
+        )
+        for start in {min(max(best - back, 0.25), _MOST_TICKS - 0.25) for back in (-0.25, 0.5, 1.5)}
+    ]
+    return min(fits, key=lambda fit: fit.cost).x.tolist()
