@@ -7,11 +7,13 @@ import signal
 import stat
 import subprocess
 import sys
+import tracemalloc
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
+from mcap.reader import make_reader
 
 from command import run
 from surefoot.cli import main
@@ -19,6 +21,7 @@ from surefoot.files import WriteError, atomic
 from surefoot.log.format import TICK_TIME, Header
 from surefoot.log.reader import read_log
 from surefoot.log.writer import LogWriter
+from surefoot.signals import Sensors
 
 TOO_LARGE = os.strerror(errno.EFBIG)
 
@@ -140,3 +143,18 @@ def test_the_empty_log_of_a_full_disk_does_not_replace_the_one_before(capsys, tm
     (tmp_path / "previous.mcap").write_text("earlier")
     assert main(["walk", "--duration", "0.1", "--out", str(tmp_path)]) == 0
     assert (tmp_path / "previous.mcap").read_text() == "earlier"
+
+
+def test_a_long_log_takes_no_more_memory_and_has_its_whole_index(robot, tmp_path):
+    chunk = bytes(70_000)
+    with closing(LogWriter(path := tmp_path / "a", Header.of(robot, 1, {}, ros=False))) as log:
+        tracemalloc.start()
+        for second in range(1000):
+            log.write_raw(Sensors, chunk, second)
+        grown, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    assert grown < 200_000
+    with path.open("rb") as file:
+        reader = make_reader(file, validate_crcs=True)
+        assert len(reader.get_summary().chunk_indexes) == 1000
+        assert len(list(reader.iter_messages())) == 1000

@@ -31,6 +31,12 @@ CHOICES = {
 }
 
 
+def own_memory(process):
+    """Return it in MB, without the libraries' pages, which the kernel may drop at any time."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
+
+
 class Monkey:
     def __init__(self, robot, probe, publish, config):
         self.robot, self.probe, self.publish = robot, probe, publish
@@ -105,7 +111,7 @@ def test_an_hour_neither_fells_the_robot_nor_fills_the_memory_nor_leaves_a_proce
         while time_of(truth := monkey.act()) < DURATION:
             assert not truth.fallen
             assert not robot.fault
-            memory.append([node.memory_info().rss / 1e6 for node in nodes])
+            memory.append(list(map(own_memory, nodes)))
         robot.stop()
         assert not probe.truth().fallen
     growth = np.subtract(memory[-1], memory[len(memory) // 10])

@@ -8,6 +8,7 @@ from mcap.writer import CompressionType, Writer
 from surefoot import cdr
 from surefoot.files import WriteError
 from surefoot.log.format import JOINT_STATES, METADATA, TICK_TIME, TYPES, Header, Outcome
+from surefoot.log.index import SpooledIndex
 from surefoot.messages import STAMP, encode, nanoseconds, typestore
 from surefoot.signals import Sensors, Signal
 from surefoot.topics import TOPICS
@@ -25,6 +26,7 @@ class LogWriter:
         cdr.sequence(cdr.TEXT).write(self._named, header.joint_names)
         self._path, self._file = path, path.open("wb")
         self._writer = Writer(self._file, chunk_size=_CHUNK, compression=CompressionType.LZ4)
+        self._index = SpooledIndex(self._writer)
         try:
             self._writer.start(profile="ros2")
             self._writer.add_metadata(METADATA, {"header": header.model_dump_json()})
@@ -56,13 +58,15 @@ class LogWriter:
             if outcome:
                 self._writer.add_metadata(METADATA, {"outcome": outcome.model_dump_json()})
             self._writer.finish()
+            self._index.close()
             self._file.close()
         except OSError as error:
             raise self._end(error) from None
 
     def _end(self, error: OSError) -> WriteError:
-        with suppress(OSError):
-            self._file.close()
+        for each in (self._index, self._file):
+            with suppress(OSError):
+                each.close()
         return WriteError.of(self._path, error)
 
     def _open_channel(self, topic: str, name: str) -> int:
