@@ -55,11 +55,15 @@ def pattern_by(robot, generate):
     return PatternStage(robot, config).generate(first_plan(robot, config, (0.3, 0.05, 0.5)))
 
 
-def test_the_horizons_bounds_lie_on_the_feet_and_hold_its_reference(robot):
+def test_the_horizons_bounds_lie_on_the_feet_and_hold_its_reference(robot, own):
     horizons = []
-    pattern = pattern_by(robot, lambda _, start, ahead: horizons.append(ahead) or [ahead.zmp] * 3)
+
+    def generate(self, start, horizon):
+        horizons.append(horizon)
+        return own.LeastChange.generate(self, start, horizon)
+
+    pattern = pattern_by(robot, generate)
     (horizon,), times = horizons, np.arange(len(pattern.zmp)) * pattern.period
-    assert pattern.dcm == pytest.approx(horizon.zmp)
     local = (horizon.zmp - horizon.centre) * np.exp(-1j * horizon.yaw)
     assert abs(local.real).max() < horizon.corner.real
     assert abs(local.imag).max() < horizon.corner.imag
@@ -79,6 +83,7 @@ def test_the_horizons_bounds_lie_on_the_feet_and_hold_its_reference(robot):
         (lambda zmp: (zmp, zmp, zmp[1:]), "should return the CoM"),
         (lambda zmp: (zmp, zmp * math.nan, zmp), "finite"),
         (lambda zmp: (zmp + 2, zmp, zmp), "ends 2 m from it"),
+        (lambda zmp: (zmp, zmp, zmp), "is the order CoM, DCM, ZMP"),
     ],
 )
 def test_a_pattern_that_cannot_be_played_is_refused(robot, answer, message):
@@ -99,7 +104,8 @@ def test_a_law_that_returns_no_point_is_named(robot, answer):
         ("lq", "should be lqr, pid, or a class of your own"),
         ("laws/own.py:Law", "as module:Class"),
         ("no_such_module:Law", "No module named 'no_such_module'; install it, or .* PYTHONPATH"),
-        ("own_classes:Law", "has no attribute 'Law'"),
+        ("own_classes:Capturepoint", 'did you mean "CapturePoint"'),
+        (type("Own", (BalanceLaw,), {"zmp": 0, "__init__": lambda _: None}), "should take"),
         ("own_classes:LeastChange", "subclass of surefoot.plugins.BalanceLaw"),
         ("sys:exit", "subclass of"),
         (type("Empty", (BalanceLaw,), {}), "Empty lacks the method zmp"),
@@ -108,3 +114,13 @@ def test_a_law_that_returns_no_point_is_named(robot, answer):
 def test_a_class_that_cannot_serve_is_refused_with_the_cause(robot, law, message):
     with pytest.raises(surefoot.InputError, match=f"config: balance.law: .*{message}"):
         surefoot.Controller(robot, config={"balance.law": law})
+
+
+def test_a_forgotten_base_and_a_syntax_error_are_named(robot, monkeypatch, tmp_path):
+    law = type("Own", (BalanceLaw,), {"zmp": 0, "__init__": lambda *_: None})
+    with pytest.raises(surefoot.InputError, match="should call super"):
+        surefoot.Controller(robot, config={"balance.law": law})
+    (tmp_path / "broken.py").write_text("class Law(")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(surefoot.InputError, match=r"broken\.py, line 1"):
+        surefoot.Controller(robot, config={"balance.law": "broken:Law"})

@@ -11,5 +11,5 @@ feet:
 stance: {knees: forward, knee_bend: 0.8, width: 0.21, joints: {waist_pitch: 0.05}}
 locked_joints: [neck_yaw, neck_pitch]
 coupled_joints: {r_hip_yaw: {follows: l_hip_yaw, ratio: -1, offset: 0}}
-limits: {"*knee": {lower: 0, upper: 2, effort: 250, velocity: 9}}
+limits: {"*Knee": {lower: 0, upper: 2, effort: 250, velocity: 9}}
 settings: {gait.swing_height: 0.06}

@@ -185,3 +185,14 @@ def test_free_running_it_walks_a_minute_with_lost_samples(tmp_path):
         status, summary, _ = finish(run)
     assert (status, summary["duration"]) == (0, 60)
     assert summary["mean_velocity"][0] == pytest.approx(0.4, rel=0.02)
+
+
+@pytest.mark.slow
+def test_a_users_law_runs_in_its_node_and_a_bad_answer_ends_the_run(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(
+        "from surefoot.plugins import BalanceLaw\nclass Law(BalanceLaw):\n  zmp = lambda *_: 'here'"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    status, _, errors = walk(tmp_path, "--composed", "--set", "balance.law=mine:Law")
+    assert status == 2
+    assert "Law: should return a finite point x + iy, not 'here'" in errors

@@ -17,11 +17,11 @@ from surefoot.errors import InputError
 from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
 from surefoot.model.style import can_tiptoe
+from surefoot.own_class import built_in_or_own
 from surefoot.plugins import BalanceLaw, PatternGenerator
 from surefoot.primitives.swing import read_swing
 from surefoot.schema import (
     Schema,
-    built_in_or_own,
     configure,
     flatten,
     option,

@@ -12,6 +12,10 @@ class InputError(ValueError):
     """Bad input. The message names the file, the key and the remedy."""
 
 
+class OwnClassError(InputError):
+    """A user's class gave what cannot be used. Unlike a bad message, it would do so again."""
+
+
 class RunError(RuntimeError):
     """A run broke off for a reason other than its input or a fall."""
 

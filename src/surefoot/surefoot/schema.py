@@ -1,10 +1,7 @@
 """Declaring parameters and file formats, and checking users' values against them."""
 
-import inspect
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -42,7 +39,6 @@ class Schema(BaseModel):
 
 
 S = TypeVar("S", bound=Schema)
-_CLASS_NAME = re.compile(r"(?!\d)\w+(\.(?!\d)\w+)*:(?!\d)\w+")
 
 
 def parameter(
@@ -57,32 +53,6 @@ def parameter(
 def option(default: str | bool, description: str) -> Any:
     """Declare a switch, or a choice among names."""
     return Field(default, description=description, json_schema_extra={"unit": "", "exponent": 0})
-
-
-def built_in_or_own(value: object, names: Sequence[str], base: type) -> str | type:
-    """Check the value of an `option` that takes one of some names, or a user's class."""
-    if isinstance(value, str) and value.casefold() in names:
-        return value.casefold()
-    if isinstance(value, type) or (isinstance(value, str) and _CLASS_NAME.fullmatch(value)):
-        own_class(value, base)
-        return value
-    raise ValueError(f"should be {', '.join(names)}, or a class of your own as module:Class")
-
-
-def own_class(given: str | type, base: type) -> Any:
-    """Return a subclass of `base`. It is sought on Python's path alone, never beside a file."""
-    try:
-        found = resolve_name(given) if isinstance(given, str) else given
-    except ModuleNotFoundError as error:
-        raise InputError(f"{error}; install it, or put its folder on PYTHONPATH") from None
-    except (ImportError, AttributeError) as error:
-        raise InputError(str(error)) from None
-    if not (isinstance(found, type) and issubclass(found, base)):
-        raise InputError(f"{given} should be a subclass of surefoot.plugins.{base.__name__}")
-    if inspect.isabstract(found):
-        missing = ", ".join(vars(found)["__abstractmethods__"])
-        raise InputError(f"{found.__name__} lacks the method {missing}")
-    return found
 
 
 def choices(field: FieldInfo) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ uint8 SOLVER=7
 uint8 WATCHDOG=8
 uint8 MOTOR=9
 uint8 POLICY=10
+uint8 SHUTDOWN=11
 
 builtin_interfaces/Time stamp
 uint8 mode

@@ -8,7 +8,7 @@ from surefoot.balance.push import PushObserver
 from surefoot.balance.stepping import StepAdjuster
 from surefoot.balance.support import Support
 from surefoot.config import Config
-from surefoot.errors import InputError
+from surefoot.errors import OwnClassError
 from surefoot.model.robot import Robot
 from surefoot.plugins import Pendulum
 from surefoot.poses import Pitch, Pose, Tread, heading, mean_yaw, with_foot
@@ -89,7 +89,7 @@ class BalanceController:
             support,
         )
         if not (isinstance(wanted, complex | float | int) and cmath.isfinite(wanted)):
-            raise InputError(
+            raise OwnClassError(
                 f"balance.law: {type(self._law).__name__}: "
                 f"should return a finite point x + iy, not {wanted!r:.60}"
             )

@@ -5,15 +5,15 @@ from scipy.linalg import expm, solve_discrete_are
 
 from surefoot.config import BalanceConfig
 from surefoot.model.robot import Robot
+from surefoot.own_class import make_own
 from surefoot.plugins import BalanceLaw, Pendulum, Support
 from surefoot.poses import dot
-from surefoot.schema import own_class
 
 
 def make_law(robot: Robot, period: float, config: BalanceConfig) -> BalanceLaw:
     if config.law in ("lqr", "pid"):
         return (Lqr if config.law == "lqr" else Pid)(robot, period, config)
-    return own_class(config.law, BalanceLaw)(robot, period)
+    return make_own(config.law, robot, period)
 
 
 def com_errors(state: Pendulum, reference: Pendulum, omega: float) -> tuple[complex, complex]:

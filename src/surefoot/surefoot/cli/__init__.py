@@ -84,7 +84,8 @@ def _prepare_environment(arguments: argparse.Namespace) -> None:
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     arguments, extra = make_parser().parse_known_args(argv)
     if extra and not extra[0].startswith("-"):
-        arguments.parser.error(f'"{extra[0]}" belongs to no flag')
+        hint = "; a robot follows --robot" * (extra[0] in ("reference", "talos", "g1"))
+        arguments.parser.error(f'"{extra[0]}" belongs to no flag{hint}')
     if extra and extra[0] == "--robot" and {"robot", "robots", "paths"} & vars(arguments).keys():
         arguments.parser.error("name the robot without --robot")
     if extra:

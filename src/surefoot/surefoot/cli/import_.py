@@ -61,7 +61,7 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
 def _facts(robot: Robot, config: Config) -> dict[str, str]:
     (left, right), locked, stance = robot.soles, robot.locked_joints, robot.standing
     forward, _, up = map(_direction, robot.R_root_base.T)
-    gait, planner = config.gait, config.planner
+    gait, planner, terrain = config.gait, config.planner, config.terrain
     return {
         "legs": ", ".join(robot.legs[0].parts),
         "feet": f"{left.link} and {right.link}, "
@@ -75,6 +75,8 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         f"CoM {stance.com_height:.2f} m high",
         "gait": f"a step every {gait.step_time:.2f} s, {100 * gait.swing_height:.1f} cm high; "
         f"up to {planner.max_forward:.2f} m/s and {planner.max_yaw_rate:.2f} rad/s",
+        "terrain": f"it attempts stairs of {100 * terrain.max_rise * robot.leg_length:.0f} cm, "
+        f"and slopes of {terrain.max_slope_deg:.0f}°",
     }
 
 

@@ -33,6 +33,7 @@ def settings(arguments: Namespace) -> dict[str, str]:
 def ros_runner() -> ModuleType:
     """Return `surefoot_ros.runner`, once it is clear that ROS is there."""
     build = pip_install(str(data_folder("surefoot_msgs")))
+    build += "  # compiles C++ for a few minutes"
     if not find_spec("rclpy"):
         raise InputError(f"ROS 2 is not sourced; source it or, {install_hint('ros')} && {build}")
     if not find_spec("surefoot_msgs"):

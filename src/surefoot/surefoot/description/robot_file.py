@@ -82,10 +82,14 @@ class RobotFile(Schema):
 
     def limits_of(self, joint: str) -> dict[str, float]:
         """Return the limits that are given for a joint. Of several patterns, the last one wins."""
-        entries = [
-            e for key, e in self.limits.items() if key == joint or fnmatch.fnmatchcase(joint, key)
-        ]
+        entries = [entry for key, entry in self.limits.items() if _matches(joint, key)]
         return {key: value for entry in entries for key, value in entry if value is not None}
+
+
+def _matches(joint: str, key: str) -> bool:
+    """A name is exact, and a pattern may be in any letter case."""
+    is_pattern = any(sign in key for sign in "*?[")
+    return key == joint or (is_pattern and fnmatch.fnmatchcase(joint.casefold(), key.casefold()))
 
 
 def built_in_robots() -> dict[str, Path]:
@@ -134,7 +138,7 @@ def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
         "stance.joints": [*file.stance.joints],
         "locked_joints": [*(file.locked_joints or ())],
         "coupled_joints": [*couplings, *(entry.follows for entry in couplings.values())],
-        "limits": [key for key in file.limits if not fnmatch.filter(moving, key)],
+        "limits": [key for key in file.limits if not any(_matches(j, key) for j in moving)],
     }
     for key, names in joints.items():
         if strays := [name for name in names if name not in moving]:

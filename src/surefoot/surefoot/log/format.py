@@ -54,5 +54,6 @@ class Outcome(Schema):
     arrived: bool
     fault: str
     refusal: str = ""
+    interrupted: bool = False
     fallbacks: int
     wall_time: float

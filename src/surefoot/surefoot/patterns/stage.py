@@ -7,13 +7,13 @@ import numpy as np
 from surefoot.config import Config, PatternConfig
 from surefoot.errors import InputError
 from surefoot.model.robot import Robot
+from surefoot.own_class import make_own
 from surefoot.patterns.dcm import DcmGenerator, come_to_rest
 from surefoot.patterns.mpc import Mpc, dcm_weights
 from surefoot.patterns.own import Checked
 from surefoot.patterns.preview import PreviewGenerator
 from surefoot.patterns.schedule import horizon_of, schedule, zmp_reference
 from surefoot.plugins import PatternGenerator, Pendulum
-from surefoot.schema import own_class
 from surefoot.signals import Array, FootstepPlan, Pattern, Phase, Points, Span
 
 SAMPLES_PER_STEP = 40
@@ -66,4 +66,4 @@ def _generator(robot: Robot, period: float, config: PatternConfig) -> PatternGen
         return DcmGenerator(robot, period)
     if config.generator == "preview":
         return PreviewGenerator(robot, period, config)
-    return Checked(own_class(config.generator, PatternGenerator)(robot, period), robot, period)
+    return Checked(make_own(config.generator, robot, period), robot, period)

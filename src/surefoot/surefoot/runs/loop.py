@@ -123,13 +123,14 @@ class Playback:
                         self._tick(log)
                     progress.update(min(sim.time, self._duration) - progress.n)
             finally:
-                log.close(self._outcome(time.perf_counter() - started))
+                log.close(self._outcome(time.perf_counter() - started, interrupted.is_set()))
 
-    def _outcome(self, wall_time: float) -> Outcome:
+    def _outcome(self, wall_time: float, interrupted: bool) -> Outcome:
         return Outcome(
             arrived=self._arrived,
             fault=self._link.fault_reason,
             refusal=self._link.refusal,
+            interrupted=interrupted,
             fallbacks=self._fallbacks,
             wall_time=wall_time,
         )

@@ -82,6 +82,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "fault": fault.label or None,
         "fault_reason": (outcome and outcome.fault) or None,
         "refusal": (outcome and outcome.refusal) or None,
+        "interrupted": bool(outcome and outcome.interrupted),
         "arrived": arrived,
         "goal_error": goal_error,
         "duration": duration,
@@ -107,7 +108,8 @@ def failed(summary: dict[str, Any]) -> bool:
 
 def _last_fault(recording: Recording) -> Fault:
     safety = recording.topics.get("safety")
-    return Fault(int(safety["fault"][-1])) if safety else Fault.NONE
+    fault = Fault(int(safety["fault"][-1])) if safety else Fault.NONE
+    return Fault.NONE if fault is Fault.SHUTDOWN else fault  # that is how a recording ends
 
 
 def _energy(recording: Recording) -> dict[str, float] | None:

@@ -41,9 +41,7 @@ _SECTIONS = [
         plots.balance,
         ("state", "motion_target"),
     ),
-    _Section(
-        "Torques", "Measured at each joint, against the URDF's limit.", plots.torques, ("sensors",)
-    ),
+    _Section("Torques", "Measured at each joint, against its limit.", plots.torques, ("sensors",)),
     _Section("Ground forces", "On each foot.", plots.ground_forces, ()),
     _Section(
         "Payload", "What the robot carries beyond its model, as estimated.", energy_plots.payload
@@ -76,9 +74,11 @@ def verdict(summary: dict[str, Any]) -> str:
     if summary["fell"]:
         verb = "fell"
     elif summary["fault"]:
-        verb = "gave up"
+        verb = "had a fault"
     elif summary["refusal"]:
         verb = "refused its order"
+    elif summary["interrupted"]:
+        verb = "was interrupted"
     elif summary["arrived"] is None:
         verb = "stayed upright"
     else:

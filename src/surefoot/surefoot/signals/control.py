@@ -38,6 +38,7 @@ class Fault(IntEnum):
     WATCHDOG = 8
     MOTOR = 9
     POLICY = 10
+    SHUTDOWN = 11
 
     @property
     def label(self) -> str:

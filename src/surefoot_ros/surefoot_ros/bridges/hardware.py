@@ -55,7 +55,7 @@ class HardwareBridge(SignalNode):
 
     def disconnect(self) -> None:
         if self._in_charge:
-            self.supervisor.trip(Fault.EMERGENCY_STOP, "the bridge was shut down")
+            self.supervisor.trip(Fault.SHUTDOWN, "the bridge was shut down")
             self.let_go()
             self.gate.announce()
             for _ in range(_LAST_WORDS):  # the robot may listen best-effort

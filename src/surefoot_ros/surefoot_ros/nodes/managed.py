@@ -15,7 +15,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from rclpy.task import Future
 
 from surefoot.config import Config
-from surefoot.errors import InputError
+from surefoot.errors import InputError, OwnClassError
 from surefoot_ros import qos
 from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.nodes.parameters import Parameters
@@ -147,6 +147,8 @@ class ManagedNode(LifecycleNode):
             try:
                 if self.active:  # the executor may still hold a message from before
                     callback(message)
+            except OwnClassError:
+                raise
             except InputError as error:
                 self.warn(f"{what} rejected: {error}")
 

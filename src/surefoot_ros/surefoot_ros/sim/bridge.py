@@ -113,6 +113,7 @@ class SimBridgeNode(SimNode):
 
     def _say_missing(self) -> None:
         text = f"holding the time until these are active: {', '.join(self._missing())}"
+        text += "; a first start takes longer, as it compiles"
         self.get_logger().info(text, throttle_duration_sec=10, skip_first=True)
 
 
