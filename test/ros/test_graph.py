@@ -193,6 +193,7 @@ def test_a_users_law_runs_in_its_node_and_a_bad_answer_ends_the_run(tmp_path, mo
         "from surefoot.plugins import BalanceLaw\nclass Law(BalanceLaw):\n  zmp = lambda *_: 'here'"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
-    status, _, errors = walk(tmp_path, "--composed", "--set", "balance.law=mine:Law")
+    with graph(tmp_path, "--composed", "--set", "balance.law=mine:Law") as process:
+        status, _, errors = finish(process)
     assert status == 2
     assert "Law: should return a finite point x + iy, not 'here'" in errors
