@@ -97,7 +97,8 @@ $(BIN)/python:
 	$(INSTALL) ./test/unitree_hg
 	@touch $@
 
-.venv/jazzy.installed: $(REQUIREMENTS) test/jazzy.txt
+# It lies within .venv, and so waits until that is made.
+.venv/jazzy.installed: $(REQUIREMENTS) test/jazzy.txt | $(BIN)/python
 	@echo "Installing ROS 2 Jazzy and colcon into .venv/jazzy (a minute or two)"
 	$(PYTHON) -m venv --clear --upgrade-deps $(JAZZY)
 	$(JAZZY)/bin/python $(PIP) --constraint constraints.txt --requirement test/jazzy.txt .

@@ -15,6 +15,7 @@ from surefoot import __version__
 from surefoot.cli.analysis_flags import add_analyses
 from surefoot.cli.bench_flags import add_benchmarks
 from surefoot.cli.flags import (
+    BUILT_IN,
     ROBOT,
     add_command,
     add_jobs,
@@ -84,7 +85,7 @@ def _prepare_environment(arguments: argparse.Namespace) -> None:
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     arguments, extra = make_parser().parse_known_args(argv)
     if extra and not extra[0].startswith("-"):
-        hint = "; a robot follows --robot" * (extra[0] in ("reference", "talos", "g1"))
+        hint = "; a robot follows --robot" * (extra[0] in BUILT_IN)
         arguments.parser.error(f'"{extra[0]}" belongs to no flag{hint}')
     if extra and extra[0] == "--robot" and {"robot", "robots", "paths"} & vars(arguments).keys():
         arguments.parser.error("name the robot without --robot")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.cli.flags import (
+    BUILT_IN,
     ROBOT,
     add_command,
     add_jobs,
@@ -16,8 +17,6 @@ from surefoot.cli.flags import (
     count,
     within,
 )
-
-_BUILT_IN = ["reference", "talos", "g1"]
 
 
 def add_benchmarks(commands: Any) -> None:
@@ -39,7 +38,7 @@ def add_benchmarks(commands: Any) -> None:
     speed, push, tick = _speed(benchmarks), _push(benchmarks), _tick(benchmarks)
     terrain, robustness = _terrain(benchmarks), _robustness(benchmarks)
     for command in (speed, push, terrain, robustness, tick):
-        robots = ["talos"] if command is tick else _BUILT_IN
+        robots = ["talos"] if command is tick else BUILT_IN
         add, usual = command.add_argument, " ".join(robots)
         add("robots", nargs="*", default=robots, metavar="ROBOT", help=f"{ROBOT} ({usual})")
         add("--out", type=Path, metavar="DIR", help="for the plot (default: a new one in runs/)")

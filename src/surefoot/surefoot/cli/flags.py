@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-ROBOT = "a URDF, a xacro file, a robot YAML, or reference, talos or g1"
+BUILT_IN = ["reference", "talos", "g1"]
+ROBOT = "a URDF, a xacro file, a robot YAML, or {}, {} or {}".format(*BUILT_IN)
 _MOST = 1_000_000
 
 

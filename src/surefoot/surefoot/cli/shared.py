@@ -32,13 +32,12 @@ def settings(arguments: Namespace) -> dict[str, str]:
 
 def ros_runner() -> ModuleType:
     """Return `surefoot_ros.runner`, once it is clear that ROS is there."""
-    build = pip_install(str(data_folder("surefoot_msgs")))
-    build += "  # compiles C++ for a few minutes"
+    if find_spec("rclpy") and find_spec("surefoot_msgs"):
+        return import_extra("surefoot_ros.runner", "ros")
+    build = pip_install(str(data_folder("surefoot_msgs"))) + "  # compiles C++ for a few minutes"
     if not find_spec("rclpy"):
         raise InputError(f"ROS 2 is not sourced; source it or, {install_hint('ros')} && {build}")
-    if not find_spec("surefoot_msgs"):
-        raise InputError(f"surefoot_msgs is not built; build it with colcon, or run: {build}")
-    return import_extra("surefoot_ros.runner", "ros")
+    raise InputError(f"surefoot_msgs is not built; build it with colcon, or run: {build}")
 
 
 def logged_robot(arguments: Namespace, header: Header) -> Robot:
