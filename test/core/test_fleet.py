@@ -66,6 +66,25 @@ def test_a_robot_that_is_too_weak_fails_and_the_check_up_says_where(tmp_path):
     assert 35 < float(need[1]) < 100
 
 
+@pytest.mark.parametrize(
+    ("part", "limits", "cause"),
+    [
+        ("knee", {"effort": 110}, "the knee needs more than its 110 N·m"),
+        ("knee", {"upper": 1.8}, "the knee nears its stop at 1.80 rad"),
+        ("ankle", {"effort": 30}, "the ankle is too weak"),
+    ],
+)
+def test_what_the_legs_lack_lowers_the_stairs_that_they_attempt(
+    tmp_path, robot, part, limits, cause
+):
+    lesser = Morph().limited(part, **limits).load(tmp_path)
+    terrain, usual = (Config.for_robot(each).terrain for each in (lesser, robot))
+    assert terrain.max_rise < 0.7 * usual.max_rise
+    assert terrain.max_slope_deg < usual.max_slope_deg
+    told = f"on stairs of more than {100 * terrain.max_rise * lesser.leg_length:.0f} cm, {cause}"
+    assert any(line.startswith(told) for line in findings(lesser))
+
+
 def test_the_rehearsal_foretells_what_the_simulator_needs(robot):
     trial, samples = Trial(robot), []
     trial.controller.walk(0.4, 0, 0)

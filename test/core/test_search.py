@@ -185,3 +185,11 @@ def test_the_reason_names_what_is_in_the_way(robot, config, boxes, expected):
 def test_a_goal_within_a_wall_is_refused(robot, config):
     with pytest.raises(UnreachableError, match=r"a rise of 1\.00 m"):
         plan(robot, config, mapped(robot, config, box(3, 1, 1)))
+
+
+@pytest.mark.slow
+def test_a_way_that_keeps_changing_sides_is_given_up(robot, config):
+    sides = [mapped(robot, config, box(1.0, 0.2, 1.0, y=y, width=3)) for y in (0.8, -0.8)]
+    maps = (sides[step // 3 % 2] for step in itertools.count())
+    with pytest.raises(UnreachableError, match="no way leads to the goal"):
+        travel(robot, config, maps)

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from command import walk
+from morphs import Morph
 from surefoot.bench.subject import Subject
 from surefoot.bench.terrain import cross
 from surefoot.log.reader import read_log
 from surefoot.poses import midpoint
-from surefoot.runs.drive import Drive
+from surefoot.runs.drive import Drive, FallError
 from surefoot.sim.scene import Box, Ramp, SceneFile
 from trial import ROBOTS, load
 
@@ -40,6 +41,18 @@ def test_it_climbs_two_stairs_and_comes_down_at_the_right_height(name):
     assert max(heights) > 2 * rise - 0.01
     assert midpoint(drive.state.feet).z == pytest.approx(0, abs=0.01)
     assert not drive.truth.leg_contacts
+
+
+@pytest.mark.slow
+def test_weak_knees_refuse_a_stair_on_which_they_would_give_way(tmp_path):
+    weak = Morph().limited("knee", effort=100).load(tmp_path)
+    stair = SceneFile(boxes=(Box(center=(1.8, 0), size=(2, 4), height=0.18),))
+    careful, bold = (Drive(weak, each, 0, stair) for each in ({}, {"terrain.max_rise": 0.28}))
+    careful.controller.walk(0.3, 0, 0)
+    assert careful.run(12, until=lambda: careful.controller.refusal)
+    assert "too high; terrain.max_rise allows" in careful.controller.refusal
+    with pytest.raises(FallError):
+        reaches(bold, 1.6, 0, 0, within=20)
 
 
 def test_blind_it_feels_a_slope_and_lays_its_soles_on_it(robot):

@@ -14,6 +14,7 @@ from pydantic import field_validator
 
 from surefoot.description.gait_file import Library, Optimum, read_library
 from surefoot.errors import InputError
+from surefoot.model.climb import fit_rise, steepest
 from surefoot.model.envelope import Envelope, fit_envelope
 from surefoot.model.robot import Robot
 from surefoot.model.style import can_tiptoe
@@ -159,10 +160,10 @@ class TerrainConfig(Schema):
         0.28,
         "leg lengths",
         (0.01, 1),
-        "Highest stair or hurdle; less for ankles that cannot tiptoe.",
+        "Highest stair or hurdle; less where the knees or ankles fall short.",
     )
     max_slope_deg: float = parameter(
-        24, "°", (1, 45), "Steepest ground; less for ankles that cannot tiptoe."
+        24, "°", (1, 45), "Steepest ground; less where the knees or ankles fall short."
     )
     max_step: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
 
@@ -367,6 +368,9 @@ def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
     usual = Envelope(*(values[name] for name in names))
     values |= zip(names, fit_envelope(robot, usual), strict=True)
+    rise, _ = fit_rise(robot, values["terrain.max_rise"])
+    slope = min(values["terrain.max_slope_deg"], steepest(rise))
+    values |= {"terrain.max_rise": rise, "terrain.max_slope_deg": slope}
     values |= robot.settings
     configure(Config, values, f"{robot.path}: settings")
     return values

@@ -2,7 +2,9 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Iterator
+from typing import NoReturn
 
 from surefoot.config import Config
 from surefoot.footsteps.guide import Guide, find_guide, way
@@ -24,6 +26,7 @@ _LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
 _DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is barred, and to each side
 _SPOT = 0.3, 0.5  # [leg lengths] and [rad] within which steps lead nowhere
 _DITHERING, _FUTILE = 6, 24  # such steps, after which a plan is kept to, and the way given up
+_CIRCLING, _TRAIL = 60, 600  # steps within a leg length of here, of the last so many, end the try
 _MOST_DEAD_ENDS, _VICINITY = 5, 6.0  # within so many leg lengths
 
 
@@ -52,6 +55,7 @@ class Journey:
         self._dead_ends: list[complex] = []
         self._spot: Pose | None = None  # where the robot is
         self._came = 0  # and since which step
+        self._trail: deque[complex] = deque(maxlen=_TRAIL)
         overview.unbar()
 
     @property
@@ -76,14 +80,18 @@ class Journey:
     def steps(self, status: GaitStatus, terrain: TerrainMap) -> tuple[Footstep, ...]:
         """Return the steps that follow a lift-off or a stand. None may have been found yet."""
         standing = status.phase is Phase.STAND
+        if standing and self._circling():
+            self._give_up(midpoint(status.feet), terrain)
         if standing and not (self._from_stand and self._count == status.step_count):
             self._begin(status, terrain, ())
         if standing and self._work:
             return ()
+        if not standing:
+            self._trail.append(complex(midpoint(status.feet).xy))
         # Each search may want one more step to prepare, and so put off the real one for good.
         lingering = self._lingering(status)
         keeping = lingering >= _DITHERING and len(self._plan) > self._settled
-        if lingering >= _FUTILE:
+        if lingering >= _FUTILE or self._circling():
             self._plan = []
         elif not keeping and (found := self.search and self.search.placements):
             self._plan = self._plan[: self._settled] + found
@@ -109,6 +117,11 @@ class Journey:
         if moved or self._spot is None:
             self._spot, self._came = here, status.step_count
         return status.step_count - self._came
+
+    def _circling(self) -> bool:
+        """Whether it walks to and fro, as before ground that seems now fit and now not."""
+        trail, leg = self._trail, self._robot.leg_length
+        return sum(abs(xy - trail[-1]) < leg for xy in trail) >= _CIRCLING
 
     def _checked(self, status: GaitStatus, on_map: Steps) -> tuple[Footstep, ...]:
         """Return the next steps that still fit, up to where the robot can stand."""
@@ -159,9 +172,7 @@ class Journey:
             leg, xy = self._robot.leg_length, complex(here.xy)
             nearby = sum(abs(end - xy) < _VICINITY * leg for end in self._dead_ends)
             if self._guide.straight or nearby == _MOST_DEAD_ENDS:
-                on_map = Steps(self._robot, self._config, terrain)
-                reason = obstacle(on_map, self._overview, here, self._goal.xy)
-                raise UnreachableError(f"no way leads to the goal: {reason}")
+                self._give_up(here, terrain)
             forward, (ahead, aside) = heading(way(self._guide, xy)[1]), _DEAD_END
             self._overview.bar(
                 xy + ahead * leg * forward, (1 + nearby) * aside * leg * forward * 1j
@@ -169,3 +180,8 @@ class Journey:
             self._dead_ends.append(xy)
             self._stuck_since, self._came = math.inf, status.step_count
         self._begin(status, terrain, ())
+
+    def _give_up(self, here: Pose, terrain: TerrainMap) -> NoReturn:
+        on_map = Steps(self._robot, self._config, terrain)
+        reason = obstacle(on_map, self._overview, here, self._goal.xy)
+        raise UnreachableError(f"no way leads to the goal: {reason}")

@@ -74,7 +74,7 @@ def rehearse(robot: Robot, stride: Stride) -> Demands:
         q[sample] = q[sample - 1]
         q[sample, :2] += (step := com[sample] - com[sample - 1]).real, step.imag
         q[sample, 2] = robot.standing.configuration[2] + rise[sample]
-        error = _place(robot, data, q[sample], feet[sample], com[sample])
+        error = place(robot, data, q[sample], feet[sample], com[sample])
         missed = max(missed, error) * (sample >= 0)
 
     path = np.delete(q, 6, axis=1)  # the base is upright, so its quaternion's x, y, z are zero
@@ -127,7 +127,7 @@ def _eased(times: list[float], values: list[float], rates: list[float]) -> BPoly
     return BPoly.from_derivatives(times, np.c_[values, rates, np.zeros(len(times))])
 
 
-def _place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) -> float:
+def place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) -> float:
     """Move `q` toward the soles' poses and over `com`, and return the largest error left."""
     model, columns = robot.model, np.array(robot.leg_joints) + 6
     weights = np.r_[np.full(3, 1 / robot.leg_length), robot.rolls_ankles, 1.0, 1.0]

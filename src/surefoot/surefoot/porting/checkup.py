@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from surefoot.config import Config, usual_defaults
+from surefoot.model.climb import WEAK_ANKLE, fit_rise
 from surefoot.model.envelope import MOST_MISSED
 from surefoot.model.robot import Robot
 from surefoot.model.stride import Stride, rehearse
@@ -14,7 +15,6 @@ _TIGHT = 0.8  # share of a limit beyond which little is left for balance
 _TOO_WEAK = 1.3  # a load on a motor beside which top speeds do not matter
 _ROOMY = 0.25  # [rad] from its stop, a joint's range counts as not loaded at all
 _ALIKE = 0.05  # loads within this share of each other are told as one
-_WEAK_ANKLE = 0.75  # share of the sole's extent
 _FASTER = 1.25  # than a lowered top speed
 _MOTIONS = {
     "max_forward": ("vx", 1, "walks forward", "m/s"),
@@ -49,7 +49,7 @@ def check_up(robot: Robot, config: Config) -> list[str]:
     lines = [str(finding) for finding in findings if finding.load > _TIGHT]
     lines += _foot_limits(robot)
     if not any(finding.limit == "torque" and finding.load > _TOO_WEAK for finding in findings):
-        lines += _speed_limits(robot, config)
+        lines += [*_speed_limits(robot, config), *_stair_limits(robot, config)]
     return lines or [f"nothing; closest to a limit: {findings[0]}"]
 
 
@@ -112,9 +112,15 @@ def _foot_limits(robot: Robot) -> Iterator[str]:
         (leg.ankle, "pitch", tread.real / sole.real, "length"),
         (leg.ankle_roll, "roll", tread.imag / sole.imag, "width"),
     ):
-        if joint is not None and share < _WEAK_ANKLE:
+        if joint is not None and share < WEAK_ANKLE:
             use = f"enough to use {share:.0%} of the sole's {extent}"
             yield f"ankle {motion} has {robot.torque_limits[joint]:.3g} N·m, {use}"
+
+
+def _stair_limits(robot: Robot, config: Config) -> Iterator[str]:
+    highest, cause = fit_rise(robot, usual_defaults(robot)["terrain.max_rise"])
+    if cause and config.terrain.max_rise >= highest:
+        yield f"on stairs of more than {100 * highest * robot.leg_length:.0f} cm, {cause}"
 
 
 def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
