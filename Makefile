@@ -22,8 +22,8 @@ walk:
 	$(MAKE) --jobs=1 .venv/walk.installed .venv/messages.installed
 	$(BIN)/surefoot walk --ros --goal 2 1 1.5708
 
-# The two environments are set up side by side. Within each, one pip runs at a time.
-test:
+# The two environments are set up side by side, once .venv is there. In each, one pip runs at a time.
+test: | $(BIN)/python
 	$(MAKE) --jobs=2 build-kilted build-jazzy
 	$(MAKE) --jobs=1 lint test-kilted test-jazzy
 
@@ -97,7 +97,6 @@ $(BIN)/python:
 	$(INSTALL) ./test/unitree_hg
 	@touch $@
 
-# It lies within .venv, and so waits until that is made.
 .venv/jazzy.installed: $(REQUIREMENTS) test/jazzy.txt | $(BIN)/python
 	@echo "Installing ROS 2 Jazzy and colcon into .venv/jazzy (a minute or two)"
 	$(PYTHON) -m venv --clear --upgrade-deps $(JAZZY)
