@@ -10,25 +10,22 @@ JAZZY := $(CURDIR)/.venv/jazzy
 COLCON := . $(JAZZY)/bin/activate && colcon --log-base $(JAZZY)/log
 SPACES := --base-paths src --build-base $(JAZZY)/build --install-base $(JAZZY)/install
 
-MAKEFLAGS += --no-print-directory
-
 # A sourced ROS 2 would mix its libraries with the wheels' own.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: walk test lint build-kilted build-jazzy test-kilted test-jazzy test-slow test-wheel test-training
+.PHONY: walk test lint build-kilted build-jazzy test-jazzy test-slow test-wheel test-training
 
-walk:
-	$(MAKE) --jobs=1 .venv/walk.installed .venv/messages.installed
+# One pip at a time.
+.NOTPARALLEL:
+
+walk: .venv/walk.installed .venv/messages.installed
 	$(BIN)/surefoot walk --ros --goal 2 1 1.5708
 
-# The two environments are set up side by side, once .venv is there. In each, one pip runs at a time.
-test: | $(BIN)/python
-	$(MAKE) --jobs=2 build-kilted build-jazzy
-	$(MAKE) --jobs=1 lint test-kilted test-jazzy
+test: build-kilted lint
+	$(PYTEST)
 
-build-kilted:
-	$(MAKE) --jobs=1 .venv/test.installed .venv/messages.installed .venv/unitree.installed
+build-kilted: .venv/test.installed .venv/messages.installed .venv/unitree.installed
 
 build-jazzy: .venv/jazzy.installed
 	$(COLCON) build $(SPACES)
@@ -40,9 +37,6 @@ lint: .venv/test.installed
 	$(BIN)/lint-imports
 	$(BIN)/hadolint docker/Dockerfile
 	$(BIN)/check-jsonschema --builtin-schema vendor.compose-spec docker/compose.yaml
-
-test-kilted: build-kilted
-	$(PYTEST)
 
 # Apart from `make test`, to keep that short.
 test-slow: build-kilted
