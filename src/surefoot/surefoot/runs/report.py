@@ -89,11 +89,13 @@ def verdict(summary: dict[str, Any]) -> str:
 def facts(summary: dict[str, Any]) -> dict[str, str]:
     """Return the summary's figures in words, less those that do not apply."""
     x, y, _, yaw = summary["final_pose"]
-    vx, vy, yaw_rate = summary["mean_velocity"]
+    # Adding 0 makes 0.000 of -0.000.
+    x, y, degrees = round(x, 2) + 0, round(y, 2) + 0, round(math.degrees(yaw), 1) + 0
+    vx, vy, yaw_rate = (round(speed, 3) + 0 for speed in summary["mean_velocity"])
     rows = {
         "fault": summary["fault_reason"] or summary["fault"],
         "reason": summary["refusal"],
-        "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {math.degrees(yaw):.1f}°",
+        "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {degrees:.1f}°",
         "off the goal": (error := summary["goal_error"])
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
         "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
