@@ -2,6 +2,7 @@
 
 import base64
 import ctypes.util
+import json
 import os
 import re
 import signal
@@ -17,6 +18,7 @@ from mcap_ros2.decoder import DecoderFactory
 
 from command import finish, started, wait_until_walking, walk
 from surefoot.log.reader import read_log
+from surefoot.runs.report import facts
 from trial import REFERENCE_URDF, ROOT
 
 
@@ -53,6 +55,13 @@ def test_the_summary_tells_the_walk(stroll):
     distance = np.linalg.norm(np.diff([t.com[:2] for t in truths[::92]], axis=0), axis=1).sum()
     distance += np.linalg.norm(np.subtract(truths[-1].com, truths[::92][-1].com))
     assert summary["cost_of_transport"] == pytest.approx(work / (758 * distance), rel=0.1)
+
+
+def test_the_summary_shows_no_negative_zero():
+    summary = json.loads((ROOT / "test/formats/summary-1.json").read_text())
+    words = " ".join(facts(summary).values())
+    assert "residual 0.00 J" in words
+    assert "-0.00" not in words
 
 
 def test_other_tools_read_every_topic_of_the_log(stroll, robot):

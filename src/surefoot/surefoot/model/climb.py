@@ -18,8 +18,8 @@ from surefoot.signals import Array
 _LOWEST = 0.04  # any robot attempts this much, lest a rough floor stop it
 _NOTCH = 0.005
 _BEHIND = 0.3  # from the upper foot to the lower
-_STEP = 0.4  # on a slope
 _CROUCH = 0.04  # by which the hips sink for the lower leg to reach that far
+_STEP = 0.4  # on a slope
 
 _BEND_RESERVE = 0.35  # [rad] by which a step down bends the knee further
 WEAK_ANKLE = 0.75  # share of the sole's extent
@@ -30,8 +30,9 @@ def fit_rise(robot: Robot, usual: float) -> tuple[float, str | None]:
     highest, cause = usual, None
     if (share := robot.tread.corner.real / robot.sole_corner.real) < WEAK_ANKLE:
         highest, cause = share * usual, "the ankle is too weak to push off"
-    for rise, q in _poses(robot, highest):
-        if strain := _strain(robot, q):
+    data = robot.model.createData()
+    for rise, q in _poses(robot, data, highest):
+        if strain := _strain(robot, data, q):
             return max(rise - _NOTCH, _LOWEST), strain
     return max(highest, _LOWEST), cause
 
@@ -41,9 +42,9 @@ def steepest(rise: float) -> float:
     return math.degrees(math.atan(rise / _STEP))
 
 
-def _poses(robot: Robot, highest: float) -> Iterator[tuple[float, Array]]:
+def _poses(robot: Robot, data: pin.Data, highest: float) -> Iterator[tuple[float, Array]]:
     """Yield ever higher stairs, each with the configuration that has the left foot on it."""
-    data, q = robot.model.createData(), robot.standing.configuration.copy()
+    q = robot.standing.configuration.copy()
     leg, y = robot.leg_length, robot.gait_width / 2
     q[2] -= _CROUCH * leg
     for rise in np.arange(0, highest + _NOTCH / 2, _NOTCH):
@@ -53,8 +54,8 @@ def _poses(robot: Robot, highest: float) -> Iterator[tuple[float, Array]]:
             yield float(rise), q
 
 
-def _strain(robot: Robot, q: Array) -> str | None:
-    model, data, (lower, upper) = robot.model, robot.model.createData(), robot.position_limits
+def _strain(robot: Robot, data: pin.Data, q: Array) -> str | None:
+    model, (lower, upper) = robot.model, robot.position_limits
     J = pin.computeFrameJacobian(model, data, q, robot.sole_frames[0], pin.LOCAL_WORLD_ALIGNED)
     torque = (pin.computeGeneralizedGravity(model, data, q) - robot.weight * J[2])[6:]
     knees = list(robot.legs[0].knees)

@@ -89,23 +89,23 @@ def verdict(summary: dict[str, Any]) -> str:
 def facts(summary: dict[str, Any]) -> dict[str, str]:
     """Return the summary's figures in words, less those that do not apply."""
     x, y, _, yaw = summary["final_pose"]
-    # Adding 0 makes 0.000 of -0.000.
-    x, y, degrees = round(x, 2) + 0, round(y, 2) + 0, round(math.degrees(yaw), 1) + 0
-    vx, vy, yaw_rate = (round(speed, 3) + 0 for speed in summary["mean_velocity"])
+    vx, vy, yaw_rate = (_signed(speed, 3) for speed in summary["mean_velocity"])
     rows = {
         "fault": summary["fault_reason"] or summary["fault"],
         "reason": summary["refusal"],
-        "final pose": f"x {x:.2f} m, y {y:.2f} m, yaw {degrees:.1f}°",
+        "final pose": f"x {_signed(x, 2)} m, y {_signed(y, 2)} m, "
+        f"yaw {_signed(math.degrees(yaw), 1)}°",
         "off the goal": (error := summary["goal_error"])
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
-        "mean velocity": f"vx {vx:.3f} m/s, vy {vy:.3f} m/s, yaw rate {yaw_rate:.3f} rad/s",
+        "mean velocity": f"vx {vx} m/s, vy {vy} m/s, yaw rate {yaw_rate} rad/s",
         "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
         "torque squared": (squared := summary["mean_squared_torque"])
         and f"mean {squared:.0f} N²·m²",
         "gesture's error": (joints := summary.get("joint_error"))
         and f"{1000 * (summary['hand_error'] or 0):.1f} mm, {math.degrees(joints):.2f}° RMS",
         "energy": (energy := summary["energy"])
-        and f"net motor work {energy['motor_work']:.1f} J, residual {energy['residual']:.2f} J",
+        and f"net motor work {_signed(energy['motor_work'], 1)} J, "
+        f"residual {_signed(energy['residual'], 2)} J",
         "legs touched": (ticks := summary["leg_contacts"]) and f"{ticks} ticks",
         "bumped the scene": (ticks := summary["bumps"]) and f"{ticks} ticks",
         "QP fallbacks": (ticks := summary["qp_fallbacks"]) and f"{ticks} ticks",
@@ -114,6 +114,10 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
         and f"median {median:.0f} µs, p99 {summary['tick_us_p99']:.0f} µs",
     }
     return {name: text for name, text in rows.items() if text}
+
+
+def _signed(value: float, digits: int) -> str:
+    return f"{round(value, digits) + 0:.{digits}f}"  # adding 0 makes 0.0 of -0.0
 
 
 def write_report(path: Path, recording: Recording, summary: dict[str, Any]) -> None:
