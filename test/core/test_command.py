@@ -2,6 +2,7 @@
 
 import base64
 import ctypes.util
+import gc
 import json
 import os
 import re
@@ -9,17 +10,20 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import imageio.v2 as imageio
 import numpy as np
 import pytest
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
+from numba.extending import is_jitted
 
 from command import finish, started, wait_until_walking, walk
 from surefoot.log.reader import read_log
 from surefoot.runs.report import facts
-from trial import REFERENCE_URDF, ROOT
+from trial import REFERENCE_URDF, ROOT, Trial, load
 
 
 def messages(out, *topics):
@@ -147,6 +151,28 @@ def test_the_kernels_also_run_uncompiled():
     subprocess.run(
         [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True
     )
+
+
+def kernels_loaded_during_a_walk():
+    def loaded():
+        kernels = (each for each in gc.get_objects() if is_jitted(each))
+        return {(each.__name__, str(types)) for each in kernels for types in each.signatures}
+
+    trial = Trial(load("reference"))
+    trial.controller.tick(trial.sim.sense())
+    before = loaded()
+    assert before
+    trial.controller.walk(0.6, 0, 0.2)
+    trial.run(1.5)
+    trial.sim.push(0.3, -0.6)
+    trial.run(1)
+    return loaded() - before
+
+
+def test_no_kernel_is_loaded_after_the_first_sample():
+    """On the wall clock, the wait would trip the watchdog."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        assert not fresh.submit(kernels_loaded_during_a_walk).result()
 
 
 def test_a_setting_of_another_scene_is_pointed_out(tmp_path):

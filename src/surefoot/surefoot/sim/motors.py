@@ -37,6 +37,7 @@ class Motors:
         droop = config.torque_droop * limits / robot.model.velocityLimit[6:]
         self._gains, ranges = model.actuator_biasprm, model.actuator_forcerange
         self._gains[:], self._state = 0.0, np.zeros((3, len(limits)))
+        _take(self._state, self._gains, *np.zeros((5, len(limits))))  # so that it is loaded by now
         # The kernels' arguments, since looking up one of MuJoCo's arrays takes as long as they run.
         lag, velocities = math.exp(-rate * step) if rate else 0.0, data.actuator_velocity
         self._to_drive = data.ctrl, ranges, self._state, np.array([limits, droop]), velocities, lag
