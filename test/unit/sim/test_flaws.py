@@ -10,7 +10,8 @@ from still_plant import ACCELERATION, ORIENTATION, SPIN, Still
 from surefoot import JointCommand
 from surefoot.plugins import make_plant
 from surefoot.sim.config import SimConfig
-from surefoot.sim.flaws import FLAWS, ImuTilt
+from surefoot.sim.flaws import FLAWS
+from surefoot.sim.flaws.imu import ImuTilt
 from surefoot.sim.mujoco.plant import MujocoPlant
 
 QUIET = {key: 0 for key in FLAWS if key.endswith("noise")}
@@ -37,7 +38,8 @@ def lateness(plant):
 
 def test_each_parameter_is_a_flaw_or_physics():
     physics = set(MujocoPlant.honours) - {"scene"}
-    assert set(SimConfig.model_fields) - {"plant", "preset", *FLAWS} == physics
+    names = {name.removesuffix("_up_to") for name in SimConfig.model_fields}
+    assert names - {"plant", "preset", *FLAWS} == physics
 
 
 @pytest.mark.parametrize("ticks", [0, 1, 3])

@@ -62,17 +62,17 @@ class Checked(Wrapper):
         n = len(self.robot.stance)
         shapes: dict[str, tuple[int, ...]] = {
             "joint_positions": (n,),
-            "joint_velocities": (n,),
             "imu_orientation": (4,),
             "imu_angular_velocity": (3,),
             "imu_linear_acceleration": (3,),
         }
-        for name, shape in (("joint_torques", (n,)), ("foot_wrenches", (2, 6))):
+        optional = {"joint_velocities": (n,), "joint_torques": (n,), "foot_wrenches": (2, 6)}
+        for name, shape in optional.items():
             if (values := getattr(sensors, name)) is not None and np.array(values, object).size:
                 shapes[name] = shape
         shaped = self.plant._shaped
         arrays = {key: shaped(key, getattr(sensors, key), *shape) for key, shape in shapes.items()}
-        return Sensors(time=sensors.time, **arrays)
+        return Sensors(time=sensors.time, **{"joint_velocities": np.zeros(0)} | arrays)
 
     def truth(self) -> GroundTruth | None:
         optional = type(self.plant).truth is Plant.truth

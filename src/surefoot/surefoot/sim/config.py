@@ -1,16 +1,14 @@
 """The simulator's parameters. Their defaults are the standard conditions."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import field_validator, model_validator
 
 from surefoot.core.parameters import Schema, bounds, option, parameter
 from surefoot.core.plugin_loader import built_in_or_plugin
-from surefoot.core.signals import Array
 from surefoot.robot.config import PlantConfig
-from surefoot.robot.model.robot import Robot
 
 ENGINES = {"mujoco": "surefoot.sim.mujoco.plant:MujocoPlant"}  # each is imported on first use
 PHYSICS_STEP = 0.001  # [s]
@@ -34,14 +32,64 @@ HARSH = {
     "gyro_bias": 0.005,
     "accelerometer_bias": 0.05,
 }
+FIELD = {
+    "delay": 0,
+    "latency": 0.006,
+    "imu_delay": 0.004,
+    "stall": 0.04,
+    "stall_interval": 1,
+    "stall_interval_up_to": 2,
+    "imu_averaging": False,
+    "imu_tilt_up_to": math.radians(1),
+    "imu_yaw_drift": math.radians(0.1),
+    "encoder_offset": math.radians(0.5),
+    "velocity_noise": 0.05,
+    "motor_gain_error": 0.1,
+    "rotor_inertia": 0.4,
+    "rotor_inertia_up_to": 1.5,
+    "joint_friction": 0.005,
+    "backlash": math.radians(0.2),
+    "servo_period": 0.002,
+    "foot_shapes": True,
+    "sole_sink": 0.0001,
+    "sole_sink_up_to": 0.004,
+    "friction": 0.6,
+    "friction_up_to": 1,
+    "mass_scale": 1,
+    "link_mass_error": 0.05,
+}
+PRESETS: dict[str, dict[str, Any]] = {"standard": {}, "harsh": HARSH, "field": FIELD}
+UP_TO = "_up_to"  # ends the name of the parameter that makes a range of another
+
+
+def _up_to(name: str, unit: str, most: float, how: str = "evenly") -> Any:
+    return parameter(0, unit, (0, most), f"Unless 0, the seed draws `{name}` {how} up to this.")
 
 
 class SimConfig(PlantConfig):
     plant: Any = option("mujoco", "The world: mujoco, or a plant of your own as module:Class.")
-    preset: Literal["standard", "harsh"] = option("standard", "Defaults for the rest of `sim`.")
+    preset: Literal["standard", "harsh", "field"] = option(
+        "standard", "Defaults for the rest of `sim`."
+    )
     friction: float = parameter(0.8, "", (0.05, 2), "Friction between soles and ground.")
+    friction_up_to: float = _up_to("friction", "", 2)
+    latency: float = parameter(0, "s", (0, 0.2), "By which a command is late, on top of `delay`.")
     jitter: float = parameter(0, "s", (0, 0.1), "Most that a command comes later still.")
     drop_rate: float = parameter(0, "", (0, 0.5), "Share of the samples that get lost.")
+    stall: float = parameter(0, "s", (0, 10), "For which the computer stalls, and takes no sample.")
+    stall_interval: float = parameter(
+        1.4, "s", (0.01, 3600), "From the start of one stall to that of the next."
+    )
+    stall_interval_up_to: float = _up_to("stall_interval", "s", 3600, "anew for each stall,")
+    motor_gain_error: float = parameter(
+        0, "", (0, 0.9), "Most share by which a motor gives more or less than it is told."
+    )
+    rotor_inertia: float = parameter(1, "", (0, 10), "True inertia of each rotor over the model's.")
+    rotor_inertia_up_to: float = _up_to("rotor_inertia", "", 10)
+    backlash: float = parameter(0, "rad", (0, 0.1), "Whole play between each motor and its link.")
+    servo_period: float = parameter(
+        0, "s", (0, 0.05), "For which a motor holds the torque that it computes; 0 is continuous."
+    )
     torque_bandwidth: float = parameter(
         0, "Hz", (0, 1000), "Of the lag with which a motor follows its torque; 0 is no lag."
     )
@@ -51,6 +99,8 @@ class SimConfig(PlantConfig):
     sole_sink: float = parameter(
         0, "m", (0, 0.02), "How far a sole gives under the whole weight; 0 leaves MuJoCo's contact."
     )
+    sole_sink_up_to: float = _up_to("sole_sink", "m", 0.02, "evenly in its logarithm")
+    foot_shapes: bool = option(False, "Stand on the URDF's collision shapes, not on a sole's box.")
     mass_scale: float = parameter(1.03, "", (0.5, 2), "True mass of each link over the model's.")
     mass_error: float = parameter(
         0, "", (0, 0.5), "Share by which all links are heavier still or, by the seed, lighter."
@@ -66,8 +116,22 @@ class SimConfig(PlantConfig):
         0, "Hz", (0, 20), "At which it sways level, as a carried person does; 0 is fixed."
     )
     foot_sensors: bool = option(False, "Give the controller the wrench on each foot.")
+    velocity_sensors: bool = option(True, "Give the controller the joints' velocities.")
+    encoder_offset: float = parameter(0, "rad", (0, 0.3), "Most by which an encoder's zero is off.")
+    encoder_bits: int = parameter(
+        0, "bits", (0, 32), "Of a turn, with velocities differenced from the counts; 0 is exact."
+    )
+    torque_offset: float = parameter(
+        0, "torque limits", (0, 1), "By which each torque reads high or, by the seed, low."
+    )
+    imu_averaging: bool = option(True, "The accelerometer gives a tick's mean, not an instant.")
+    imu_delay: float = parameter(0, "s", (0, 0.1), "By which the IMU is behind the encoders.")
+    imu_yaw_drift: float = parameter(
+        0, "rad/s", (0, 1), "Of the IMU's yaw; the seed says which way."
+    )
     imu_yaw: float = parameter(0, "rad", (-7, 7), "The yaw that the IMU reports at the start.")
     imu_tilt: float = parameter(0, "rad", (0, 0.3), "Of the IMU in its mount; the seed says where.")
+    imu_tilt_up_to: float = _up_to("imu_tilt", "rad", 0.3)
     gyro_bias: float = parameter(0, "rad/s", (0, 1), "Along an axis that the seed draws.")
     accelerometer_bias: float = parameter(0, "m/s²", (0, 5), "Along an axis that the seed draws.")
     angle_noise: float = parameter(1e-4, "rad", (0, 0.1), "Noise of encoders and IMU angles.")
@@ -85,30 +149,50 @@ class SimConfig(PlantConfig):
     @model_validator(mode="before")
     @classmethod
     def _over_preset(cls, content: Any) -> Any:
-        harsh = isinstance(content, dict) and str(content.get("preset")).casefold() == "harsh"
-        return HARSH | content if harsh else content
+        """A value that is given takes the place of the preset's whole range for it."""
+        if not isinstance(content, dict):
+            return content
+        preset = PRESETS.get(str(content.get("preset")).casefold(), {})
+        return {k: v for k, v in preset.items() if k.removesuffix(UP_TO) not in content} | content
+
+    @model_validator(mode="after")
+    def _in_order(self) -> "SimConfig":
+        for name in _RANGES:
+            if 0 < getattr(self, name + UP_TO) < getattr(self, name):
+                raise ValueError(f"{name}{UP_TO} should be 0, or at least {name}")
+        if self.sole_sink_up_to and not self.sole_sink:
+            raise ValueError("sole_sink_up_to needs a sole_sink above 0 to start from")
+        if self.stall >= self.stall_interval:
+            raise ValueError("stall should be shorter than stall_interval")
+        return self
+
+    def span(self, name: str) -> tuple[float, float]:
+        """Return the least and the most of a parameter that may be drawn."""
+        return (least := getattr(self, name)), max(least, getattr(self, name + UP_TO))
+
+    def drawn(self, seed: int) -> "SimConfig":
+        """Return these conditions with one value in place of each range that holds for a run."""
+        values: dict[str, float] = {}
+        names = "friction", "rotor_inertia", "sole_sink", "imu_tilt"
+        shares = np.random.default_rng([seed, 5]).random(len(names)).tolist()
+        for name, share in zip(names, shares, strict=True):
+            least, most = self.span(name)
+            values[name], values[name + UP_TO] = least + share * (most - least), 0.0
+            if name == "sole_sink" and least:
+                values[name] = least * (most / least) ** share
+        return self.model_copy(update=values)
+
+    def lateness(self, period: float) -> float:
+        """Return the time from a sample to its command, without the jitter [s]."""
+        return self.delay * period + self.latency
+
+    def sooner(self, ticks: int, period: float) -> "SimConfig":
+        """Return these conditions less the ticks by which a transport delays commands itself."""
+        latency = max(self.latency - max(ticks - self.delay, 0) * period, 0.0)
+        return self.model_copy(update={"delay": max(self.delay - ticks, 0), "latency": latency})
 
 
-class Errors(NamedTuple):
-    """What the parameters leave to chance. There is a mass scale for each of the model's bodies."""
-
-    mass_scales: Array
-    gyro_bias: Array
-    accelerometer_bias: Array
-    imu_tilt: Array  # a level rotation vector
-
-
-def draw_errors(robot: Robot, config: SimConfig, seed: int) -> Errors:
-    rng = np.random.default_rng([seed, 2])
-    whole = config.mass_scale * (1 + config.mass_error * rng.choice((-1, 1)))
-    gyro, accelerometer = (axis / np.linalg.norm(axis) for axis in rng.normal(size=(2, 3)))
-    bearing = rng.uniform(0, math.tau)
-    return Errors(
-        whole * (1 + config.link_mass_error * rng.uniform(-1, 1, robot.model.njoints)),
-        config.gyro_bias * gyro,
-        config.accelerometer_bias * accelerometer,
-        config.imu_tilt * np.array([math.cos(bearing), math.sin(bearing), 0.0]),
-    )
+_RANGES = [name.removesuffix(UP_TO) for name in SimConfig.model_fields if name.endswith(UP_TO)]
 
 
 def draw_gap(rng: np.random.Generator, start: SimConfig, most: float) -> dict[str, Any]:

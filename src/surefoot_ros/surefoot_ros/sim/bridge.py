@@ -41,7 +41,8 @@ class SimBridgeNode(SimNode):
 
     @property
     def lag(self) -> int:
-        return super().lag or min(self.config.sim.delay, 1)
+        period = self.config.control.period
+        return super().lag or int(self.config.sim.lateness(period) >= period)
 
     def prepare(self) -> None:
         self.supervisor = Supervisor(self.robot, self.config, standing=True)

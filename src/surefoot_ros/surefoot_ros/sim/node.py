@@ -73,7 +73,7 @@ class SimNode(SignalNode):
 
     def prepare(self) -> None:
         config = self.config
-        sim = config.sim.model_copy(update={"delay": max(config.sim.delay - self.lag, 0)})
+        sim = config.sim.sooner(self.lag, config.control.period)
         config = config.model_copy(update={"sim": sim})
         self.scene = scene_of(self.robot, self.scenario, config)
         self.sim = plant_of(self.robot, config, self.scene, self.scenario.seed, self.view)

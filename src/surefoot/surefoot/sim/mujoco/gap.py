@@ -5,17 +5,21 @@ import math
 import mujoco
 import numpy as np
 
-from surefoot.core.signals import GRAVITY, Side
+from surefoot.core.signals import GRAVITY
 from surefoot.robot.model.drives import Friction, compliances
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
-from surefoot.sim.config import SimConfig, draw_errors
-from surefoot.sim.mujoco.layout import spring_name
+from surefoot.sim.config import SimConfig
+from surefoot.sim.errors import draw_errors, per_radian
+from surefoot.sim.mujoco.layout import Layout, play_name, spring_name
 
 _RELAXATION = 0.004  # [s] the damping of a compliant joint, over its stiffness
 _SOLE_RELAXATION = 0.01  # [s] and of a soft sole
 _SOLE_IMPEDANCE = 0.9
 _STEADY = 0.5  # the most of a sole's speed that its damper may take in a physics step
+_PLAY_INERTIA = 0.01  # of the play between motor and link, as a share of the joint's least inertia
+_TOOTH_IMPEDANCE = 0.999
+_TOUCHING = 0.001  # [leg lengths] within which a point of a level foot counts as bearing
 _SWAY_DAMPING = 0.3  # ratio
 _PAYLOAD_DENSITY = 1000.0  # [kg/m³]
 
@@ -23,12 +27,16 @@ _PAYLOAD_DENSITY = 1000.0  # [kg/m³]
 class Gap:
     def __init__(self, robot: Robot, config: SimConfig, seed: int) -> None:
         self._robot, self.config = robot, config
-        self.mass_scales = draw_errors(robot, config, seed).mass_scales
+        errors = draw_errors(robot, config, seed)
+        self.mass_scales = errors.mass_scales
+        self.torque_limits = errors.motor_gains * robot.torque_limits
+        self._plays = config.backlash * per_radian(robot)
         self._compliances = compliances(robot, config.joint_compliance, config.hip_sag)
         self._friction = Friction(robot, config.joint_friction, config.joint_damping)
 
     def add_drive(self, body: mujoco.MjsBody, motor: mujoco.MjsJoint, index: int) -> None:
-        """Give a motor its friction, and a spring in series: a second joint on the same axis."""
+        """Give a motor its rotor and friction. A spring and play are more joints on its axis."""
+        motor.armature = self.config.rotor_inertia * self._robot.armature[index]
         motor.frictionloss, motor.damping[0] = (
             self._friction.dry[index],
             self._friction.viscous[index],
@@ -38,6 +46,12 @@ class Gap:
             spring = body.add_joint(name=spring_name(index), type=motor.type, axis=motor.axis)
             spring.stiffness[0], spring.damping[0] = stiffness, _RELAXATION * stiffness
             spring.armature = stiffness * _RELAXATION**2 / 4  # so that a physics step resolves it
+        if gap := self._plays[index]:
+            play = body.add_joint(name=play_name(index), type=motor.type, axis=motor.axis)
+            play.range = -gap / 2, gap / 2
+            play.armature = _PLAY_INERTIA * self._robot.free_inertias[index]
+            play.solref_limit = 1e-6, 1.0  # MuJoCo raises that time to the least that is stable
+            play.solimp_limit[:2] = _TOOTH_IMPEDANCE
 
     def add_payload(self, bodies: list[mujoco.MjsBody]) -> None:
         config, robot = self.config, self._robot
@@ -56,17 +70,31 @@ class Gap:
             slide.stiffness[0], slide.damping[0] = mass * rate**2, 2 * _SWAY_DAMPING * mass * rate
 
     def soften_soles(self, model: mujoco.MjModel) -> None:
-        """A sole rests on four corners.
+        """The points on which a level foot rests share the weight.
 
-        At rest and at a depth r, MuJoCo pushes on each corner with k·r / (d·R), where d is the
+        At rest and at a depth r, MuJoCo pushes on each point with k·r / (d·R), where d is the
         impedance and R = (1 − d)/d · the body's inverse mass.
         """
         if not self.config.sole_sink:
             return
         d = _SOLE_IMPEDANCE
-        for sole in (model.geom(side.name) for side in Side):
-            R = (1 - d) / d * model.body_invweight0[sole.bodyid[0], 0]
-            k = d * R * self._robot.weight / (4 * self.config.sole_sink)
+        for foot, points in self._bearing_points(model).items():
+            R = (1 - d) / d * model.body_invweight0[foot, 0]
+            k = d * R * self._robot.weight / (points * self.config.sole_sink)
             k = min(k, _STEADY / (_SOLE_RELAXATION * model.opt.timestep))
-            sole.priority, sole.solimp[:2] = 1, d
-            sole.solref = -k, -k * _SOLE_RELAXATION
+            sole = (model.geom_bodyid == foot) & (model.geom_contype != 0)
+            model.geom_priority[sole], model.geom_solimp[sole, :2] = 1, d
+            model.geom_solref[sole] = -k, -k * _SOLE_RELAXATION
+
+    def _bearing_points(self, model: mujoco.MjModel) -> dict[int, int]:
+        """Return how many contacts the body of each foot has on level ground. A box has four."""
+        layout = Layout(self._robot, model)
+        if not self.config.foot_shapes:
+            return dict.fromkeys(layout.feet, 4)
+        data = mujoco.MjData(model)
+        layout.place(data, self._robot.standing.configuration)
+        data.qpos[2] += model.geom_pos[0, 2] - _TOUCHING * self._robot.leg_length
+        mujoco.mj_fwdPosition(model, data)
+        ground, other = data.contact.geom.T
+        bodies = model.geom_bodyid[other[ground == 0]]
+        return {foot: int((bodies == foot).sum()) or 4 for foot in layout.feet}

@@ -27,6 +27,11 @@ def spring_name(index: int) -> str:
     return f"surefoot:spring{index}"
 
 
+def play_name(index: int) -> str:
+    """Name the backlash between a motor and its link."""
+    return f"surefoot:play{index}"
+
+
 class Layout:
     """`positions` and `velocities` index the motors' side of the joints, which encoders read.
 
@@ -41,12 +46,17 @@ class Layout:
         self.feet = model.site_bodyid[self.soles]
         self._configuration = np.r_[:3, 4:7, 3, self.positions]  # MuJoCo puts w first
         names = {model.joint(joint).name for joint in range(model.njnt)}
-        self._sprung = np.flatnonzero([spring_name(i) in names for i in range(len(robot.stance))])
+        self._in_series = []  # for springs and for play: the joints that have it, and where it is
+        for name in (spring_name, play_name):
+            if joints := [i for i in range(len(robot.stance)) if name(i) in names]:
+                places = [model.joint(name(i)).qposadr[0] for i in joints]
+                self._in_series.append((7 + np.array(joints), np.array(places)))
 
     def configuration(self, data: mujoco.MjData) -> Array:
         """Return the base's pose and the links' true angles."""
         q = data.qpos[self._configuration]
-        q[7 + self._sprung] += data.qpos[self.positions[self._sprung] + 1]
+        for joints, places in self._in_series:
+            q[joints] += data.qpos[places]
         return q
 
     def place(self, data: mujoco.MjData, configuration: Array) -> None:

@@ -9,36 +9,55 @@ from numpy.typing import NDArray
 from surefoot.core.compiled import compiled
 from surefoot.core.signals import Array, JointCommand
 from surefoot.robot.model.robot import Robot
-from surefoot.sim.config import SimConfig
+from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout
 
-_WANTED, _LAGGING, _SET_POINT = range(3)  # torques: the rows of the motors' state
+# The rows of the motors' state: torques, but for the command's two gains.
+_WANTED, _LAGGING, _SET_POINT, _SPRINGS, _STIFFNESS, _DAMPING, _LATCHED = range(7)
 
 
 class Motors:
-    """They start limp. The lag acts on a command's torque alone, not on its spring and damper."""
+    """They start limp. The lag acts on a command's torque alone, not on its spring and damper.
 
-    def __init__(
-        self, robot: Robot, config: SimConfig, model: mujoco.MjModel, data: mujoco.MjData
-    ) -> None:
-        limits, rate = robot.torque_limits, math.tau * config.torque_bandwidth
+    With a `servo_period`, they take up the command and compute its springs only so often.
+    Otherwise MuJoCo integrates the springs, implicitly.
+    """
+
+    def __init__(self, robot: Robot, gap: Gap, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        config, layout = gap.config, Layout(robot, model)
+        limits, rate = gap.torque_limits, math.tau * config.torque_bandwidth
         droop = config.torque_droop * limits / robot.model.velocityLimit[6:]
         self._gains, ranges = model.actuator_biasprm, model.actuator_forcerange
-        self._gains[:], self._state = 0.0, np.zeros((3, len(limits)))
-        _take(self._state, self._gains, *np.zeros((5, len(limits))))  # so that it is loaded by now
+        self._gains[:], self._state = 0.0, np.zeros((7, len(limits)))
+        _take(self._state, *np.zeros((5, len(limits))))  # so that it is loaded by now
+        self._held = config.servo_period and max(round(config.servo_period / model.opt.timestep), 1)
+        self._steps = 0
         # The kernels' arguments, since looking up one of MuJoCo's arrays takes as long as they run.
         lag = math.exp(-rate * model.opt.timestep) if rate else 0.0
         velocities = data.actuator_velocity
         self._to_drive = data.ctrl, ranges, self._state, np.array([limits, droop]), velocities, lag
-        dofs = Layout(robot, model).velocities
+        self._to_latch = (
+            self._state,
+            self._gains,
+            data.actuator_length,
+            velocities,
+            bool(self._held),
+        )
+        self._fresh = False  # whether a command waits to be taken up
+        dofs = layout.velocities
         self._to_count = data.qvel, dofs, data.actuator_force, velocities, self._gains, ranges
 
     def take(self, command: JointCommand) -> None:
         springs = command.position, command.velocity, command.stiffness, command.damping
-        _take(self._state, self._gains, command.torque, *springs)
+        _take(self._state, command.torque, *springs)
+        self._fresh = True
 
     def drive(self) -> None:
         """Set the actuators for one physics step."""
+        if not self._steps % self._held if self._held else self._fresh:
+            _latch(*self._to_latch)
+            self._fresh = False
+        self._steps += 1
         _drive(*self._to_drive)
 
     def count(self, mean: Array, steps: int) -> None:
@@ -49,7 +68,6 @@ class Motors:
 @compiled
 def _take(
     state: Array,
-    gains: Array,
     torque: Array,
     position: Array,
     velocity: Array,
@@ -57,11 +75,23 @@ def _take(
     damping: Array,
 ) -> None:
     for motor in range(len(torque)):
-        gains[motor, 1], gains[motor, 2] = -stiffness[motor], -damping[motor]
+        state[_STIFFNESS, motor], state[_DAMPING, motor] = stiffness[motor], damping[motor]
         state[_WANTED, motor] = torque[motor]
         state[_SET_POINT, motor] = (
             stiffness[motor] * position[motor] + damping[motor] * velocity[motor]
         )
+
+
+@compiled
+def _latch(state: Array, gains: Array, q: Array, v: Array, explicit: bool) -> None:
+    for motor in range(len(q)):
+        stiffness, damping = state[_STIFFNESS, motor], state[_DAMPING, motor]
+        state[_LATCHED, motor] = state[_WANTED, motor]
+        state[_SPRINGS, motor] = state[_SET_POINT, motor]
+        if explicit:
+            state[_SPRINGS, motor] -= stiffness * q[motor] + damping * v[motor]
+        else:
+            gains[motor, 1], gains[motor, 2] = -stiffness, -damping
 
 
 @compiled
@@ -70,9 +100,9 @@ def _drive(
 ) -> None:
     """`ratings` has a row of torque limits, and one of the torque lost for each unit of speed."""
     for motor in range(len(controls)):
-        wanted = state[_WANTED, motor]
+        wanted = state[_LATCHED, motor]
         state[_LAGGING, motor] = wanted + lag * (state[_LAGGING, motor] - wanted)
-        controls[motor] = state[_LAGGING, motor] + state[_SET_POINT, motor]
+        controls[motor] = state[_LAGGING, motor] + state[_SPRINGS, motor]
         limit, lost = ratings[0, motor], ratings[1, motor] * velocities[motor]
         ranges[motor, 0] = min(max(-lost, 0.0) - limit, 0.0)
         ranges[motor, 1] = max(limit - max(lost, 0.0), 0.0)

@@ -44,6 +44,7 @@ class MujocoPlant(Plant):
     honours = (
         *("scene", "friction", "sole_sink", "foot_sensors", "torque_bandwidth", "torque_droop"),
         *("joint_friction", "joint_damping", "joint_compliance", "hip_sag"),
+        *("rotor_inertia", "backlash", "servo_period", "foot_shapes", "imu_averaging"),
         *("mass_scale", "mass_error", "link_mass_error"),
         *("payload", "payload_ahead", "payload_left", "payload_above", "payload_sway"),
     )
@@ -54,7 +55,7 @@ class MujocoPlant(Plant):
         self._config = conditions.sim
         self._camera = conditions.camera and DepthCamera(robot, conditions.camera, seed)
         self._substeps = round(self.period / step)
-        gap = Gap(robot, self._config, seed)
+        self._gap = gap = Gap(robot, self._config, seed)
         self.model = build_world(robot, gap, conditions.visuals, conditions.scene, step)
         self.data = data = mujoco.MjData(self.model)
         self.layout = Layout(robot, self.model)
@@ -74,7 +75,7 @@ class MujocoPlant(Plant):
     def reset(self) -> None:
         robot = self.robot
         mujoco.mj_resetData(self.model, self.data)
-        self._motors = Motors(robot, self._config, self.model, self.data)
+        self._motors = Motors(robot, self._gap, self.model, self.data)
         self.gantry = Gantry(robot, self.model, self.data)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self.leg_contacts = self._bumps = 0
@@ -87,7 +88,7 @@ class MujocoPlant(Plant):
         self._meter: EnergyMeter | None = None
 
     def sense(self) -> Sensors:
-        """Torques, accelerations and wrenches are the last tick's mean."""
+        """Torques are the last tick's mean, and so are accelerations with `imu_averaging`."""
         imu = self._imu[_IMU]
         return Sensors(
             time=self.time,
@@ -123,10 +124,15 @@ class MujocoPlant(Plant):
     def step(self, duration: float) -> None:
         """The motors' own loop runs at the physics rate."""
         model, data, pelvis, substeps = self.model, self.data, self._pelvis, self._substeps
-        for _ in range(round(duration / self.physics_step)):
-            if not self._steps % substeps:
-                self._tick_velocity = self._qvel.copy()
+        averaging, end = (
+            self._config.imu_averaging,
+            self._steps + round(duration / self.physics_step),
+        )
+        while self._steps < end:
+            if begins_tick := not self._steps % substeps:
                 self.torques = np.zeros(len(self.torques))
+            if begins_tick if averaging else self._steps + 1 == end:
+                self._earlier_velocity = self._qvel.copy()
             self._motors.drive()
             if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
@@ -139,8 +145,9 @@ class MujocoPlant(Plant):
             if self._meter:
                 self._meter.count()
             self._motors.count(self.torques, substeps)
-            if ends_tick := not self._steps % substeps:
-                self._feel_acceleration()
+            ends_tick = not self._steps % substeps
+            if ends_tick if averaging else self._steps == end:
+                self._feel_acceleration(self.period if averaging else self.physics_step)
             mujoco.mj_step1(model, data)
             self._contacts.note(data)
             if ends_tick:
@@ -177,9 +184,9 @@ class MujocoPlant(Plant):
         self.leg_contacts += legs
         self._bumps += bumped
 
-    def _feel_acceleration(self) -> None:
-        """Sensors give a tick's mean. MuJoCo's own would leave out its implicit dampers."""
-        np.divide(self._qvel - self._tick_velocity, self.period, self._qacc)
+    def _feel_acceleration(self, span: float) -> None:
+        """Take the mean over the last `span` [s]. MuJoCo's own leaves out its implicit dampers."""
+        np.divide(self._qvel - self._earlier_velocity, span, self._qacc)
         mujoco.mj_rnePostConstraint(self.model, self.data)
         mujoco.mj_sensorAcc(self.model, self.data)
         self._wrenches = self._foot_wrenches()

@@ -14,8 +14,9 @@ from surefoot.robot.description.shapes import Shape
 from surefoot.robot.model.arm_pairs import arm_pairs
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.solids import BONE, Kind, arm_bodies, solids
+from surefoot.robot.model.solids import BONE, Kind, Solid, arm_bodies, solids
 from surefoot.sim.config import PHYSICS_STEP
+from surefoot.sim.foot_shapes import foot_shapes
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import body_name, geom_name
 from surefoot.sim.mujoco.solids import add_solid
@@ -59,7 +60,7 @@ def build_world(
     bodies = _add_bodies(spec, robot, gap)
     gap.add_payload(bodies)
     _add_sensors(spec, robot, bodies)
-    _add_solids(spec, robot, bodies)
+    _add_solids(spec, robot, bodies, gap.config.foot_shapes)
     _add_padding(robot, bodies)
     if visuals:
         _add_visuals(spec, robot, bodies)
@@ -98,7 +99,6 @@ def _add_bodies(spec: mujoco.MjSpec, robot: Robot, gap: Gap) -> list[mujoco.MjsB
             type=mujoco.mjtJoint.mjJNT_SLIDE if slides else mujoco.mjtJoint.mjJNT_HINGE,
             axis=twist[:3] if slides else twist[3:],
             range=(model.lowerPositionLimit[index + 7], model.upperPositionLimit[index + 7]),
-            armature=robot.armature[index],
         )
         gap.add_drive(bodies[index + 2], motor, index)
         spec.add_actuator(
@@ -127,11 +127,17 @@ def _add_sensors(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]
         spec.add_sensor(type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="imu")
 
 
-def _add_solids(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
+def _add_solids(
+    spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody], own_feet: bool
+) -> None:
     """A bone is only a guess at a body, so it meets nothing but the robot, and casts no shadow."""
     sides = {joint + 2: side for side in Side for joint in robot.legs[side].joints}
     arms, parts = set[int]().union(*arm_bodies(robot)), solids(robot)
-    for body, shape, kind in parts:
+    feet = {side: foot_shapes(robot, side) if own_feet else [] for side in Side}
+    built = [part for part in parts if not (part.kind is Kind.SOLE and feet[sides[part.body]])]
+    for side, shapes in feet.items():
+        built += [Solid(robot.legs[side].joints[-1] + 2, shape, Kind.SHAPE) for shape in shapes]
+    for body, shape, kind in built:
         geom = _add_shape(spec, robot, bodies, shape, visible=False)
         geom.contype, geom.conaffinity = _ARM * (body in arms), _ARM
         if kind is Kind.BONE:

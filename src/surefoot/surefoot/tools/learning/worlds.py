@@ -46,7 +46,7 @@ def draw_world(
     gap, seed = gap.model_copy(update={"delay": int(delay)}), int(rng.integers(2**31))
     engine = MujocoPlant(robot, substeps(config) * step)
     engine.physics_step = step
-    engine.build(Conditions(gap, seed, scene))
+    engine.build(Conditions(gap.drawn(seed), seed, scene))
     return engine, with_flaws(engine, gap, seed, tick=step)
 
 
