@@ -30,14 +30,14 @@ def assert_damping(command):
 
 def set_back_on_its_feet(trial):
     """Return the motors' torques on the way."""
-    trial.sim.gantry.hoist()
+    trial.sim.hoist()
     trial.run(4)
     trial.controller.arm()
     torques = []
     for tick in range(2500):
         if tick == 1100:
             assert trial.controller.mode == "rising"
-            trial.sim.gantry.lower()
+            trial.sim.lower()
         trial.tick()
         assert tick > 0 or trial.commands[-1].stiffness.max() < 0.1  # the gains ramp in
         torques.append(trial.sim.data.actuator_force.copy())
@@ -72,7 +72,7 @@ def test_rearmed_after_a_fall_it_stands_and_the_old_plan_is_gone(each_robot):
 
 def test_hoisted_while_walking_it_stops_stepping(each_robot):
     trial = walking(each_robot)
-    trial.sim.gantry.hoist()
+    trial.sim.hoist()
     trial.run_until(lambda: trial.controller.fault_reason, within=0.3)
     assert trial.controller.fault_reason == "the feet no longer bear the robot"
     trial.run(3)
@@ -81,7 +81,7 @@ def test_hoisted_while_walking_it_stops_stepping(each_robot):
 
 def test_the_odometry_of_a_hanging_robot_stays_put(robot):
     trial = walking(robot)
-    trial.sim.gantry.hoist()
+    trial.sim.hoist()
     trial.run(1)
     before = trial.states[-1].com
     for _ in range(2000):

@@ -29,7 +29,7 @@ def misreport(trial, **changes):
 def hanging(robot, **changes):
     trial = misreport(Trial(robot, may_fall=True), **changes)
     trial.controller.emergency_stop()
-    trial.sim.gantry.hoist(at_once=True)
+    trial.sim.hoist(at_once=True)
     trial.run(0.3)
     return trial
 
@@ -91,7 +91,7 @@ def test_one_that_is_wrong_on_the_move_ends_the_rise_before_it_balances(robot, c
 
     def rise():
         trial.controller.arm()
-        trial.sim.gantry.lower()
+        trial.sim.lower()
         trial.run_until(lambda: trial.controller.mode != "rising", within=5)
         raise surefoot.InputError(trial.controller.fault_reason)
 

@@ -72,8 +72,8 @@ class Onlooker(Controller):
         self.onsets = {"fault": [], "refusal": [], "self_contact": []}
         self._before = dict.fromkeys(self.onsets)
         self.raised = 0
-        steps = (0, sim.gantry.hoist), (0.02, self.emergency_stop), (1, self._arm)
-        steps += ((3, sim.gantry.lower),)
+        steps = (0, sim.hoist), (0.02, self.emergency_stop), (1, self._arm)
+        steps += ((3, sim.lower),)
         self.script = deque((stop_at + after, step) for after, step in steps if stop_at)
 
     def _arm(self):

@@ -69,6 +69,6 @@ def test_physics_that_diverges_counts_as_a_fall(robot, what, monkeypatch, tmp_pa
 
 def test_a_robot_that_starts_on_the_gantry_touches_nothing(robot):
     sim = simulator(robot)
-    sim.gantry.hoist(at_once=True)
+    sim.hoist(at_once=True)
     assert sim.data.ncon == 0
     assert min(foot.z for foot in sim.truth().feet) == pytest.approx(0.2 * robot.leg_length, 0.01)

@@ -14,6 +14,7 @@ from surefoot.robot.model.robot import Robot
 
 ENGINES = {"mujoco": "surefoot.sim.mujoco.plant:MujocoPlant"}  # each is imported on first use
 PHYSICS_STEP = 0.001  # [s]
+STIFF_ROPE = 0.0157  # [m] that it stretches under the robot
 HARSH = {
     "friction": 0.6,
     "delay": 2,
@@ -76,6 +77,21 @@ class SimConfig(PlantConfig):
     force_noise: float = parameter(1, "N", (0, 1000), "Noise of the foot sensors' forces.")
     gyro_noise: float = parameter(3e-3, "rad/s", (0, 10), "Noise of the gyroscope.")
     accelerometer_noise: float = parameter(5e-2, "m/s²", (0, 100), "Noise of the accelerometer.")
+    gantry_on: Literal["base", "trunk"] = option("base", "The body on which the rope pulls.")
+    gantry_roll: float = parameter(0, "rad", (-0.6, 0.6), "Tilt of a hanging robot, to its right.")
+    gantry_pitch: float = parameter(0, "rad", (-0.6, 0.6), "Tilt of a hanging robot, forward.")
+    gantry_ahead: float = parameter(
+        0, "leg lengths", (-1, 1), "How far the pulley is ahead of the robot that it hoists."
+    )
+    gantry_left: float = parameter(
+        0, "leg lengths", (-1, 1), "And to its left. With both at 0, the pulley follows the robot."
+    )
+    gantry_stretch: float = parameter(
+        STIFF_ROPE, "m", (0.002, 2), "How far the rope stretches under the whole weight."
+    )
+    gantry_speed: float = parameter(
+        0.1, "leg lengths/s", (0.005, 2), "At which the rope is let out."
+    )
 
     @field_validator("plant", mode="before")
     @classmethod

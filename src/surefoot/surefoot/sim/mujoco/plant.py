@@ -19,9 +19,10 @@ from surefoot.core.signals import (
 )
 from surefoot.robot.model.multibody import BASE
 from surefoot.sim.config import PHYSICS_STEP
+from surefoot.sim.gantry import GANTRY, BodyState, Gantry, harnessed_joint
+from surefoot.sim.mujoco.bodies import body_state
 from surefoot.sim.mujoco.camera import DepthCamera
 from surefoot.sim.mujoco.contacts import Contacts
-from surefoot.sim.mujoco.gantry import Gantry
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout, body_name
 from surefoot.sim.mujoco.meter import EnergyMeter
@@ -39,13 +40,14 @@ _DIVERGED = [
 
 
 class MujocoPlant(Plant):
-    """The gantry and the energy balance need the usual `physics_step`."""
+    """The energy balance needs the usual `physics_step`."""
 
     honours = (
         *("scene", "friction", "sole_sink", "foot_sensors", "torque_bandwidth", "torque_droop"),
         *("joint_friction", "joint_damping", "joint_compliance", "hip_sag"),
         *("mass_scale", "mass_error", "link_mass_error"),
         *("payload", "payload_ahead", "payload_left", "payload_above", "payload_sway"),
+        *GANTRY,
     )
     physics_step = PHYSICS_STEP
 
@@ -64,6 +66,7 @@ class MujocoPlant(Plant):
         self._imu, self._warnings = data.sensordata, data.warning.number
         self._motor_forces, self._motor_speeds = data.actuator_force, data.actuator_velocity
         self._pelvis = self.model.body(body_name(robot.pelvis)).id
+        self._harnessed = self.model.body(body_name(harnessed_joint(robot, self._config))).id
         self._contacts = Contacts(robot, self.model, self.layout)
         # Run every kernel once, so that none is compiled or loaded while a robot's time runs.
         self.reset()
@@ -75,7 +78,6 @@ class MujocoPlant(Plant):
         robot = self.robot
         mujoco.mj_resetData(self.model, self.data)
         self._motors = Motors(robot, self._config, self.model, self.data)
-        self.gantry = Gantry(robot, self.model, self.data)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self.leg_contacts = self._bumps = 0
         self.collisions = frozenset()
@@ -83,6 +85,8 @@ class MujocoPlant(Plant):
         self.torques = np.zeros(len(robot.stance))
         self.layout.place(self.data, robot.standing.configuration)
         mujoco.mj_forward(self.model, self.data)
+        mass = self.model.body_subtreemass[BASE]
+        self.gantry = Gantry(robot, self._config, mass, self._harnessed_state())
         self._wrenches = self._foot_wrenches()
         self._meter: EnergyMeter | None = None
 
@@ -107,7 +111,9 @@ class MujocoPlant(Plant):
         self._motors.take(command)
 
     def hoist(self, at_once: bool = False) -> None:
-        self.gantry.hoist(at_once)
+        if lift := self.gantry.hoist(self._harnessed_state(), at_once):
+            self._qpos[2] += lift
+            mujoco.mj_forward(self.model, self.data)
 
     def lower(self) -> None:
         self.gantry.lower()
@@ -131,7 +137,8 @@ class MujocoPlant(Plant):
             if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
                 data.xfrc_applied[pelvis] = 0.0
-                data.xfrc_applied[BASE] = self.gantry.wrench()
+                pull = self.gantry.wrench(self._harnessed_state(), self.physics_step)
+                data.xfrc_applied[self._harnessed] = pull
                 data.xfrc_applied[pelvis, :2] += sum(force for _, force in self._pushes)
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
@@ -170,6 +177,9 @@ class MujocoPlant(Plant):
     def energy(self) -> RobotEnergy:
         self._meter = self._meter or EnergyMeter(self.model, self.data, self.layout)
         return self._meter.read(self.time)
+
+    def _harnessed_state(self) -> BodyState:
+        return body_state(self.model, self.data, self._harnessed)
 
     def _count_tick(self) -> None:
         self._work += dasum(self._motor_forces * self._motor_speeds) * self.period
