@@ -3,15 +3,17 @@
 import fnmatch
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import AfterValidator, Field, field_validator
 
 from surefoot.core.errors import InputError, install_hint, unknown
 from surefoot.core.files import data_folder, read_yaml
 from surefoot.core.parameters import Schema, flatten, validate
+from surefoot.core.signals import Array
 from surefoot.robot.description.packages import find_package, resolve, where_sought
 from surefoot.robot.description.urdf import Urdf
 
@@ -68,6 +70,13 @@ class DynamicsEntry(Schema):
     damping: NotNegative | None = None
 
 
+class ActuatorEntry(Schema):
+    mode: Literal["torque"] | None = None
+    stiffness: NotNegative | None = None
+    damping: NotNegative | None = None
+    rotor_inertia: Annotated[float, Field(ge=0, le=1e3)] | None = None
+
+
 class RobotFile(Schema):
     version: Literal[1] = 1
     urdf: str
@@ -81,6 +90,7 @@ class RobotFile(Schema):
     coupled_joints: dict[str, CouplingEntry] | None = None
     limits: dict[str, LimitsEntry] = Field(default_factory=dict)
     dynamics: dict[str, DynamicsEntry] = Field(default_factory=dict)
+    actuators: dict[str, ActuatorEntry] = Field(default_factory=dict)
     settings: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("settings")
@@ -93,6 +103,11 @@ class RobotFile(Schema):
 
     def dynamics_of(self, joint: str) -> dict[str, float]:
         return _given(self.dynamics, joint)
+
+    def actuator_values(self, joints: Sequence[str], key: str, defaults: Array) -> Array:
+        """Return what `actuators` give under this key for each joint, or else its default."""
+        pairs = zip(joints, defaults, strict=True)
+        return np.array([_given(self.actuators, name).get(key, value) for name, value in pairs])
 
 
 def _given(entries: Mapping[str, Schema], joint: str) -> dict[str, float]:
@@ -157,9 +172,10 @@ def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
         "stance.joints": [*file.stance.joints],
         "locked_joints": [*(file.locked_joints or ())],
         "coupled_joints": [*couplings, *(entry.follows for entry in couplings.values())],
-        "limits": [key for key in file.limits if not any(_matches(j, key) for j in moving)],
-        "dynamics": [key for key in file.dynamics if not any(_matches(j, key) for j in moving)],
     }
+    for block in ("limits", "dynamics", "actuators"):
+        keys = getattr(file, block)
+        joints[block] = [key for key in keys if not any(_matches(j, key) for j in moving)]
     for key, names in joints.items():
         if strays := [name for name in names if name not in moving]:
             raise InputError(f"{path}: {key}: {unknown('moving joint', strays[0], moving)}")

@@ -54,6 +54,8 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
     soft = repairs.soft_limits(limits)
     dynamics = repairs.dynamics(limits)
     _set_limits(model, limits, soft)
+    guess = ARMATURE_PER_TORQUE * model.effortLimit[6:]
+    model.armature[6:] = given.actuator_values(model.names[2:], "rotor_inertia", guess)
     shapes = leg_shapes(skeleton, legs, leftward, leg_length, notes)
     left, right = (
         _place_leg(skeleton, leg, own, anatomy.R_root_base, index)
@@ -156,7 +158,6 @@ def _set_limits(
     lower, upper, _ = np.array([soft[name] for name in model.names[2:]]).T
     model.lowerPositionLimit[7:], model.upperPositionLimit[7:] = lower, upper
     model.effortLimit[6:], model.velocityLimit[6:] = effort, velocity
-    model.armature[6:] = ARMATURE_PER_TORQUE * effort
 
 
 def _place_leg(

@@ -98,10 +98,14 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
         yield _entry("coupled_joints", {})
     else:
         yield from _block("coupled_joints", couplings, "joints of the legs that move with another")
-    limits = {name: entry.model_dump(exclude_none=True) for name, entry in given.limits.items()}
-    yield from _block("limits", limits, 'over the URDF\'s, as "*knee*": {effort: 80, velocity: 10}')
-    dynamics = {name: entry.model_dump(exclude_none=True) for name, entry in given.dynamics.items()}
-    yield from _block("dynamics", dynamics, 'over the URDF\'s, as "*": {friction: 0, damping: 0.1}')
+    for key, comment in (
+        ("limits", 'over the URDF\'s, as "*knee*": {effort: 80, velocity: 10}'),
+        ("dynamics", 'over the URDF\'s, as "*": {friction: 0, damping: 0.1}'),
+        ("actuators", 'from the maker, as "*": {rotor_inertia: 0.01, stiffness: 40, damping: 2}'),
+    ):
+        entries = getattr(given, key).items()
+        values = {name: entry.model_dump(exclude_none=True) for name, entry in entries}
+        yield from _block(key, values, comment)
     yield from _block("settings", settings, "over the defaults, as gait.step_time: 0.5")
 
 

@@ -1,0 +1,90 @@
+"""The stiffness and damping that the motors are given, bounded so that any motor can hold them.
+
+A spring K and a damper D that are computed every T and held in between are stable if
+
+    M ≻ D·T/2 + K·T²/4    and    D > K·T/2.
+
+Rotor inertia is the least known part of the mass matrix M, and some simulators have none. So the
+bounds hold for the bare links at the control period, and with light rotors at a period of 5 ms.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.core.signals import Array
+from surefoot.robot.model.robot import Robot
+
+_USUAL_PERIOD, _SLOW_PERIOD = 0.002, 0.005  # [s] of the springs
+_LIGHT_ROTORS = 0.4  # share of the model's rotor inertia
+_USED = 0.75  # share of the inertia that the gains may use up
+_LAG_MARGIN = 1.5  # factor on the least damping that a spring needs
+_NEARLY_STRAIGHT = 0.3  # share of the stance's joint angles
+# [ω] Damping over the inertia that a joint swings, and stiffness over damping.
+_LEG_RATE, _UPPER_RATE, _SPRING_RATE = 9.0, 5.0, 4.0
+_BEARING = 2.0  # [weight × CoM height / rad] of each joint of a leg that has to stand by itself
+_HOLD_BANDWIDTH = 6.0  # [ω] of any other joint, with all that it carries
+
+
+class Gains(NamedTuple):
+    stiffness: Array  # [N·m/rad]
+    damping: Array  # [N·m·s/rad]
+
+
+def walking_gains(robot: Robot, period: float) -> Gains:
+    """Return moderate gains, or those that the robot file's `actuators` give."""
+    rates = np.full(len(robot.stance), _UPPER_RATE)
+    rates[robot.leg_joints] = _LEG_RATE
+    ratio = _SPRING_RATE * robot.omega
+    damping = np.minimum(
+        rates * robot.omega * robot.locked_inertias, most_damping(robot, period, ratio)
+    )
+    damping = robot.given.actuator_values(robot.joint_names, "damping", damping)
+    return Gains(
+        robot.given.actuator_values(robot.joint_names, "stiffness", ratio * damping), damping
+    )
+
+
+def holding_gains(robot: Robot, period: float) -> Gains:
+    """Return gains on which the robot stands with no feedback: the springs outweigh gravity."""
+    stiffness = (_HOLD_BANDWIDTH * robot.omega) ** 2 * robot.locked_inertias
+    stiffness[robot.leg_joints] = _BEARING * robot.weight * robot.com_height
+    ratio = 2 / (_LAG_MARGIN * max(period, _SLOW_PERIOD))
+    stiffness = np.minimum(stiffness, ratio * most_damping(robot, period, ratio))
+    room = [(2 * M - stiffness * T**2 / 2) / T for M, T in _cases(robot, period)]
+    critical = 2 * np.sqrt(stiffness * robot.locked_inertias)
+    return Gains(stiffness, np.maximum(np.min([*room, critical], axis=0), stiffness / ratio))
+
+
+def most_damping(robot: Robot, period: float, ratio: float = 0.0) -> Array:
+    """Return the greatest stable damping, beside a stiffness of `ratio` [1/s] times as much."""
+    return np.min([M / (T / 2 + ratio * T**2 / 4) for M, T in _cases(robot, period)], axis=0)
+
+
+@functools.lru_cache(maxsize=16)
+def least_inertias(robot: Robot, rotors: float) -> Array:
+    """Return a diagonal that the joints' mass matrix exceeds, with this share of the rotors.
+
+    It is Gershgorin's bound on the inverse, with the base afloat. It is taken in the stance and
+    with the limbs nearly straight, where they turn most easily about their length.
+    """
+    model, least = robot.model.copy(), []
+    model.armature *= rotors
+    for share in (1.0, _NEARLY_STRAIGHT):
+        q = robot.standing.configuration.copy()
+        q[7:] *= share
+        upper = np.triu(pin.computeMinverse(model, model.createData(), q))[6:, 6:]
+        inverse = abs(upper + np.triu(upper, 1).T)
+        scales = np.sqrt(np.diag(inverse))
+        least.append(1 / (scales * (inverse @ (1 / scales))))
+    return np.min(least, axis=0)
+
+
+def _cases(robot: Robot, period: float) -> list[tuple[Array, float]]:
+    """Return the inertias that may be used up, each with a period of the springs."""
+    return [
+        (_USED * least_inertias(robot, 0.0), max(period, _USUAL_PERIOD)),
+        (_USED * least_inertias(robot, _LIGHT_ROTORS), max(period, _SLOW_PERIOD)),
+    ]
