@@ -12,7 +12,10 @@ from surefoot.core.signals import Array
 from surefoot.robot.config import PlantConfig
 from surefoot.robot.model.robot import Robot
 
-ENGINES = {"mujoco": "surefoot.sim.mujoco.plant:MujocoPlant"}  # each is imported on first use
+ENGINES = {  # each is imported on first use
+    "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",
+    "pybullet": "surefoot.sim.pybullet.plant:PyBulletPlant",
+}
 PHYSICS_STEP = 0.001  # [s]
 STIFF_ROPE = 0.0157  # [m] that it stretches under the robot
 HARSH = {

@@ -1,0 +1,36 @@
+"""Motors whose springs and dampers are computed explicitly, as a drive's firmware does."""
+
+import math
+
+import numpy as np
+
+from surefoot.core.signals import Array, JointCommand
+from surefoot.robot.model.robot import Robot
+from surefoot.sim.config import SimConfig
+
+
+class Motors:
+    """They start limp. The lag acts on a command's torque alone, not on its spring and damper."""
+
+    def __init__(self, robot: Robot, config: SimConfig, step: float) -> None:
+        rate = math.tau * config.torque_bandwidth
+        self._lag = math.exp(-rate * step) if rate else 0.0
+        self._limits = robot.torque_limits
+        self._droop = config.torque_droop * self._limits / robot.model.velocityLimit[6:]
+        self._wanted = self._lagging = self._set_point = np.zeros(len(self._limits))
+        self._stiffness = self._damping = np.zeros(len(self._limits))
+
+    def take(self, command: JointCommand) -> None:
+        self._wanted = np.array(command.torque)
+        self._stiffness = np.array(command.stiffness)
+        self._damping = np.array(command.damping)
+        self._set_point = self._stiffness * command.position + self._damping * command.velocity
+
+    def drive(self, positions: Array, velocities: Array) -> Array:
+        """Return torque + kp·(q* − q) + kd·(v* − v) for one physics step, within the limits."""
+        self._lagging = self._wanted + self._lag * (self._lagging - self._wanted)
+        springs = self._set_point - self._stiffness * positions - self._damping * velocities
+        lost = self._droop * velocities
+        most = np.maximum(self._limits - np.maximum(lost, 0.0), 0.0)
+        least = np.minimum(np.maximum(-lost, 0.0) - self._limits, 0.0)
+        return np.minimum(np.maximum(self._lagging + springs, least), most)
