@@ -10,7 +10,10 @@ from surefoot.core.parameters import Schema, bounds, option, parameter
 from surefoot.core.plugin_loader import built_in_or_plugin
 from surefoot.robot.config import PlantConfig
 
-ENGINES = {"mujoco": "surefoot.sim.mujoco.plant:MujocoPlant"}  # each is imported on first use
+ENGINES = {  # each is imported on first use
+    "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",
+    "pybullet": "surefoot.sim.pybullet.plant:PyBulletPlant",
+}
 PHYSICS_STEP = 0.001  # [s]
 STIFF_ROPE = 0.0157  # [m] that it stretches under the robot
 HARSH = {
