@@ -6,6 +6,7 @@ from pathlib import Path
 from surefoot.cli.flags import (
     BUILT_IN,
     ROBOT,
+    WORLD,
     Part,
     add_jobs,
     add_json,
@@ -38,6 +39,7 @@ def _subjects(usual: list[str]) -> tuple[Part, ...]:
 
 _SWEEP = (
     *_subjects(BUILT_IN),
+    *WORLD,
     add_policy,
     one_of(add_jobs, flag("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")),
 )
@@ -121,6 +123,7 @@ _TICK = command(
     flag("--rounds", type=count, default=9, metavar="N", help="of all contestants in turn (9)"),
     flag("--no-peers", action="store_true", help="time Surefoot alone"),
     *_subjects(["talos"]),
+    *WORLD,
     epilog="exit status: 0 done, 1 the robot fell or a peer failed, 2 bad input",
 )
 _ENVIRONMENT = command(

@@ -5,6 +5,7 @@ from typing import Any
 
 from surefoot.cli.flags import (
     ROBOT,
+    WORLD,
     add_jobs,
     add_json,
     add_policy,
@@ -31,6 +32,7 @@ _add_logged_robot = flag("--robot", metavar="R", help=f"{ROBOT} (default: the lo
 _SETUP = (
     _add_robot,
     flag("--scene", metavar="SCENE", help=_SCENES),
+    *WORLD,
     add_set,
     flag("--gait", metavar="FILE", help="a library of gaits from `surefoot optimize`"),
     add_policy,
@@ -69,7 +71,7 @@ _RENDITION = (
 _WALK = command(
     "walk",
     "walk a robot in simulation, and leave a log and a report",
-    "Walk a robot in MuJoCo: by default straight ahead, or to its scene's goal.",
+    "Walk a simulated robot: by default straight ahead, or to its scene's goal.",
     *_SETUP,
     one_of(
         flag("--velocity", **_THREE, metavar=("VX", "VY", "YAW_RATE"), help="m/s, m/s, rad/s"),
@@ -229,10 +231,11 @@ _FIT = command(
 _PLAY = command(
     "play",
     "play a primitive on a simulated robot",
-    "Check a primitive for reach, limits and collisions, and play it in MuJoCo.",
+    "Check a primitive for reach, limits and collisions, and play it in simulation.",
     *_RENDITION,
     flag("--hand", metavar="SIDE", help="left or right; the other one mirrors it"),
     flag("--velocity", **_THREE, metavar=("VX", "VY", "YAW_RATE"), help="walk meanwhile"),
+    *WORLD,
     add_set,
     *_WAYS_TO_RUN,
     add_json,

@@ -70,3 +70,9 @@ add_set = flag(
     "--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable"
 )
 add_policy = flag("--policy", metavar="P", help="walk by a learned one: an .onnx file, or g1")
+_ENGINES = ["mujoco", "pybullet", "gazebo"]
+add_model = flag("--model", metavar="XML", help="a maker's MJCF, to run untouched in MuJoCo")
+WORLD = (
+    flag("--sim", type=str.casefold, choices=_ENGINES, help="the simulator (default: mujoco)"),
+    add_model,
+)

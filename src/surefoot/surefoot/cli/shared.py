@@ -14,7 +14,12 @@ from surefoot.core.parameters import rooted
 from surefoot.io.log.format import Header
 from surefoot.robot.model.robot import Robot, load_quietly
 
-_FLAGS = {"gait": "gait.library", "policy": "control.policy"}
+_FLAGS = {
+    "gait": "gait.library",
+    "policy": "control.policy",
+    "sim": "sim.plant",
+    "model": "sim.model",
+}
 
 
 def settings(arguments: Namespace) -> dict[str, str]:

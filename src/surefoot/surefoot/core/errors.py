@@ -1,6 +1,8 @@
 """Errors for the user, each told in one line."""
 
 import difflib
+import functools
+import logging
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
@@ -31,10 +33,10 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     return f'no {kind} "{name}"; choose from {", ".join(names[:12])}{", …" * (len(names) > 12)}'
 
 
-def some(names: Sequence[str]) -> str:
+def some(names: Sequence[str], most: int = 3) -> str:
     """List a few names, and count the rest."""
-    if len(names) > 3:
-        return f"{names[0]}, {names[1]} and {len(names) - 2} more"
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
@@ -59,3 +61,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise InputError(f"{error.name} is not installed; {install_hint(extra)}") from None
+
+
+@functools.cache
+def warn_once(text: str) -> None:
+    """For what a benchmark would otherwise say in each of its trials."""
+    logging.getLogger(__name__).warning("%s", text)

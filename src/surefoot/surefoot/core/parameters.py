@@ -11,7 +11,7 @@ from surefoot.core.errors import InputError, unknown
 
 # Dynamic similarity under equal gravity: the power of the robot's size that each unit goes with.
 _SIZE_EXPONENTS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "rad/s": -0.5}
-_FILES = "gait.library", "gait.swing_shape"  # the settings that are paths
+_FILES = "gait.library", "gait.swing_shape", "sim.model"  # the settings that are paths
 
 
 class Schema(BaseModel):

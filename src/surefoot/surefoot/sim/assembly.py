@@ -1,22 +1,18 @@
 """Making the plant that `sim.plant` names, with its flaws, or refusing what it cannot do."""
 
-import functools
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from surefoot.core.errors import InputError, PluginError, some, unknown
+from surefoot.core.errors import InputError, PluginError, some, unknown, warn_once
 from surefoot.core.parameters import Schema, configure
 from surefoot.core.plugin_loader import make_plugin
 from surefoot.robot.model.robot import Robot, expect_robot
 from surefoot.sim.checked import Checked
-from surefoot.sim.config import ENGINES, UP_TO, CameraConfig, SimConfig
+from surefoot.sim.config import ENGINES, MODEL_PLANT, UP_TO, CameraConfig, SimConfig
 from surefoot.sim.flaws import FLAWS, with_flaws
 from surefoot.sim.plant import Conditions, Plant
-
-_log = logging.getLogger(__name__)
 
 
 class _Settings(Schema):
@@ -44,11 +40,12 @@ def make_plant(
     )
 
 
-def assemble(robot: Robot, period: float, conditions: Conditions) -> Plant:
+def assemble(robot: Robot, period: float, conditions: Conditions, lag: int = 0) -> Plant:
+    """`lag` is the ticks by which the way to the controller already makes each command late."""
     check_parameters(config := conditions.sim)
     plant = make_plugin(kind := plant_class(config), robot, period)
     if omitted := left_out(config):
-        _warn_once(f"sim.preset: {kind.__name__} leaves out these of `field`: {', '.join(omitted)}")
+        warn_once(f"sim.preset: {kind.__name__} leaves out these of `field`: {', '.join(omitted)}")
     defaults = {name: SimConfig.model_fields[name].default for name in omitted}
     physics = config.drawn(conditions.seed).model_copy(update=defaults)
     plant.build(replace(conditions, sim=physics))
@@ -58,10 +55,12 @@ def assemble(robot: Robot, period: float, conditions: Conditions) -> Plant:
             step = f"{kind.__name__}'s physics_step, {plant.physics_step:g} s"
             raise InputError(f"sim.jitter: has no effect unless it is over half of {step}")
     plant.reset()
-    return with_flaws(plant, config, conditions.seed)
+    return with_flaws(plant, config.sooner(lag, plant.period), conditions.seed)
 
 
 def plant_class(config: SimConfig) -> type[Plant]:
+    if config.model and config.plant == "mujoco":
+        return resolve_name(MODEL_PLANT)
     given = ENGINES.get(config.plant, config.plant)
     return given if isinstance(given, type) else resolve_name(given)
 
@@ -110,8 +109,3 @@ def _physics(config: SimConfig) -> dict[str, list[str]]:
         if (name := key.removesuffix(UP_TO)) not in FLAWS:
             changed.setdefault(name, []).append(key)
     return changed
-
-
-@functools.cache
-def _warn_once(text: str) -> None:
-    _log.warning("%s", text)

@@ -14,6 +14,7 @@ ENGINES = {  # each is imported on first use
     "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",
     "pybullet": "surefoot.sim.pybullet.plant:PyBulletPlant",
 }
+MODEL_PLANT = "surefoot.sim.mujoco.mjcf.plant:MjcfPlant"  # MuJoCo's, with a `sim.model`
 PHYSICS_STEP = 0.001  # [s]
 STIFF_ROPE = 0.0157  # [m] that it stretches under the robot
 HARSH = {
@@ -72,6 +73,8 @@ def _up_to(name: str, unit: str, most: float, how: str = "evenly") -> Any:
 
 class SimConfig(PlantConfig):
     plant: Any = option("mujoco", "The world: mujoco, or a plant of your own as module:Class.")
+    model: str = option("", "A maker's MJCF, which MuJoCo runs in place of the robot's URDF.")
+    timestep: float = parameter(0, "s", (0, 0.02), "Of the physics in `model`; 0 keeps its own.")
     preset: Literal["standard", "harsh", "field"] = option(
         "standard", "Defaults for the rest of `sim`."
     )

@@ -73,10 +73,8 @@ class SimNode(SignalNode):
 
     def prepare(self) -> None:
         config = self.config
-        sim = config.sim.sooner(self.lag, config.control.period)
-        config = config.model_copy(update={"sim": sim})
         self.scene = scene_of(self.robot, self.scenario, config)
-        self.sim = plant_of(self.robot, config, self.scene, self.scenario.seed, self.view)
+        self.sim = plant_of(self.robot, config, self.scene, self.scenario.seed, self.view, self.lag)
         self.begin()
 
     def connect(self) -> None:
@@ -128,7 +126,7 @@ class SimNode(SignalNode):
 
     def _make_pace(self) -> Pace:
         if not self.config.pace.lockstep:
-            return FreeRunning(self.spin, self.config.control.period, poll=self.composed)
+            return FreeRunning(self.spin, self.sim.period, poll=self.composed)
         pace = Lockstep(self.spin, self.config.pace)
         self.listen(GaitStatus, pace.heard_status)
         self.listen(FootstepPlan, pace.heard_plan)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.solids import body_links
-from surefoot.sim.mujoco.layout import Layout, body_name, link_of
+from surefoot.sim.mujoco.layout import link_of
 
 _REMEMBERED = 1000  # lists of contacts; a walk has a few dozen
 
@@ -24,19 +25,21 @@ _NONE = Touches(frozenset(), False, False)
 
 
 class Contacts:
-    """Gathers the contacts of each physics step. Each list of geoms is judged only once."""
+    """Gathers the contacts of each physics step. Each list of geoms is judged only once.
 
-    def __init__(self, robot: Robot, model: mujoco.MjModel, layout: Layout) -> None:
-        def body(joint: int) -> int:
-            return model.body(body_name(joint)).id
+    `owners` gives the joint of `robot.model` that moves each of MuJoCo's bodies, or 0.
+    """
 
-        first_links = {body(joint): link for joint, link in body_links(robot.model).items()}
+    def __init__(self, robot: Robot, model: mujoco.MjModel, owners: NDArray[np.int_]) -> None:
+        joints, first_links = owners[model.geom_bodyid], body_links(robot.model)
+        named = [link_of(model.geom(geom).name) for geom in range(model.ngeom)]
         self._links = [
-            link_of(model.geom(geom).name) or first_links.get(owner, "")
-            for geom, owner in enumerate(model.geom_bodyid.tolist())
+            name if joint and name in robot.urdf.links else first_links.get(joint, "")
+            for name, joint in zip(named, joints.tolist(), strict=True)
         ]
-        self._in_foot = np.isin(model.geom_bodyid, layout.feet)
-        self._in_leg = np.isin(model.geom_bodyid, [body(joint + 2) for joint in robot.leg_joints])
+        feet = [robot.model.frames[frame].parentJoint for frame in robot.sole_frames]
+        self._in_foot = np.isin(joints, feet)
+        self._in_leg = np.isin(joints, [joint + 2 for joint in robot.leg_joints])
         self._judged: dict[bytes, Touches] = {}
         self._found = _NONE
 
@@ -64,7 +67,7 @@ class Contacts:
             if first:
                 pairs.add((first, second))
                 legs |= bool(self._in_leg[geoms].all())
-            elif not self._in_foot[geoms].any():
+            elif second and not self._in_foot[geoms].any():
                 pairs.add((second, ""))
                 bumped = True
         return Touches(frozenset(pairs), legs, bumped)

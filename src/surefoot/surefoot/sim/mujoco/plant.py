@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 from scipy.linalg.blas import dasum
 
-from surefoot.core.poses import Feet, heading, midpoint
+from surefoot.core.poses import Feet, midpoint
 from surefoot.core.signals import (
     GRAVITY,
     Array,
@@ -19,24 +19,29 @@ from surefoot.core.signals import (
 )
 from surefoot.robot.model.multibody import BASE
 from surefoot.sim.config import PHYSICS_STEP
-from surefoot.sim.gantry import GANTRY, BodyState, Gantry, harnessed_joint
-from surefoot.sim.mujoco.bodies import body_state
+from surefoot.sim.gantry import GANTRY
 from surefoot.sim.mujoco.camera import DepthCamera
 from surefoot.sim.mujoco.contacts import Contacts
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout, body_name
 from surefoot.sim.mujoco.meter import EnergyMeter
 from surefoot.sim.mujoco.motors import Motors
+from surefoot.sim.mujoco.outside import OutsideForces
 from surefoot.sim.mujoco.viewer import open_viewer
 from surefoot.sim.mujoco.world import build_world
-from surefoot.sim.plant import PUSH_TIME, Conditions, Plant
+from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.truth import has_fallen, level
 
-_IMU = np.array([1, 2, 3, 0, *range(4, 10)])  # in the sensor data, which has w first
+IMU = np.array([1, 2, 3, 0, *range(4, 10)])  # in the sensor data, which has w first
 _DIVERGED = [
     int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{what}"))
     for what in ("QPOS", "QVEL", "QACC", "CTRL")
 ]
+
+
+def has_diverged(data: mujoco.MjData) -> bool:
+    """Whether MuJoCo has met a value that is not finite. It then resets itself, and goes on."""
+    return any(map(data.warning.number.item, _DIVERGED))
 
 
 class MujocoPlant(Plant):
@@ -64,11 +69,13 @@ class MujocoPlant(Plant):
         self.weight = self.model.body_mass.sum() * GRAVITY
         # Looking up one of MuJoCo's arrays takes longer than most of what is then done with it.
         self._qpos, self._qvel, self._qacc = data.qpos, data.qvel, data.qacc
-        self._imu, self._warnings = data.sensordata, data.warning.number
+        self._imu = data.sensordata
         self._motor_forces, self._motor_speeds = data.actuator_force, data.actuator_velocity
-        self._pelvis = self.model.body(body_name(robot.pelvis)).id
-        self._harnessed = self.model.body(body_name(harnessed_joint(robot, self._config))).id
-        self._contacts = Contacts(robot, self.model, self.layout)
+        joints = range(BASE, robot.model.njoints)
+        self._bodies = np.array([0, *(self.model.body(body_name(joint)).id for joint in joints)])
+        owners = np.zeros(self.model.nbody, int)
+        owners[self._bodies[BASE:]] = joints
+        self._contacts = Contacts(robot, self.model, owners)
         # Run every kernel once, so that none is compiled or loaded while a robot's time runs.
         self.reset()
         self.energy()
@@ -79,21 +86,20 @@ class MujocoPlant(Plant):
         robot = self.robot
         mujoco.mj_resetData(self.model, self.data)
         self._motors = Motors(robot, self._gap, self.model, self.data)
-        self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self.leg_contacts = self._bumps = 0
         self.collisions = frozenset()
         self.time = self._work = 0.0
         self.torques = np.zeros(len(robot.stance))
         self.layout.place(self.data, robot.standing.configuration)
         mujoco.mj_forward(self.model, self.data)
-        mass = self.model.body_subtreemass[BASE]
-        self.gantry = Gantry(robot, self._config, mass, self._harnessed_state())
+        self._outside = OutsideForces(robot, self._config, self.model, self.data, self._bodies)
+        self.gantry = self._outside.gantry
         self._wrenches = self._foot_wrenches()
         self._meter: EnergyMeter | None = None
 
     def sense(self) -> Sensors:
         """Torques are the last tick's mean, and so are accelerations with `imu_averaging`."""
-        imu = self._imu[_IMU]
+        imu = self._imu[IMU]
         return Sensors(
             time=self.time,
             joint_positions=self._qpos[self.layout.positions],
@@ -112,40 +118,29 @@ class MujocoPlant(Plant):
         self._motors.take(command)
 
     def hoist(self, at_once: bool = False) -> None:
-        if lift := self.gantry.hoist(self._harnessed_state(), at_once):
-            self._qpos[2] += lift
-            mujoco.mj_forward(self.model, self.data)
+        self._outside.hoist(at_once)
 
     def lower(self) -> None:
         self.gantry.lower()
 
     def view(self) -> AbstractContextManager[Callable[[], bool]]:
-        return open_viewer(self.model, self.data)
+        return open_viewer(self.model, self.data, BASE, self.robot.com_height)
 
     def push(self, forward: float, leftward: float) -> None:
-        change = heading(midpoint(self._true_feet()).yaw) * complex(forward, leftward)
-        force = self.model.body_subtreemass[BASE] / PUSH_TIME * np.array([change.real, change.imag])
-        self._pushes.append((self._steps + round(PUSH_TIME / self.physics_step), force))
+        self._outside.push(forward, leftward, midpoint(self._true_feet()).yaw)
 
     def step(self, duration: float) -> None:
         """The motors' own loop runs at the physics rate."""
-        model, data, pelvis, substeps = self.model, self.data, self._pelvis, self._substeps
-        averaging, end = (
-            self._config.imu_averaging,
-            self._steps + round(duration / self.physics_step),
-        )
+        model, data, substeps = self.model, self.data, self._substeps
+        averaging = self._config.imu_averaging
+        end = self._steps + round(duration / self.physics_step)
         while self._steps < end:
             if begins_tick := not self._steps % substeps:
                 self.torques = np.zeros(len(self.torques))
             if begins_tick if averaging else self._steps + 1 == end:
                 self._earlier_velocity = self._qvel.copy()
             self._motors.drive()
-            if self._pushes or self.gantry.attached:
-                self._pushes = [push for push in self._pushes if push[0] > self._steps]
-                data.xfrc_applied[pelvis] = 0.0
-                pull = self.gantry.wrench(self._harnessed_state(), self.physics_step)
-                data.xfrc_applied[self._harnessed] = pull
-                data.xfrc_applied[pelvis, :2] += sum(force for _, force in self._pushes)
+            self._outside.apply()
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
             self._steps += 1
@@ -163,8 +158,7 @@ class MujocoPlant(Plant):
 
     @property
     def diverged(self) -> bool:
-        """Whether MuJoCo has met a value that is not finite. It then resets itself, and goes on."""
-        return any(map(self._warnings.item, _DIVERGED))
+        return has_diverged(self.data)
 
     def truth(self) -> GroundTruth:
         data = self.data
@@ -184,9 +178,6 @@ class MujocoPlant(Plant):
     def energy(self) -> RobotEnergy:
         self._meter = self._meter or EnergyMeter(self.model, self.data, self.layout)
         return self._meter.read(self.time)
-
-    def _harnessed_state(self) -> BodyState:
-        return body_state(self.model, self.data, self._harnessed)
 
     def _count_tick(self) -> None:
         self._work += dasum(self._motor_forces * self._motor_speeds) * self.period

@@ -22,20 +22,22 @@ def require_screen(flag: str = "--view", remedy: str = "use --video FILE") -> No
             raise InputError(f"{flag}: there is no screen to open (check DISPLAY); {remedy}")
 
 
-def follow_robot(camera: mujoco.MjvCamera, height: float) -> None:
-    camera.type, camera.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, 1
+def follow_robot(camera: mujoco.MjvCamera, height: float, body: int = 1) -> None:
+    camera.type, camera.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, body
     camera.distance, camera.azimuth, camera.elevation = 3.4 * height, 135, -14
 
 
 @contextmanager
-def open_viewer(model: mujoco.MjModel, data: mujoco.MjData) -> Iterator[Callable[[], bool]]:
+def open_viewer(
+    model: mujoco.MjModel, data: mujoco.MjData, body: int, height: float
+) -> Iterator[Callable[[], bool]]:
     """Yield a function that shows the present at its real time, and says if the window is open."""
     from mujoco.viewer import launch_passive
 
     others = set(threading.enumerate())
     viewer = launch_passive(model, data, show_left_ui=False, show_right_ui=False)
     its_threads = set(threading.enumerate()) - others
-    follow_robot(viewer.cam, data.subtree_com[1, 2])
+    follow_robot(viewer.cam, height, body)
     started, shown = time.monotonic(), 0.0
 
     def show() -> bool:

@@ -70,7 +70,7 @@ class Playback:
         self._commands, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._gestures = deque(run.gestures)
         self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
-        self._trace_ticks = round(TRACE_PERIOD / run.config.control.period)
+        self._trace_ticks = max(round(TRACE_PERIOD / sim.period), 1)
         self._joint_states = Throttle(_JOINT_STATE_PERIOD)
         self._estimate = b""  # the latest `State`
         if not (truth := sim.truth()):

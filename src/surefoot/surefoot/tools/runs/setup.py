@@ -74,10 +74,13 @@ def gestures_of(robot: Robot, scenario: Scenario) -> tuple[Gesture, ...]:
     return tuple(gestures)
 
 
-def plant_of(robot: Robot, config: RunConfig, scene: Scene, seed: int, view: bool = False) -> Plant:
+def plant_of(
+    robot: Robot, config: RunConfig, scene: Scene, seed: int, view: bool = False, lag: int = 0
+) -> Plant:
     """The robot has a depth sensor if it is to use a map."""
     camera = config.camera if config.terrain.use_map else None
-    return assemble(robot, config.control.period, Conditions(config.sim, seed, scene, camera, view))
+    conditions = Conditions(config.sim, seed, scene, camera, view)
+    return assemble(robot, config.control.period, conditions, lag)
 
 
 @dataclass(frozen=True)

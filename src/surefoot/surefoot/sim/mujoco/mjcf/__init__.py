@@ -1,0 +1,1 @@
+"""A maker's MJCF as a plant, with its own physics."""
