@@ -15,6 +15,7 @@ from surefoot.robot.model.robot import Robot
 ENGINES = {  # each is imported on first use
     "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",
     "pybullet": "surefoot.sim.pybullet.plant:PyBulletPlant",
+    "gazebo": "surefoot.sim.gazebo.plant:GazeboPlant",
 }
 PHYSICS_STEP = 0.001  # [s]
 STIFF_ROPE = 0.0157  # [m] that it stretches under the robot

@@ -42,8 +42,6 @@ class Bullet(Engine):
         self._bullet = bullet = _import()
         self._client = {"physicsClientId": bullet.connect(bullet.DIRECT)}
         weakref.finalize(self, bullet.disconnect, **self._client).atexit = False
-        self._folder = TemporaryDirectory(prefix="surefoot-")
-        self._urdf = write_urdf(world.bodies, Path(self._folder.name))
         self._T_base_principal = world.bodies[0].principal()[0]
         self._T_principal_base = self._T_base_principal.inverse()
         hinges = [body.joint for body in world.bodies if body.joint]
@@ -115,7 +113,9 @@ class Bullet(Engine):
         bullet, client = self._bullet, self._client
         flags = bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_USE_IMPLICIT_CYLINDER
         flags |= bullet.URDF_USE_SELF_COLLISION | bullet.URDF_IGNORE_VISUAL_SHAPES
-        self._robot = robot = bullet.loadURDF(str(self._urdf), flags=flags, **client)
+        with TemporaryDirectory(prefix="surefoot-") as folder:
+            urdf = write_urdf(self.world.bodies, Path(folder))
+            self._robot = robot = bullet.loadURDF(str(urdf), flags=flags, **client)
         count = len(self.world.bodies) - 1
         self._bodies = {i: int(bullet.getJointInfo(robot, i, **client)[1]) for i in range(count)}
         self._bodies[-1] = 0

@@ -79,6 +79,15 @@ def describe(robot: Robot, config: SimConfig, seed: int) -> list[RigidBody]:
     return bodies
 
 
+def true_model(robot: Robot, bodies: list[RigidBody]) -> pin.Model:
+    """Return the robot's model with these bodies' inertias, and with none in its rotors."""
+    model = robot.model.copy()
+    model.armature = np.zeros(model.nv)
+    for joint, body in enumerate(bodies, BASE):
+        model.inertias[joint] = body.inertia
+    return model
+
+
 def _hinge(robot: Robot, index: int, friction: Friction) -> Hinge:
     model, body = robot.model, index + 2
     twist = pin.computeJointJacobian(model, model.createData(), pin.neutral(model), body)

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import pinocchio as pin
+
 from surefoot.core.signals import Array
 from surefoot.robot.model.body import Gear
 from surefoot.sim.rigid.description import Collider, RigidBody
@@ -12,10 +14,11 @@ from surefoot.sim.rigid.description import Collider, RigidBody
 class World(NamedTuple):
     """A robot on a level floor at the height `floor` [m]. `step` is the physics step [s].
 
-    Bodies go by their index in `bodies`. Each meets the scene, and a leg also meets the other leg.
+    Bodies go by their index in `bodies`. `model` has the same bodies, with no rotor inertia.
     """
 
     bodies: list[RigidBody]
+    model: pin.Model
     feet: tuple[int, int]
     gears: Sequence[Gear]
     floor: float

@@ -11,7 +11,7 @@ from surefoot.robot.model.multibody import BASE
 from surefoot.sim.config import PHYSICS_STEP
 from surefoot.sim.gantry import GANTRY, BodyState, Gantry, harnessed_joint
 from surefoot.sim.plant import PUSH_TIME, Conditions, Plant
-from surefoot.sim.rigid.description import describe
+from surefoot.sim.rigid.description import describe, true_model
 from surefoot.sim.rigid.engine import Engine, World
 from surefoot.sim.rigid.motors import Motors
 from surefoot.sim.rigid.scenery import scenery
@@ -48,6 +48,7 @@ class RigidPlant(Plant):
         left, right = (leg.joints[-1] + 1 for leg in robot.legs)
         world = World(
             bodies=self._bodies,
+            model=true_model(robot, self._bodies),
             feet=(left, right),
             gears=robot.gears,
             floor=scene.floor,
