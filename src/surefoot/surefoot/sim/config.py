@@ -13,6 +13,7 @@ from surefoot.robot.config import PlantConfig
 ENGINES = {  # each is imported on first use
     "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",
     "pybullet": "surefoot.sim.pybullet.plant:PyBulletPlant",
+    "gazebo": "surefoot.sim.gazebo.plant:GazeboPlant",
 }
 MODEL_PLANT = "surefoot.sim.mujoco.mjcf.plant:MjcfPlant"  # MuJoCo's, with a `sim.model`
 PHYSICS_STEP = 0.001  # [s]
