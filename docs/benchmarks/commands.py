@@ -61,6 +61,8 @@ SECTIONS = {
         for robot, sizes in _OBSTACLES.items()
     },
     "robustness": {robot: f"bench robustness {robot} {_ROBUSTNESS}" for robot in ROBOTS},
+    "transfer": {robot: f"bench transfer {robot}" for robot in ROBOTS},
+    "field": {robot: f"bench field {robot} --seeds 100" for robot in ROBOTS},
     "learned": {walk: f"walk --robot g1 --policy g1 {flags}" for walk, flags in WALKS.items()}
     | {
         "speed": "bench speed g1 --policy g1 --speed 0.6",

@@ -115,6 +115,8 @@ def _parameters(given: Mapping[str, str], graph: Graph) -> list[Any]:
     if graph.simulated:
         values |= {
             "scene_name": given["scene"],
+            "sim.plant": given["sim"],
+            "sim.model": given["model"],
             "view": _is_on(given["view"]),
             "pace.lockstep": _is_on(given["lockstep"]),
         }

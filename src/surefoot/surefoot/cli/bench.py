@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import json
 from argparse import Namespace
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -61,3 +62,11 @@ def show(arguments: Namespace, robots: dict[str, Any], text: str, figure: Figure
         make_folder(folder)
         with atomic(plot) as path:
             figure.savefig(path, dpi=110)
+
+
+def keep_and_tell(arguments: Namespace, result: dict[str, Any], lines: list[str]) -> None:
+    """For a benchmark with no plot: print its result, and write the JSON into any `--out`."""
+    tell(arguments, result, *lines)
+    if arguments.out:
+        with atomic(arguments.out / f"{arguments.module}.json") as path:
+            path.write_text(json.dumps(result, indent=1) + "\n")

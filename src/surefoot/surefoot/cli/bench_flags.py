@@ -10,6 +10,7 @@ from surefoot.cli.flags import (
     Part,
     add_jobs,
     add_json,
+    add_model,
     add_policy,
     add_seed,
     add_set,
@@ -26,29 +27,30 @@ _LADDER = "m/s (default: a ladder up to planner.max_forward)"
 _few, _some = partial(count, most=100), partial(count, least=0, most=10_000)
 
 
-def _subjects(usual: list[str]) -> tuple[Part, ...]:
+def _subjects(
+    usual: list[str], out: str = "for the plot (default: a new one in runs/)"
+) -> tuple[Part, ...]:
     told = f"{ROBOT} ({' '.join(usual)})"
     return (
         flag("robots", nargs="*", default=usual, metavar="ROBOT", help=told),
-        flag("--out", type=Path, metavar="DIR", help="for the plot (default: a new one in runs/)"),
+        flag("--out", type=Path, metavar="DIR", help=out),
         add_set,
         add_seed,
         add_json,
     )
 
 
-_SWEEP = (
-    *_subjects(BUILT_IN),
-    *WORLD,
-    add_policy,
-    one_of(add_jobs, flag("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")),
-)
+_SPREAD = one_of(add_jobs, flag("--scheduler", metavar="ADDRESS", help="run on this Dask cluster"))
+_SWEEP = (*_subjects(BUILT_IN), *WORLD, add_policy, _SPREAD)
+_UNPLOTTED = (*_subjects(BUILT_IN, "to write the result into, as JSON"), add_policy, _SPREAD)
 _FLEET = command(
     "fleet",
     "have many robots stand, walk, turn and stop",
     "Have each robot stand, walk at 0.15·√(g × hip height), turn 180° and stop.",
     flag("paths", nargs="+", metavar="PATH", help="a robot, or a folder of URDFs"),
     flag("--duration", type=within(3, 3600), default=30, metavar="S", help="of the walk (30)"),
+    *WORLD,
+    add_set,
     add_jobs,
     add_seed,
     add_json,
@@ -116,6 +118,34 @@ _ROBUSTNESS = command(
     *_SWEEP,
     epilog="exit status: 0 done, 2 bad input",
 )
+_TRANSFER = command(
+    "transfer",
+    "try the same walks in every world at hand: the check before hardware",
+    "Stand, walk, turn, take a push and bear stalls: in MuJoCo under the standard conditions "
+    "and under the preset field, in PyBullet, in Gazebo, and in any --model.",
+    flag(
+        "--sim",
+        dest="worlds",
+        action="append",
+        type=str.casefold,
+        choices=["mujoco", "field", "pybullet", "gazebo"],
+        help="only in this world, and in any --model; repeatable",
+    ),
+    add_model,
+    flag("--duration", type=within(2, 600), default=8, metavar="S", help="to hold each (8)"),
+    *_UNPLOTTED,
+    epilog="exit status: 0 no fall, 1 a robot fell or had a fault, 2 bad input",
+)
+_FIELD = command(
+    "field",
+    "count the falls under random commands, with the preset field",
+    "Each seed draws the conditions, and velocity commands within the robot's top speeds.",
+    flag("--seeds", type=partial(count, most=10_000), default=20, metavar="N", help="walks (20)"),
+    flag("--duration", type=within(2, 600), default=30, metavar="S", help="of each walk (30)"),
+    *WORLD,
+    *_UNPLOTTED,
+    epilog="exit status: 0 no fall, 1 a robot fell or had a fault, 2 bad input",
+)
 _TICK = command(
     "tick",
     "time the whole-body solve and the tick, beside PlaCo and TSID",
@@ -137,5 +167,5 @@ _ENVIRONMENT = command(
     add_seed,
     add_json,
 )
-_BENCHMARKS = _FLEET, _SPEED, _PUSH, _TICK, _TERRAIN, _ROBUSTNESS, _ENVIRONMENT
+_BENCHMARKS = _FLEET, _SPEED, _PUSH, _TICK, _TERRAIN, _ROBUSTNESS, _TRANSFER, _FIELD, _ENVIRONMENT
 BENCH = group("bench", "measure robots in simulation", *_BENCHMARKS, metavar="BENCHMARK")

@@ -6,11 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from surefoot.cli import EXIT_FAILED, tell
+from surefoot.cli.shared import settings
 from surefoot.cli.sweep import sweep
 from surefoot.cli.table import table
 from surefoot.core.errors import InputError
+from surefoot.core.parameters import configure
 from surefoot.robot.description.robot_file import locate
+from surefoot.sim.assembly import check_parameters
 from surefoot.tools.porting.trial import Result, try_robot
+from surefoot.tools.runs.setup import RunConfig
 
 MAX_ROBOTS = 1000
 _COLUMNS = {
@@ -30,7 +34,8 @@ def main(arguments: Namespace) -> int:
     sources = list(dict.fromkeys(source for path in arguments.paths for source in _robots(path)))
     if len(sources) > MAX_ROBOTS:
         raise InputError(f"found {len(sources)} robots; the limit is {MAX_ROBOTS}")
-    tasks = [(source, arguments.duration, arguments.seed) for source in sources]
+    check_parameters(configure(RunConfig, given := settings(arguments), "--set").sim)
+    tasks = [(source, arguments.duration, arguments.seed, given) for source in sources]
     results = sweep(try_robot, tasks, arguments.jobs)
     passed = sum(not result.failure for result in results)
     robots = [asdict(r) | {"passed": not r.failure, "failure": r.failure or None} for r in results]

@@ -44,9 +44,7 @@ def assemble(robot: Robot, period: float, conditions: Conditions, lag: int = 0) 
     """`lag` is the ticks by which the way to the controller already makes each command late."""
     check_parameters(config := conditions.sim)
     plant = make_plugin(kind := plant_class(config), robot, period)
-    if omitted := left_out(config):
-        warn_once(f"sim.preset: {kind.__name__} leaves out these of `field`: {', '.join(omitted)}")
-    defaults = {name: SimConfig.model_fields[name].default for name in omitted}
+    defaults = {name: SimConfig.model_fields[name].default for name in left_out(config)}
     physics = config.drawn(conditions.seed).model_copy(update=defaults)
     plant.build(replace(conditions, sim=physics))
     if config.plant not in ENGINES:
@@ -84,10 +82,13 @@ def require_honoured(config: SimConfig, names: list[str]) -> None:
 def check_parameters(config: SimConfig) -> None:
     """Refuse a physical parameter that is off its default, unless the plant honours it.
 
-    What the preset `field` sets is left out instead.
+    What the preset `field` sets is left out instead, with a warning.
     """
     excused = left_out(config)
     require_honoured(config, [f"sim.{name}" for name in _physics(config) if name not in excused])
+    if excused:
+        kind = plant_class(config).__name__
+        warn_once(f"sim.preset: {kind} leaves out these parts of `field`: {', '.join(excused)}")
 
 
 def left_out(config: SimConfig) -> list[str]:

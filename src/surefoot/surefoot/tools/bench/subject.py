@@ -24,7 +24,7 @@ class Subject:
 
     @property
     def robot(self) -> Robot:
-        return _load(self)
+        return _load(self.source, self.token)
 
     @property
     def config(self) -> RunConfig:
@@ -40,5 +40,5 @@ class Subject:
 
 
 @functools.lru_cache(maxsize=16)
-def _load(subject: Subject) -> Robot:
-    return load_quietly(subject.source)
+def _load(source: str, token: UUID) -> Robot:
+    return load_quietly(source)

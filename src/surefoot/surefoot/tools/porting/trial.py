@@ -36,14 +36,14 @@ class Result:
     check_up: tuple[str, ...] = ()
 
 
-def try_robot(source: str, duration: float, seed: int) -> Result:
+def try_robot(source: str, duration: float, seed: int, settings: Mapping[str, Any]) -> Result:
     """Import a robot and put it through the trial. Bad input is a failure like any other."""
     started = time.perf_counter()
     try:
         robot = load_quietly(source)
         findings = tuple(check_up(robot, Config.for_robot(robot)))
         import_time = time.perf_counter() - started
-        result = run_trial(robot, {}, duration, seed)
+        result = run_trial(robot, settings, duration, seed)
     except InputError as error:
         return Result(source, f"refused: {str(error).partition(': ')[2] or error}")
     result.source, result.import_time, result.check_up = source, import_time, findings
