@@ -1,15 +1,13 @@
 """Whether a robot's bodies touch each other."""
 
 import functools
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
-import coal
-import numpy as np
 import pinocchio as pin
 
 from surefoot.core.signals import Array
-from surefoot.robot.description.hull import convex_hull
+from surefoot.robot.description.hull import coal_solid, convex_hull
 from surefoot.robot.description.shapes import Shape
 from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.robot import Robot
@@ -58,13 +56,4 @@ def _objects(robot: Robot) -> list[pin.GeometryObject]:
 
 
 def _solid(shape: Shape) -> Any:
-    if shape.kind != "mesh":
-        return getattr(coal, shape.kind.title())(*shape.size.tolist())
-    points, corners = convex_hull(shape), coal.StdVec_Vec3s()
-    corners.extend(list(points))
-    try:  # without "Pp", qhull's warning of a narrow hull crashes coal
-        return coal.Convex.convexHull(corners, False, "Pp")
-    except RuntimeError:  # a corner has 255 neighbours or more, as a cone's tip may
-        box = coal.StdVec_Vec3s()
-        box.extend(map(np.array, product(*zip(points.min(0), points.max(0), strict=True))))
-        return coal.Convex.convexHull(box, False, "Pp")
+    return coal_solid(shape.kind, convex_hull(shape) if shape.kind == "mesh" else shape.size)

@@ -7,8 +7,8 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.core.signals import Array
+from surefoot.robot.description.hull import coal_solid
 from surefoot.robot.model.multibody import BASE
-from surefoot.sim.rigid.description import Collider
 from surefoot.sim.rigid.engine import World
 
 _TOUCHING = 1e-4  # [m]
@@ -33,13 +33,21 @@ class Overlaps:
         self._model, self._data = world.model, world.model.createData()
         self._shapes = pin.GeometryModel()
         parts = [
-            (body, self._add(body + BASE, _geometry(collider), collider.T_body_shape))
+            (
+                body,
+                self._add(
+                    body + BASE, coal_solid(collider.kind, collider.size), collider.T_body_shape
+                ),
+            )
             for body, described in enumerate(world.bodies)
             for collider in described.colliders
         ]
         floor = coal.Halfspace(np.array([0.0, 0.0, 1.0]), world.floor)
         scene = [self._add(0, floor, pin.SE3.Identity())]
-        scene += [self._add(0, _geometry(piece), piece.T_body_shape) for piece in world.scenery]
+        scene += [
+            self._add(0, coal_solid(piece.kind, piece.size), piece.T_body_shape)
+            for piece in world.scenery
+        ]
         self._pairs: list[tuple[int, int | None]] = []
         for (body, shape), (other, other_shape) in itertools.combinations(parts, 2):
             if {world.bodies[body].leg, world.bodies[other].leg} == {0, 1}:
@@ -65,11 +73,3 @@ class Overlaps:
     def _watch(self, one: int, other: int, bodies: tuple[int, int | None]) -> None:
         self._shapes.addCollisionPair(pin.CollisionPair(one, other))
         self._pairs.append(bodies)
-
-
-def _geometry(collider: Collider) -> coal.CollisionGeometry:
-    if collider.kind == "mesh":
-        points = coal.StdVec_Vec3s()
-        points.extend(list(collider.size))
-        return coal.Convex.convexHull(points, False, "QJ")
-    return getattr(coal, collider.kind.capitalize())(*collider.size)

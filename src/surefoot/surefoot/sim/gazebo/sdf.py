@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import pinocchio as pin
 
 from surefoot.core.signals import GRAVITY
-from surefoot.sim.rigid.description import Collider, Hinge, RigidBody, text, write_hull
+from surefoot.sim.rigid.description import Collider, Hinge, RigidBody
 from surefoot.sim.rigid.engine import World
+from surefoot.sim.rigid.hulls import text, write_hull
 
 
 def write_sdf(world: World, folder: Path) -> Path:

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import pinocchio as pin
 
-from surefoot.sim.rigid.description import Collider, Hinge, RigidBody, text, write_hull
+from surefoot.sim.rigid.description import Collider, Hinge, RigidBody
+from surefoot.sim.rigid.hulls import text, write_hull
 
 
 def write_urdf(bodies: list[RigidBody], folder: Path) -> Path:

@@ -4,14 +4,10 @@ It comes from the robot's model rather than from its URDF, so that every engine 
 and links that cannot move against each other are one body.
 """
 
-import itertools
-from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
-from scipy.spatial import ConvexHull
 
 from surefoot.core.signals import Array, Side
 from surefoot.robot.description.hull import convex_hull
@@ -20,12 +16,13 @@ from surefoot.robot.model.drives import Friction
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.solids import Kind, body_links, solids
-from surefoot.sim.config import SimConfig, draw_errors
+from surefoot.sim.config import SimConfig
+from surefoot.sim.errors import draw_errors
+from surefoot.sim.foot_shapes import foot_shapes
+from surefoot.sim.rigid.hulls import simplified
 
-_ON_SOLE = 0.015  # [leg lengths] by which a foot's shapes may miss its sole's plane
-_COVERED = 0.5  # the least share of the sole's length that they span
-# A mesh that is not a foot keeps only its outermost vertex in each of these directions.
-_DIRECTIONS = np.array(list(itertools.product((-2, -1, 0, 1, 2), repeat=3)), float)
+# [leg lengths] by which a mesh's hull may shrink, since its vertices cost the engines dearly
+_FOOT_TOLERANCE, _TOLERANCE = 0.0005, 0.01
 
 
 class Collider(NamedTuple):
@@ -109,54 +106,16 @@ def _colliders(robot: Robot) -> dict[int, list[Collider]]:
     feet = {robot.legs[side].joints[-1] + 2: side for side in Side}
     for body, shape, kind in solids(robot):
         if kind is Kind.SOLE:
-            shapes = _own_shapes(robot, feet[body]) or [shape]
-            found[body] += [_collider(robot, each, coarse=False) for each in shapes]
+            shapes = foot_shapes(robot, feet[body]) or [shape]
+            found[body] += [_collider(robot, each, _FOOT_TOLERANCE) for each in shapes]
         elif kind is Kind.SHAPE or body - 2 not in robot.leg_joints:
-            found[body].append(_collider(robot, shape, coarse=True))
+            found[body].append(_collider(robot, shape, _TOLERANCE))
     return found
 
 
-def _own_shapes(robot: Robot, side: Side) -> list[Shape]:
-    """Return a foot's collision shapes, unless some are missing or they do not make its sole."""
-    sole = robot.model.frames[robot.sole_frames[side]]
-    shapes, points = [], []
-    for name, link in robot.urdf.links.items():
-        if (frame := link_frame(robot.model, name)).parentJoint == sole.parentJoint:
-            T = sole.placement.actInv(frame.placement)
-            shapes += link.collisions
-            down = np.array([0.0, 0.0, -1.0])
-            points += [each.extremes(T.rotation, down) + T.translation for each in link.collisions]
-    if not shapes or not all(shape.exists for shape in shapes):
-        return []
-    x, _, z = np.vstack(points).T
-    margin = _ON_SOLE * robot.leg_length
-    fits = abs(z.min()) < margin and np.ptp(x[z < margin]) > _COVERED * robot.soles[side].size[0]
-    return shapes if fits else []
-
-
-def _collider(robot: Robot, shape: Shape, coarse: bool) -> Collider:
+def _collider(robot: Robot, shape: Shape, tolerance: float) -> Collider:
     T_body_shape = link_frame(robot.model, shape.link).placement * shape.T_link_shape
     if shape.kind != "mesh":
         return Collider(shape.kind, shape.size, T_body_shape)
-    points = convex_hull(shape)
-    if coarse:
-        points = points[np.unique((points / np.ptp(points, axis=0) @ _DIRECTIONS.T).argmax(axis=0))]
-    return Collider("mesh", points, T_body_shape)
-
-
-def write_hull(points: Array, folder: Path) -> Path:
-    """Write a convex hull as a new OBJ file, with its faces wound counter-clockwise."""
-    hull = ConvexHull(points, qhull_options="QJ")
-    lines = [f"v {text(point)}" for point in points]
-    for number, (face, plane) in enumerate(zip(hull.simplices, hull.equations, strict=True), 1):
-        a, b, c = points[face]
-        wound = face if np.cross(b - a, c - a) @ plane[:3] > 0 else face[::-1]
-        lines += [f"vn {text(plane[:3])}", "f " + " ".join(f"{i + 1}//{number}" for i in wound)]
-    path = folder / f"hull{len(list(folder.iterdir()))}.obj"
-    path.write_text("\n".join(lines) + "\n")
-    return path
-
-
-def text(values: Iterable[float]) -> str:
-    """Return numbers as XML has them, with all their digits."""
-    return " ".join(repr(float(value)) for value in values)
+    corners = simplified(convex_hull(shape), tolerance * robot.leg_length)
+    return Collider("mesh", corners, T_body_shape)
