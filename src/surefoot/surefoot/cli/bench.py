@@ -12,7 +12,7 @@ from surefoot.cli import tell
 from surefoot.cli.shared import make_folder, new_folder, settings
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.files import atomic
-from surefoot.sim.assembly import require
+from surefoot.sim.assembly import check_world, require
 from surefoot.tools.bench.subject import Subject
 
 
@@ -28,6 +28,7 @@ def subjects(arguments: Namespace, speed: float = 0.0, *needs: str) -> dict[str,
         name, top = subject.robot.name, subject.config.planner.max_forward
         for method in ("truth", *needs):
             require(subject.config.sim, method, "this benchmark")
+        check_world(subject.robot, subject.config.sim)
         if speed > top:
             limit = f"planner.max_forward, {top:.3f} m/s; raise that with --set"
             raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")

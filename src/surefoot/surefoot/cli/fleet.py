@@ -12,7 +12,7 @@ from surefoot.cli.table import table
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import configure
 from surefoot.robot.description.robot_file import locate
-from surefoot.sim.assembly import check_parameters
+from surefoot.sim.assembly import check_parameters, require_engine
 from surefoot.tools.porting.trial import Result, try_robot
 from surefoot.tools.runs.setup import RunConfig
 
@@ -34,7 +34,9 @@ def main(arguments: Namespace) -> int:
     sources = list(dict.fromkeys(source for path in arguments.paths for source in _robots(path)))
     if len(sources) > MAX_ROBOTS:
         raise InputError(f"found {len(sources)} robots; the limit is {MAX_ROBOTS}")
-    check_parameters(configure(RunConfig, given := settings(arguments), "--set").sim)
+    sim = configure(RunConfig, given := settings(arguments), "--set").sim
+    check_parameters(sim)
+    require_engine(sim)
     tasks = [(source, arguments.duration, arguments.seed, given) for source in sources]
     results = sweep(try_robot, tasks, arguments.jobs)
     passed = sum(not result.failure for result in results)

@@ -8,6 +8,7 @@ from surefoot.core.files import read_yaml
 from surefoot.core.interruption import interruption
 from surefoot.core.parameters import flatten, validate
 from surefoot.robot.model.robot import Robot
+from surefoot.sim.assembly import check_world
 from surefoot.sim.mujoco.viewer import require_screen
 from surefoot.tools.runs.scenario import Scenario
 from surefoot.tools.runs.setup import run_config
@@ -23,6 +24,7 @@ def main(arguments: Namespace) -> int:
     scenario, changes = validate(Scenario, given, "command line"), settings(arguments)
     robot, scenario = Robot.load(scenario.robot), scenario.model_copy(update={"settings": changes})
     config = run_config(robot, scenario.all_settings, "--set")
+    check_world(robot, config.sim)
     values = flatten(config.model_dump())
     graph = runner.Graph(
         robot=scenario.robot,

@@ -8,9 +8,8 @@ from surefoot.cli.bench import keep_and_tell, subjects
 from surefoot.cli.sweep import sweep
 from surefoot.cli.table import table
 from surefoot.core.errors import InputError
-from surefoot.sim.assembly import plant_class, require
+from surefoot.sim.assembly import require, require_engine
 from surefoot.sim.config import SimConfig
-from surefoot.tools.bench.subject import Subject
 from surefoot.tools.bench.transfer import WORLDS, Outcome, Trial, attempt, in_worlds, trials
 
 Outcomes = dict[str, dict[str, Outcome]]  # by world, and then by walk
@@ -26,7 +25,7 @@ def main(arguments: Namespace) -> int:
     worlds = {name: in_worlds(subject, at_hand) for name, subject in robots.items()}
     walks = {name: trials(subject) for name, subject in robots.items()}
     for subject in (subject for name in robots for subject in worlds[name].values()):
-        _check(subject)
+        require(subject.config.sim, "push", "this benchmark")
     tasks = [
         (subject, trial, arguments.duration)
         for name in robots
@@ -51,17 +50,10 @@ def main(arguments: Namespace) -> int:
 def _missing(world: str) -> str:
     """Return how to install a world's engine, unless it is there."""
     try:
-        plant_class(SimConfig(plant=WORLDS[world].get("sim.plant", "mujoco"))).require()
+        require_engine(SimConfig(plant=WORLDS[world].get("sim.plant", "mujoco")))
     except InputError as error:
         return str(error)
     return ""
-
-
-def _check(subject: Subject) -> None:
-    """Refuse bad input before the time is spent. A model shows its faults only as it is built."""
-    require(config := subject.config.sim, "push", "this benchmark")
-    if config.model:
-        subject.drive()
 
 
 def _table(robot: str, walks: dict[str, Trial], outcomes: Outcomes) -> str:

@@ -18,6 +18,7 @@ from surefoot.io.log.keeping import way_made
 from surefoot.io.log.reader import Recording, read_log
 from surefoot.io.log.stream import read_header
 from surefoot.robot.model.robot import Robot
+from surefoot.sim.assembly import check_world
 from surefoot.sim.mujoco.viewer import require_screen
 from surefoot.sim.scenes.courses import OWNERS, SCENES
 from surefoot.tools.porting.checkup import loads
@@ -44,6 +45,7 @@ def perform(
     if play is run_in_process and not run.config.pace.lockstep:
         raise InputError("pace.lockstep: only the ROS 2 graph can run freely; add --ros")
     check_feasible(run)
+    check_world(run.robot, run.config.sim)
     video = Video(arguments.video, run) if arguments.video else None
     make_folder(run.log_path.parent)
     files = {"log": run.log_path, "report": run.log_path.with_name("report.html")}

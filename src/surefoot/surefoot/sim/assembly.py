@@ -10,9 +10,10 @@ from surefoot.core.parameters import Schema, configure
 from surefoot.core.plugin_loader import make_plugin
 from surefoot.robot.model.robot import Robot, expect_robot
 from surefoot.sim.checked import Checked
-from surefoot.sim.config import ENGINES, MODEL_PLANT, UP_TO, CameraConfig, SimConfig
+from surefoot.sim.config import ENGINES, MODEL_PLANT, PHYSICS_STEP, UP_TO, CameraConfig, SimConfig
 from surefoot.sim.flaws import FLAWS, with_flaws
 from surefoot.sim.plant import Conditions, Plant
+from surefoot.sim.rigid.plant import RigidPlant
 
 
 class _Settings(Schema):
@@ -67,6 +68,19 @@ def require(config: SimConfig, method: str, purpose: str) -> None:
     """Refuse a plant that leaves out one of the optional methods."""
     if getattr(kind := plant_class(config), method) is getattr(Plant, method):
         raise kind.lacks(method, purpose)
+
+
+def require_engine(config: SimConfig) -> None:
+    """Refuse an engine that is not installed, with the command that installs it."""
+    if issubclass(kind := plant_class(config), RigidPlant):
+        kind.require()
+
+
+def check_world(robot: Robot, config: SimConfig) -> None:
+    """Refuse a missing engine or a model that does not fit, before a run has left any file."""
+    require_engine(config)
+    if config.model and config.plant == "mujoco":
+        assemble(robot, PHYSICS_STEP, Conditions(config))
 
 
 def require_honoured(config: SimConfig, names: list[str]) -> None:

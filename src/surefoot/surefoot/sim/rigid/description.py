@@ -20,7 +20,8 @@ from surefoot.robot.model.drives import Friction
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.solids import Kind, body_links, solids
-from surefoot.sim.config import SimConfig, draw_errors
+from surefoot.sim.config import SimConfig
+from surefoot.sim.errors import draw_errors
 
 _ON_SOLE = 0.015  # [leg lengths] by which a foot's shapes may miss its sole's plane
 _COVERED = 0.5  # the least share of the sole's length that they span

@@ -19,6 +19,7 @@ class Motors:
         self._droop = config.torque_droop * self._limits / robot.model.velocityLimit[6:]
         self._wanted = self._lagging = self._set_point = np.zeros(len(self._limits))
         self._stiffness = self._damping = np.zeros(len(self._limits))
+        self._held, self._steps = max(round(config.servo_period / step), 1), 0
 
     def take(self, command: JointCommand) -> None:
         self._wanted = np.array(command.torque)
@@ -28,9 +29,13 @@ class Motors:
 
     def drive(self, positions: Array, velocities: Array) -> Array:
         """Return torque + kp·(q* − q) + kd·(v* − v) for one physics step, within the limits."""
-        self._lagging = self._wanted + self._lag * (self._lagging - self._wanted)
-        springs = self._set_point - self._stiffness * positions - self._damping * velocities
+        if not self._steps % self._held:
+            self._latched = self._wanted
+            springs = self._set_point - self._stiffness * positions
+            self._springs = springs - self._damping * velocities
+        self._steps += 1
+        self._lagging = self._latched + self._lag * (self._lagging - self._latched)
         lost = self._droop * velocities
         most = np.maximum(self._limits - np.maximum(lost, 0.0), 0.0)
         least = np.minimum(np.maximum(-lost, 0.0) - self._limits, 0.0)
-        return np.minimum(np.maximum(self._lagging + springs, least), most)
+        return np.minimum(np.maximum(self._lagging + self._springs, least), most)
