@@ -6,6 +6,7 @@ A spring K and a damper D that are computed every T and held in between are stab
 
 Rotor inertia is the least known part of the mass matrix M, and some simulators have none. So the
 bounds hold for the bare links at the control period, and with light rotors at a period of 5 ms.
+They also hold for a light rotor alone, as it is within the backlash of its gears.
 """
 
 import functools
@@ -19,6 +20,7 @@ from surefoot.robot.model.robot import Robot
 
 _USUAL_PERIOD, _SLOW_PERIOD = 0.002, 0.005  # [s] of the springs
 _LIGHT_ROTORS = 0.4  # share of the model's rotor inertia
+_LEAST_ROTOR = 0.2  # share of a link's inertia that is assumed, however light the rotor is
 _USED = 0.75  # share of the inertia that the gains may use up
 _LAG_MARGIN = 1.5  # factor on the least damping that a spring needs
 _NEARLY_STRAIGHT = 0.3  # share of the stance's joint angles
@@ -84,7 +86,9 @@ def least_inertias(robot: Robot, rotors: float) -> Array:
 
 def _cases(robot: Robot, period: float) -> list[tuple[Array, float]]:
     """Return the inertias that may be used up, each with a period of the springs."""
+    bare = least_inertias(robot, 0.0)
     return [
-        (_USED * least_inertias(robot, 0.0), max(period, _USUAL_PERIOD)),
+        (_USED * bare, max(period, _USUAL_PERIOD)),
+        (_LIGHT_ROTORS * np.maximum(robot.armature, _LEAST_ROTOR * bare), _USUAL_PERIOD),
         (_USED * least_inertias(robot, _LIGHT_ROTORS), max(period, _SLOW_PERIOD)),
     ]

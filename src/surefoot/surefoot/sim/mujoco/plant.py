@@ -19,9 +19,10 @@ from surefoot.core.signals import (
 )
 from surefoot.robot.model.multibody import BASE
 from surefoot.sim.config import PHYSICS_STEP
+from surefoot.sim.gantry import GANTRY, BodyState, Gantry, harnessed_joint
+from surefoot.sim.mujoco.bodies import body_state
 from surefoot.sim.mujoco.camera import DepthCamera
 from surefoot.sim.mujoco.contacts import Contacts
-from surefoot.sim.mujoco.gantry import Gantry
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout, body_name
 from surefoot.sim.mujoco.meter import EnergyMeter
@@ -39,13 +40,15 @@ _DIVERGED = [
 
 
 class MujocoPlant(Plant):
-    """The gantry and the energy balance need the usual `physics_step`."""
+    """The energy balance needs the usual `physics_step`."""
 
     honours = (
         *("scene", "friction", "sole_sink", "foot_sensors", "torque_bandwidth", "torque_droop"),
         *("joint_friction", "joint_damping", "joint_compliance", "hip_sag"),
+        *("rotor_inertia", "backlash", "servo_period", "foot_shapes", "imu_averaging"),
         *("mass_scale", "mass_error", "link_mass_error"),
         *("payload", "payload_ahead", "payload_left", "payload_above", "payload_sway"),
+        *GANTRY,
     )
     physics_step = PHYSICS_STEP
 
@@ -54,7 +57,7 @@ class MujocoPlant(Plant):
         self._config = conditions.sim
         self._camera = conditions.camera and DepthCamera(robot, conditions.camera, seed)
         self._substeps = round(self.period / step)
-        gap = Gap(robot, self._config, seed)
+        self._gap = gap = Gap(robot, self._config, seed)
         self.model = build_world(robot, gap, conditions.visuals, conditions.scene, step)
         self.data = data = mujoco.MjData(self.model)
         self.layout = Layout(robot, self.model)
@@ -64,6 +67,7 @@ class MujocoPlant(Plant):
         self._imu, self._warnings = data.sensordata, data.warning.number
         self._motor_forces, self._motor_speeds = data.actuator_force, data.actuator_velocity
         self._pelvis = self.model.body(body_name(robot.pelvis)).id
+        self._harnessed = self.model.body(body_name(harnessed_joint(robot, self._config))).id
         self._contacts = Contacts(robot, self.model, self.layout)
         # Run every kernel once, so that none is compiled or loaded while a robot's time runs.
         self.reset()
@@ -74,8 +78,7 @@ class MujocoPlant(Plant):
     def reset(self) -> None:
         robot = self.robot
         mujoco.mj_resetData(self.model, self.data)
-        self._motors = Motors(robot, self._config, self.model, self.data)
-        self.gantry = Gantry(robot, self.model, self.data)
+        self._motors = Motors(robot, self._gap, self.model, self.data)
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self.leg_contacts = self._bumps = 0
         self.collisions = frozenset()
@@ -83,11 +86,13 @@ class MujocoPlant(Plant):
         self.torques = np.zeros(len(robot.stance))
         self.layout.place(self.data, robot.standing.configuration)
         mujoco.mj_forward(self.model, self.data)
+        mass = self.model.body_subtreemass[BASE]
+        self.gantry = Gantry(robot, self._config, mass, self._harnessed_state())
         self._wrenches = self._foot_wrenches()
         self._meter: EnergyMeter | None = None
 
     def sense(self) -> Sensors:
-        """Torques, accelerations and wrenches are the last tick's mean."""
+        """Torques are the last tick's mean, and so are accelerations with `imu_averaging`."""
         imu = self._imu[_IMU]
         return Sensors(
             time=self.time,
@@ -107,7 +112,9 @@ class MujocoPlant(Plant):
         self._motors.take(command)
 
     def hoist(self, at_once: bool = False) -> None:
-        self.gantry.hoist(at_once)
+        if lift := self.gantry.hoist(self._harnessed_state(), at_once):
+            self._qpos[2] += lift
+            mujoco.mj_forward(self.model, self.data)
 
     def lower(self) -> None:
         self.gantry.lower()
@@ -123,15 +130,21 @@ class MujocoPlant(Plant):
     def step(self, duration: float) -> None:
         """The motors' own loop runs at the physics rate."""
         model, data, pelvis, substeps = self.model, self.data, self._pelvis, self._substeps
-        for _ in range(round(duration / self.physics_step)):
-            if not self._steps % substeps:
-                self._tick_velocity = self._qvel.copy()
+        averaging, end = (
+            self._config.imu_averaging,
+            self._steps + round(duration / self.physics_step),
+        )
+        while self._steps < end:
+            if begins_tick := not self._steps % substeps:
                 self.torques = np.zeros(len(self.torques))
+            if begins_tick if averaging else self._steps + 1 == end:
+                self._earlier_velocity = self._qvel.copy()
             self._motors.drive()
             if self._pushes or self.gantry.attached:
                 self._pushes = [push for push in self._pushes if push[0] > self._steps]
                 data.xfrc_applied[pelvis] = 0.0
-                data.xfrc_applied[BASE] = self.gantry.wrench()
+                pull = self.gantry.wrench(self._harnessed_state(), self.physics_step)
+                data.xfrc_applied[self._harnessed] = pull
                 data.xfrc_applied[pelvis, :2] += sum(force for _, force in self._pushes)
             # In this order, positions and velocities are up to date when the sensors are read.
             mujoco.mj_step2(model, data)
@@ -139,8 +152,9 @@ class MujocoPlant(Plant):
             if self._meter:
                 self._meter.count()
             self._motors.count(self.torques, substeps)
-            if ends_tick := not self._steps % substeps:
-                self._feel_acceleration()
+            ends_tick = not self._steps % substeps
+            if ends_tick if averaging else self._steps == end:
+                self._feel_acceleration(self.period if averaging else self.physics_step)
             mujoco.mj_step1(model, data)
             self._contacts.note(data)
             if ends_tick:
@@ -171,15 +185,18 @@ class MujocoPlant(Plant):
         self._meter = self._meter or EnergyMeter(self.model, self.data, self.layout)
         return self._meter.read(self.time)
 
+    def _harnessed_state(self) -> BodyState:
+        return body_state(self.model, self.data, self._harnessed)
+
     def _count_tick(self) -> None:
         self._work += dasum(self._motor_forces * self._motor_speeds) * self.period
         self.collisions, legs, bumped = self._contacts.collect()
         self.leg_contacts += legs
         self._bumps += bumped
 
-    def _feel_acceleration(self) -> None:
-        """Sensors give a tick's mean. MuJoCo's own would leave out its implicit dampers."""
-        np.divide(self._qvel - self._tick_velocity, self.period, self._qacc)
+    def _feel_acceleration(self, span: float) -> None:
+        """Take the mean over the last `span` [s]. MuJoCo's own leaves out its implicit dampers."""
+        np.divide(self._qvel - self._earlier_velocity, span, self._qacc)
         mujoco.mj_rnePostConstraint(self.model, self.data)
         mujoco.mj_sensorAcc(self.model, self.data)
         self._wrenches = self._foot_wrenches()
