@@ -1,9 +1,11 @@
 """Leg odometry: a linear Kalman filter that fuses the accelerometer with leg kinematics."""
 
+import math
+
 import numpy as np
 
 from surefoot.core.compiled import compiled
-from surefoot.core.signals import Array, Contact
+from surefoot.core.signals import GAP, GRAVITY, Array, Contact
 from surefoot.robot.config import EstimatorConfig
 
 _AIRBORNE = 1e8  # factor on the variances of a foot in the air
@@ -34,6 +36,7 @@ class BaseFilter:
         self._process = np.array([0.0, config.accelerometer_noise, *[config.slip_noise] * 2]) ** 2
         self._observation = np.repeat([config.position_noise, config.velocity_noise], 2) ** 2
         self._skidding = np.zeros(2)  # [s] for each foot
+        self._acceleration = np.zeros(3)
 
     def update(self, acceleration: Array, soles: Array, contact: Contact, dt: float) -> None:
         """Integrate the IMU's acceleration, gravity removed, and correct by the legs.
@@ -41,6 +44,11 @@ class BaseFilter:
         `soles` holds the four observations as rows, along odometry axes.
         """
         Q, R = self._process.copy(), self._observation.copy()
+        # Between two samples, an impact may have been anything like their difference.
+        jolt, self._acceleration = math.dist(acceleration, self._acceleration), acceleration
+        Q[1] += dt * (1.0 * jolt) ** 2
+        if dt > GAP:
+            Q[1], acceleration = dt * GRAVITY**2, np.zeros(3)
         _inflate(Q, R, self._skidding, self.state, soles, *contact, dt)
         _update(self.state, self._covariance, acceleration, soles, Q, R, dt)
 

@@ -1,16 +1,20 @@
 """The state estimator: leg odometry, contact, and the DCM from angular momentum."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from surefoot.core.poses import Feet, Pose, heading
-from surefoot.core.signals import GRAVITY, Contact, Sensors, State, sensors_at_rest
+from surefoot.core.signals import GAP, GRAVITY, Contact, Sensors, State, sensors_at_rest
 from surefoot.core.stage import Stage
 from surefoot.perception.estimation.base_filter import BaseFilter
 from surefoot.perception.estimation.contact_estimator import ContactEstimator
+from surefoot.perception.estimation.joint_filter import JointFilter
 from surefoot.perception.estimation.kinematics import (
     ORIGIN,
     ORIGIN_VELOCITY,
     SOLE_MOTION,
+    SOLE_VELOCITIES,
     SOLES,
     Kinematics,
 )
@@ -23,7 +27,7 @@ from surefoot.robot.model.robot import Robot
 
 _UP = np.array([0.0, 0.0, GRAVITY])
 _LEAST_FORCE = 0.05  # share of the weight below which there is no ZMP to speak of
-_LONGEST_STEP = 0.05  # [s] a longer gap is not integrated
+_LONGEST_STEP = 0.3  # [s] of a gap that is integrated
 _LONGEST_FLIGHT = 0.3  # [s] after this the robot hangs or lies, and is taken to be at rest
 _OF_IMU = np.array([0, 0, 1, 1, 0, 1, 0, 1])  # which points add to its position, and its velocity
 
@@ -48,6 +52,7 @@ class StateEstimator(Stage):
     def reset(self) -> None:
         self._ground = ContactEstimator(self._robot, self._config.estimator)
         self._links, self._work = LinkObserver(self._robot, self._config.plant), 0.0
+        self._joints = JointFilter(len(self._robot.stance))
         self._payload = PayloadObserver(self._robot, self._config)
         self._started, self._time, self._flight = False, 0.0, 0.0
         self._filter: BaseFilter
@@ -57,6 +62,12 @@ class StateEstimator(Stage):
             self._start(sensors)
         dt, self._time = float(min(sensors.time - self._time, _LONGEST_STEP)), sensors.time
         body = self._kinematics
+        if dt > GAP:
+            self._joints.restart(sensors.joint_positions, sensors.joint_velocities)
+            self._ground.restart()
+        elif 1:
+            velocities = self._joints.update(sensors.joint_positions, sensors.joint_velocities, dt)
+            sensors = replace(sensors, joint_velocities=velocities)
         self._work += float(sensors.joint_torques.dot(sensors.joint_velocities)) * dt
         sensors = self._links.update(sensors, self._ground.contact, dt)
         self._payload_model.carry(payload := self._payload.estimate)
@@ -68,8 +79,8 @@ class StateEstimator(Stage):
 
         if (wrenches := sensors.foot_wrenches) is not None:
             wrenches = wrenches.reshape(2, 2, 3) @ np.swapaxes(body.R_odom_soles, 1, 2)
-        self._ground.update(q, v - self._links.rates, sensors.joint_torques, wrenches, dt)
-        self._links.learn(self._ground.unexplained, self._ground.contact, dt)
+        moving = v - self._links.rates
+        self._ground.update(q, moving, sensors.joint_torques, wrenches, points[SOLE_VELOCITIES], dt)
 
         left, right, _, _, (x, y, z), (vx, vy, vz), _, _ = points.tolist()
         yaws, gradients = body.yaws, body.gradients.tolist()
@@ -100,12 +111,14 @@ class StateEstimator(Stage):
 
     def _compile(self) -> None:
         """Run every kernel once, so that none is compiled or loaded within a tick."""
-        self.update(sensors_at_rest(self._robot.stance))
+        for time in (0.0, self._config.control.period):
+            self.update(replace(sensors_at_rest(self._robot.stance), time=time))
         self.reset()
 
     def _start(self, sensors: Sensors) -> None:
         self._started, self._time = True, sensors.time - self._config.control.period
         self._kinematics.start(sensors)
+        self._joints.restart(sensors.joint_positions, sensors.joint_velocities)
         soles = self._kinematics.points[SOLES]
         imu = -soles.mean(axis=0)
         self._filter = BaseFilter(self._config.estimator, imu, imu + soles)
@@ -123,7 +136,7 @@ class StateEstimator(Stage):
             if touching:
                 load += wrench[2]
                 moment += wrench[2] * foot.xy + complex(-wrench[4], wrench[3])
-        return (wrenches[0][2], wrenches[1][2]), moment / load if load > self._least_force else com
+        return self._ground.forces, moment / load if load > self._least_force else com
 
 
 def _foot(point: list[float], yaw: float, gradient: complex) -> Pose:
