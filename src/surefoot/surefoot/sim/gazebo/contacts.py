@@ -9,6 +9,7 @@ import pinocchio as pin
 from surefoot.core.signals import Array
 from surefoot.robot.description.hull import coal_solid
 from surefoot.robot.model.multibody import BASE
+from surefoot.sim.rigid.description import Collider
 from surefoot.sim.rigid.engine import World
 
 _TOUCHING = 1e-4  # [m]
@@ -35,19 +36,14 @@ class Overlaps:
         parts = [
             (
                 body,
-                self._add(
-                    body + BASE, coal_solid(collider.kind, collider.size), collider.T_body_shape
-                ),
+                self._add(body + BASE, collider),
             )
             for body, described in enumerate(world.bodies)
             for collider in described.colliders
         ]
-        floor = coal.Halfspace(np.array([0.0, 0.0, 1.0]), world.floor)
-        scene = [self._add(0, floor, pin.SE3.Identity())]
-        scene += [
-            self._add(0, coal_solid(piece.kind, piece.size), piece.T_body_shape)
-            for piece in world.scenery
-        ]
+        below = coal.Halfspace(np.array([0.0, 0.0, 1.0]), world.floor)
+        floor = self._shapes.addGeometryObject(pin.GeometryObject("", 0, pin.SE3.Identity(), below))
+        scene = [floor, *(self._add(0, piece) for piece in world.scenery)]
         self._pairs: list[tuple[int, int | None]] = []
         for (body, shape), (other, other_shape) in itertools.combinations(parts, 2):
             if {world.bodies[body].leg, world.bodies[other].leg} == {0, 1}:
@@ -65,9 +61,9 @@ class Overlaps:
         results = zip(self._pairs, self._found.collisionResults, strict=True)
         return {pair for pair, result in results if result.isCollision()}
 
-    def _add(self, joint: int, geometry: coal.CollisionGeometry, T_joint_shape: pin.SE3) -> int:
-        geometry.computeLocalAABB()
-        shape = pin.GeometryObject(str(self._shapes.ngeoms), joint, T_joint_shape, geometry)
+    def _add(self, joint: int, collider: Collider) -> int:
+        solid = coal_solid(collider.kind, collider.size)
+        shape = pin.GeometryObject("", joint, collider.T_body_shape, solid)
         return self._shapes.addGeometryObject(shape)
 
     def _watch(self, one: int, other: int, bodies: tuple[int, int | None]) -> None:

@@ -26,7 +26,7 @@ class RigidPlant(Plant):
     honours = (
         *("scene", "friction", "torque_bandwidth", "torque_droop"),
         *("joint_friction", "joint_damping", "mass_scale", "mass_error", "link_mass_error"),
-        *("imu_averaging", "servo_period"),
+        *("imu_averaging", "servo_period", "foot_shapes"),
         *GANTRY,
     )
     physics_step = PHYSICS_STEP
