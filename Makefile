@@ -14,7 +14,7 @@ SPACES := --base-paths src --build-base $(JAZZY)/build --install-base $(JAZZY)/i
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: walk test test-unit lint build-kilted build-jazzy test-jazzy test-slow test-ubuntu test-wheel test-training
+.PHONY: walk test test-unit lint build-kilted build-jazzy test-jazzy test-slow test-gazebo test-ubuntu test-wheel test-training
 
 # One pip at a time.
 .NOTPARALLEL:
@@ -44,6 +44,10 @@ lint: .venv/test.installed
 # Apart from `make test`, to keep that short.
 test-slow: build-kilted
 	$(PYTEST) -m "slow and not sweep"
+
+# Apart from `make test`, since it installs Gazebo. It needs micromamba.
+test-gazebo: build-kilted .venv/gazebo.installed
+	$(PYTEST) -m gazebo
 
 # As a ROS user would: colcon builds all three packages, and tests what it installed.
 test-jazzy: build-jazzy
@@ -86,6 +90,12 @@ $(BIN)/python:
 .venv/train.installed: .venv/test.installed
 	@echo "Installing PyTorch and Stable-Baselines3 into .venv"
 	$(INSTALL) --editable ".[train]"
+	@touch $@
+
+.venv/gazebo.installed: | $(BIN)/python
+	@echo "Installing Gazebo into .venv/gazebo (3 GB, a minute or two)"
+	micromamba create --yes --quiet --prefix $(CURDIR)/.venv/gazebo --channel conda-forge \
+	  gz-sim-python=10 gz-math-python python=3.11
 	@touch $@
 
 .venv/messages.installed: $(MESSAGES) | $(BIN)/python

@@ -1,7 +1,8 @@
 """Gazebo's server, which takes one physics step for each request on its standard input.
 
 This is a script for the Python that Gazebo was built for, so it imports nothing of Surefoot.
-Its arguments are an SDF file, the number of joints, and the descriptor to reply on.
+Its arguments are an SDF file in a temporary folder, the number of joints, and the descriptor
+to reply on.
 
 Both ways, a message is a count and so many doubles. A pose is x, y, z, qx, qy, qz, qw.
     The first request:  the base's pose and the joint positions to start from.
@@ -15,11 +16,13 @@ Both ways, a message is a count and so many doubles. A pose is x, y, z, qx, qy, 
 import ctypes
 import fcntl
 import os
+import shutil
 import socket
 import struct
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
 _NEW_USER, _NEW_NET = 0x10000000, 0x40000000  # of Linux's sched.h
@@ -53,8 +56,9 @@ def leave_network() -> None:
 class Lockstep:
     """A Gazebo system that holds the simulation before each step, until a request comes."""
 
-    def __init__(self, sim: Any, math: Any, joints: int, replies: BinaryIO) -> None:
+    def __init__(self, sim: Any, math: Any, folder: Path, joints: int, replies: BinaryIO) -> None:
         self._sim, self._math = sim, math
+        self._folder = folder
         self._count = joints
         self._replies = replies
         self._joints: list[Any] = []
@@ -69,6 +73,7 @@ class Lockstep:
                 self._place(ecm, receive(sys.stdin.buffer))
             self._apply(ecm, receive(sys.stdin.buffer))
         except (EOFError, BrokenPipeError):
+            shutil.rmtree(self._folder, ignore_errors=True)  # which a killed parent cannot do
             os._exit(0)
 
     def _find(self, ecm: Any) -> None:
@@ -117,7 +122,8 @@ def main(world: str, joints: str, replies: str) -> None:
     from gz import math, sim
 
     fixture = sim.TestFixture(world)
-    fixture.on_pre_update(Lockstep(sim, math, int(joints), os.fdopen(int(replies), "wb")))
+    stream = os.fdopen(int(replies), "wb")
+    fixture.on_pre_update(Lockstep(sim, math, Path(world).parent, int(joints), stream))
     fixture.finalize()
     fixture.server().run(True, _FOREVER, False)
 

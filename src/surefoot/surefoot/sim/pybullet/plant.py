@@ -139,8 +139,8 @@ class Bullet(Engine):
             bullet.changeConstraint(
                 coupling,
                 gearRatio=-1 / gear.ratio,
-                relativePositionTarget=gear.offset / gear.ratio,
-                erp=0.2,
+                relativePositionTarget=-gear.offset / gear.ratio,
+                erp=1,
                 maxForce=_UNLIMITED,
                 **client,
             )
