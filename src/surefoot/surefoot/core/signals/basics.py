@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+GAP = 0.0125  # [s] between two samples, beyond which nothing is known of the time between
 GRAVITY = 9.81
 
 Array: TypeAlias = NDArray[np.float64]
