@@ -63,8 +63,9 @@ class MotorGains(Wrapper):
 
     def command(self, command: JointCommand) -> None:
         gains = self._gains
-        springs = {"stiffness": gains * command.stiffness, "damping": gains * command.damping}
-        self.plant.command(replace(command, torque=gains * command.torque, **springs))
+        stiffness, damping = gains * command.stiffness, gains * command.damping
+        torque = gains * command.torque
+        self.plant.command(replace(command, torque=torque, stiffness=stiffness, damping=damping))
 
 
 class TorqueOffsets(Wrapper):

@@ -59,8 +59,8 @@ class Matching:
         driven = set(motorised_joints(model))
         strange = [name for joint, name in extra.items() if missing or joint in driven]
         if missing or strange:
-            faults = [f"it lacks {some(missing, _NAMED)}"] * bool(missing)
-            faults += [f"the robot lacks {some(strange, _NAMED)}"] * bool(strange)
+            lacks = {"it": missing, "the robot": strange}
+            faults = [f"{who} lacks {some(what, _NAMED)}" for who, what in lacks.items() if what]
             raise InputError(f"its joints are not those of {robot.name}: {'; '.join(faults)}")
         if len(set(roots[found])) > 1 or not (ours & free).any():
             raise InputError("the robot should hang together from one body with a <freejoint/>")
@@ -94,7 +94,7 @@ class Matching:
     def _align(self, twists: Array) -> pin.SE3:
         """Return the base's pose that lays the legs' axes on the model's, with all joints at 0."""
         robot, data, legs = self._robot, self._data, self._robot.leg_joints
-        turns = twists[:, 3:].any(axis=1)
+        turns = np.linalg.norm(twists[:, 3:], axis=1) > 0
         axes = np.where(turns[:, None], twists[:, 3:], twists[:, :3])
         theirs = data.xaxis[self.joints] * np.where(self._reversed, -1.0, 1.0)[:, None]
         R = Rotation.align_vectors(theirs[legs], axes[legs])[0].as_matrix()
