@@ -33,7 +33,7 @@ NOW = 1_798_000_000.0
 
 
 def broadcasts(robot, foot_sensors=False):
-    made = Broadcasts(robot, foot_sensors, timeout=0.05, period=0.002)
+    made = Broadcasts(robot, foot_sensors, period=0.002)
     made.on_imu(Imu(header=header(NOW, "")))
     return made
 
@@ -180,7 +180,7 @@ def test_we_read_the_charge_from_ros():
 
 @pytest.mark.parametrize("early", [0.0019, 0.003, 0.04, 5.0])
 def test_one_sample_out_of_order_disturbs_no_velocity(robot, early):
-    receiver, samples = Broadcasts(robot, False, timeout=0.05, period=0.002), []
+    receiver, samples = Broadcasts(robot, False, period=0.002), []
     for tick in range(6):
         time = NOW + 0.002 * tick - early * (tick == 3)
         receiver.on_imu(Imu(header=header(time, "")))
@@ -231,7 +231,7 @@ def test_an_imu_in_another_frame_of_the_same_body_is_moved(tmp_path):
     (urdf := tmp_path / "a.urdf").write_text(REFERENCE_URDF.read_text().replace("</robot>", mount))
     robot = Robot.load(urdf)
     model, data = robot.model, robot.model.createData()
-    receiver, spin = Broadcasts(robot, False, timeout=0.05, period=0.002), np.zeros(model.nv)
+    receiver, spin = Broadcasts(robot, False, period=0.002), np.zeros(model.nv)
     spin[3:6] = 3.0, -4.0, 5.0
 
     def readings(link, time):

@@ -112,12 +112,12 @@ class Commander:
 
     @property
     def mode(self) -> str:
-        """One of "passive", "rising", "standing", "walking" and "damping"."""
+        """One of "passive", "rising", "standing", "walking", "holding" and "damping"."""
         return Mode(self._current(SafetyStatus).mode).name.lower()
 
     @property
     def fault(self) -> str:
-        """The kind of fault for which the motors are damping, such as "fall", or else empty."""
+        """The kind of fault for which the motors hold or damp, such as "fall", or else empty."""
         return Fault(self._current(SafetyStatus).fault).label
 
     @property
@@ -136,7 +136,7 @@ class Commander:
     def wait_until_standing(self) -> None:
         """Wait until the robot stands still and takes commands."""
         self._until(self._walk_to.server_is_ready, "walk_to")
-        self._until(lambda: self._balancing() and self._still(), "a standing robot")
+        self._until(lambda: self._balancing(may_hang=True) and self._still(), "a standing robot")
 
     def walk(self, vx: float, vy: float, yaw_rate: float, *, duration: float) -> None:
         """Publish `cmd_vel` for so many seconds of the robot's time, and then `stop`."""
@@ -216,7 +216,7 @@ class Commander:
                 self._until(lambda: self.mode != "passive" or ready(), "the controller")
         before = self._current(SafetyStatus)
         self._call("arm")
-        if before.mode in (Mode.PASSIVE, Mode.DAMPING):
+        if before.mode in (Mode.PASSIVE, Mode.HOLDING, Mode.DAMPING):
             self._until(lambda: self._current(SafetyStatus) != before, "the robot to rise")
         self._until(lambda: self._balancing() or ready(), "the stance")
 
@@ -280,10 +280,11 @@ class Commander:
     def _time(self) -> float:
         return from_stamp(self._current(GaitStatus).stamp)
 
-    def _balancing(self) -> bool:
+    def _balancing(self, may_hang: bool = False) -> bool:
         safety = self._current(SafetyStatus)
-        if safety.fault:
-            raise CommandError(f"the motors are damping: {safety.reason}", "FAULT")
+        if safety.fault and not (may_hang and safety.fault == Fault.HOISTED):
+            mode = Mode(safety.mode).name.lower()
+            raise CommandError(f"the motors are {mode}: {safety.reason}", "FAULT")
         return Mode(safety.mode).balancing
 
     def _still(self) -> bool:

@@ -67,18 +67,18 @@ class Controller:
 
     @property
     def mode(self) -> str:
-        """One of "rising", "standing", "walking" and "damping"."""
+        """One of "rising", "standing", "walking", "holding" and "damping"."""
         return self._supervisor.status.mode.name.lower()
 
     @property
     def fault(self) -> str:
-        """The kind of fault for which the motors are damping, such as "fall", or else empty."""
+        """The kind of fault for which the motors hold or damp, such as "fall", or else empty."""
         return self._supervisor.status.fault.label
 
     @property
     def fault_reason(self) -> str:
         """That fault in words, or else empty."""
-        return self._supervisor.status.reason
+        return self._supervisor.status.reason if self.fault else ""
 
     @property
     def refusal(self) -> str:
@@ -102,7 +102,7 @@ class Controller:
 
     @property
     def behaviour(self) -> str:
-        """The one that has the robot: "rising", "walking", "policy", "damping" or a plugin."""
+        """The one that has the robot: "walking", "policy" or a plugin, or else the `mode`."""
         return self._locomotion.active.name if self._supervisor.status.mode.balancing else self.mode
 
     def switch_to(self, behaviour: str) -> None:
@@ -133,6 +133,7 @@ class Controller:
     def arm(self) -> None:
         """After a fault, rise to the stance, and balance once the feet bear weight.
 
+        A robot that holds its pose on its feet goes straight back to balance.
         Raises `InputError` unless it is upright, with sound sensors.
         Commands are refused until it stands.
         """

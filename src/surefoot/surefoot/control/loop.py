@@ -94,7 +94,7 @@ class Loop:
         """Let no command and no gesture be dropped in silence."""
         safety, failure = self.supervisor.status, self.planner.failure
         usable = None if safety.fault else self._command
-        tick.command = usable or self.supervisor.damping()
+        tick.command = usable or self.supervisor.reflex()
         if safety is not self._told_safety:
             tick.safety = safety
         if failure and failure is not self._told_failure:

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.control.behaviours.reflexes import Balancing, Damping, Passive, Rising
-from surefoot.control.behaviours.switch import BehaviourSwitch
+from surefoot.control.behaviours.reflex_switch import ReflexSwitch
 from surefoot.control.safety.check import SignalCheck, ValuesError
 from surefoot.control.safety.clock import Arrival, SampleClock
 from surefoot.control.safety.sensors import SensorMonitor
-from surefoot.control.tick import Tick
 from surefoot.core.errors import InputError
 from surefoot.core.signals import (
     Fault,
@@ -29,6 +27,8 @@ from surefoot.robot.model.robot import Robot
 _SLOWEST = 0.0055  # [s] between samples, beyond which the springs of a rise go unstable
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
 _MISLED = Fault.FALL, Fault.HOISTED, Fault.JOINT_LIMIT, Fault.SOLVER  # a sensor may be to blame
+# After these, stiff springs would do harm, or could not be trusted.
+_LIMP = Fault.EMERGENCY_STOP, Fault.FALL, Fault.JOINT_LIMIT, Fault.MOTOR
 _REASONS = {  # for the faults that a command may carry
     Fault.FALL: "the robot fell",
     Fault.HOISTED: "the feet no longer bear the robot",
@@ -42,10 +42,11 @@ class Sample(NamedTuple):
 
 
 class Supervisor:
-    """The outer level of the state machine: passive → rising → balancing → damping → rising → …
+    """Decides the mode: passive → rising → balancing → holding or damping → rising → …
 
-    Each sample goes through `admit`, and each command through `filter`. A fault leads to damping,
-    which only `arm` ends. It needs nothing from the stages to get there, so it can outlive them.
+    Each sample goes through `admit`, and each command through `filter`. A fault leads to holding
+    or, if nothing better is left, to damping, until `arm`. Only a hoist ends by itself. The
+    supervisor needs nothing from the stages to get there, so it can outlive them.
 
     A `standing` supervisor skips the rise, for a simulated robot that starts in its stance.
     `on_change` gets each new status.
@@ -70,11 +71,9 @@ class Supervisor:
         self._clock, self._monitor = SampleClock(self._period), SensorMonitor(robot, config)
         self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
         self._command: JointCommand | None = None
-        self._passive, self._damping = Passive(robot, self._period), Damping(robot, config)
-        self._rising, self._balancing = Rising(robot, config), Balancing(robot, self._period)
-        self._switch = BehaviourSwitch((), self._balancing if standing else self._passive)
+        self._switch = ReflexSwitch(robot, config, standing)
         self._on_change = on_change
-        self._unanswered_since = self._failing_since = math.inf
+        self._unanswered_since, self._failures = math.inf, 0
         self._halted_for = ""
 
     def arm(self) -> None:
@@ -96,19 +95,23 @@ class Supervisor:
             raise InputError(f"cannot arm: {self._not_upright}")
         if beyond := self._beyond_limits(self._sensors):
             raise InputError(f"cannot arm: {beyond}")
-        self._rising.start_from(self._sensors)
-        self._failing_since = math.inf
+        if not self._hoisted:
+            self._switch.rise(self._sensors)
+        self._failures = 0
         self._enter(Mode.RISING)
 
     def trip(self, fault: Fault, reason: str) -> None:
-        """Latch a fault. Only an emergency stop replaces another, or ends the passive mode."""
+        """Latch a fault. Only a graver one replaces another, or ends the passive mode."""
+        limp, stopped = fault in _LIMP, fault is Fault.EMERGENCY_STOP
         if fault in (Fault.STALE_SENSORS, Fault.BAD_SENSORS):
             self._sensors = None
         elif fault in _MISLED and self._armed and (cause := self._monitor.cause_of(fault)):
             reason = f"{reason}, and {cause}" if fault is Fault.JOINT_LIMIT else cause
             fault = Fault.BAD_SENSORS
-        if self._armed or fault is Fault.EMERGENCY_STOP:
-            self._enter(Mode.DAMPING, fault, reason)
+        if self._armed or stopped or (self._hoisted and fault is not Fault.HOISTED):
+            self._give_up(fault, reason, limp)
+        elif limp and self.status.mode is Mode.HOLDING:
+            self._give_up(fault, f"{self.status.reason}, and then {reason}", limp)
 
     def halt(self, reason: str) -> None:
         """Have the robot come to a stand, and neither take commands nor be armed until `resume`."""
@@ -122,20 +125,19 @@ class Supervisor:
 
     def reset(self) -> None:
         """Stand, whatever came before, and take the next sample as the first."""
-        self._unanswered_since = self._failing_since = math.inf
         self._clock.restart()
-        self._monitor.restart()
-        self._command = None
-        self._enter(Mode.STANDING)
+        self._forget()
+        self._stand()
 
     def adopt(self, status: SafetyStatus) -> None:
-        """Take the mode that a log tells, in a replay. It makes no rise of its own."""
-        if status.mode.balancing != self.status.mode.balancing:
-            self._enter(
-                Mode.PASSIVE if status.mode is Mode.RISING else status.mode,
-                status.fault,
-                status.reason,
-            )
+        """Take the mode that a log tells, in a replay. It makes no rise or hold of its own."""
+        if status.mode.balancing == self.status.mode.balancing:
+            return
+        if status.mode.balancing:
+            self._stand()
+        else:
+            self._switch.cut_to(self._switch.damping if status.fault else self._switch.passive)
+            self._enter(Mode.DAMPING if status.fault else Mode.PASSIVE, status.fault, status.reason)
 
     def follow(self, gait: GaitStatus) -> None:
         mode = Mode.STANDING if gait.phase is Phase.STAND else Mode.WALKING
@@ -158,12 +160,14 @@ class Supervisor:
         self._sensors = sensors = self._monitor.repair(sensors, dt, self.status.mode)
         self._unanswered_since = min(self._unanswered_since, sensors.time)
         if complaint := self._complaint():
-            self._enter(Mode.DAMPING, Fault.BAD_SENSORS, complaint)
+            self._give_up(Fault.BAD_SENSORS, complaint)
         if self._overdue:
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
         if beyond := self._beyond_limits(sensors):
             self.trip(Fault.JOINT_LIMIT, beyond)
-        if self.status.mode is Mode.RISING and (joint := self._rising.lagging(sensors)) is not None:
+        if self.status.mode is Mode.HOLDING and self._has_toppled(sensors):
+            self.trip(Fault.FALL, _REASONS[Fault.FALL])
+        if self._on_the_way_up and (joint := self._switch.rising.lagging(sensors)) is not None:
             self.trip(Fault.MOTOR, f"{self._robot.joint_names[joint]} does not follow")
         return Sample(sensors, arrival is Arrival.RESET)
 
@@ -172,30 +176,52 @@ class Supervisor:
         first, self._command = self._command is None, command
         caught_up = command.time == self._clock.time
         self._unanswered_since = math.inf if caught_up else command.time + self._period
+        if self._hoisted and not command.fault:
+            self._enter(Mode.RISING)
         if not self.status.ready and (self.status.mode is Mode.PASSIVE or self._in_stance):
             self.status = replace(self.status, ready=True)
             self._on_change(self.status)
-        if self.status.mode is Mode.RISING and command.fault is not Fault.FALL:
-            command = self._rise(command)
-        if first and command.fault is Fault.FALL:
-            self.trip(Fault.FALL, self._not_upright)
-        elif command.fault:
+        if command.fault is Fault.FALL and self.status.fault is not Fault.BAD_SENSORS:
+            self.trip(Fault.FALL, self._not_upright if first else _REASONS[Fault.FALL])
+        elif command.fault and self._armed and not self._awaits_weight(command):
             self.trip(command.fault, _REASONS.get(command.fault, "the controller gave up"))
-        self._failing_since = (
-            min(self._failing_since, command.time) if command.fallback else math.inf
-        )
-        if command.time >= self._failing_since + self._config.fallback_time:
+        self._failures = self._failures + 1 if command.fallback else 0
+        if (self._failures - 0.5) * self._period > self._config.fallback_time:
             self.trip(Fault.SOLVER, f"the whole-body QP keeps failing: {command.fallback}")
-        return self._monitor.for_motors(command if self._armed else self.damping())
+        if self.status.mode is Mode.RISING:
+            self._hand_over()
+        elif self.status.mode.balancing and self._sensors:
+            self._switch.note(command, self._sensors, self.status.mode is Mode.WALKING)
+        return self._drive(command.time)
 
-    def damping(self) -> JointCommand:
-        """Return the command that only resists motion, or while passive not even that."""
-        limp = self._passive if self.status.mode is Mode.PASSIVE else self._damping
-        return replace(limp.update(Tick(self.time)), fault=self.status.fault)
+    def reflex(self) -> JointCommand:
+        """Return what the motors are to do about the latest sample, with no answer to it.
+
+        A robot that balances keeps to the last answer. Others go on to rise, to hold or to damp.
+        """
+        if self._command is None and self._switch.active is self._switch.balancing:
+            return self.will()
+        return self._drive(self.time)
+
+    def will(self) -> JointCommand:
+        """Return the command that is best for the motors to keep, if no other were to follow.
+
+        That is a hold for a robot that stands. One that walks would fall, and stay stiff on the
+        ground, and one that hangs needs none. Angles are not wrapped, even if the readings are.
+        """
+        return replace(self._switch.will(self.time), fault=self.status.fault or Fault.SHUTDOWN)
 
     @property
     def _armed(self) -> bool:
         return self.status.mode is not Mode.PASSIVE and not self.status.fault
+
+    @property
+    def _hoisted(self) -> bool:
+        return self.status.mode is Mode.HOLDING and self.status.fault is Fault.HOISTED
+
+    @property
+    def _on_the_way_up(self) -> bool:
+        return self.status.mode is Mode.RISING and not self._switch.may_balance
 
     @property
     def time(self) -> float:
@@ -203,7 +229,7 @@ class Supervisor:
 
     @property
     def _in_stance(self) -> bool:
-        return self.status.mode is Mode.RISING and self._rising.done
+        return self.status.mode is Mode.RISING and self._switch.may_balance
 
     @property
     def _overdue(self) -> bool:
@@ -225,24 +251,54 @@ class Supervisor:
     def _enter(self, mode: Mode, fault: Fault = Fault.NONE, reason: str = "") -> None:
         reason = self._halted_for if mode.balancing else reason
         self.status = SafetyStatus(self.time, mode, fault, reason)
-        reflexes = {
-            Mode.PASSIVE: self._passive,
-            Mode.RISING: self._rising,
-            Mode.DAMPING: self._damping,
-        }
-        self._switch.cut_to(reflexes.get(mode, self._balancing))
         self._on_change(self.status)
 
-    def _rise(self, offered: JointCommand) -> JointCommand:
+    def _stand(self) -> None:
+        self._switch.cut_to(self._switch.balancing)
+        self._enter(Mode.STANDING)
+
+    def _give_up(self, fault: Fault, reason: str, limp: bool = False) -> None:
+        switch, sensors = self._switch, self._sensors
+        if limp or not (held := switch.held(sensors)):
+            switch.cut_to(switch.damping)
+            self._enter(Mode.DAMPING, fault, reason)
+            return
+        if fault is Fault.HOISTED and sensors:
+            switch.rise(sensors)
+        else:
+            switch.hold(held)
+        self._enter(Mode.HOLDING, fault, reason)
+
+    def _awaits_weight(self, command: JointCommand) -> bool:
+        return self.status.mode is Mode.RISING and command.fault is Fault.HOISTED
+
+    def _hand_over(self) -> None:
         """A rise ends once it has faded into balance, which needs weight on the feet."""
-        tick = Tick(offered.time)
-        tick.command = offered
-        command = self._switch.update(tick)
-        if self._rising.done and self._switch.active is self._rising:
-            self._switch.hand_over(self._balancing)
-        elif self._rising.done and not self._switch.leaving:
+        switch = self._switch
+        if switch.active is switch.rising:
+            if switch.may_balance:
+                switch.hand_over(switch.balancing)
+        elif not switch.leaving:
             self._enter(Mode.STANDING)
-        return command
+
+    def _drive(self, time: float) -> JointCommand:
+        """A hold does without feedback once a sensor has been wrong."""
+        fault = self.status.fault
+        sensors = None if fault is Fault.BAD_SENSORS else self._sensors
+        command = self._switch.run(self.time, sensors, self._command)
+        if fault or command.time != time:
+            command = replace(command, time=time, fault=fault)
+        return self._monitor.for_motors(command, self.time)
+
+    def _has_toppled(self, sensors: Sensors) -> bool:
+        tilted = math.hypot(*self._switch.statics.tilt(sensors)) > self._config.max_tilt
+        return tilted and self._monitor.knows_up
+
+    def _forget(self) -> None:
+        self._unanswered_since, self._failures = math.inf, 0
+        self._command = None
+        self._monitor.restart()
+        self._switch.forget()
 
     def _advance(self, sensors: Sensors) -> Arrival:
         """Move on to a sample's time, and say whether it is a new one."""
@@ -264,16 +320,14 @@ class Supervisor:
 
     def _rewind(self, time: float) -> None:
         """Time went back, as when a simulator is reset."""
-        self._unanswered_since = self._failing_since = math.inf
-        self._command = None
-        self._monitor.restart()
         # After a lone stamp from the future, time goes back although nothing was reset.
         stale = self.status.fault is Fault.STALE_SENSORS and not self._clock.is_start(time)
         fresh = self._starts_standing and not (stale or self.status.fault is Fault.EMERGENCY_STOP)
         if fresh or (self.status.mode.balancing and time < _RESET_TIME):
-            self._enter(Mode.STANDING)
+            self._stand()
         else:
             self.trip(Fault.STALE_SENSORS, "time went back")
+        self._forget()
 
     def _beyond_limits(self, sensors: Sensors) -> str:
         excess = abs(sensors.joint_positions - self._middle) - self._play

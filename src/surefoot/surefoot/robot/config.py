@@ -300,17 +300,17 @@ class ImpedanceConfig(Schema):
 class SafetyConfig(Schema):
     rise_time: float = parameter(2, "s", (0.2, 30), "Time from arming to the stance.")
     rise_bandwidth: float = parameter(
-        70, "rad/s", (5, 200), "Bandwidth of a free joint on its way to the stance."
+        200, "rad/s", (5, 200), "Most bandwidth of a free joint on the springs of a rise or a hold."
     )
     damping: float = parameter(
-        100, "1/s", (1, 1000), "Decay of a free joint's speed after a fault."
+        100, "1/s", (1, 1000), "Decay of a free joint's speed while damping, as far as is stable."
     )
     command_timeout: float = parameter(
-        0.013, "s", (0.004, 0.2), "Longest that a sample may go without a command."
+        0.25, "s", (0.004, 1), "Longest that a sample may go without a command."
     )
-    sensor_timeout: float = parameter(0.05, "s", (0.004, 1), "Longest gap between two samples.")
+    sensor_timeout: float = parameter(0.25, "s", (0.004, 1), "Longest gap between two samples.")
     silence_timeout: float = parameter(
-        0.05, "s", (0.004, 60), "The same in wall time, at the bridge to a real robot."
+        0.25, "s", (0.004, 60), "The same in wall time, at the bridge to a real robot."
     )
     fallback_time: float = parameter(0.1, "s", (0, 2), "Longest run of failed whole-body solves.")
     joint_margin: float = parameter(0.1, "rad", (0, 1), "Most that a joint may pass its limits by.")

@@ -1,41 +1,38 @@
 """From the messages of ros2_control's broadcasters to `Sensors`."""
 
-import math
-
 import numpy as np
 import pinocchio as pin
 from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import Imu, JointState
 
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Array, Sensors, Side
+from surefoot.core.signals import Sensors, Side
 from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.robot import Robot
 from surefoot_ros.bridges.imu_mount import ImuMount
+from surefoot_ros.bridges.springs import JointReader
 from surefoot_ros.bridges.timing import Succession
 from surefoot_ros.conversions import from_stamp
 from surefoot_ros.interfaces import OWN_JOINTS
 
 _NOT_REPORTED = -1  # REP-145
+_OLDEST = 0.05  # [s] that a reading may be, to go into a sample
 
 
 class Broadcasts:
     """Each `JointState` makes a sample, with the latest IMU and wrenches.
 
-    Joints are matched by name. A driver that lacks a field leaves it empty or NaN. Positions are
-    then differenced for the velocities, and the efforts are zero, for the supervisor to fill in.
+    Efforts that are absent are zero, for the supervisor to fill in. `joints` goes on reading while
+    another source is silent.
     """
 
-    def __init__(self, robot: Robot, foot_sensors: bool, timeout: float, period: float) -> None:
-        self._robot, self._timeout = robot, timeout
-        self._names: list[str] = []
-        self._order: list[int] = []
+    def __init__(self, robot: Robot, foot_sensors: bool, period: float) -> None:
+        self._robot, self.joints = robot, JointReader(robot.joint_names)
         self._imu: Imu | None = None
         self._wrenches = np.zeros((2, 6)) if foot_sensors else None
         sources = ["the IMU", *["the left wrench", "the right wrench"] * foot_sensors]
         self._sources = {source: Succession(period, all_new=True) for source in sources}
         self._samples, self._mount = Succession(period), ImuMount(robot, "")
-        self._reported: set[str] = set()  # a field that then turns NaN has failed, and stays NaN
         self.latest: Sensors | None = None
 
     def on_imu(self, imu: Imu) -> None:
@@ -63,30 +60,22 @@ class Broadcasts:
         if joints.header.frame_id == OWN_JOINTS:
             return None
         time, imu = from_stamp(joints.header.stamp), self._imu
-        self._match(list(joints.name))
-        if (positions := self._field(joints, "position")) is None:
-            raise InputError("position: needs a value for each joint")
-        for source, succession in self._sources.items():
-            if abs(time - succession.time) > self._timeout:
-                raise InputError(f"nothing from {source} within {self._timeout:g} s of it")
-        assert imu is not None
-        velocities, efforts = self._field(joints, "velocity"), self._field(joints, "effort")
+        positions, efforts = self.joints.check(joints), self.joints.field(joints, "effort")
         if not self._samples.admit(time):
             return None
+        self.joints.read(joints, positions)
+        for source, succession in self._sources.items():
+            if abs(time - succession.time) > _OLDEST:
+                raise InputError(f"nothing from {source} within {_OLDEST:g} s of it")
+        assert imu is not None
         if self.latest and time == self.latest.time:
             return self.latest
         before = self.latest if self.latest and self.latest.time < time else None
-        if velocities is None:
-            velocities = np.zeros(len(positions))
-            if before:
-                moves = positions - before.joint_positions
-                moves -= math.tau * np.rint(moves / math.tau)  # an angle may have wrapped around
-                velocities = moves / (time - before.time)
         q, w, a = imu.orientation, imu.angular_velocity, imu.linear_acceleration
         sensors = Sensors(
             time=time,
             joint_positions=positions,
-            joint_velocities=velocities,
+            joint_velocities=self.joints.velocities,
             joint_torques=np.zeros(len(positions)) if efforts is None else efforts,
             imu_orientation=np.array([q.x, q.y, q.z, q.w]),
             imu_angular_velocity=np.array([w.x, w.y, w.z]),
@@ -95,21 +84,3 @@ class Broadcasts:
         )
         self.latest = self._mount.moved(sensors, before)
         return self.latest
-
-    def _match(self, names: list[str]) -> None:
-        if names != self._names or not names:
-            places = {name: place for place, name in enumerate(names)}
-            if missing := [name for name in self._robot.joint_names if name not in places]:
-                raise InputError(f'name: lacks the joint "{missing[0]}"')
-            self._names, self._order = names, [places[name] for name in self._robot.joint_names]
-
-    def _field(self, joints: JointState, name: str) -> Array | None:
-        if not len(values := getattr(joints, name)):
-            return None
-        if len(values) != len(self._names):
-            raise InputError(f"{name}: has {len(values)} values for {len(self._names)} names")
-        ours = np.array(values)[self._order]
-        if name not in self._reported and np.isnan(ours).any():
-            return None
-        self._reported.add(name)
-        return ours

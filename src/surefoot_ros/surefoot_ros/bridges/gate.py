@@ -84,7 +84,7 @@ class Gate:
             values["tick_us_max"] = f"{1e6 * max(self._recent):.0f}"
             self._recent.clear()
         if status.fault:
-            return DiagnosticStatus.ERROR, f"damping: {status.reason}", values
+            return DiagnosticStatus.ERROR, f"{values['mode']}: {status.reason}", values
         return level, values["mode"] if level == DiagnosticStatus.OK else message, values
 
     def _on_command(self, command: JointCommand) -> None:
@@ -102,7 +102,7 @@ class Gate:
 
     def _emergency_stop(self) -> None:
         self._supervisor.trip(Fault.EMERGENCY_STOP, "emergency stop")
-        self._deliver(self._supervisor.damping())
+        self._deliver(self._supervisor.reflex())
         self.announce()
 
     def _arm(self) -> None:
@@ -121,4 +121,4 @@ class Gate:
             self._announced = status
             self._send_safety(status)
             if status.fault:
-                self._node.log(f"damping: {status.reason}", error=True)
+                self._node.log(f"{status.mode.name.lower()}: {status.reason}", error=True)

@@ -10,10 +10,10 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from surefoot.control.supervisor import Supervisor
 from surefoot.core.errors import InputError, RunError
-from surefoot.core.signals import Fault, JointCommand, Mode, Sensors
+from surefoot.core.signals import Fault, JointCommand, Mode, SafetyStatus, Sensors
 from surefoot_ros import cyclone
 from surefoot_ros.bridges.gate import Gate
-from surefoot_ros.bridges.link import OTHER_COMMAND, OTHER_PUBLISHER, Link, Topic
+from surefoot_ros.bridges.link import OTHER_COMMAND, OTHER_PUBLISHER, Link, Topic, Will
 from surefoot_ros.bridges.relay import Relay
 from surefoot_ros.network import INHERITED, is_confined, is_real
 from surefoot_ros.nodes.base import SignalNode
@@ -22,6 +22,7 @@ from surefoot_ros.nodes.managed import Health
 _LOCKSTEP_SILENCE = 10.0  # [s] since a simulator pauses on a busy machine
 # [s] after another program's command, or its first appearance, until it counts as silent
 _QUIET = {OTHER_COMMAND: 1.5, OTHER_PUBLISHER: 0.5}
+_WILL_PERIOD = 0.05  # [s] of the robot's time, after which the link gets a fresh will
 _LINK_LOST = "the process of the link to the robot ended"
 
 Input = tuple[Topic, Callable[[bytes], None]]
@@ -40,9 +41,9 @@ class HardwareBridge(SignalNode):
         super().__init__(name)
         if not (self.parameters.simulated or is_real(self.get_namespace())):
             raise InputError("parameters: simulated: give it to all nodes of a process alike")
-        self._silence = self.config.safety.silence_timeout
+        self.silence = self.config.safety.silence_timeout
         if self.parameters.simulated and "safety.silence_timeout" not in self.parameters.settings:
-            self._silence = _LOCKSTEP_SILENCE
+            self.silence = _LOCKSTEP_SILENCE
         if is_confined() and get_rmw_implementation_identifier() == "rmw_cyclonedds_cpp":
             self._advise_on_cyclone(INHERITED.get(cyclone.VARIABLE, ""))
 
@@ -54,8 +55,8 @@ class HardwareBridge(SignalNode):
         """Return the message that gives the motors a command."""
         raise NotImplementedError
 
-    def will(self) -> bytes:
-        """Return the message that is safest for the motors to keep, when nothing may follow."""
+    def will(self) -> Will:
+        """Return what is best for the robot, if the bridge were to end now."""
         raise NotImplementedError
 
     def reason_to_halt(self) -> str:
@@ -75,18 +76,20 @@ class HardwareBridge(SignalNode):
         self._imu_reading, self._imu_changed_at = b"", 0.0
         self._others = dict.fromkeys(_QUIET, -math.inf)
         self._was_armed = False
+        self._willed: tuple[SafetyStatus | None, float] = None, 0.0  # its status and its time
         output, self._inputs = self.wire()
         self._rival = f"another program writes {output.name}; {self.how_to_release}"
         self._complaints = [""] * len(self._inputs)  # about the last message of each
         topics = [topic for topic, _ in self._inputs]
         kind = Link if self.parameters.simulated else Relay
         self._link = kind(self, output, topics, self._receive)
-        self.every(min(self._silence / 4, 0.1), self._watch_silence)
+        self.every(min(self.silence / 4, 0.1), self._watch_silence)
 
     def disconnect(self) -> None:
         self.supervisor.trip(Fault.SHUTDOWN, "the bridge was shut down")
-        self._let_go()
-        self.gate.announce()
+        self.keep_up()
+        if self._in_charge:
+            self._link.leave(self.will())
         self._link.close()
 
     def health(self) -> Health:
@@ -103,16 +106,23 @@ class HardwareBridge(SignalNode):
             return
         if (gap := sensors.time - self._time) > self.config.safety.sensor_timeout:
             self._starve(gap)
+        late = not self.gate.has_answered(self._time)
         self._time, self._heard_at = sensors.time, time.perf_counter()
         self.supervisor.halt(self.reason_to_halt())
         self.gate.forward(sensors, self._heard_at)
         self._watch_imu(sensors)
-        self._damp_on_fault()
+        if late or self.supervisor.status.fault:
+            self.keep_up()
+
+    def keep_up(self) -> None:
+        """Command the motors with no word from the controller: as before, or by a reflex."""
+        self._write(self.supervisor.reflex())
+        self.gate.announce()
 
     def emergency_stop(self, reason: str) -> None:
         if self.supervisor.status.fault is not Fault.EMERGENCY_STOP:
             self.supervisor.trip(Fault.EMERGENCY_STOP, reason)
-            self._damp_on_fault()
+            self.keep_up()
 
     @property
     def _in_charge(self) -> bool:
@@ -122,7 +132,7 @@ class HardwareBridge(SignalNode):
 
     @property
     def _silent(self) -> bool:
-        return time.perf_counter() > self._heard_at + self._silence
+        return time.perf_counter() > self._heard_at + self.silence
 
     @property
     def _complaint(self) -> str:
@@ -155,20 +165,15 @@ class HardwareBridge(SignalNode):
             self.warn(self._complaint)
 
     def _write(self, command: JointCommand) -> None:
-        if self.supervisor.status.mode is Mode.RISING and not self._was_armed:
-            self._was_armed = True
-            self._link.leave(self.will())
+        status, (willed_in, willed_at) = self.supervisor.status, self._willed
+        self._was_armed |= status.mode is Mode.RISING
         if self._in_charge:
             self._link.send(self.encode(command))
-
-    def _let_go(self) -> None:
-        if self._in_charge:
-            self._link.send(self.will())
-
-    def _damp_on_fault(self) -> None:
-        if self.supervisor.status.fault:
-            self._write(self.supervisor.damping())
-        self.gate.announce()
+        if self._was_armed and (
+            status is not willed_in or abs(self._time - willed_at) > _WILL_PERIOD
+        ):
+            self._willed = status, self._time
+            self._link.leave(self.will())
 
     def _starve(self, duration: float) -> None:
         cause = self._complaint and f"; {self._complaint}"
@@ -187,6 +192,5 @@ class HardwareBridge(SignalNode):
             self.supervisor.trip(Fault.STALE_SENSORS, _LINK_LOST)
             raise RunError(_LINK_LOST)
         if self._silent:
-            self._starve(self._silence)
-            self._let_go()
-            self.gate.announce()
+            self._starve(self.silence)
+            self.keep_up()

@@ -12,6 +12,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from surefoot_ros.bridges.keeper import HOLD_LABEL, Keeper
 from surefoot_ros.qos import BEST_EFFORT, RELIABLE
 
 # What a link tells besides its inputs, which have the channels from 0 on.
@@ -31,6 +32,13 @@ class Topic(NamedTuple):
     def kind(self) -> Any:
         package, folder, name = self.type.split("/")
         return getattr(import_module(f"{package}.{folder}"), name)
+
+
+class Will(NamedTuple):
+    """What a robot gets once its bridge is gone: any `keeper`'s commands, and `last_words`."""
+
+    last_words: bytes
+    keeper: Keeper | None = None
 
 
 class Link:
@@ -55,9 +63,9 @@ class Link:
         self._sent.appendleft(_fingerprint(command))
         self._commands.publish(command)
 
-    def leave(self, will: bytes) -> None:
-        """Name the command that is sent last, on `close`."""
-        self._will = will
+    def leave(self, will: Will) -> None:
+        """Its last words are sent on `close`."""
+        self._will = will.last_words
 
     def close(self) -> None:
         if self._will:
@@ -68,7 +76,9 @@ class Link:
 
     def _overhear(self, command: bytes) -> None:
         now = time.monotonic()
-        if now > self._told_at + _PERIOD and _fingerprint(command) not in self._sent:
+        if now < self._told_at + _PERIOD or HOLD_LABEL.encode() in command:
+            return
+        if _fingerprint(command) not in self._sent:
             self._told_at = now
             self._receive(OTHER_COMMAND, b"")
 

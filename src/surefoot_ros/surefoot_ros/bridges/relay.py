@@ -2,18 +2,21 @@
 
 DDS is set up once for a whole process. The bridge's keeps to this computer, while this one has the
 user's setting, and no services or parameters. It also outlives a bridge that is killed, and then
-sends the will. Each packet between the two is one byte that says what it is, and a message.
+carries out the will. Each packet between the two is one byte that says what it is, and a message.
 """
 
 import json
+import os
+import pickle
 import signal
 import socket
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 
 import rclpy
 from rclpy.node import Node
@@ -22,13 +25,15 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from surefoot.core.errors import RunError
-from surefoot_ros.bridges.link import Link, Receiver, Topic
+from surefoot_ros.bridges.keeper import Keeper
+from surefoot_ros.bridges.link import OTHER_COMMAND, Link, Receiver, Topic, Will
 from surefoot_ros.executor import make_executor
 from surefoot_ros.network import INHERITED, outside_real
 
 _COMMAND, _WILL, _READY = range(3)
 _LARGEST = 1 << 16  # bytes
 _BACKLOG = 10  # messages of each input, as in a subscription
+_NAP = 0.05  # [s]
 _GRACE = 3.0  # [s] for the process to end
 
 
@@ -43,7 +48,7 @@ class Relay:
     ) -> None:
         self._executor, self._receive = node.executor, receive
         self._waiting: deque[bytes] = deque(maxlen=_BACKLOG * len(inputs))
-        self._closed = False
+        self._closed = self._stays = False
         topics = [
             (outside_real(node.resolve_topic_name(name)), kind) for name, kind in (output, *inputs)
         ]
@@ -69,14 +74,16 @@ class Relay:
     def send(self, command: bytes) -> None:
         _send(self._socket, _COMMAND, command)
 
-    def leave(self, will: bytes) -> None:
-        _send(self._socket, _WILL, will)
+    def leave(self, will: Will) -> None:
+        self._stays = bool(will.keeper)
+        _send(self._socket, _WILL, pickle.dumps(will))
 
     def close(self) -> None:
         self._closed = True
         self._socket.shutdown(socket.SHUT_RDWR)
         try:
-            self._process.wait(_GRACE)
+            if not self._stays:
+                self._process.wait(_GRACE)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
@@ -106,15 +113,60 @@ def _packets(end: socket.socket) -> Iterator[bytes]:
             yield packet
 
 
-def _obey(bridge: socket.socket, link: Link) -> None:
-    for packet in _packets(bridge):
-        (link.send if packet[0] == _COMMAND else link.leave)(packet[1:])
-    link.close()
+class _FarEnd:
+    """The robot's end. Once the bridge is gone, the will's keeper answers the robot in its place.
+
+    That lasts until the joints fall silent, another program commands them, or this is told to end.
+    """
+
+    def __init__(self, bridge: socket.socket, node: Node, topics: Sequence[Topic]) -> None:
+        self._bridge, self._node = bridge, node
+        self._link = Link(node, topics[0], topics[1:], self._receive)
+        self._keeper: Keeper | None = None
+        self._ends_at = 0.0  # of the hold
+        self._ended = Event()
+
+    def serve(self) -> None:
+        will = Will(b"")
+        for packet in _packets(self._bridge):
+            if packet[0] == _COMMAND:
+                self._link.send(packet[1:])
+            else:
+                self._link.leave(will := pickle.loads(packet[1:]))
+        if will.keeper:
+            self._hold(will.keeper)
+        self._link.close()
+
+    def end_hold(self, *_: object) -> None:
+        if self._keeper:
+            self._ended.set()
+
+    def _hold(self, keeper: Keeper) -> None:
+        self._ends_at, self._keeper = time.monotonic() + keeper.timeout, keeper
+        advice = f"launch again and arm it, or hoist it and end this by `kill {os.getpid()}`"
+        with suppress(OSError):
+            print(f"{self._node.get_name()}: holds the robot's pose; {advice}", file=sys.stderr)
+        for stream in (sys.stdout, sys.stderr):  # or whoever reads them would wait for this
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        while time.monotonic() < self._ends_at and not self._ended.wait(_NAP):
+            pass
+        self._keeper = None
+
+    def _receive(self, channel: int, message: bytes) -> None:
+        if not (keeper := self._keeper):
+            _send(self._bridge, channel, message)
+        elif channel == OTHER_COMMAND:
+            self._link.leave(Will(b""))
+            self._keeper = None
+            self._ended.set()
+        elif channel == keeper.channel and (command := keeper.answer(message)):
+            self._link.send(command)
+            self._ends_at = time.monotonic() + keeper.timeout
 
 
 def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)  # it ends when the bridge has
+        signal.signal(number, signal.SIG_IGN)  # it ends when the bridge has, or the hold after it
     name, namespace, topics = json.loads(sys.argv[1])
     bridge = socket.socket(fileno=sys.stdin.fileno())
     try:
@@ -129,12 +181,12 @@ def main() -> int:
     except RuntimeError as error:
         print(f"{name}: {' '.join(str(error).split())}", file=sys.stderr)
         return 1
-    output, *inputs = (Topic(*topic) for topic in topics)
-    link = Link(node, output, inputs, lambda channel, message: _send(bridge, channel, message))
+    far_end = _FarEnd(bridge, node, [Topic(*topic) for topic in topics])
+    signal.signal(signal.SIGTERM, far_end.end_hold)
     executor, never = make_executor(), Future()
     executor.add_node(node)
     _send(bridge, _READY, b"")
-    (commands := Thread(target=_obey, args=(bridge, link), daemon=True)).start()
+    (commands := Thread(target=far_end.serve, daemon=True)).start()
     while commands.is_alive():
         executor.spin_until_future_complete(never, timeout_sec=0.1)
     executor.shutdown()

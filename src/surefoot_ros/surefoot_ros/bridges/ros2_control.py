@@ -1,20 +1,23 @@
 """joint_states, imu, wrenches ⇄ a forward command controller of efforts"""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
 
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.signals import Array, JointCommand, Side
 from surefoot.robot.model.body import Gear
 from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
-from surefoot_ros.bridges.link import Topic
+from surefoot_ros.bridges.keeper import Keeper
+from surefoot_ros.bridges.link import Topic, Will
+from surefoot_ros.bridges.springs import Springs
 from surefoot_ros.nodes.parameters import Parameters
 
 
@@ -58,12 +61,15 @@ class Ros2ControlBridge(HardwareBridge):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._wiring, self._limits = Wiring(self.parameters), self.robot.torque_limits
+        self._wiring = Wiring(self.parameters)
 
     def wire(self) -> tuple[Topic, Sequence[Input]]:
-        wiring, timeout = self._wiring, self.config.safety.sensor_timeout
-        period = self.config.control.period
-        self._broadcasts = Broadcasts(self.robot, bool(wiring.wrenches), timeout, period)
+        wiring, robot = self._wiring, self.robot
+        self._broadcasts = Broadcasts(robot, bool(wiring.wrenches), self.config.control.period)
+        motors = wiring.command_order
+        to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, motors)[motors]
+        self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors)
+        self._joints_heard_at = -math.inf
         inputs = [_input(wiring.imu, "sensor_msgs/msg/Imu", self._broadcasts.on_imu)]
         for side, topic in zip(Side, wiring.wrenches, strict=False):
             callback = partial(self._broadcasts.on_wrench, side)
@@ -72,26 +78,29 @@ class Ros2ControlBridge(HardwareBridge):
         return Topic(wiring.commands, "std_msgs/msg/Float64MultiArray"), inputs
 
     def encode(self, command: JointCommand) -> bytes:
-        if not (sensors := self._broadcasts.latest):
-            return self.will()
-        spring = command.stiffness * (command.position - sensors.joint_positions)
-        damper = command.damping * (command.velocity - sensors.joint_velocities)
-        # A joint whose reading has failed gets no spring or damper.
-        torque = command.torque + np.where(np.isfinite(spring + damper), spring + damper, 0.0)
-        return self._efforts(np.clip(torque, -self._limits, self._limits))
-
-    def will(self) -> bytes:
         """The controller keeps its last efforts for good, and only zero is safe to keep."""
-        return self._efforts(np.zeros(len(self._limits)))
+        if time.perf_counter() > self._joints_heard_at + self.silence:
+            return self._springs.no_effort
+        return self._springs.efforts(command)
+
+    def will(self) -> Will:
+        """A hold needs someone to go on working out its springs."""
+        command, channel = self.supervisor.will(), len(self._wiring.wrenches) + 1
+        keeper = Keeper(self._springs, command, channel, self.silence)
+        return Will(self._springs.no_effort, keeper if command.stiffness.any() else None)
 
     def _on_joints(self, joints: JointState) -> None:
-        if sensors := self._broadcasts.sample(joints):
+        """The springs need only the joints, so they work on without the IMU."""
+        before, sensors = self._springs.joints.time, None
+        try:
+            sensors = self._broadcasts.sample(joints)
+        finally:
+            if sensors or self._springs.joints.time > before:
+                self._joints_heard_at = time.perf_counter()
+                if not sensors:
+                    self.keep_up()
+        if sensors:
             self.take(sensors)
-
-    def _efforts(self, torque: Array) -> bytes:
-        torque = onto_motors(torque, self.robot.gears, self._wiring.command_order)
-        efforts = Float64MultiArray(data=torque[self._wiring.command_order].tolist())
-        return serialize_message(efforts)
 
 
 def _input(name: str, message_type: str, callback: Callable[[Any], None]) -> Input:

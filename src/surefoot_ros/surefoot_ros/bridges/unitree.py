@@ -1,7 +1,6 @@
 """lowstate ⇄ lowcmd, for Unitree's G1"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -11,7 +10,7 @@ from surefoot.core.errors import InputError
 from surefoot.core.signals import Fault, JointCommand, Mode, Sensors
 from surefoot_ros.bridges import unitree_wire as wire
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
-from surefoot_ros.bridges.link import Topic
+from surefoot_ros.bridges.link import Topic, Will
 from surefoot_ros.bridges.timing import RobotClock
 from surefoot_ros.bridges.unitree_variants import MOTOR_JOINTS, misfit
 from surefoot_ros.bridges.unitree_vitals import Vitals
@@ -25,7 +24,7 @@ MOTOR_FIELDS = {
     "kp": "stiffness",
     "kd": "damping",
 }
-_DAMPING = 8.0  # [N·m·s/rad] Unitree's own damping mode
+_DAMPING = 8.0  # [N·m·s/rad] Unitree's own damping mode, too much for its simulators' steps
 _SIMULATED = 0  # the mode_machine of Unitree's Python simulator
 _MESSAGES = "unitree_hg/msg"
 
@@ -87,12 +86,13 @@ class UnitreeBridge(HardwareBridge):
         motors, ours = self._command["motor_cmd"], self._wiring.motors
         for field, name in MOTOR_FIELDS.items():
             motors[field][ours] = getattr(command, name)
-        if command.fault:
+        real = self._command["mode_machine"] != _SIMULATED
+        if real and command.fault and not command.stiffness.any():
             motors["kd"][ours] = _DAMPING
         return wire.serialize(self._command)
 
-    def will(self) -> bytes:
-        return self.encode(replace(self.supervisor.damping(), fault=Fault.SHUTDOWN))
+    def will(self) -> Will:
+        return Will(self.encode(self.supervisor.will()))
 
     def _on_state(self, data: bytes) -> None:
         state = wire.deserialize(wire.LOW_STATE, data)

@@ -18,6 +18,8 @@ from surefoot.core.signals import (
 )
 from surefoot_ros.nodes.whole_body_controller import WholeBodyControllerNode
 
+_MOST_SKEW = 0.013  # [s] between a state and the sample that goes with it
+
 
 class PolicyControllerNode(WholeBodyControllerNode):
     """Hosts all behaviours that balance, in the place of balance_controller and its whole body.
@@ -52,7 +54,7 @@ class PolicyControllerNode(WholeBodyControllerNode):
     def update(self, signal: Any) -> list[Signal | None]:
         """The two topics keep no order between them, so the sample may be a tick off."""
         sensors = self._sensors
-        if not sensors or abs(sensors.time - signal.time) > self.config.safety.command_timeout:
+        if not sensors or abs(sensors.time - signal.time) > _MOST_SKEW:
             return []
         command = self._locomotion.update(tick := Tick(signal.time, sensors, signal))
         return [command, tick.target, tick.gait_status, tick.energy, *tick.gestures, *tick.events]

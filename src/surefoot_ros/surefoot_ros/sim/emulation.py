@@ -38,7 +38,7 @@ class EmulationNode(SimNode):
         if self.config.pace.lockstep:
             self.listen_raw(JointCommand, self._overhear)
 
-    def on_safety_status(self, command: JointCommand) -> None:
+    def on_command(self, command: JointCommand) -> None:
         self._command = command
 
     def talk(self, sensors: Sensors | None, taken_at: float) -> JointCommand | None:

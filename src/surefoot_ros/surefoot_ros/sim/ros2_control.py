@@ -71,7 +71,7 @@ class Ros2ControlRobot(EmulationNode):
             raise InputError(f"needs {len(order)} finite efforts")
         torque, rest = np.zeros((2, len(self.robot.joint_names)))
         torque[order] = message.data
-        self.on_safety_status(
+        self.on_command(
             JointCommand(
                 time=0.0, torque=torque, position=rest, velocity=rest, stiffness=rest, damping=rest
             )

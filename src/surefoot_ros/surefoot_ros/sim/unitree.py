@@ -51,4 +51,4 @@ class UnitreeRobot(EmulationNode):
         motors = command["motor_cmd"][self._wiring.motors]
         enabled = (motors["mode"] == 1).astype(float)
         fields = {name: enabled * motors[field] for field, name in MOTOR_FIELDS.items()}
-        self.on_safety_status(JointCommand(time=0.0, **fields))
+        self.on_command(JointCommand(time=0.0, **fields))

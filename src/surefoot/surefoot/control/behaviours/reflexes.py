@@ -1,15 +1,33 @@
 """The behaviours that run beside the motors, and need no estimate of the state."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from surefoot.control.behaviours.base import Behaviour
+from surefoot.control.safety.clock import LONGEST_TICK
+from surefoot.control.safety.statics import Bearing, Statics
 from surefoot.control.tick import Tick
 from surefoot.core.blending import smooth
-from surefoot.core.signals import JointCommand, Sensors
+from surefoot.core.signals import Array, JointCommand, Sensors
 from surefoot.robot.config import Config
+from surefoot.robot.model.gains import holding_gains, most_damping
 from surefoot.robot.model.robot import Robot
 
 _MOST_LAG = 0.4  # [rad]
+_SWAY_STIFFNESS, _SWAY_DAMPING = 1.0, 1.5  # CoP's move for the CoM's, and for its speed over ω
+_SWAY_FILTER, _LOAD_FILTER = 0.02, 0.1  # [s]
+_PLUMB_TIME = 0.7  # [s] in which hanging legs follow the vertical
+_MOST_TILT = 0.5  # [rad] that they make up for
+_TOUCHING = 0.2  # [weights] on the feet, at which they no longer do
+
+
+class Held(NamedTuple):
+    """A pose, and the feed-forward torque that holds it."""
+
+    position: Array
+    torque: Array
 
 
 class Passive(Behaviour):
@@ -24,36 +42,110 @@ class Damping(Behaviour):
 
     def __init__(self, robot: Robot, config: Config) -> None:
         super().__init__(robot, config.control.period)
-        self._damping = config.safety.damping * robot.free_inertias
+        wanted = config.safety.damping * robot.free_inertias
+        self._damping = np.minimum(wanted, most_damping(robot, self.period))
 
     def update(self, tick: Tick) -> JointCommand:
         return JointCommand.springs(tick.time, np.zeros(len(self._damping)), 0.0, self._damping)
 
 
-class Rising(Behaviour):
-    """Springs grow from nothing as they draw the joints to the stance, and then hold it."""
+class Holding(Behaviour):
+    """Holds a pose on springs that outweigh gravity, so that it stands with no feedback.
 
-    def __init__(self, robot: Robot, config: Config) -> None:
+    Dampers that are stable on a light foot hardly touch the sway of a whole robot. So while ticks
+    have `sensors`, loaded ankles also move the CoP by k·e + d·ė/ω, for a CoM that is e ahead.
+    """
+
+    def __init__(self, robot: Robot, config: Config, statics: Statics) -> None:
         super().__init__(robot, config.control.period)
-        self._duration, bandwidth = config.safety.rise_time, config.safety.rise_bandwidth
-        self._stiffness = bandwidth**2 * robot.free_inertias
-        self._damping = bandwidth * robot.free_inertias
+        self._statics = statics
+        stiffness, damping = holding_gains(robot, self.period)
+        most = config.safety.rise_bandwidth**2 * robot.free_inertias
+        self._stiffness = np.minimum(stiffness, most)
+        self._damping = damping * np.sqrt(self._stiffness / stiffness)
+        self.start_from(Held(robot.stance, statics.torques(robot.stance, np.zeros(2))))
 
-    def start_from(self, sensors: Sensors) -> None:
-        self._start, self._position, self.done = sensors, sensors.joint_positions, False
+    def start_from(self, held: Held) -> None:
+        self.held = held
+        self._time, self._lead = math.inf, math.nan
+        self._load, self._shift = 1.0, 0.0
+
+    @property
+    def hangs(self) -> bool:
+        return self._load < _TOUCHING
+
+    def springs(self, time: float, held: Held, strength: float = 1.0) -> JointCommand:
+        command = JointCommand.springs(
+            time, held.position, strength * self._stiffness, self._damping
+        )
+        command.torque = strength * held.torque
+        return command
+
+    def update(self, tick: Tick) -> JointCommand:
+        command = self.springs(tick.time, self.held)
+        self._steady(command, tick.sensors, self._advance(tick))
+        return command
+
+    def _advance(self, tick: Tick) -> float:
+        dt, self._time = min(max(tick.time - self._time, 0.0), LONGEST_TICK), tick.time
+        return dt
+
+    def _steady(self, command: JointCommand, sensors: Sensors | None, dt: float) -> Bearing | None:
+        """Add the ankles' feedback to a command, and return what that was based on."""
+        if not sensors:
+            return None
+        springs = command.stiffness * (command.position - sensors.joint_positions)
+        bearing = self._statics.read(sensors, command.torque + springs)
+        self._load += dt / (_LOAD_FILTER + dt) * (min(max(bearing.load, 0.0), 1.0) - self._load)
+        if math.isnan(self._lead):
+            self._lead = bearing.lead
+        shift = _SWAY_STIFFNESS * (bearing.lead - self._lead)
+        shift += _SWAY_DAMPING * bearing.lead_rate / self.robot.omega
+        reach = self.robot.sole_corner.real
+        self._shift += dt / (_SWAY_FILTER + dt) * (min(max(shift, -reach), reach) - self._shift)
+        command.torque += self._load * self._shift * self._statics.ankle_torques
+        return bearing
+
+
+class Rising(Holding):
+    """Draws the joints to the stance, and then holds it.
+
+    A harness tilts the robot. So for as long as the feet bear no weight, the legs turn to keep the
+    soles level and below the CoM, where they can take the weight whenever it comes.
+    """
+
+    def __init__(self, robot: Robot, config: Config, statics: Statics) -> None:
+        super().__init__(robot, config, statics)
+        self._duration = config.safety.rise_time
+
+    def start_from(self, held: Held, limp: bool = False) -> None:
+        """The springs of a robot that was `limp` grow from nothing."""
+        super().start_from(held)
+        self._start, self.limp = held, limp
+        self._load = float(not limp)
+        self._lead, self._tilt = self._statics.stance_lead, np.zeros(2)
+        self._progress, self.done = 0.0, False
 
     def lagging(self, sensors: Sensors) -> int | None:
         """Return a joint that is blocked, switched off or mixed up with another, if any is."""
-        lag = abs(sensors.joint_positions - self._position)
+        lag = abs(sensors.joint_positions - self.held.position)
         return int(lag.argmax()) if lag.max() > _MOST_LAG else None
 
     def update(self, tick: Tick) -> JointCommand:
-        start = self._start.joint_positions
-        progress = (tick.time - self._start.time) / self._duration
-        self._position = start + smooth(progress) * (self.robot.stance - start)
-        self.done = progress >= 1
-        stiffness = smooth(2 * progress) * self._stiffness
-        return JointCommand.springs(tick.time, self._position, stiffness, self._damping)
+        dt = self._advance(tick)
+        self._progress += dt / self._duration
+        self.done = self._progress >= 1
+        stance = self._statics.plumb(self._tilt)
+        goal = stance, self._statics.torques(stance, self._tilt)
+        share = smooth(self._progress)
+        self.held = Held(*(a + share * (b - a) for a, b in zip(self._start, goal, strict=True)))
+        strength = smooth(2 * self._progress) if self.limp else 1.0
+        command = self.springs(tick.time, self.held, strength)
+        if bearing := self._steady(command, tick.sensors, dt):
+            hanging = max(1 - self._load / _TOUCHING, 0.0)
+            tilt = bearing.tilt.clip(-_MOST_TILT, _MOST_TILT)
+            self._tilt += hanging * dt / _PLUMB_TIME * (tilt - self._tilt)
+        return command
 
 
 class Balancing(Behaviour):

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from surefoot.control.behaviours.base import Behaviour
+from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.control.tick import Tick
 from surefoot.core.blending import blend, smooth
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.signals import Fault, JointCommand
-
-_LONGEST_TICK = 0.01  # [s] that a fade counts
 
 
 class BehaviourSwitch:
@@ -61,7 +60,7 @@ class BehaviourSwitch:
         self.active, self.leaving = behaviour, shares
 
     def update(self, tick: Tick) -> JointCommand:
-        dt, self._time = min(max(tick.time - self._time, 0.0), _LONGEST_TICK), tick.time
+        dt, self._time = min(max(tick.time - self._time, 0.0), LONGEST_TICK), tick.time
         if not self.leaving:
             return self._run(self.active, tick)
         old = self._run_leaving(tick)

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from surefoot.core.signals import STATUS_PERIOD
 
+LONGEST_TICK = 0.01  # [s] for which one sample counts, however long the gap before it
 _LATEST_START = 1.0  # [s] after zero, at which a simulator's first sample may come
 _PROOF = 10  # samples in a row that have to carry on from an earlier time
 
@@ -41,7 +42,7 @@ class SampleClock:
             return Arrival.NEW
         if time > self.time:
             self.gap, self.time, self._old, self._earlier = time - self.time, time, 0, []
-            self.interval += 0.02 * (min(self.gap, 0.1) - self.interval)
+            self.interval += 0.02 * (min(self.gap, 3 * self.interval) - self.interval)
             return Arrival.NEW
         if time >= self.time - self._least_reset:
             self._earlier = []

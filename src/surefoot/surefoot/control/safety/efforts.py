@@ -28,14 +28,18 @@ class EffortSource:
 
     def restart(self) -> None:
         self._under_way.clear()
+        self._noted_at = -np.inf
         self.forget_evidence()
 
     def forget_evidence(self) -> None:
         self._products = self._squares = 0.0
         self.evidence = 0  # samples in which a leg was loaded
 
-    def note(self, command: JointCommand) -> None:
-        """Take the command that the motors are given."""
+    def note(self, command: JointCommand, time: float) -> None:
+        """Take the command that the motors are given. Of those at one time, the last counts."""
+        if self._under_way and time == self._noted_at:
+            self._under_way.pop()
+        self._noted_at = time
         self._under_way.append(command)
 
     def fill(self, sensors: Sensors) -> Sensors:

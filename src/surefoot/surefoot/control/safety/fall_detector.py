@@ -2,6 +2,7 @@
 
 import math
 
+from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.core.poses import Pose, clip, midpoint, relative
 from surefoot.core.signals import Fault, State
 from surefoot.robot.config import SafetyConfig
@@ -9,8 +10,8 @@ from surefoot.robot.model.robot import Robot
 
 _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point
 _SUNK = 0.65  # share of the CoM's standing height
-_HANGING = 0.4  # [weight] on both feet together, low-passed
-_READY_LOAD = 0.15  # [weight] on each foot, for balance to take over
+_HANGING = 0.3  # [weight] on both feet together, low-passed
+_READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
 _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
 
@@ -30,7 +31,8 @@ class FallDetector:
         self._time, self._load = state.time, 1.0
         if self._tilted(state):
             return Fault.FALL
-        loaded = min(state.foot_forces) > _READY_LOAD * self._weight
+        left, right = (force / self._weight for force in state.foot_forces)
+        loaded = left + right > _READY_LOAD and min(left, right) > _READY_FOOT
         tall = self._rise(state) > _READY_HEIGHT
         offset = relative(midpoint(state.feet), Pose(state.dcm)).xy
         centred = clip(offset, self._corner) == offset
@@ -38,7 +40,7 @@ class FallDetector:
 
     def while_balancing(self, state: State) -> Fault:
         """Return what balance has to give up for."""
-        dt, self._time = max(state.time - self._time, 0.0), state.time
+        dt, self._time = min(max(state.time - self._time, 0.0), LONGEST_TICK), state.time
         load = sum(state.foot_forces) / self._weight
         self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
         left, right = state.feet

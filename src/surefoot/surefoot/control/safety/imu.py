@@ -79,8 +79,9 @@ class GyroscopeCheck:
         self._products, self._weight = np.zeros((3, 3)), 0.0
 
     def update(self, sensors: Sensors, dt: float) -> None:
-        if self._R_world_imu is None:
+        if self._R_world_imu is None or dt > _INTERVAL:  # what it read in a gap is not known
             self._R_world_imu = _rotation(sensors)
+            self._turn, self._span = np.zeros(3), 0.0
             return
         self._turn += dt * sensors.imu_angular_velocity
         self._span += dt

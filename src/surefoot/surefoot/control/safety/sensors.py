@@ -1,6 +1,7 @@
 """Sensors as drivers really report them: repaired where that is unambiguous, and else named."""
 
 from surefoot.control.safety.angles import AngleUnwrapper
+from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.control.safety.efforts import EffortSource
 from surefoot.control.safety.imu import AccelerometerCheck, GyroscopeCheck
 from surefoot.core.signals import Fault, JointCommand, Mode, Sensors
@@ -26,22 +27,31 @@ class SensorMonitor:
         self._balanced_for = 0.0
 
     def repair(self, sensors: Sensors, dt: float, mode: Mode) -> Sensors:
-        """Return a new sample with its angles unwrapped and its efforts filled in."""
+        """Return a new sample with its angles unwrapped and its efforts filled in.
+
+        It came `dt` after the last. No reading is taken to have lasted through a long gap.
+        """
         sensors = self._efforts.fill(self._angles.unwrap(sensors, dt))
         self._gyroscope.update(sensors, dt)
+        dt = min(dt, LONGEST_TICK)
         self._balanced_for = self._balanced_for + dt if mode.balancing else 0.0
         if not (mode.balancing and self._accelerometer.done):
             self._accelerometer.update(sensors, dt)
-        if mode in (Mode.PASSIVE, Mode.DAMPING):
+        if mode in (Mode.PASSIVE, Mode.DAMPING, Mode.HOLDING):
             self._efforts.forget_evidence()
         elif self._balanced_for < _PROBATION:
             self._efforts.compare(sensors)
         return sensors
 
-    def for_motors(self, command: JointCommand) -> JointCommand:
-        """Return a command in the terms in which the joints report."""
-        self._efforts.note(command)
+    def for_motors(self, command: JointCommand, time: float) -> JointCommand:
+        """Return the command of the sample at `time`, in the terms in which the joints report."""
+        self._efforts.note(command, time)
         return self._angles.for_motors(command)
+
+    @property
+    def knows_up(self) -> bool:
+        """Whether the accelerometer bears out the orientation."""
+        return self._accelerometer.done and not self._accelerometer.complaint(at_rest=True)
 
     def before_arming(self) -> str:
         return self._accelerometer.complaint(at_rest=True) or self._gyroscope.complaint()

@@ -20,6 +20,7 @@ class Mode(IntEnum):
     STANDING = 2
     WALKING = 3
     DAMPING = 4
+    HOLDING = 5
 
     @property
     def balancing(self) -> bool:
