@@ -1,6 +1,8 @@
 """From the reference and the state to the motion that keeps the robot up."""
 
 import cmath
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from surefoot.control.balance.laws import make_law
@@ -38,9 +40,20 @@ class BalanceController:
             config.balance.max_lean, robot.leg_length, robot.omega, config.control.period
         )
         self._toe = robot.sole_corner.real
+        self._t = -1.0
 
     def correct(self, state: State, reference: Reference) -> Correction:
         """Choose the ZMP, the lean and the vertical acceleration, and then the step."""
+        dt, self._t = state.time - self._t, state.time
+        if 0 < dt < 0.0125:
+            g = -math.expm1(-dt * 60.0)
+            self._d += dt * self._robot.omega * (self._d - self._z)
+            self._d += g * (state.dcm - self._d)
+            self._c += dt * self._l
+            self._c += g * (state.com_climb - self._c)
+        else:
+            self._d, self._c = state.dcm, state.com_climb
+        state = replace(state, dcm=self._d, com_climb=self._c)
         feet, velocity, acceleration, contact = reference.footholds, _REST, _REST, (True, True)
         if swing := reference.swing:
             foot, velocity, acceleration = swing.motion
@@ -57,6 +70,7 @@ class BalanceController:
         shortfall = self._beyond_ankles(foreseen, state, reference, support)
         lean = self._lean.update(shortfall)
         self._push.update(state, zmp)
+        self._z, self._l = zmp, min(max(lift, -GRAVITY / 2), GRAVITY / 2)
         target = MotionTarget(
             time=state.time,
             configuration=state.configuration,

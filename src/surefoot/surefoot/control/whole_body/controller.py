@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.control.whole_body.dampers import Dampers
 from surefoot.control.whole_body.delay_compensation import DelayCompensation
 from surefoot.control.whole_body.friction import FrictionObserver
 from surefoot.control.whole_body.gestures import SPRUNG, GesturePlayer
 from surefoot.control.whole_body.problem import WholeBodyProblem, walking_terms
 from surefoot.control.whole_body.qp import Qp, SolveError, WarmSolver
+from surefoot.control.whole_body.set_points import SetPoints
 from surefoot.core.signals import UNBALANCED, Array, Contact, Effort, JointCommand, MotionTarget
 from surefoot.robot.config import Config
 from surefoot.robot.model.drives import Friction
@@ -38,7 +38,8 @@ class WholeBodyController:
         self._last: tuple[Array, Array] | None = None  # torque and position
         self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._inertias)), 0.0
         self._above_legs = ~np.isin(range(len(self._inertias)), robot.leg_joints)
-        self._warned_at = -math.inf
+        self._warned_at = self._t = -math.inf
+        self._a = 0.0
         self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
         self.retune(config)
         self._x = np.zeros(self._problem.size)
@@ -46,7 +47,7 @@ class WholeBodyController:
     def retune(self, config: Config) -> None:
         self._solver = WarmSolver(config.whole_body.solver)
         self._problem = WholeBodyProblem(self._robot, walking_terms(self._robot, config))
-        self._dampers = Dampers(self._robot, config)
+        self._set_points = SetPoints(self._robot, config)
         self._delay = DelayCompensation(self._robot, config)
         dry, viscous = config.plant.joint_friction, config.plant.joint_damping
         self._friction = Friction(self._robot, dry, viscous, described=False)
@@ -58,7 +59,7 @@ class WholeBodyController:
         """Take the next target as the first."""
         self._last, self._x = None, np.zeros(len(self._x))
         self._problem.reset()
-        self._dampers.reset()
+        self._set_points.reset()
         self._observer.reset()
         self._delay.under_way.clear()
 
@@ -72,7 +73,17 @@ class WholeBodyController:
             self.gestures.drop(SPRUNG)
             self._x.fill(0.0)
             self._delay.under_way.clear()
-            return self._yielding(self._with_dampers(target, effort.torque), target, effort)
+            return self._yielding(
+                self._set_points.command(target, self._x, effort.torque), target, effort
+            )
+        dt, self._t = target.time - self._t, target.time
+        if 0 < dt < 0.0125 and self._last:
+            self._v = self._v + dt * self._a
+            self._v += -math.expm1(-dt * 30.0) * (target.velocity - self._v)
+        else:
+            self._v = target.velocity.copy()
+        self._raw = target
+        target = replace(target, velocity=self._v)
         foreseen = self._delay.ahead(target)
         gesture = self.gestures.advance(foreseen, effort)
         command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort, gesture))
@@ -88,7 +99,7 @@ class WholeBodyController:
             command.fallback = f"{reason}; dropped the position and speed limits"
         except SolveError as error:
             command = self._hold(target)
-            self._dampers.reset()
+            self._set_points.reset()
             command.fallback = f"{error}; holding the last command"
         if abs(target.time - self._warned_at) > _WARNING_PERIOD:
             self._warned_at = target.time
@@ -99,12 +110,13 @@ class WholeBodyController:
         """Run every kernel once, so that none is compiled or loaded within a tick."""
         q, v = self._robot.standing.configuration, np.zeros(self._robot.model.nv)
         x = np.zeros(self._problem.size)
-        qp = self._problem.build(MotionTarget.at_rest(0.0, q, v, (True, False)), x, None, None)
+        target = MotionTarget.at_rest(0.0, q, v, (True, False))
+        qp = self._problem.build(target, x, None, None)
         with suppress(SolveError):
             WarmSolver(config.whole_body.solver)(qp)
         self._problem.torques(x)
         self._problem.reset()
-        Dampers(self._robot, config).velocities(v[6:], x)
+        SetPoints(self._robot, config).command(target, x, v[6:])
 
     def _command(self, target: MotionTarget, qp: Qp) -> JointCommand:
         x = self._solver(qp)
@@ -112,9 +124,10 @@ class WholeBodyController:
         if not math.isfinite(torque.dot(torque)):
             raise SolveError("the solution is not finite")
         self._x = x
+        self._a = self._problem.accelerations(x)
         if self._delay.ticks:
             self._delay.under_way.append(self._problem.accelerations(x))
-        command = self._with_dampers(target, torque)
+        command = self._set_points.command(target, x, torque)
         if self._observer.present:
             friction = self._observer.torques(target.velocity[6:], x[: len(torque)])
             torque = np.clip(torque + friction, -self._limits, self._limits)
@@ -124,16 +137,6 @@ class WholeBodyController:
         torque = self._bridge(torque, target.contact)
         self._last, command.torque[:] = (torque, target.configuration[7:]), torque
         return command
-
-    def _with_dampers(self, target: MotionTarget, torque: Array) -> JointCommand:
-        return JointCommand(
-            time=target.time,
-            torque=torque.copy(),
-            position=target.configuration[7:].copy(),
-            velocity=self._dampers.velocities(target.velocity[6:], self._x),
-            stiffness=np.zeros(len(torque)),
-            damping=self._dampers.gains.copy(),
-        )
 
     def _yielding(
         self, command: JointCommand, target: MotionTarget, effort: Effort

@@ -42,6 +42,11 @@ class RobotState:
 
     def __init__(self, robot: Robot, wrenches: int) -> None:
         model, self.payload, self.data = robot.model, PayloadModel(robot), robot.model.createData()
+        from surefoot.robot.model.gains import least_inertias
+
+        self.payload.model.armature[6:] = np.minimum(
+            1.0 * robot.armature, 2.0 * least_inertias(robot, 0.0)
+        )
         self._links = {f.name: i for i, f in enumerate(model.frames) if f.type == pin.BODY}
         # The kernels get only arrays of our own, whose types never call for compiling anew.
         self.q, self.v = np.zeros(model.nq), np.zeros(model.nv)

@@ -10,7 +10,7 @@ pose is that of its sole's centre. Pairs are (left, right), and quaternions (x, 
 
 from typing import TypeAlias
 
-from surefoot.core.signals.basics import GRAVITY, Array, Contact, Points, Side, Triple
+from surefoot.core.signals.basics import GAP, GRAVITY, Array, Contact, Points, Side, Triple
 from surefoot.core.signals.control import (
     Effort,
     Fault,

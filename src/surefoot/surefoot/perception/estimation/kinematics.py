@@ -13,6 +13,7 @@ from surefoot.robot.model.robot import Robot
 
 # Rows of `points`.
 SOLES, SOLE_MOTION, COM, COM_VELOCITY, ORIGIN, ORIGIN_VELOCITY = slice(2), slice(4), 4, 5, 6, 7
+SOLE_VELOCITIES = slice(2, 4)
 _ON_EDGE = 0.01  # [rad] of pitch, from which a sole is taken to touch with its edge alone
 _CYCLE = (0, 1, 2), (1, 2, 0), (2, 0, 1)
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
