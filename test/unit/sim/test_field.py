@@ -154,6 +154,7 @@ def test_shapes_that_are_not_the_sole_give_way_to_its_box(robot, tmp_path):
     )
     (file := tmp_path / "shod.yaml").write_text(f"urdf: {robot.urdf_path}\nfeet:\n{feet}")
     assert foot_shapes(robot, Side.LEFT)
-    assert not foot_shapes(shod := type(robot).load(file), Side.LEFT)
+    shod = type(robot).load(file)
+    assert not foot_shapes(shod, Side.LEFT)
     hold(sim := simulator(shod, foot_shapes=True), 0.1)
     assert sim.truth().feet[0].z == pytest.approx(0, abs=0.002)

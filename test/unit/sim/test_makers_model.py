@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from makers_models import GEOM, makers_spec, written
 from surefoot import InputError, JointCommand, Robot
+from surefoot.core.errors import warn_once
 from surefoot.plugins import make_plant
 from surefoot.robot.model.posture import Posture
 
@@ -40,7 +41,7 @@ def check_against_the_urdf(plant):
     assert truth.com == pytest.approx(posture.com, abs=1e-4)
     assert min(foot.z for foot in truth.feet) == pytest.approx(0, abs=0.01)
     assert truth.foot_forces.sum() > 0.2 * robot.weight
-    assert not (truth.fallen or truth.bumps or plant.collisions)
+    assert (truth.fallen, truth.bumps, plant.collisions) == (False, 0, set())
 
 
 @pytest.mark.parametrize("integrator", ["EULER", "RK4", "IMPLICITFAST"])
@@ -173,6 +174,13 @@ def add_finger(spec):
     spec.add_actuator(target="thumb", trntype=mujoco.mjtTrn.mjTRN_JOINT)
 
 
+def park(spec):
+    rename(spec)
+    aside = spec.worldbody.add_body()
+    aside.add_geom(size=(0.01, 0, 0))
+    aside.add_joint(name="l_knee")
+
+
 def flip(spec):
     spec.joint("l_knee").axis *= -1
 
@@ -190,6 +198,7 @@ def make_ghostly(spec):
     ("spoil", "expected"),
     [
         (rename, "it lacks l_knee; the robot lacks left_knee$"),
+        (park, "it lacks l_knee;"),
         (add_finger, "the robot lacks thumb$"),
         (flip, "another axis or place in reference: l_knee$"),
         (fix, "freejoint"),
@@ -216,3 +225,11 @@ def test_a_bad_file_gets_one_line(complaint, tmp_path, text, expected):
     if text is not None:
         (tmp_path / "scene.xml").write_text(text)
     assert expected in complaint("--model", "scene.xml")
+
+
+def test_an_arm_that_turns_the_other_way_gets_a_warning(robot, plant_of, caplog):
+    spec, name = makers_spec(robot), robot.joint_names[robot.arms[0][-1]]
+    spec.joint(name).axis *= -1
+    warn_once.cache_clear()
+    plant_of(spec)
+    assert caplog.messages == [f"scene.xml: the URDF gives another axis or place to {name}"]

@@ -7,7 +7,9 @@ from typing import Any
 from surefoot.cli.bench import named_sizes, show, subjects
 from surefoot.cli.sweep import sweep
 from surefoot.cli.table import table
-from surefoot.core.errors import InputError
+from surefoot.core.errors import InputError, warn_once
+from surefoot.sim.assembly import applies
+from surefoot.sim.config import SimConfig
 from surefoot.tools.bench.plots import robustness_figure
 from surefoot.tools.bench.robustness import EFFECTS, Straight, Walk, random_mix
 from surefoot.tools.runs.setup import run_config
@@ -32,6 +34,8 @@ def main(arguments: Namespace) -> int:
     if not (sizes or arguments.harsh or arguments.mixes):
         raise InputError("--effects: name at least one, or ask for --harsh or --mixes")
     robots, summary = subjects(arguments, arguments.speed), {}
+    if arguments.effects is None:
+        sizes = dict.fromkeys(_simulated(next(iter(robots.values())).config.sim))
     for subject in robots.values():
         for effect, size in sizes.items():
             tried = EFFECTS[effect].settings(EFFECTS[effect].last if size is None else size)
@@ -44,6 +48,14 @@ def main(arguments: Namespace) -> int:
         summary[name] = {"effects": _margins(test, sizes, arguments), **_mixes(long, arguments)}
     show(arguments, summary, _tables(summary), robustness_figure(summary) if sizes else None)
     return 0
+
+
+def _simulated(sim: SimConfig) -> list[str]:
+    """Return the effects that the plant can simulate, and warn of the others."""
+    able = [name for name, effect in EFFECTS.items() if applies(sim, effect.key)]
+    if others := [name for name in EFFECTS if name not in able]:
+        warn_once(f"this plant does not simulate these effects: {', '.join(others)}")
+    return able
 
 
 def _margins(
@@ -71,10 +83,14 @@ def _try(
 
 
 def _mixes(test: Straight, arguments: Namespace) -> dict[str, Any]:
-    first, results = arguments.seed, {}
+    first, results, sim = arguments.seed, {}, test.subject.config.sim
+
+    def drawn(seed: int) -> dict[str, Any]:
+        return {key: value for key, value in random_mix(seed).items() if applies(sim, key)}
+
     for mix, tasks in (
         ("harsh", [({"sim.preset": "harsh"}, first + k) for k in range(arguments.harsh)]),
-        ("mixes", [(random_mix(first + k), first + k) for k in range(arguments.mixes)]),
+        ("mixes", [(drawn(first + k), first + k) for k in range(arguments.mixes)]),
     ):
         if tasks:
             walks = sweep(test.walk, tasks, arguments.jobs, arguments.scheduler)

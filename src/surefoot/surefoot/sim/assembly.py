@@ -66,8 +66,8 @@ def plant_class(config: SimConfig) -> type[Plant]:
 
 def require(config: SimConfig, method: str, purpose: str) -> None:
     """Refuse a plant that leaves out one of the optional methods."""
-    if getattr(kind := plant_class(config), method) is getattr(Plant, method):
-        raise kind.lacks(method, purpose)
+    if getattr(plant_class(config), method) is getattr(Plant, method):
+        raise InputError(f"{_blame(config)} has no `{method}`, which {purpose} needs")
 
 
 def require_engine(config: SimConfig) -> None:
@@ -90,26 +90,40 @@ def require_honoured(config: SimConfig, names: list[str]) -> None:
     for name in set(kind.honours) - set(known := ("scene", *SimConfig.model_fields)):
         raise PluginError(f"{kind.__name__}.honours: {unknown('parameter', name, known)}")
     if ignored := [name for name in names if name.removeprefix("sim.") not in kind.honours]:
-        raise InputError(f"sim.plant: {kind.__name__} does not honour {some(ignored)}")
+        raise InputError(f"{_blame(config)} does not honour {some(ignored)}")
+
+
+def applies(config: SimConfig, setting: str) -> bool:
+    """Whether a parameter, as "sim.friction", has any effect on the plant."""
+    return setting.removeprefix("sim.") in (*FLAWS, *plant_class(config).honours)
+
+
+def _blame(config: SimConfig) -> str:
+    if config.model and config.plant == "mujoco":
+        return "sim.model: a maker's model"
+    return f"sim.plant: {plant_class(config).__name__}"
 
 
 def check_parameters(config: SimConfig) -> None:
     """Refuse a physical parameter that is off its default, unless the plant honours it.
 
-    What the preset `field` sets is left out instead, with a warning.
+    What is `left_out` of a preset gets a warning instead.
     """
     excused = left_out(config)
     require_honoured(config, [f"sim.{name}" for name in _physics(config) if name not in excused])
     if excused:
-        kind = plant_class(config).__name__
-        warn_once(f"sim.preset: {kind} leaves out these parts of `field`: {', '.join(excused)}")
+        parts = f"these parts of `{config.preset}`: {', '.join(excused)}"
+        warn_once(f"{_blame(config)} leaves out {parts}")
 
 
 def left_out(config: SimConfig) -> list[str]:
-    """Return the parameters that the preset `field` sets, and which the plant does not honour."""
-    if config.preset != "field":
+    """Return the parameters that the preset sets, and which the plant does not honour.
+
+    A user's own plant has to honour all of `harsh`.
+    """
+    if config.preset == "harsh" and config.plant not in ENGINES:
         return []
-    honours, preset = plant_class(config).honours, SimConfig(preset="field")
+    honours, preset = plant_class(config).honours, SimConfig(preset=config.preset)
     return [
         name
         for name, keys in _physics(config).items()

@@ -25,6 +25,7 @@ class Matching:
     """`joints` are the model's for `robot.joint_names`, and `held` those that the robot locks.
 
     `passive` names the joints that only the model has. `free` is the joint on which it floats.
+    `displaced` names those outside the legs that have another axis or place than in the URDF.
     `bodies` gives the model's body for each joint of `robot.model`, and `owners` gives that joint
     for each of the model's bodies, or 0 outside the robot.
     """
@@ -50,20 +51,22 @@ class Matching:
         names = [model.joint(joint).name for joint in range(model.njnt)]
         roots = model.body_rootid[model.jnt_bodyid]
         found = [names.index(name) for name in robot.joint_names if name in names]
-        ours = np.isin(roots, roots[found]) if found else np.ones(model.njnt, bool)
+        # Some makers park the joints that a variant lacks on bodies outside the robot.
+        ours = roots == np.bincount(roots[found]).argmax() if found else roots > 0
+        found = [joint for joint in found if ours[joint]]
         free = model.jnt_type == _JOINT.mjJNT_FREE
         others = [int(joint) for joint in np.flatnonzero(ours & ~free) if joint not in found]
         held = [joint for joint in others if names[joint] in robot.urdf.joints]
         extra = {joint: names[joint] or f"joint {joint}" for joint in others if joint not in held}
-        missing = [name for name in robot.joint_names if name not in names]
+        missing = [name for name in robot.joint_names if name not in {names[j] for j in found}]
         driven = set(motorised_joints(model))
         strange = [name for joint, name in extra.items() if missing or joint in driven]
         if missing or strange:
             lacks = {"it": missing, "the robot": strange}
             faults = [f"{who} lacks {some(what, _NAMED)}" for who, what in lacks.items() if what]
             raise InputError(f"its joints are not those of {robot.name}: {'; '.join(faults)}")
-        if len(set(roots[found])) > 1 or not (ours & free).any():
-            raise InputError("the robot should hang together from one body with a <freejoint/>")
+        if not (ours & free).any():
+            raise InputError("the robot is fixed in place; its first body needs a <freejoint/>")
         self.joints, self.held = np.array(found), np.array(held, int)
         self.passive = list(extra.values())
         self.free = int(np.flatnonzero(ours & free)[0])
@@ -104,12 +107,14 @@ class Matching:
         shift = np.linalg.lstsq(np.vstack(across[legs]), offsets[legs].ravel(), rcond=None)[0]
 
         kinds = np.where(turns, int(_JOINT.mjJNT_HINGE), int(_JOINT.mjJNT_SLIDE))
-        wrong = self._model.jnt_type[self.joints] != kinds
-        wrong |= (theirs * (axes @ R.T)).sum(axis=1) < math.cos(_ASKEW)
-        wrong |= np.linalg.norm(offsets - across @ shift, axis=1) > _ASTRAY * robot.leg_length
-        if wrong.any():
-            names = some([robot.joint_names[index] for index in np.flatnonzero(wrong)], _NAMED)
+        differs = (theirs * (axes @ R.T)).sum(axis=1) < math.cos(_ASKEW)
+        differs |= np.linalg.norm(offsets - across @ shift, axis=1) > _ASTRAY * robot.leg_length
+        unfit = self._model.jnt_type[self.joints] != kinds
+        unfit[legs] |= differs[legs]
+        if unfit.any():
+            names = some([robot.joint_names[index] for index in np.flatnonzero(unfit)], _NAMED)
             raise InputError(f"these joints have another axis or place in {robot.name}: {names}")
+        self.displaced = [robot.joint_names[index] for index in np.flatnonzero(differs)]
         return pin.SE3(R, shift)
 
 

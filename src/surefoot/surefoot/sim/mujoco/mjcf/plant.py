@@ -49,6 +49,8 @@ class MjcfPlant(Plant):
         self._in_feet = np.equal.outer(feet, matching.owners)
         if bare := self._drives.unmotorised:
             warn_once(f"{path.name}: no actuator drives {some(bare)}; applied the torques directly")
+        if moved := matching.displaced:
+            warn_once(f"{path.name}: the URDF gives another axis or place to {some(moved)}")
         if matching.passive:
             warn_once(f"{path.name}: {robot.name} lacks {some(matching.passive)}; left to swing")
 
