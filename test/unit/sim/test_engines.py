@@ -7,16 +7,15 @@ import pinocchio as pin
 import pytest
 from scipy.spatial import ConvexHull
 
-from engine_cases import each_engine
+from engine_cases import each_engine, needs_pybullet
 from morphs import Morph, put
-from surefoot.core.errors import InputError
 from surefoot.core.signals import GRAVITY, JointCommand
-from surefoot.sim.assembly import assemble
+from surefoot.robot.model.posture import Posture
+from surefoot.sim.assembly import assemble, make_plant
 from surefoot.sim.config import SimConfig
 from surefoot.sim.plant import Conditions
 from surefoot.sim.rigid.hulls import simplified
-from surefoot.sim.rigid.scenery import scenery
-from surefoot.sim.scenes.scene import FLAT, Box, Piece, Ramp, Relief, Scene
+from surefoot.sim.scenes.scene import FLAT, Box, Ramp, Scene
 
 ABYSS = Scene(floor=-100)
 LIKE_THE_OTHERS = {"rotor_inertia": 0, "servo_period": 0.001, "imu_averaging": False}
@@ -134,9 +133,19 @@ def test_a_simplified_hull_stays_near_its_mesh():
     assert ConvexHull(kept).volume > 0.9 * ConvexHull(points).volume
 
 
-def test_rough_ground_is_refused():
-    with pytest.raises(InputError, match="only MuJoCo builds rough ground"):
-        scenery(Scene(solids=(Relief(Piece(center=(0, 0), size=(1, 1)), np.zeros((2, 2))),)))
+def test_rough_ground_is_refused(complaint):
+    assert "only MuJoCo builds rough ground" in complaint("--sim", "pybullet", "--scene", "rough")
+
+
+@needs_pybullet
+def test_the_depth_sensor_follows_the_robot(robot):
+    plant = make_plant(robot, 0.002, config={"sim.plant": "pybullet"}, camera=True).unwrapped
+    plant.hoist(at_once=True)
+    cloud = plant.look()
+    T = Posture(robot.model, plant.truth().configuration).link(cloud.link)
+    assert np.nanmedian(cloud.points @ T.rotation[2] + T.translation[2]) == pytest.approx(
+        0, abs=0.005
+    )
 
 
 def test_a_missing_simulator_gives_the_command_that_installs_it(complaint, monkeypatch, tmp_path):

@@ -14,6 +14,8 @@ from surefoot.sim.config import ENGINES, MODEL_PLANT, PHYSICS_STEP, UP_TO, Camer
 from surefoot.sim.flaws import FLAWS, with_flaws
 from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.rigid.plant import RigidPlant
+from surefoot.sim.rigid.scenery import scenery
+from surefoot.sim.scenes.scene import Scene
 
 
 class _Settings(Schema):
@@ -81,6 +83,13 @@ def check_world(robot: Robot, config: SimConfig) -> None:
     require_engine(config)
     if config.model and config.plant == "mujoco":
         assemble(robot, PHYSICS_STEP, Conditions(config))
+
+
+def check_scene(config: SimConfig, scene: Scene) -> Scene:
+    """Return the scene, unless it has a piece that the engine cannot build."""
+    if issubclass(plant_class(config), RigidPlant):
+        scenery(scene)
+    return scene
 
 
 def require_honoured(config: SimConfig, names: list[str]) -> None:

@@ -1,12 +1,16 @@
 """A robot's motors and ideal sensors, around an engine that knows only rigid bodies."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pinocchio as pin
 
 from surefoot.core.poses import heading, midpoint
-from surefoot.core.signals import GRAVITY, Array, GroundTruth, JointCommand, Sensors
+from surefoot.core.signals import GRAVITY, Array, Cloud, GroundTruth, JointCommand, Sensors
 from surefoot.robot.model.multibody import BASE
 from surefoot.sim.config import PHYSICS_STEP
 from surefoot.sim.gantry import GANTRY, BodyState, Gantry, harnessed_joint
@@ -16,6 +20,9 @@ from surefoot.sim.rigid.engine import Engine, World
 from surefoot.sim.rigid.motors import Motors
 from surefoot.sim.rigid.scenery import scenery
 from surefoot.sim.truth import ground_truth
+
+if TYPE_CHECKING:
+    from surefoot.sim.mujoco.mirror import Mirror
 
 _UP = np.array([0.0, 0.0, GRAVITY])
 
@@ -38,7 +45,9 @@ class RigidPlant(Plant):
 
     def build(self, conditions: Conditions) -> None:
         robot, config, scene = self.robot, conditions.sim, conditions.scene
-        self._config = config
+        self._conditions, self._config = conditions, config
+        if conditions.camera:
+            _ = self._mirror  # built now, and not while a robot's time runs
         self._bodies = describe(robot, config, conditions.seed)
         self._mass = sum(body.inertia.mass for body in self._bodies)
         self.weight = self._mass * GRAVITY
@@ -103,6 +112,12 @@ class RigidPlant(Plant):
         truth = ground_truth(self.robot, self.time, self._q.copy(), forces, counts)
         return replace(truth, fallen=True) if self._diverged else truth
 
+    def look(self) -> Cloud | None:
+        return self._mirror.look(self.time, self._q) if self._conditions.camera else None
+
+    def view(self) -> AbstractContextManager[Callable[[], bool]]:
+        return self._mirror.view(lambda: (self.time, self._q))
+
     def push(self, forward: float, leftward: float) -> None:
         change = heading(midpoint(self.truth().feet).yaw) * complex(forward, leftward)
         wrench = self._mass / PUSH_TIME * np.array([change.real, change.imag, 0, 0, 0, 0])
@@ -116,6 +131,12 @@ class RigidPlant(Plant):
 
     def lower(self) -> None:
         self.gantry.lower()
+
+    @cached_property
+    def _mirror(self) -> "Mirror":
+        from surefoot.sim.mujoco.mirror import Mirror  # so that MuJoCo loads only when it is used
+
+        return Mirror(self.robot, self._conditions)
 
     def _place(self, configuration: Array) -> None:
         self.engine.place(configuration)

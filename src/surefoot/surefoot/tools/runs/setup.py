@@ -12,7 +12,7 @@ from surefoot.planning.gestures.rehearsal import rehearse
 from surefoot.planning.primitives.primitive import Primitive
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.sim.assembly import assemble, check_parameters, require, require_honoured
+from surefoot.sim.assembly import assemble, check_scene, check_parameters, require, require_honoured
 from surefoot.sim.config import PHYSICS_STEP, CameraConfig, PaceConfig, SceneConfig, SimConfig
 from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.scenes.courses import SCENES, built_in_scene
@@ -58,8 +58,8 @@ def scene_of(
         source = scene
         scene = read_scene(Path(source))
     if isinstance(scene, str):
-        return built_in_scene(scene, config.scene, scenario.seed)
-    return own_scene(scene, robot.stance_width, source)
+        return check_scene(config.sim, built_in_scene(scene, config.scene, scenario.seed))
+    return check_scene(config.sim, own_scene(scene, robot.stance_width, source))
 
 
 def gestures_of(robot: Robot, scenario: Scenario) -> tuple[Gesture, ...]:
