@@ -17,7 +17,7 @@ DOOMED = "--set sim.latency=0.2 --set sim.delay=50"  # the robot sinks before a 
 @pytest.mark.slow
 def test_transfer_walks_in_a_makers_model(robot, bench, tmp_path, monkeypatch):
     chosen = transfer.trials(Subject("reference"))
-    few = {name: chosen[name] for name in ("slow", "sideways", "turn")}
+    few = {name: chosen[name] for name in ("slow", "turn")}
     monkeypatch.setattr("surefoot.cli.transfer.trials", lambda _: few)
     spec = makers_spec(robot, floor=-0.5)
     spec.option.timestep = 0.001

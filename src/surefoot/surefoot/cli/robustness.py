@@ -9,7 +9,7 @@ from surefoot.cli.sweep import sweep
 from surefoot.cli.table import table
 from surefoot.core.errors import InputError, warn_once
 from surefoot.sim.assembly import applies
-from surefoot.sim.config import SimConfig
+from surefoot.sim.config import ENGINES, SimConfig
 from surefoot.tools.bench.plots import robustness_figure
 from surefoot.tools.bench.robustness import EFFECTS, Straight, Walk, random_mix
 from surefoot.tools.runs.setup import run_config
@@ -34,8 +34,9 @@ def main(arguments: Namespace) -> int:
     if not (sizes or arguments.harsh or arguments.mixes):
         raise InputError("--effects: name at least one, or ask for --harsh or --mixes")
     robots, summary = subjects(arguments, arguments.speed), {}
-    if arguments.effects is None:
-        sizes = dict.fromkeys(_simulated(next(iter(robots.values())).config.sim))
+    sim = next(iter(robots.values())).config.sim
+    if arguments.effects is None and sim.plant in ENGINES:
+        sizes = dict.fromkeys(_simulated(sim))
     for subject in robots.values():
         for effect, size in sizes.items():
             tried = EFFECTS[effect].settings(EFFECTS[effect].last if size is None else size)
