@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 REFERENCE_URDF = ROOT / "urdf/reference.urdf"
 ROBOTS = ("reference", "talos", "g1")
 SAMPLE_TIME = 0.01
-WATCHDOG_TIME = 0.016  # from the stamp of the last command to the fault
+WATCHDOG_TIME = 0.254  # from the stamp of the last command to the fault
 
 
 @functools.cache

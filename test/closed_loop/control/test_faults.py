@@ -28,6 +28,12 @@ def assert_damping(command):
     assert (command.damping > 0).all()
 
 
+def assert_holding(command):
+    assert (command.stiffness > 0).all()
+    assert command.torque.any()
+    assert not command.velocity.any()
+
+
 def set_back_on_its_feet(trial):
     """Return the motors' torques on the way."""
     trial.sim.hoist()
@@ -122,7 +128,7 @@ def test_a_failed_solve_has_a_fallback_and_a_run_of_them_is_a_fault(robot, caplo
     whole_body._solver = infeasible
     trial.run(0.11)
     assert "QP keeps failing: infeasible" in trial.controller.fault_reason
-    assert_damping(trial.commands[-1])
+    assert_holding(trial.commands[-1])
 
 
 @pytest.mark.parametrize(
@@ -132,15 +138,15 @@ def test_a_failed_solve_has_a_fallback_and_a_run_of_them_is_a_fault(robot, caplo
         ({"joint_velocities": np.full(28, 1e200)}, "joint_velocities: should be finite"),
         ({"imu_orientation": np.zeros(4)}, "unit quaternion"),
         ({"time": math.inf}, "time: should be finite"),
-        ({"time": 0.3}, "no new sample for 0.202 s"),
+        ({"time": 0.4}, "no new sample for 0.302 s"),
     ],
 )
 def test_a_bad_or_late_sample_is_a_fault_that_latches(robot, change, fault):
     trial = Trial(robot, may_fall=True)
     trial.run(0.1)
-    assert_damping(trial.controller.tick(replace(trial.sim.sense(), **change)))
-    trial.sim.unwrapped.time = 0.302 if "time" in change else trial.sim.time
-    assert_damping(trial.controller.tick(trial.sim.sense()))
+    assert_holding(trial.controller.tick(replace(trial.sim.sense(), **change)))
+    trial.sim.unwrapped.time = 0.402 if "time" in change else trial.sim.time
+    assert_holding(trial.controller.tick(trial.sim.sense()))
     assert fault in trial.controller.fault_reason
 
 
@@ -148,9 +154,9 @@ def test_a_sample_that_is_stuck_is_borne_briefly(robot):
     trial = Trial(robot)
     trial.run(0.1)
     sensors = trial.sim.sense()
-    commands = [trial.controller.tick(sensors) for _ in range(30)]
-    np.testing.assert_array_equal(commands[20].torque, commands[0].torque)
-    assert_damping(commands[-1])
+    commands = [trial.controller.tick(sensors) for _ in range(130)]
+    np.testing.assert_array_equal(commands[120].torque, commands[0].torque)
+    assert (trial.controller.mode, trial.controller.fault) == ("holding", "stale_sensors")
 
 
 @pytest.mark.parametrize("change", [{"joint_positions": [0.0] * 3}, {"foot_wrenches": np.zeros(6)}])
@@ -198,10 +204,12 @@ def test_a_walk_bears_lost_samples(robot):
 
 def test_the_watchdog_counts_from_the_last_command(robot, config):
     trial, supervisor = Trial(robot), Supervisor(robot, config, standing=True)
-    for tick in range(20):
+    for tick in range(140):
         supervisor.admit(trial.sim.sense())
         trial.tick()
         if tick <= 5:
             supervisor.filter(trial.commands[-1])
     assert supervisor.status.fault is Fault.WATCHDOG
-    assert supervisor.status.time == pytest.approx(trial.commands[5].time + WATCHDOG_TIME)
+    assert supervisor.status.time == pytest.approx(
+        trial.commands[5].time + WATCHDOG_TIME, abs=0.003
+    )

@@ -129,7 +129,7 @@ def test_after_a_fault_it_rises_and_the_policy_takes_over_again(g1):
     trial.run(1)
     trial.sim.hoist()
     trial.run(4)
-    assert (controller.mode, controller.using_policy) == ("damping", False)
+    assert (controller.mode, controller.using_policy) == ("holding", False)
     controller.arm()
     trial.run(2.5)
     trial.sim.lower()

@@ -51,10 +51,11 @@ def test_the_handover_fades_back_if_the_feet_lose_the_weight(robot, config, exch
     times = np.arange(0.002, 2.6, 0.002)
     torques = [tick(time, Fault.HOISTED if time > 2.25 else Fault.NONE).torque for time in times]
     assert abs(np.diff(torques, axis=0)).max() < 0.02 * np.abs(torques).max()
-    assert (supervisor.status.mode, torques[-1].any()) == (Mode.RISING, False)
+    assert supervisor.status.mode is Mode.RISING
+    assert torques[-1] == pytest.approx(torques[990], abs=0.01 * np.abs(torques).max())
 
 
-@pytest.mark.parametrize(("back_to", "mode"), [(0.0, Mode.STANDING), (102.0, Mode.DAMPING)])
+@pytest.mark.parametrize(("back_to", "mode"), [(0.0, Mode.STANDING), (102.0, Mode.HOLDING)])
 def test_on_hardware_only_a_clock_that_starts_again_is_a_reset(
     robot, config, exchange, back_to, mode
 ):
@@ -70,11 +71,11 @@ EVENTS = ["tick", "unanswered", "nan", "gap", "rewind", "fall", "stop", "arm"]
 @given(st.lists(st.sampled_from(EVENTS), max_size=30))
 def test_on_hardware_only_arming_makes_the_motors_drive(robot, config, exchange, events):
     supervisor, (sensors, command), time = Supervisor(robot, config, standing=False), exchange, 99.0
-    armed = False
+    armed, limp = False, True
     for event in events:
-        time += {"unanswered": 0.02, "gap": 1.0, "rewind": -2.0}.get(event, 0.002)
+        time += {"unanswered": 0.4, "gap": 1.0, "rewind": -2.0}.get(event, 0.002)
         torques = sensors.joint_torques * (math.nan if event == "nan" else 1)
-        for earlier in {"unanswered": [0.018], "rewind": 0.002 * np.arange(9, 0, -1)}.get(
+        for earlier in {"unanswered": [0.398, 0.2], "rewind": 0.002 * np.arange(9, 0, -1)}.get(
             event, ()
         ):
             supervisor.admit(replace(sensors, time=time - earlier))
@@ -85,8 +86,9 @@ def test_on_hardware_only_arming_makes_the_motors_drive(robot, config, exchange,
         output = admitted and supervisor.filter(replace(command, time=time, fault=fault))
         armed = armed and event in ("tick", "arm")
         assert (supervisor.status.mode is Mode.RISING) == armed
-        assert armed or not output or not np.any([output.torque, output.stiffness])
+        limp |= event in ("stop", "fall")
+        assert not limp or not output or not np.any([output.torque, output.stiffness])
         if event == "arm":
             with suppress(surefoot.InputError):  # after many gaps, for the rate
                 supervisor.arm()
-                armed = True
+                armed, limp = True, False

@@ -258,7 +258,8 @@ class Supervisor:
         self._enter(Mode.STANDING)
 
     def _give_up(self, fault: Fault, reason: str, limp: bool = False) -> None:
-        switch, sensors = self._switch, self._sensors
+        """A robot that walks is only held if a fall would be seen."""
+        switch, sensors = self._switch, None if fault is Fault.SHUTDOWN else self._sensors
         if limp or not (held := switch.held(sensors)):
             switch.cut_to(switch.damping)
             self._enter(Mode.DAMPING, fault, reason)

@@ -127,9 +127,16 @@ class Rising(Holding):
         self._progress, self.done = 0.0, False
 
     def lagging(self, sensors: Sensors) -> int | None:
-        """Return a joint that is blocked, switched off or mixed up with another, if any is."""
+        """Return a joint that is blocked, switched off or mixed up with another, if any is.
+
+        A limb may still be falling while the springs are weak.
+        """
         lag = abs(sensors.joint_positions - self.held.position)
-        return int(lag.argmax()) if lag.max() > _MOST_LAG else None
+        return int(lag.argmax()) if lag.max() > _MOST_LAG and self._strength > 0.5 else None
+
+    @property
+    def _strength(self) -> float:
+        return smooth(2 * self._progress) if self.limp else 1.0
 
     def update(self, tick: Tick) -> JointCommand:
         dt = self._advance(tick)
@@ -139,8 +146,7 @@ class Rising(Holding):
         goal = stance, self._statics.torques(stance, self._tilt)
         share = smooth(self._progress)
         self.held = Held(*(a + share * (b - a) for a, b in zip(self._start, goal, strict=True)))
-        strength = smooth(2 * self._progress) if self.limp else 1.0
-        command = self.springs(tick.time, self.held, strength)
+        command = self.springs(tick.time, self.held, self._strength)
         if bearing := self._steady(command, tick.sensors, dt):
             hanging = max(1 - self._load / _TOUCHING, 0.0)
             tilt = bearing.tilt.clip(-_MOST_TILT, _MOST_TILT)

@@ -89,7 +89,9 @@ class Statics:
         left, right = (data.oMi[joint].translation for joint in joints)
         offset = data.com[0] - (left + right) / 2
         left, right = (data.oMi[joint].rotation @ data.v[joint].linear for joint in joints)
-        rate = data.vcom[0][0] - (left[0] + right[0]) / 2 + spin[1] * offset[2] - spin[2] * offset[1]
+        rate = (
+            data.vcom[0][0] - (left[0] + right[0]) / 2 + spin[1] * offset[2] - spin[2] * offset[1]
+        )
         return float(offset[0]), float(rate)
 
     def _find_plumbing(self, J_soles: Array) -> Array:
