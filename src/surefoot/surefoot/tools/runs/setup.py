@@ -12,7 +12,7 @@ from surefoot.planning.gestures.rehearsal import rehearse
 from surefoot.planning.primitives.primitive import Primitive
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.sim.assembly import assemble, check_scene, check_parameters, require, require_honoured
+from surefoot.sim.assembly import assemble, check_parameters, check_scene, require, require_honoured
 from surefoot.sim.config import PHYSICS_STEP, CameraConfig, PaceConfig, SceneConfig, SimConfig
 from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.scenes.courses import SCENES, built_in_scene
