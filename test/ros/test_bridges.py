@@ -1,6 +1,7 @@
 """Walking through each hardware bridge, with the simulator posing as the robot."""
 
 import itertools
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -17,8 +18,10 @@ from surefoot_msgs.msg import JointCommand
 
 import missions
 from command import PATIENCE
-from graphs import STAGES, attached, new_namespace, nodes, place_of
+from graphs import STAGES, attached, has_ended, new_namespace, nodes, place_of
 from morphs import Morph
+from surefoot.control.safety.statics import Statics
+from surefoot.robot.model.gains import holding_gains
 from surefoot_ros.bridges.ros2_control import onto_motors
 from surefoot_ros.conversions import header
 from surefoot_ros.graph import Graph
@@ -66,7 +69,7 @@ def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
     with posing("ros2_control", "reference", parameters) as (robot, probe, _, gate, stages):
         hang_in_silence(robot, probe, Float64MultiArray, EFFORTS)
         rehearse(probe, monkeypatch)
-        missions.kill_and_see_damping(stages, probe, 100 * load("reference").free_inertias)
+        missions.stand_without_stages(stages, probe)
         with probe.hearing(Float64MultiArray, EFFORTS, 10) as efforts:
             probe.until(lambda: efforts)
             assert any(efforts[-1].data)
@@ -88,21 +91,21 @@ def test_unitree(monkeypatch):
     with posing("unitree", "g1", parameters) as (robot, probe, _, _, stages):
         hang_in_silence(robot, probe, LowCmd, "sim/lowcmd")
         rehearse(probe, monkeypatch)
-        missions.kill_and_see_damping(stages, probe, 8.0)
-        motors = probe.next(LowCmd, "sim/lowcmd").motor_cmd
+        missions.stand_without_stages(stages, probe)
+        robot.emergency_stop()
+        motors = probe.next(LowCmd, "sim/lowcmd", lambda sent: not sent.motor_cmd[0].kp).motor_cmd
     gains = np.array([(motor.mode, motor.kp, motor.kd, motor.tau, motor.dq) for motor in motors])
     np.testing.assert_array_equal(gains, [(1, 0, 8, 0, 0)] * 29 + [(0, 0, 0, 0, 0)] * 6)
 
 
-@pytest.mark.essential
-@pytest.mark.slow
-def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot, tmp_path):
-    """The test plays the driver of a real robot."""
+@contextmanager
+def driving(robot, parameters=None):
+    """The test plays the driver of a real robot, which is armed. `sample` sends its readings."""
     namespace, names = new_namespace(), list(robot.joint_names)
-    wiring = {"command_joints": names, "safety.silence_timeout": 3.0}
-    wiring["record"] = tmp_path
+    wiring = {"command_joints": names, "safety.silence_timeout": 3.0} | (parameters or {})
+    others = ["recorder"] * ("record" in wiring) + list(STAGES)
     with (
-        nodes(namespace, ["ros2_control_bridge", "recorder", *STAGES], wiring),
+        nodes(namespace, ["ros2_control_bridge", *others], wiring) as process,
         attached(namespace, real=True) as (commander, probe),
         probe.speaking(Imu, "imu_sensor_broadcaster/imu") as say_imu,
         probe.speaking(JointState, "joint_states") as say_joints,
@@ -110,30 +113,61 @@ def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot, tmp_path):
         probe.hearing(Float64MultiArray, "effort_controller/commands", 1000) as efforts,
     ):
         times = itertools.count(1.8e9, 0.002)
+        standing = Statics(robot).torques(robot.stance, np.zeros(2)).tolist()
 
-        def sample(frozen=False):
-            answers.clear()
+        def sample(frozen=False, moved=0.0, imu_lives=True, heard=answers):
+            heard.clear()
             imu = Imu(header=header(time := next(times), robot.imu_link))
             imu.linear_acceleration.z = 9.81 if frozen else 9.81 + time % 0.01
-            still = {"position": robot.stance.tolist(), "velocity": [1.0] * len(names)}
-            joints = JointState(header=imu.header, name=names, **still)
-            say_imu(imu)
-            say_joints(joints)
+            still = {"position": (robot.stance + moved).tolist(), "velocity": [0.0] * len(names)}
+            if imu_lives:
+                say_imu(imu)
+            say_joints(JointState(header=imu.header, name=names, effort=standing, **still))
             deadline = monotonic() + 1
-            probe.until(lambda: answers or monotonic() > deadline)
-            return answers
+            probe.until(lambda: heard or monotonic() > deadline)
+            return heard
 
         probe.until(sample)
         assert probe.call(Trigger, f"/real/{namespace}/arm", Trigger.Request()).success
-        for _ in range(30):
+        yield commander, probe, process, sample, efforts
+
+
+def assert_springs(robot, sample, efforts, **how):
+    at_rest, moved = (sample(moved=by, heard=efforts, **how)[-1].data for by in (0.0, 0.01))
+    stiffness = holding_gains(robot, 0.002).stiffness
+    assert np.subtract(at_rest, moved) == pytest.approx(0.01 * stiffness, abs=1e-6)
+
+
+@pytest.mark.essential
+@pytest.mark.slow
+def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot, tmp_path):
+    with driving(robot, {"record": tmp_path}) as (commander, probe, _, sample, efforts):
+        for _ in range(130):
             sample(frozen=True)
         probe.until(lambda: commander.fault_reason)
         assert commander.fault_reason == "the IMU's readings are frozen"
-        assert efforts[-1].data == pytest.approx(-100 * robot.free_inertias)
+        for _ in range(30):
+            sample(frozen=True, imu_lives=False, heard=efforts)
+        assert_springs(robot, sample, efforts, imu_lives=False)
         probe.until(lambda: not any(efforts[-1].data))
     with next(tmp_path.glob("*.mcap")).open("rb") as log:
         statistics = make_reader(log).get_summary().statistics
     assert 0 < statistics.message_end_time - statistics.message_start_time < 5e9
+
+
+@pytest.mark.slow
+def test_the_link_holds_a_standing_robot_after_its_bridge_until_told_to_end(robot):
+    with driving(robot) as (_, probe, process, sample, efforts):
+        for _ in range(30):
+            sample()
+        (link,) = process.children()
+        process.send_signal(signal.SIGINT)
+        probe.until(lambda: sample(heard=efforts) and efforts[-1].layout.dim)
+        process.wait(PATIENCE)
+        assert_springs(robot, sample, efforts)
+        link.terminate()
+        probe.until(lambda: not any(efforts[-1].data))
+        probe.until(lambda: has_ended(link))
 
 
 @pytest.mark.slow

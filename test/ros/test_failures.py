@@ -12,7 +12,6 @@ import missions
 from graphs import STAGES, attached, new_namespace, nodes, place_of, running
 from surefoot_ros import CommandError
 from surefoot_ros.qos import LATCHED
-from trial import load
 
 ALL = ("sim_bridge", *STAGES)
 
@@ -55,11 +54,12 @@ def test_without_plans_the_robot_comes_to_a_stand(victim):
 )
 @pytest.mark.first_case
 @pytest.mark.slow
-def test_without_commands_the_motors_damp_within_20_ms(victim):
-    with in_mid_step(victim) as (process, _, probe, goal):
-        missions.kill_and_see_damping(process, probe, 100 * load("reference").free_inertias)
+def test_without_commands_a_walking_robot_holds_its_pose_and_damps_once_it_falls(victim):
+    with in_mid_step(victim) as (process, robot, probe, goal):
+        missions.kill_and_see_holding(process, probe)
         with pytest.raises(CommandError, match="no command"):
             goal.wait()
+        probe.until(lambda: robot.mode == "damping")
 
 
 @pytest.mark.slow

@@ -6,7 +6,6 @@ from threading import Event, Thread
 from time import monotonic
 
 import numpy as np
-import psutil
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from rosgraph_msgs.msg import Clock
@@ -14,7 +13,9 @@ from std_srvs.srv import Trigger
 from surefoot_msgs.msg import JointCommand, SafetyStatus
 
 from command import PATIENCE
-from graphs import STAGES, Probe, attached, new_namespace, nodes, place_of, time_of
+from graphs import STAGES, Probe, attached, has_ended, new_namespace, nodes, place_of, time_of
+from surefoot.control.safety.statics import Statics
+from surefoot.robot.model.gains import holding_gains
 from surefoot_ros import CommandError
 from surefoot_ros.bridges import unitree_wire as wire
 from surefoot_ros.conversions import header
@@ -70,7 +71,7 @@ class HangingG1:
 def hanging():
     namespace = new_namespace()
     parameters = {"robot": "g1", "safety.silence_timeout": 60.0, "safety.rise_time": 30.0}
-    parameters |= {"safety.command_timeout": 0.2, **TOPICS}
+    parameters |= TOPICS
     with (
         nodes(namespace, ["unitree_bridge", *STAGES], parameters) as process,
         attached(namespace, real=True) as (commander, probe),
@@ -160,7 +161,7 @@ def test_a_corrupt_or_late_state_is_dropped_without_a_trace(g1):
 def test_a_run_of_corrupt_states_is_the_named_cause_of_the_fault(g1):
     assert not g1.arm()
     g1.until(lambda: not g1.commander.fault)
-    for _ in range(30):
+    for _ in range(130):
         g1.say(g1.message()[:-4] + b"1234")
     g1.until(lambda: g1.commander.fault)
     assert g1.commander.fault_reason.endswith("lowstate rejected: crc: does not match")
@@ -180,7 +181,7 @@ def test_it_is_not_armed_on_a_flat_battery(g1):
 
 
 @pytest.mark.slow
-def test_the_link_damps_the_robot_when_the_bridge_is_killed():
+def test_the_link_damps_a_hanging_robot_when_the_bridge_is_killed():
     with hanging() as g1:
         assert not g1.arm()
         with g1.probe.hearing(unitree.LowCmd, "lowcmd", 10) as sent:
@@ -190,6 +191,23 @@ def test_the_link_damps_the_robot_when_the_bridge_is_killed():
             g1.probe.until(lambda: sent[-1].motor_cmd[3].kp == 0)
         assert {(motor.kp, motor.kd, motor.tau) for motor in sent[-1].motor_cmd[:29]} == {(0, 8, 0)}
         g1.probe.until(lambda: has_ended(link))
+
+
+@pytest.mark.slow
+def test_the_link_leaves_a_standing_robot_on_stiff_springs_when_the_bridge_is_killed():
+    with hanging() as g1:
+        robot = load("g1")
+        g1.state["motor_state"]["tau_est"][:29] = Statics(robot).torques(robot.stance, np.zeros(2))
+        assert not g1.arm()
+        g1.until(lambda: g1.commander.mode == "standing")
+        with g1.probe.hearing(unitree.LowCmd, "lowcmd", 10) as sent:
+            g1.until(lambda: sent)
+            (link,) = g1.process.children()
+            g1.process.kill()
+            g1.probe.until(lambda: has_ended(link))
+            stiffness = pytest.approx(holding_gains(robot, 0.002).stiffness)
+            g1.probe.until(lambda: [motor.kp for motor in sent[-1].motor_cmd[:29]] == stiffness)
+        assert [motor.q for motor in sent[-1].motor_cmd[:29]] == pytest.approx(robot.stance)
 
 
 @pytest.mark.slow
@@ -212,13 +230,6 @@ def test_the_remote_does_not_take_the_robot_from_its_built_in_controller():
             g1.until(lambda: True, built_in)
         assert not any(message.motor_cmd[0].kd for message in sent)
         g1.until(lambda: sent[-1].motor_cmd[0].kd == 8)  # once that is silent
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @contextmanager

@@ -60,6 +60,13 @@ def nodes(namespace, names, parameters=None, start=(), remap=None):
     return running("-m", "surefoot_ros", *names, *arguments, start=start)
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Probe:
     def __init__(self, namespace):
         self.namespace, self._context = namespace, rclpy.Context()

@@ -5,13 +5,13 @@ import runpy
 import statistics
 from functools import partial
 
-import numpy as np
 import pytest
-from surefoot_msgs.msg import JointCommand, SafetyStatus, Sensors
+from surefoot_msgs.msg import SafetyStatus, Sensors
 
 import surefoot_ros
 from command import PATIENCE
 from graphs import place_of, time_of
+from surefoot.core.signals import Mode
 from surefoot_ros.qos import LATCHED
 from trial import ROOT, WATCHDOG_TIME
 
@@ -46,32 +46,23 @@ def cancel(robot, probe):
     assert abs(place_of(probe.after(1.0)).xy - stopped.xy) < 0.005
 
 
-def kill_and_see_damping(process, probe, damping):
-    """From 20 ms after the last command's stamp, the joints' torques only resist their motion."""
-    with (
-        probe.hearing(JointCommand, "joint_command", 10_000) as commands,
-        probe.hearing(Sensors, "sensors", 10_000) as samples,
-    ):
-        probe.until(lambda: commands and samples)
+def kill_and_see_holding(process, probe):
+    """The watchdog counts from the last command's stamp."""
+    with probe.hearing(Sensors, "sensors", 10_000) as samples:
+        probe.until(lambda: samples)
         process.kill()
         fault = probe.next(SafetyStatus, "safety", lambda status: status.fault, qos=LATCHED)
-        probe.until(lambda: time_of(samples[-1]) > time_of(fault))
-        deadline = time_of(fault) - WATCHDOG_TIME + 0.020
-        probe.until(lambda: time_of(samples[-1]) > deadline + 0.1)
-    assert fault.fault == SafetyStatus.WATCHDOG
+    assert (fault.mode, fault.fault) == (Mode.HOLDING, SafetyStatus.WATCHDOG)
     # Lockstep repeats the sample during which the process died. Its answer may still have reached
     # the bridge, since a kill can come between the deliveries of one message.
     died_at = statistics.mode(map(time_of, samples))
-    assert deadline < died_at + 0.020 + 1e-5
-    last, q = commands[-1], np.array(samples[0].joint_positions)
-    driving = max(abs(np.array(last.torque) + np.array(last.stiffness) * (last.position - q)))
-    assert driving > 10
-    late = [sample for sample in samples if deadline - 1e-5 < time_of(sample) < deadline + 0.1]
-    assert len(late) > 20
-    for sample in late:  # to within the sensors' noise and the delay
-        resisting = -damping * np.array(sample.joint_velocities)
-        when = f"{time_of(sample) - time_of(fault):.3f} s after the fault"
-        np.testing.assert_allclose(sample.joint_torques, resisting, 0.2, 0.15 * driving, True, when)
+    assert time_of(fault) - died_at == pytest.approx(WATCHDOG_TIME, abs=0.01)
+
+
+def stand_without_stages(process, probe):
+    before = probe.truth()
+    kill_and_see_holding(process, probe)
+    assert probe.after(2.0).com == pytest.approx(before.com, abs=0.02)
 
 
 def run_example(name, namespace, monkeypatch):

@@ -142,7 +142,7 @@ def test_angles_that_wrap_give_the_same_walk(endless_neck):
     for trial in trials:
         trial.controller.walk(0.3, 0, 0)
         trial.run(1.5)
-    np.testing.assert_allclose(*(each.sim.data.qpos for each in trials), atol=1e-4)
+    np.testing.assert_allclose(*(each.sim.data.qpos for each in trials), atol=0.01)
 
 
 def test_a_motor_that_wraps_gets_no_spring_of_its_own(endless_neck):

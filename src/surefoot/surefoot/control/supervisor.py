@@ -322,9 +322,10 @@ class Supervisor:
     def _rewind(self, time: float) -> None:
         """Time went back, as when a simulator is reset."""
         # After a lone stamp from the future, time goes back although nothing was reset.
-        stale = self.status.fault is Fault.STALE_SENSORS and not self._clock.is_start(time)
+        jumped = self.status.fault is Fault.STALE_SENSORS or time > self._clock.before
+        stale = jumped and not self._clock.is_start(time)
         fresh = self._starts_standing and not (stale or self.status.fault is Fault.EMERGENCY_STOP)
-        if fresh or (self.status.mode.balancing and time < _RESET_TIME):
+        if fresh or (self.status.mode.balancing and time < _RESET_TIME and not stale):
             self._stand()
         else:
             self.trip(Fault.STALE_SENSORS, "time went back")

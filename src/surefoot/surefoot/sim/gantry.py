@@ -99,7 +99,7 @@ class Gantry:
             return np.zeros(6)
 
         base, lever = body.rotation.dot(self._base), body.rotation.dot(self._hook)
-        velocity = body.velocity + np.cross(body.angular_velocity, base)
+        velocity = body.velocity + pin.skew(body.angular_velocity).dot(base)
         tension = self._tension(body.position[2] + base[2], velocity[2])
         pull = np.array([0.0, 0.0, tension])
         if self._pulley is not None:
@@ -107,7 +107,7 @@ class Gantry:
         drag = _SWAY_DAMPING * min(tension / GRAVITY, 1.0)
         force = pull - drag * velocity * (1, 1, 0)
         spin = (_GYRATION * self._leg) ** 2 * body.angular_velocity
-        return self._mass * np.r_[force, np.cross(lever, pull) - drag * spin]
+        return self._mass * np.concatenate([force, pin.skew(lever).dot(pull) - drag * spin])
 
     def _tension(self, height: float, climb: float) -> float:
         """Return it for each kg of the robot. The rope has half of the critical damping."""

@@ -31,6 +31,7 @@ class SampleClock:
     def restart(self) -> None:
         """Take the next sample as the first."""
         self.time: float | None = None  # of the newest sample
+        self.before = math.inf  # the time of the one before that
         self.gap = 0.0  # [s] that the last sample came after the newest one before it
         self._first, self._old = math.nan, 0
         self._earlier: list[float] = []
@@ -41,6 +42,7 @@ class SampleClock:
             self.time = self._first = time
             return Arrival.NEW
         if time > self.time:
+            self.before = self.time
             self.gap, self.time, self._old, self._earlier = time - self.time, time, 0, []
             self.interval += 0.02 * (min(self.gap, 3 * self.interval) - self.interval)
             return Arrival.NEW

@@ -37,7 +37,8 @@ class AccelerometerCheck:
 
     def update(self, sensors: Sensors, dt: float) -> None:
         force = _rotation(sensors).dot(sensors.imu_linear_acceleration)
-        self._shoved |= not self.done and math.hypot(force[0], force[1]) > _SHOVE * GRAVITY
+        if not self.done and math.hypot(force[0], force[1]) > _SHOVE * GRAVITY:
+            self._shoved |= not self.complaint(at_rest=False)  # or a misled robot thrashes
         self._sum += dt * force
         self._span += dt
         if self._span >= _WINDOW:
