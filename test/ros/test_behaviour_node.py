@@ -60,7 +60,7 @@ def test_it_rises_and_walks_through_the_unitree_bridge(monkeypatch):
         missions.run_example("rehearsal", namespace, monkeypatch)
         assert probe.next(GaitStatus, "gait_status").learned
         assert 0.4 < place_of(probe.truth()).xy.real < 1
-        missions.kill_and_see_damping(stages, probe, 8.0)
+        missions.kill_and_see_holding(stages, probe)
 
 
 @pytest.mark.slow

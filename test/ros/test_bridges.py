@@ -133,7 +133,10 @@ def driving(robot, parameters=None):
 
 
 def assert_springs(robot, sample, efforts, **how):
-    at_rest, moved = (sample(moved=by, heard=efforts, **how)[-1].data for by in (0.0, 0.01))
+    """The last of a few samples counts, since an earlier one may have had two answers."""
+    at_rest, moved = (
+        [sample(moved=by, heard=efforts, **how)[-1].data for _ in range(40)][-1] for by in (0, 0.01)
+    )
     stiffness = holding_gains(robot, 0.002).stiffness
     assert np.subtract(at_rest, moved) == pytest.approx(0.01 * stiffness, abs=1e-6)
 
@@ -146,10 +149,8 @@ def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot, tmp_path):
             sample(frozen=True)
         probe.until(lambda: commander.fault_reason)
         assert commander.fault_reason == "the IMU's readings are frozen"
-        for _ in range(30):
-            sample(frozen=True, imu_lives=False, heard=efforts)
-        assert_springs(robot, sample, efforts, imu_lives=False)
-        probe.until(lambda: not any(efforts[-1].data))
+        assert_springs(robot, sample, efforts, frozen=True, imu_lives=False)
+        probe.until(lambda: not any(efforts[-1].data) and commander.mode == "damping")
     with next(tmp_path.glob("*.mcap")).open("rb") as log:
         statistics = make_reader(log).get_summary().statistics
     assert 0 < statistics.message_end_time - statistics.message_start_time < 5e9
@@ -191,7 +192,8 @@ def test_one_motor_drives_both_joints_of_a_rolling_knee(tmp_path):
 
     def send_to_motors(command):
         command.torque = onto_motors(command.torque, robot.gears, motors)
-        command.damping[[gear.follower for gear in robot.gears]] = 0
+        followers = [gear.follower for gear in robot.gears]
+        command.stiffness[followers] = command.damping[followers] = 0
         send(command)
 
     trial.sim.command = send_to_motors

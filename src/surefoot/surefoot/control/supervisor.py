@@ -100,9 +100,12 @@ class Supervisor:
         self._failures = 0
         self._enter(Mode.RISING)
 
-    def trip(self, fault: Fault, reason: str) -> None:
-        """Latch a fault. Only a graver one replaces another, or ends the passive mode."""
-        limp, stopped = fault in _LIMP, fault is Fault.EMERGENCY_STOP
+    def trip(self, fault: Fault, reason: str, limp: bool = False) -> None:
+        """Latch a fault. Only a graver one replaces another, or ends the passive mode.
+
+        With `limp`, it leads to damping whatever its kind.
+        """
+        limp, stopped = limp or fault in _LIMP, fault is Fault.EMERGENCY_STOP
         if fault in (Fault.STALE_SENSORS, Fault.BAD_SENSORS):
             self._sensors = None
         elif fault in _MISLED and self._armed and (cause := self._monitor.cause_of(fault)):

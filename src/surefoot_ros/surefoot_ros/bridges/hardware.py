@@ -59,6 +59,11 @@ class HardwareBridge(SignalNode):
         """Return what is best for the robot, if the bridge were to end now."""
         raise NotImplementedError
 
+    @property
+    def has_springs(self) -> bool:
+        """Whether the motors can follow a command's springs and dampers now."""
+        return True
+
     def reason_to_halt(self) -> str:
         return self._rival if self._heard_lately(OTHER_COMMAND) else ""
 
@@ -177,7 +182,8 @@ class HardwareBridge(SignalNode):
 
     def _starve(self, duration: float) -> None:
         cause = self._complaint and f"; {self._complaint}"
-        self.supervisor.trip(Fault.STALE_SENSORS, f"no new sample for {duration:.3g} s{cause}")
+        reason = f"no new sample for {duration:.3g} s{cause}"
+        self.supervisor.trip(Fault.STALE_SENSORS, reason, limp=not self.has_springs)
 
     def _watch_imu(self, sensors: Sensors) -> None:
         """A driver that has lost its robot may go on stamping the last values that it read."""

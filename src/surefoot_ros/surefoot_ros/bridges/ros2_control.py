@@ -68,7 +68,8 @@ class Ros2ControlBridge(HardwareBridge):
         self._broadcasts = Broadcasts(robot, bool(wiring.wrenches), self.config.control.period)
         motors = wiring.command_order
         to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, motors)[motors]
-        self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors)
+        lead = (self.config.plant.delay + 1) * self.config.control.period
+        self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors, lead)
         self._joints_heard_at = -math.inf
         inputs = [_input(wiring.imu, "sensor_msgs/msg/Imu", self._broadcasts.on_imu)]
         for side, topic in zip(Side, wiring.wrenches, strict=False):
@@ -77,11 +78,13 @@ class Ros2ControlBridge(HardwareBridge):
         inputs.append(_input(wiring.joint_states, "sensor_msgs/msg/JointState", self._on_joints))
         return Topic(wiring.commands, "std_msgs/msg/Float64MultiArray"), inputs
 
+    @property
+    def has_springs(self) -> bool:
+        return time.perf_counter() < self._joints_heard_at + self.silence
+
     def encode(self, command: JointCommand) -> bytes:
         """The controller keeps its last efforts for good, and only zero is safe to keep."""
-        if time.perf_counter() > self._joints_heard_at + self.silence:
-            return self._springs.no_effort
-        return self._springs.efforts(command)
+        return self._springs.efforts(command) if self.has_springs else self._springs.no_effort
 
     def will(self) -> Will:
         """A hold needs someone to go on working out its springs."""

@@ -65,15 +65,20 @@ class JointReader:
 
 
 class Springs:
-    """`to_motors` is the matrix from the joints' torques to the controller's commands."""
+    """`to_motors` is the matrix from the joints' torques to the controller's commands.
 
-    def __init__(self, joints: JointReader, limits: Array, to_motors: Array) -> None:
+    A late spring feeds energy into a joint. So each is taken where its joint will be after `lead`.
+    """
+
+    def __init__(self, joints: JointReader, limits: Array, to_motors: Array, lead: float) -> None:
         self.joints, self._limits, self._to_motors = joints, limits, to_motors
+        self._lead = lead
         self.no_effort = self._message(np.zeros(len(limits)))
 
     def efforts(self, command: JointCommand, label: str = "") -> bytes:
         """A joint whose reading has failed gets no spring or damper."""
-        spring = command.stiffness * _unwrapped(command.position - self.joints.positions)
+        foreseen = self.joints.positions + self._lead * self.joints.velocities
+        spring = command.stiffness * _unwrapped(command.position - foreseen)
         damper = command.damping * (command.velocity - self.joints.velocities)
         torque = command.torque + np.where(np.isfinite(spring + damper), spring + damper, 0.0)
         return self._message(np.clip(torque, -self._limits, self._limits), label)
