@@ -18,7 +18,7 @@ from surefoot.robot.model.robot import Robot
 _MOST_LAG = 0.4  # [rad]
 _SWAY_STIFFNESS, _SWAY_DAMPING = 1.0, 1.5  # CoP's move for the CoM's, and for its speed over ω
 _SWAY_FILTER, _LOAD_FILTER = 0.02, 0.1  # [s]
-_PLUMB_TIME = 0.7  # [s] in which hanging legs follow the vertical
+_PLUMB_TIME = 1.5  # [s] in which hanging legs follow the vertical; quicker ones would pump a swing
 _MOST_TILT = 0.5  # [rad] that they make up for
 _TOUCHING = 0.2  # [weights] on the feet, at which they no longer do
 
@@ -157,7 +157,7 @@ class Rising(Holding):
 class Balancing(Behaviour):
     """Passes on the command that `Locomotion` has put into the tick."""
 
-    fade_time = 0.3
+    fade_time = 0.2
 
     def update(self, tick: Tick) -> JointCommand:
         return tick.command

@@ -12,6 +12,7 @@ _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such 
 _SUNK = 0.65  # share of the CoM's standing height
 _HANGING = 0.3  # [weight] on both feet together, low-passed
 _READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
+_READY_REACH = 0.2  # [leg lengths] beyond the feet, where a step catches what a stance cannot
 _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
 
@@ -21,13 +22,14 @@ class FallDetector:
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight = robot.weight
         self._corner = complex(robot.sole_corner.real, robot.stance_width / 2)
+        self._corner += _READY_REACH * robot.leg_length * (1 + 1j)
         self.reset()
 
     def reset(self) -> None:
         self._time, self._load = math.inf, 1.0
 
     def before_balancing(self, state: State) -> Fault:
-        """Balance can take over once the feet bear weight, with the capture point over them."""
+        """Balance can take over once the feet bear weight, with the capture point near them."""
         self._time, self._load = state.time, 1.0
         if self._tilted(state):
             return Fault.FALL
