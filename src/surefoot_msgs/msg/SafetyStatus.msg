@@ -4,7 +4,7 @@ uint8 RISING=1    # the joints go to the stance, and hold it until the feet bear
 uint8 STANDING=2
 uint8 WALKING=3
 uint8 DAMPING=4   # a fault is latched until the next call of arm
-uint8 HOLDING=5   # likewise, but the joints hold their pose on stiff springs
+uint8 HOLDING=5   # likewise, but the joints hold their pose on stiff springs; HOISTED ends by itself
 
 uint8 NONE=0
 uint8 EMERGENCY_STOP=1

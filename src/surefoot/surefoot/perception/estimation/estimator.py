@@ -5,7 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from surefoot.core.poses import Feet, Pose, heading
-from surefoot.core.signals import GAP, GRAVITY, Contact, Sensors, State, sensors_at_rest
+from surefoot.core.signals import (
+    GAP,
+    GRAVITY,
+    Contact,
+    SafetyStatus,
+    Sensors,
+    State,
+    sensors_at_rest,
+)
 from surefoot.core.stage import Stage
 from surefoot.perception.estimation.base_filter import BaseFilter
 from surefoot.perception.estimation.contact_estimator import ContactEstimator
@@ -46,6 +54,7 @@ class StateEstimator(Stage):
         # Turns the angular momentum about the CoM into its share of the DCM.
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
         self._omega = robot.omega
+        self._balancing = True
         self.reset()
         self._compile()
 
@@ -56,6 +65,9 @@ class StateEstimator(Stage):
         self._payload = PayloadObserver(self._robot, self._config)
         self._started, self._time, self._flight = False, 0.0, 0.0
         self._filter: BaseFilter
+
+    def on_safety_status(self, safety: SafetyStatus) -> None:
+        self._balancing = safety.mode.balancing
 
     def update(self, sensors: Sensors) -> State:
         if not self._started:
@@ -88,7 +100,8 @@ class StateEstimator(Stage):
         self._slopes.update(self._ground.wrenches, self._filter.footprints, dt)
         com, com_velocity = complex(x, y), complex(vx, vy)
         foot_forces, zmp = self._ground_reaction(feet, com)
-        self._payload.update(self._ground.surplus, sum(foot_forces), dt)
+        if self._balancing:  # else a rope may pull, and straight legs tell nothing of forces
+            self._payload.update(self._ground.surplus, sum(foot_forces), dt)
         return State(
             time=sensors.time,
             configuration=q,
