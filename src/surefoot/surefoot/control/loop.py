@@ -93,7 +93,7 @@ class Loop:
     def _conclude(self, tick: Tick) -> Tick:
         """Let no command and no gesture be dropped in silence."""
         safety, failure = self.supervisor.status, self.planner.failure
-        usable = None if safety.fault else self._command
+        usable = None if safety.fault and not tick.sensors else self._command
         tick.command = usable or self.supervisor.reflex()
         if safety is not self._told_safety:
             tick.safety = safety

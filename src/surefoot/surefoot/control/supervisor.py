@@ -192,7 +192,8 @@ class Supervisor:
         if (self._failures - 0.5) * self._period > self._config.fallback_time:
             self.trip(Fault.SOLVER, f"the whole-body QP keeps failing: {command.fallback}")
         if self.status.mode is Mode.RISING:
-            self._hand_over()
+            if self._switch.end_rise():
+                self._enter(Mode.STANDING)
         elif self.status.mode.balancing and self._sensors:
             self._switch.note(command, self._sensors, self.status.mode is Mode.WALKING)
         return self._drive(command.time)
@@ -275,15 +276,6 @@ class Supervisor:
 
     def _awaits_weight(self, command: JointCommand) -> bool:
         return self.status.mode is Mode.RISING and command.fault is Fault.HOISTED
-
-    def _hand_over(self) -> None:
-        """A rise ends once it has faded into balance, which needs weight on the feet."""
-        switch = self._switch
-        if switch.active is switch.rising:
-            if switch.may_balance:
-                switch.hand_over(switch.balancing)
-        elif not switch.leaving:
-            self._enter(Mode.STANDING)
 
     def _drive(self, time: float) -> JointCommand:
         """A hold does without feedback once a sensor has been wrong."""

@@ -1,4 +1,4 @@
-"""The outer level of the state machine: the reflexes, and the hand-over to balance."""
+"""The switch beside the motors: between the reflexes, and from a rise to balance."""
 
 import numpy as np
 
@@ -78,6 +78,13 @@ class ReflexSwitch(BehaviourSwitch):
     def may_balance(self) -> bool:
         """A robot that was limp has to reach its stance first."""
         return self.rising.done or not self.rising.limp
+
+    def end_rise(self) -> bool:
+        """Fade into balance, which needs weight on the feet, and return whether that is over."""
+        if self.active is self.rising and self.may_balance:
+            self.hand_over(self.balancing)
+        self._standing = self.rising.held
+        return self.active is self.balancing and not self.leaving
 
     def run(
         self, time: float, sensors: Sensors | None, offered: JointCommand | None
