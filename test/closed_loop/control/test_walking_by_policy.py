@@ -154,7 +154,7 @@ def test_an_action_that_is_not_finite_is_a_fault(g1, tmp_path):
     trial = Trial(g1, {"control.policy": str(file)}, may_fall=True)
     trial.tick()
     assert trial.controller.fault_reason == "the policy's action is not finite"
-    assert not trial.commands[-1].stiffness.any()
+    assert trial.controller.mode == "holding"
     assert np.isfinite(trial.commands[-1].position).all()
 
 

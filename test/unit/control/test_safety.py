@@ -49,7 +49,7 @@ def test_a_joint_that_does_not_rise_is_a_fault(robot, config, exchange):
 def test_the_handover_fades_back_if_the_feet_lose_the_weight(robot, config, exchange):
     supervisor, tick = on_hardware(robot, config, exchange, [0.0])
     times = np.arange(0.002, 2.6, 0.002)
-    torques = [tick(time, Fault.HOISTED if time > 2.25 else Fault.NONE).torque for time in times]
+    torques = [tick(time, Fault.HOISTED if time > 2.15 else Fault.NONE).torque for time in times]
     assert abs(np.diff(torques, axis=0)).max() < 0.02 * np.abs(torques).max()
     assert supervisor.status.mode is Mode.RISING
     assert torques[-1] == pytest.approx(torques[990], abs=0.01 * np.abs(torques).max())
@@ -63,6 +63,20 @@ def test_on_hardware_only_a_clock_that_starts_again_is_a_reset(
     for time in [*np.arange(100.002, 102.5, 0.002), *(back_to + 0.002 * np.arange(10))]:
         tick(time)
     assert supervisor.status.mode is mode
+
+
+def test_a_burst_of_late_commands_is_no_fault_and_the_last_one_holds_meanwhile(
+    robot, config, exchange
+):
+    supervisor, (sensors, command) = Supervisor(robot, config, standing=True), exchange
+    supervisor.admit(sensors)
+    supervisor.filter(command)
+    for time in (times := np.arange(0.002, 0.2, 0.002)):
+        supervisor.admit(replace(sensors, time=time))
+        assert supervisor.reflex().torque is command.torque
+    for time in times:
+        assert supervisor.filter(replace(command, time=time)).time == time
+    assert supervisor.status.mode is Mode.STANDING
 
 
 EVENTS = ["tick", "unanswered", "nan", "gap", "rewind", "fall", "stop", "arm"]
