@@ -22,7 +22,7 @@ def set_down(trial):
     while trial.sim.gantry.attached:
         trial.tick()
         modes += {trial.controller.mode} - {modes[-1]}
-    trial.run_until(lambda: trial.controller.mode == "standing", within=2)
+    trial.run_until(lambda: trial.controller.mode == "standing" and trial.status.settled, within=4)
     return modes
 
 
