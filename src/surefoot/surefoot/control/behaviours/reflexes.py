@@ -21,6 +21,10 @@ _SWAY_FILTER, _LOAD_FILTER = 0.02, 0.1  # [s]
 _PLUMB_TIME = 1.5  # [s] in which hanging legs follow the vertical; quicker ones would pump a swing
 _MOST_TILT = 0.5  # [rad] that they make up for
 _TOUCHING = 0.2  # [weights] on the feet, at which they no longer do
+_MOST_LOAD = 1.5  # [weights]
+_YIELDING = 0.5  # share of any more load that the legs shed in a tick
+_DEEPEST = 0.12  # [leg lengths] that they yield by
+_RECOVERY_TIME = 0.5  # [s]
 
 
 class Held(NamedTuple):
@@ -117,6 +121,7 @@ class Rising(Holding):
     def __init__(self, robot: Robot, config: Config, statics: Statics) -> None:
         super().__init__(robot, config, statics)
         self._duration = config.safety.rise_time
+        self._compliance = robot.weight / self._stiffness.dot(statics.crouching**2)  # [m/weight]
 
     def start_from(self, held: Held, limp: bool = False) -> None:
         """The springs of a robot that was `limp` grow from nothing."""
@@ -124,7 +129,7 @@ class Rising(Holding):
         self._start, self.limp = held, limp
         self._load = float(not limp)
         self._lead, self._tilt = self._statics.stance_lead, np.zeros(2)
-        self._progress, self.done = 0.0, False
+        self._progress, self._crouch, self.done = 0.0, 0.0, False
 
     def lagging(self, sensors: Sensors) -> int | None:
         """Return a joint that is blocked, switched off or mixed up with another, if any is.
@@ -142,7 +147,7 @@ class Rising(Holding):
         dt = self._advance(tick)
         self._progress += dt / self._duration
         self.done = self._progress >= 1
-        stance = self._statics.plumb(self._tilt)
+        stance = self._statics.plumb(self._tilt, self._crouch)
         goal = stance, self._statics.torques(stance, self._tilt)
         share = smooth(self._progress)
         self.held = Held(*(a + share * (b - a) for a, b in zip(self._start, goal, strict=True)))
@@ -151,7 +156,14 @@ class Rising(Holding):
             hanging = max(1 - self._load / _TOUCHING, 0.0)
             tilt = bearing.tilt.clip(-_MOST_TILT, _MOST_TILT)
             self._tilt += hanging * dt / _PLUMB_TIME * (tilt - self._tilt)
+            self._give_way(bearing.load, dt)
         return command
+
+    def _give_way(self, load: float, dt: float) -> None:
+        """Stiff legs would bounce off the ground. So beyond some load they yield, and recover."""
+        self._crouch += _YIELDING * self._compliance * max(load - _MOST_LOAD, 0.0)
+        self._crouch -= dt / _RECOVERY_TIME * self._crouch
+        self._crouch = min(self._crouch, _DEEPEST * self.robot.leg_length)
 
 
 class Balancing(Behaviour):

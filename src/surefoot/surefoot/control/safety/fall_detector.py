@@ -12,6 +12,7 @@ _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such 
 _SUNK = 0.65  # share of the CoM's standing height
 _HANGING = 0.3  # [weight] on both feet together, low-passed
 _READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
+_LANDING_LOAD, _LANDING_SPEED = 1.3, 0.1  # [weight], [CoM height × ω]; it waits out a landing
 _READY_REACH = 0.2  # [leg lengths] beyond the feet, where a step catches what a stance cannot
 _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
@@ -21,6 +22,7 @@ class FallDetector:
         self._upright, self._hoist_time = math.cos(config.max_tilt), config.hoist_time
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight = robot.weight
+        self._calm = _LANDING_SPEED * robot.com_height * robot.omega
         self._corner = complex(robot.sole_corner.real, robot.stance_width / 2)
         self._corner += _READY_REACH * robot.leg_length * (1 + 1j)
         self.reset()
@@ -35,10 +37,11 @@ class FallDetector:
             return Fault.FALL
         left, right = (force / self._weight for force in state.foot_forces)
         loaded = left + right > _READY_LOAD and min(left, right) > _READY_FOOT
+        landed = left + right < _LANDING_LOAD and abs(state.com_climb) < self._calm
         tall = self._rise(state) > _READY_HEIGHT
         offset = relative(midpoint(state.feet), Pose(state.dcm)).xy
         centred = clip(offset, self._corner) == offset
-        return Fault.NONE if loaded and tall and centred else Fault.HOISTED
+        return Fault.NONE if loaded and landed and tall and centred else Fault.HOISTED
 
     def while_balancing(self, state: State) -> Fault:
         """Return what balance has to give up for."""

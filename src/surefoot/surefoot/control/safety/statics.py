@@ -34,7 +34,8 @@ class Statics:
         # The torque that moves the CoP forward by 1 m under the whole weight.
         self.ankle_torques = np.zeros(len(robot.stance))
         self.ankle_torques[self._ankles] = robot.weight / 2 * J[[4, 10], np.add(self._ankles, 6)]
-        self._plumbing = self._find_plumbing(J)
+        motions = self._leg_motions(J)
+        self.crouching, self._tilting = -motions[:, 0], motions[:, 1:]  # per m, and per rad
 
     def torques(self, positions: Array, tilt: Array) -> Array:
         """Return those that hold a pose on both feet, each with half of the weight."""
@@ -44,9 +45,10 @@ class Statics:
         wrench = weight / 2 * np.array([0.0, 0.0, 1.0, left, -ahead, 0.0])
         return (self._data.g - np.tile(wrench, 2) @ J)[6:]
 
-    def plumb(self, tilt: Array) -> Array:
-        """Return the stance under a tilted base, with level soles still below the CoM."""
-        return np.clip(self._robot.stance + self._plumbing @ tilt, *self._robot.position_limits)
+    def plumb(self, tilt: Array, crouch: float) -> Array:
+        """Return the stance under a tilted and lowered base, with level soles below the CoM."""
+        change = self._tilting @ tilt + crouch * self.crouching
+        return np.clip(self._robot.stance + change, *self._robot.position_limits)
 
     def tilt(self, sensors: Sensors) -> Array:
         q = np.r_[pin.neutral(self._model)[:7], sensors.joint_positions]
@@ -94,17 +96,17 @@ class Statics:
         )
         return float(offset[0]), float(rate)
 
-    def _find_plumbing(self, J_soles: Array) -> Array:
-        """Return the legs' motion for each radian of roll and of pitch, to first order.
+    def _leg_motions(self, J_soles: Array) -> Array:
+        """Return the legs' motion for each unit of the base's rise, roll and pitch.
 
-        The soles stay put, the CoM moves neither ahead nor aside, and the base keeps its height.
+        The soles stay put, and the CoM moves neither ahead nor aside.
         """
         robot, model = self._robot, self._model
         J_com = pin.jacobianCenterOfMass(model, self._data, self._q)
         gears = np.hstack([np.zeros((len(robot.gears), 6)), robot.gear_matrix])
         fixed = np.vstack([J_soles, J_com[:2], gears])
         free = np.r_[:2, 6 + self._legs]
-        motions = np.linalg.lstsq(fixed[:, free], -fixed[:, 3:5], rcond=None)[0]
-        plumbing = np.zeros((len(robot.stance), 2))
+        motions = np.linalg.lstsq(fixed[:, free], -fixed[:, 2:5], rcond=None)[0]
+        plumbing = np.zeros((len(robot.stance), 3))
         plumbing[self._legs] = motions[2:]
         return plumbing
