@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import json
 from argparse import Namespace
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -11,7 +12,7 @@ from surefoot.cli import tell
 from surefoot.cli.shared import make_folder, new_folder, settings
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.files import atomic
-from surefoot.sim.assembly import require
+from surefoot.sim.assembly import check_world, require
 from surefoot.tools.bench.subject import Subject
 
 
@@ -27,6 +28,7 @@ def subjects(arguments: Namespace, speed: float = 0.0, *needs: str) -> dict[str,
         name, top = subject.robot.name, subject.config.planner.max_forward
         for method in ("truth", *needs):
             require(subject.config.sim, method, "this benchmark")
+        check_world(subject.robot, subject.config.sim)
         if speed > top:
             limit = f"planner.max_forward, {top:.3f} m/s; raise that with --set"
             raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")
@@ -61,3 +63,11 @@ def show(arguments: Namespace, robots: dict[str, Any], text: str, figure: Figure
         make_folder(folder)
         with atomic(plot) as path:
             figure.savefig(path, dpi=110)
+
+
+def keep_and_tell(arguments: Namespace, result: dict[str, Any], lines: list[str]) -> None:
+    """For a benchmark with no plot: print its result, and write the JSON into any `--out`."""
+    tell(arguments, result, *lines)
+    if arguments.out:
+        with atomic(arguments.out / f"{arguments.module}.json") as path:
+            path.write_text(json.dumps(result, indent=1) + "\n")

@@ -86,6 +86,9 @@ class EstimatorConfig(Schema):
     contact_force: float = parameter(
         0.1, "weight", (0.01, 0.4), "Force at which a foot is in contact; it lets go at half."
     )
+    imu_tilt: float = parameter(
+        0.03, "rad", (0, 0.2), "Most slope of the floor that is put down to a tilted IMU."
+    )
     payload_filter: float = parameter(
         2, "s", (0, 600), "Time constant of the payload's estimate; 0 keeps to `plant.payload`."
     )
@@ -215,6 +218,12 @@ class BalanceConfig(Schema):
     height_bandwidth: float = parameter(
         10, "rad/s", (1, 50), "Bandwidth of the CoM's height.", scaled=True
     )
+    observer_bandwidth: float = parameter(
+        60, "rad/s", (5, 5000), "At which balance takes up motion that it did not ask for."
+    )
+    bias_filter: float = parameter(
+        0.8, "s", (0, 600), "Time in which the robot leans against a steady force; 0 is never."
+    )
     sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
     adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
     cross_over: bool = option(True, "Let such a step land ahead of the other foot, or behind it.")
@@ -259,7 +268,13 @@ class WholeBodyConfig(Schema):
         0.5, "", (0, 1), "Share of the legs' yaw momentum for the arms to cancel."
     )
     motor_damping: float = parameter(
-        35, "1/s", (0, 200), "Damping within a leg's motors, over the inertia that each swings."
+        35,
+        "1/s",
+        (0, 200),
+        "Damping in a leg's motors, over the inertia that each swings, if stable.",
+    )
+    observer_bandwidth: float = parameter(
+        30, "rad/s", (5, 5000), "At which the QP takes up velocities that it did not ask for."
     )
     swing_bandwidth: float = parameter(
         25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True
@@ -300,17 +315,17 @@ class ImpedanceConfig(Schema):
 class SafetyConfig(Schema):
     rise_time: float = parameter(2, "s", (0.2, 30), "Time from arming to the stance.")
     rise_bandwidth: float = parameter(
-        70, "rad/s", (5, 200), "Bandwidth of a free joint on its way to the stance."
+        200, "rad/s", (5, 200), "Most bandwidth of a free joint on the springs of a rise or a hold."
     )
     damping: float = parameter(
-        100, "1/s", (1, 1000), "Decay of a free joint's speed after a fault."
+        100, "1/s", (1, 1000), "Decay of a free joint's speed while damping, as far as is stable."
     )
     command_timeout: float = parameter(
-        0.013, "s", (0.004, 0.2), "Longest that a sample may go without a command."
+        0.25, "s", (0.004, 1), "Longest that a sample may go without a command."
     )
-    sensor_timeout: float = parameter(0.05, "s", (0.004, 1), "Longest gap between two samples.")
+    sensor_timeout: float = parameter(0.25, "s", (0.004, 1), "Longest gap between two samples.")
     silence_timeout: float = parameter(
-        0.05, "s", (0.004, 60), "The same in wall time, at the bridge to a real robot."
+        0.25, "s", (0.004, 60), "The same in wall time, at the bridge to a real robot."
     )
     fallback_time: float = parameter(0.1, "s", (0, 2), "Longest run of failed whole-body solves.")
     joint_margin: float = parameter(0.1, "rad", (0, 1), "Most that a joint may pass its limits by.")

@@ -1,22 +1,21 @@
 """Making the plant that `sim.plant` names, with its flaws, or refusing what it cannot do."""
 
-import functools
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from surefoot.core.errors import InputError, PluginError, some, unknown
+from surefoot.core.errors import InputError, PluginError, some, unknown, warn_once
 from surefoot.core.parameters import Schema, configure
 from surefoot.core.plugin_loader import make_plugin
 from surefoot.robot.model.robot import Robot, expect_robot
 from surefoot.sim.checked import Checked
-from surefoot.sim.config import ENGINES, UP_TO, CameraConfig, SimConfig
+from surefoot.sim.config import ENGINES, MODEL_PLANT, PHYSICS_STEP, UP_TO, CameraConfig, SimConfig
 from surefoot.sim.flaws import FLAWS, with_flaws
 from surefoot.sim.plant import Conditions, Plant
-
-_log = logging.getLogger(__name__)
+from surefoot.sim.rigid.plant import RigidPlant
+from surefoot.sim.rigid.scenery import scenery
+from surefoot.sim.scenes.scene import Scene
 
 
 class _Settings(Schema):
@@ -44,12 +43,11 @@ def make_plant(
     )
 
 
-def assemble(robot: Robot, period: float, conditions: Conditions) -> Plant:
+def assemble(robot: Robot, period: float, conditions: Conditions, lag: int = 0) -> Plant:
+    """`lag` is the ticks by which the way to the controller already makes each command late."""
     check_parameters(config := conditions.sim)
     plant = make_plugin(kind := plant_class(config), robot, period)
-    if omitted := left_out(config):
-        _warn_once(f"sim.preset: {kind.__name__} leaves out these of `field`: {', '.join(omitted)}")
-    defaults = {name: SimConfig.model_fields[name].default for name in omitted}
+    defaults = {name: SimConfig.model_fields[name].default for name in left_out(config)}
     physics = config.drawn(conditions.seed).model_copy(update=defaults)
     plant.build(replace(conditions, sim=physics))
     if config.plant not in ENGINES:
@@ -58,18 +56,40 @@ def assemble(robot: Robot, period: float, conditions: Conditions) -> Plant:
             step = f"{kind.__name__}'s physics_step, {plant.physics_step:g} s"
             raise InputError(f"sim.jitter: has no effect unless it is over half of {step}")
     plant.reset()
-    return with_flaws(plant, config, conditions.seed)
+    return with_flaws(plant, config.sooner(lag, plant.period), conditions.seed)
 
 
 def plant_class(config: SimConfig) -> type[Plant]:
+    if config.model and config.plant == "mujoco":
+        return resolve_name(MODEL_PLANT)
     given = ENGINES.get(config.plant, config.plant)
     return given if isinstance(given, type) else resolve_name(given)
 
 
 def require(config: SimConfig, method: str, purpose: str) -> None:
     """Refuse a plant that leaves out one of the optional methods."""
-    if getattr(kind := plant_class(config), method) is getattr(Plant, method):
-        raise kind.lacks(method, purpose)
+    if getattr(plant_class(config), method) is getattr(Plant, method):
+        raise InputError(f"{_blame(config)} has no `{method}`, which {purpose} needs")
+
+
+def require_engine(config: SimConfig) -> None:
+    """Refuse an engine that is not installed, with the command that installs it."""
+    if issubclass(kind := plant_class(config), RigidPlant):
+        kind.require()
+
+
+def check_world(robot: Robot, config: SimConfig) -> None:
+    """Refuse a missing engine or a model that does not fit, before a run has left any file."""
+    require_engine(config)
+    if config.model and config.plant == "mujoco":
+        assemble(robot, PHYSICS_STEP, Conditions(config))
+
+
+def check_scene(config: SimConfig, scene: Scene) -> Scene:
+    """Return the scene, unless it has a piece that the engine cannot build."""
+    if issubclass(plant_class(config), RigidPlant):
+        scenery(scene)
+    return scene
 
 
 def require_honoured(config: SimConfig, names: list[str]) -> None:
@@ -79,23 +99,40 @@ def require_honoured(config: SimConfig, names: list[str]) -> None:
     for name in set(kind.honours) - set(known := ("scene", *SimConfig.model_fields)):
         raise PluginError(f"{kind.__name__}.honours: {unknown('parameter', name, known)}")
     if ignored := [name for name in names if name.removeprefix("sim.") not in kind.honours]:
-        raise InputError(f"sim.plant: {kind.__name__} does not honour {some(ignored)}")
+        raise InputError(f"{_blame(config)} does not honour {some(ignored)}")
+
+
+def applies(config: SimConfig, setting: str) -> bool:
+    """Whether a parameter, as "sim.friction", has any effect on the plant."""
+    return setting.removeprefix("sim.") in (*FLAWS, *plant_class(config).honours)
+
+
+def _blame(config: SimConfig) -> str:
+    if config.model and config.plant == "mujoco":
+        return "sim.model: a maker's model"
+    return f"sim.plant: {plant_class(config).__name__}"
 
 
 def check_parameters(config: SimConfig) -> None:
     """Refuse a physical parameter that is off its default, unless the plant honours it.
 
-    What the preset `field` sets is left out instead.
+    What is `left_out` of a preset gets a warning instead.
     """
     excused = left_out(config)
     require_honoured(config, [f"sim.{name}" for name in _physics(config) if name not in excused])
+    if excused:
+        parts = f"these parts of `{config.preset}`: {', '.join(excused)}"
+        warn_once(f"{_blame(config)} leaves out {parts}")
 
 
 def left_out(config: SimConfig) -> list[str]:
-    """Return the parameters that the preset `field` sets, and which the plant does not honour."""
-    if config.preset != "field":
+    """Return the parameters that the preset sets, and which the plant does not honour.
+
+    A user's own plant has to honour all of `harsh`.
+    """
+    if config.preset == "harsh" and config.plant not in ENGINES:
         return []
-    honours, preset = plant_class(config).honours, SimConfig(preset="field")
+    honours, preset = plant_class(config).honours, SimConfig(preset=config.preset)
     return [
         name
         for name, keys in _physics(config).items()
@@ -110,8 +147,3 @@ def _physics(config: SimConfig) -> dict[str, list[str]]:
         if (name := key.removesuffix(UP_TO)) not in FLAWS:
             changed.setdefault(name, []).append(key)
     return changed
-
-
-@functools.cache
-def _warn_once(text: str) -> None:
-    _log.warning("%s", text)

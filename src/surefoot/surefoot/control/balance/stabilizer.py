@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from surefoot.control.balance.controller import BalanceController
+from surefoot.control.balance.observer import PendulumObserver
 from surefoot.control.safety.fall_detector import FallDetector
 from surefoot.core.signals import (
     STATUS_PERIOD,
@@ -42,6 +43,7 @@ class Stabilizer(Stage):
 
     def retune(self, config: Config) -> None:
         self._config, self._balance = config, BalanceController(self._robot, config)
+        self._observer = PendulumObserver(self._robot, config.balance)
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         if self._engaged and not safety.mode.balancing:
@@ -60,8 +62,12 @@ class Stabilizer(Stage):
             return _given_up(state, fault), None
         if self._gait is None or not self._engaged:
             self._gait = Gait(self._robot, self._config, state)
-        gait = self._gait
-        target, adjustment, needs_step = self._balance.correct(state, gait.update(state))
+            self._observer = PendulumObserver(self._robot, self._config.balance)
+        gait, state = self._gait, self._observer.filter(state)
+        reference = gait.update(state)
+        state.com += self._observer.bias
+        target, adjustment, needs_step = self._balance.correct(state, reference)
+        self._observer.expect(target)
         if adjustment:
             gait.adjust(adjustment)
         elif needs_step:

@@ -8,12 +8,13 @@ from surefoot.control.impedance.spring import Law
 from surefoot.core.poses import Pose
 from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.config import ImpedanceConfig
+from surefoot.robot.model.gains import USUAL_PERIOD, most_damping
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot
 
 BUILT_IN = "arms", "torso", "standing"
 CROUCH_NEEDS = "impedance.crouch: acts only with impedance.standing=true"
-_MOST_RATE = 100.0  # [1/s] of a free joint, so that a damper is stable if applied once a tick
+
 _PELVIS = 0.25  # share of the body's inertia that its tilt is damped for, since the torso gives
 _UPWARD = 4.0  # how much stiffer the CoM is up and down than level
 
@@ -36,7 +37,7 @@ def built_in(robot: Robot, config: ImpedanceConfig, standing: bool) -> dict[str,
         if joints and (wanted or standing):
             gains = stiffness * robot.torque_limits[joints], robot.locked_inertias[joints]
             law = _law(*gains, robot.stance[joints], config)
-            damping = np.minimum(law.damping, _MOST_RATE * robot.free_inertias[joints])
+            damping = np.minimum(law.damping, most_damping(robot, USUAL_PERIOD)[joints])
             springs[name] = Joints(tuple(joints)), law._replace(damping=damping)
     if standing:
         springs["standing"] = _standing(robot, config)

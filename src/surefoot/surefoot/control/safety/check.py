@@ -33,9 +33,10 @@ class SignalCheck:
         }
 
     def sensors(self, sensors: Sensors) -> Sensors:
-        """Return the sample in float arrays, with zeros for efforts that are absent."""
-        if sensors.joint_torques is None or not np.size(sensors.joint_torques):
-            sensors = replace(sensors, joint_torques=np.zeros(self._joints))
+        """Return the sample in float arrays, with zeros for absent velocities or efforts."""
+        for name in ("joint_velocities", "joint_torques"):
+            if (values := getattr(sensors, name)) is None or not np.size(values):
+                sensors = replace(sensors, **{name: np.zeros(self._joints)})  # type: ignore[arg-type]
         arrays, size = {}, 0.0
         for name, shape in self._readings.items():
             if (values := getattr(sensors, name)) is None and name == "foot_wrenches":

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from surefoot.core.signals import STATUS_PERIOD
 
+LONGEST_TICK = 0.01  # [s] for which one sample counts, however long the gap before it
 _LATEST_START = 1.0  # [s] after zero, at which a simulator's first sample may come
 _PROOF = 10  # samples in a row that have to carry on from an earlier time
 
@@ -30,6 +31,7 @@ class SampleClock:
     def restart(self) -> None:
         """Take the next sample as the first."""
         self.time: float | None = None  # of the newest sample
+        self.before = math.inf  # the time of the one before that
         self.gap = 0.0  # [s] that the last sample came after the newest one before it
         self._first, self._old = math.nan, 0
         self._earlier: list[float] = []
@@ -40,8 +42,9 @@ class SampleClock:
             self.time = self._first = time
             return Arrival.NEW
         if time > self.time:
+            self.before = self.time
             self.gap, self.time, self._old, self._earlier = time - self.time, time, 0, []
-            self.interval += 0.02 * (min(self.gap, 0.1) - self.interval)
+            self.interval += 0.02 * (min(self.gap, 3 * self.interval) - self.interval)
             return Arrival.NEW
         if time >= self.time - self._least_reset:
             self._earlier = []

@@ -2,6 +2,7 @@
 
 import math
 
+from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.core.poses import Pose, clip, midpoint, relative
 from surefoot.core.signals import Fault, State
 from surefoot.robot.config import SafetyConfig
@@ -9,8 +10,10 @@ from surefoot.robot.model.robot import Robot
 
 _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point
 _SUNK = 0.65  # share of the CoM's standing height
-_HANGING = 0.4  # [weight] on both feet together, low-passed
-_READY_LOAD = 0.15  # [weight] on each foot, for balance to take over
+_HANGING = 0.3  # [weight] on both feet together, low-passed
+_READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
+_LANDING_LOAD, _LANDING_SPEED = 1.3, 0.1  # [weight], [CoM height × ω]; it waits out a landing
+_READY_REACH = 0.2  # [leg lengths] beyond the feet, where a step catches what a stance cannot
 _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
 
@@ -19,26 +22,30 @@ class FallDetector:
         self._upright, self._hoist_time = math.cos(config.max_tilt), config.hoist_time
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight = robot.weight
+        self._calm = _LANDING_SPEED * robot.com_height * robot.omega
         self._corner = complex(robot.sole_corner.real, robot.stance_width / 2)
+        self._corner += _READY_REACH * robot.leg_length * (1 + 1j)
         self.reset()
 
     def reset(self) -> None:
         self._time, self._load = math.inf, 1.0
 
     def before_balancing(self, state: State) -> Fault:
-        """Balance can take over once the feet bear weight, with the capture point over them."""
+        """Balance can take over once the feet bear weight, with the capture point near them."""
         self._time, self._load = state.time, 1.0
         if self._tilted(state):
             return Fault.FALL
-        loaded = min(state.foot_forces) > _READY_LOAD * self._weight
+        left, right = (force / self._weight for force in state.foot_forces)
+        loaded = left + right > _READY_LOAD and min(left, right) > _READY_FOOT
+        landed = left + right < _LANDING_LOAD and abs(state.com_climb) < self._calm
         tall = self._rise(state) > _READY_HEIGHT
         offset = relative(midpoint(state.feet), Pose(state.dcm)).xy
         centred = clip(offset, self._corner) == offset
-        return Fault.NONE if loaded and tall and centred else Fault.HOISTED
+        return Fault.NONE if loaded and landed and tall and centred else Fault.HOISTED
 
     def while_balancing(self, state: State) -> Fault:
         """Return what balance has to give up for."""
-        dt, self._time = max(state.time - self._time, 0.0), state.time
+        dt, self._time = min(max(state.time - self._time, 0.0), LONGEST_TICK), state.time
         load = sum(state.foot_forces) / self._weight
         self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
         left, right = state.feet

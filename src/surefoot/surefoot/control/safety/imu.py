@@ -37,7 +37,8 @@ class AccelerometerCheck:
 
     def update(self, sensors: Sensors, dt: float) -> None:
         force = _rotation(sensors).dot(sensors.imu_linear_acceleration)
-        self._shoved |= not self.done and math.hypot(force[0], force[1]) > _SHOVE * GRAVITY
+        if not self.done and math.hypot(force[0], force[1]) > _SHOVE * GRAVITY:
+            self._shoved |= not self.complaint(at_rest=False)  # or a misled robot thrashes
         self._sum += dt * force
         self._span += dt
         if self._span >= _WINDOW:
@@ -79,8 +80,9 @@ class GyroscopeCheck:
         self._products, self._weight = np.zeros((3, 3)), 0.0
 
     def update(self, sensors: Sensors, dt: float) -> None:
-        if self._R_world_imu is None:
+        if self._R_world_imu is None or dt > _INTERVAL:  # what it read in a gap is not known
             self._R_world_imu = _rotation(sensors)
+            self._turn, self._span = np.zeros(3), 0.0
             return
         self._turn += dt * sensors.imu_angular_velocity
         self._span += dt

@@ -13,14 +13,15 @@ from surefoot.control.whole_body.gestures import SPRUNG, GesturePlayer
 from surefoot.control.whole_body.problem import WholeBodyProblem, walking_terms
 from surefoot.control.whole_body.qp import Qp, SolveError, WarmSolver
 from surefoot.control.whole_body.set_points import SetPoints
-from surefoot.core.signals import UNBALANCED, Array, Contact, Effort, JointCommand, MotionTarget
+from surefoot.control.whole_body.velocity_observer import VelocityObserver
+from surefoot.core.signals import GAP, UNBALANCED, Array, Effort, JointCommand, MotionTarget
 from surefoot.robot.config import Config
 from surefoot.robot.model.drives import Friction
+from surefoot.robot.model.gains import holding_gains
 from surefoot.robot.model.robot import Robot
 
 _log = logging.getLogger(__name__)
 
-_HOLD_BANDWIDTH = 100.0  # [rad/s] of a free joint under the hold, stable at any control period
 _FADE_TIME = 0.012  # [s]
 _WARNING_PERIOD = 1.0  # [s]
 
@@ -34,12 +35,12 @@ class WholeBodyController:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._period = robot, config.control.period
-        self._inertias, self._limits = robot.free_inertias, robot.torque_limits
+        self._limits = robot.torque_limits
         self._last: tuple[Array, Array] | None = None  # torque and position
-        self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._inertias)), 0.0
-        self._above_legs = ~np.isin(range(len(self._inertias)), robot.leg_joints)
-        self._warned_at = self._t = -math.inf
-        self._a = 0.0
+        self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._limits)), 0.0
+        self._above_legs = ~np.isin(range(len(self._limits)), robot.leg_joints)
+        self._warned_at = self._time = -math.inf
+        self._holding = holding_gains(robot, self._period)
         self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
         self.retune(config)
         self._x = np.zeros(self._problem.size)
@@ -48,10 +49,12 @@ class WholeBodyController:
         self._solver = WarmSolver(config.whole_body.solver)
         self._problem = WholeBodyProblem(self._robot, walking_terms(self._robot, config))
         self._set_points = SetPoints(self._robot, config)
+        bandwidth = config.whole_body.observer_bandwidth
+        self._velocities = VelocityObserver(self._robot.model.nv, bandwidth)
         self._delay = DelayCompensation(self._robot, config)
         dry, viscous = config.plant.joint_friction, config.plant.joint_damping
         self._friction = Friction(self._robot, dry, viscous, described=False)
-        self._observer = FrictionObserver(self._robot, self._period)
+        self._friction_observer = FrictionObserver(self._robot, self._period)
         self._lead = (config.plant.delay + 0.5) * self._period
         self._compile(config)
 
@@ -60,7 +63,8 @@ class WholeBodyController:
         self._last, self._x = None, np.zeros(len(self._x))
         self._problem.reset()
         self._set_points.reset()
-        self._observer.reset()
+        self._velocities.restart()
+        self._friction_observer.reset()
         self._delay.under_way.clear()
 
     def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
@@ -73,18 +77,14 @@ class WholeBodyController:
             self.gestures.drop(SPRUNG)
             self._x.fill(0.0)
             self._delay.under_way.clear()
-            return self._yielding(
-                self._set_points.command(target, self._x, effort.torque), target, effort
-            )
-        dt, self._t = target.time - self._t, target.time
-        if 0 < dt < 0.0125 and self._last:
-            self._v = self._v + dt * self._a
-            self._v += -math.expm1(-dt * 30.0) * (target.velocity - self._v)
-        else:
-            self._v = target.velocity.copy()
-        self._raw = target
-        target = replace(target, velocity=self._v)
-        foreseen = self._delay.ahead(target)
+            self._velocities.restart()
+            command = self._set_points.command(target, self._x, effort.torque, yielding=True)
+            return self._yielding(command, target, effort)
+        if sum(target.contact) > sum(self._contact):  # no acceleration foresaw the impact
+            self._velocities.restart()
+            self._set_points.restart()
+        self._measured, self._soft = target.velocity[6:], effort is not None
+        foreseen = self._delay.ahead(self._velocities.filter(target))
         gesture = self.gestures.advance(foreseen, effort)
         command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort, gesture))
         return self._yielding(command, target, effort) if effort else command
@@ -99,7 +99,8 @@ class WholeBodyController:
             command.fallback = f"{reason}; dropped the position and speed limits"
         except SolveError as error:
             command = self._hold(target)
-            self._set_points.reset()
+            self._set_points.restart()
+            self._velocities.restart()
             command.fallback = f"{error}; holding the last command"
         if abs(target.time - self._warned_at) > _WARNING_PERIOD:
             self._warned_at = target.time
@@ -124,17 +125,17 @@ class WholeBodyController:
         if not math.isfinite(torque.dot(torque)):
             raise SolveError("the solution is not finite")
         self._x = x
-        self._a = self._problem.accelerations(x)
+        self._velocities.expect(accelerations := self._problem.accelerations(x))
         if self._delay.ticks:
-            self._delay.under_way.append(self._problem.accelerations(x))
-        command = self._set_points.command(target, x, torque)
-        if self._observer.present:
-            friction = self._observer.torques(target.velocity[6:], x[: len(torque)])
+            self._delay.under_way.append(accelerations)
+        command = self._set_points.command(target, x, torque, self._soft)
+        if self._friction_observer.present:
+            friction = self._friction_observer.torques(self._measured, x[: len(torque)])
             torque = np.clip(torque + friction, -self._limits, self._limits)
         if self._friction.present:
             friction = self._friction.at(command.velocity)
             torque = np.clip(torque + friction, -self._limits, self._limits)
-        torque = self._bridge(torque, target.contact)
+        torque = self._bridge(torque, target)
         self._last, command.torque[:] = (torque, target.configuration[7:]), torque
         return command
 
@@ -150,21 +151,23 @@ class WholeBodyController:
         driven, v = effort.driven, target.velocity[6:]
         torque = effort.torque - self._lead * effort.stiffness @ v
         command.torque[driven] = np.clip(torque, -self._limits, self._limits)[driven]
-        for field, values in (
-            (command.position, target.configuration[7:] + self._lead * v),
-            (command.velocity, v),
-            (command.stiffness, abs(effort.stiffness) @ self._above_legs),
-            (command.damping, abs(effort.damping) @ self._above_legs),
+        above = self._above_legs
+        for field, values, joints in (
+            (command.position, target.configuration[7:] + self._lead * v, driven),
+            (command.velocity, v, driven),
+            (command.stiffness, above * (abs(effort.stiffness) @ above), driven),
+            (command.damping, abs(effort.damping) @ above, driven & above),
         ):
-            np.copyto(field, values, where=driven & self._above_legs)
+            np.copyto(field, values, where=joints)
         self._last = command.torque.copy(), target.configuration[7:]
         return command
 
-    def _bridge(self, torque: Array, contact: Contact) -> Array:
-        """When a foot lands or lifts, its task changes at a stroke. Fade that jump in torque in."""
+    def _bridge(self, torque: Array, target: MotionTarget) -> Array:
+        """Fade in the jump in torque when a foot lands or lifts, and after a late command."""
+        contact, late, self._time = target.contact, target.time - self._time > GAP, target.time
         if self._last is None:
             self._contact, self._fading = contact, 0.0
-        elif contact != self._contact:
+        elif contact != self._contact or late:
             self._contact, self._jump, self._fading = contact, torque - self._last[0], 1.0
         self._fading -= self._period / _FADE_TIME
         if self._fading <= 0:
@@ -172,13 +175,13 @@ class WholeBodyController:
         return np.clip(torque - self._fading * self._jump, -self._limits, self._limits)
 
     def _hold(self, target: MotionTarget) -> JointCommand:
-        rest = np.zeros(len(self._inertias))
+        rest = np.zeros(len(self._limits))
         torque, position = self._last or (rest, target.configuration[7:])
         return JointCommand(
             time=target.time,
             torque=torque.copy(),
             position=position.copy(),
             velocity=rest,
-            stiffness=_HOLD_BANDWIDTH**2 * self._inertias,
-            damping=_HOLD_BANDWIDTH * self._inertias,
+            stiffness=self._holding.stiffness.copy(),
+            damping=self._holding.damping.copy(),
         )

@@ -20,8 +20,8 @@ from surefoot.robot.model.vectors import Vector, cross, inner, norm, plus, scale
 
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
 CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
-_ROCKER_GAIN = 0.14  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
-_LIGHTEST = 0.2  # share of those gains on a foot that has only just landed
+_ROCKER_GAIN = 0.07  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
+_LEAST_DAMPING, _LIGHTEST = 0.6, 0.2  # shares of those two, on a foot that has only just landed
 _TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
 _ROLL_ROOM = 0.05  # [rad] left of an ankle's roll, within which a swinging sole gives way
 
@@ -30,7 +30,12 @@ Sole = tuple[Array, Array, Array, Array]  # as `RobotState.frame` returns it
 
 
 class StanceTask(RowTask):
-    """Damps the motion of the contact patch's centre, and pitches the foot about it as planned."""
+    """Damps the motion of the contact patch's centre, and pitches the foot about it as planned.
+
+    `roll` is the sole's, against the ground.
+    """
+
+    roll = 0.0
 
     def __init__(self, robot: Robot, config: Config, side: Side) -> None:
         super().__init__(np.zeros((6, 0)))
@@ -44,9 +49,14 @@ class StanceTask(RowTask):
     def update(self, state: RobotState) -> None:
         target, side = state.target, self._side
         grip, edge = max(target.loads[side], _LIGHTEST), target.pitches[side].edge
-        gains = grip * CONTACT_DAMPING, grip * abs(edge) * self._rocker_bandwidth
+        gains = (
+            max(grip, _LEAST_DAMPING) * CONTACT_DAMPING,
+            grip * abs(edge) * self._rocker_bandwidth,
+        )
         patch, slope = complex(self._toe * edge, self._edge), target.feet[side].slope
-        _stand(self.rows, state.frame(self._frame), slope, patch, *gains, target.pitches[side][:])
+        self.roll = _stand(
+            self.rows, state.frame(self._frame), slope, patch, *gains, target.pitches[side][:]
+        )
         self.weights[:] = self._weights
 
 
@@ -83,8 +93,8 @@ class SwingTask(RowTask):
 @compiled
 def _stand(
     rows: Array, sole: Sole, slope: complex, patch: complex, damping: float, k: float, pitch: Vector
-) -> None:
-    """The patch lies ahead of the sole's centre, and aside toward the lower edge."""
+) -> float:
+    """The patch lies ahead of the sole's centre, and aside toward the lower edge. Return roll."""
     T, (angle, rate, acceleration) = sole[0], pitch
     r = turned(T, (patch.real, -patch.imag * min(max(T[2, 1] / _TIPPED, -1.0), 1.0), 0.0))
     axes, left = _axes(T, slope), _axes(T, 0j)[1]
@@ -92,6 +102,7 @@ def _stand(
     pitching = k * (k * (angle - _angles(T, slope)[1]) + 1.5 * (rate - inner(left, spin)))
     for row, axis in enumerate(axes):
         rows[3 + row, -1] -= (acceleration + damping * rate + pitching) * inner(axis, left)
+    return _angles(T, slope)[0]
 
 
 @compiled

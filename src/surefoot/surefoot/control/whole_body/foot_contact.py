@@ -14,6 +14,7 @@ from surefoot.control.whole_body.feet import StanceTask
 from surefoot.control.whole_body.qp import INFINITY
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RigidContact
+from surefoot.control.whole_body.tipping import TippingGuard
 from surefoot.core.compiled import add_scaled, compiled
 from surefoot.core.signals import Array, Side
 from surefoot.robot.config import Config
@@ -22,7 +23,9 @@ from surefoot.robot.model.robot import Robot
 # With the torques in units of weight × leg length.
 _WEIGHTS = np.array([1.0, 1.0, 0.01, 400.0, 100.0, 100.0])  # prefer loading the patch's centre
 _STEADINESS = np.array([5.0, 5.0, 5.0, 300.0, 300.0, 300.0])  # of the change in a tick
-_LEAST_LOAD = 0.02  # [weight] keeps a foot in contact pressed down
+_LEAST_LOAD = 0.02  # [weight] for the costs of a foot that bears none
+_PRESSED = 0.05  # [weight] keeps a foot in contact down, also with motors that are a tenth off
+_ROLL_ROWS = slice(2, 7, 4)  # of a cone
 _CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
 
 
@@ -34,10 +37,15 @@ class FootContact(RigidContact):
         size = length, width if robot.rolls_ankles else 0.02 * width
         cones = [patch_cone(size, config.whole_body.friction, share) for share in (0.0, 1.0)]
         self._side, self._cones = side, np.array([np.r_[cone, np.eye(1, 6, 2)] for cone in cones])
+        self._tipping, self._half_width = TippingGuard(config.control.period), size[1] / 2
         levers = np.repeat([1.0, robot.leg_length**2], 3)
         self._costs, self._costs_in_air = _WEIGHTS / levers, _WEIGHTS / levers / _LEAST_LOAD**2
         costs = np.c_[self._costs, _STEADINESS / levers]
-        super().__init__(StanceTask(robot, config, side), costs, len(self._cones[0]))
+        self._stance = StanceTask(robot, config, side)
+        super().__init__(self._stance, costs, len(self._cones[0]))
+
+    def reset(self) -> None:
+        self._tipping.reset()
 
     def update(self, state: RobotState) -> None:
         target, side = state.target, self._side
@@ -48,8 +56,10 @@ class FootContact(RigidContact):
         share, load = 1 - abs(target.pitches[side].edge), _LEAST_LOAD + target.loads[side]
         _act(self.jacobian, self.motion.rows, state.payload.weight, share)
         _shape(self.rows, self.first, self._cones, share, self.costs, self._costs, load)
+        torque = state.last.item(self.first + 3) / self._half_width
+        self.rows[_ROLL_ROWS, self.first + 2] *= self._tipping.usable(self._stance.roll, torque)
         self.upper.fill(0.0)
-        self.lower[-1], self.upper[-1] = _LEAST_LOAD, load if load < 1 else INFINITY
+        self.lower[-1], self.upper[-1] = _PRESSED, max(load, _PRESSED) if load < 1 else INFINITY
 
 
 def patch_cone(size: tuple[float, float], friction: float, share: float) -> Array:

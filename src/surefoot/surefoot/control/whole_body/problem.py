@@ -75,9 +75,8 @@ class WholeBodyProblem:
         self._qp = Qp(np.zeros((n, n)), np.zeros(n), *bounds, soft)
 
     def reset(self) -> None:
-        for term in self._others:
-            if isinstance(term, PluginTask):
-                term.stale = True
+        for term in (*self._contacts, *self._others):
+            term.reset()
 
     def build(
         self, target: MotionTarget, last: Array, effort: Effort | None, gesture: JointMotion | None
@@ -110,7 +109,7 @@ class WholeBodyProblem:
 
     def accelerations(self, x: Array) -> Array:
         """Return (b, a)."""
-        return np.r_[_evaluate(self._state.dynamics[:6], x), x[: len(self._state.v) - 6]]
+        return np.concatenate([_evaluate(self._state.dynamics[:6], x), x[: len(self._state.v) - 6]])
 
 
 def _stack(terms: Sequence[Term], name: str, *width: int) -> Array:

@@ -1,69 +1,99 @@
 """The set-points of the springs and dampers within the motors, where no delay reaches them."""
 
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.core.compiled import compiled
-from surefoot.core.signals import Array, JointCommand, MotionTarget
+from surefoot.core.signals import GAP, Array, JointCommand, MotionTarget
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains, walking_gains
 from surefoot.robot.model.robot import Robot
 
 _LEAD = 1.5  # [ticks] a command arrives a tick late, and acts for one
-_LONGEST_STEP = 0.012  # [s] after a longer gap, the set-points start anew
+# [1/s] at which a position and a velocity leak toward the robot's: in the air, and under load.
+_FREE, _LOADED = (10.0, 20.0), (50.0, 100.0)
+_STIFFENING, _SOFTENING = 0.3, 0.03  # [s]
 
 
 class SetPoints:
+    """Integrates the QP's accelerations twice, with a leak toward the robot's own motion.
+
+    So the motors make up at once for what the model has wrong of friction and inertia, and carry
+    the motion on through a late command. A leg under load leaks faster, since it is to give a
+    force. While the robot stands, the gains grow until any one command would hold it up for good.
+    """
+
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._period = config.control.period
-        self._walking = np.array(walking_gains(robot, self._period))
-        self._legs = [leg.joints for leg in robot.legs]
-        n = len(robot.stance)
-        self._leaks = {}
-        for contact in (True, True), (True, False), (False, True), (False, False):
-            leaks = np.tile([[10.0], [20.0]], n)
-            for leg, touching in zip(robot.legs, contact):
-                leaks[:, leg.joints] = [[50.0], [100.0]] if touching else [[10.0], [20.0]]
-            self._leaks[contact] = leaks
-        self._state = np.zeros((3, n))
-        self._lead = 1.5
+        self._period = period = config.control.period
+        walking = walking_gains(robot, period, config.whole_body.motor_damping)
+        self._gains = np.array([walking, holding_gains(robot, period)])
+        self._sides = robot.leg_sides
+        self._points = np.zeros((3, len(robot.stance)))  # positions, velocities, accelerations
         self.reset()
 
     def reset(self) -> None:
-        self._time = -np.inf
+        self._standing = 0.0
+        self.restart()
 
-    def command(self, target: MotionTarget, accelerations: Array, torque: Array) -> JointCommand:
+    def restart(self) -> None:
+        """Begin again from the robot's own motion."""
+        self._time = -math.inf
+
+    def command(
+        self, target: MotionTarget, accelerations: Array, torque: Array, yielding: bool = False
+    ) -> JointCommand:
+        """Return the command with this feed-forward torque. One that is `yielding` stays soft."""
         dt, self._time = target.time - self._time, target.time
         q, v = target.configuration[7:], target.velocity[6:]
-        if not 0 < dt < _LONGEST_STEP:
-            self._state[0], self._state[1], dt = q, v, 0.0
-        position, velocity = _advance(
-            self._state,
-            q,
-            v,
-            accelerations,
-            self._leaks[target.contact],
-            dt,
-            self._lead * (dt or self._period),
+        if not 0 < dt <= GAP:
+            self._points[0], self._points[1], dt = q, v, 0.0
+        change = dt / _STIFFENING if target.standing and not yielding else -dt / _SOFTENING
+        self._standing = min(max(self._standing + change, 0.0), 1.0)
+        loads = (
+            target.contact[0] * float(target.loads[0]),
+            target.contact[1] * float(target.loads[1]),
+        )
+        _integrate(self._points, q, v, accelerations, self._sides, loads, dt)
+        lead = _LEAD * (dt or self._period)
+        position, velocity, stiffness, damping = _ahead(
+            self._points, self._gains, self._standing, lead
         )
         return JointCommand(
             time=target.time,
             torque=torque.copy(),
             position=position,
             velocity=velocity,
-            stiffness=self._walking[0].copy(),
-            damping=self._walking[1].copy(),
+            stiffness=stiffness,
+            damping=damping,
         )
 
 
 @compiled
-def _advance(state, q, v, a, leaks, dt, lead):
-    position, velocity = np.empty(len(q)), np.empty(len(q))
-    for j in range(len(q)):
-        state[1, j] += dt * state[2, j]
-        state[0, j] += dt * (state[1, j] - dt * state[2, j] / 2)
-        state[0, j] -= np.expm1(-dt * leaks[0, j]) * (q[j] - state[0, j])
-        state[1, j] -= np.expm1(-dt * leaks[1, j]) * (v[j] - state[1, j])
-        state[2, j] = a[j]
-        velocity[j] = state[1, j] + lead * a[j]
-        position[j] = state[0, j] + lead * velocity[j]
-    return position, velocity
+def _integrate(
+    points: Array,
+    q: Array,
+    v: Array,
+    accelerations: Array,
+    sides: NDArray[np.int64],
+    loads: tuple[float, float],
+    dt: float,
+) -> None:
+    for joint, side in enumerate(sides):
+        point, load = points[:, joint], min(loads[side], 1.0) ** 2 if side >= 0 else 0.0
+        point[0] += dt * (point[1] + dt * point[2] / 2)
+        point[1] += dt * point[2]
+        point[2] = accelerations[joint]
+        for order, measured in enumerate((q[joint], v[joint])):
+            leak = _FREE[order] + load * (_LOADED[order] - _FREE[order])
+            point[order] -= math.expm1(-dt * leak) * (measured - point[order])
+
+
+@compiled
+def _ahead(
+    points: Array, gains: Array, standing: float, lead: float
+) -> tuple[Array, Array, Array, Array]:
+    velocity = points[1] + lead * points[2]
+    blend = gains[0] + standing * (gains[1] - gains[0])
+    return points[0] + lead * velocity, velocity, blend[0].copy(), blend[1].copy()

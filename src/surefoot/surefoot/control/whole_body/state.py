@@ -8,8 +8,13 @@ import pinocchio as pin
 
 from surefoot.core.errors import PluginError, unknown
 from surefoot.core.signals import Array, Effort, MotionTarget
+from surefoot.robot.model.gains import least_inertias
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot
+
+# The most rotor inertia that is counted on, over the bare link's. Were it not there after all, the
+# QP's gains would be too high by that ratio. The motors' own springs make up for the rest.
+_ROTORS = 2.0
 
 
 class JointMotion(NamedTuple):
@@ -42,11 +47,8 @@ class RobotState:
 
     def __init__(self, robot: Robot, wrenches: int) -> None:
         model, self.payload, self.data = robot.model, PayloadModel(robot), robot.model.createData()
-        from surefoot.robot.model.gains import least_inertias
-
-        self.payload.model.armature[6:] = np.minimum(
-            1.0 * robot.armature, 2.0 * least_inertias(robot, 0.0)
-        )
+        rotors = self.payload.model.armature[6:]
+        self.payload.model.armature[6:] = np.minimum(rotors, _ROTORS * least_inertias(robot, 0.0))
         self._links = {f.name: i for i, f in enumerate(model.frames) if f.type == pin.BODY}
         # The kernels get only arrays of our own, whose types never call for compiling anew.
         self.q, self.v = np.zeros(model.nq), np.zeros(model.nv)

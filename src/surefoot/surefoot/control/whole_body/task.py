@@ -25,11 +25,14 @@ class PluginTask(RowTask):
     def __init__(self, plugin: Task) -> None:
         super().__init__(np.zeros((plugin.robot.model.nv, 0)))
         self._plugin, self._made_with = plugin, (type(plugin), plugin.robot, plugin.period)
-        self.stale = False  # if so, the plugin is made anew when it is next needed
+        self._stale = False  # if so, the plugin is made anew when it is next needed
+
+    def reset(self) -> None:
+        self._stale = True
 
     def update(self, state: RobotState) -> None:
-        if self.stale:
-            self._plugin, self.stale = make_plugin(*self._made_with), False
+        if self._stale:
+            self._plugin, self._stale = make_plugin(*self._made_with), False
         answer, size = self._plugin.equation(state), len(self.rows)
         name = f"whole_body.tasks: {type(self._plugin).__name__}"
         try:

@@ -16,6 +16,9 @@ class Term(ABC):
     @abstractmethod
     def update(self, state: RobotState) -> None: ...
 
+    def reset(self) -> None:  # noqa: B027 - most terms keep nothing
+        """Forget all earlier ticks."""
+
 
 class RowTask(Term):
     """Adds Σ weight·(row·(b, a, f, 1))² to the cost. The weights begin each tick at zero."""

@@ -20,6 +20,7 @@ class Mode(IntEnum):
     STANDING = 2
     WALKING = 3
     DAMPING = 4
+    HOLDING = 5
 
     @property
     def balancing(self) -> bool:
@@ -50,13 +51,14 @@ class Sensors:
     """One sample of all that the robot can sense. Joint vectors follow `Robot.joint_names`.
 
     The IMU follows REP-145: at rest it reads +g upward, and its yaw is arbitrary.
-    Where `joint_torques` are left out, None or zero, the commanded ones stand in.
+    Where `joint_torques` are left out, None or zero, the commanded ones stand in. Such
+    `joint_velocities` are derived from the positions.
     `foot_wrenches` is 2 × 6: the ground's force and torque on each foot, in its sole's frame.
     """
 
     time: float
     joint_positions: Array
-    joint_velocities: Array
+    joint_velocities: Array = field(default_factory=lambda: np.zeros(0))
     joint_torques: Array = field(default_factory=lambda: np.zeros(0))
     imu_orientation: Array
     imu_angular_velocity: Array

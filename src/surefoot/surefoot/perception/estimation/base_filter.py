@@ -4,12 +4,17 @@ import math
 
 import numpy as np
 
-from surefoot.core.compiled import compiled
+from surefoot.core.compiled import compiled, dot
 from surefoot.core.signals import GAP, GRAVITY, Array, Contact
 from surefoot.robot.config import EstimatorConfig
 
 _AIRBORNE = 1e8  # factor on the variances of a foot in the air
 _LONGEST_SKID = 0.3  # [s] after this, it is rather the filter that is wrong
+_SKIDDING = 2.0  # standard deviations of a foot's speed
+_OWN_DOUBT = 10.0  # factor on the filter's own variance in that, since its errors are not white
+_ALIASING = 0.3  # share of the change between two readings that their integral may be off by
+_RATTLE_TIME = 0.006  # [s] over which a foot's jitter is averaged
+_UNSEEN = 0.3 * GRAVITY  # the doubt in the acceleration during a gap in the samples
 _OBSERVATION = np.array(
     [
         [-1.0, 0.0, 1.0, 0.0],  # the left sole's position relative to the IMU
@@ -25,57 +30,101 @@ class BaseFilter:
 
     It is the filter of MIT's Cheetah Software, less its assumption that the ground is at z = 0,
     and with a foot trusted by its contact and its slip rather than by the phase of its stance.
-    The IMU supplies its own orientation, which makes the filter linear. Noise is the same along
-    x, y and z, so the `state` is a 4 × 3 matrix whose columns share one 4 × 4 covariance.
+    The IMU supplies its own orientation, which makes the filter linear. The `state` is a 4 × 3
+    matrix. Its x and y share one covariance; z has its own, since a foot skids only level.
+
+    Each sensor is doubted by how much it jumps from sample to sample: the accelerometer, since it
+    misses or doubles an impact, and a leg, since its gears rattle. `correction` is what the legs
+    last added to the velocity.
     """
 
     def __init__(self, config: EstimatorConfig, position: Array, soles: Array) -> None:
         self.state = np.vstack([position, np.zeros(3), soles])
-        self.footprints = self.state[2:]
-        self._covariance = np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])
-        self._process = np.array([0.0, config.accelerometer_noise, *[config.slip_noise] * 2]) ** 2
-        self._observation = np.repeat([config.position_noise, config.velocity_noise], 2) ** 2
-        self._skidding = np.zeros(2)  # [s] for each foot
-        self._acceleration = np.zeros(3)
+        self.footprints, self.correction = self.state[2:], np.zeros(3)
+        self._covariances = np.array([np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])] * 2)
+        process = 0.0, config.accelerometer_noise, *[config.slip_noise] * 2
+        observation = np.repeat([config.position_noise, config.velocity_noise], 2)
+        self._variances = np.array([process, observation]) ** 2
+        self._last = np.zeros((3, 3))  # the acceleration, and both soles' velocities
+        self._feet = np.zeros((2, 2))  # for each: its jitter [m²/s²], and how long it skids [s]
 
     def update(self, acceleration: Array, soles: Array, contact: Contact, dt: float) -> None:
         """Integrate the IMU's acceleration, gravity removed, and correct by the legs.
 
         `soles` holds the four observations as rows, along odometry axes.
         """
-        Q, R = self._process.copy(), self._observation.copy()
-        # Between two samples, an impact may have been anything like their difference.
-        jolt, self._acceleration = math.dist(acceleration, self._acceleration), acceleration
-        Q[1] += dt * (1.0 * jolt) ** 2
-        if dt > GAP:
-            Q[1], acceleration = dt * GRAVITY**2, np.zeros(3)
-        _inflate(Q, R, self._skidding, self.state, soles, *contact, dt)
-        _update(self.state, self._covariance, acceleration, soles, Q, R, dt)
+        memory = self._last, self._feet, self.correction
+        _step(
+            self.state,
+            self._covariances,
+            self._variances,
+            *memory,
+            acceleration,
+            soles,
+            contact,
+            dt,
+        )
 
 
 @compiled
-def _inflate(
-    Q: Array, R: Array, skidding: Array, x: Array, soles: Array, left: bool, right: bool, dt: float
+def _step(
+    x: Array,
+    covariances: Array,
+    variances: Array,
+    last: Array,
+    feet: Array,
+    correction: Array,
+    acceleration: Array,
+    soles: Array,
+    contact: Contact,
+    dt: float,
 ) -> None:
-    """Raise the variances of a foot in the air, and of one that skids, as a hurried one does."""
-    for side, touching in enumerate((left, right)):
-        slip = 0.0  # the square of its speed, over two standard deviations
-        for axis in range(3):
-            slip += (x[1, axis] + soles[2 + side, axis]) ** 2 / (4 * R[2 + side])
-        skidding[side] = skidding[side] + dt if touching and slip > 1 else 0.0
-        inflation = 1 + slip**2 if 0 < skidding[side] < _LONGEST_SKID else 1.0
-        inflation = min(inflation, _AIRBORNE) if touching else _AIRBORNE
-        Q[2 + side] *= inflation
-        R[2 + side] *= inflation
-
-
-@compiled
-def _update(
-    x: Array, P: Array, acceleration: Array, observed: Array, Q: Array, R: Array, dt: float
-) -> None:
+    Q, R = _doubts(variances, last, feet[:, 0], acceleration, soles, contact, dt)
     for axis in range(3):
-        x[1, axis] += dt * acceleration[axis]
+        x[1, axis] += dt * acceleration[axis] * (dt <= GAP)
         x[0, axis] += dt * x[1, axis]
+    correction[:] = -x[1]
+    _correct(x[:, 2:], covariances[1], soles[:, 2:], Q, R, dt)
+    for side in range(2):  # a hurried foot may skid as it lands
+        speed = math.hypot(x[1, 0] + soles[2 + side, 0], x[1, 1] + soles[2 + side, 1])
+        slip = (speed / _SKIDDING) ** 2 / (R[2 + side] + _OWN_DOUBT * covariances[0, 1, 1])
+        feet[side, 1] = feet[side, 1] + dt if contact[side] and slip > 1 else 0.0
+        if 0 < feet[side, 1] < _LONGEST_SKID:
+            Q[2 + side] *= min(1 + slip**2, _AIRBORNE)
+            R[2 + side] *= min(1 + slip**2, _AIRBORNE)
+    _correct(x[:, :2], covariances[0], soles[:, :2], Q, R, dt)
+    correction += x[1]
+    correction *= dt <= GAP
+
+
+@compiled
+def _doubts(
+    variances: Array,
+    last: Array,
+    jitters: Array,
+    acceleration: Array,
+    soles: Array,
+    contact: Contact,
+    dt: float,
+) -> tuple[Array, Array]:
+    """Return the variances of the process, for each second, and those of the observations."""
+    Q, R, jolt = variances[0].copy(), variances[1].copy(), acceleration - last[0]
+    Q[1] += dt * (_ALIASING**2 * dot(jolt, jolt) if dt <= GAP else _UNSEEN**2)
+    last[0] = acceleration
+    for side in range(2):
+        jump = (soles[2 + side] - last[1 + side] + dt * acceleration) * (dt <= GAP)
+        jitters[side] -= math.expm1(-dt / _RATTLE_TIME) * (dot(jump, jump) - jitters[side])
+        last[1 + side] = soles[2 + side]
+        R[2 + side] += jitters[side]
+        if not contact[side]:
+            Q[2 + side] *= _AIRBORNE
+            R[2 + side] *= _AIRBORNE
+    return Q, R
+
+
+@compiled
+def _correct(x: Array, P: Array, observed: Array, Q: Array, R: Array, dt: float) -> None:
+    """Move the covariance on, and correct the axes that share it."""
     for j in range(4):
         P[0, j] += dt * P[1, j]
     for i in range(4):
@@ -85,9 +134,9 @@ def _update(
     # The observations are independent, so they can be taken one at a time.
     for k in range(4):
         h = _OBSERVATION[k]
-        spread = np.array([_weighted(h, P[i]) for i in range(4)])
+        spread = _weighted(h, P[0]), _weighted(h, P[1]), _weighted(h, P[2]), _weighted(h, P[3])
         variance = _weighted(h, spread) + R[k]
-        for axis in range(3):
+        for axis in range(x.shape[1]):
             innovation = observed[k, axis] - _weighted(h, x[:, axis])
             for i in range(4):
                 x[i, axis] += spread[i] / variance * innovation
@@ -97,5 +146,5 @@ def _update(
 
 
 @compiled
-def _weighted(h: Array, values: Array) -> float:
+def _weighted(h: Array, values: Array | tuple[float, ...]) -> float:
     return h[0] * values[0] + h[1] * values[1] + h[2] * values[2] + h[3] * values[3]

@@ -15,6 +15,7 @@ from surefoot.robot.model.robot import Robot
 _DAMPING = 1e-5  # [m²] keeps the estimate bounded when a knee is straight
 _SLOW = 0.06  # [leg lengths × ω] of descent, at which a touchdown needs twice the force
 _ALONG = 0.1  # weight of the square of the level speed, beside that of the descent
+_SURE = 2.0  # standard deviations
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
 
@@ -24,6 +25,9 @@ class ContactEstimator:
     The acceleration a is the difference of successive velocities, and the filter cancels the noise
     that this brings. So it acts like a momentum observer, but filters f rather than the joints'
     residual. Haddadin et al. (2017) survey such estimators.
+
+    `forces` are the vertical ones that decide contact. A foot in the air shows only what neither
+    the doubts in its drives can explain, nor its own haste: a foot that still moves has not landed.
     """
 
     def __init__(self, robot: Robot, config: EstimatorConfig) -> None:
@@ -73,23 +77,22 @@ class ContactEstimator:
         J_left = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
         J_right = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
         if measured is not None:
-            wrenches, doubts = measured.ravel(), (0.0, 0.0)
+            wrenches, doubts = measured.ravel(), np.zeros(2)
         else:
             wrenches, doubts = self._infer(J_left, J_right, unexplained)
         _surplus(self.surplus, wrenches, J_left, J_right, unexplained)
         self.wrenches += -math.expm1(-dt / self._config.force_filter) * (wrenches - self.wrenches)
-        self.forces = self._heeded(0, doubts[0], haste[0]), self._heeded(1, doubts[1], haste[1])
+        self.forces = self._heeded(0, doubts, haste), self._heeded(1, doubts, haste)
         self.contact = (
             self.forces[0] > self._threshold / (1 + self.contact[0]),
             self.forces[1] > self._threshold / (1 + self.contact[1]),
         )
 
-    def _heeded(self, side: int, doubt: float, haste: float) -> float:
-        """Return a vertical force. In the air it is less what the model's errors may explain."""
+    def _heeded(self, side: int, doubts: Array, haste: list[float]) -> float:
         force = self.wrenches.item(6 * side + 2)
         if self.contact[side]:
-            return force - self._threshold * max(haste - 4.0, 0.0)
-        return max(force - 2.0 * doubt - 1.0 * self._threshold * haste, 0.0)
+            return force
+        return max(force - _SURE * doubts.item(side) - self._threshold * haste[side], 0.0)
 
     def _infer(self, J_left: Array, J_right: Array, unexplained: Array) -> tuple[Array, Array]:
         if not self._rolls:  # five joints cannot tell a sideways force from a rolling torque

@@ -43,9 +43,7 @@ class DriveObserver:
         )
         self.errors = np.zeros_like(self._prior)
         self._covariances = self._prior[:, :, None] * np.eye(4)
-        self._sides = np.full(len(limits), -1)
-        for side, leg in enumerate(robot.legs):
-            self._sides[leg.joints] = side
+        self._sides = robot.leg_sides
         # Rows: as for the forces, and twice smoothed. Each has φ, the torque and the unexplained.
         self._filtered = np.zeros((len(limits), 3, 6))
         self._noise, self._force_filter = _NOISE * robot.weight * robot.leg_length, force_filter

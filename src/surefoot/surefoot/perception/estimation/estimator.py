@@ -4,11 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.core.poses import Feet, Pose, heading
-from surefoot.core.signals import GAP, GRAVITY, Contact, Sensors, State, sensors_at_rest
+from surefoot.core.poses import Feet, Pose, heading, mean_yaw
+from surefoot.core.signals import (
+    GAP,
+    GRAVITY,
+    Contact,
+    SafetyStatus,
+    Sensors,
+    State,
+    sensors_at_rest,
+)
 from surefoot.core.stage import Stage
 from surefoot.perception.estimation.base_filter import BaseFilter
 from surefoot.perception.estimation.contact_estimator import ContactEstimator
+from surefoot.perception.estimation.heading import HeadingHold
+from surefoot.perception.estimation.imu import ACCELEROMETER, Imu
 from surefoot.perception.estimation.joint_filter import JointFilter
 from surefoot.perception.estimation.kinematics import (
     ORIGIN,
@@ -18,6 +28,7 @@ from surefoot.perception.estimation.kinematics import (
     SOLES,
     Kinematics,
 )
+from surefoot.perception.estimation.level import LevelObserver
 from surefoot.perception.estimation.links import LinkObserver
 from surefoot.perception.estimation.payload import PayloadObserver
 from surefoot.perception.estimation.slopes import SlopeObserver
@@ -46,41 +57,47 @@ class StateEstimator(Stage):
         # Turns the angular momentum about the CoM into its share of the DCM.
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
         self._omega = robot.omega
+        self._balancing = True
         self.reset()
         self._compile()
 
     def reset(self) -> None:
         self._ground = ContactEstimator(self._robot, self._config.estimator)
         self._links, self._work = LinkObserver(self._robot, self._config.plant), 0.0
+        tilt = self._config.estimator.imu_tilt
+        self._imu, self._level = Imu(tilt), LevelObserver(self._robot, tilt)
+        self._heading = HeadingHold(self._robot)
         self._joints = JointFilter(len(self._robot.stance))
         self._payload = PayloadObserver(self._robot, self._config)
         self._started, self._time, self._flight = False, 0.0, 0.0
         self._filter: BaseFilter
 
+    def on_safety_status(self, safety: SafetyStatus) -> None:
+        self._balancing = safety.mode.balancing
+
     def update(self, sensors: Sensors) -> State:
         if not self._started:
             self._start(sensors)
         dt, self._time = float(min(sensors.time - self._time, _LONGEST_STEP)), sensors.time
-        body = self._kinematics
+        body, imu = self._kinematics, self._imu
         if dt > GAP:
-            self._joints.restart(sensors.joint_positions, sensors.joint_velocities)
             self._ground.restart()
-        elif 1:
-            velocities = self._joints.update(sensors.joint_positions, sensors.joint_velocities, dt)
-            sensors = replace(sensors, joint_velocities=velocities)
         self._work += float(sensors.joint_torques.dot(sensors.joint_velocities)) * dt
-        sensors = self._links.update(sensors, self._ground.contact, dt)
+        velocities = self._joints.update(sensors.joint_positions, sensors.joint_velocities, dt)
+        positions, torques = self._links.update(sensors, velocities, self._ground.contact, dt)
         self._payload_model.carry(payload := self._payload.estimate)
-        q, v = body.update(sensors)
-        acceleration = body.R_odom_imu.dot(sensors.imu_linear_acceleration) - _UP
+        imu.update(sensors, dt)
+        q, v = body.update(positions, velocities, imu.reading)
+        acceleration = body.R_odom_imu.dot(imu.reading[ACCELEROMETER]) - _UP
         self._filter.update(acceleration, body.points[SOLE_MOTION], self._resting_feet(dt), dt)
+        imu.learn_bias(self._filter.correction, body.R_odom_imu)
         points = body.points + self._filter.state.take(_OF_IMU, 0)
         q[:3], v[:3] = points[ORIGIN], points[ORIGIN_VELOCITY].dot(body.R_odom_base)
 
         if (wrenches := sensors.foot_wrenches) is not None:
             wrenches = wrenches.reshape(2, 2, 3) @ np.swapaxes(body.R_odom_soles, 1, 2)
         moving = v - self._links.rates
-        self._ground.update(q, moving, sensors.joint_torques, wrenches, points[SOLE_VELOCITIES], dt)
+        self._ground.update(q, moving, torques, wrenches, points[SOLE_VELOCITIES], dt)
 
         left, right, _, _, (x, y, z), (vx, vy, vz), _, _ = points.tolist()
         yaws, gradients = body.yaws, body.gradients.tolist()
@@ -88,7 +105,11 @@ class StateEstimator(Stage):
         self._slopes.update(self._ground.wrenches, self._filter.footprints, dt)
         com, com_velocity = complex(x, y), complex(vx, vy)
         foot_forces, zmp = self._ground_reaction(feet, com)
-        self._payload.update(self._ground.surplus, sum(foot_forces), dt)
+        imu.yaw += self._heading.update(yaws, foot_forces, dt)
+        if self._balancing:  # else a rope may pull, and straight legs tell nothing of forces
+            if gradient := self._level.update(body.points, foot_forces, dt):
+                imu.level(gradient, body.R_odom_imu)
+            self._payload.update(self._ground.surplus, sum(foot_forces), dt)
         return State(
             time=sensors.time,
             configuration=q,
@@ -117,9 +138,14 @@ class StateEstimator(Stage):
 
     def _start(self, sensors: Sensors) -> None:
         self._started, self._time = True, sensors.time - self._config.control.period
-        self._kinematics.start(sensors)
+        body = self._kinematics
+        body.gradients[:] = 0.0
+        for _ in range(2):  # the second time, with the soles' heading as x
+            self._imu.update(sensors, 0.0)
+            body.update(sensors.joint_positions, sensors.joint_velocities, self._imu.reading)
+            self._imu.yaw -= mean_yaw(*body.yaws)
         self._joints.restart(sensors.joint_positions, sensors.joint_velocities)
-        soles = self._kinematics.points[SOLES]
+        soles = body.points[SOLES]
         imu = -soles.mean(axis=0)
         self._filter = BaseFilter(self._config.estimator, imu, imu + soles)
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from surefoot.core.compiled import compiled
-from surefoot.core.signals import Array
+from surefoot.core.signals import GAP, Array
 
-_JERK = 1.3e5  # [rad²/s⁵] spectral density
+_JERK = 1e4  # [rad²/s⁵] spectral density
 _FINEST = 1e-4, 0.005  # [rad, rad/s] the least noise of a position and of a velocity
 _MEMORY = 0.5  # [s] of the estimate of the noise
 _OUTLIER = 3.0  # standard deviations; what is more is taken for an impact
@@ -25,7 +25,6 @@ class JointFilter:
     def __init__(self, joints: int) -> None:
         self._states, self._covariances = np.zeros((joints, 3)), np.zeros((joints, 3, 3))
         self._readings, self._age = np.zeros((joints, 6)), 0.0
-        self._jerk = _JERK
 
     def restart(self, positions: Array, velocities: Array) -> None:
         """Forget the motion, as after a gap in the samples, but not the noise."""
@@ -33,33 +32,28 @@ class JointFilter:
         self._covariances[:] = np.diag([_FINEST[0] ** 2, 1.0, _FIRST_DOUBT**2])
 
     def update(self, positions: Array, velocities: Array, dt: float) -> Array:
-        self._age = min(self._age + dt, _MEMORY)
-        state = self._states, self._covariances, self._readings
-        _update(*state, positions, velocities, dt / self._age, dt, self._jerk)
+        if dt > GAP:
+            self.restart(positions, velocities)
+        else:
+            self._age = min(self._age + dt, _MEMORY)
+            state = self._states, self._covariances, self._readings
+            _update(*state, positions, velocities, dt / self._age, dt)
         return self._states[:, 1].copy()
 
 
 @compiled
 def _update(
-    states: Array,
-    covariances: Array,
-    readings: Array,
-    q: Array,
-    v: Array,
-    gain: float,
-    dt: float,
-    jerk,
+    states: Array, covariances: Array, readings: Array, q: Array, v: Array, gain: float, dt: float
 ) -> None:
     for joint in range(len(q)):
         x, P = states[joint], covariances[joint]
         variances = _measure_noise(readings[joint], q[joint], v[joint], gain)
-        P[2, 2] += jerk * dt
-        for i in (1, 0):  # ẋ[i] = x[i + 1]
-            x[i] += dt * x[i + 1] - (i == 0) * dt * dt / 2 * x[2]
-            for j in range(3):
-                P[i, j] += dt * P[i + 1, j] - (i == 0) * dt * dt / 2 * P[2, j]
-            for j in range(3):
-                P[j, i] += dt * P[j, i + 1] - (i == 0) * dt * dt / 2 * P[j, 2]
+        P[2, 2] += _JERK * dt
+        _predict(x, dt)
+        for i in range(3):
+            _predict(P[i], dt)
+        for i in range(3):
+            _predict(P[:, i], dt)
         for k, reading in enumerate((q[joint], v[joint])):
             spread, error = (P[0, k], P[1, k], P[2, k]), reading - x[k]
             variance = spread[k] + variances[k]
@@ -67,6 +61,12 @@ def _update(
                 x[i] += spread[i] * error / variance
                 for j in range(3):
                     P[i, j] -= spread[i] * spread[j] / variance
+
+
+@compiled
+def _predict(x: Array, dt: float) -> None:
+    x[0] += dt * (x[1] + dt / 2 * x[2])
+    x[1] += dt * x[2]
 
 
 @compiled

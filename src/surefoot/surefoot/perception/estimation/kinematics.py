@@ -6,8 +6,8 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.core.compiled import compiled, dot
-from surefoot.core.poses import mean_yaw
-from surefoot.core.signals import Array, Points, Sensors
+from surefoot.core.signals import Array, Points
+from surefoot.perception.estimation.imu import GYRO
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.robot import Robot
 
@@ -20,7 +20,7 @@ _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
 
 class Kinematics:
-    """Its axes are level, and `start` turns x to the soles' heading.
+    """Its axes are those of the IMU's world.
 
     `points` are relative to the IMU: both footprints, the velocities of the soles' points of
     contact, and the position and the velocity of the CoM and of the base's origin. A footprint is
@@ -37,7 +37,6 @@ class Kinematics:
         mount = robot.model.frames[self._imu]  # unless it is on the base, joints turn it
         self._R_base_imu = mount.placement.rotation.copy() if mount.parentJoint == BASE else None
         self._base_at_rest = pin.neutral(robot.model), np.zeros(robot.model.nv)
-        self._yaw, self._imu_reading = 0.0, np.zeros(7)  # of the IMU's world; quaternion and gyro
         self.points, self.yaws = np.zeros((8, 3)), [0.0, 0.0]
         self.R_odom_base, self.R_odom_imu = np.eye(3), np.eye(3)
         self.gradients = np.zeros(2, complex)
@@ -51,16 +50,12 @@ class Kinematics:
     def kinetic_energy(self, q: Array, v: Array) -> float:
         return pin.computeKineticEnergy(self._model, self._data, q, v)
 
-    def start(self, sensors: Sensors) -> None:
-        self._yaw, self.gradients[:] = 0.0, 0.0
-        self.update(sensors)
-        self._yaw = -mean_yaw(*self.yaws)
-        self.update(sensors)
-
-    def update(self, sensors: Sensors) -> tuple[Array, Array]:
+    def update(
+        self, positions: Array, velocities: Array, imu_reading: Array
+    ) -> tuple[Array, Array]:
         """Return q and v, with the base's origin held at zero."""
         model, data, points = self._model, self._data, self.points
-        q, v = self._orient(sensors)
+        q, v = self._orient(positions, velocities, imu_reading)
         x, y, _ = pin.computeCentroidalMomentum(model, data, q, v).angular.tolist()
         self.spin = complex(x, y)
         for side, (frame, toe) in enumerate(self._soles):
@@ -74,32 +69,25 @@ class Kinematics:
         _from_imu(points, imu, imu_twist, data.com[0], data.vcom[0])
         return q, v
 
-    def _orient(self, sensors: Sensors) -> tuple[Array, Array]:
+    def _orient(self, positions: Array, velocities: Array, reading: Array) -> tuple[Array, Array]:
         model, data = self._model, self._data
         q, v = self._base_at_rest[0].copy(), self._base_at_rest[1].copy()
-        q[7:], v[6:] = sensors.joint_positions, sensors.joint_velocities
-        R_base_imu, angular_velocity = self._R_base_imu, sensors.imu_angular_velocity
-        if R_base_imu is None:
+        q[7:], v[6:] = positions, velocities
+        if (R_base_imu := self._R_base_imu) is None:
             pin.forwardKinematics(model, data, q, v)
             R_base_imu = pin.updateFramePlacement(model, data, self._imu).rotation
-            angular_velocity = (
-                angular_velocity - pin.getFrameVelocity(model, data, self._imu).angular
-            )
-        self._imu_reading[:4], self._imu_reading[4:] = sensors.imu_orientation, angular_velocity
-        _place_base(
-            q, v, self.R_odom_imu, self.R_odom_base, R_base_imu, self._imu_reading, self._yaw
-        )
+            reading = reading.copy()
+            reading[GYRO] -= pin.getFrameVelocity(model, data, self._imu).angular
+        _place_base(q, v, self.R_odom_imu, self.R_odom_base, R_base_imu, reading)
         return q, v
 
 
 @compiled
 def _place_base(
-    q: Array, v: Array, R_odom_imu: Array, R: Array, R_base_imu: Array, reading: Array, yaw: float
+    q: Array, v: Array, R_odom_imu: Array, R: Array, R_base_imu: Array, reading: Array
 ) -> None:
-    """Fill in all that depends on the IMU's quaternion and angular velocity, turned by `yaw`."""
-    c, s = math.cos(yaw / 2), math.sin(yaw / 2)
-    x, y = c * reading[0] - s * reading[1], c * reading[1] + s * reading[0]
-    z, w = c * reading[2] + s * reading[3], c * reading[3] - s * reading[2]
+    """Fill in all that depends on the IMU's quaternion and angular velocity."""
+    x, y, z, w = reading[:4]
     axis, scale = (x, y, z), 2 / (x * x + y * y + z * z + w * w)
     for i, j, k in _CYCLE:
         R_odom_imu[i, i] = 1 - scale * (axis[j] ** 2 + axis[k] ** 2)

@@ -1,7 +1,6 @@
 """The links' angles and torques, from those of motors that have friction and flexible joints."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,15 +31,18 @@ class LinkObserver:
         self._velocities: Array | None = None
         self.rates = np.zeros(6 + len(joints))  # of the deflections, as a generalised velocity
 
-    def update(self, sensors: Sensors, contact: Contact, dt: float) -> Sensors:
+    def update(
+        self, sensors: Sensors, velocities: Array, contact: Contact, dt: float
+    ) -> tuple[Array, Array]:
+        """Return the links' positions and torques, given the motors' filtered velocities."""
         if self._ideal:
-            return sensors
-        before, self._velocities = self._velocities, sensors.joint_velocities.copy()
-        torques = sensors.joint_torques - self._friction.at(self._velocities)
+            return sensors.joint_positions, sensors.joint_torques
+        before, self._velocities = self._velocities, velocities
+        torques = sensors.joint_torques - self._friction.at(velocities)
         spin = 0.0 if before is None else self._armature * (self._velocities - before) / dt
         wanted = self._compliances * (torques - spin)
         self.rates[6:] = -math.expm1(-dt / _RELAXATION) / dt * (wanted - self._deflections)
         self._deflections += dt * self.rates[6:]
         self._bearing += -math.expm1(-dt / _HANDOVER) * (contact - self._bearing)
         positions = sensors.joint_positions - self._legs.dot(self._bearing) * self._deflections
-        return replace(sensors, joint_positions=positions, joint_torques=torques)
+        return positions, torques

@@ -11,7 +11,8 @@ _LOADED = 0.2  # [weight]
 _INSIDE = 0.85  # share of the sole; further out, the pressure may be that of an edge
 _AT_REST = 0.3  # [rad/s]
 _FILTER = 0.015  # [s]
-_LEVEL = 0.02  # a lesser slope is only the give of the ground, or an error of the IMU
+_LEVEL = 0.03  # a lesser slope may be an error of the IMU, or of the encoders' zeros
+_GIVE = 0.08  # by which soft ground may let a sole tilt, with the pressure on its edge
 
 
 class SlopeObserver:
@@ -47,15 +48,20 @@ def _update(
         R, spin, before = soles[side], soles[side, :, 3], gradients[side]
         force, torque = wrenches[6 * side : 6 * side + 3], wrenches[6 * side + 3 : 6 * side + 6]
         load = dot(force, R[:, 2])
-        inside = abs(dot(torque, R[:, 1])) < _INSIDE * corner.real * load
-        inside &= abs(dot(torque, R[:, 0])) < _INSIDE * corner.imag * load
-        if load < least_force or not inside or abs(dot(spin, R[:, 1])) > _AT_REST:
+        along, across = dot(torque, R[:, 1]) / corner.real, dot(torque, R[:, 0]) / corner.imag
+        off_centre = max(abs(along), abs(across)) / max(load, least_force)
+        if load < least_force or off_centre > _INSIDE or abs(dot(spin, R[:, 1])) > _AT_REST:
             continue
         if not rolls:
             measured = R[2, 0] / complex(R[0, 0], -R[1, 0])
         elif abs(dot(spin, R[:, 0])) < _AT_REST:
             measured = -complex(R[0, 2], R[1, 2]) / R[2, 2]
         else:
+            continue
+        give = _GIVE * off_centre
+        if abs(measured) < _LEVEL + give and abs(before) < _LEVEL:
+            measured = 0j
+        elif abs(measured - before) < give:
             continue
         after = before - math.expm1(-dt / _FILTER) * (measured * (abs(measured) > _LEVEL) - before)
         gradients[side] = after if abs(after) > _LEVEL / 100 else 0j

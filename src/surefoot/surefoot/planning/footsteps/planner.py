@@ -19,6 +19,7 @@ from surefoot.core.signals import (
 )
 from surefoot.core.stage import Stage
 from surefoot.planning.footsteps.goal_planner import GoalPlanner
+from surefoot.planning.footsteps.odometer import Odometer
 from surefoot.planning.footsteps.route import OffCourseError, Route, UnreachableError
 from surefoot.planning.footsteps.speed import SpeedLimits
 from surefoot.planning.footsteps.terrain_planner import BlindError, TerrainPlanner
@@ -65,6 +66,7 @@ class FootstepPlanner(Stage):
         self._misplaced = _MISPLACED * robot.leg_length
         self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
+        self._odometer = Odometer(robot)
         self._goal: Pose | None = None
         self._aim = Pose()  # where the goal was, when it last moved by more than a marker's noise
         self._route: Route | None = None
@@ -144,7 +146,7 @@ class FootstepPlanner(Stage):
     def reset(self) -> None:
         """Drop the command and the map, as when the robot has fallen or time has gone back."""
         self.stop()
-        self._status = None
+        self._status, self._odometer = None, Odometer(self._robot)
         if self.terrain_planner:
             self.terrain_planner.forget()
 
@@ -162,6 +164,8 @@ class FootstepPlanner(Stage):
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at a lift-off or stumble, if a step moves."""
         self._status = status
+        if self._velocity is not None:
+            self._odometer.track(status)
         if status.held_by and self.commanded:
             self.give_up(NotReadyError.because(f'the behaviour "{status.held_by}" has it'))
         try:
@@ -292,7 +296,10 @@ class FootstepPlanner(Stage):
             if care and wanted is not None:
                 wanted = self._to_goal.clamp(wanted, self._careful_share(care))
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
-            body = compose(body, travel(velocity, self._shape(velocity).step_time))
+            way = travel(velocity, self._shape(velocity).step_time)
+            if self._velocity is not None:
+                way = way._replace(xy=self._odometer.gain * way.xy)
+            body = compose(body, way)
             pose = compose(body, self._offset(side, velocity))
             feet = with_foot(feet, side, self._reachable(pose, feet[side.other], side))
             steps.append(Footstep(side, feet[side], velocity, care))

@@ -9,6 +9,7 @@ import numpy as np
 from surefoot.core.poses import Feet, Pose, Room, dot, heading, with_foot
 from surefoot.core.settle_detector import SETTLED, SettleDetector
 from surefoot.core.signals import (
+    GAP,
     HASTE,
     STATUS_PERIOD,
     Footstep,
@@ -33,6 +34,9 @@ from surefoot.robot.model.robot import Robot
 
 _EARLIEST_TOUCHDOWN = 0.3  # share of the swing left, before which a contact is only a scuff
 _DUE = 0.05  # and after which a light touch will do: a heel gives way, and takes little force
+_DOWN = 0.003  # [leg lengths] above the expected ground, from where a foot that is due seeks it
+_STEADY = 0.015  # [s] for which an early contact must last, since gears that rattle look like one
+_SEEKING, _PATIENCE = 0.4, 0.15  # [weight] and [s], with which a foot waits to be borne
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
 _LAG, _SLOWEST = 0.025, 0.15  # [leg lengths] of the DCM that slows the clock, and to what share
@@ -43,9 +47,10 @@ _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing
 class Gait:
     """stand → start → (single support → double support)… → stop → stand
 
-    Single support ends on contact, and every other phase on the clock. An early touchdown leaves
-    the clock alone, so the double support grows. A late one lets it run through half of the
-    double support and then holds it, while the foot keeps descending.
+    Single support ends on contact, or when the foot is due and down where the ground should be.
+    Every other phase ends on the clock. An early touchdown leaves the clock alone, so the double
+    support grows. A late one lets it run through half of the double support and then holds it,
+    while the foot keeps descending, until the ground bears it.
 
     Feet never land quite as planned, and balance moves steps on purpose. The pendulum is linear,
     so each foot's displacement is simply added to the pattern's ZMP, and its effect to the DCM.
@@ -61,6 +66,8 @@ class Gait:
         self._started = self._time = state.time
         self._reported_at = -math.inf
         self._step_count = 0
+        self._touched = 0.0  # [s] for which the foot that lands has had contact
+        self._waiting = 0.0  # [s] left for it to find the ground, or 0 once it has
         self._feet = state.feet  # where each foot is, or will land
         self._com = self._dcm = self._zmp = state.com
         self._path: SwingPath | None = None
@@ -117,6 +124,8 @@ class Gait:
         dt, self._time = max(state.time - self._time, 1e-9), state.time
         if self._settle_detector.update(state.com, state.time):
             self._reported_at = -math.inf  # so that no one takes it to be at rest
+        if dt > GAP and not self._path:  # no foot has lifted meanwhile, so its swing is yet to come
+            dt = min(dt, max(self._phase.end - self._clock, 1e-9))
         self._advance(state, dt)
 
         planned, (left, right) = self._phase.feet, state.feet
@@ -185,18 +194,28 @@ class Gait:
         phase, self._stumbled, self._stumbling = self._phase, self._stumbling, False
         hasty = self._stumbled and phase.kind is Phase.DOUBLE_SUPPORT
         self._clock += dt * (HASTE if hasty else self._pace())
-        if self._path:
-            transfer = self._coming[0]
+        contact = state.contact[phase.step.side]
+        self._touched = contact * (self._touched + dt)
+        self._waiting = 0.0 if contact else max(self._waiting - dt, 0.0)
+        if self._path or self._waiting:
+            transfer = self._coming[0] if self._path else phase
             self._clock = min(self._clock, (transfer.start + transfer.end) / 2)
-            side = phase.step.side
-            to_go = (phase.end - self._clock) / (self._path.usual - self._hurried)
-            touching = to_go < _DUE and state.foot_forces[side] > self._touch
-            if touching or (to_go < _EARLIEST_TOUCHDOWN and state.contact[side]):
+        if self._path:
+            if self._has_landed(self._path, state):
                 self._begin(self._coming.popleft(), state)
+                self._waiting = 0.0 if contact else _PATIENCE
         elif not self._coming:
             self._clock = min(self._clock, phase.end)
         elif self._clock >= phase.end:
             self._begin(self._coming.popleft(), state)
+
+    def _has_landed(self, path: SwingPath, state: State) -> bool:
+        side = self._phase.step.side
+        to_go = (self._phase.end - self._clock) / (path.usual - self._hurried)
+        if to_go >= _DUE:
+            return to_go < _EARLIEST_TOUCHDOWN and self._touched > _STEADY
+        height = state.feet[side].z - self._feet[side].z
+        return state.foot_forces[side] > self._touch or height < _DOWN * self._robot.leg_length
 
     def _pace(self) -> float:
         """Between slow steps on the map, the clock waits for a DCM that lags."""
@@ -289,7 +308,8 @@ class Gait:
                 self._rolling.push_off(side.other, phase.end - self._clock)
         if phase.kind is Phase.DOUBLE_SUPPORT:
             overdue = math.inf if self._stumbled else self._clock - phase.start
-            loads[side] = max(self._rolling.taking_on(overdue), 1 - loads[side.other])
+            load = min(self._rolling.taking_on(overdue), _SEEKING if self._waiting else 1.0)
+            loads[side] = max(load, 1 - loads[side.other])
         return loads[0], loads[1]
 
     def _update_pendulum(self, dt: float) -> float:

@@ -8,8 +8,8 @@ from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
 # Each pair is the most that level ground explains, and the least that calls for all care.
-_SURPRISES = 0.008, 0.016  # [leg lengths] in the height of a landing
-_SLOPES = 0.03, 0.07
+_SURPRISES = 0.012, 0.026  # [leg lengths] in the height of a landing
+_SLOPES = 0.04, 0.08
 _FADING = 0.08  # of the unevenness, with each step on level ground
 _ANKLE_ROOM = 0.12  # [rad] left of an ankle's range, at which its foot begins to give way
 _LOOKAHEAD = 0.07  # [s]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pinocchio as pin
+from numpy.typing import NDArray
 
 from surefoot.core.poses import CopRegion
 from surefoot.core.signals import GRAVITY, Array
@@ -85,6 +86,14 @@ class Body:
     @property
     def leg_joints(self) -> list[int]:
         return self.legs[0].joints + self.legs[1].joints
+
+    @cached_property
+    def leg_sides(self) -> NDArray[np.int64]:
+        """For each joint, the side of the leg that it is in, or else −1."""
+        sides = np.full(self.model.nv - 6, -1, np.int64)
+        for side, leg in enumerate(self.legs):
+            sides[leg.joints] = side
+        return sides
 
     @cached_property
     def gear_matrix(self) -> Array:

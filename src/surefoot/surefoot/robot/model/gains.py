@@ -18,14 +18,15 @@ import pinocchio as pin
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 
-_USUAL_PERIOD, _SLOW_PERIOD = 0.002, 0.005  # [s] of the springs
+USUAL_PERIOD, _SLOW_PERIOD = 0.002, 0.005  # [s] of the springs
 _LIGHT_ROTORS = 0.4  # share of the model's rotor inertia
 _LEAST_ROTOR = 0.2  # share of a link's inertia that is assumed, however light the rotor is
 _USED = 0.75  # share of the inertia that the gains may use up
 _LAG_MARGIN = 1.5  # factor on the least damping that a spring needs
 _NEARLY_STRAIGHT = 0.3  # share of the stance's joint angles
-# [ω] Damping over the inertia that a joint swings, and stiffness over damping.
-_LEG_RATE, _UPPER_RATE, _SPRING_RATE = 9.0, 5.0, 4.0
+_UPPER_RATE = 5.0  # [ω] the damping above the legs, over the inertia that a joint swings
+_SPRING_RATE = 4.0  # [ω] stiffness over damping
+_ROTOR_RATE = 200.0  # [1/s] the least damping, over the rotor's inertia
 _BEARING = 2.0  # [weight × CoM height / rad] of each joint of a leg that has to stand by itself
 _HOLD_BANDWIDTH = 6.0  # [ω] of any other joint, with all that it carries
 
@@ -35,14 +36,15 @@ class Gains(NamedTuple):
     damping: Array  # [N·m·s/rad]
 
 
-def walking_gains(robot: Robot, period: float) -> Gains:
-    """Return moderate gains, or those that the robot file's `actuators` give."""
-    rates = np.full(len(robot.stance), _UPPER_RATE)
-    rates[robot.leg_joints] = _LEG_RATE
+def walking_gains(robot: Robot, period: float, leg_rate: float) -> Gains:
+    """Return moderate gains, or those that the robot file's `actuators` give.
+
+    `leg_rate` [1/s] is the damping that is wanted in the legs, over the inertia that each swings.
+    """
+    rates = np.where(robot.leg_sides < 0, _UPPER_RATE * robot.omega, leg_rate)
     ratio = _SPRING_RATE * robot.omega
-    damping = np.minimum(
-        rates * robot.omega * robot.locked_inertias, most_damping(robot, period, ratio)
-    )
+    damping = np.maximum(rates * robot.locked_inertias, _ROTOR_RATE * robot.armature)
+    damping = np.minimum(damping, most_damping(robot, period, ratio))
     damping = robot.given.actuator_values(robot.joint_names, "damping", damping)
     return Gains(
         robot.given.actuator_values(robot.joint_names, "stiffness", ratio * damping), damping
@@ -88,7 +90,7 @@ def _cases(robot: Robot, period: float) -> list[tuple[Array, float]]:
     """Return the inertias that may be used up, each with a period of the springs."""
     bare = least_inertias(robot, 0.0)
     return [
-        (_USED * bare, max(period, _USUAL_PERIOD)),
-        (_LIGHT_ROTORS * np.maximum(robot.armature, _LEAST_ROTOR * bare), _USUAL_PERIOD),
+        (_USED * bare, max(period, USUAL_PERIOD)),
+        (_LIGHT_ROTORS * np.maximum(robot.armature, _LEAST_ROTOR * bare), USUAL_PERIOD),
         (_USED * least_inertias(robot, _LIGHT_ROTORS), max(period, _SLOW_PERIOD)),
     ]

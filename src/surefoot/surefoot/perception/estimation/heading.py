@@ -1,0 +1,42 @@
+"""The heading, which the feet hold against the drift of an IMU's yaw."""
+
+from surefoot.core.poses import wrap
+from surefoot.robot.model.robot import Robot
+
+_LOADED = 0.2  # [weight] from which a foot does not turn
+_AT_REST = 0.5  # [s] on both feet, after which the robot stands
+_STANDING = 1.5  # [rad/s] the bandwidth of the correction
+_WALKING = 0.1  # [1/s] at which the drift is learnt, since a foot may twist as it is walked over
+_SLIPPED = 0.03  # [rad] a foot that has turned further has really done so
+_MOST_DRIFT = 0.1  # [rad/s]
+
+
+class HeadingHold:
+    """A foot that bears weight keeps its yaw, so any turn that it seems to make is drift.
+
+    Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
+    IMU is trusted for each step, and only its rate of `drift` [rad/s] is learnt.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self._least_force = _LOADED * robot.weight
+        self._anchors: list[float | None] = [None, None]
+        self._turns, self._on_both, self.drift = [0.0, 0.0], 0.0, 0.0
+
+    def update(self, yaws: list[float], forces: tuple[float, float], dt: float) -> float:
+        """Return the angle to add to the IMU's yaw."""
+        for side, anchor in enumerate(self._anchors):
+            if forces[side] < self._least_force:
+                self._learn(_WALKING * self._turns[side])
+                self._anchors[side], self._turns[side], self._on_both = None, 0.0, 0.0
+            elif anchor is None or abs(turn := wrap(yaws[side] - anchor)) > _SLIPPED:
+                self._anchors[side], self._turns[side] = yaws[side], 0.0
+            else:
+                self._turns[side] = turn
+        self._on_both += dt
+        error = sum(self._turns) / 2 * (self._on_both > _AT_REST)
+        self._learn(_STANDING**2 * error * dt)
+        return -(self.drift + 2 * _STANDING * error) * dt
+
+    def _learn(self, change: float) -> None:
+        self.drift = min(max(self.drift + change, -_MOST_DRIFT), _MOST_DRIFT)
