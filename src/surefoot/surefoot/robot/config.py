@@ -219,10 +219,14 @@ class BalanceConfig(Schema):
         10, "rad/s", (1, 50), "Bandwidth of the CoM's height.", scaled=True
     )
     observer_bandwidth: float = parameter(
-        60, "rad/s", (5, 5000), "At which balance takes up motion that it did not ask for."
+        90, "rad/s", (5, 5000), "At which balance takes up motion that it did not ask for."
     )
     bias_filter: float = parameter(
-        0.8, "s", (0, 600), "Time in which the robot leans against a steady force; 0 is never."
+        0.8,
+        "s",
+        (0, 600),
+        "Time in which the robot leans against a steady force; 0 is never.",
+        scaled=True,
     )
     sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
     adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")

@@ -15,6 +15,7 @@ from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
 _REST = Pose()
+_MOST_DROP = GRAVITY / 4  # [m/s²] a foot that bears less could not push the other leg along
 _BEYOND_HIPS = 0.03  # [leg lengths] outside the support, from where only a step brings the DCM back
 _CONTACT_DURING = (False, True), (True, False)  # the swing of each side
 
@@ -61,7 +62,7 @@ class BalanceController:
             time=state.time,
             configuration=state.configuration,
             velocity=state.velocity,
-            vertical_acceleration=min(max(lift, -GRAVITY / 2), GRAVITY / 2),
+            vertical_acceleration=min(max(lift, -_MOST_DROP), GRAVITY / 2),
             ground_height=reference.ground_height,
             zmp=zmp,
             zmp_reference=reference.zmp,

@@ -25,7 +25,7 @@ class PendulumObserver:
     """
 
     def __init__(self, robot: Robot, config: BalanceConfig) -> None:
-        self._omega, self._config = robot.omega, config
+        self._omega, self.config = robot.omega, config
         self._height = robot.com_height
         self._target: MotionTarget | None = None
         self._last: State
@@ -36,7 +36,7 @@ class PendulumObserver:
         dt = state.time - self._target.time if self._target else math.inf
         if self._target and 0 < dt <= GAP:
             self._learn(state, state.zmp if self._target.standing else self._target.zmp, dt)
-            gain = -math.expm1(-dt * self._config.observer_bandwidth)
+            gain = -math.expm1(-dt * self.config.observer_bandwidth)
             self._dcm += dt * self._omega * (self._dcm + self.bias - self._target.zmp)
             self._dcm += gain * (state.dcm - self._dcm)
             self._climb += dt * self._target.vertical_acceleration
@@ -50,12 +50,12 @@ class PendulumObserver:
         self._target = target
 
     def _learn(self, state: State, zmp: complex, dt: float) -> None:
-        if not self._config.bias_filter:
+        if not self.config.bias_filter:
             return
         bias = (state.dcm - self._last.dcm) / (dt * self._omega) - (state.dcm - zmp)
         self._unexplained += dt / _SMOOTHING * (bias - self.bias - self._unexplained)
         push = abs(self._unexplained) / (_PUSH * self._height)
-        self.bias += dt / self._config.bias_filter * self._unexplained / (1 + push**2) ** 1.5
+        self.bias += dt / self.config.bias_filter * self._unexplained / (1 + push**2) ** 1.5
         if abs(self.bias) > _NOTABLE * self._height and (self._unexplained / self.bias).real < -0.5:
             self.bias *= 1 - dt / _SMOOTHING  # the force has let go
         most = _MOST_FORCE * self._height

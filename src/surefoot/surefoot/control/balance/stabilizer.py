@@ -43,7 +43,7 @@ class Stabilizer(Stage):
 
     def retune(self, config: Config) -> None:
         self._config, self._balance = config, BalanceController(self._robot, config)
-        self._observer = PendulumObserver(self._robot, config.balance)
+        self._observer.config = config.balance
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         if self._engaged and not safety.mode.balancing:
@@ -77,6 +77,7 @@ class Stabilizer(Stage):
 
     def reset(self) -> None:
         self._gait, self._fall_detector = None, FallDetector(self._robot, self._config.safety)
+        self._observer = PendulumObserver(self._robot, self._config.balance)
         self.retune(self._config)
 
 

@@ -13,8 +13,9 @@ from surefoot.robot.config import EstimatorConfig
 from surefoot.robot.model.robot import Robot
 
 _DAMPING = 1e-5  # [m²] keeps the estimate bounded when a knee is straight
-_SLOW = 0.06  # [leg lengths × ω] of descent, at which a touchdown needs twice the force
+_SLOW = 0.2  # [leg lengths × ω] of descent, at which a touchdown needs twice the force
 _ALONG = 0.1  # weight of the square of the level speed, beside that of the descent
+_MOVING = 0.1  # share of that square, from which a foot is surely in the air
 _SURE = 2.0  # standard deviations
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
@@ -71,7 +72,10 @@ class ContactEstimator:
             (min(z, 0.0) ** 2 + _ALONG * (x * x + y * y)) / self._slow**2
             for x, y, z in soles.tolist()
         ]
-        swinging = not self.contact[0] and haste[0] > 1, not self.contact[1] and haste[1] > 1
+        swinging = (
+            not self.contact[0] and haste[0] > _MOVING,
+            not self.contact[1] and haste[1] > _MOVING,
+        )
         motion = np.array([acceleration[6:], v[6:], torques])
         self.drives.explain(unexplained[6:], motion, swinging, dt)
         J_left = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)

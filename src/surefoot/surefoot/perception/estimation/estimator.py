@@ -107,7 +107,7 @@ class StateEstimator(Stage):
         foot_forces, zmp = self._ground_reaction(feet, com)
         imu.yaw += self._heading.update(yaws, foot_forces, dt)
         if self._balancing:  # else a rope may pull, and straight legs tell nothing of forces
-            if gradient := self._level.update(body.points, foot_forces, dt):
+            if gradient := self._level.update(body, foot_forces, dt):
                 imu.level(gradient, body.R_odom_imu)
             self._payload.update(self._ground.surplus, sum(foot_forces), dt)
         return State(

@@ -6,7 +6,8 @@ from surefoot.robot.model.robot import Robot
 _LOADED = 0.2  # [weight] from which a foot does not turn
 _AT_REST = 0.5  # [s] on both feet, after which the robot stands
 _STANDING = 1.5  # [rad/s] the bandwidth of the correction
-_WALKING = 0.1  # [1/s] at which the drift is learnt, since a foot may twist as it is walked over
+_WALKING, _AVERAGING = 0.15, 0.2  # [1/s] and a share, for each step
+_TWIST = 0.005  # [rad] by which feet may really turn in the mean, as they are walked over
 _SLIPPED = 0.03  # [rad] a foot that has turned further has really done so
 _MOST_DRIFT = 0.1  # [rad/s]
 
@@ -15,19 +16,23 @@ class HeadingHold:
     """A foot that bears weight keeps its yaw, so any turn that it seems to make is drift.
 
     Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
-    IMU is trusted for each step, and only its rate of `drift` [rad/s] is learnt.
+    IMU is trusted for each step, and only its rate of `drift` [rad/s] is learnt, if that stands out.
     """
 
     def __init__(self, robot: Robot) -> None:
         self._least_force = _LOADED * robot.weight
         self._anchors: list[float | None] = [None, None]
-        self._turns, self._on_both, self.drift = [0.0, 0.0], 0.0, 0.0
+        self._turns = [0.0, 0.0]  # of each foot, since it was set down
+        self._twist = 0.0  # the mean of that over the last few steps
+        self._on_both = self.drift = 0.0
 
     def update(self, yaws: list[float], forces: tuple[float, float], dt: float) -> float:
         """Return the angle to add to the IMU's yaw."""
         for side, anchor in enumerate(self._anchors):
             if forces[side] < self._least_force:
-                self._learn(_WALKING * self._turns[side])
+                if anchor is not None:
+                    self._twist += _AVERAGING * (self._turns[side] - self._twist)
+                    self._learn(_WALKING * (self._twist - min(max(self._twist, -_TWIST), _TWIST)))
                 self._anchors[side], self._turns[side], self._on_both = None, 0.0, 0.0
             elif anchor is None or abs(turn := wrap(yaws[side] - anchor)) > _SLIPPED:
                 self._anchors[side], self._turns[side] = yaws[side], 0.0

@@ -1,6 +1,6 @@
 """The tilt of the IMU in its mount, from footfalls on a floor that is taken to be level."""
 
-from surefoot.core.signals import Array
+from surefoot.perception.estimation.kinematics import Kinematics
 from surefoot.robot.model.robot import Robot
 
 _LOADED = 0.2  # [weight] on each foot, for both to be on the ground
@@ -26,11 +26,11 @@ class LevelObserver:
         self._level_steps = _TRUSTED
         self._steps = 0
 
-    def update(self, footprints: Array, forces: tuple[float, float], dt: float) -> complex:
+    def update(self, body: Kinematics, forces: tuple[float, float], dt: float) -> complex:
         """Return a gradient to take off the world as it seems. It is zero but once a step."""
         if min(forces) > self._least_force:
             if self._time < _LONGEST:
-                x, y, z = (footprints[0] - footprints[1]).tolist()
+                x, y, z = (body.points[0] - body.points[1]).tolist()
                 self._way += dt * complex(x, y)
                 self._rise += dt * z
                 self._time += dt
@@ -40,6 +40,7 @@ class LevelObserver:
         way, rise = self._way / self._time, self._rise / self._time
         self._way, self._rise, self._time = 0j, 0.0, 0.0
         level = abs(rise) < self._most * abs(way) + self._scatter
+        level &= bool(abs(body.gradients).max() < self._most)
         self._level_steps = level * (self._level_steps + 1)
         if self._level_steps <= _TRUSTED:
             return 0j

@@ -16,7 +16,8 @@ class Odometer:
     """Steps land short or late, and balance moves them. `gain` is the factor that makes up for it.
 
     It is complex, so it also turns a walk that drifts aside. It integrates the error in the mean
-    velocity of each stride, for as long as the steps' own velocity stays the same.
+    velocity of each stride, for as long as the steps' own velocity stays the same. What was
+    learnt at one velocity is forgotten on the way to another.
     """
 
     def __init__(self, robot: Robot) -> None:
@@ -27,12 +28,15 @@ class Odometer:
         lift_offs = self._lift_offs
         if status.phase is Phase.STAND or status.stumbling or status.learned:
             lift_offs.clear()
+            self.gain = 1 + 0j
         elif status.phase is Phase.SINGLE_SUPPORT and not (
             lift_offs and lift_offs[-1].step_count == status.step_count
         ):
             lift_offs.append(status)
             change = abs(lift_offs[0].step.velocity - status.step.velocity)[:2].sum()
-            if len(lift_offs) == lift_offs.maxlen and change < _OUTLIER * self._slow:
+            if change > _OUTLIER * self._slow:
+                self.gain -= min(change / self._slow, 1.0) * (self.gain - 1)
+            elif len(lift_offs) == lift_offs.maxlen:
                 self._learn(*list(lift_offs)[1:])
 
     def _learn(self, first: GaitStatus, middle: GaitStatus, last: GaitStatus) -> None:

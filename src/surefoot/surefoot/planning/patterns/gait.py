@@ -203,7 +203,7 @@ class Gait:
         if self._path:
             if self._has_landed(self._path, state):
                 self._begin(self._coming.popleft(), state)
-                self._waiting = 0.0 if contact else _PATIENCE
+                self._waiting = 0.0 if contact or self._catching else _PATIENCE
         elif not self._coming:
             self._clock = min(self._clock, phase.end)
         elif self._clock >= phase.end:
@@ -213,7 +213,9 @@ class Gait:
         side = self._phase.step.side
         to_go = (self._phase.end - self._clock) / (path.usual - self._hurried)
         if to_go >= _DUE:
-            return to_go < _EARLIEST_TOUCHDOWN and self._touched > _STEADY
+            return to_go < _EARLIEST_TOUCHDOWN and self._touched > (
+                0.0 if self._catching else _STEADY
+            )
         height = state.feet[side].z - self._feet[side].z
         return state.foot_forces[side] > self._touch or height < _DOWN * self._robot.leg_length
 
@@ -225,6 +227,11 @@ class Gait:
         way = phase.feet[phase.step.side].xy - phase.feet[phase.step.side.other].xy
         lag = -dot(self._dcm_error, way) / abs(way) / (_LAG * self._robot.leg_length)
         return min(max(2 - lag, _SLOWEST), 1.0)
+
+    @property
+    def _catching(self) -> bool:
+        """Whether the DCM is further off than the ankles can hold, so that no time is to be lost."""
+        return abs(self._dcm_error) > self._robot.sole_corner.real
 
     @property
     def _deliberate(self) -> bool:
