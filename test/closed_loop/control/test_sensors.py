@@ -66,9 +66,11 @@ AT_REST = [
     ({"imu_orientation": lambda q: np.roll(q, 1)}, "IMU.* quaternion as x, y, z, w"),
     ({"joint_positions": np.degrees}, "in degrees"),
 ]
-ON_THE_MOVE = [
+GYROSCOPES = [
     ({"imu_angular_velocity": np.degrees}, "IMU's gyroscope .* °/s"),
     ({"imu_angular_velocity": np.negative}, "IMU's gyroscope .* sign"),
+]
+EFFORTS = [
     ({"joint_torques": np.negative}, "efforts read -"),
     ({"joint_torques": lambda tau: tau / 10}, r"efforts read 0\.[01]"),
 ]
@@ -83,7 +85,11 @@ def test_a_sensor_that_is_wrong_at_rest_is_named_and_nothing_is_armed(robot, cha
 
 @pytest.mark.parametrize(
     ("changes", "named"),
-    [*ON_THE_MOVE, ({"imu_angular_velocity": np.zeros_like}, "IMU's gyroscope reads zero")],
+    [
+        *GYROSCOPES,
+        *EFFORTS,
+        ({"imu_angular_velocity": np.zeros_like}, "IMU's gyroscope reads zero"),
+    ],
 )
 @pytest.mark.slow
 def test_one_that_is_wrong_on_the_move_ends_the_rise_before_it_balances(robot, changes, named):
@@ -109,12 +115,23 @@ def test_an_offset_in_the_efforts_is_not_taken_for_a_wrong_sign():
     assert trial.controller.mode == "rising"
 
 
-@pytest.mark.parametrize(("changes", "named"), [*AT_REST, *ON_THE_MOVE])
+@pytest.mark.parametrize(("changes", "named"), [*AT_REST, *GYROSCOPES])
 def test_a_robot_that_starts_on_its_feet_has_a_fault_that_names_the_sensor(robot, changes, named):
     trial = misreport(Trial(robot, may_fall=True), **changes)
     trial.controller.walk(0.4, 0, 0)
     trial.run_until(lambda: trial.controller.fault, within=4)
     assert re.search(named, trial.controller.fault_reason)
+
+
+@pytest.mark.parametrize(("changes", "named"), EFFORTS)
+def test_one_that_starts_with_wrong_efforts_names_them_and_walks_without(
+    robot, changes, named, caplog
+):
+    trial = misreport(Trial(robot), **changes)
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(4)
+    assert trial.mean_velocity(strides=2)[0] == pytest.approx(0.4, rel=0.05)
+    assert len(re.findall(named, caplog.text)) == 1
 
 
 @pytest.mark.parametrize("push", [(2.5, 0), (0, -4)])

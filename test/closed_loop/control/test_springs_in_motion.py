@@ -6,10 +6,11 @@ import pytest
 from surefoot import Impedance, Spring
 from surefoot.control.impedance.stage import ImpedanceStage
 from surefoot.control.whole_body.controller import WholeBodyController
-from surefoot.core.signals import MotionTarget
+from surefoot.core.signals import JointCommand, MotionTarget
 from surefoot.robot.config import Config
 from trial import Trial, simulator
 
+FIELDS = "torque", "position", "velocity", "stiffness", "damping"
 ELBOWS = ["l_elbow", "r_elbow"]
 HAND = {"link": "l_wrist", "point": (0, 0, -0.05)}
 
@@ -22,8 +23,8 @@ def test_that_is_the_power_that_the_command_puts_into_the_robot(robot):
     trial = Trial(robot, {"impedance.arms": True, "impedance.torso": True})
     trial.controller.walk(0.4, 0, 0)
     trial.run(1)
-    command, above = trial.controller.tick(sensors := trial.sim.sense()), slice(12, None)
-    q, v = sensors.joint_positions, sensors.joint_velocities
+    command, above = trial.drive.step(), slice(12, None)
+    q, v = trial.last_sample.joint_positions, trial.last_tick.state.velocity[6:]
     torque = command.torque + command.stiffness * (command.position - q)
     torque += command.damping * (command.velocity - v)
     assert trial.controller.impedance.energy.power == pytest.approx(
@@ -51,8 +52,7 @@ def flail(robot, impedance, duration, change=lambda time: None):
         sensors, q = sim.sense(), robot.standing.configuration.copy()
         q[7:], v = sensors.joint_positions, np.r_[np.zeros(6), sensors.joint_velocities]
         effort = impedance.effort(target := MotionTarget.at_rest(sim.time, q, v, (True, True)))
-        limp = whole_body._with_dampers(target, 0 * effort.torque)
-        limp.damping[:] = 0
+        limp = JointCommand(time=sim.time, **{name: np.zeros(len(robot.stance)) for name in FIELDS})
         sim.command(whole_body._yielding(limp, target, effort))
         sim.step(sim.period)
         first = first or sim.energy()

@@ -14,6 +14,7 @@ from surefoot.core.signals import Side
 from surefoot.planning.footsteps.route import Route
 from surefoot.tools.bench.push import Case, survives
 from surefoot.tools.bench.subject import Subject
+from surefoot.robot.model.gains import holding_gains
 from trial import Trial, load
 
 LEARNED = {"control.policy": "g1"}
@@ -103,7 +104,8 @@ def test_it_changes_controller_smoothly_and_only_while_it_stands(g1):
         forces = np.array([truth.foot_forces for truth in trial.last(1)]) / g1.weight
         assert abs(forces - 0.5).max() < 0.2
         assert (controller.using_policy, trial.status.learned) == (learned, learned)
-        assert trial.commands[-1].stiffness.all() == learned
+        holding = holding_gains(g1, controller.period).stiffness
+        assert np.allclose(trial.commands[-1].stiffness, holding) != learned
 
 
 def test_it_does_not_change_controller_as_it_sets_off_or_waves(g1):

@@ -12,6 +12,7 @@ from surefoot.control.whole_body.problem import WholeBodyProblem, walking_terms
 from surefoot.control.whole_body.qp import WarmSolver, solve_daqp
 from surefoot.core.gc_freeze import frozen_heap
 from surefoot.core.signals import Side
+from surefoot.robot.model.gains import least_inertias
 from trial import Trial
 
 AT_REST = np.zeros(40)  # the reference robot's last solution
@@ -68,6 +69,7 @@ def test_the_solution_obeys_mujocos_dynamics_and_the_torque_limits(robot, config
     problem = WholeBodyProblem(robot, walking_terms(robot, config))
     sim = Trial(robot, {"sim.mass_scale": 1}).sim
     model, data = sim.model, sim.data
+    model.dof_armature[6:] = np.minimum(robot.armature, 2 * least_inertias(robot, 0.0))
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
     for target in targets:
         x = WarmSolver("daqp")(problem.build(target, AT_REST, None, None))
@@ -106,6 +108,6 @@ def test_with_no_solution_at_all_the_last_command_is_held(robot, config, targets
     held = controller.solve(replace(targets[4], zmp=complex("nan")))
     assert held.fallback.endswith("holding the last command")
     np.testing.assert_array_equal(held.torque, good.torque)
-    np.testing.assert_array_equal(held.position, good.position)
+    np.testing.assert_array_equal(held.position, targets[3].configuration[7:])
     assert held.stiffness.min() > 0
     assert not controller.solve(targets[5]).fallback

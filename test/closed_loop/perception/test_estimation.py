@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from surefoot.perception.estimation.base_filter import BaseFilter
+from surefoot.perception.estimation.imu import Imu
 from surefoot.perception.estimation.kinematics import Kinematics
 from surefoot.robot.model.multibody import link_frame
 from trial import Trial, simulator
@@ -70,17 +71,24 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
     F, H = np.eye(12) + dt * p.T @ v, np.vstack([left - p, right - p, -v, -v])
     Q = dt * np.diag(np.repeat([0, noise.accelerometer_noise, *[noise.slip_noise] * 2], 3) ** 2)
     R = np.diag(np.repeat([noise.position_noise, noise.velocity_noise], 6) ** 2)
+    jitters, before = np.zeros(2), np.zeros((3, 3))
     for _ in range(50):
         acceleration, legs = rng.normal(size=3), 0.01 * rng.normal(size=(4, 3))
         ours.update(acceleration, legs, (True, True), dt)
-        x, P = F @ (x + dt * v.T @ acceleration), F @ P @ F.T + Q
-        K = P @ H.T @ np.linalg.inv(H @ P @ H.T + R)
+        jolt = np.sum((0.3 * dt * (acceleration - before[0])) ** 2)
+        jumps = np.sum((legs[2:] - before[1:] + dt * acceleration) ** 2, axis=1)
+        jitters = jumps + np.exp(-dt / 0.006) * (jitters - jumps)
+        before = np.vstack([acceleration, legs[2:]])
+        x, P = F @ (x + dt * v.T @ acceleration), F @ P @ F.T + Q + jolt * v.T @ v
+        K = P @ H.T @ np.linalg.inv(H @ P @ H.T + R + np.diag(np.repeat([0, 0, *jitters], 3)))
         x, P = x + K @ (legs.ravel() - H @ x), (np.eye(12) - K @ H) @ P
     np.testing.assert_allclose(ours.state.ravel(), x, atol=1e-9)
 
 
 def test_a_skid_is_ignored_but_a_lasting_disagreement_is_not(config):
     ours, soles = BaseFilter(config.estimator, np.zeros(3), np.zeros((2, 3))), np.zeros((4, 3))
+    for _ in range(200):  # at first it is too unsure of its own speed to tell a skid
+        ours.update(np.zeros(3), soles, (True, False), 0.002)
     soles[2, 0], speeds = 1.0, []
     for _ in range(500):
         soles[0] += 0.002 * soles[2]
@@ -93,7 +101,8 @@ def test_a_skid_is_ignored_but_a_lasting_disagreement_is_not(config):
 @given(st.tuples(*[st.floats(-1, 1)] * 4).filter(lambda xyzw: np.linalg.norm(xyzw) > 0.5))
 def test_the_base_takes_any_orientation_from_the_imu(robot, xyzw):
     sensors = replace(simulator(robot).sense(), imu_orientation=np.array(xyzw))
-    q, _ = Kinematics(robot, robot.model).update(sensors)
+    (imu := Imu(0.0)).update(sensors, 0.0)
+    q, _ = Kinematics(robot, robot.model).update(robot.stance, 0 * robot.stance, imu.reading)
     mount = Rotation.from_matrix(link_frame(robot.model, robot.imu_link).placement.rotation)
     assert np.linalg.norm(q[3:7]) == pytest.approx(1)
     assert (Rotation.from_quat(q[3:7]) * mount).approx_equal(Rotation.from_quat(xyzw), atol=1e-7)

@@ -20,6 +20,7 @@ from surefoot.control.whole_body.torques import GivenTorques, TorqueLimits
 from surefoot.core.poses import Pitch, Pose
 from surefoot.core.signals import GRAVITY, Effort, MotionTarget, Side
 from surefoot.robot.config import Config
+from surefoot.robot.model.gains import least_inertias
 
 STEP = 1e-4  # [s]
 IN_THE_AIR = False, False
@@ -129,7 +130,7 @@ def test_a_standing_foot_rests_on_its_patch_and_pushes_there(
     edge = np.sign(angle) * robot.soles[0].size[0] / 2, 0, 0
     pose, velocity, acceleration = differences(robot, target, a, robot.sole_frames[0], edge)
     axes, pitching = ground_axes(pose, slope), ground_axes(pose)[4]
-    rocking = 1.5 * 70 * bool(angle) * (pitching @ velocity) * pitching
+    rocking = 1.5 * 35 * bool(angle) * (pitching @ velocity) * pitching
     assert errors(contact.motion, a) - at_rest == close(
         axes @ (acceleration + 40 * velocity + rocking)
     )
@@ -198,9 +199,9 @@ def test_the_torques_are_those_of_inverse_dynamics(robot, config, target, rng):
     given, limits, hand = GivenTorques(robot), TorqueLimits(robot), Fingertip()
     problem = build(robot, [given, limits, hand], target, effort)
     a = problem.accelerations(x := rng.normal(size=problem.size))
-    forces = pin.rnea(
-        robot.model, robot.model.createData(), target.configuration, target.velocity, a
-    )
+    model = robot.model.copy()
+    model.armature[6:] = np.minimum(robot.armature, 2 * least_inertias(robot, 0.0))
+    forces = pin.rnea(model, model.createData(), target.configuration, target.velocity, a)
     forces -= x[joints:] @ hand.jacobian
     assert forces == close(np.r_[np.zeros(6), problem.torques(x)])
     assert errors(given, a, x[joints:]) == close(forces[6:] - effort.torque)

@@ -100,8 +100,8 @@ def test_a_step_across_and_the_next_go_around_the_standing_foot(robot, config, s
     assert way[-1] == pytest.approx(end)
 
 
-def play(robot, config, lateness):
-    """Play a pattern on feet that touch down `lateness` after their time.
+def play(robot, config, lateness, above=0.0):
+    """Play a pattern on feet that touch down `lateness` after their time, `above` until then.
 
     Returns the phases with the times at which they began, and the lowest that a foot was sent.
     """
@@ -123,7 +123,9 @@ def play(robot, config, lateness):
     phases, touchdown, lowest = [], 0.0, 0.0
     for time in np.arange(DT, pattern.phases[-1].end + 1, DT):
         reference = gait.update(replace(state, time=time, contact=(time > touchdown,) * 2))
-        state.feet = reference.footholds
+        state.feet = tuple(
+            f._replace(z=above * (time + DT < touchdown)) for f in reference.footholds
+        )
         if (
             gait.status_due
             and (status := gait.status())
@@ -146,7 +148,9 @@ def test_the_gait_ends_in_a_stand_though_no_new_pattern_comes(robot, config):
 
 @pytest.mark.parametrize("lateness", [-0.05, 0.15])
 def test_single_support_ends_on_contact(robot, config, lateness):
-    phases, lowest = play(robot, config, lateness)
+    """An early contact has to last for 15 ms. The late foot is still 1 cm up when it is due."""
+    phases, lowest = play(robot, config, lateness, above=0.01)
+    lateness += 0.015 * (lateness < 0)
     (_, lift_off), (_, touchdown), (_, next_lift_off) = phases[1:4]
     step_time, transfer = config.gait.step_time, config.gait.double_support * config.gait.step_time
     assert touchdown - lift_off == pytest.approx(step_time - transfer + lateness, abs=3 * DT)
@@ -154,3 +158,13 @@ def test_single_support_ends_on_contact(robot, config, lateness):
         max(transfer - lateness, transfer / 2), abs=3 * DT
     )
     assert (lowest < -0.01) == (lateness > 0)  # a late foot keeps reaching down
+
+
+def test_a_foot_that_is_down_when_it_is_due_lands_and_the_next_step_waits_for_contact(
+    robot, config
+):
+    (_, lift_off), (_, touchdown), (_, next_lift_off) = play(robot, config, 0.1)[0][1:4]
+    transfer = config.gait.double_support * config.gait.step_time
+    swing = config.gait.step_time - transfer
+    assert touchdown - lift_off == pytest.approx(0.95 * swing, abs=3 * DT)
+    assert next_lift_off - lift_off == pytest.approx(swing + 0.1 + transfer / 2, abs=3 * DT)

@@ -1,5 +1,6 @@
 """The joints' efforts, from which the ground's forces are estimated."""
 
+import logging
 from collections import deque
 from dataclasses import replace
 
@@ -8,6 +9,8 @@ import numpy as np
 from surefoot.core.compiled import compiled
 from surefoot.core.signals import Array, JointCommand, Sensors
 from surefoot.robot.model.robot import Robot
+
+_log = logging.getLogger(__name__)
 
 # [weight × leg length] of a torque that is compared. Friction or an offset swamps a lesser one.
 _LOADED = 0.05
@@ -19,7 +22,8 @@ _LEAST_OFFSET = 0.01  # [torque limits] that is heeded; twice as much counts who
 class EffortSource:
     """The commanded torque stands in for each joint whose effort has never been other than zero.
 
-    It stands in for all of them in a sample that has no efforts, or only zeros.
+    It stands in for all of them in a sample that has no efforts, or only zeros, and once
+    they are disbelieved.
     """
 
     def __init__(self, robot: Robot, delay: int) -> None:
@@ -39,6 +43,7 @@ class EffortSource:
 
     def forget_evidence(self) -> None:
         self._products = self._squares = 0.0
+        self._believed = True
         self.evidence = 0  # samples in which a leg was loaded
 
     def note(self, command: JointCommand, time: float) -> None:
@@ -49,6 +54,8 @@ class EffortSource:
         self._under_way.append(command)
 
     def fill(self, sensors: Sensors) -> Sensors:
+        if not self._believed:
+            return replace(sensors, joint_torques=self._commanded(sensors))
         efforts = sensors.joint_torques
         if (count := np.count_nonzero(efforts)) == len(self._limits):
             self._measured.fill(True)
@@ -79,6 +86,12 @@ class EffortSource:
         self._products += commanded.dot(sensors.joint_torques[self._legs])
         self._squares += commanded.dot(commanded)
         self.evidence += bool(commanded.any())
+
+    def judge(self) -> None:
+        """Do without efforts that are far from the commands, until the evidence is forgotten."""
+        if self._believed and (complaint := self.complaint()):
+            self._believed, self._offsets[:] = False, 0.0
+            _log.warning("%s. The commanded torques stand in for them", complaint)
 
     def complaint(self) -> str:
         least, most = _RATIOS

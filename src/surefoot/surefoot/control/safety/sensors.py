@@ -46,6 +46,8 @@ class SensorMonitor:
             self._efforts.forget_evidence()
         elif self._balanced_for < _PROBATION:
             self._efforts.compare(sensors)
+        else:
+            self._efforts.judge()
         return self._efforts.less_offsets(sensors, dt)
 
     def _with_velocities(self, sensors: Sensors, dt: float) -> Sensors:

@@ -2,6 +2,8 @@
 
 A URDF's <dynamics> are often a guess. Added to the command outright, friction that is not there
 would drive a light joint into its stop. So they only bound the output of a disturbance observer.
+It serves the joints above the legs. In a leg, it would take the ground and the motor's own stiff
+spring for friction, and that spring makes up for friction anyway.
 """
 
 import numpy as np
@@ -16,7 +18,9 @@ class FrictionObserver:
     """f ← f + gain·I·(expected − measured velocity)/period, with I a joint's free inertia."""
 
     def __init__(self, robot: Robot, period: float) -> None:
-        self._dry, self._viscous = robot.dry_friction, robot.viscous_friction
+        above_legs = robot.leg_sides < 0
+        self._dry = above_legs * robot.dry_friction
+        self._viscous = above_legs * robot.viscous_friction
         self._gains, self._period = _GAIN * robot.free_inertias / period, period
         self.present = bool(self._dry.any() or self._viscous.any())
         self.reset()

@@ -19,11 +19,13 @@ class LinkObserver:
     It lags its motor by that torque / stiffness. Only a leg that bears weight is corrected for
     this: a swing is steered at about the leg's own resonance, where feedback from the link's side
     would make it ring. So velocities stay as they are; only the contact estimator uses `rates`.
+
+    The friction is that of `plant`. A URDF's may not be there, so `DriveObserver` has to find it.
     """
 
     def __init__(self, robot: Robot, plant: PlantConfig) -> None:
         self._compliances = compliances(robot, plant.joint_compliance, plant.hip_sag)
-        self._friction = Friction(robot, plant.joint_friction, plant.joint_damping)
+        self._friction = Friction(robot, plant.joint_friction, plant.joint_damping, described=False)
         self._ideal = not (self._compliances.any() or self._friction.present)
         self._armature, joints = robot.armature, np.arange(len(robot.stance))
         self._legs = np.transpose([np.isin(joints, leg.joints) for leg in robot.legs]).astype(float)

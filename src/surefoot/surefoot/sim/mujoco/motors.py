@@ -44,6 +44,7 @@ class Motors:
             bool(self._held),
         )
         self._fresh = False  # whether a command waits to be taken up
+        _latch(*self._to_latch)  # likewise
         dofs = layout.velocities
         self._to_count = data.qvel, dofs, data.actuator_force, velocities, self._gains, ranges
 
