@@ -1,6 +1,7 @@
 """A controller on a simulated robot, judged by the simulator's true state."""
 
 import functools
+from dataclasses import replace
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -44,6 +45,18 @@ def ground_at(sim, point):
     """Return the height of whatever MuJoCo's own ray meets from above."""
     start, down = np.array([point.real, point.imag, 9.0]), np.array([0.0, 0.0, -1.0])
     return 9 - mujoco.mj_ray(sim.model, sim.data, start, down, None, True, -1, None)
+
+
+def misreport(trial, **changes):
+    """Have each named field of every sample go through a function."""
+    sense = trial.sim.sense
+
+    def flawed():
+        sensors = sense()
+        return replace(sensors, **{key: f(getattr(sensors, key)) for key, f in changes.items()})
+
+    trial.sim.sense = flawed
+    return trial
 
 
 class FallError(AssertionError):

@@ -11,19 +11,7 @@ from hypothesis import strategies as st
 
 import surefoot
 from surefoot.control.safety.clock import Arrival, SampleClock
-from trial import REFERENCE_URDF, Trial, load
-
-
-def misreport(trial, **changes):
-    """Have each named field of every sample go through a function."""
-    sense = trial.sim.sense
-
-    def flawed():
-        sensors = sense()
-        return replace(sensors, **{key: f(getattr(sensors, key)) for key, f in changes.items()})
-
-    trial.sim.sense = flawed
-    return trial
+from trial import REFERENCE_URDF, Trial, load, misreport
 
 
 def hanging(robot, **changes):

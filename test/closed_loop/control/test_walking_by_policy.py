@@ -12,9 +12,9 @@ from surefoot.core.errors import InputError
 from surefoot.core.poses import pose
 from surefoot.core.signals import Side
 from surefoot.planning.footsteps.route import Route
+from surefoot.robot.model.gains import holding_gains
 from surefoot.tools.bench.push import Case, survives
 from surefoot.tools.bench.subject import Subject
-from surefoot.robot.model.gains import holding_gains
 from trial import Trial, load
 
 LEARNED = {"control.policy": "g1"}

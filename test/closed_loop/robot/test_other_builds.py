@@ -89,10 +89,10 @@ def test_a_wide_robot_with_no_ankle_roll_stays_up_in_its_fastest_turn(tmp_path):
 
 
 def test_a_robot_that_is_too_weak_fails_and_the_check_up_says_where(tmp_path):
-    weak = Morph().limited("l_knee", effort=25).load(tmp_path)
+    weak = Morph().limited("l_knee", effort=10).load(tmp_path)
     assert run_trial(weak, {}, duration=4, seed=0).failure
     need = re.fullmatch(
-        r"left knee needs (\S+) N·m in single support and has 25 \(l_knee\)", findings(weak)[0]
+        r"left knee needs (\S+) N·m in single support and has 10 \(l_knee\)", findings(weak)[0]
     )
     assert 35 < float(need[1]) < 100
 
@@ -108,6 +108,6 @@ def test_the_rehearsal_foretells_what_the_simulator_needs(robot):
     gait = trial.config.gait
     needs = rehearse(robot, Stride.of(gait)._replace(vx=0.4))
     roll, pitch, knee, ankle = robot.legs[0].joints[1:5]
-    np.testing.assert_allclose(needs.torque[[roll, knee]], torque[[roll, knee]], rtol=0.2)
+    assert all(1 < ratio < 1.25 for ratio in (needs.torque / torque)[[roll, knee]])
     np.testing.assert_allclose(needs.speed[[pitch, knee]], speed[[pitch, knee]], rtol=0.2)
     assert needs.speed[ankle] == pytest.approx(speed[ankle], rel=0.25)

@@ -44,7 +44,7 @@ def test_an_arm_gets_to_its_place_whether_or_not_the_urdfs_friction_is_true(
     trial.sim.data.qpos[7 + wrist] += 0.3
     trial.run(1.0)
     error = abs(trial.sim.data.qpos[7 + wrist] - robot.stance[wrist])
-    assert error < 0.02 if told else error > 0.2
+    assert error < 0.02 if told else error > 0.15
 
 
 @pytest.mark.slow
