@@ -66,7 +66,7 @@ def test_soft_soles_sink_by_their_share_of_the_weight(robot):
 
 
 def width(settings, robot):
-    """Return the mean distance between the soles over a stride of a slow walk, with no step moved."""
+    """Return the mean distance between the soles over a slow stride, with no step moved."""
     trial = Trial(robot, settings | {"balance.adjust_steps": False})
     trial.controller.walk(0.4, 0, 0)
     trial.run(3)
