@@ -106,3 +106,23 @@ def test_on_hardware_only_arming_makes_the_motors_drive(robot, config, exchange,
             with suppress(surefoot.InputError):  # after many gaps, for the rate
                 supervisor.arm()
                 armed, limp = True, False
+
+
+@pytest.mark.parametrize(("lag", "fault"), [(0.02, Fault.NONE), (0.1, Fault.WATCHDOG)])
+def test_commands_that_always_come_late_are_no_stall(robot, config, exchange, lag, fault):
+    supervisor, (sensors, command) = Supervisor(robot, config, standing=True), exchange
+    for time in np.arange(0.0, 0.8, 0.002):
+        supervisor.admit(replace(sensors, time=time))
+        supervisor.filter(replace(command, time=time - lag))
+    assert supervisor.status.fault is fault
+    if fault:
+        with pytest.raises(surefoot.InputError, match="answers 100 ms late"):
+            supervisor.arm()
+
+
+def test_torques_that_hold_a_robot_before_it_is_armed_are_no_offsets(robot, config, exchange):
+    supervisor, (sensors, command) = Supervisor(robot, config, standing=False), exchange
+    for time in np.arange(0.0, 1.0, 0.002):
+        sample = supervisor.admit(replace(sensors, time=time, joint_torques=command.torque))
+        supervisor.filter(replace(command, time=time))
+    assert sample.sensors.joint_torques == pytest.approx(command.torque)

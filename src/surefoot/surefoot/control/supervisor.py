@@ -25,6 +25,7 @@ from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
 _SLOWEST = 0.0055  # [s] between samples, beyond which the springs of a rise go unstable
+_MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
 _MISLED = Fault.FALL, Fault.HOISTED, Fault.JOINT_LIMIT, Fault.SOLVER  # a sensor may be to blame
 # After these, stiff springs would do harm, or could not be trusted.
@@ -74,6 +75,7 @@ class Supervisor:
         self._switch = ReflexSwitch(robot, config, standing)
         self._on_change = on_change
         self._unanswered_since, self._failures = math.inf, 0
+        self._lag, self._late_since = 0.0, math.inf
         self._halted_for = ""
 
     def arm(self) -> None:
@@ -86,6 +88,8 @@ class Supervisor:
             raise InputError("cannot arm: there are no sound sensor samples")
         if self._command is None or self._overdue:
             raise InputError("cannot arm: the controller does not answer")
+        if self._lag > _MOST_LAG:
+            raise InputError(f"cannot arm: {self._lateness}")
         if (interval := self._clock.interval) > _SLOWEST:
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             raise InputError(f"cannot arm: the rate of samples is {rates}")
@@ -179,6 +183,10 @@ class Supervisor:
         first, self._command = self._command is None, command
         caught_up = command.time == self._clock.time
         self._unanswered_since = math.inf if caught_up else command.time + self._period
+        self._lag = self.time - command.time
+        self._late_since = min(self._late_since, self.time) if self._lag > _MOST_LAG else math.inf
+        if self.time - self._late_since > 2 * self._config.command_timeout:
+            self.trip(Fault.WATCHDOG, self._lateness)
         if self._hoisted and not command.fault:
             self._enter(Mode.RISING)
         if not self.status.ready and (self.status.mode is Mode.PASSIVE or self._in_stance):
@@ -240,6 +248,10 @@ class Supervisor:
         return self.time - self._unanswered_since > self._config.command_timeout
 
     @property
+    def _lateness(self) -> str:
+        return f"the controller answers {1000 * self._lag:.0f} ms late"
+
+    @property
     def _not_upright(self) -> str:
         return (
             "the robot is not upright, by its IMU; hoist it, or else see that the IMU reports "
@@ -292,6 +304,7 @@ class Supervisor:
 
     def _forget(self) -> None:
         self._unanswered_since, self._failures = math.inf, 0
+        self._lag, self._late_since = 0.0, math.inf
         self._command = None
         self._monitor.restart()
         self._switch.forget()

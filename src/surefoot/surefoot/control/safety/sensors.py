@@ -42,11 +42,14 @@ class SensorMonitor:
         self._balanced_for = self._balanced_for + dt if mode.balancing else 0.0
         if not (mode.balancing and self._accelerometer.done):
             self._accelerometer.update(sensors, dt)
-        if mode in (Mode.PASSIVE, Mode.DAMPING, Mode.HOLDING):
+        driving = mode is Mode.RISING or mode.balancing  # else another's command may still act
+        if not driving:
             self._efforts.forget_evidence()
         elif self._balanced_for < _PROBATION:
             self._efforts.compare(sensors)
-        return self._efforts.less_offsets(sensors, dt)
+        else:
+            self._efforts.judge()
+        return self._efforts.less_offsets(sensors, dt * driving)
 
     def _with_velocities(self, sensors: Sensors, dt: float) -> Sensors:
         """Difference the positions of a robot that reports no velocities. The estimator filters."""

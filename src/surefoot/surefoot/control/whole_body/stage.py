@@ -36,6 +36,9 @@ class WholeBodyStage(Stage):
         self.gestures.drop("time went back")
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
+        if self._balancing and not safety.mode.balancing:
+            self.controller.reset()
+            self.impedance.reset()
         self._balancing = safety.mode.balancing
 
     def retune(self, config: Config) -> None:

@@ -13,8 +13,8 @@ from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot
 
 # The most rotor inertia that is counted on, over the bare link's. Were it not there after all, the
-# QP's gains would be too high by that ratio. The motors' own springs make up for the rest.
-_ROTORS = 2.0
+# QP's gains would be too high by that ratio, which is all that the motors' dampers can steady.
+_ROTORS = 20.0
 
 
 class JointMotion(NamedTuple):

@@ -16,7 +16,7 @@ class HeadingHold:
     """A foot that bears weight keeps its yaw, so any turn that it seems to make is drift.
 
     Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
-    IMU is trusted for each step, and only its rate of `drift` [rad/s] is learnt, if that stands out.
+    IMU is trusted for each step, and its `drift` [rad/s] is learnt only where it stands out.
     """
 
     def __init__(self, robot: Robot) -> None:

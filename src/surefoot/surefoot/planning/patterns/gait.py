@@ -230,7 +230,7 @@ class Gait:
 
     @property
     def _catching(self) -> bool:
-        """Whether the DCM is further off than the ankles can hold, so that no time is to be lost."""
+        """Whether the DCM is further off than the ankles can hold, so that time is short."""
         return abs(self._dcm_error) > self._robot.sole_corner.real
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from surefoot.robot.config import PlannerConfig
 from surefoot.tools.bench.subject import Subject
-from surefoot.tools.runs.drive import Drive, FallError
+from surefoot.tools.runs.drive import Drive, FallError, quietly
 from surefoot.tools.runs.scenario import Command
 
 _HELD = 2.0, 5.0  # [s] the least and the most for which a command lasts
@@ -12,7 +12,7 @@ _STOPS, _TOP_SPEEDS = 0.15, 0.15  # shares of the commands
 
 
 def random_commands(planner: PlannerConfig, duration: float, seed: int) -> list[Command]:
-    """Each is a stop, the top speed straight ahead, or drawn evenly within all three limits."""
+    """Each is a stop, the top speed straight ahead, or drawn evenly within each of the limits."""
     rng, time, commands = np.random.default_rng([seed, 7]), 0.0, []
     least = -planner.max_backward, -planner.max_sideways, -planner.max_yaw_rate
     most = planner.max_forward, planner.max_sideways, planner.max_yaw_rate
@@ -25,6 +25,7 @@ def random_commands(planner: PlannerConfig, duration: float, seed: int) -> list[
     return commands
 
 
+@quietly("surefoot.planning.footsteps.planner")  # which tells of each command that it clamps
 def wander(subject: Subject, duration: float, seed: int) -> str | None:
     """Return how the robot fell, or None if it did not."""
     drive = Drive(subject.robot, subject.settings, seed)
