@@ -98,7 +98,7 @@ def test_free_running_the_robots_time_does_not_wait(tmp_path):
         wait_until_walking(tmp_path, size=100_000)
         (fast,) = (child for child in process.children() if "sim_bridge" in child.cmdline())
         fast.suspend()
-        time.sleep(0.2)  # the stall itself
+        time.sleep(1.0)  # the stall itself, far beyond `safety.command_timeout`
         fast.resume()
         status, summary, _ = finish(process)
     assert (status, summary["fault"]) == (1, "watchdog")

@@ -19,6 +19,7 @@ def test_a_recording_tells_of_a_fall_from_which_the_robot_was_set_up_again(capsy
     with running("-m", "surefoot", "sim", *flags), attached(namespace) as (robot, probe):
         robot.wait_until_standing()
         probe.until(lambda: probe.node.count_subscribers(f"/{namespace}/events"))
+        probe.until(lambda: any(log.stat().st_size > 100_000 for log in tmp_path.glob("*.mcap*")))
         robot.go_to(0, 0, 0)
         robot.push(0.7, 0)
         probe.truth(lambda truth: place_of(truth).xy.real > 0.1)

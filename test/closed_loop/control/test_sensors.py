@@ -107,7 +107,9 @@ def test_an_offset_in_the_efforts_is_not_taken_for_a_wrong_sign():
 def test_a_robot_that_starts_on_its_feet_has_a_fault_that_names_the_sensor(robot, changes, named):
     trial = misreport(Trial(robot, may_fall=True), **changes)
     trial.controller.walk(0.4, 0, 0)
-    trial.run_until(lambda: trial.controller.fault, within=4)
+    trial.run(1.5)
+    trial.sim.push(0, 1.5)  # it can walk on a reversed gyroscope, but not catch itself
+    trial.run_until(lambda: trial.controller.fault, within=3)
     assert re.search(named, trial.controller.fault_reason)
 
 

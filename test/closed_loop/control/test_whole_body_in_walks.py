@@ -69,7 +69,7 @@ def test_the_solution_obeys_mujocos_dynamics_and_the_torque_limits(robot, config
     problem = WholeBodyProblem(robot, walking_terms(robot, config))
     sim = Trial(robot, {"sim.mass_scale": 1}).sim
     model, data = sim.model, sim.data
-    model.dof_armature[6:] = np.minimum(robot.armature, 2 * least_inertias(robot, 0.0))
+    model.dof_armature[6:] = np.minimum(robot.armature, 20 * least_inertias(robot, 0.0))
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
     for target in targets:
         x = WarmSolver("daqp")(problem.build(target, AT_REST, None, None))

@@ -200,7 +200,7 @@ def test_the_torques_are_those_of_inverse_dynamics(robot, config, target, rng):
     problem = build(robot, [given, limits, hand], target, effort)
     a = problem.accelerations(x := rng.normal(size=problem.size))
     model = robot.model.copy()
-    model.armature[6:] = np.minimum(robot.armature, 2 * least_inertias(robot, 0.0))
+    model.armature[6:] = np.minimum(robot.armature, 20 * least_inertias(robot, 0.0))
     forces = pin.rnea(model, model.createData(), target.configuration, target.velocity, a)
     forces -= x[joints:] @ hand.jacobian
     assert forces == close(np.r_[np.zeros(6), problem.torques(x)])

@@ -1,5 +1,7 @@
 """The estimator's small observers, each on a signal whose truth is known."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -89,8 +91,9 @@ def test_a_floor_that_seems_to_slope_a_little_is_levelled_and_a_ramp_is_not(robo
     for step in range(60):
         way = complex(0.3 * (-1) ** step, 0.2)
         footprints = np.array([[way.real, way.imag, (seeming * way.conjugate()).real], [0, 0, 0]])
+        body = SimpleNamespace(points=footprints, gradients=np.zeros(2))
         for forces in [(weight / 2, weight / 2)] * 10 + [(weight, 0.0)] * 3:
-            seeming -= observer.update(footprints, forces, 0.01)
+            seeming -= observer.update(body, forces, 0.01)
     assert seeming == pytest.approx(left, abs=1e-3)
 
 

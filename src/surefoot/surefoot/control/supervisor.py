@@ -82,24 +82,9 @@ class Supervisor:
         """Start to rise, or raise an `InputError` that says why not. Once armed, do nothing."""
         if self._armed:
             return
-        if self._halted_for:
-            raise InputError(f"cannot arm: {self._halted_for}")
-        if self._sensors is None:
-            raise InputError("cannot arm: there are no sound sensor samples")
-        if self._command is None or self._overdue:
-            raise InputError("cannot arm: the controller does not answer")
-        if self._lag > _MOST_LAG:
-            raise InputError(f"cannot arm: {self._lateness}")
-        if (interval := self._clock.interval) > _SLOWEST:
-            rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
-            raise InputError(f"cannot arm: the rate of samples is {rates}")
-        if complaint := self._monitor.before_arming():
-            raise InputError(f"cannot arm: {complaint}")
-        if self._command.fault is Fault.FALL:
-            raise InputError(f"cannot arm: {self._not_upright}")
-        if beyond := self._beyond_limits(self._sensors):
-            raise InputError(f"cannot arm: {beyond}")
-        if not self._hoisted:
+        if hindrance := self._hindrance():
+            raise InputError(f"cannot arm: {hindrance}")
+        if self._sensors and not self._hoisted:
             self._switch.rise(self._sensors)
         self._failures = 0
         self._enter(Mode.RISING)
@@ -257,6 +242,20 @@ class Supervisor:
             "the robot is not upright, by its IMU; hoist it, or else see that the IMU reports "
             f"in the frame of {self._robot.imu_link}, with a quaternion as x, y, z, w"
         )
+
+    def _hindrance(self) -> str:
+        """Return why the robot cannot be armed, or else nothing."""
+        if self._halted_for or self._sensors is None:
+            return self._halted_for or "there are no sound sensor samples"
+        if self._command is None or self._overdue:
+            return "the controller does not answer"
+        if self._lag > _MOST_LAG:
+            return self._lateness
+        if (interval := self._clock.interval) > _SLOWEST:
+            rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
+            return f"the rate of samples is {rates}"
+        fallen = self._not_upright * (self._command.fault is Fault.FALL)
+        return self._monitor.before_arming() or fallen or self._beyond_limits(self._sensors)
 
     def _complaint(self) -> str:
         """Return what is wrong with a sensor, where that has to end the present mode."""

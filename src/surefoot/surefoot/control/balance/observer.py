@@ -17,8 +17,7 @@ class PendulumObserver:
     """The DCM follows ξ̇ = ω(ξ + b − z), where the `bias` b is a steady force F as F/(m·ω²).
 
     A CoM that is not where the model has it, and an IMU that is tilted, have the same effect. So
-    balance steers ξ + b, and b is the slow mean of what the ZMP z leaves unexplained. That is the
-    measured one while standing, when springs may have the legs, and else the one asked for.
+    balance steers ξ + b, and b is the slow mean of what the measured ZMP z leaves unexplained.
 
     The DCM and the CoM's climb are also predicted from what balance asked for, and corrected at a
     limited bandwidth. That keeps the rattle of gears out of the ZMP, and adds no lag to the loop.
@@ -35,7 +34,7 @@ class PendulumObserver:
     def filter(self, state: State) -> State:
         dt = state.time - self._target.time if self._target else math.inf
         if self._target and 0 < dt <= GAP:
-            self._learn(state, state.zmp if self._target.standing else self._target.zmp, dt)
+            self._learn(state, dt)
             gain = -math.expm1(-dt * self.config.observer_bandwidth)
             self._dcm += dt * self._omega * (self._dcm + self.bias - self._target.zmp)
             self._dcm += gain * (state.dcm - self._dcm)
@@ -49,10 +48,10 @@ class PendulumObserver:
     def expect(self, target: MotionTarget) -> None:
         self._target = target
 
-    def _learn(self, state: State, zmp: complex, dt: float) -> None:
+    def _learn(self, state: State, dt: float) -> None:
         if not self.config.bias_filter:
             return
-        bias = (state.dcm - self._last.dcm) / (dt * self._omega) - (state.dcm - zmp)
+        bias = (state.dcm - self._last.dcm) / (dt * self._omega) - (state.dcm - state.zmp)
         self._unexplained += dt / _SMOOTHING * (bias - self.bias - self._unexplained)
         push = abs(self._unexplained) / (_PUSH * self._height)
         self.bias += dt / self.config.bias_filter * self._unexplained / (1 + push**2) ** 1.5

@@ -6,8 +6,8 @@ from surefoot.core.poses import heading
 from surefoot.core.signals import GaitStatus, Phase
 from surefoot.robot.model.robot import Robot
 
-_GAIN = 0.2  # share of a stride's error that is made up in each step
-_OUTLIER = 0.1  # share of the speed; what is more comes of a push
+_GAIN = 0.25  # share of a stride's error that is made up in each step
+_OUTLIER = 0.15  # share of the speed; what is more comes of a push
 _MOST = 0.15  # share by which steps are lengthened or turned
 _SLOW = 0.5  # share of an easy pace, below which less is learnt
 

@@ -130,7 +130,9 @@ class Playback:
 
     def _is_over(self) -> bool:
         controller, now = self._controller, self._sim.time
-        gesturing = (self._gestures or controller.gesturing) and not controller.fault_reason
+        if controller.fault_reason and not self._pushes:  # it may hold its pose for good
+            return not self._ending.recovering
+        gesturing = self._gestures or controller.gesturing
         if self._commands or self._pushes or gesturing or self._ending.recovering:
             return False
         if now >= self._duration:
