@@ -9,6 +9,7 @@ from surefoot.robot.model.robot import Robot
 _GAIN = 0.25  # share of a stride's error that is made up in each step
 _OUTLIER = 0.15  # share of the speed; what is more comes of a push
 _MOST = 0.15  # share by which steps are lengthened or turned
+_SHORTER = 0.35  # and by which they are shortened, which asks nothing of the legs
 _SLOW = 0.5  # share of an easy pace, below which less is learnt
 
 
@@ -28,7 +29,8 @@ class Odometer:
         lift_offs = self._lift_offs
         if status.phase is Phase.STAND or status.stumbling or status.learned:
             lift_offs.clear()
-            self.gain = 1 + 0j
+            if status.phase is Phase.STAND:
+                self.gain = 1 + 0j
         elif status.phase is Phase.SINGLE_SUPPORT and not (
             lift_offs and lift_offs[-1].step_count == status.step_count
         ):
@@ -51,4 +53,5 @@ class Odometer:
         found = (after.xy - before.xy) / axis / (last.time - first.time)
         error = (ordered - found) * ordered.conjugate() / max(abs(ordered), self._slow) ** 2
         excess = self.gain - 1 + _GAIN * error * _OUTLIER / max(abs(error), _OUTLIER)
-        self.gain = 1 + excess * _MOST / max(abs(excess), _MOST)
+        along = min(max(excess.real, -_SHORTER), _MOST)
+        self.gain = complex(1 + along, min(max(excess.imag, -_MOST), _MOST))
