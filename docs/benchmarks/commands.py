@@ -45,7 +45,13 @@ WALKS = {
 _LARGE = "stairs=0.185 slope=20 hurdle=0.15 blind_rough=0.025"
 _SMALL = "stairs=0.15 slope=15 hurdle=0.1 blind_rough=0.02"
 _OBSTACLES = {"reference": _LARGE, "talos": _LARGE, "g1": _SMALL}
-_ROBUSTNESS = "--effects delay payload hip_sag friction --harsh 10 --mixes 0"
+_ROBUSTNESS = "--effects delay payload hip_sag friction --harsh 10"
+_FIELD = "--set sim.preset=field"
+_IN_THE_FIELD = {  # the speeds to try, and the obstacles
+    "reference": ("1.0 1.2 1.36", "stairs=0.185 slope=20"),
+    "talos": ("0.6 0.8 1.0", "stairs=0.185 slope=20"),
+    "g1": ("0.6 0.8 1.02", "stairs=0.1 slope=15"),
+}
 _STROLL = "walk --velocity 0.4 0 0 --duration 10"
 
 SECTIONS = {
@@ -60,14 +66,23 @@ SECTIONS = {
         robot: f"bench terrain {robot} --obstacles {sizes} --seeds 3 --no-maze"
         for robot, sizes in _OBSTACLES.items()
     },
-    "robustness": {robot: f"bench robustness {robot} {_ROBUSTNESS}" for robot in ROBOTS},
+    "robustness": {robot: f"bench robustness {robot} {_ROBUSTNESS} --mixes 20" for robot in ROBOTS},
     "transfer": {robot: f"bench transfer {robot}" for robot in ROBOTS},
     "field": {robot: f"bench field {robot} --seeds 100" for robot in ROBOTS},
+    "headlines": {
+        f"{robot} {bench}": f"bench {bench} {robot} {flags} {_FIELD}"
+        for robot, (speeds, sizes) in _IN_THE_FIELD.items()
+        for bench, flags in (
+            ("speed", f"--speed {speeds}"),
+            ("push", "--worst --directions outward inward"),
+            ("terrain", f"--obstacles {sizes} --seeds 3 --no-maze"),
+        )
+    },
     "learned": {walk: f"walk --robot g1 --policy g1 {flags}" for walk, flags in WALKS.items()}
     | {
         "speed": "bench speed g1 --policy g1 --speed 0.6",
         "pushes": "bench push g1 --policy g1 --worst",
-        "robustness": f"bench robustness g1 --policy g1 {_ROBUSTNESS}",
+        "robustness": f"bench robustness g1 --policy g1 {_ROBUSTNESS} --mixes 0",
     },
     "fleet": {
         name: f"bench fleet $FLEET/{repository.partition('/')[2]}/{path}"

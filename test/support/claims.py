@@ -8,7 +8,7 @@ import pytest
 from trial import ROBOTS, ROOT
 
 SPEED, STAIRS, SLOPE = "Top speed", "Stairs", "Slope"
-STEPPING, STANDING = "Push survived while stepping", "Push survived while standing"
+STEPPING, STANDING = "Sideways push survived while stepping", "Push survived while standing"
 
 
 def readme(pattern):
@@ -31,9 +31,17 @@ def stored(section):
     return {key: record["result"] for key, record in json.loads(file.read_bytes()).items()}
 
 
-def weakest_push(robot, standing, direction=None):
+def figures(robot, bench, field):
+    """Return what a benchmark stored of a robot, under `field` or the standard conditions."""
+    if field:
+        return stored("headlines")[f"{robot} {bench}"]["robots"][robot]
+    section = stored({"push": "pushes"}.get(bench, bench))
+    return section["ladder" if bench == "speed" else robot]["robots"][robot]
+
+
+def weakest_push(robot, standing, direction=None, field=False):
     """Return the stored case with the least limit, of one direction or of all."""
-    pushes = stored("pushes")[robot]["robots"][robot]["pushes"]
+    pushes = figures(robot, "push", field)["pushes"]
     alike = [push for push in pushes if (push["phase"] is None) == standing]
     chosen = [push for push in alike if direction in (None, push["direction"])]
     return min(chosen, key=lambda push: push["limit"])

@@ -120,3 +120,11 @@ def test_a_stall_is_no_fault_whatever_the_first_sample_after_it_shows(robot):
         trial.sim.step(trial.sim.period)
     trial.run(0.3)
     assert trial.controller.mode == "standing"
+
+
+def test_a_limp_robot_hangs_clear_of_the_ground(each_robot):
+    sim = Trial(each_robot).sim
+    sim.hoist(at_once=True)
+    for _ in range(200):
+        sim.step(0.01)
+        assert sim.truth().foot_forces.sum() == pytest.approx(0, abs=1e-6)

@@ -182,3 +182,11 @@ def test_a_margin_lies_beside_the_first_flaw():
     )
     assert not flaws[margin]
     assert flaws[ladder[ladder.index(margin) + 1]]
+
+
+@pytest.mark.slow
+def test_it_damps_a_load_that_slides_almost_freely(each_robot):
+    trial = Trial(each_robot, {"sim.payload": 0.14, "sim.payload_sway": 0.16})
+    trial.controller.walk(0.4, 0, 0)
+    trial.run(8)
+    assert trial.mean_velocity(strides=4)[0] == pytest.approx(0.4, rel=0.25)

@@ -1,8 +1,8 @@
-"""Each robot does at least 90% of what the README claims, under the benchmarks' own conditions."""
+"""Each robot does at least 90% of what is stored of it, under the benchmarks' own conditions."""
 
 import pytest
 
-from claims import SLOPE, SPEED, STAIRS, STANDING, STEPPING, claim, stored, weakest_push
+from claims import figures, weakest_push
 from surefoot.robot.model.robot import load_quietly
 from surefoot.tools.bench import push
 from surefoot.tools.bench.speed import walk_at
@@ -12,6 +12,7 @@ from surefoot.tools.porting.trial import run_trial
 from trial import ROBOTS, load, needs
 
 SHARE = 0.9
+FIELD_SHARE = 0.75  # there, stalls and rattling gears scatter a limit more
 
 
 @pytest.fixture(scope="module", params=ROBOTS)
@@ -24,21 +25,30 @@ def subject(request):
 def test_it_holds_its_top_speed(subject):
     walk = walk_at(subject, subject.config.planner.max_forward, duration=20)
     assert not walk.failure
-    assert walk.speed >= SHARE * claim(SPEED, subject.source)
+    assert walk.speed >= SHARE * figures(subject.source, "speed", field=False)["top_speed"]
 
 
-@pytest.mark.parametrize("row", [STEPPING, STANDING], ids=["stepping", "standing"])
-def test_it_survives_its_worst_push(subject, row):
-    worst = weakest_push(subject.source, standing=row == STANDING)
+@pytest.mark.parametrize("standing", [False, True], ids=["stepping", "standing"])
+def test_it_survives_its_worst_push(subject, standing):
+    worst = weakest_push(subject.source, standing)
     case = push.Case(worst["direction"], worst["phase"])
-    assert push.survives(subject, case, SHARE * claim(row, subject.source))
+    assert push.survives(subject, case, SHARE * worst["limit"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("standing", [False, True], ids=["stepping", "standing"])
+def test_it_survives_its_worst_push_in_the_field(subject, standing):
+    worst = weakest_push(subject.source, standing, field=True)
+    case = push.Case(worst["direction"], worst["phase"])
+    in_the_field = Subject(subject.source, {"sim.preset": "field"})
+    assert push.survives(in_the_field, case, FIELD_SHARE * worst["limit"])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("direction", push.STEPPING)
 def test_it_survives_the_stored_push_of_each_direction(subject, direction):
     name = subject.source
-    early = stored("pushes")[name]["robots"][name]["early_swing"][direction]
+    early = figures(name, "push", field=False)["early_swing"][direction]
     worst = weakest_push(name, standing=False, direction=direction)
     for phase, limit in {push.EARLY_SWING: early, worst["phase"]: worst["limit"]}.items():
         assert push.survives(subject, push.Case(direction, phase), SHARE * limit), phase
@@ -47,15 +57,15 @@ def test_it_survives_the_stored_push_of_each_direction(subject, direction):
 @pytest.mark.sweep
 def test_no_other_direction_or_phase_has_become_the_worst(subject):
     for group in push.cases(list(push.STEPPING), phases=8, speed=0.0, standing=True):
-        size = SHARE * claim(STANDING if group[0].phase is None else STEPPING, subject.source)
+        size = SHARE * weakest_push(subject.source, standing=group[0].phase is None)["limit"]
         assert [case for case in group if not push.survives(subject, case, size)] == []
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("row", "unit"), [(STAIRS, 0.01), (SLOPE, 1)], ids=["stairs", "slope"])
-def test_it_goes_up_and_down(subject, row, unit):
-    size = SHARE * claim(row, subject.source) * unit
-    assert cross(subject, row.lower(), size, seed=0).outcome == "arrived"
+@pytest.mark.parametrize("name", ["stairs", "slope"])
+def test_it_goes_up_and_down(subject, name):
+    size = SHARE * figures(subject.source, "terrain", field=False)["obstacles"][name]["size"]
+    assert cross(subject, name, size, seed=0).outcome == "arrived"
 
 
 @pytest.mark.slow

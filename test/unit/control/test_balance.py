@@ -13,7 +13,7 @@ from surefoot.control.balance.stepping import StepAdjuster
 from surefoot.control.balance.support import Support
 from surefoot.core.poses import CopRegion, Pose
 from surefoot.core.signals import Side, Swing
-from surefoot.robot.config import BalanceConfig
+from surefoot.robot.sections import BalanceConfig
 
 OMEGA, DT = 3.5, 0.002
 ROBOT = SimpleNamespace(omega=OMEGA)
@@ -86,6 +86,15 @@ def test_a_push_is_noticed_and_a_slight_one_ignored():
 
     assert drift_under(1j) == 0
     assert drift_under(6j) == pytest.approx((6j - 0.14j * 9.81) / OMEGA, rel=0.01)
+
+
+def test_a_noisy_estimate_is_soon_no_longer_taken_for_pushes():
+    observer, rng, seen = PushObserver(OMEGA), np.random.default_rng(0), []
+    for time in np.arange(0, 4, DT):
+        observer.update(SimpleNamespace(time=time, dcm=0.004 * complex(*rng.normal(size=2))), 0j)
+        seen.append(bool(observer.drift))
+    assert np.mean(seen[:200]) > 0.2
+    assert not any(seen[1000:])
 
 
 @pytest.mark.parametrize("side", Side)

@@ -6,7 +6,18 @@ from importlib import import_module
 
 import pytest
 
-from claims import SLOPE, SPEED, STAIRS, STANDING, STEPPING, claim, readme, stored, weakest_push
+from claims import (
+    SLOPE,
+    SPEED,
+    STAIRS,
+    STANDING,
+    STEPPING,
+    claim,
+    figures,
+    readme,
+    stored,
+    weakest_push,
+)
 from trial import ROBOTS, ROOT
 
 DOCS = ROOT / "docs"
@@ -33,18 +44,18 @@ def test_the_stored_results_are_of_the_commands_that_the_page_describes(measure)
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_readme_has_the_top_speed(name):
-    assert claim(SPEED, name) == round(stored("speed")["ladder"]["robots"][name]["top_speed"], 2)
+    assert claim(SPEED, name) == round(figures(name, "speed", field=True)["top_speed"], 2)
 
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_readme_has_the_worst_pushes(name):
-    assert claim(STEPPING, name) == weakest_push(name, standing=False)["limit"]
-    assert claim(STANDING, name) == weakest_push(name, standing=True)["limit"]
+    assert claim(STEPPING, name) == weakest_push(name, standing=False, field=True)["limit"]
+    assert claim(STANDING, name) == weakest_push(name, standing=True, field=True)["limit"]
 
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_readme_has_stairs_and_a_slope_that_every_seed_crossed(name):
-    obstacles = stored("terrain")[name]["robots"][name]["obstacles"]
+    obstacles = figures(name, "terrain", field=True)["obstacles"]
     assert claim(STAIRS, name) == pytest.approx(100 * obstacles["stairs"]["size"])
     assert claim(SLOPE, name) == obstacles["slope"]["size"]
     runs = obstacles["stairs"]["runs"] + obstacles["slope"]["runs"]
@@ -115,7 +126,7 @@ def call_numbers(docs):
 def test_with_no_section_it_only_writes_the_page(measure, surefoot, docs):
     assert measure.main([], docs) == 0
     assert not surefoot.calls
-    assert (docs / "results.md").read_text("utf-8").count("not been measured yet") == 11
+    assert (docs / "results.md").read_text("utf-8").count("not been measured yet") == 12
 
 
 def test_a_fall_is_a_result_and_shows_on_the_page(measure, surefoot, docs):

@@ -233,3 +233,51 @@ def test_an_arm_that_turns_the_other_way_gets_a_warning(robot, plant_of, caplog)
     warn_once.cache_clear()
     plant_of(spec)
     assert caplog.messages == [f"scene.xml: the URDF gives another axis or place to {name}"]
+
+
+def test_joints_match_with_or_without_their_usual_ending(robot, plant_of):
+    spec = makers_spec(robot)
+    for joint in spec.joints:
+        joint.name += "_joint"
+    for actuator in spec.actuators:
+        actuator.target += "_joint"
+    check_against_the_urdf(plant_of(spec))
+
+
+def test_it_gets_the_ground_that_its_contact_pairs_name(robot, tmp_path):
+    spec = makers_spec(robot, None)
+    spec.geoms[-1].name = "sole"
+    path = written(spec, tmp_path)
+    pair = '<contact><pair geom1="sole" geom2="ground"/></contact></mujoco>'
+    path.write_text(path.read_text().replace("</mujoco>", pair))
+    plant = make_plant(robot, 0.002, config={"sim.model": str(path)}).unwrapped
+    assert plant.model.geom("ground").type == GEOM.mjGEOM_PLANE
+    check_against_the_urdf(plant)
+
+
+def test_an_actuator_that_is_disabled_is_passed_over(robot, plant_of):
+    spec = makers_spec(robot)
+    for actuator in list(spec.actuators):
+        actuator.group = 1
+        spec.add_actuator(target=actuator.target, trntype=actuator.trntype)
+    spec.option.disableactuator = 0b10
+    plant = plant_of(spec)
+    plant.command(springs(robot, 0.05))
+    plant.step(0.002)
+    assert plant.sense().joint_torques == pytest.approx(0.05 * robot.torque_limits, rel=0.01)
+
+
+def test_rotors_that_are_far_heavier_than_assumed_are_told_of(robot, plant_of, caplog):
+    plant_of(spec := makers_spec(robot))
+    assert "rotor_inertia" not in caplog.text
+    for joint in spec.joints[1:]:
+        joint.armature = 3.0
+    plant_of(spec)
+    assert "the legs' rotors have 3 kg·m²" in caplog.text
+
+
+def test_a_time_step_that_would_be_a_gap_is_refused(robot, plant_of):
+    spec = makers_spec(robot)
+    spec.option.timestep = 0.02
+    with pytest.raises(InputError, match=r"at most 0\.0125 s; set sim\.timestep"):
+        plant_of(spec)

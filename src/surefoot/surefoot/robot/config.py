@@ -1,342 +1,43 @@
-"""The controller's parameters.
+"""The controller's parameters, as fitted to a robot.
 
-Defaults are those of a robot whose centre of mass stands 0.8 m high. The `scaled` ones follow the
-robot's own height by dynamic similarity, and the gait and the top speeds are then fitted to its
-joints, so that no robot needs tuning.
+The `scaled` defaults follow the height of the robot's CoM by dynamic similarity. The gait and the
+top speeds are then fitted to its joints, so that no robot needs tuning.
 """
 
 import functools
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Literal, TypeVar
-
-from pydantic import field_validator
+from typing import Any, TypeVar
 
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import (
     Schema,
     configure,
     flatten,
-    option,
-    parameter,
     scaled_defaults,
 )
-from surefoot.core.plugin_loader import built_in_or_plugin, plugin_list
-from surefoot.planning.primitives.swing import read_swing
-from surefoot.robot.description.gait_file import Library, Optimum, read_library
 from surefoot.robot.model.climb import fit_rise, steepest
-from surefoot.robot.model.envelope import Envelope, fit_envelope
+from surefoot.robot.model.envelope import Envelope, fit_envelope, fit_swing_acceleration
 from surefoot.robot.model.gait_shape import can_tiptoe
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import (
+    BalanceConfig,
+    ControlConfig,
+    EstimatorConfig,
+    GaitConfig,
+    ImpedanceConfig,
+    PatternConfig,
+    PlannerConfig,
+    PlantConfig,
+    SafetyConfig,
+    TerrainConfig,
+    WholeBodyConfig,
+)
 
 NOMINAL_COM_HEIGHT = 0.8
 _TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
 _FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
 
 C = TypeVar("C", bound="Config")
-
-
-class ControlConfig(Schema):
-    period: float = parameter(0.002, "s", (0.001, 0.005), "Time between ticks.")
-    policy: str = option("", "A learned policy to walk by: an .onnx file, or g1.")
-    policy_haste: float = parameter(
-        2.5, "", (1, 4), "Pace of a policy's clock while the robot tips over its standing foot."
-    )
-    behaviours: Any = option("", "Behaviours of your own, as module:Class with commas between.")
-
-    @field_validator("behaviours", mode="before")
-    @classmethod
-    def _known(cls, behaviours: object) -> object:
-        return plugin_list(behaviours, "Behaviour")
-
-
-class PlantConfig(Schema):
-    """What the controller is told of the robot beyond its URDF, in the simulator's terms."""
-
-    delay: int = parameter(1, "ticks", (0, 50), "Time from a sensor sample to its command.")
-    joint_friction: float = parameter(0, "torque limits", (0, 0.5), "Dry friction of each joint.")
-    joint_damping: float = parameter(
-        0, "torque limits", (0, 1), "Viscous friction of each joint, at its speed limit."
-    )
-    joint_compliance: float = parameter(
-        0, "rad", (0, 0.5), "Give of a leg's joint at its torque limit, unseen by its encoder."
-    )
-    hip_sag: float = parameter(
-        0, "m", (0, 0.2), "How far a lifted foot sags inward, as the other hip gives."
-    )
-    payload: float = parameter(0, "model masses", (-0.5, 2), "A load on the trunk.")
-    payload_ahead: float = parameter(
-        0.15, "leg lengths", (-2, 2), "Its place ahead of the trunk's CoM."
-    )
-    payload_left: float = parameter(0, "leg lengths", (-2, 2), "And to the left of it.")
-
-
-class EstimatorConfig(Schema):
-    accelerometer_noise: float = parameter(
-        0.03, "m/s²/√Hz", (1e-4, 10), "Doubt in the accelerometer, impacts and tilt included."
-    )
-    position_noise: float = parameter(0.002, "m", (1e-5, 0.1), "Doubt in a leg's kinematics.")
-    velocity_noise: float = parameter(
-        0.05, "m/s", (1e-4, 10), "Doubt in the velocity that a standing leg implies."
-    )
-    slip_noise: float = parameter(0.002, "m/√s", (1e-6, 1), "Drift of a foot on the ground.")
-    force_filter: float = parameter(
-        0.008, "s", (0.001, 0.1), "Time constant of the ground force estimate."
-    )
-    contact_force: float = parameter(
-        0.1, "weight", (0.01, 0.4), "Force at which a foot is in contact; it lets go at half."
-    )
-    imu_tilt: float = parameter(
-        0.03, "rad", (0, 0.2), "Most slope of the floor that is put down to a tilted IMU."
-    )
-    payload_filter: float = parameter(
-        2, "s", (0, 600), "Time constant of the payload's estimate; 0 keeps to `plant.payload`."
-    )
-
-
-class GaitConfig(Schema):
-    step_time: float = parameter(0.46, "s", (0.1, 2), "Time between footfalls.", scaled=True)
-    double_support: float = parameter(0.2, "step", (0.05, 0.6), "Share with both feet down.")
-    shift_time: float = parameter(
-        0.6, "s", (0.1, 3), "Time to shift the weight at a start or a stop.", scaled=True
-    )
-    swing_height: float = parameter(0.055, "m", (0.002, 0.3), "Lift of a foot.", scaled=True)
-    touchdown_speed: float = parameter(
-        0.08, "m/s", (0.01, 1), "Downward speed at which a foot meets the ground.", scaled=True
-    )
-    touchdown_depth: float = parameter(
-        0.0025, "m", (0, 0.02), "Aim below the ground, to bear weight on time.", scaled=True
-    )
-    extra_clearance: float = parameter(0, "m", (0, 0.2), "Room between the legs, beyond the usual.")
-    heel_to_toe: bool = option(True, "Roll over the feet at speed. Flat ones halve the top speed.")
-    rolling_speed: float = parameter(
-        0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
-    )
-    step_in_place: bool = option(False, "Keep stepping under a command of zero velocity.")
-    library: str = option("", "A file of gaits from `surefoot optimize`, to walk after.")
-    swing_shape: str = option("", "A primitive's file, for the path of a swinging foot.")
-
-    @functools.cached_property
-    def gaits(self) -> Library | None:
-        return read_library(Path(self.library)) if self.library else None
-
-    @functools.cached_property
-    def swing(self) -> list[list[float]] | None:
-        """The `swing_shape`, as a gait's `swing` but with a height of 1."""
-        return read_swing(Path(self.swing_shape)).tolist() if self.swing_shape else None
-
-    def optimum(self, speed: float) -> Optimum:
-        return self.gaits.at(speed) if self.gaits else Optimum()
-
-
-class PlannerConfig(Schema):
-    max_forward: float = parameter(1.35, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
-    max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
-    max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)
-    max_yaw_rate: float = parameter(0.75, "rad/s", (0.01, 4), "Top rate of turn.", scaled=True)
-    max_placed_speed: float = parameter(
-        0.7, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
-    )
-    ramp_time: float = parameter(1.5, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
-    cruise: float = parameter(0.65, "top speed", (0.1, 1), "Pace on the way to a goal.")
-    goal_tolerance: float = parameter(
-        0.04, "m", (0.005, 1), "Distance within which a goal is reached.", scaled=True
-    )
-    goal_yaw_tolerance: float = parameter(
-        0.05, "rad", (0.01, 3.2), "Heading error within which a goal is reached."
-    )
-    cmd_vel_timeout: float = parameter(
-        0.5, "s", (0, 60), "Silence on `cmd_vel` after which the robot stops; 0 is never."
-    )
-
-    @property
-    def placed_speed(self) -> float:
-        return min(self.max_forward, self.max_placed_speed)
-
-
-class TerrainConfig(Schema):
-    use_map: bool = option(False, "Step only on mapped ground. On by default in a scene.")
-    resolution: float = parameter(0.018, "m", (0.002, 0.1), "Side of a cell.", scaled=True)
-    cells: int = parameter(280, "", (60, 1000), "Along each side of the rolling map.")
-    depth_noise: float = parameter(
-        0.003, "m", (1e-4, 0.1), "Doubt in a point 1 m away. It grows with the square."
-    )
-    roughness: float = parameter(
-        0.012, "m", (0.001, 0.1), "Most that ground under a sole may leave its plane.", scaled=True
-    )
-    max_rise: float = parameter(
-        0.28,
-        "leg lengths",
-        (0.01, 1),
-        "Highest stair or hurdle; less where the knees or ankles fall short.",
-    )
-    max_slope_deg: float = parameter(
-        24, "°", (1, 45), "Steepest ground; less where the knees or ankles fall short."
-    )
-    max_step: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
-
-
-class PatternConfig(Schema):
-    generator: str | type = option(
-        "mpc", "How the CoM's path is found: mpc, dcm, preview, or your own as module:Class."
-    )
-    mpc_steps: int = parameter(4, "steps", (1, 8), "Steps whose place and time MPC may change.")
-    mpc_smoothing: float = parameter(
-        0.01, "s", (0, 0.1), "Cost of the CoM's jerk over ω², to the ZMP's error.", scaled=True
-    )
-    mpc_step_weight: float = parameter(
-        3, "", (0.01, 1000), "Cost of a moved step, to the ZMP's error over 1/ω."
-    )
-    mpc_time_weight: float = parameter(
-        0.3, "", (0.001, 1000), "Cost of a step's time changed by 1/ω, to a move of a leg's length."
-    )
-    preview_time: float = parameter(2.0, "s", (0.5, 5), "Look-ahead of preview.", scaled=True)
-    preview_smoothing: float = parameter(
-        0.015, "s", (0.001, 0.1), "Time over which preview rounds the ZMP's corners.", scaled=True
-    )
-
-    @field_validator("generator", mode="before")
-    @classmethod
-    def _known(cls, generator: object) -> str | type:
-        return built_in_or_plugin(generator, ("mpc", "dcm", "preview"), "PatternGenerator")
-
-
-class BalanceConfig(Schema):
-    law: str | type = option(
-        "lqr", "The feedback law on the ZMP: lqr, pid, or your own as module:Class."
-    )
-    lqr_position_weight: float = parameter(3, "", (0, 100), "Cost of CoM error, to the ZMP's 1.")
-    lqr_velocity_weight: float = parameter(3, "", (0, 100), "Cost of CoM velocity error over ω.")
-    pid_proportional: float = parameter(3.6, "", (1, 20), "ZMP shift per CoM error.")
-    pid_integral: float = parameter(
-        1.0, "1/s", (0, 20), "ZMP shift per integrated CoM error.", scaled=True
-    )
-    pid_derivative: float = parameter(
-        1.0, "s", (0, 10), "ZMP shift per CoM velocity error.", scaled=True
-    )
-    pid_zmp: float = parameter(0.2, "", (0, 1), "ZMP shift against the measured ZMP's error.")
-    height_bandwidth: float = parameter(
-        10, "rad/s", (1, 50), "Bandwidth of the CoM's height.", scaled=True
-    )
-    observer_bandwidth: float = parameter(
-        90, "rad/s", (5, 5000), "At which balance takes up motion that it did not ask for."
-    )
-    bias_filter: float = parameter(
-        0.8,
-        "s",
-        (0, 600),
-        "Time in which the robot leans against a steady force; 0 is never.",
-        scaled=True,
-    )
-    sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
-    adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
-    cross_over: bool = option(True, "Let such a step land ahead of the other foot, or behind it.")
-    max_lean: float = parameter(
-        0.25, "rad", (0, 0.6), "Most that the upper body is thrown when the ankles cannot cope."
-    )
-    push_foresight: float = parameter(
-        0.04, "s", (0, 0.2), "How much longer a push is expected to last."
-    )
-    swing_acceleration: float = parameter(
-        60, "m/s²", (5, 300), "Most acceleration that an adjusted step may ask of a foot."
-    )
-
-    @field_validator("law", mode="before")
-    @classmethod
-    def _known(cls, law: object) -> str | type:
-        return built_in_or_plugin(law, ("lqr", "pid"), "BalanceLaw")
-
-
-class WholeBodyConfig(Schema):
-    solver: Literal["daqp", "quadprog"] = option("daqp", "The QP solver.")
-    tasks: Any = option("", "Tasks of your own, as module:Class with commas between.")
-
-    @field_validator("tasks", mode="before")
-    @classmethod
-    def _known(cls, tasks: object) -> object:
-        return plugin_list(tasks, "Task")
-
-    friction: float = parameter(0.55, "", (0.05, 2), "Friction to rely on along each sole axis.")
-    contact_weight: float = parameter(100, "", (1e-3, 1e5), "Weight of a standing foot's rest.")
-    com_weight: float = parameter(30, "", (1e-3, 1e5), "Weight of the CoM's height and the ZMP.")
-    swing_weight: float = parameter(2, "", (1e-3, 1e5), "Weight of the swinging foot's path.")
-    torso_weight: float = parameter(1, "", (1e-3, 1e5), "Weight of an upright base.")
-    posture_weight: float = parameter(0.1, "", (1e-4, 1e5), "Weight of the upper body's posture.")
-    acceleration_weight: float = parameter(
-        1e-4, "", (0, 100), "Weight of small joint accelerations."
-    )
-    jerk_weight: float = parameter(
-        0.005, "", (0, 100), "Weight of a small change in those from tick to tick."
-    )
-    arm_swing: float = parameter(
-        0.5, "", (0, 1), "Share of the legs' yaw momentum for the arms to cancel."
-    )
-    motor_damping: float = parameter(
-        35,
-        "1/s",
-        (0, 200),
-        "Damping in a leg's motors, over the inertia that each swings, if stable.",
-    )
-    observer_bandwidth: float = parameter(
-        30, "rad/s", (5, 5000), "At which the QP takes up velocities that it did not ask for."
-    )
-    swing_bandwidth: float = parameter(
-        25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True
-    )
-    torso_bandwidth: float = parameter(
-        12, "rad/s", (1, 100), "Bandwidth of the base's rotation.", scaled=True
-    )
-    posture_bandwidth: float = parameter(
-        10, "rad/s", (1, 100), "Bandwidth of the posture.", scaled=True
-    )
-
-
-class ImpedanceConfig(Schema):
-    arms: bool = option(False, "Hang the arms on springs.")
-    torso: bool = option(False, "Hang waist and neck on springs.")
-    standing: bool = option(False, "Stand on springs alone, for as long as no step is due.")
-    arm_stiffness: float = parameter(0.3, "torque limits/rad", (0, 20), "Of each joint of an arm.")
-    torso_stiffness: float = parameter(5, "torque limits/rad", (0, 20), "Of waist and neck.")
-    com_stiffness: float = parameter(
-        2,
-        "weights/leg length",
-        (0.2, 10),
-        "Of the standing CoM, level; upward it is four times so.",
-    )
-    tilt_stiffness: float = parameter(
-        0.6, "weight·leg length/rad", (0.05, 5), "Of the standing base's roll, pitch and yaw."
-    )
-    crouch: float = parameter(
-        0, "leg lengths", (0, 0.3), "How far the CoM is lowered while `impedance.standing` is on."
-    )
-    damping_ratio: float = parameter(0.7, "", (0, 2), "Of all those springs.")
-    tank: bool = option(True, "Apply only as much of a change as the energy tank can pay for.")
-    tank_size: float = parameter(
-        0.01, "weight·leg length", (0, 10), "What it holds, and starts with."
-    )
-
-
-class SafetyConfig(Schema):
-    rise_time: float = parameter(2, "s", (0.2, 30), "Time from arming to the stance.")
-    rise_bandwidth: float = parameter(
-        200, "rad/s", (5, 200), "Most bandwidth of a free joint on the springs of a rise or a hold."
-    )
-    damping: float = parameter(
-        100, "1/s", (1, 1000), "Decay of a free joint's speed while damping, as far as is stable."
-    )
-    command_timeout: float = parameter(
-        0.25, "s", (0.004, 1), "Longest that a sample may go without a command."
-    )
-    sensor_timeout: float = parameter(0.25, "s", (0.004, 1), "Longest gap between two samples.")
-    silence_timeout: float = parameter(
-        0.25, "s", (0.004, 60), "The same in wall time, at the bridge to a real robot."
-    )
-    fallback_time: float = parameter(0.1, "s", (0, 2), "Longest run of failed whole-body solves.")
-    joint_margin: float = parameter(0.1, "rad", (0, 1), "Most that a joint may pass its limits by.")
-    max_tilt: float = parameter(0.8, "rad", (0.1, 1.5), "Tilt of the base that is a fall.")
-    hoist_time: float = parameter(
-        0.12, "s", (0.02, 2), "Time over which lost weight shows a hoist."
-    )
 
 
 class Config(Schema):
@@ -404,6 +105,9 @@ def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     rise, _ = fit_rise(robot, values["terrain.max_rise"])
     slope = min(values["terrain.max_slope_deg"], steepest(rise))
     values |= {"terrain.max_rise": rise, "terrain.max_slope_deg": slope}
+    values["balance.swing_acceleration"] = fit_swing_acceleration(
+        robot, BalanceConfig().swing_acceleration
+    )
     values |= robot.settings
     configure(Config, values, f"{robot.path}: settings")
     return values

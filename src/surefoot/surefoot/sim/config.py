@@ -8,7 +8,8 @@ from pydantic import field_validator, model_validator
 
 from surefoot.core.parameters import Schema, bounds, option, parameter
 from surefoot.core.plugin_loader import built_in_or_plugin
-from surefoot.robot.config import PlantConfig
+from surefoot.core.signals import GAP
+from surefoot.robot.sections import PlantConfig
 
 ENGINES = {  # each is imported on first use
     "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",
@@ -75,7 +76,7 @@ def _up_to(name: str, unit: str, most: float, how: str = "evenly") -> Any:
 class SimConfig(PlantConfig):
     plant: Any = option("mujoco", "The world: mujoco, or a plant of your own as module:Class.")
     model: str = option("", "A maker's MJCF, which MuJoCo runs in place of the robot's URDF.")
-    timestep: float = parameter(0, "s", (0, 0.02), "Of the physics in `model`; 0 keeps its own.")
+    timestep: float = parameter(0, "s", (0, GAP), "Of the physics in `model`; 0 keeps its own.")
     preset: Literal["standard", "harsh", "field"] = option(
         "standard", "Defaults for the rest of `sim`."
     )

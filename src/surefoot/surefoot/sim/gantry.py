@@ -14,12 +14,13 @@ from surefoot.sim.config import STIFF_ROPE, SimConfig
 GANTRY = tuple(name for name in SimConfig.model_fields if name.startswith("gantry_"))
 
 # In leg lengths, and leg lengths a second.
-_LIFT, _SLACK = 0.2, 0.1
+_SLACK = 0.1
 _HOISTING_SPEED = 0.6
 _HOOK = 0.8  # above the base
 _ROPE = 2.0  # from the hook to a pulley that stands still
 _GYRATION = 0.3  # the radius at which the harness damps a spin
 _SWAY_DAMPING = 4.0  # [1/s]
+_TOES = 0.7  # [sole lengths] by which a limp foot may hang lower, with some to spare
 
 
 class BodyState(NamedTuple):
@@ -51,6 +52,7 @@ class Gantry:
         self._speed = config.gantry_speed * self._leg
         self._off_centre = self._leg * np.array([config.gantry_ahead, config.gantry_left])
         self._standing = robot.stance_base_position[2]
+        self._lift = (1 - robot.standing.extension) * self._leg + _TOES * robot.soles[0].size[0]
 
         # A robot hangs with its CoM under the hook, so the hook's place sets the tilt.
         com = np.array([0.0, 0.0, robot.com_height])
@@ -65,12 +67,12 @@ class Gantry:
         self.attached = False
 
     def hoist(self, body: BodyState, at_once: bool = False) -> float:
-        """Lift the robot until even straight legs are clear of the ground.
+        """Lift the robot until even straight legs and limp feet are clear of the ground.
 
         Return how far [m] the engine has to move it up itself, which is zero unless `at_once`.
         """
         height = body.position[2] + body.rotation[2].dot(self._base)
-        self._goal = self._standing + _LIFT * self._leg
+        self._goal = self._standing + self._lift
         if at_once:
             self._height = self._goal
         elif not self.attached:

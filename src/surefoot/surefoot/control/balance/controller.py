@@ -8,6 +8,7 @@ from surefoot.control.balance.lean import Lean
 from surefoot.control.balance.push import PushObserver
 from surefoot.control.balance.stepping import StepAdjuster
 from surefoot.control.balance.support import Support
+from surefoot.control.balance.sway import SwayDamper
 from surefoot.core.errors import PluginError
 from surefoot.core.poses import CopRegion, Pitch, Pose, heading, mean_yaw, with_foot
 from surefoot.core.signals import GRAVITY, MotionTarget, Pendulum, Reference, State, StepAdjustment
@@ -38,6 +39,7 @@ class BalanceController:
         self._lean = Lean(
             config.balance.max_lean, robot.leg_length, robot.omega, config.control.period
         )
+        self._sway = SwayDamper(robot, config.control.period, config.balance.max_lean)
         self._toe = robot.sole_corner.real
 
     def correct(self, state: State, reference: Reference) -> Correction:
@@ -56,7 +58,7 @@ class BalanceController:
         # The DCM, if a push that is under way lasts a little longer.
         foreseen = state.dcm + self._config.push_foresight * self._push.drift
         shortfall = self._beyond_ankles(foreseen, state, reference, support)
-        lean = self._lean.update(shortfall)
+        lean = self._lean.update(shortfall) + self._sway.lean(state.payload)
         self._push.update(state, zmp)
         target = MotionTarget(
             time=state.time,

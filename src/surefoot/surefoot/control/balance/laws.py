@@ -9,8 +9,8 @@ from surefoot.control.balance.support import Support
 from surefoot.core.plugin_loader import Plugin, make_plugin
 from surefoot.core.poses import dot
 from surefoot.core.signals import Pendulum
-from surefoot.robot.config import BalanceConfig
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import BalanceConfig
 
 
 class BalanceLaw(Plugin):

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from surefoot.core.signals import GAP, MotionTarget, State
-from surefoot.robot.config import BalanceConfig
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import BalanceConfig
 
 _MOST_FORCE = 0.25  # [weight] that the robot leans against
 _PUSH = 0.12  # [weight] much more than this at once is a push, and is not learnt
@@ -26,8 +26,11 @@ class PendulumObserver:
     def __init__(self, robot: Robot, config: BalanceConfig) -> None:
         self._omega, self.config = robot.omega, config
         self._height = robot.com_height
-        self._target: MotionTarget | None = None
         self._last: State
+        self.reset()
+
+    def reset(self) -> None:
+        self._target: MotionTarget | None = None
         self._dcm, self._climb = 0j, 0.0
         self.bias = self._unexplained = 0j
 

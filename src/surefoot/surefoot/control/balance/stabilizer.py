@@ -33,7 +33,7 @@ class Stabilizer(Stage):
         self._gait: Gait | None = None
         self._engaged = True
         self._idle_reports = Throttle(STATUS_PERIOD)
-        self._config = config
+        self._config, self._observer = config, PendulumObserver(robot, config.balance)
         self.reset()
 
     @property
@@ -62,7 +62,7 @@ class Stabilizer(Stage):
             return _given_up(state, fault), None
         if self._gait is None or not self._engaged:
             self._gait = Gait(self._robot, self._config, state)
-            self._observer = PendulumObserver(self._robot, self._config.balance)
+            self._observer.reset()
         gait, state = self._gait, self._observer.filter(state)
         reference = gait.update(state)
         state.com += self._observer.bias
@@ -77,7 +77,7 @@ class Stabilizer(Stage):
 
     def reset(self) -> None:
         self._gait, self._fall_detector = None, FallDetector(self._robot, self._config.safety)
-        self._observer = PendulumObserver(self._robot, self._config.balance)
+        self._observer.reset()
         self.retune(self._config)
 
 

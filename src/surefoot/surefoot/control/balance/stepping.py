@@ -9,8 +9,9 @@ from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 
 _TOLERATED = 0.4  # share of the usable sole by which the DCM may miss, for the next stance to mend
-_COMMITTED = 0.12  # share of the swing left, after which the landing stays as it is
-_SHORTEST = 0.5  # share of the swing that hurrying must leave
+_COMMITTED = 0.06  # share of the swing left, after which the landing stays as it is
+_SHORTEST = 0.3  # share of the swing that hurrying must leave
+_QUICKEST = 0.09  # [s] and its least time, since a small robot's motors and delays are no quicker
 _HURRY = (0.0, 0.125, 0.25, 0.5, 0.75, 1.0)  # shares of the time that can be spared
 # The cost of a step moved by one leg length is 1.
 _SHORTFALL_COST = 30.0
@@ -80,7 +81,7 @@ class StepAdjuster:
         # The time in which a quintic brings the foot down within the acceleration limit.
         turn = 2 * swing.motion[1].z / self._acceleration
         descent = turn + math.sqrt(turn**2 + 6 * height / self._acceleration)
-        spare = (1 - _SHORTEST) * self._swing_time - swing.hurried
+        spare = self._swing_time - max(_SHORTEST * self._swing_time, _QUICKEST) - swing.hurried
         spare = min(spare, swing.remaining - max(descent, 2 * _COMMITTED * self._swing_time))
         return [swing.remaining - share * spare for share in (_HURRY if spare > 0 else [0.0])]
 

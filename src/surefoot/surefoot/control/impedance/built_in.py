@@ -7,10 +7,10 @@ from surefoot.control.impedance.ports import Joints, Kinematics, Port, Standing
 from surefoot.control.impedance.spring import Law
 from surefoot.core.poses import Pose
 from surefoot.core.signals import GRAVITY, Array
-from surefoot.robot.config import ImpedanceConfig
 from surefoot.robot.model.gains import USUAL_PERIOD, most_damping
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import ImpedanceConfig
 
 BUILT_IN = "arms", "torso", "standing"
 CROUCH_NEEDS = "impedance.crouch: acts only with impedance.standing=true"

@@ -16,9 +16,10 @@ from surefoot.control.impedance.tank import Tank
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.parameters import validate
 from surefoot.core.signals import Array, Effort, ImpedanceEnergy
-from surefoot.robot.config import Config, ImpedanceConfig
+from surefoot.robot.config import Config
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot, expect_robot
+from surefoot.robot.sections import ImpedanceConfig
 
 MAX_SPRINGS = 32
 

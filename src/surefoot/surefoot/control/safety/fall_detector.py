@@ -5,8 +5,8 @@ import math
 from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.core.poses import Pose, clip, midpoint, relative
 from surefoot.core.signals import Fault, State
-from surefoot.robot.config import SafetyConfig
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import SafetyConfig
 
 _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point
 _SUNK = 0.65  # share of the CoM's standing height

@@ -38,7 +38,7 @@ class WholeBodyController:
         self._limits = robot.torque_limits
         self._last: tuple[Array, Array] | None = None  # torque and position
         self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._limits)), 0.0
-        self._above_legs = ~np.isin(range(len(self._limits)), robot.leg_joints)
+        self._above_legs = robot.leg_sides < 0
         self._warned_at = self._time = -math.inf
         self._holding = holding_gains(robot, self._period)
         self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
@@ -83,19 +83,19 @@ class WholeBodyController:
         if sum(target.contact) > sum(self._contact):  # no acceleration foresaw the impact
             self._velocities.restart()
             self._set_points.restart()
-        self._measured, self._soft = target.velocity[6:], effort is not None
         foreseen = self._delay.ahead(self._velocities.filter(target))
         gesture = self.gestures.advance(foreseen, effort)
-        command = self._solve(foreseen, self._problem.build(foreseen, self._x, effort, gesture))
+        qp = self._problem.build(foreseen, self._x, effort, gesture)
+        command = self._solve(foreseen, qp, target.velocity[6:], soft=effort is not None)
         return self._yielding(command, target, effort) if effort else command
 
-    def _solve(self, target: MotionTarget, qp: Qp) -> JointCommand:
+    def _solve(self, target: MotionTarget, qp: Qp, measured: Array, soft: bool) -> JointCommand:
         try:
-            return self._command(target, qp)
+            return self._command(target, qp, measured, soft)
         except SolveError as error:
             reason = str(error)
         try:
-            command = self._command(target, self._problem.without_joint_limits())
+            command = self._command(target, self._problem.without_joint_limits(), measured, soft)
             command.fallback = f"{reason}; dropped the position and speed limits"
         except SolveError as error:
             command = self._hold(target)
@@ -119,7 +119,8 @@ class WholeBodyController:
         self._problem.reset()
         SetPoints(self._robot, config).command(target, x, v[6:])
 
-    def _command(self, target: MotionTarget, qp: Qp) -> JointCommand:
+    def _command(self, target: MotionTarget, qp: Qp, measured: Array, soft: bool) -> JointCommand:
+        """`measured` are the joints' velocities, which the `target` has only as foreseen."""
         x = self._solver(qp)
         torque = self._problem.torques(x)
         if not math.isfinite(torque.dot(torque)):
@@ -128,9 +129,9 @@ class WholeBodyController:
         self._velocities.expect(accelerations := self._problem.accelerations(x))
         if self._delay.ticks:
             self._delay.under_way.append(accelerations)
-        command = self._set_points.command(target, x, torque, self._soft)
+        command = self._set_points.command(target, x, torque, soft)
         if self._friction_observer.present:
-            friction = self._friction_observer.torques(self._measured, x[: len(torque)])
+            friction = self._friction_observer.torques(measured, x[: len(torque)])
             torque = np.clip(torque + friction, -self._limits, self._limits)
         if self._friction.present:
             friction = self._friction.at(command.velocity)

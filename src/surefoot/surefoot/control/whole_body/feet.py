@@ -14,9 +14,10 @@ from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
 from surefoot.core.compiled import compiled, dot
 from surefoot.core.signals import Array, Side
-from surefoot.robot.config import Config, WholeBodyConfig
+from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import Vector, cross, inner, norm, plus, scaled, turned, vector
+from surefoot.robot.sections import WholeBodyConfig
 
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
 CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest

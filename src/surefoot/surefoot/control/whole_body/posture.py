@@ -7,12 +7,15 @@ from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
 from surefoot.core.compiled import compiled, dot
 from surefoot.core.signals import Array
-from surefoot.robot.config import WholeBodyConfig
+from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import WholeBodyConfig
 
 _LEG_WEIGHT = 1e-4  # only keeps a straight knee well posed
 _GEAR_WEIGHT = 100.0
+# A factor on the stiffness of the waist, which bears any load. More damping would rattle its gears.
+_WAIST = 4.0
 _STROKE_TIME = 0.15  # [s] in which an arm has to make its move
 _FORE_AND_AFT = 0.8  # share of a joint's effect along x, for it to keep the arm clear of the hips
 _HIP_SWING = 0.5  # [rad] each way, in a long stride
@@ -32,16 +35,21 @@ class PostureTask(RowTask):
         n, k, gears = len(robot.stance), config.posture_bandwidth, robot.gear_matrix
         super().__init__(np.pad(np.r_[np.eye(n), gears], ((0, 0), (6, 0))))
         w = np.full(n, config.posture_weight)
+        waist = [joint - 2 for joint in robot.model.supports[robot.trunk] if joint > BASE]
+        w[waist] /= _WAIST  # so that it yields to another task as far as any joint does
         w[robot.leg_joints] = _LEG_WEIGHT
         total = w + config.acceleration_weight + config.jerk_weight
         self._weights = np.r_[total, np.full(len(gears), _GEAR_WEIGHT)]
+
+        stiffness = np.full((n, 1), float(k * k))
+        stiffness[waist] *= _WAIST
 
         # All is linear in (q, v, a_last, the four leans, 1).
         arms = _Arms(robot)
         K = arms.swing(config.arm_swing)
         pull = K - np.eye(n)
-        posture = np.c_[k * k * pull, 2 * k * pull, K, k * k * arms.flings()]
-        posture = np.c_[posture, -k * k * pull @ robot.stance]
+        posture = np.c_[stiffness * pull, 2 * k * pull, K, k * k * arms.flings()]
+        posture = np.c_[posture, -stiffness * pull @ robot.stance]
         blend = w[:, None] * posture + config.jerk_weight * np.eye(n, posture.shape[1], 2 * n)
         self._gains = np.ascontiguousarray(np.r_[blend / total[:, None], gears @ posture])
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from surefoot.core.compiled import compiled, dot
 from surefoot.core.signals import GAP, GRAVITY, Array, Contact
-from surefoot.robot.config import EstimatorConfig
+from surefoot.robot.sections import EstimatorConfig
 
 _AIRBORNE = 1e8  # factor on the variances of a foot in the air
 _LONGEST_SKID = 0.3  # [s] after this, it is rather the filter that is wrong

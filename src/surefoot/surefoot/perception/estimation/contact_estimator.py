@@ -9,8 +9,8 @@ from scipy.linalg import null_space
 from surefoot.core.compiled import add_scaled, compiled, dot, factor, substitute
 from surefoot.core.signals import Array, Contact
 from surefoot.perception.estimation.drives import DriveObserver
-from surefoot.robot.config import EstimatorConfig
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import EstimatorConfig
 
 _DAMPING = 1e-5  # [m²] keeps the estimate bounded when a knee is straight
 _SLOW = 0.2  # [leg lengths × ω] of descent, at which a touchdown needs twice the force

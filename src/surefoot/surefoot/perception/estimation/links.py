@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from surefoot.core.signals import Array, Contact, Sensors
-from surefoot.robot.config import PlantConfig
 from surefoot.robot.model.drives import Friction, compliances
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import PlantConfig
 
 _RELAXATION = 0.006  # [s] in which a deflection follows its torque
 _HANDOVER = 0.02  # [s] after a foot lands or lifts

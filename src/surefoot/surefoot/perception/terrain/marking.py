@@ -6,8 +6,8 @@ import numpy as np
 
 from surefoot.core.compiled import compiled
 from surefoot.core.signals import Array, Heights, Mark, Marks
-from surefoot.robot.config import TerrainConfig
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import TerrainConfig
 
 _SURE = 0.6  # share of the allowed roughness that a height's standard deviation may have
 _DIRECTIONS = (1, 0), (0, 1), (1, 1), (1, -1)

@@ -8,6 +8,8 @@ from surefoot.robot.model.robot import Robot
 
 _GAIN = 0.25  # share of a stride's error that is made up in each step
 _OUTLIER = 0.15  # share of the speed; what is more comes of a push
+_STEADY = 0.15  # share of a slow pace, by which the steps' velocity may change while it learns
+_STRAIGHT = 0.15  # [rad] by which a stride may turn
 _MOST = 0.15  # share by which steps are lengthened or turned
 _SHORTER = 0.35  # and by which they are shortened, which asks nothing of the legs
 _SLOW = 0.5  # share of an easy pace, below which less is learnt
@@ -36,7 +38,7 @@ class Odometer:
         ):
             lift_offs.append(status)
             change = abs(lift_offs[0].step.velocity - status.step.velocity)[:2].sum()
-            if change > _OUTLIER * self._slow:
+            if change > _STEADY * self._slow:
                 self.gain -= min(change / self._slow, 1.0) * (self.gain - 1)
             elif len(lift_offs) == lift_offs.maxlen:
                 self._learn(*list(lift_offs)[1:])
@@ -46,7 +48,7 @@ class Odometer:
         if first.step.side is not last.step.side or last.time <= first.time:
             return
         stance, ordered = last.step.side.other, complex(*middle.step.velocity[:2])
-        if abs(middle.step.velocity[2]) * (last.time - first.time) > _OUTLIER:
+        if abs(middle.step.velocity[2]) * (last.time - first.time) > _STRAIGHT:
             return  # in a turn, the outer foot goes further than the body
         before, after = first.feet[stance], last.feet[stance]
         axis = heading(middle.feet[stance.other].yaw)

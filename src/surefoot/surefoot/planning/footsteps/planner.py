@@ -19,6 +19,7 @@ from surefoot.core.signals import (
 )
 from surefoot.core.stage import Stage
 from surefoot.planning.footsteps.goal_planner import GoalPlanner
+from surefoot.planning.footsteps.governor import Governor
 from surefoot.planning.footsteps.odometer import Odometer
 from surefoot.planning.footsteps.route import OffCourseError, Route, UnreachableError
 from surefoot.planning.footsteps.speed import SpeedLimits
@@ -67,6 +68,7 @@ class FootstepPlanner(Stage):
         self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
         self._odometer = Odometer(robot)
+        self._governor = Governor(robot, config.planner.max_forward)
         self._goal: Pose | None = None
         self._aim = Pose()  # where the goal was, when it last moved by more than a marker's noise
         self._route: Route | None = None
@@ -80,6 +82,7 @@ class FootstepPlanner(Stage):
 
     def retune(self, config: Config) -> None:
         self._config, self._limits = config, SpeedLimits(config)
+        self._governor.top_speed = config.planner.max_forward
         self._to_goal = SpeedLimits(config, placed=True)
         if self._velocity is not None:
             self._velocity = self._limits.clamp(self._velocity)
@@ -147,6 +150,7 @@ class FootstepPlanner(Stage):
         """Drop the command and the map, as when the robot has fallen or time has gone back."""
         self.stop()
         self._status, self._odometer = None, Odometer(self._robot)
+        self._governor = Governor(self._robot, self._config.planner.max_forward)
         if self.terrain_planner:
             self.terrain_planner.forget()
 
@@ -164,6 +168,7 @@ class FootstepPlanner(Stage):
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at a lift-off or stumble, if a step moves."""
         self._status = status
+        self._governor.track(status)
         if self._velocity is not None:
             self._odometer.track(status)
         if status.held_by and self.commanded:
@@ -293,6 +298,8 @@ class FootstepPlanner(Stage):
             enough = len(steps) >= _TO_CATCH or not status.stumbling
             if wanted is None and enough and not velocity.any() and self._side_by_side(feet):
                 return tuple(steps)
+            if wanted is not None:
+                wanted = self._governor.ease(wanted)
             if care and wanted is not None:
                 wanted = self._to_goal.clamp(wanted, self._careful_share(care))
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)

@@ -5,14 +5,12 @@ import numpy as np
 from surefoot.core.poses import CopRegion, heading, with_foot, wrap
 from surefoot.core.signals import HASTE, Array, Footstep, FootstepPlan, GaitPhase, Phase, Points
 from surefoot.planning.patterns.generator import Horizon
-from surefoot.robot.config import GaitConfig
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import GaitConfig
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
-# Shares of the way from a sole's centre to its toe.
-_LEANING = 0.5  # at which the ZMP begins a step down on tiptoe
-_REACHING = 1.33  # [1/rad] by which it keeps ahead on both feet, as one lands toe first
+_REACHING = 1.33  # [half soles/rad] by which the ZMP keeps ahead, as a foot lands toe first
 
 
 def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[GaitPhase, ...]:
@@ -59,7 +57,8 @@ def zmp_reference(phases: tuple[GaitPhase, ...], robot: Robot, gait: GaitConfig)
     """Return the ZMP at the start, and at the end of each phase. In between it runs straight.
 
     It stays at the centre of each admissible CoP region, or in a rolling step goes from heel to
-    toe. In a step down it goes to the very edge, so that the heel is free to rise.
+    toe. A step down does not lean on the toe: the body sinks, and so falls forward faster than
+    planned, and feedback needs the front of the sole against that.
     """
     points: list[complex] = []
     for phase in phases:
@@ -74,12 +73,9 @@ def zmp_reference(phases: tuple[GaitPhase, ...], robot: Robot, gait: GaitConfig)
             points.append(first.between(phase.feet, phase.support[0]))
         points.append(cop_region.between(phase.feet, phase.support[1]))
         if phase.step.mapped and phase.kind in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
-            tiptoe, toe_first = shape.descent(phase.feet, phase.step.side)
+            _, toe_first = shape.descent(phase.feet, phase.step.side)
             toe = robot.sole_corner.real * heading(phase.feet[int(phase.support[1])].yaw)
             points[-1] += _REACHING * toe_first * toe
-            if phase.kind is Phase.SINGLE_SUPPORT:
-                points[-1] += tiptoe * toe
-                points[-2] += _LEANING * tiptoe * toe * (len(points) > 2)
     return points
 
 

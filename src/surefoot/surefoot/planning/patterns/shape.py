@@ -9,9 +9,9 @@ from scipy.interpolate import BSpline
 from surefoot.core.signals import Array, Footstep
 from surefoot.planning.patterns.quintic import Motion, quintic
 from surefoot.planning.primitives.spring import least_jerk
-from surefoot.robot.config import GaitConfig
 from surefoot.robot.description.gait_file import SWING_SAMPLES
 from surefoot.robot.model.gait_shape import GaitShape
+from surefoot.robot.sections import GaitConfig
 
 _PHASES = np.linspace(0, 1, SWING_SAMPLES)
 _PIECES = 4  # of the spline, which rounds off all that is finer

@@ -12,8 +12,9 @@ from surefoot.planning.patterns.generator import Checked, PatternGenerator
 from surefoot.planning.patterns.mpc import Mpc, dcm_weights
 from surefoot.planning.patterns.preview import PreviewGenerator
 from surefoot.planning.patterns.schedule import horizon_of, schedule, zmp_reference
-from surefoot.robot.config import Config, PatternConfig
+from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import PatternConfig
 
 SAMPLES_PER_STEP = 40
 

@@ -8,9 +8,9 @@ from surefoot.core.signals import Footstep
 from surefoot.planning.patterns.quintic import Motion, T, quintic
 from surefoot.planning.patterns.shape import SwingShape
 from surefoot.planning.primitives.spring import LEAST_JERK
-from surefoot.robot.config import GaitConfig
 from surefoot.robot.model.gait_shape import CRUISE, GaitShape, passage
 from surefoot.robot.model.reach import Reach
+from surefoot.robot.sections import GaitConfig
 
 # Shares of a swing.
 _NEAR = 0.15  # so near a waypoint, steering for it would only jerk the foot

@@ -25,6 +25,10 @@ _LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.84, 0.42, 0.33)
 # A foot on its edge grips little against a twist. So in a turn, such feet differ in speed by no
 # more than this share of the top speed forward.
 _EDGE_TURN = 0.4
+# A foot that catches the robot gets this much more acceleration than its hip could give a straight
+# leg, since the knee bends and the body turns against it.
+_BODY_HELPS, _LEAST_SHARE = 1.6, 2 / 3
+_SWINGING = "hip pitch", "hip roll"
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
 
@@ -111,3 +115,11 @@ def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
     lifting = [joint for leg in robot.legs for joint in (leg.hip, *leg.knees)]
     torque = needs.torque / (_TORQUE_USE * robot.torque_limits)
     return np.r_[torque[lifting], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]
+
+
+def fit_swing_acceleration(robot: Robot, usual: float) -> float:
+    """Return what a step that catches the robot may ask of a foot, if less than `usual` [m/s²]."""
+    leg = robot.legs[0]
+    hips = [j for j, part in zip(leg.joints, leg.parts, strict=True) if part in _SWINGING]
+    straight = robot.leg_length * robot.torque_limits[hips] / robot.locked_inertias[hips]
+    return round(min(max(_BODY_HELPS * straight.min(initial=usual), _LEAST_SHARE * usual), usual))

@@ -51,6 +51,7 @@ def walking_gains(robot: Robot, period: float, leg_rate: float) -> Gains:
     )
 
 
+@functools.lru_cache(maxsize=16)
 def holding_gains(robot: Robot, period: float) -> Gains:
     """Return gains on which the robot stands with no feedback: the springs outweigh gravity."""
     stiffness = (_HOLD_BANDWIDTH * robot.omega) ** 2 * robot.locked_inertias

@@ -9,7 +9,7 @@ from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
 # Shares of the leg's length.
-_MAX_LENGTH = 0.95
+_MAX_LENGTH = 0.85
 _MAX_SPREAD = 0.5
 _SOLE_CLEARANCE = 0.04
 _MIN_WIDTH = 0.7  # share of the gait's width that keeps shins and knees apart

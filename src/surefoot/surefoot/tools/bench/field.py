@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surefoot.robot.config import PlannerConfig
+from surefoot.robot.sections import PlannerConfig
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.runs.drive import Drive, FallError, quietly
 from surefoot.tools.runs.scenario import Command
@@ -25,7 +25,7 @@ def random_commands(planner: PlannerConfig, duration: float, seed: int) -> list[
     return commands
 
 
-@quietly("surefoot.planning.footsteps.planner")  # which tells of each command that it clamps
+@quietly("surefoot.planning.footsteps")  # which tells of each command that it clamps or slows
 def wander(subject: Subject, duration: float, seed: int) -> str | None:
     """Return how the robot fell, or None if it did not."""
     drive = Drive(subject.robot, subject.settings, seed)

@@ -116,12 +116,25 @@ def pushed_step(subject: Subject, speed: float) -> Step:
             return status
         raise RunError(f"{subject.robot.name}: took no step in {_LONGEST_WAIT:g} s")
 
+    def touch_down(side: Side) -> float:
+        """Return when the foot really lands, and go on until the gait knows of it."""
+        clear = drive.sim.time
+
+        def watch(*_: object) -> None:
+            nonlocal clear
+            if not drive.true_state().foot_forces[side]:
+                clear = drive.sim.time
+
+        drive.watch = watch
+        wait_for(Phase.DOUBLE_SUPPORT)
+        return clear
+
     try:
         status, steady = wait_for(Phase.SINGLE_SUPPORT), subject.run_up if speed else 0.0
         while True:
             lift_off = drive.sim.time
-            wait_for(Phase.DOUBLE_SUPPORT)
-            touchdown, following = drive.sim.time, wait_for(Phase.SINGLE_SUPPORT)
+            touchdown = touch_down(status.step.side)
+            following = wait_for(Phase.SINGLE_SUPPORT)
             if status.step_count >= _FIRST_STEP and lift_off >= steady:
                 return Step(status.step.side, lift_off, touchdown, drive.sim.time)
             status = following

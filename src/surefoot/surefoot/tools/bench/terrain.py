@@ -82,11 +82,17 @@ def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
     assert goal is not None
     scenario = Scenario(scene=obstacle.scene, orders=(Command(goal=goal),))
     patience = scenario.time_limit(drive.config.planner.placed_speed)
+
+    def has_ended() -> bool:
+        return controller.arrived or bool(controller.refusal)
+
     controller.go_to(*goal)
     try:
-        drive.run(patience, until=lambda: controller.arrived or bool(controller.refusal))
+        ended = drive.run(patience, until=has_ended)
         duration = drive.sim.time
         drive.run(_STANDING)
+        if ended:  # a stall may have stirred it just then
+            drive.run(_STANDING, until=has_ended)
         outcome = "refused" if controller.refusal else "arrived" if controller.arrived else "lost"
     except FallError:
         duration, outcome = drive.sim.time, "fell"

@@ -9,8 +9,9 @@ from surefoot.control.policy.interface import Interface, layout
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import Schema, configure, flatten, option, parameter, scaled_defaults
 from surefoot.core.signals import GRAVITY
-from surefoot.robot.config import NOMINAL_COM_HEIGHT, ControlConfig
+from surefoot.robot.config import NOMINAL_COM_HEIGHT
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import ControlConfig
 from surefoot.sim.config import SimConfig
 
 RATE = 50  # [Hz] of a policy

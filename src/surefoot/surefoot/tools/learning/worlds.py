@@ -3,8 +3,8 @@
 import numpy as np
 
 from surefoot.core.errors import InputError
-from surefoot.robot.config import ControlConfig
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import ControlConfig
 from surefoot.sim.config import draw_gap
 from surefoot.sim.flaws import with_flaws
 from surefoot.sim.mujoco.plant import MujocoPlant

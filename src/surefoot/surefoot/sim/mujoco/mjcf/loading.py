@@ -32,6 +32,8 @@ class MakersModel:
         self._robot = robot
         try:
             spec = _read(path)
+            if (ground := _missing_ground(spec)) is not None:
+                _lay_floor(spec).name = ground
             self.model = spec.compile()
             self.matching = Matching(robot, self.model)
             self._add_imu(spec)
@@ -67,9 +69,7 @@ class MakersModel:
             spec.delete(key)
 
     def _add_floor(self, spec: mujoco.MjSpec) -> None:
-        floor = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
-        floor.contype = floor.conaffinity = _EVERYTHING
-        floor.pos, floor.quat, floor.group = (0, 0, 0), (1, 0, 0, 0), 0
+        _lay_floor(spec)
         self.model = spec.compile()
         if not self._stand():
             raise InputError("the robot's feet have no shapes that collide with a floor")
@@ -112,6 +112,20 @@ class MakersModel:
         touches(low)
         self.start: Array = data.qpos.copy()
         return True
+
+
+def _lay_floor(spec: mujoco.MjSpec) -> mujoco.MjsGeom:
+    floor = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
+    floor.contype = floor.conaffinity = _EVERYTHING
+    floor.pos, floor.quat, floor.group = (0, 0, 0), (1, 0, 0, 0), 0
+    return floor
+
+
+def _missing_ground(spec: mujoco.MjSpec) -> str | None:
+    """A file that is meant for a scene may name that scene's ground in its contact pairs."""
+    paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
+    missing = paired - {geom.name for geom in spec.geoms}
+    return str(missing.pop()) if len(missing) == 1 and not spec.worldbody.geoms else None
 
 
 def _read(path: Path) -> mujoco.MjSpec:

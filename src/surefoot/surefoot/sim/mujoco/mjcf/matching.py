@@ -19,6 +19,8 @@ _JOINT = mujoco.mjtJoint
 _ASKEW = 0.35  # [rad] between a joint's axis in the model and in the robot
 _ASTRAY = 0.15  # [leg lengths] between those two lines
 _NAMED = 8  # joints in a message
+_SUFFIX = "_joint"
+_GROUPS = 31  # of actuators, that MuJoCo can disable
 
 
 class Matching:
@@ -48,7 +50,7 @@ class Matching:
 
     def _match_joints(self) -> None:
         robot, model = self._robot, self._model
-        names = [model.joint(joint).name for joint in range(model.njnt)]
+        names = _as_in_urdf([model.joint(joint).name for joint in range(model.njnt)], robot)
         roots = model.body_rootid[model.jnt_bodyid]
         found = [names.index(name) for name in robot.joint_names if name in names]
         # Some makers park the joints that a variant lacks on bodies outside the robot.
@@ -118,8 +120,19 @@ class Matching:
         return pin.SE3(R, shift)
 
 
+def _as_in_urdf(names: list[str], robot: Robot) -> list[str]:
+    """Some models add a suffix to the names of the URDF's joints, or leave it out."""
+    unused = {name.removesuffix(_SUFFIX): name for name in robot.urdf.joints if name not in names}
+    return [
+        name if name in robot.urdf.joints else unused.get(name.removesuffix(_SUFFIX), name)
+        for name in names
+    ]
+
+
 def motorised_joints(model: mujoco.MjModel) -> list[int]:
-    """Return the joint of each actuator, or -1 if it acts on something else."""
+    """Return the joint of each actuator, or -1 if it acts on something else or is disabled."""
     direct = int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)
     joints = np.where(np.isin(model.actuator_trntype, direct), model.actuator_trnid[:, 0], -1)
+    disabled = [group for group in range(_GROUPS) if model.opt.disableactuator >> group & 1]
+    joints[np.isin(model.actuator_group, disabled)] = -1
     return list(map(int, joints))

@@ -8,9 +8,9 @@ import mujoco
 import numpy as np
 import pinocchio as pin
 
-from surefoot.core.errors import some, warn_once
+from surefoot.core.errors import InputError, some, warn_once
 from surefoot.core.poses import midpoint
-from surefoot.core.signals import GRAVITY, GroundTruth, JointCommand, Sensors
+from surefoot.core.signals import GAP, GRAVITY, GroundTruth, JointCommand, Sensors
 from surefoot.robot.model.multibody import BASE
 from surefoot.sim.gantry import GANTRY
 from surefoot.sim.mujoco.contacts import Contacts
@@ -21,6 +21,8 @@ from surefoot.sim.mujoco.plant import IMU, has_diverged
 from surefoot.sim.mujoco.viewer import open_viewer
 from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.truth import ground_truth
+
+_UNKNOWN_INERTIA = 0.5  # share of the inertia that a joint swings
 
 
 class MjcfPlant(Plant):
@@ -38,6 +40,8 @@ class MjcfPlant(Plant):
         self.model, self._matching = model, matching = self._made.model, self._made.matching
         self.data = mujoco.MjData(model)
         self.physics_step = model.opt.timestep = step = self._config.timestep or model.opt.timestep
+        if step > GAP:
+            raise InputError(f"{path}: its time step should be at most {GAP:g} s; set sim.timestep")
         self._substeps = max(round(self.period / step), 1)
         self._servo_steps = max(round(self._config.servo_period / step), 1)
         self.period = self._substeps * step
@@ -53,6 +57,19 @@ class MjcfPlant(Plant):
             warn_once(f"{path.name}: the URDF gives another axis or place to {some(moved)}")
         if matching.passive:
             warn_once(f"{path.name}: {robot.name} lacks {some(matching.passive)}; left to swing")
+        self._compare_rotors(path.name)
+
+    def _compare_rotors(self, file: str) -> None:
+        """Heavy rotors that the controller does not know of make its legs lag."""
+        robot, legs = self.robot, self.robot.leg_joints
+        true = self.model.dof_armature[self.model.jnt_dofadr[self._matching.joints]]
+        unknown = (true - robot.armature)[legs] / robot.locked_inertias[legs]
+        if np.median(unknown) > _UNKNOWN_INERTIA:
+            warn_once(
+                f"{file}: the legs' rotors have {np.median(true[legs]):.2g} kg·m², and "
+                f"{robot.name} counts on {np.median(robot.armature[legs]):.2g}; "
+                "give their `rotor_inertia` under `actuators` in a robot file"
+            )
 
     def reset(self) -> None:
         model, data = self.model, self.data

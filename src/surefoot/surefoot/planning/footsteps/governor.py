@@ -1,0 +1,66 @@
+"""Holding a fast walk to the speed that the robot has in hand."""
+
+import logging
+
+from surefoot.core.signals import Array, GaitStatus, Phase
+from surefoot.robot.model.robot import Robot
+
+_log = logging.getLogger(__name__)
+
+# The DCM's greatest error in a step [leg lengths]: one that is well in hand, and one that is not.
+_CALM, _STRAINED = 0.045, 0.06
+_CUT = 2.0  # share of the speed that is given up, for each leg length beyond that
+_TRUSTED = 0.72  # share of the top speed that needs no proof
+_RAISE = 0.06  # share of the top speed that a calm step at the ceiling earns
+_EASY = 1.5  # [easy paces] that need no proof either
+_LINGERING = 12  # steps at a ceiling below the top speed, after which the user is told
+
+
+class Governor:
+    """The top speed suits the model. Weak motors, delay, small feet or soft ground leave less.
+
+    Near its real limit a robot's errors grow, and then it falls within two steps. So the last of
+    the top speed has to be earned by calm steps, and a strained step takes some of that back.
+    """
+
+    def __init__(self, robot: Robot, top_speed: float) -> None:
+        self.top_speed = top_speed
+        self._leg_length, self._easy = robot.leg_length, _EASY * robot.walking_speed
+        self._share, self._error = _TRUSTED, 0.0
+        self._step_count = self._held_steps = 0
+        self._holds_back = False
+
+    @property
+    def ceiling(self) -> float:
+        """The most speed forward [m/s]."""
+        return max(self._share * self.top_speed, self._easy)
+
+    def track(self, status: GaitStatus) -> None:
+        if status.learned:  # a policy has no DCM to track, and no such limit
+            self._share = 1.0
+        if status.phase is Phase.STAND or status.learned:
+            return
+        share = status.step.velocity.item(0) / self.top_speed
+        if status.step_count != self._step_count:
+            self._step_count = status.step_count
+            self._end_step(share)
+        self._error = max(self._error, abs(status.dcm_error) / self._leg_length)
+        if self._error > _STRAINED and share > _TRUSTED:
+            eased = share * (1 - _CUT * (self._error - _STRAINED))
+            self._share = max(min(self._share, eased), _TRUSTED)
+
+    def ease(self, velocity: Array) -> Array:
+        """Return a velocity along the same curve, which is not above the ceiling."""
+        ceiling = self.ceiling
+        if velocity[0] <= ceiling:
+            return velocity
+        self._holds_back = True
+        return velocity * (ceiling / velocity[0])
+
+    def _end_step(self, share: float) -> None:
+        if self._error < _CALM:
+            self._share = max(self._share, min(share + _RAISE, 1.0))
+        self._held_steps = self._held_steps + 1 if self._holds_back else 0
+        self._error, self._holds_back = 0.0, False
+        if self._held_steps == _LINGERING:
+            _log.warning("the steps are strained, so the speed is held to %.2f m/s", self.ceiling)

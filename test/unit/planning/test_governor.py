@@ -1,0 +1,57 @@
+"""The governor, on a walker whose DCM strays above one speed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from surefoot.core.poses import Pose
+from surefoot.core.signals import Footstep, GaitStatus, Phase, Side
+from surefoot.planning.footsteps.governor import Governor
+
+TOP = 1.3
+
+
+def speeds_of_a_walk(robot, command, limit, governor=None):
+    governor, feet, speeds = governor or Governor(robot, TOP), (Pose(0.1j), Pose(-0.1j)), []
+    for count in range(60):
+        velocity = governor.ease(np.array([command, 0, 0]))
+        error = robot.leg_length * (0.02 + 0.5 * max(velocity[0] - limit, 0))
+        step = Footstep(Side(count % 2), feet[count % 2], velocity)
+        status = replace(GaitStatus.standing(0.5 * count, feet), step=step, step_count=count)
+        governor.track(replace(status, phase=Phase.SINGLE_SUPPORT, dcm_error=error))
+        speeds.append(velocity[0])
+    return speeds
+
+
+def test_a_calm_walk_earns_the_top_speed_within_a_few_steps(robot):
+    speeds = speeds_of_a_walk(robot, TOP, limit=2)
+    assert speeds[0] < 0.75 * TOP
+    assert speeds[7:] == pytest.approx([TOP] * 53)
+
+
+@pytest.mark.parametrize("limit", [0.95, 1.05, 1.15])
+def test_a_strained_walk_settles_near_what_the_robot_can_hold(robot, limit):
+    speeds = speeds_of_a_walk(robot, TOP, limit)[20:]
+    assert limit < min(speeds) <= max(speeds) < limit + 0.13
+
+
+def test_a_moderate_pace_is_never_slowed(robot, caplog):
+    assert speeds_of_a_walk(robot, 0.9, limit=0) == [0.9] * 60
+    assert "strained" not in caplog.text
+
+
+def test_a_walk_that_is_held_back_for_long_says_so_once(robot, caplog):
+    speeds_of_a_walk(robot, TOP, limit=0)
+    assert caplog.text.count("held to 0.94 m/s") == 1
+
+
+def test_a_slow_walk_proves_nothing_of_a_fast_one(robot):
+    speeds_of_a_walk(robot, 0.4, 2, governor := Governor(robot, TOP))
+    assert governor.ceiling == Governor(robot, TOP).ceiling
+
+
+def test_an_eased_walk_keeps_its_curve(robot):
+    forward, left, turn = Governor(robot, TOP).ease(np.array([TOP, 0.13, 0.26]))
+    assert forward < TOP
+    assert (left / forward, turn / forward) == pytest.approx((0.1, 0.2))
