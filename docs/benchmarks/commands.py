@@ -45,12 +45,12 @@ WALKS = {
 _LARGE = "stairs=0.185 slope=20 hurdle=0.15 blind_rough=0.025"
 _SMALL = "stairs=0.15 slope=15 hurdle=0.1 blind_rough=0.02"
 _OBSTACLES = {"reference": _LARGE, "talos": _LARGE, "g1": _SMALL}
-_ROBUSTNESS = "--effects delay payload hip_sag friction --harsh 10"
+_ROBUSTNESS = "--effects delay payload hip_sag friction --harsh 10 --mixes 0"
 _FIELD = "--set sim.preset=field"
 _IN_THE_FIELD = {  # the speeds to try, and the obstacles
-    "reference": ("1.0 1.2 1.36", "stairs=0.185 slope=20"),
+    "reference": ("1.0 1.2 1.35", "stairs=0.185 slope=20"),
     "talos": ("0.6 0.8 1.0", "stairs=0.185 slope=20"),
-    "g1": ("0.6 0.8 1.02", "stairs=0.1 slope=15"),
+    "g1": ("0.6 0.8 1.0", "stairs=0.1 slope=15"),
 }
 _STROLL = "walk --velocity 0.4 0 0 --duration 10"
 
@@ -66,7 +66,10 @@ SECTIONS = {
         robot: f"bench terrain {robot} --obstacles {sizes} --seeds 3 --no-maze"
         for robot, sizes in _OBSTACLES.items()
     },
-    "robustness": {robot: f"bench robustness {robot} {_ROBUSTNESS} --mixes 20" for robot in ROBOTS},
+    "robustness": {robot: f"bench robustness {robot} {_ROBUSTNESS}" for robot in ROBOTS},
+    "mixes": {
+        robot: f"bench robustness {robot} --effects --harsh 0 --mixes 20" for robot in ROBOTS
+    },
     "transfer": {robot: f"bench transfer {robot}" for robot in ROBOTS},
     "field": {robot: f"bench field {robot} --seeds 100" for robot in ROBOTS},
     "headlines": {
@@ -82,7 +85,7 @@ SECTIONS = {
     | {
         "speed": "bench speed g1 --policy g1 --speed 0.6",
         "pushes": "bench push g1 --policy g1 --worst",
-        "robustness": f"bench robustness g1 --policy g1 {_ROBUSTNESS} --mixes 0",
+        "robustness": f"bench robustness g1 --policy g1 {_ROBUSTNESS}",
     },
     "fleet": {
         name: f"bench fleet $FLEET/{repository.partition('/')[2]}/{path}"

@@ -7,7 +7,7 @@ import pytest
 
 from trial import ROBOTS, ROOT
 
-SPEED, STAIRS, SLOPE = "Top speed", "Stairs", "Slope"
+SPEED, STAIRS, SLOPE = "Fastest walk", "Stairs", "Slope"
 STEPPING, STANDING = "Sideways push survived while stepping", "Push survived while standing"
 
 
@@ -18,10 +18,14 @@ def readme(pattern):
     return match.groups()
 
 
+def cell(row, robot):
+    """Return a cell of the README's table, by the first words of its row."""
+    readme(r"^\| Under `field` \| [^|]*reference[^|]*\| Talos \| G1 \|$")
+    return readme(rf"^\| {row}[^|]*\|" + r" ([^|]+) \|" * 3)[ROBOTS.index(robot)]
+
+
 def claim(row, robot):
-    """Return a figure from the README's table, by the first words of its row."""
-    readme(r"^\| \| [^|]*reference[^|]*\| Talos \| G1 \|$")
-    return float(readme(rf"^\| {row}[^|]*\|" + r" ([\d.]+)°? \|" * 3)[ROBOTS.index(robot)])
+    return float(cell(row, robot))
 
 
 def stored(section):

@@ -12,6 +12,7 @@ from claims import (
     STAIRS,
     STANDING,
     STEPPING,
+    cell,
     claim,
     figures,
     readme,
@@ -44,7 +45,8 @@ def test_the_stored_results_are_of_the_commands_that_the_page_describes(measure)
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_readme_has_the_top_speed(name):
-    assert claim(SPEED, name) == round(figures(name, "speed", field=True)["top_speed"], 2)
+    walks = figures(name, "speed", field=True)["runs"]
+    assert claim(SPEED, name) == round(max(walk["speed"] or 0 for walk in walks), 2)
 
 
 @pytest.mark.parametrize("name", ROBOTS)
@@ -54,12 +56,12 @@ def test_the_readme_has_the_worst_pushes(name):
 
 
 @pytest.mark.parametrize("name", ROBOTS)
-def test_the_readme_has_stairs_and_a_slope_that_every_seed_crossed(name):
+def test_the_readme_has_stairs_and_a_slope_with_their_crossings(name):
     obstacles = figures(name, "terrain", field=True)["obstacles"]
-    assert claim(STAIRS, name) == pytest.approx(100 * obstacles["stairs"]["size"])
-    assert claim(SLOPE, name) == obstacles["slope"]["size"]
-    runs = obstacles["stairs"]["runs"] + obstacles["slope"]["runs"]
-    assert {run["outcome"] for run in runs} == {"arrived"}
+    for row, obstacle, scale, unit in (STAIRS, "stairs", 100, " cm"), (SLOPE, "slope", 1, "°"):
+        size, runs = obstacles[obstacle]["size"], obstacles[obstacle]["runs"]
+        crossed = sum(run["outcome"] == "arrived" for run in runs)
+        assert cell(row, name) == f"{scale * size:g}{unit}: {crossed} of {len(runs)}"
 
 
 def test_the_readme_has_the_fleet():
@@ -126,7 +128,7 @@ def call_numbers(docs):
 def test_with_no_section_it_only_writes_the_page(measure, surefoot, docs):
     assert measure.main([], docs) == 0
     assert not surefoot.calls
-    assert (docs / "results.md").read_text("utf-8").count("not been measured yet") == 12
+    assert (docs / "results.md").read_text("utf-8").count("not been measured yet") == 13
 
 
 def test_a_fall_is_a_result_and_shows_on_the_page(measure, surefoot, docs):

@@ -29,7 +29,7 @@ def subjects(arguments: Namespace, speed: float = 0.0, *needs: str) -> dict[str,
         for method in ("truth", *needs):
             require(subject.config.sim, method, "this benchmark")
         check_world(subject.robot, subject.config.sim)
-        if speed > top:
+        if speed > max(top, round(top, 3)):  # as the message gives it
             limit = f"planner.max_forward, {top:.3f} m/s; raise that with --set"
             raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")
         found[source if name in found else name] = subject

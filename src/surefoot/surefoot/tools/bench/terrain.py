@@ -82,18 +82,13 @@ def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
     assert goal is not None
     scenario = Scenario(scene=obstacle.scene, orders=(Command(goal=goal),))
     patience = scenario.time_limit(drive.config.planner.placed_speed)
-
-    def has_ended() -> bool:
-        return controller.arrived or bool(controller.refusal)
-
     controller.go_to(*goal)
     try:
-        ended = drive.run(patience, until=has_ended)
+        ended = drive.run(patience, until=lambda: controller.arrived or bool(controller.refusal))
         duration = drive.sim.time
         drive.run(_STANDING)
-        if ended:  # a stall may have stirred it just then
-            drive.run(_STANDING, until=has_ended)
-        outcome = "refused" if controller.refusal else "arrived" if controller.arrived else "lost"
+        stands = ended and controller.mode == "standing"  # though a stall may stir it
+        outcome = "refused" if controller.refusal else "arrived" if stands else "lost"
     except FallError:
         duration, outcome = drive.sim.time, "fell"
     true = midpoint(drive.truth.feet)
