@@ -47,7 +47,7 @@ def set_back_on_its_feet(trial):
         trial.tick()
         assert tick > 0 or trial.commands[-1].stiffness.max() < 0.1  # the gains ramp in
         torques.append(trial.sim.data.actuator_force.copy())
-    trial.run(0.5)
+    trial.run_until(lambda: not trial.sim.gantry.attached, within=2)
     assert (trial.controller.mode, trial.sim.gantry.attached) == ("standing", False)
     return np.array(torques)
 

@@ -56,8 +56,9 @@ def test_a_step_across_saves_a_brisk_walk():
         push(settings={"balance.cross_over": False})
 
 
-def test_a_lengthened_step_crouches_out_of_a_tall_walk():
-    push_and_recover(load("talos"), "forward", 0.85, 0.45, step=6, speed=0.6)
+@pytest.mark.parametrize(("size", "phase"), [(0.85, 0.45), (0.75, 0.5)])
+def test_a_lengthened_step_crouches_out_of_a_tall_walk(size, phase):
+    push_and_recover(load("talos"), "forward", size, phase, step=6, speed=0.6)
 
 
 @pytest.mark.parametrize("push", [0.7, -0.5 + 0.5j, -0.7j])

@@ -27,8 +27,9 @@ def test_a_robot_hangs_at_its_tilt_and_under_the_pulley(robot):
 
 def test_an_elastic_rope_gives_up_the_weight_by_hookes_law(robot):
     plant = hanging(robot, 0.1, stretch=1.0, speed=0.3)
+    lift = min(foot.z for foot in plant.truth().feet)
     plant.lower()
     for _ in range(20):
         plant.step(0.1)
-    let_out = (2 * 0.3 - 0.2) * robot.leg_length  # since the feet touched
+    let_out = 2 * 0.3 * robot.leg_length - lift  # since the feet touched
     assert np.sum(plant.truth().foot_forces) / plant.weight == pytest.approx(let_out, abs=0.03)

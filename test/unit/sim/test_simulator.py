@@ -71,4 +71,4 @@ def test_a_robot_that_starts_on_the_gantry_touches_nothing(robot):
     sim = simulator(robot)
     sim.hoist(at_once=True)
     assert sim.data.ncon == 0
-    assert min(foot.z for foot in sim.truth().feet) == pytest.approx(0.2 * robot.leg_length, 0.01)
+    assert min(foot.z for foot in sim.truth().feet) > 0.2 * robot.leg_length

@@ -27,7 +27,7 @@ _LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.84, 0.42, 0.33)
 _EDGE_TURN = 0.4
 # A foot that catches the robot gets this much more acceleration than its hip could give a straight
 # leg, since the knee bends and the body turns against it.
-_BODY_HELPS, _LEAST_SHARE = 1.6, 2 / 3
+_BODY_HELPS, _LEAST_SHARE = 1.3, 2 / 3
 _SWINGING = "hip pitch", "hip roll"
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
