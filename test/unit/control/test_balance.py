@@ -97,6 +97,13 @@ def test_a_noisy_estimate_is_soon_no_longer_taken_for_pushes():
     assert not any(seen[1000:])
 
 
+def test_feet_that_cannot_roll_go_on_heeding_a_lasting_drift():
+    observer = PushObserver(OMEGA, habituates=False)
+    for time in np.arange(0, 4, DT):
+        observer.update(SimpleNamespace(time=time, dcm=1j * time), 1j * time)
+    assert observer.drift == pytest.approx(1j - 0.14j * 9.81 / OMEGA, rel=0.01)
+
+
 @pytest.mark.parametrize("side", Side)
 def test_a_step_moves_toward_the_fall_and_only_when_needed(robot, config, side):
     planned, at_touchdown = Pose(side.outward(0.2j)), side.outward(0.15j)

@@ -35,7 +35,7 @@ class BalanceController:
         self._cop_region = robot.cop_region.shrunk(config.balance.sole_use)
         self._law = make_law(robot, config.control.period, config.balance)
         self._adjuster = StepAdjuster(robot, config)
-        self._push = PushObserver(robot.omega)
+        self._push = PushObserver(robot.omega, habituates=robot.rolls_ankles)
         self._lean = Lean(
             config.balance.max_lean, robot.leg_length, robot.omega, config.control.period
         )

@@ -11,9 +11,14 @@ _USUAL_FILTER = 1.0  # [s]
 
 
 class PushObserver:
-    """Low-passes w in ξ̇ = ω(ξ − z) + w. A horizontal force F on the mass m gives w = F/(m·ω)."""
+    """Low-passes w in ξ̇ = ω(ξ − z) + w. A horizontal force F on the mass m gives w = F/(m·ω).
 
-    def __init__(self, omega: float) -> None:
+    One that `habituates` takes the usual size of w for noise. That does not suit feet which cannot
+    hold the ZMP where it is asked for: their w is real, and every step has to answer it.
+    """
+
+    def __init__(self, omega: float, habituates: bool = True) -> None:
+        self._stands_out = _STANDS_OUT * habituates
         self._omega, self._least = omega, _UNMODELLED * GRAVITY / omega
         self._drift, self._usual = 0j, 0.0
         self._last: tuple[State, complex] | None = None
@@ -25,7 +30,7 @@ class PushObserver:
 
     @property
     def _dead_zone(self) -> float:
-        return max(self._least, _STANDS_OUT * self._usual)
+        return max(self._least, self._stands_out * self._usual)
 
     def update(self, state: State, zmp: complex) -> None:
         """Take this tick's state, and the ZMP that is asked for until the next."""
