@@ -110,8 +110,8 @@ INTERFACES = {
         "diagnostic_msgs/msg/DiagnosticArray",
         "out",
         "each",
-        "At 1 Hz. The bridge's has `mode`, `fault`, `qp_fallbacks`, `tick_us_median` and "
-        "`tick_us_max`.",
+        "At 1 Hz. The bridge's has `mode`, `fault`, `qp_fallbacks`, `tick_us_median`, "
+        "`tick_us_max`, `stalls` and `longest_stall_ms`.",
     ),
     "safety": Interface(
         "surefoot_msgs/msg/SafetyStatus", "out", _BRIDGE, "The mode and the fault.", "LATCHED"
@@ -207,6 +207,9 @@ NODE_PARAMETERS = {
         "robot": NodeParameter("reference", "A name, a robot YAML or a URDF."),
         "simulated": NodeParameter(False, "Whether the robot is the simulator."),
         "localhost": NodeParameter(True, "On a real robot, let no other computer reach the node."),
+        "real_time": NodeParameter(
+            True, "Unless in lockstep, take real-time priority, locked memory and isolated cores."
+        ),
         "autostart": NodeParameter(True, "Configure and activate at once."),
     },
     "telemetry": {
@@ -228,7 +231,13 @@ NODE_PARAMETERS = {
         "command_joints": NodeParameter(
             [], "Required: the forward controller's `joints`, in its order."
         ),
-        "command_topic": NodeParameter("effort_controller/commands", "Of the forward controller."),
+        "command_topic": NodeParameter(
+            "effort_controller/commands", "Of the forward controller of efforts."
+        ),
+        "position_topic": NodeParameter("", "Of a forward controller of the drives' positions."),
+        "velocity_topic": NodeParameter("", "Of one of their velocities."),
+        "stiffness_topic": NodeParameter("", "Of one of their stiffnesses, often called kp."),
+        "damping_topic": NodeParameter("", "Of one of their dampings, often called kd."),
         "joint_states_topic": NodeParameter("joint_states", "Of the joint state broadcaster."),
         "imu_topic": NodeParameter("imu_sensor_broadcaster/imu", "Of the IMU sensor broadcaster."),
         "left_wrench_topic": NodeParameter("", "Of the left foot's sensor, if there is one."),

@@ -9,13 +9,18 @@ from contextlib import ExitStack, closing
 from itertools import takewhile
 from pkgutil import resolve_name
 from threading import Event
+from typing import TYPE_CHECKING
 
 from surefoot.core.errors import InputError, RunError, unknown
-from surefoot.core.gc_freeze import frozen_heap
+from surefoot.core.gc_freeze import frozen_heap, paused_collector
 from surefoot.core.interruption import interruption
 from surefoot_ros.graph import NODES
 from surefoot_ros.network import CONFINABLE, confinement
 from surefoot_ros.placement import place
+from surefoot_ros.system import claim
+
+if TYPE_CHECKING:
+    from surefoot_ros.nodes.managed import ManagedNode
 
 
 def main() -> int:
@@ -44,7 +49,8 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
     arguments, confined = place(names, sys.argv[1 + len(names) :])
     if confined:
         _confine(get_rmw_implementation_identifier())
-    kinds = [resolve_name(f"surefoot_ros.{NODES[name]}") for name in names]
+    with paused_collector():
+        kinds = [resolve_name(f"surefoot_ros.{NODES[name]}") for name in names]
     with ExitStack() as stack:
         try:
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
@@ -62,10 +68,20 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
             executor.add_node(node)
         for node in nodes:
             node.start()
-        if all(node.in_background for node in nodes):
-            os.nice(10)
+        _take_priority(nodes)
         stack.enter_context(frozen_heap())
         max(nodes, key=lambda node: node.keeps_time).run(interrupted)
+
+
+def _take_priority(nodes: "Sequence[ManagedNode]") -> None:
+    """A simulator in lockstep waits for every node, and would only starve the computer."""
+    first = max(nodes, key=lambda node: node.urgency)
+    if all(node.in_background for node in nodes):
+        os.nice(10)
+    elif first.urgency and first.on_the_clock and first.parameters.real_time:
+        advice = claim(first.urgency)
+        if advice and first.get_name().endswith("_bridge"):
+            first.log(advice)
 
 
 def _confine(middleware: str) -> None:

@@ -44,7 +44,7 @@ def play(run: Run, interrupted: Event, composed: bool) -> None:
         YAML().dump(script.model_dump(mode="json"), scenario)
         parameters = flatten(run.config.model_dump()) | {"pace.real_time": False}
         parameters |= {"_scenario": str(scenario), "_log": str(run.log_path), "view": run.view}
-        with _started(graph, parameters, [], domain) as processes:
+        with started(graph, parameters, [], domain) as processes:
             _watch(graph, processes, interrupted, run.log_path.exists)
 
 
@@ -57,12 +57,12 @@ def serve(
     refuse_real(namespace)
     arguments = ["--remap", f"__ns:=/{namespace.lstrip('/')}"]
     arguments += ["--params-file", str(file)] if file else []
-    with _started(graph, parameters, arguments, asked_domain() or "0") as processes:
+    with started(graph, parameters, arguments, asked_domain() or "0") as processes:
         _watch(graph, processes, interrupted, lambda: True)
 
 
 @contextmanager
-def _started(
+def started(
     graph: Graph, parameters: dict[str, Any], arguments: Sequence[str], domain: str
 ) -> Iterator[Processes]:
     with ExitStack() as stack:
@@ -76,10 +76,18 @@ def _started(
         count = sum(map(len, graph.processes))
         print(f"starting {count} nodes on localhost, ROS_DOMAIN_ID={domain}", file=sys.stderr)
         processes: Processes = {}
-        stack.callback(_end, processes)
+        stack.callback(end, processes)
         for names in graph.processes:
-            command = [*names, "--ros-args", "--params-file", str(file), *arguments]
-            processes[names] = _start(command, environment)
+            command = [
+                "-m",
+                "surefoot_ros",
+                *names,
+                "--ros-args",
+                "--params-file",
+                str(file),
+                *arguments,
+            ]
+            processes[names] = start(command, environment)
         yield processes
 
 
@@ -109,11 +117,11 @@ def _watch(
         raise RunError(deaths[0])
 
 
-def _start(arguments: Sequence[str], environment: dict[str, str]) -> "subprocess.Popen[bytes]":
-    """Start nodes that Ctrl-C does not reach, and that the kernel ends if this process dies."""
+def start(arguments: Sequence[str], environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+    """Start a Python that Ctrl-C does not reach, and that the kernel ends if this process dies."""
     prctl = ctypes.CDLL(None).prctl
     return subprocess.Popen(
-        [sys.executable, "-m", "surefoot_ros", *arguments],
+        [sys.executable, *arguments],
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=2,  # standard output is for the summary alone
@@ -122,7 +130,7 @@ def _start(arguments: Sequence[str], environment: dict[str, str]) -> "subprocess
     )
 
 
-def _end(processes: Processes) -> None:
+def end(processes: Processes) -> None:
     for process in processes.values():
         process.terminate()
     for process in processes.values():

@@ -150,10 +150,21 @@ def test_walking_in_one_process_imports_no_extra(tmp_path):
 
 
 def test_the_kernels_also_run_uncompiled():
-    script = "import surefoot; surefoot.Controller(surefoot.Robot.load('reference'))"
-    subprocess.run(
-        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True
+    script = (
+        "import surefoot, surefoot.plugins\n"
+        "controller = surefoot.Controller(robot := surefoot.Robot.load('reference'))\n"
+        "sim = surefoot.plugins.make_plant(robot, controller.period)\n"
+        "for _ in range(3):\n"
+        "    print(controller.tick(sim.sense()).torque[robot.legs[0].knees[0]])\n"
+        "    sim.step(controller.period)"
     )
+    command = [sys.executable, "-c", script]
+    compiled, plain = (
+        np.fromstring(subprocess.check_output(command, env=os.environ | jit), sep=" ")
+        for jit in ({}, {"NUMBA_DISABLE_JIT": "1"})
+    )
+    assert len(plain) == 3
+    assert plain == pytest.approx(compiled, rel=1e-6)
 
 
 def kernels_loaded_during_a_walk():

@@ -36,8 +36,10 @@ def test_a_tick_tells_what_happened_and_that_a_repeat_was_ignored(robot):
     trial = Trial(robot)
     trial.controller.walk(0.4, 0, 0)
     trial.tick()
+    status = trial.last_tick.gait_status
+    trial.run_until(lambda: trial.last_tick.pattern, within=0.06)
     first, repeat = trial.last_tick, trial.controller.step(trial.last_sample)
-    assert first.pattern.origin is first.plan.origin is first.gait_status
+    assert first.pattern.origin is status
     assert first.state.time == first.command.time == first.time
     assert (repeat.state, repeat.trace()) == (None, [])
     assert repeat.command is first.command

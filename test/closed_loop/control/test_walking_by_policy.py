@@ -84,7 +84,7 @@ def test_with_no_more_plans_it_comes_to_a_stand(g1, monkeypatch):
     trial = Trial(g1, LEARNED)
     trial.controller.walk(0.6, 0, 0)
     trial.run(2)
-    monkeypatch.setattr(trial.controller._planner, "update", lambda status: None)
+    monkeypatch.setattr(trial.controller._planner, "begin", lambda status: None)
     trial.run_until(lambda: trial.status.settled, within=8)
 
 
@@ -112,7 +112,7 @@ def test_it_does_not_change_controller_as_it_sets_off_or_waves(g1):
     trial = Trial(g1, LEARNED)
     controller = trial.controller
     controller.walk(0.3, 0, 0)
-    trial.tick()
+    trial.run_until(lambda: trial.last_tick.plan, within=0.06)
     assert controller.mode == "standing"
     with pytest.raises(InputError, match="stop it first"):
         controller.use_policy(False)

@@ -42,8 +42,9 @@ def test_warm_and_cold_solvers_agree(robot, config, targets):
         bound += multipliers.any()
         theirs, their_multipliers = WarmSolver("quadprog")._solve_cold(qp)
         assert (multipliers * their_multipliers >= 0).all()
+        torques = problem.resolve(x).torques.copy()
         for solution in (warm(qp), theirs):
-            np.testing.assert_allclose(problem.torques(solution), problem.torques(x), atol=0.05)
+            np.testing.assert_allclose(problem.resolve(solution).torques, torques, atol=0.05)
     assert 0 < bound < len(targets)
 
 
@@ -73,11 +74,11 @@ def test_the_solution_obeys_mujocos_dynamics_and_the_torque_limits(robot, config
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
     for target in targets:
         x = WarmSolver("daqp")(problem.build(target, AT_REST, None, None))
-        assert np.all(abs(problem.torques(x)) <= robot.torque_limits + 1e-3)
+        assert np.all(abs(problem.resolve(x).torques) <= robot.torque_limits + 1e-3)
         q, v = target.configuration, target.velocity
         data.qpos, data.qvel = np.r_[q[:3], q[6], q[3:6], q[7:]], v
         mujoco.mju_rotVecQuat(data.qvel[:3], v[:3].copy(), data.qpos[3:7])
-        data.ctrl, data.qfrc_applied = problem.torques(x), 0
+        data.ctrl, data.qfrc_applied = problem.resolve(x).torques, 0
         mujoco.mj_forward(model, data)
         for side in (side for side in Side if target.contact[side]):
             site, body = data.site(side.name), model.site(side.name).bodyid[0]

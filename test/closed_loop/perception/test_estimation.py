@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from surefoot.core.buffers import Readings
 from surefoot.perception.estimation.base_filter import BaseFilter
+from surefoot.perception.estimation.body import Body
 from surefoot.perception.estimation.imu import Imu
-from surefoot.perception.estimation.kinematics import Kinematics
 from surefoot.robot.model.multibody import link_frame
 from trial import Trial, simulator
 
@@ -65,7 +66,7 @@ def test_the_zmp_drives_the_capture_point_like_a_pendulum(walk, robot):
 
 def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
     noise, dt, rng = config.estimator, 0.002, np.random.default_rng(0)
-    ours = BaseFilter(noise, np.zeros(3), np.zeros((2, 3)))
+    ours = BaseFilter(noise)
     x, P = np.zeros(12), np.diag(np.repeat([0, noise.velocity_noise**2, 0, 0], 3))
     p, v, left, right = np.split(np.eye(12), 4)
     F, H = np.eye(12) + dt * p.T @ v, np.vstack([left - p, right - p, -v, -v])
@@ -74,7 +75,7 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
     jitters, before = np.zeros(2), np.zeros((3, 3))
     for _ in range(50):
         acceleration, legs = rng.normal(size=3), 0.01 * rng.normal(size=(4, 3))
-        ours.update(acceleration, legs, (True, True), dt)
+        ours.update(tuple(acceleration), legs, (True, True), dt)
         jolt = np.sum((0.3 * dt * (acceleration - before[0])) ** 2)
         jumps = np.sum((legs[2:] - before[1:] + dt * acceleration) ** 2, axis=1)
         jitters = jumps + np.exp(-dt / 0.006) * (jitters - jumps)
@@ -86,13 +87,13 @@ def test_the_filter_equals_a_textbook_one_of_twelve_states(config):
 
 
 def test_a_skid_is_ignored_but_a_lasting_disagreement_is_not(config):
-    ours, soles = BaseFilter(config.estimator, np.zeros(3), np.zeros((2, 3))), np.zeros((4, 3))
+    ours, soles = BaseFilter(config.estimator), np.zeros((4, 3))
     for _ in range(200):  # at first it is too unsure of its own speed to tell a skid
-        ours.update(np.zeros(3), soles, (True, False), 0.002)
+        ours.update((0.0, 0.0, 0.0), soles, (True, False), 0.002)
     soles[2, 0], speeds = 1.0, []
     for _ in range(500):
         soles[0] += 0.002 * soles[2]
-        ours.update(np.zeros(3), soles, (True, False), 0.002)
+        ours.update((0.0, 0.0, 0.0), soles, (True, False), 0.002)
         speeds.append(ours.state[1, 0])
     assert abs(speeds[50]) < 0.05
     assert speeds[-1] == pytest.approx(-1, abs=0.05)
@@ -101,8 +102,9 @@ def test_a_skid_is_ignored_but_a_lasting_disagreement_is_not(config):
 @given(st.tuples(*[st.floats(-1, 1)] * 4).filter(lambda xyzw: np.linalg.norm(xyzw) > 0.5))
 def test_the_base_takes_any_orientation_from_the_imu(robot, xyzw):
     sensors = replace(simulator(robot).sense(), imu_orientation=np.array(xyzw))
-    (imu := Imu(0.0)).update(sensors, 0.0)
-    q, _ = Kinematics(robot, robot.model).update(robot.stance, 0 * robot.stance, imu.reading)
+    (imu := Imu(0.0)).update(Readings(len(robot.stance)).take(sensors), 0.0)
+    (body := Body(robot)).update(sensors.joint_positions, 0 * robot.stance, imu, (0.0, 0.0, 0.0))
+    q = body.q
     mount = Rotation.from_matrix(link_frame(robot.model, robot.imu_link).placement.rotation)
     assert np.linalg.norm(q[3:7]) == pytest.approx(1)
     assert (Rotation.from_quat(q[3:7]) * mount).approx_equal(Rotation.from_quat(xyzw), atol=1e-7)

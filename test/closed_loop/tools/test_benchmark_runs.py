@@ -83,7 +83,9 @@ def test_a_cluster_gives_the_same_results(bench, one_speed):
 
 
 def test_the_tick_is_timed_without_peers(bench):
-    result = bench("tick reference --no-peers --rounds 1 --json")["robots"]["reference"]
+    result = bench("tick reference --no-peers --rounds 1 --duration 1 --json")["robots"][
+        "reference"
+    ]
     double, every, tick = (timing["ticks"] for timing in result["timings"].values())
     assert 100 < double < every == tick == 1500
     assert result["solve_to_peer"] is None
@@ -92,7 +94,7 @@ def test_the_tick_is_timed_without_peers(bench):
 @pytest.mark.sweep
 def test_the_peers_solve_the_same_problem(bench):
     needs("example-robot-data")
-    result = bench("tick --rounds 1 --json")["robots"]["talos"]
+    result = bench("tick --rounds 1 --duration 1 --json")["robots"]["talos"]
     peers = [result["timings"][name] for name in ("PlaCo", "TSID")]
     for peer in peers:
         assert peer["failures"] == 0

@@ -2,7 +2,6 @@
 
 import coal
 import numpy as np
-import pinocchio as pin
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +10,6 @@ from scipy.spatial.transform import Rotation
 from clearance_cases import arm_links, true_gaps, with_ball
 from morphs import Morph
 from surefoot.control.whole_body.clearance import ArmClearance
-from surefoot.control.whole_body.kinematics import Kinematics, point_rates
 from surefoot.control.whole_body.problem import WholeBodyProblem
 from surefoot.control.whole_body.qp import INFINITY, Qp, WarmSolver, solve_daqp
 from surefoot.core.signals import JointCommand, MotionTarget
@@ -50,21 +48,6 @@ def test_outlines_hold_the_shapes_closely(each_robot):
     errors -= [pair.gap for pair in arm_pairs(each_robot)]
     assert errors.min() > -1e-4
     assert errors.max() < 0.007 * each_robot.leg_length
-
-
-def test_the_kinematics_are_pinocchios(each_robot):
-    model, data = each_robot.model, each_robot.model.createData()
-    q, v, a = np.random.default_rng(0).normal(size=(3, model.nv - 6))
-    (kinematics := Kinematics(model)).move(q, v, a)
-    base = np.zeros(6)
-    pin.forwardKinematics(model, data, np.r_[base, 1, q], np.r_[base, v], np.r_[base, a])
-    for body in range(1, model.njoints):
-        T, motions = data.oMi[body], kinematics.motions[body]
-        place, frame = tuple(T.translation), pin.LOCAL_WORLD_ALIGNED
-        velocity = pin.getVelocity(model, data, body, frame).linear
-        acceleration = pin.getClassicalAcceleration(model, data, body, frame).linear
-        assert kinematics.placements[body] == pytest.approx(T.homogeneous[:3], abs=1e-9)
-        np.testing.assert_allclose(point_rates(motions, place), [velocity, acceleration], atol=1e-9)
 
 
 def test_the_rows_are_the_gradients_of_the_least_distances(tmp_path):

@@ -1,13 +1,12 @@
 """The observer of balance, on an exact linear pendulum under a proportional law."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from surefoot.control.balance.observer import PendulumObserver
-from surefoot.core.signals import MotionTarget, State
+from surefoot.core.buffers import Estimate
 from surefoot.robot.config import Config
 
 DT = 0.002
@@ -16,14 +15,12 @@ DT = 0.002
 def balance(robot, forces, noise=0.0, **settings):
     """Return the true DCM, the ZMP and the bias at each tick. The `forces` are in weights."""
     observer = PendulumObserver(robot, Config.for_robot(robot, {"balance": settings}).balance)
-    unused = "configuration velocity com com_velocity com_height feet contact foot_forces"
-    rest = State(time=0.0, dcm=0j, zmp=0j, com_climb=0.0, **dict.fromkeys(unused.split()))
-    target, rng = MotionTarget.at_rest(0.0, None, None, (True, True)), np.random.default_rng(0)
+    state, rng = Estimate(), np.random.default_rng(0)
     dcm, zmp, rows = 0j, 0j, []
     for tick, force in enumerate(forces):
-        state = replace(rest, time=tick * DT, dcm=dcm + rng.normal(0, noise), zmp=zmp)
-        zmp = 3 * observer.filter(state).dcm
-        observer.expect(replace(target, time=state.time, zmp=zmp))
+        state.time, state.dcm, state.zmp = tick * DT, dcm + rng.normal(0, noise), zmp
+        observer.filter(state)
+        observer.expect(state.time, zmp := 3 * state.dcm, 0.0)
         rows.append((dcm, zmp, observer.bias))
         dcm += math.expm1(robot.omega * DT) * (dcm + force * robot.com_height - zmp)
     return np.transpose(rows)

@@ -44,7 +44,7 @@ def test_joints_driven_at_their_stops_keep_their_limits(robot, start, push):
     model, limits = robot.model, JointLimits(robot)
     lower, upper = model.lowerPositionLimit[7:], model.upperPositionLimit[7:]
     state = RobotState(robot, 0)
-    q, v = state.joints
+    q, v = state.q[7:], state.v[6:]
     q[:] = lower + start * (upper - lower)
     for _ in range(300):
         limits.update(state)

@@ -21,6 +21,7 @@ from surefoot.core.poses import Pitch, Pose
 from surefoot.core.signals import GRAVITY, Effort, MotionTarget, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import least_inertias
+from surefoot.robot.sections import WholeBodyConfig
 
 STEP = 1e-4  # [s]
 IN_THE_AIR = False, False
@@ -141,7 +142,8 @@ def test_a_standing_foot_rests_on_its_patch_and_pushes_there(
 
 
 def test_the_base_is_critically_damped_toward_upright(robot, target, rng):
-    build(robot, [task := OrientationTask(1.0, 5.0)], replace(target, lean=0.1 + 0.2j))
+    task = OrientationTask(WholeBodyConfig(torso_bandwidth=5.0))
+    build(robot, [task], replace(target, lean=0.1 + 0.2j))
     a, base = rng.normal(size=robot.model.nv), robot.model.getFrameId("base_link")
     pose, velocity, acceleration = differences(robot, target, a, base)
     miss = pin.rpy.matrixToRpy(pose.rotation) - (-0.2, 0.1, 0)
@@ -170,9 +172,11 @@ class Fingertip(RigidContact):
 def test_the_centroidal_task_sums_any_contacts(robot, config, target, rng):
     target = replace(target, zmp=0.1 - 0.2j, ground_height=0.05, vertical_acceleration=1.0)
     feet = [FootContact(robot, config, side) for side in Side]
-    problem = build(robot, [task := CentroidalTask(robot, 1.0), Fingertip(), *feet], target)
+    problem = build(
+        robot, [task := CentroidalTask(robot, config.whole_body), Fingertip(), *feet], target
+    )
     x = rng.normal(size=problem.size) * np.repeat([1, 0.05], [len(robot.stance), 15])
-    before, now, after = path(robot, target, a := problem.accelerations(x))
+    before, now, after = path(robot, target, a := problem.resolve(x).accelerations)
     change = (after.hg.vector - before.hg.vector) / (2 * STEP * robot.weight)
     force = change[:3] + np.array([0, 0, 1])
     moment = change[3:] + np.cross(now.com[0] - (0.1, -0.2, 0.05), force)
@@ -188,7 +192,9 @@ def test_a_further_contact_is_held_still_and_needs_no_other_change(robot, config
         problem = WholeBodyProblem(robot, [*walking_terms(robot, config), *more])
         x = WarmSolver("daqp")(problem.build(target, np.zeros(problem.size), None, None))
         hand = robot.model.getFrameId("l_gripper")
-        return np.linalg.norm(differences(robot, target, problem.accelerations(x), hand)[2][:3])
+        return np.linalg.norm(
+            differences(robot, target, problem.resolve(x).accelerations, hand)[2][:3]
+        )
 
     assert acceleration_of_the_hand(Fingertip()) < 0.02 * acceleration_of_the_hand()
 
@@ -198,12 +204,12 @@ def test_the_torques_are_those_of_inverse_dynamics(robot, config, target, rng):
     effort = Effort(driven, rng.normal(size=joints), None, None)
     given, limits, hand = GivenTorques(robot), TorqueLimits(robot), Fingertip()
     problem = build(robot, [given, limits, hand], target, effort)
-    a = problem.accelerations(x := rng.normal(size=problem.size))
+    a = problem.resolve(x := rng.normal(size=problem.size)).accelerations
     model = robot.model.copy()
     model.armature[6:] = np.minimum(robot.armature, 20 * least_inertias(robot, 0.0))
     forces = pin.rnea(model, model.createData(), target.configuration, target.velocity, a)
     forces -= x[joints:] @ hand.jacobian
-    assert forces == close(np.r_[np.zeros(6), problem.torques(x)])
+    assert forces == close(np.r_[np.zeros(6), problem.resolve(x).torques])
     assert errors(given, a, x[joints:]) == close(forces[6:] - effort.torque)
     assert np.array_equal(given.weights > 0, driven)
     assert limits.upper - limits.rows @ x == close(1 - forces[6:] / robot.torque_limits)
@@ -232,6 +238,6 @@ def test_in_flight_the_robot_falls_freely(robot, config, target):
     problem = WholeBodyProblem(robot, walking_terms(robot, config))
     for contact in (target.contact, IN_THE_AIR):
         qp = problem.build(replace(target, contact=contact), np.zeros(problem.size), None, None)
-    before, _, after = path(robot, target, problem.accelerations(WarmSolver("daqp")(qp)))
+    before, _, after = path(robot, target, problem.resolve(WarmSolver("daqp")(qp)).accelerations)
     change = (after.hg.vector - before.hg.vector) / (2 * STEP * robot.weight)
     assert change == close([0, 0, -1, 0, 0, 0])

@@ -1,14 +1,12 @@
 """The estimator's small observers, each on a signal whose truth is known."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from surefoot import Sensors
+from surefoot.core.buffers import Readings
 from surefoot.perception.estimation.drives import DriveObserver
-from surefoot.perception.estimation.imu import ACCELEROMETER, GYRO, ORIENTATION, Imu
+from surefoot.perception.estimation.imu import Imu
 from surefoot.perception.estimation.joint_filter import JointFilter
 from surefoot.perception.estimation.level import LevelObserver
 
@@ -22,9 +20,12 @@ def rms(values):
 
 
 def filtered(positions, velocities):
-    (joints := JointFilter(1)).restart(positions[:1], velocities[:1])
-    pairs = zip(positions[:, None], velocities[:, None], strict=True)
-    return np.ravel([joints.update(q, v, DT) for q, v in pairs])
+    (joints := JointFilter(1)).update(positions[:1], velocities[:1], np.inf)
+    found = []
+    for q, v in zip(positions[:, None], velocities[:, None], strict=True):
+        joints.update(q, v, DT)
+        found.append(joints.velocities[0])
+    return np.array(found)
 
 
 @pytest.mark.parametrize(("flaw", "share"), [("noise", 0.6), ("counts", 0.35)])
@@ -45,13 +46,8 @@ def test_a_clean_velocity_is_left_as_it_is_even_through_an_impact():
 
 
 def sample(rotation, gyro, accelerometer):
-    return Sensors(
-        time=0.0,
-        joint_positions=np.zeros(0),
-        imu_orientation=rotation.as_quat(),
-        imu_angular_velocity=gyro,
-        imu_linear_acceleration=accelerometer,
-    )
+    (readings := Readings(0)).all[:] = *rotation.as_quat(), *gyro, *accelerometer
+    return readings
 
 
 def test_the_gyroscopes_bias_is_learnt_while_the_imu_turns():
@@ -59,7 +55,7 @@ def test_the_gyroscopes_bias_is_learnt_while_the_imu_turns():
     turns = start * Rotation.from_rotvec(np.outer(np.arange(1200) * 0.01, rate))
     for index, rotation in enumerate(turns):
         imu.update(sample(rotation, np.add(rate, (0.02, -0.01, 0.03)), UP), 0.01 * bool(index))
-    assert imu.reading[GYRO] == pytest.approx(rate, abs=3e-4)
+    assert imu.gyroscope == pytest.approx(rate, abs=3e-4)
 
 
 def test_the_accelerometers_bias_is_learnt_from_what_the_legs_take_back():
@@ -68,8 +64,8 @@ def test_the_accelerometers_bias_is_learnt_from_what_the_legs_take_back():
     biased = sample(rotation, np.zeros(3), R.T @ UP + (0.2, -0.1, 0.3))
     for _ in range(1200):
         imu.update(biased, 0.01)
-        imu.learn_bias(-0.01 * (R @ imu.reading[ACCELEROMETER] - UP), R)
-    assert imu.reading[ACCELEROMETER] == pytest.approx(R.T @ UP, abs=2e-3)
+        imu.learn_bias(tuple(-0.01 * (R @ imu.accelerometer - UP)), R)
+    assert imu.accelerometer == pytest.approx(R.T @ UP, abs=2e-3)
 
 
 @pytest.mark.parametrize(("most", "left"), [(0.03, 0.0), (0.01, 0.015)])
@@ -80,9 +76,9 @@ def test_a_tilt_in_the_mount_is_taken_out_up_to_a_limit(most, left):
     x, y, z = (tilted * true.inv()).apply([0, 0, 1])  # the floor's normal, as it seems
     imu.level(-complex(x, y) / z, tilted.as_matrix())
     imu.update(reading, 0.0)
-    found = Rotation.from_quat(imu.reading[ORIENTATION])
+    found = Rotation.from_quat(imu.orientation)
     assert (found * true.inv()).magnitude() == pytest.approx(left, abs=1e-4)
-    assert found.apply(imu.reading[ACCELEROMETER]) == pytest.approx(UP, abs=0.01)
+    assert found.apply(imu.accelerometer) == pytest.approx(UP, abs=0.01)
 
 
 @pytest.mark.parametrize(("seeming", "left"), [(0.02 - 0.01j, 0j), (0.15 + 0j, 0.15 + 0j)])
@@ -90,10 +86,9 @@ def test_a_floor_that_seems_to_slope_a_little_is_levelled_and_a_ramp_is_not(robo
     observer, weight = LevelObserver(robot, 0.03), robot.weight
     for step in range(60):
         way = complex(0.3 * (-1) ** step, 0.2)
-        footprints = np.array([[way.real, way.imag, (seeming * way.conjugate()).real], [0, 0, 0]])
-        body = SimpleNamespace(points=footprints, gradients=np.zeros(2))
+        apart = way.real, way.imag, (seeming * way.conjugate()).real
         for forces in [(weight / 2, weight / 2)] * 10 + [(weight, 0.0)] * 3:
-            seeming -= observer.update(body, forces, 0.01)
+            seeming -= observer.update(apart, 0.0, forces, 0.01)
     assert seeming == pytest.approx(left, abs=1e-3)
 
 
@@ -104,7 +99,7 @@ def test_a_drives_errors_are_learnt_only_while_its_leg_swings(robot):
         v = 3 * np.sin(8 * time) + np.sin(19 * time)
         a = 24 * np.cos(8 * time) + 19 * np.cos(19 * time)
         error = 0.05 * a + 1.5 * np.sign(v) + 0.1 * v - 1.0
-        observer.explain(rest := error * ones, np.outer([a, v, 0], ones), (True, False), DT)
+        observer.explain(rest := error * ones, (a * ones, v * ones, 0 * ones), (True, False), DT)
         rests.append([*rest[knees], error])
     swinging, standing, errors = np.transpose(rests[-500:])
     assert rms(swinging) < 0.2 * rms(errors)

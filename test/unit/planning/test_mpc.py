@@ -94,7 +94,7 @@ def test_any_push_gets_steps_within_reach_and_a_stop(robot, config, error):
     for phase in swings(pattern):
         side = phase.step.side
         step = side.outward(relative(phase.feet[side.other], phase.feet[side]).xy)
-        assert Reach(robot).clamp(step, 0.0) == pytest.approx(step, abs=1e-6)
+        assert Reach(robot).clamp(step, 0.0, False) == pytest.approx(step, abs=1e-6)
         for point in pattern.zmp[(phase.start <= times) & (times <= phase.end)][::4]:
             assert supports([phase.feet[side.other]], robot.soles[0].size, point)
     left, right = pattern.phases[-1].feet

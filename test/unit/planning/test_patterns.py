@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,15 +7,15 @@ from scipy.signal import lsim
 
 from plans import first_plan, standing
 from shapes import supports
+from surefoot.core.buffers import Estimate
 from surefoot.core.poses import Pitch, Pose
-from surefoot.core.signals import Footstep, Phase, Side, State
+from surefoot.core.signals import Footstep, Phase, Side
 from surefoot.planning.patterns.gait import Gait
 from surefoot.planning.patterns.quintic import quintic
 from surefoot.planning.patterns.stage import PatternStage
 from surefoot.planning.patterns.swing import SwingPath
 from surefoot.robot.config import Config
 from surefoot.robot.model.gait_shape import GaitShape
-from surefoot.robot.model.reach import Reach
 
 DT = 0.002
 each_generator = pytest.mark.parametrize("generator", ["mpc", "dcm", "preview"])
@@ -66,15 +64,18 @@ def test_the_quintic_is_the_hermite_polynomial(ends, share):
 def path_of(robot, config, feet, pitch=0.0, speed=0.0):
     shape = GaitShape.at(robot, config.gait, speed)
     step = Footstep(Side.LEFT, Pose(0.3 + 0j), np.zeros(3))
-    return SwingPath(step, feet, Pitch(pitch), shape, Reach(robot), config.gait)
+    (path := SwingPath(robot, config.gait)).start(step, feet, Pitch(pitch), shape)
+    return path
 
 
 def swing(robot, config, dt, moved):
     """Return x and z of position, velocity and acceleration, the landing moving at half time."""
     path, rows = path_of(robot, config, (Pose(), Pose(-0.3j))), []
     for time in np.arange(0, 0.4 - dt / 2, dt):
-        landing = Pose(0.3 + moved * (time > 0.2), 0, 0.2)
-        rows.append([(p.xy.real, p.z) for p in path.advance(landing, 0.0, 0.4 - time, dt)])
+        landing = Pose(0.3 + 0j + moved * (time > 0.2), 0.0, 0.2)
+        rows.append(
+            [(p.xy.real, p.z) for p in path.advance(landing, Pitch(), False, 0.4 - time, dt)]
+        )
     return np.swapaxes(rows, 0, 1)
 
 
@@ -95,7 +96,12 @@ def test_the_swing_is_continuous_in_acceleration_and_never_pauses(robot, config,
 @pytest.mark.parametrize(("start", "end"), [(-0.4 + 0.2j, 0.5), (-0.5, 0.4 + 0.3j)])
 def test_a_step_across_and_the_next_go_around_the_standing_foot(robot, config, start, end):
     path, (length, width) = path_of(robot, config, (Pose(start), Pose())), robot.soles[0].size
-    way = np.array([path.advance(Pose(end), 0, 0.4 - t, DT)[0].xy for t in np.arange(0, 0.4, DT)])
+    way = np.array(
+        [
+            path.advance(Pose(end + 0j), Pitch(), False, 0.4 - t, DT)[0].xy
+            for t in np.arange(0, 0.4, DT)
+        ]
+    )
     assert way[abs(way.real) < length].imag.min() > width
     assert way[-1] == pytest.approx(end)
 
@@ -106,36 +112,22 @@ def play(robot, config, lateness, above=0.0):
     Returns the phases with the times at which they began, and the lowest that a foot was sent.
     """
     pattern, rest = make_pattern(robot, "dcm"), standing(robot)
-    unused = dict.fromkeys(["configuration", "velocity", "com_height", "com_climb"])
-    state = State(
-        time=0.0,
-        com=0j,
-        com_velocity=0j,
-        zmp=0j,
-        dcm=0j,
-        feet=rest.feet,
-        contact=(),
-        foot_forces=(0, 0),
-        **unused,
-    )
-    gait = Gait(robot, config, state)
+    state, gait = Estimate(), Gait(robot, config)
+    state.feet = rest.feet
+    gait.start(state)
     gait.follow(pattern)
     phases, touchdown, lowest = [], 0.0, 0.0
     for time in np.arange(DT, pattern.phases[-1].end + 1, DT):
-        reference = gait.update(replace(state, time=time, contact=(time > touchdown,) * 2))
-        state.feet = tuple(
-            f._replace(z=above * (time + DT < touchdown)) for f in reference.footholds
-        )
-        if (
-            gait.status_due
-            and (status := gait.status())
-            and (not phases or status.phase is not phases[-1][0])
-        ):
-            phases.append((status.phase, time))
-            if reference.swing:
-                touchdown = time + status.remaining + lateness
-        if reference.swing:
-            lowest = min(lowest, reference.swing.motion[0].z)
+        state.time, state.contact = time, (time > touchdown,) * 2
+        gait.update(state, None)
+        reference, height = gait.reference, above * (time + DT < touchdown)
+        state.feet = tuple(foot._replace(z=height) for foot in reference.footholds)
+        if gait.status_due() and (not phases or gait.status().phase is not phases[-1][0]):
+            phases.append((gait.status().phase, time))
+            if reference.swinging:
+                touchdown = time + gait.status().remaining + lateness
+        if reference.swinging:
+            lowest = min(lowest, gait.swing.motion[0].z)
     return phases, lowest
 
 

@@ -75,6 +75,6 @@ def test_travel_is_the_exponential_of_a_twist(velocity):
 
 @given(point=st.complex_numbers(max_magnitude=3), yaw=st.floats(-0.8, 0.8))
 def test_a_landing_in_reach_is_clear_of_the_standing_sole(each_robot, point, yaw):
-    landing, size = Reach(each_robot).clamp(point, yaw), each_robot.soles[0].size
+    landing, size = Reach(each_robot).clamp(point, yaw, False), each_robot.soles[0].size
     assert outline(Pose(landing, 0, yaw), size).distance(outline(Pose(), size)) > 0.02
     assert abs(landing) < 1.05 * each_robot.leg_length

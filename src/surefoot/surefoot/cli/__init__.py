@@ -16,6 +16,7 @@ from surefoot.cli.bench_flags import BENCH
 from surefoot.cli.commands import COMMANDS
 from surefoot.cli.flags import BUILT_IN
 from surefoot.core.errors import InputError, RunError, import_extra, unknown
+from surefoot.core.gc_freeze import paused_collector
 
 EXIT_FAILED, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 _EXTRAS = {  # the extra that a command's module needs, and the packages in it
@@ -47,7 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         extra, packages = _EXTRAS.get(arguments.module, ("", []))
         for package in packages:
             import_extra(package, extra)
-        return import_module(f"surefoot.cli.{arguments.module}").main(arguments)
+        with paused_collector():
+            command = import_module(f"surefoot.cli.{arguments.module}")
+        return command.main(arguments)
     except InputError as error:
         return _fail(error, EXIT_BAD_INPUT)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -104,10 +104,10 @@ _ROBUSTNESS = command(
         "--effects",
         nargs="*",
         metavar="NAME[=SIZE]",
-        help="delay, jitter, torque_bandwidth, torque_droop, joint_friction, joint_damping, "
-        "joint_compliance, hip_sag, sole_sink, imu_tilt, gyro_bias, accelerometer_bias, heavier, "
-        "lighter, link_mass_error, payload, swaying_payload, friction (all); "
-        "with a size, only that is tried",
+        help="delay, bridge_springs, jitter, torque_bandwidth, torque_droop, joint_friction, "
+        "joint_damping, joint_compliance, hip_sag, sole_sink, imu_tilt, gyro_bias, "
+        "accelerometer_bias, heavier, lighter, link_mass_error, payload, swaying_payload, "
+        "friction (all); with a size, only that is tried",
     ),
     flag("--speed", type=within(0.05, 3), default=0.4, metavar="V", help="m/s (0.4)"),
     flag("--duration", type=within(2, 600), default=10, metavar="S", help="at each size (10)"),
@@ -151,10 +151,42 @@ _TICK = command(
     "time the whole-body solve and the tick, beside PlaCo and TSID",
     "Replay a walk at 0.4 m/s. The peers are installed on first use, with pip.",
     flag("--rounds", type=count, default=9, metavar="N", help="of all contestants in turn (9)"),
+    flag(
+        "--duration",
+        type=within(1, 600),
+        default=60,
+        metavar="S",
+        help="of the walk in which the longest tick is sought (60)",
+    ),
     flag("--no-peers", action="store_true", help="time Surefoot alone"),
     *_subjects(["talos"]),
     *WORLD,
     epilog="exit status: 0 done, 1 the robot fell or a peer failed, 2 bad input",
+)
+_REALTIME = command(
+    "realtime",
+    "tell whether this computer can run a robot, and with what margin",
+    "Time the tick, and then walk the ROS 2 graph by the wall clock, as a robot would.",
+    flag(
+        "--bridge",
+        type=str.casefold,
+        choices=["sim", "ros2_control", "unitree"],
+        default="ros2_control",
+        help="the simulator poses as a robot behind this (ros2_control)",
+    ),
+    flag("--separate", action="store_true", help="give each fast node a process of its own"),
+    flag(
+        "--busy",
+        type=partial(count, least=0, most=64),
+        default=0,
+        metavar="N",
+        help="other processes (0)",
+    ),
+    flag("--duration", type=within(3, 3600), default=60, metavar="S", help="of each walk (60)"),
+    flag("--runs", type=_few, default=1, metavar="N", help="walks (1)"),
+    *_subjects(["reference"], "to write the result into, as JSON"),
+    add_policy,
+    epilog="exit status: 0 it can, 1 it cannot, 2 bad input",
 )
 _ENVIRONMENT = command(
     "environment",
@@ -167,5 +199,16 @@ _ENVIRONMENT = command(
     add_seed,
     add_json,
 )
-_BENCHMARKS = _FLEET, _SPEED, _PUSH, _TICK, _TERRAIN, _ROBUSTNESS, _TRANSFER, _FIELD, _ENVIRONMENT
+_BENCHMARKS = (
+    _FLEET,
+    _SPEED,
+    _PUSH,
+    _TICK,
+    _REALTIME,
+    _TERRAIN,
+    _ROBUSTNESS,
+    _TRANSFER,
+    _FIELD,
+    _ENVIRONMENT,
+)
 BENCH = group("bench", "measure robots in simulation", *_BENCHMARKS, metavar="BENCHMARK")

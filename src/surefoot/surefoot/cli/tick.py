@@ -7,7 +7,7 @@ from surefoot.cli.bench import show, subjects
 from surefoot.cli.table import table
 from surefoot.tools.bench.peers import PEERS
 from surefoot.tools.bench.plots import tick_figure
-from surefoot.tools.bench.tick import ratios, time_ticks
+from surefoot.tools.bench.tick import processor_times, ratios, time_ticks
 
 _TIMES = {
     "robot": ("robot", "s"),
@@ -24,19 +24,19 @@ _RATIOS = {
     "solve / faster peer": ("solve_to_peer", ".2f"),
     "tick / faster peer": ("tick_to_peer", ".2f"),
     "tick's p99 / median": ("p99_to_median", ".2f"),
+    "longest / median": ("longest_to_median", ".2f"),
 }
 
 
 def main(arguments: Namespace) -> int:
     peers = [] if arguments.no_peers else list(PEERS)
-    timings = {
-        name: time_ticks(subject, peers, arguments.rounds)
-        for name, subject in subjects(arguments).items()
-    }
+    robots = subjects(arguments)
+    timings = {name: time_ticks(each, peers, arguments.rounds) for name, each in robots.items()}
     summary, rows = {}, []
     for name, each in timings.items():
         figures = {timed: asdict(timing) for timed, timing in each.items()}
-        summary[name] = {"timings": figures, **ratios(each)}
+        median, longest = processor_times(robots[name], arguments.duration)
+        summary[name] = {"timings": figures, **ratios(each), "longest_to_median": longest / median}
         rows += [{"robot": name, "timed": timed, **row} for timed, row in figures.items()]
     compared = table(_RATIOS, [{"robot": name, **each} for name, each in summary.items()])
     show(arguments, summary, f"{table(_TIMES, rows)}\n\n{compared}", tick_figure(timings))

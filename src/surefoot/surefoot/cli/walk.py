@@ -5,11 +5,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from threading import Event
 from typing import Any
 
 from surefoot.cli import EXIT_FAILED, EXIT_INTERRUPTED
-from surefoot.cli.report import show
 from surefoot.cli.shared import make_folder, new_folder, ros_runner, settings
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.interruption import interruption
@@ -25,7 +25,6 @@ from surefoot.tools.porting.checkup import loads
 from surefoot.tools.runs.feasibility import check_feasible
 from surefoot.tools.runs.loop import run_in_process
 from surefoot.tools.runs.metrics import failed, summarize
-from surefoot.tools.runs.report import write_report
 from surefoot.tools.runs.scenario import Command, Push, Scenario, read_scenario
 from surefoot.tools.runs.setup import Run, gestures_of, run_config, scene_of
 from surefoot.tools.runs.video import Video
@@ -63,11 +62,12 @@ def perform(
                     return EXIT_INTERRUPTED
                 raise failure or RunError(f"{run.log_path}: the run ended before its first tick")
             summary = summarize(recording) | measure(run)
-            write_report(files["report"], recording, summary)
+            report = import_module("surefoot.cli.report")  # only now, since Matplotlib takes long
+            report.write_report(files["report"], recording, summary)
         if video and not interrupted.is_set():
             video.render(run.log_path)
             files["video"] = arguments.video
-    show(arguments, summary, files)
+    report.show(arguments, summary, files)
     _explain(summary, run)
     if failure:
         raise failure

@@ -3,6 +3,7 @@
 import logging
 
 from surefoot.control.behaviours.locomotion import Locomotion
+from surefoot.control.planning import Planning
 from surefoot.control.supervisor import Supervisor
 from surefoot.control.tick import Tick
 from surefoot.core.errors import InputError
@@ -12,7 +13,6 @@ from surefoot.core.signals import (
     Event,
     EventKind,
     Fault,
-    GaitStatus,
     JointCommand,
     SafetyStatus,
     Sensors,
@@ -21,8 +21,6 @@ from surefoot.core.signals import (
 from surefoot.core.stage import Stage
 from surefoot.perception.estimation.estimator import StateEstimator
 from surefoot.perception.terrain.mapper import TerrainMapper
-from surefoot.planning.footsteps.planner import FootstepPlanner
-from surefoot.planning.patterns.stage import PatternStage
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
@@ -38,13 +36,12 @@ class Loop:
     def __init__(self, robot: Robot, config: Config, *, planning: bool = True) -> None:
         self.estimator = StateEstimator(robot, config)
         self.mapper = TerrainMapper(robot, config) if config.terrain.use_map else None
-        self.planner = FootstepPlanner(robot, config)
-        self.patterns = PatternStage(robot, config)
         self.locomotion = Locomotion(robot, config)
+        self._planning, self._plans = Planning(robot, config, self.locomotion), planning
+        self.planner = self._planning.planner
         self.supervisor = Supervisor(robot, config, standing=True, on_change=self._tell_stages)
-        stages = self.estimator, self.mapper, self.planner, self.locomotion
+        stages = self.estimator, self.mapper, self._planning, self.locomotion
         self._stages: list[Stage] = [stage for stage in stages if stage]
-        self._planning = planning
         self._command: JointCommand | None = None
         self._terrain: TerrainMap | None = None  # for the next tick to tell
         self._told_safety: SafetyStatus | None = None
@@ -62,9 +59,10 @@ class Loop:
             if self.mapper:
                 self.mapper.track(tick.state)
             offered = self.locomotion.update(tick)
-            self.planner.advance_search()
             if tick.gait_status:
-                self._plan(tick, tick.gait_status)
+                self.supervisor.follow(tick.gait_status)
+            if self._plans:
+                self._planning.update(tick)
             self._command = self.supervisor.filter(offered)
         return self._conclude(tick)
 
@@ -82,13 +80,6 @@ class Loop:
         if stop.fault is Fault.EMERGENCY_STOP:
             self.supervisor.trip(stop.fault, stop.reason)
         self._reset_stages(unasked=False)
-
-    def _plan(self, tick: Tick, status: GaitStatus) -> None:
-        self.supervisor.follow(status)
-        if self._planning and (plan := self.planner.update(status)):
-            tick.plan = plan
-            tick.pattern = None if status.learned else self.patterns.generate(plan)
-            self.locomotion.follow(tick.pattern or plan)
 
     def _conclude(self, tick: Tick) -> Tick:
         """Let no command and no gesture be dropped in silence."""

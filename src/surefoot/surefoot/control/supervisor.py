@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from surefoot.control.behaviours.reflex_switch import ReflexSwitch
 from surefoot.control.safety.check import SignalCheck, ValuesError
 from surefoot.control.safety.clock import Arrival, SampleClock
 from surefoot.control.safety.sensors import SensorMonitor
+from surefoot.control.safety.stops import StopCheck
 from surefoot.core.errors import InputError
 from surefoot.core.signals import (
+    Array,
     Fault,
     GaitStatus,
     JointCommand,
@@ -24,8 +24,9 @@ from surefoot.core.signals import (
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
-_SLOWEST = 0.0055  # [s] between samples, beyond which the springs of a rise go unstable
+_SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
 _MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
+_HORIZON = 0.02  # [s] for which the set-points of a late controller go on at their velocities
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
 _MISLED = Fault.FALL, Fault.HOISTED, Fault.JOINT_LIMIT, Fault.SOLVER  # a sensor may be to blame
 # After these, stiff springs would do harm, or could not be trusted.
@@ -63,11 +64,7 @@ class Supervisor:
     ) -> None:
         self._robot, self._config, self._period = robot, config.safety, config.control.period
         self._check, self._starts_standing = SignalCheck(robot), standing
-        lower, upper = robot.stops
-        self._middle, self._play = (
-            (upper + lower) / 2,
-            (upper - lower) / 2 + config.safety.joint_margin,
-        )
+        self._stops = StopCheck(robot, config.safety.joint_margin)
         self.status = SafetyStatus(0.0, Mode.STANDING if standing else Mode.PASSIVE)
         self._clock, self._monitor = SampleClock(self._period), SensorMonitor(robot, config)
         self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
@@ -142,21 +139,22 @@ class Supervisor:
         Arrays of the wrong size are no fault of the robot's, and raise an `InputError`.
         """
         try:
-            sensors = self._check.sensors(sensors)
+            readings = self._check.read(sensors)
         except ValuesError as error:
             self.trip(Fault.BAD_SENSORS, str(error))
             return None
-        if (arrival := self._advance(sensors)) is Arrival.OLD:
+        if (arrival := self._advance(sensors.time, readings.positions)) is Arrival.OLD:
             return None
         dt = min(self._clock.gap, self._config.sensor_timeout) or self._period
-        self._sensors = sensors = self._monitor.repair(sensors, dt, self.status.mode)
+        self._monitor.repair(readings, dt, self.status.mode)
+        self._sensors = sensors = readings.sample(sensors.time)
         self._unanswered_since = min(self._unanswered_since, sensors.time)
         if complaint := self._complaint():
             self._give_up(Fault.BAD_SENSORS, complaint)
         if self._overdue:
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
-        if beyond := self._beyond_limits(sensors):
-            self.trip(Fault.JOINT_LIMIT, beyond)
+        if self._stops.any_passed(readings):
+            self.trip(Fault.JOINT_LIMIT, self._stops.complaint(readings.positions))
         if self.status.mode is Mode.HOLDING and self._has_toppled(sensors):
             self.trip(Fault.FALL, _REASONS[Fault.FALL])
         if self._on_the_way_up and (joint := self._switch.rising.lagging(sensors)) is not None:
@@ -194,11 +192,15 @@ class Supervisor:
     def reflex(self) -> JointCommand:
         """Return what the motors are to do about the latest sample, with no answer to it.
 
-        A robot that balances keeps to the last answer. Others go on to rise, to hold or to damp.
+        A robot that balances keeps to the last answer, whose set-points move on for a while.
+        Others go on to rise, to hold or to damp.
         """
         if self._command is None and self._switch.active is self._switch.balancing:
             return self.will()
-        return self._drive(self.time)
+        command = self._drive(self.time)
+        if not (self._command and self.status.mode.balancing):
+            return command
+        return command.after(min(self.time - self._command.time, _HORIZON))
 
     def will(self) -> JointCommand:
         """Return the command that is best for the motors to keep, if no other were to follow.
@@ -251,11 +253,12 @@ class Supervisor:
             return "the controller does not answer"
         if self._lag > _MOST_LAG:
             return self._lateness
-        if (interval := self._clock.interval) > _SLOWEST:
+        if (interval := self._clock.interval) > max(_SLOWEST, 1.1 * self._period):
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             return f"the rate of samples is {rates}"
         fallen = self._not_upright * (self._command.fault is Fault.FALL)
-        return self._monitor.before_arming() or fallen or self._beyond_limits(self._sensors)
+        beyond = self._stops.complaint(self._sensors.joint_positions)
+        return self._monitor.before_arming() or fallen or beyond
 
     def _complaint(self) -> str:
         """Return what is wrong with a sensor, where that has to end the present mode."""
@@ -308,23 +311,21 @@ class Supervisor:
         self._monitor.restart()
         self._switch.forget()
 
-    def _advance(self, sensors: Sensors) -> Arrival:
+    def _advance(self, time: float, positions: Array) -> Arrival:
         """Move on to a sample's time, and say whether it is a new one."""
-        moved_on = sensors.time < self.time and self._has_moved_on(sensors)
-        if (arrival := self._clock.take(sensors.time, moved_on)) is Arrival.RESET:
-            self._rewind(sensors.time)
+        moved_on = time < self.time and self._has_moved_on(positions)
+        if (arrival := self._clock.take(time, moved_on)) is Arrival.RESET:
+            self._rewind(time)
         if self._clock.gap > self._config.sensor_timeout:
             self.trip(Fault.STALE_SENSORS, f"no new sample for {self._clock.gap:.3g} s")
         return arrival
 
-    def _has_moved_on(self, sensors: Sensors) -> bool:
+    def _has_moved_on(self, positions: Array) -> bool:
         """Whether the joints are clearly nearer to the last sample than to the stance."""
         if self._sensors is None:
             return False
         last, stance = self._sensors.joint_positions, self._robot.stance
-        return 2 * math.dist(sensors.joint_positions, last) < math.dist(
-            sensors.joint_positions, stance
-        )
+        return 2 * math.dist(positions, last) < math.dist(positions, stance)
 
     def _rewind(self, time: float) -> None:
         """Time went back, as when a simulator is reset."""
@@ -337,12 +338,3 @@ class Supervisor:
         else:
             self.trip(Fault.STALE_SENSORS, "time went back")
         self._forget()
-
-    def _beyond_limits(self, sensors: Sensors) -> str:
-        excess = abs(sensors.joint_positions - self._middle) - self._play
-        if excess.item(worst := excess.argmax()) <= 0:
-            return ""
-        by = excess[worst] + self._config.joint_margin
-        fits = (abs(np.radians(sensors.joint_positions) - self._middle) <= self._play).all()
-        hint = "; are the joints' angles in degrees?" * bool(fits and by > math.pi)
-        return f"{self._robot.joint_names[worst]} is {by:.2f} rad past its limit{hint}"

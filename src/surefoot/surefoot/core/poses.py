@@ -29,10 +29,6 @@ class Pose(NamedTuple):
     def shifted(self, xy: complex, z: float = 0.0) -> "Pose":
         return Pose(self.xy + xy, self.z + z, self.yaw, self.slope)
 
-    def slid(self, xy: complex) -> "Pose":
-        """Shift it along the ground's slope."""
-        return self.shifted(xy, dot(self.gradient, xy))
-
     @property
     def gradient(self) -> complex:
         """The slope along the axes in which the pose is given."""
@@ -52,11 +48,13 @@ class Pitch(NamedTuple):
 
     @property
     def edge(self) -> float:
-        """The centre of the contact: −1 at the heel, 0 mid-sole and 1 at the toe."""
-        if not self.angle:
-            return 0.0
-        share = min(max(self.angle / _ONTO_EDGE, -1.0), 1.0)
-        return share * (2 - abs(share))
+        return edge_of(self.angle)
+
+
+def edge_of(pitch: float) -> float:
+    """Return the centre of a sole's contact: −1 at the heel, 0 mid-sole and 1 at the toe."""
+    share = min(max(pitch / _ONTO_EDGE, -1.0), 1.0)
+    return share * (2 - abs(share))
 
 
 Pitches: TypeAlias = tuple[Pitch, Pitch]
@@ -72,8 +70,7 @@ class CopRegion(NamedTuple):
     corner: complex
 
     def centre(self, feet: Feet, side: int) -> complex:
-        offset = self.offset.conjugate() if side else self.offset
-        return feet[side].xy + offset * heading(feet[side].yaw)
+        return on_sole(feet, side, self.offset)
 
     def between(self, feet: Feet, share: float) -> complex:
         """Return the point a `share` of the way from the left centre to the right one."""
@@ -89,10 +86,6 @@ class Room(NamedTuple):
     low: complex = complex(-math.inf, -math.inf)
     high: complex = complex(math.inf, math.inf)
 
-    def clamp(self, move: complex) -> complex:
-        (low, high), x, y = self, move.real, move.imag
-        return complex(min(max(x, low.real), high.real), min(max(y, low.imag), high.imag))
-
 
 ANYWHERE = Room()
 
@@ -103,6 +96,11 @@ def pose(x: float, y: float, z: float, yaw: float, *slope: float) -> Pose:
 
 def heading(yaw: float) -> complex:
     return cmath.rect(1.0, yaw)
+
+
+def outward(side: int, point: complex) -> complex:
+    """Mirror a point so that y grows toward this side, or back again."""
+    return point.conjugate() if side else point
 
 
 def wrap(angle: float) -> float:
@@ -125,9 +123,20 @@ def clip(point: complex, corner: complex) -> complex:
     return complex(min(max(point.real, -x), x), min(max(point.imag, -y), y))
 
 
+def within(room: Room, move: complex) -> complex:
+    (low, high), x, y = room, move.real, move.imag
+    return complex(min(max(x, low.real), high.real), min(max(y, low.imag), high.imag))
+
+
 def compose(a_b: Pose, b_c: Pose) -> Pose:
     """Return the pose of c in a."""
     return Pose(a_b.xy + heading(a_b.yaw) * b_c.xy, a_b.z + b_c.z, a_b.yaw + b_c.yaw, b_c.slope)
+
+
+def slid(start: Pose, xy: complex) -> Pose:
+    """Return a pose that is shifted along the ground's slope."""
+    rise = dot(start.slope * heading(start.yaw), xy)
+    return Pose(start.xy + xy, start.z + rise, start.yaw, start.slope)
 
 
 def relative(a_b: Pose, a_c: Pose) -> Pose:
@@ -150,6 +159,11 @@ def midpoint(feet: Feet) -> Pose:
     return Pose((left.xy + right.xy) / 2, (left.z + right.z) / 2, mean_yaw(left.yaw, right.yaw))
 
 
+def on_sole(feet: Feet, side: int, point: complex) -> complex:
+    """Place a point that is given from a sole's centre, with y outward."""
+    return feet[side].xy + outward(side, point) * heading(feet[side].yaw)
+
+
 def with_foot(feet: Feet, side: int, foot: Pose) -> Feet:
     return (feet[0], foot) if side else (foot, feet[1])
 
@@ -157,4 +171,5 @@ def with_foot(feet: Feet, side: int, foot: Pose) -> Feet:
 def travel(velocity: NDArray[np.float64], duration: float) -> Pose:
     """Return the pose reached along the arc of a constant (vx, vy, yaw rate)."""
     x, y, turn = (velocity * duration).tolist()
-    return Pose(complex(x, y) * heading(turn / 2) * float(np.sinc(turn / math.tau)), 0.0, turn)
+    chord = math.sin(turn / 2) / (turn / 2) if abs(turn) > 1e-9 else 1.0
+    return Pose(complex(x, y) * heading(turn / 2) * chord, 0.0, turn)

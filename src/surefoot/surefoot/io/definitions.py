@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from rosbags.interfaces import Nodetype
@@ -12,12 +13,14 @@ from rosbags.typesys.store import Typestore
 
 from surefoot.core import signals
 from surefoot.core.files import data_folder
+from surefoot.core.memo import file_stamp, remembered
 from surefoot.io.cdr import COUNTED, NUMBERS
 
 # A stored message's field or constant, and its name today. A message itself is known by its place,
 # so `Span` became `GaitPhase` with no entry. A name that is listed cannot be used again.
 RENAMED = {("Span", "phase"): "kind", ("Pattern", "spans"): "phases"}
 
+_LOGGED = "surefoot_msgs/", "builtin_interfaces/", "std_msgs/", "sensor_msgs/msg/JointState"
 _LONGEST = 64_000  # [bytes] of a stored definition
 _DEEPEST = 10  # messages within each other
 _MOST_FIELDS = 2000  # with those of nested messages
@@ -84,7 +87,26 @@ def typestore() -> Typestore:
 
 @functools.cache
 def own_definition(name: str) -> Definition:
-    return _resolve(typestore().fielddefs, (name,), {}, itertools.count())
+    return _resolve(_own_messages()[0], (name,), {}, itertools.count())
+
+
+def own_text(name: str) -> str:
+    """Return a definition as a log stores it."""
+    return _own_messages()[1][name]
+
+
+@functools.cache
+def _own_messages() -> tuple[Any, dict[str, str]]:
+    """Return the fields and the texts of ours, and of the standard ones that a log holds."""
+
+    def parse() -> Any:
+        store = typestore()
+        names = [name for name in store.fielddefs if name.startswith(_LOGGED)]
+        texts = {name: store.generate_msgdef(name, ros_version=2)[0] for name in names}
+        return {name: store.fielddefs[name] for name in names}, texts
+
+    files = Path(__file__), *sorted(data_folder("surefoot_msgs").glob("msg/*.msg"))
+    return remembered(map(file_stamp, files), parse)
 
 
 @functools.lru_cache(maxsize=64)

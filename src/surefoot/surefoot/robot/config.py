@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from surefoot.core.errors import InputError
+from surefoot.core.memo import remembered
 from surefoot.core.parameters import (
     Schema,
     configure,
@@ -99,15 +100,19 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
 def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     """Return the parameters as scaled to a robot, fitted to its joints, and set by its file."""
     values = usual_defaults(robot, flat)
-    names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
-    usual = Envelope(*(values[name] for name in names))
-    values |= zip(names, fit_envelope(robot, usual), strict=True)
-    rise, _ = fit_rise(robot, values["terrain.max_rise"])
-    slope = min(values["terrain.max_slope_deg"], steepest(rise))
-    values |= {"terrain.max_rise": rise, "terrain.max_slope_deg": slope}
-    values["balance.swing_acceleration"] = fit_swing_acceleration(
-        robot, BalanceConfig().swing_acceleration
-    )
+    values |= remembered([*robot.stamp, str(flat)], lambda: _fitted(robot, values))
     values |= robot.settings
     configure(Config, values, f"{robot.path}: settings")
     return values
+
+
+def _fitted(robot: Robot, values: Mapping[str, Any]) -> dict[str, float]:
+    names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
+    usual = Envelope(*(values[name] for name in names))
+    rise, _ = fit_rise(robot, values["terrain.max_rise"])
+    acceleration = fit_swing_acceleration(robot, BalanceConfig().swing_acceleration)
+    return dict(zip(names, fit_envelope(robot, usual), strict=True)) | {
+        "terrain.max_rise": rise,
+        "terrain.max_slope_deg": min(values["terrain.max_slope_deg"], steepest(rise)),
+        "balance.swing_acceleration": acceleration,
+    }

@@ -20,7 +20,7 @@ from surefoot.robot.description.gait_file import Library, Optimum, read_library
 
 
 class ControlConfig(Schema):
-    period: float = parameter(0.002, "s", (0.001, 0.005), "Time between ticks.")
+    period: float = parameter(0.002, "s", (0.001, 0.01), "Time between ticks.")
     policy: str = option("", "A learned policy to walk by: an .onnx file, or g1.")
     policy_haste: float = parameter(
         2.5, "", (1, 4), "Pace of a policy's clock while the robot tips over its standing foot."

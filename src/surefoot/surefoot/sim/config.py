@@ -99,6 +99,9 @@ class SimConfig(PlantConfig):
     servo_period: float = parameter(
         0, "s", (0, 0.05), "For which a motor holds the torque that it computes; 0 is continuous."
     )
+    bridge_springs: bool = option(
+        False, "The motors take only a torque, and a bridge works out the springs from each sample."
+    )
     torque_bandwidth: float = parameter(
         0, "Hz", (0, 1000), "Of the lag with which a motor follows its torque; 0 is no lag."
     )

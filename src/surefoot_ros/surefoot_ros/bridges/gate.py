@@ -1,5 +1,6 @@
 """The side of every bridge that faces the controller."""
 
+import math
 import statistics
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from surefoot.control.safety.check import SignalCheck
 from surefoot.control.supervisor import Supervisor
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Fault, GaitStatus, JointCommand, SafetyStatus, Sensors
+from surefoot.core.signals import STALL, Fault, GaitStatus, JointCommand, SafetyStatus, Sensors
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.managed import Health
 
@@ -38,9 +39,11 @@ class Gate:
         self._announced: SafetyStatus | None = None
         self._recent: deque[float] = deque(maxlen=_MEMORY)
         self._check, self._fallbacks = SignalCheck(node.robot), 0
+        self._longest_gap, self._answered = node.config.control.period + STALL + 1e-6, math.inf
+        self._stalls, self._longest_stall = 0, 0.0
         self.latencies: deque[float] = deque(maxlen=_MEMORY)  # [s] for the taking
         self._send_sensors, self._send_safety = node.sender(Sensors), node.sender(SafetyStatus)
-        node.listen(JointCommand, self._on_command)
+        node.listen(JointCommand, self._on_command, self._check.command)
         node.listen(GaitStatus, supervisor.follow)
         node.serve("arm", self._arm)
         node.serve("emergency_stop", self._emergency_stop)
@@ -57,9 +60,9 @@ class Gate:
         if after_reset:
             self._open.clear()
         self._latest = sample
+        self._open.append((sample.time, taken_at))
         if publish:
             self._send_sensors(sample)
-        self._open.append((sample.time, taken_at))
 
     def restart(self) -> None:
         """Forget the open samples and any fault, as a simulated robot is put back in its stance."""
@@ -79,6 +82,8 @@ class Gate:
         status, (level, message, _) = self._supervisor.status, otherwise
         values = {"mode": status.mode.name.lower(), "fault": status.fault.label}
         values["qp_fallbacks"] = str(self._fallbacks)
+        values["stalls"] = str(self._stalls)
+        values["longest_stall_ms"] = f"{1e3 * self._longest_stall:.0f}"
         if self._recent:
             values["tick_us_median"] = f"{1e6 * statistics.median(self._recent):.0f}"
             values["tick_us_max"] = f"{1e6 * max(self._recent):.0f}"
@@ -89,7 +94,6 @@ class Gate:
 
     def _on_command(self, command: JointCommand) -> None:
         """A command also answers any earlier sample that was lost on the way."""
-        self._check.command(command)
         if not any(asked == command.time for asked, _ in reversed(self._open)):
             return  # a repeat, or from before a reset
         self._deliver(self._supervisor.filter(command))
@@ -98,6 +102,9 @@ class Gate:
             self.latencies.append(latency := now - self._open.popleft()[1])
             self._recent.append(latency)
         self._fallbacks += bool(command.fallback)
+        gap, self._answered = command.time - self._answered, command.time
+        if gap > self._longest_gap and self._supervisor.status.mode.balancing:
+            self._stalls, self._longest_stall = self._stalls + 1, max(self._longest_stall, gap)
         self.announce()
 
     def _emergency_stop(self) -> None:

@@ -10,14 +10,16 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from surefoot.control.supervisor import Supervisor
 from surefoot.core.errors import InputError, RunError
-from surefoot.core.signals import Fault, JointCommand, Mode, SafetyStatus, Sensors
+from surefoot.core.signals import LEAD, Fault, JointCommand, Mode, SafetyStatus, Sensors
 from surefoot_ros import cyclone
 from surefoot_ros.bridges.gate import Gate
 from surefoot_ros.bridges.link import OTHER_COMMAND, OTHER_PUBLISHER, Link, Topic, Will
 from surefoot_ros.bridges.relay import Relay
+from surefoot_ros.bridges.timing import is_for_stages, motor_period
 from surefoot_ros.network import INHERITED, is_confined, is_real
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.managed import Health
+from surefoot_ros.system import Urgency
 
 _LOCKSTEP_SILENCE = 10.0  # [s] since a simulator pauses on a busy machine
 # [s] after another program's command, or its first appearance, until it counts as silent
@@ -31,28 +33,31 @@ Input = tuple[Topic, Callable[[bytes], None]]
 class HardwareBridge(SignalNode):
     """Starts passive, and sends the robot nothing until it is armed or emergency-stopped.
 
-    The robot's samples drive it, so its watchdog counts in the robot's time.
+    The robot's samples drive it, so its watchdog counts in the robot's time. Each gets a command,
+    whether the stages are late, or run at a lower rate.
     """
 
     reads = ("control", "safety")
+    urgency = Urgency.BRIDGE
     how_to_release: str  # the robot from another controller
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         if not (self.parameters.simulated or is_real(self.get_namespace())):
             raise InputError("parameters: simulated: give it to all nodes of a process alike")
+        self.motor_period = motor_period(self.config.control.period)
         self.silence = self.config.safety.silence_timeout
         if self.parameters.simulated and "safety.silence_timeout" not in self.parameters.settings:
             self.silence = _LOCKSTEP_SILENCE
         if is_confined() and get_rmw_implementation_identifier() == "rmw_cyclonedds_cpp":
             self._advise_on_cyclone(INHERITED.get(cyclone.VARIABLE, ""))
 
-    def wire(self) -> tuple[Topic, Sequence[Input]]:
-        """Start anew, and return the topic of the commands and those that the robot sends."""
+    def wire(self) -> tuple[Sequence[Topic], Sequence[Input]]:
+        """Start anew, and return the topics of the commands and those that the robot sends."""
         raise NotImplementedError
 
     def encode(self, command: JointCommand) -> bytes:
-        """Return the message that gives the motors a command."""
+        """Return the messages that give the motors a command: all as long, and joined."""
         raise NotImplementedError
 
     def will(self) -> Will:
@@ -78,16 +83,17 @@ class HardwareBridge(SignalNode):
         self.supervisor = Supervisor(self.robot, self.config, standing=False)
         self.gate = Gate(self, self.supervisor, self._write, self.check_robot)
         self._time, self._heard_at = -math.inf, -math.inf
+        self._since = 0.0  # [s] from the last sample that went to the stages, to the latest
         self._imu_reading, self._imu_changed_at = b"", 0.0
         self._others = dict.fromkeys(_QUIET, -math.inf)
         self._was_armed = False
         self._willed: tuple[SafetyStatus | None, float] = None, 0.0  # its status and its time
-        output, self._inputs = self.wire()
-        self._rival = f"another program writes {output.name}; {self.how_to_release}"
+        outputs, self._inputs = self.wire()
+        self._rival = f"another program writes {outputs[0].name}; {self.how_to_release}"
         self._complaints = [""] * len(self._inputs)  # about the last message of each
         topics = [topic for topic, _ in self._inputs]
         kind = Link if self.parameters.simulated else Relay
-        self._link = kind(self, output, topics, self._receive)
+        self._link = kind(self, outputs, topics, self._receive)
         self.every(min(self.silence / 4, 0.1), self._watch_silence)
 
     def disconnect(self) -> None:
@@ -109,10 +115,14 @@ class HardwareBridge(SignalNode):
             if self.parameters.simulated:
                 self.gate.repeat()
             return
-        if (gap := sensors.time - self._time) > self.config.safety.sensor_timeout:
+        if not is_for_stages(gap := sensors.time - self._time, self.config.control.period):
+            self._since, self._heard_at = gap, time.perf_counter()
+            self.keep_up()
+            return
+        if gap > self.config.safety.sensor_timeout:
             self._starve(gap)
         late = not self.gate.has_answered(self._time)
-        self._time, self._heard_at = sensors.time, time.perf_counter()
+        self._time, self._since, self._heard_at = sensors.time, 0.0, time.perf_counter()
         self.supervisor.halt(self.reason_to_halt())
         self.gate.forward(sensors, self._heard_at)
         self._watch_imu(sensors)
@@ -173,7 +183,9 @@ class HardwareBridge(SignalNode):
         status, (willed_in, willed_at) = self.supervisor.status, self._willed
         self._was_armed |= status.mode is Mode.RISING
         if self._in_charge:
-            self._link.send(self.encode(command))
+            # The stages lead by their own period, but the motors get this within theirs.
+            lead = LEAD * (self.config.control.period - self.motor_period)
+            self._link.send(self.encode(command.after(self._since - lead)))
         if self._was_armed and (
             status is not willed_in or abs(self._time - willed_at) > _WILL_PERIOD
         ):

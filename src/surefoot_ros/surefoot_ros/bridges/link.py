@@ -42,17 +42,18 @@ class Will(NamedTuple):
 
 
 class Link:
-    """Passes on the `inputs`, sends on the `output`, and notices who else sends there."""
+    """Passes on the `inputs`, sends on the `outputs`, and notices who else sends on the first."""
 
     alive = True
 
     def __init__(
-        self, node: Node, output: Topic, inputs: Sequence[Topic], receive: Receiver
+        self, node: Node, outputs: Sequence[Topic], inputs: Sequence[Topic], receive: Receiver
     ) -> None:
+        output = outputs[0]
         self._node, self._output, self._receive = node, output.name, receive
         self._sent: deque[int] = deque(maxlen=1000)  # their fingerprints, the latest first
         self._will, self._publishers, self._told_at = b"", 1, -math.inf
-        self._commands = node.create_publisher(output.kind, output.name, RELIABLE)
+        self._commands = [node.create_publisher(it.kind, it.name, RELIABLE) for it in outputs]
         node.create_subscription(output.kind, output.name, self._overhear, BEST_EFFORT, raw=True)
         node.create_timer(_PERIOD, self._count, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for channel, topic in enumerate(inputs):
@@ -60,8 +61,11 @@ class Link:
             node.create_subscription(topic.kind, topic.name, callback, BEST_EFFORT, raw=True)
 
     def send(self, command: bytes) -> None:
-        self._sent.appendleft(_fingerprint(command))
-        self._commands.publish(command)
+        """It holds a message for each output, all as long."""
+        size = len(command) // len(self._commands)
+        self._sent.appendleft(_fingerprint(command[:size]))
+        for index, publisher in enumerate(self._commands):
+            publisher.publish(command[index * size : (index + 1) * size])
 
     def leave(self, will: Will) -> None:
         """Its last words are sent on `close`."""
@@ -72,7 +76,8 @@ class Link:
             for _ in range(_LAST_WORDS):  # the robot may listen best-effort
                 self.send(self._will)
                 time.sleep(0.01)
-            self._commands.wait_for_all_acked(Duration(seconds=0.2))
+            for publisher in self._commands:
+                publisher.wait_for_all_acked(Duration(seconds=0.2))
 
     def _overhear(self, command: bytes) -> None:
         now = time.monotonic()

@@ -17,6 +17,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from threading import Event, Thread
+from typing import TYPE_CHECKING
 
 import rclpy
 from rclpy.node import Node
@@ -29,6 +30,10 @@ from surefoot_ros.bridges.keeper import Keeper
 from surefoot_ros.bridges.link import OTHER_COMMAND, Link, Receiver, Topic, Will
 from surefoot_ros.executor import make_executor
 from surefoot_ros.network import INHERITED, outside_real
+from surefoot_ros.system import Urgency, claim
+
+if TYPE_CHECKING:
+    from surefoot_ros.nodes.managed import ManagedNode
 
 _COMMAND, _WILL, _READY = range(3)
 _LARGEST = 1 << 16  # bytes
@@ -44,15 +49,21 @@ class Relay:
     """
 
     def __init__(
-        self, node: Node, output: Topic, inputs: Sequence[Topic], receive: Receiver
+        self,
+        node: "ManagedNode",
+        outputs: Sequence[Topic],
+        inputs: Sequence[Topic],
+        receive: Receiver,
     ) -> None:
         self._executor, self._receive = node.executor, receive
         self._waiting: deque[bytes] = deque(maxlen=_BACKLOG * len(inputs))
         self._closed = self._stays = False
         topics = [
-            (outside_real(node.resolve_topic_name(name)), kind) for name, kind in (output, *inputs)
+            [(outside_real(node.resolve_topic_name(name)), kind) for name, kind in each]
+            for each in (outputs, inputs)
         ]
-        plan = f"{node.get_name()}_link", outside_real(node.get_namespace()), topics
+        name = f"{node.get_name()}_link"
+        plan = name, outside_real(node.get_namespace()), topics, node.parameters.real_time
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -119,9 +130,11 @@ class _FarEnd:
     That lasts until the joints fall silent, another program commands them, or this is told to end.
     """
 
-    def __init__(self, bridge: socket.socket, node: Node, topics: Sequence[Topic]) -> None:
+    def __init__(
+        self, bridge: socket.socket, node: Node, topics: Sequence[Sequence[Topic]]
+    ) -> None:
         self._bridge, self._node = bridge, node
-        self._link = Link(node, topics[0], topics[1:], self._receive)
+        self._link = Link(node, topics[0], topics[1], self._receive)
         self._keeper: Keeper | None = None
         self._ends_at = 0.0  # of the hold
         self._ended = Event()
@@ -167,7 +180,7 @@ class _FarEnd:
 def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)  # it ends when the bridge has, or the hold after it
-    name, namespace, topics = json.loads(sys.argv[1])
+    name, namespace, topics, real_time = json.loads(sys.argv[1])
     bridge = socket.socket(fileno=sys.stdin.fileno())
     try:
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
@@ -181,12 +194,14 @@ def main() -> int:
     except RuntimeError as error:
         print(f"{name}: {' '.join(str(error).split())}", file=sys.stderr)
         return 1
-    far_end = _FarEnd(bridge, node, [Topic(*topic) for topic in topics])
+    far_end = _FarEnd(bridge, node, [[Topic(*topic) for topic in each] for each in topics])
     signal.signal(signal.SIGTERM, far_end.end_hold)
     executor, never = make_executor(), Future()
     executor.add_node(node)
     _send(bridge, _READY, b"")
     (commands := Thread(target=far_end.serve, daemon=True)).start()
+    if real_time:
+        claim(Urgency.BRIDGE)  # the bridge gives any advice
     while commands.is_alive():
         executor.spin_until_future_complete(never, timeout_sec=0.1)
     executor.shutdown()

@@ -1,4 +1,4 @@
-"""joint_states, imu, wrenches ⇄ a forward command controller of efforts"""
+"""joint_states, imu, wrenches ⇄ forward command controllers"""
 
 import math
 import time
@@ -17,7 +17,7 @@ from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
 from surefoot_ros.bridges.keeper import Keeper
 from surefoot_ros.bridges.link import Topic, Will
-from surefoot_ros.bridges.springs import Springs
+from surefoot_ros.bridges.springs import Springs, for_drives
 from surefoot_ros.nodes.parameters import Parameters
 
 
@@ -50,12 +50,18 @@ class Wiring:
         self.joint_states = topic("joint_states_topic")
         self.imu = topic("imu_topic")
         self.wrenches = list(filter(None, wrenches))
-        self.commands = topic("command_topic")
+        drives = [topic(f"{name}_topic") for name in JointCommand.ARRAYS[1:]]
+        if any(drives) and not all(drives):
+            raise InputError(
+                "parameters: give the topics of position, velocity, stiffness and damping, or none"
+            )
+        self.commands = [topic("command_topic"), *filter(None, drives)]  # as in `ARRAYS`
+        self.drives_have_springs = all(drives)
         self.command_order = list(map(names.index, joints))
 
 
 class Ros2ControlBridge(HardwareBridge):
-    """The controller takes only efforts, so a command's spring and damper are worked out here."""
+    """If the drives take only efforts, a command's spring and damper are worked out here."""
 
     how_to_release = "end it first"
 
@@ -63,12 +69,14 @@ class Ros2ControlBridge(HardwareBridge):
         super().__init__(name)
         self._wiring = Wiring(self.parameters)
 
-    def wire(self) -> tuple[Topic, Sequence[Input]]:
+    def wire(self) -> tuple[Sequence[Topic], Sequence[Input]]:
         wiring, robot = self._wiring, self.robot
-        self._broadcasts = Broadcasts(robot, bool(wiring.wrenches), self.config.control.period)
+        self._broadcasts = Broadcasts(robot, bool(wiring.wrenches), self.motor_period)
         motors = wiring.command_order
-        to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, motors)[motors]
-        lead = (self.config.plant.delay + 1) * self.config.control.period
+        self._to_motors = to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, motors)[
+            motors
+        ]
+        lead = (self.config.plant.delay + 1) * self.motor_period
         self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors, lead)
         self._joints_heard_at = -math.inf
         inputs = [_input(wiring.imu, "sensor_msgs/msg/Imu", self._broadcasts.on_imu)]
@@ -76,19 +84,25 @@ class Ros2ControlBridge(HardwareBridge):
             callback = partial(self._broadcasts.on_wrench, side)
             inputs.append(_input(topic, "geometry_msgs/msg/WrenchStamped", callback))
         inputs.append(_input(wiring.joint_states, "sensor_msgs/msg/JointState", self._on_joints))
-        return Topic(wiring.commands, "std_msgs/msg/Float64MultiArray"), inputs
+        return [Topic(name, "std_msgs/msg/Float64MultiArray") for name in wiring.commands], inputs
 
     @property
     def has_springs(self) -> bool:
-        return time.perf_counter() < self._joints_heard_at + self.silence
+        heard = time.perf_counter() < self._joints_heard_at + self.silence
+        return heard or self._wiring.drives_have_springs
 
     def encode(self, command: JointCommand) -> bytes:
         """The controller keeps its last efforts for good, and only zero is safe to keep."""
+        if self._wiring.drives_have_springs:
+            motors = self._wiring.command_order
+            return for_drives(command, self._broadcasts.joints, self._to_motors, motors)
         return self._springs.efforts(command) if self.has_springs else self._springs.no_effort
 
     def will(self) -> Will:
         """A hold needs someone to go on working out its springs."""
         command, channel = self.supervisor.will(), len(self._wiring.wrenches) + 1
+        if self._wiring.drives_have_springs:
+            return Will(self.encode(command))
         keeper = Keeper(self._springs, command, channel, self.silence)
         return Will(self._springs.no_effort, keeper if command.stiffness.any() else None)
 

@@ -3,15 +3,26 @@
 import math
 
 from surefoot.control.safety.clock import Arrival, SampleClock
+from surefoot.core.signals import MOTOR_PERIOD
 
 _EARLIEST = 0.75  # [periods] after a sample, before which a quicker robot's next one is skipped
 _SLEW = 2e-4  # the most by which the robot's clock is hurried or slowed toward ours
 
 
+def motor_period(period: float) -> float:
+    """Return the time between the samples that a bridge answers, given the controller's."""
+    return min(period, MOTOR_PERIOD)
+
+
+def is_for_stages(elapsed: float, period: float) -> bool:
+    """Whether a sample goes on to them, so long after the last that did."""
+    return period <= MOTOR_PERIOD or not 0 < elapsed < period - (1 - _EARLIEST) * MOTOR_PERIOD
+
+
 class Succession:
     """Leaves out a sample that is late, by the supervisor's rule, before it can disturb anything.
 
-    Unless `all_new` ones count, it also thins them to the control `period`.
+    Unless `all_new` ones count, it also thins them to the `period`.
     """
 
     def __init__(self, period: float, all_new: bool = False) -> None:

@@ -57,11 +57,11 @@ class UnitreeBridge(HardwareBridge):
         super().__init__(name)
         self._wiring = Wiring(self.parameters)
 
-    def wire(self) -> tuple[Topic, Sequence[Input]]:
+    def wire(self) -> tuple[Sequence[Topic], Sequence[Input]]:
         wiring = self._wiring
         self._command = np.zeros((), wire.LOW_CMD)  # mode_pr 0: the ankles by pitch and roll
         self._command["motor_cmd"]["mode"][wiring.motors] = 1
-        self._robot_clock = RobotClock(self.config.control.period)
+        self._robot_clock = RobotClock(self.motor_period)
         self._vitals = Vitals(self.robot.joint_names)
         self._signs, self._stop_keys = False, ""
         inputs: list[Input] = [(Topic(wiring.state_topic, f"{_MESSAGES}/LowState"), self._on_state)]
@@ -69,7 +69,7 @@ class UnitreeBridge(HardwareBridge):
             self.log("the battery is not watched: unitree_hg lacks BmsState; update unitree_ros2")
         elif wiring.battery_topic:
             inputs.append((Topic(wiring.battery_topic, f"{_MESSAGES}/BmsState"), self._on_battery))
-        return Topic(wiring.command_topic, f"{_MESSAGES}/LowCmd"), inputs
+        return [Topic(wiring.command_topic, f"{_MESSAGES}/LowCmd")], inputs
 
     def check_robot(self) -> None:
         machine = int(self._command["mode_machine"])

@@ -2,6 +2,7 @@
 
 from surefoot.control.balance.stabilizer import Stabilizer
 from surefoot.core.errors import InputError
+from surefoot.core.jobs import Job
 from surefoot.core.signals import GaitStatus, MotionTarget, Pattern, State
 from surefoot_ros.nodes.stage import StageNode
 
@@ -21,8 +22,8 @@ class BalanceControllerNode(StageNode):
         self.listen(Pattern, self._stabilizer.follow)
         super().connect()
 
-    def retune(self) -> None:
-        self._stabilizer.retune(self.config)
+    def retuning(self) -> Job[None]:
+        return self._stabilizer.retune(self.config)
 
     def update(self, signal: State) -> tuple[MotionTarget, GaitStatus | None]:
         return self._stabilizer.update(signal)

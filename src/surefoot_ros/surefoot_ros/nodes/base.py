@@ -1,6 +1,7 @@
 """Signals on their topics."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import surefoot_msgs.msg
@@ -12,14 +13,21 @@ from surefoot.core.signals import (
     GaitStatus,
     Gesture,
     GestureStatus,
+    JointCommand,
+    MotionTarget,
     Pattern,
     SafetyStatus,
+    Sensors,
+    State,
 )
 from surefoot.io.messages import codec, decode, encode
-from surefoot.io.topics import STREAMS, TOPICS, Throttle
+from surefoot.io.topics import STREAMS as THROTTLED
+from surefoot.io.topics import TOPICS, Throttle
 from surefoot_ros.nodes.managed import ManagedNode
+from surefoot_ros.nodes.streams import STREAMS
 from surefoot_ros.qos import DEEP, LATCHED, NEWEST, RELIABLE
 
+_EVERY_TICK = Sensors, State, MotionTarget, JointCommand
 _LATCHED = (GaitStatus, FootstepPlan, Pattern, SafetyStatus)
 # None of these may be lost, and none be told again to a node that restarts.
 _ONCE = (Gesture, GestureStatus, Event)
@@ -29,7 +37,7 @@ T = TypeVar("T")
 
 
 def _trace_topic(kind: type) -> str:
-    return f"{TOPICS[kind]}/throttled" if kind in STREAMS else TOPICS[kind]
+    return f"{TOPICS[kind]}/throttled" if kind in THROTTLED else TOPICS[kind]
 
 
 def _qos(kind: type, of_streams: QoSProfile) -> QoSProfile:
@@ -45,33 +53,58 @@ class SignalNode(ManagedNode):
     """Signals go in and out serialised: `rclpy`'s message objects slow the graph by a fifth."""
 
     def sender(self, kind: type[T]) -> Callable[[T], None]:
-        """Return a function that publishes a signal, and a stream's throttled copy as well."""
-        qos, message_type = _qos(kind, RELIABLE), _message_type(kind)
-        publisher = self.create_publisher(message_type, TOPICS[kind], qos)
-        if kind not in STREAMS:
-            return lambda signal: publisher.publish(encode(signal))
-        throttled = self.create_publisher(message_type, _trace_topic(kind), qos)
-        throttle = Throttle(STREAMS[kind])
+        """Return a function that publishes a signal, and a frequent one's throttled copy too."""
+        send = self._sender(kind, TOPICS[kind])
+        if kind not in THROTTLED:
+            return send
+        send_copy, throttle = self._sender(kind, _trace_topic(kind)), Throttle(THROTTLED[kind])
 
-        def send(signal: Any) -> None:
-            publisher.publish(data := encode(signal))
+        def send_both(signal: Any) -> None:
+            send(signal)
             if throttle.due(signal.time):
-                throttled.publish(data)
+                send_copy(signal)
 
-        return send
+        return send_both
 
-    def listen(self, kind: type[T], callback: Callable[[T], None]) -> None:
-        self.listen_raw(kind, lambda data: callback(decode(kind, data)))
+    def listen(
+        self, kind: type[T], callback: Callable[[T], None], check: Callable[[T], None] | None = None
+    ) -> None:
+        """Only what comes from another process needs the `check`.
 
-    def listen_raw(self, kind: type, callback: Callable[[bytes], None]) -> None:
-        self._subscribe(kind, callback, TOPICS[kind], NEWEST)
+        Within a process, listeners that have one are called last, since those are the stages.
+        """
+
+        def read(data: bytes) -> None:
+            signal = decode(kind, data)
+            if check:
+                check(signal)
+            callback(signal)
+
+        self._subscribe(kind, TOPICS[kind], NEWEST, read, callback, last=bool(check))
 
     def trace(self, kind: type, callback: Callable[[bytes], None]) -> None:
-        """Listen as an onlooker, who takes streams throttled and may fall behind."""
-        self._subscribe(kind, callback, _trace_topic(kind), DEEP)
+        """Listen as an onlooker, who takes frequent signals throttled and may fall behind."""
+        topic = _trace_topic(kind)
+        self._subscribe(kind, topic, DEEP, callback, lambda signal: callback(encode(signal)), False)
+
+    def _sender(self, kind: type, topic: str) -> Callable[[Any], None]:
+        publisher = self.create_publisher(_message_type(kind), topic, _qos(kind, RELIABLE))
+        if kind in _EVERY_TICK:
+            return partial(STREAMS[self.resolve_topic_name(topic)].send, publisher)
+        return lambda signal: publisher.publish(encode(signal))
 
     def _subscribe(
-        self, kind: type, callback: Callable[[bytes], None], topic: str, stream_qos: QoSProfile
+        self,
+        kind: type,
+        topic: str,
+        usual_qos: QoSProfile,
+        read: Callable[[bytes], None],
+        take: Callable[[Any], None],
+        last: bool,
     ) -> None:
-        qos, guarded = _qos(kind, stream_qos), self.guarded(topic, callback)
+        stream, qos = STREAMS[self.resolve_topic_name(topic)], _qos(kind, usual_qos)
+        guarded = self.guarded(topic, lambda data: stream.is_echo(data) or read(data))  # type: ignore[func-returns-value]
         self.create_subscription(_message_type(kind), topic, guarded, qos, raw=True)
+        if kind in _EVERY_TICK:
+            stream.calls.insert(len(stream.calls) * last, call := self.guarded(topic, take))
+            self.on_leaving.append(lambda: stream.calls.remove(call))

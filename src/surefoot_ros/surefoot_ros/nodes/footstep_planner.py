@@ -29,6 +29,7 @@ from surefoot_ros.nodes.refusals import Refusals
 from surefoot_ros.nodes.stage import Host
 from surefoot_ros.nodes.walls import WallListener
 from surefoot_ros.qos import LATCHED, RELIABLE
+from surefoot_ros.system import Urgency
 
 _STALL_TIME = 3.0  # [s] of the robot's time, from a command to the first step
 _PAUSE = 1.0  # [s] of wall time
@@ -40,6 +41,7 @@ class FootstepPlannerNode(SignalNode, Stage):
     """The latest sound command wins, wherever it comes from."""
 
     reads, tunes = ("control", "gait", "terrain"), ("planner",)
+    urgency = Urgency.PLANNING
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

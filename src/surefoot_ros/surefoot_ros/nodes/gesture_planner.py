@@ -43,7 +43,7 @@ class GesturePlannerNode(SignalNode):
         self._refusals.connect()
         self.listen(GestureStatus, self._on_status)
         self.listen(SafetyStatus, self._on_safety)
-        self.listen_raw(GaitStatus, self._on_gait)
+        self.trace(GaitStatus, self._on_gait)
         self.every(_POLL, self._poll)
 
     def disconnect(self) -> None:

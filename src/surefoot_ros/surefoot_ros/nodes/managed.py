@@ -19,10 +19,13 @@ from surefoot.robot.config import Config
 from surefoot_ros import qos
 from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.nodes.parameters import Parameters
+from surefoot_ros.system import Urgency
 
 Health = tuple[bytes, str, dict[str, str]]  # level, message and values
 _WARNING_PERIOD, _WARNING_LIFE = 1.0, 5.0  # [s]
 _LAST_RESULTS = 0.1  # [s] for the goals that closing has cut short
+_MOST_AT_ONCE = 20  # messages, lest a flood of them stop the time
+_HEARD = [0]  # messages, by all nodes of this process
 
 
 class ManagedNode(LifecycleNode):
@@ -36,6 +39,7 @@ class ManagedNode(LifecycleNode):
     reads: tuple[str, ...] = ()  # sections of parameters that are fixed at the start
     tunes: tuple[str, ...] = ()  # those that may change at any time
     keeps_time = False  # its `run` drives the process
+    urgency = Urgency.NONE
     in_background = False  # it can wait for the processor
 
     def __init__(self, name: str) -> None:
@@ -45,6 +49,7 @@ class ManagedNode(LifecycleNode):
         )
         self.robot, self.config = self.parameters.robot, self.parameters.config
         self.active = False
+        self.on_leaving: list[Callable[[], None]] = []  # to undo what `connect` did besides ROS
         self._autostart = self.parameters.fixed("each", "autostart")
         self._failure: Exception | None = None
         self._warning, self._warned_at = "", -math.inf
@@ -66,6 +71,11 @@ class ManagedNode(LifecycleNode):
     def retune(self) -> None:
         """Take up a new `config`."""
 
+    @property
+    def on_the_clock(self) -> bool:
+        """Whether the robot's time runs whatever the nodes do."""
+        return not (self.parameters.simulated and self.parameters.in_lockstep)
+
     def health(self) -> Health:
         if time.monotonic() < self._warned_at + _WARNING_LIFE:
             return DiagnosticStatus.WARN, self._warning, {}
@@ -81,6 +91,14 @@ class ManagedNode(LifecycleNode):
         never = Future()
         while not interrupted.is_set():  # a plain spin() would not see the signal
             self.executor.spin_until_future_complete(never, timeout_sec=0.1)
+
+    def drain(self) -> None:
+        """Take the messages that are waiting, if this node drives the process."""
+        for _ in range(_MOST_AT_ONCE):
+            before = _HEARD[0]
+            self.executor.spin_once(0.0)
+            if _HEARD[0] == before:
+                return
 
     def close(self) -> None:
         """Let go of DDS, which only then removes its files of shared memory."""
@@ -142,6 +160,7 @@ class ManagedNode(LifecycleNode):
         """Return a callback for which bad input is only a warning."""
 
         def guard(message: Any) -> None:
+            _HEARD[0] += 1
             try:
                 if self.active:  # the executor may still hold a message from before
                     callback(message)
@@ -232,6 +251,8 @@ class ManagedNode(LifecycleNode):
         return {entity: destroy for entities, destroy in kinds for entity in entities}
 
     def _remove_entities(self) -> None:
+        while self.on_leaving:
+            self.on_leaving.pop()()
         for entity, destroy in self._entities().items():
             if entity not in self._lasting:
                 destroy(entity)

@@ -41,6 +41,8 @@ class Parameters:
         self._given = {name: given.value for name, given in node._parameter_overrides.items()}
         self.robot = _load(self.fixed("each", "robot"))
         self.simulated = self.fixed("each", "simulated")
+        self.real_time = self.fixed("each", "real_time")
+        self.in_lockstep = self._given.get("pace.lockstep", True)
         self._check_place(node.get_namespace(), self.fixed("each", "localhost"))
         self.settings = {
             name: value

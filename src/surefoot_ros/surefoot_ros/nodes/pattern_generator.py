@@ -3,10 +3,12 @@
 from surefoot.core.signals import FootstepPlan, Pattern
 from surefoot.planning.patterns.stage import PatternStage
 from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.system import Urgency
 
 
 class PatternGeneratorNode(SignalNode):
     reads, tunes = ("gait",), ("pattern",)
+    urgency = Urgency.PLANNING
 
     def prepare(self) -> None:
         self._generator = PatternStage(self.robot, self.config)

@@ -6,6 +6,7 @@ from surefoot.control.behaviours.locomotion import Locomotion
 from surefoot.control.safety.check import SignalCheck
 from surefoot.control.tick import Tick
 from surefoot.core.errors import InputError
+from surefoot.core.jobs import Job
 from surefoot.core.signals import (
     Event,
     FootstepPlan,
@@ -47,9 +48,9 @@ class PolicyControllerNode(WholeBodyControllerNode):
         self.serve("switch_to", self._locomotion.switch_to)
         super().connect()
 
-    def retune(self) -> None:
-        super().retune()
-        self._locomotion.walking.stabilizer.retune(self.config)
+    def retuning(self) -> Job[None]:
+        yield from super().retuning()
+        yield from self._locomotion.walking.stabilizer.retune(self.config)
 
     def update(self, signal: Any) -> list[Signal | None]:
         """The two topics keep no order between them, so the sample may be a tick off."""
@@ -60,4 +61,4 @@ class PolicyControllerNode(WholeBodyControllerNode):
         return [command, tick.target, tick.gait_status, tick.energy, *tick.gestures, *tick.events]
 
     def _on_sensors(self, sensors: Sensors) -> None:
-        self._sensors = self._check.sensors(sensors)
+        self._sensors = self._check.read(sensors).sample(sensors.time)

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from surefoot.control.safety.check import SignalCheck
+from surefoot.core.jobs import Job
 from surefoot.core.signals import SafetyStatus, Signal
 from surefoot.core.stage import Stage
 from surefoot.io.messages import decode
 from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.system import Urgency
 
 
 class Host:
@@ -22,16 +24,21 @@ class Host:
         self._time = -math.inf
 
     def connect(self, kind: type, update: Callable[[Any], None], throttled: bool = False) -> None:
-        def on_input(data: bytes) -> None:
-            signal: Any = decode(kind, data)
-            self._check.any(signal)
+        def on_input(signal: Any) -> None:
             if signal.time < self._time:
                 self._stage.reset()
             self._time = signal.time
             update(signal)
 
+        def on_trace(data: bytes) -> None:
+            self._check.any(signal := decode(kind, data))
+            on_input(signal)
+
         self._node.listen(SafetyStatus, self._stage.on_safety_status)
-        (self._node.trace if throttled else self._node.listen_raw)(kind, on_input)
+        if throttled:
+            self._node.trace(kind, on_trace)
+        else:
+            self._node.listen(kind, on_input, self._check.any)
 
 
 class StageNode(SignalNode):
@@ -41,6 +48,7 @@ class StageNode(SignalNode):
     rather than advance its stage twice.
     """
 
+    urgency = Urgency.STAGES
     takes: type
     gives: tuple[type, ...]
 
@@ -51,7 +59,15 @@ class StageNode(SignalNode):
         """Run the stage for one tick. Return the answer first."""
         raise NotImplementedError
 
+    def retuning(self) -> Job[None]:
+        """Take up a new `config`, a slice after each answer."""
+        yield
+
+    def retune(self) -> None:
+        self._retuning = self.retuning()
+
     def prepare(self) -> None:
+        self._retuning: Job[None] | None = None
         self._host = Host(self, self.make_stage())
 
     def connect(self) -> None:
@@ -66,3 +82,5 @@ class StageNode(SignalNode):
             self._answer = outputs[0]
         for output in outputs:
             self._senders[type(output)](output)
+        if self._retuning and next(self._retuning, False) is not None:
+            self._retuning = None

@@ -6,6 +6,7 @@ from typing import Any
 from surefoot.control.impedance.spring import Spring
 from surefoot.control.whole_body.stage import WholeBodyStage
 from surefoot.core.errors import InputError
+from surefoot.core.jobs import Job
 from surefoot.core.signals import (
     Gesture,
     GestureStatus,
@@ -38,7 +39,11 @@ class WholeBodyControllerNode(StageNode):
         self._whole_body.gestures.drop("the whole-body controller was deactivated")
 
     def retune(self) -> None:
-        self._whole_body.retune(self.config)
+        self._whole_body.impedance.configure(dict(self.config.impedance))
+        super().retune()
+
+    def retuning(self) -> Job[None]:
+        return self._whole_body.controller.retune(self.config)
 
     def update(self, signal: Any) -> list[Signal | None]:
         command, energy, gestures = self._whole_body.update(signal)

@@ -99,7 +99,8 @@ class SimBridgeNode(SimNode):
             if answer.time > due or not self.pace.was_in_time(came_at, taken_at):
                 break
             command = self._answers.popleft()[0]
-        return self.supervisor.reflex() if self.supervisor.status.fault else command
+        late = sensors and not (command or self.config.pace.lockstep or self._answers)
+        return self.supervisor.reflex() if late or self.supervisor.status.fault else command
 
     def _deliver(self, command: JointCommand) -> None:
         self._answers.append((command, time.perf_counter()))

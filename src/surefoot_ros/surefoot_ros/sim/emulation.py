@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Cloud, JointCommand, Sensors
-from surefoot.io.messages import time_of
+from surefoot_ros.bridges.timing import is_for_stages, motor_period
 from surefoot_ros.sim.node import SimNode
 
 _WATCHDOG_TIME = 0.05  # [s] after a command, in which a bridge may still speak by itself
@@ -22,6 +22,10 @@ class EmulationNode(SimNode):
         super().__init__(name)
         if not self.parameters.simulated:  # it would speak on a real robot's topics
             raise InputError("parameters: simulated: should be true, here and for the bridge")
+        control = self.config.control
+        self._stage_period, period = control.period, motor_period(control.period)
+        control = control.model_copy(update={"period": period})  # a robot keeps to its own rate
+        self.config = self.config.model_copy(update={"control": control})
 
     def report(self, sensors: Sensors) -> None:
         """Publish a sample as the robot would."""
@@ -31,12 +35,13 @@ class EmulationNode(SimNode):
         self.sim.hoist(at_once=True)
         self._command: JointCommand | None = None
         self._answered = self._commanded = False
-        self._answer, self._commanded_at = b"", -math.inf
+        self._answer: float | None = None  # the stamp of the last
+        self._answered_at = self._commanded_at = -math.inf  # in the simulator's time
 
     def connect(self) -> None:
         super().connect()
         if self.config.pace.lockstep:
-            self.listen_raw(JointCommand, self._overhear)
+            self.listen(JointCommand, self._overhear)
 
     def on_command(self, command: JointCommand) -> None:
         self._command = command
@@ -51,13 +56,13 @@ class EmulationNode(SimNode):
 
     def show(self, cloud: Cloud) -> None:
         """A bridge may stamp the samples by a clock of its own, which its answers then tell."""
-        super().show(replace(cloud, time=time_of(self._answer)) if self._answer else cloud)
+        super().show(cloud if self._answer is None else replace(cloud, time=self._answer))
 
     def _keep_step(self, sensors: Sensors) -> None:
         def done() -> bool:
             return self._answered and (self._command is not None or not self._commanded)
 
-        self._answered = False
+        self._answered = not is_for_stages(sensors.time - self._answered_at, self._stage_period)
         wait = self.pace.hold if sensors.time == 0 else self.pace.wait
         wait(done, lambda: self.report(sensors))
         if sensors.time < self._commanded_at + _WATCHDOG_TIME:
@@ -66,7 +71,7 @@ class EmulationNode(SimNode):
             self._commanded_at = sensors.time
         self._commanded = commanded
 
-    def _overhear(self, answer: bytes) -> None:
-        self._answered |= answer != self._answer
-        self._answer = answer
+    def _overhear(self, answer: JointCommand) -> None:
+        if answer.time != self._answer:
+            self._answer, self._answered, self._answered_at = answer.time, True, self.sim.time
         self.pace.heard_command()

@@ -28,6 +28,7 @@ from surefoot_ros.grids import to_point_cloud
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.qos import RELIABLE
 from surefoot_ros.sim.pace import FreeRunning, Lockstep, Pace
+from surefoot_ros.system import Urgency
 
 _RESET_TIME = 0.1  # [s] must have passed, for every node to see that time goes back
 
@@ -40,7 +41,7 @@ class SimNode(SignalNode):
     """The `Link` to the other nodes. It keeps its process's time, and pauses while inactive."""
 
     reads: tuple[str, ...] = "control", "terrain", "sim", "pace", "scene", "camera"
-    keeps_time = True
+    keeps_time, urgency = True, Urgency.ROBOT
     build_config = staticmethod(run_config)
     config: RunConfig
     scripted = False  # whether it plays a scenario
@@ -120,13 +121,16 @@ class SimNode(SignalNode):
         self._points.publish(to_point_cloud(cloud.time, cloud.link, cloud.points))
 
     def spin(self, timeout: float) -> None:
-        self.executor.spin_once(timeout)
+        if timeout:
+            self.executor.spin_once(timeout)
+        else:
+            self.drain()
         if self._interrupted.is_set() or not self.active:
             raise Halted
 
     def _make_pace(self) -> Pace:
         if not self.config.pace.lockstep:
-            return FreeRunning(self.spin, self.sim.period, poll=self.composed)
+            return FreeRunning(self.spin, self.sim.period)
         pace = Lockstep(self.spin, self.config.pace)
         self.listen(GaitStatus, pace.heard_status)
         self.listen(FootstepPlan, pace.heard_plan)

@@ -55,38 +55,32 @@ class Pace:
             repeat()
         return True
 
-    def _until(self, done: Condition, deadline: float, nap: float = _RESEND_TIME) -> bool:
+    def _until(self, done: Condition, deadline: float) -> bool:
         while not done():
             if (left := deadline - time.perf_counter()) <= 0:
                 return False
-            self._spin(min(left, nap))
+            self._spin(min(left, _RESEND_TIME))
         return True
 
 
 class FreeRunning(Pace):
-    """Each tick comes at its time on the wall clock, ready or not.
+    """Each tick comes at its time on the wall clock, ready or not."""
 
-    With `poll` it never sleeps, which keeps the processor awake and its caches warm.
-    """
-
-    def __init__(self, spin: Callable[[float], None], period: float, poll: bool) -> None:
+    def __init__(self, spin: Callable[[float], None], period: float) -> None:
         super().__init__(spin)
-        self._period, self._nap = period, 0.0 if poll else period
+        self._period = period
 
     def until_due(self, robot_time: float) -> float:
         self._time = robot_time
         if self._origin == -math.inf:
             self._origin = time.perf_counter() - robot_time
-        self._until(lambda: False, due := self._origin + robot_time, self._nap)
+        self._until(lambda: False, due := self._origin + robot_time)
         self.outdated = time.perf_counter() > due + self._period
-        if self.outdated:
-            self._spin(0.0)  # however late it is, services must be heard
+        self._spin(0.0)  # however late it is, services must be heard
         return due
 
     def wait(self, answered: Condition, repeat: Callable[[], None]) -> None:
-        """Composed nodes run only while this waits. The physics can catch up afterwards."""
-        if not self.outdated:
-            self._until(answered, time.perf_counter() + self._period, self._nap)
+        """A real robot does not."""
 
     def was_in_time(self, came_at: float, taken_at: float) -> bool:
         return came_at <= taken_at
@@ -133,9 +127,9 @@ class Lockstep(Pace):
         if self._planner_lives:
             deadline = time.perf_counter() + config.patience
             self._planner_lives = self._until(self._is_planned, deadline)
+        self._spin(0.0)  # composed nodes answer at once, so nothing else may wait
         if config.real_time or not self._controller_lives:
             self._origin = max(self._origin, time.perf_counter() - robot_time - _CATCH_UP)
-            self._spin(0.0)  # however late it is, services must be heard
             self._until(lambda: False, self._origin + robot_time)
         return time.perf_counter()
 

@@ -1,5 +1,7 @@
 """Hardware emulation of a robot under ros2_control."""
 
+from functools import partial
+
 import numpy as np
 import pinocchio as pin
 from geometry_msgs.msg import Quaternion, Vector3, Wrench, WrenchStamped
@@ -34,8 +36,10 @@ class Ros2ControlRobot(EmulationNode):
         self._joints = self.create_publisher(JointState, wiring.joint_states, BEST_EFFORT)
         self._imu = self.create_publisher(Imu, wiring.imu, BEST_EFFORT)
         self._feet = [self.create_publisher(WrenchStamped, t, BEST_EFFORT) for t in wiring.wrenches]
-        callback = self.guarded(wiring.commands, self._on_efforts)
-        self.create_subscription(Float64MultiArray, wiring.commands, callback, RELIABLE)
+        self._taken: dict[str, Array] = {}
+        for field, topic in zip(JointCommand.ARRAYS, wiring.commands, strict=False):
+            callback = self.guarded(topic, partial(self._on_array, field))
+            self.create_subscription(Float64MultiArray, topic, callback, RELIABLE)
 
     def report(self, sensors: Sensors) -> None:
         x, y, z, w = sensors.imu_orientation.tolist()
@@ -65,17 +69,16 @@ class Ros2ControlRobot(EmulationNode):
     def _listed(self, values: Array) -> list[float]:
         return np.append(values, 0.0)[self._order].tolist()
 
-    def _on_efforts(self, message: Float64MultiArray) -> None:
-        order = self._wiring.command_order
-        if len(message.data) != len(order) or not np.isfinite(message.data).all():
-            raise InputError(f"needs {len(order)} finite efforts")
-        torque, rest = np.zeros((2, len(self.robot.joint_names)))
-        torque[order] = message.data
-        self.on_command(
-            JointCommand(
-                time=0.0, torque=torque, position=rest, velocity=rest, stiffness=rest, damping=rest
-            )
-        )
+    def _on_array(self, field: str, message: Float64MultiArray) -> None:
+        """A command is whole once each of the controllers has had its part."""
+        order, values = self._wiring.command_order, np.array(message.data)
+        if len(values) != len(order) or not np.isfinite(values).all():
+            raise InputError(f"needs {len(order)} finite values")
+        self._taken[field], rest = np.zeros((2, len(self.robot.joint_names)))
+        self._taken[field][order] = values
+        if len(self._taken) == len(self._wiring.commands):
+            arrays, self._taken = dict.fromkeys(JointCommand.ARRAYS, rest) | self._taken, {}
+            self.on_command(JointCommand(time=0.0, **arrays))  # type: ignore[arg-type]
 
 
 def _vector(values: Array) -> Vector3:

@@ -4,17 +4,16 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
+import scipy
 from geometry_msgs.msg import Point, Vector3
-from scipy.spatial import ConvexHull
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
-from surefoot.core.poses import Feet, Pitch, Pose, heading
+from surefoot.core.poses import Feet, Pitch, Pose, heading, slid
 from surefoot.core.signals import FootstepPlan, GaitStatus, Phase, Side, State
 from surefoot.planning.patterns.swing import SwingPath
 from surefoot.robot.config import Config
 from surefoot.robot.model.gait_shape import GaitShape
-from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 from surefoot_ros.conversions import header, to_pose
 
@@ -89,24 +88,23 @@ class Markers:
     def _outline(self, sole: Pose) -> list[Pose]:
         corner = self._robot.sole_corner
         around = corner, -corner.conjugate(), -corner, corner.conjugate(), corner
-        return [sole.slid(point * heading(sole.yaw)) for point in around]
+        return [slid(sole, point * heading(sole.yaw)) for point in around]
 
     def _support(self, state: State) -> list[list[Pose]]:
         feet = [foot for foot, touching in zip(state.feet, state.contact, strict=True) if touching]
         if not (corners := [corner for foot in feet for corner in self._outline(foot)]):
             return []
-        hull = ConvexHull([corner.flat()[:2] for corner in corners]).vertices
+        hull = scipy.spatial.ConvexHull([corner.flat()[:2] for corner in corners]).vertices
         return [[corners[index] for index in (*hull, hull[0])]]
 
     def _swing(self, status: GaitStatus | None) -> list[list[Pose]]:
         if status is None or self._grounded is None:
             return []
         step, shape = status.step, GaitShape.of(self._robot, self._gait, status.step)
-        reach = Reach(self._robot, self._gait.extra_clearance)
-        path = SwingPath(step, self._grounded, Pitch(), shape, reach, self._gait)
+        (path := SwingPath(self._robot, self._gait)).start(step, self._grounded, Pitch(), shape)
         dt = path.usual / _SWING_POINTS
         remaining = np.linspace(path.usual, dt, _SWING_POINTS).tolist()
-        poses = (path.advance(step.pose, 0.0, left, dt)[0] for left in remaining)
+        poses = (path.advance(step.pose, Pitch(), False, left, dt)[0] for left in remaining)
         return [[self._grounded[step.side], *poses]]
 
     def _lines(self, name: str, lines: Iterable[Sequence[Pose]]) -> Marker:

@@ -1,9 +1,8 @@
 """Feedback laws that choose the ZMP, for the linear inverted pendulum c̈ = ω²(c − z)."""
 
+import cmath
+import math
 from abc import abstractmethod
-
-import numpy as np
-from scipy.linalg import expm, solve_discrete_are
 
 from surefoot.control.balance.support import Support
 from surefoot.core.plugin_loader import Plugin, make_plugin
@@ -42,12 +41,14 @@ class Lqr(BalanceLaw):
 
     def __init__(self, robot: Robot, period: float, config: BalanceConfig) -> None:
         super().__init__(robot, period)
-        omega = self.omega
-        discrete = expm(np.array([[0, 1, 0], [omega**2, 0, -(omega**2)], [0, 0, 0]]) * period)
-        A, B = discrete[:2, :2], discrete[:2, 2:]
-        Q = np.diag([config.lqr_position_weight, config.lqr_velocity_weight / omega**2])
-        P = solve_discrete_are(A, B, Q, 1.0)
-        self.gains: list[float] = (-B.T @ P @ A / (1 + B.T @ P @ B)).ravel().tolist()
+        # The loop's poles are the roots of s² + a₁·s + a₀, and the gains place them tick by tick.
+        a0 = math.sqrt(1 + config.lqr_position_weight)
+        a1, tick = math.sqrt(2 * a0 + 2 + config.lqr_velocity_weight), self.omega * period
+        det = math.exp(-a1 * tick)
+        trace = 2 * math.sqrt(det) * cmath.cosh(cmath.sqrt(a1 * a1 / 4 - a0) * tick).real
+        growth = math.cosh(tick) - 1
+        position = 1 + (1 + det - trace) / (2 * growth)
+        self.gains = position, (1 + position * growth - det) / (self.omega * math.sinh(tick))
 
     def zmp(self, state: Pendulum, reference: Pendulum, support: Support) -> complex:
         error, rate = com_errors(state, reference, self.omega)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from surefoot.control.balance.controller import BalanceController
 from surefoot.control.balance.observer import PendulumObserver
 from surefoot.control.safety.fall_detector import FallDetector
+from surefoot.core.buffers import Estimate
+from surefoot.core.jobs import Job
 from surefoot.core.signals import (
     STATUS_PERIOD,
     Fault,
@@ -30,8 +32,9 @@ class Stabilizer(Stage):
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot = robot
-        self._gait: Gait | None = None
-        self._engaged = True
+        self._gait, self._estimate = Gait(robot, config), Estimate()
+        self._fall_detector = FallDetector(robot, config.safety)
+        self._engaged, self._started = True, False
         self._idle_reports = Throttle(STATUS_PERIOD)
         self._config, self._observer = config, PendulumObserver(robot, config.balance)
         self.reset()
@@ -39,11 +42,13 @@ class Stabilizer(Stage):
     @property
     def standing(self) -> bool:
         """Whether no step is under way or planned."""
-        return self._gait is None or self._gait.standing
+        return not self._started or self._gait.standing
 
-    def retune(self, config: Config) -> None:
-        self._config, self._balance = config, BalanceController(self._robot, config)
-        self._observer.config = config.balance
+    def retune(self, config: Config) -> Job[None]:
+        self._config = config
+        self._observer.retune(config.balance)
+        yield
+        self._balance = BalanceController(self._robot, config)
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         if self._engaged and not safety.mode.balancing:
@@ -51,7 +56,7 @@ class Stabilizer(Stage):
         self._engaged = safety.mode.balancing
 
     def follow(self, pattern: Pattern) -> None:
-        if self._gait is not None:
+        if self._started:
             self._gait.follow(pattern)
 
     def update(self, state: State) -> tuple[MotionTarget, GaitStatus | None]:
@@ -60,25 +65,22 @@ class Stabilizer(Stage):
         check = detector.while_balancing if self._engaged else detector.before_balancing
         if fault := check(state):
             return _given_up(state, fault), None
-        if self._gait is None or not self._engaged:
-            self._gait = Gait(self._robot, self._config, state)
+        gait, estimate = self._gait, self._estimate.take(state)
+        if not (self._started and self._engaged):
+            self._started = True
+            gait.start(estimate)
             self._observer.reset()
-        gait, state = self._gait, self._observer.filter(state)
-        reference = gait.update(state)
-        state.com += self._observer.bias
-        target, adjustment, needs_step = self._balance.correct(state, reference)
-        self._observer.expect(target)
-        if adjustment:
-            gait.adjust(adjustment)
-        elif needs_step:
-            gait.stumble()
-        due = gait.status_due and (self._engaged or self._idle_reports.due(state.time))
+        self._observer.filter(estimate)
+        gait.update(estimate, state)
+        target, due = self._balance.correct(state, estimate, self._observer, gait)
+        due = due and (self._engaged or self._idle_reports.due(state.time))
         return target, gait.status() if due else None
 
     def reset(self) -> None:
-        self._gait, self._fall_detector = None, FallDetector(self._robot, self._config.safety)
+        self._started = False
+        self._fall_detector.reset()
         self._observer.reset()
-        self.retune(self._config)
+        self._balance = BalanceController(self._robot, self._config)
 
 
 def _given_up(state: State, fault: Fault) -> MotionTarget:

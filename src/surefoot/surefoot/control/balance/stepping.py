@@ -2,7 +2,8 @@
 
 import math
 
-from surefoot.core.poses import Pose, clip, heading
+from surefoot.core.compiled import Struct, compiled
+from surefoot.core.poses import Pose, clip, heading, outward, within
 from surefoot.core.signals import StepAdjustment, Swing
 from surefoot.robot.config import Config
 from surefoot.robot.model.reach import Reach
@@ -18,7 +19,7 @@ _SHORTFALL_COST = 30.0
 _HURRY_COST = 0.4  # per 1/ω of time cut
 
 
-class StepAdjuster:
+class StepAdjuster(Struct):
     """Predicts the DCM at touchdown, and lands the foot where it catches that.
 
     With the ZMP held at z for the remaining time τ, the DCM ends at z + (ξ − z)·exp(ωτ). The best
@@ -26,6 +27,16 @@ class StepAdjuster:
     are tried as well, since the miss grows with time. The paper leaves the ZMP uncontrolled, and
     solves for the best τ. All is in the standing sole's frame, with y toward the swinging side.
     """
+
+    _omega: float
+    _leg_length: float
+    _reach: Reach
+    _offset: complex
+    _corner: complex
+    _routine: float
+    _swing_time: float
+    _crossing: bool
+    _acceleration: float
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._omega, self._leg_length = robot.omega, robot.leg_length
@@ -36,58 +47,66 @@ class StepAdjuster:
         self._crossing = config.balance.cross_over
         self._acceleration = config.balance.swing_acceleration
 
-    def adjust(self, dcm: complex, stance: Pose, swing: Swing) -> StepAdjustment | None:
-        """Return the best step, or None when there is no need or no time to change it."""
-        if swing.remaining < _COMMITTED * self._swing_time:
-            return None
-        outward = swing.side.outward
-        axis, yaw = heading(stance.yaw), swing.planned.yaw - stance.yaw
-
-        def local(point: complex) -> complex:
-            return outward((point - stance.xy) / axis)
-
-        cop_region = self._offset.conjugate()
-        dcm, wanted_dcm = local(dcm) - cop_region, local(swing.dcm_at_touchdown) - cop_region
+    @compiled
+    def adjust(self, dcm: complex, stance: Pose, swing: Swing) -> StepAdjustment:
+        """Return the best step. It is not `needed` when there is no miss, or no time."""
+        side, axis, yaw = swing.side, heading(stance.yaw), swing.planned.yaw - stance.yaw
+        dcm = _local(dcm, stance, side) - self._offset.conjugate()
+        wanted_dcm = _local(swing.dcm_at_touchdown, stance, side) - self._offset.conjugate()
         miss = self._miss(dcm, wanted_dcm, swing.remaining)
-        if not swing.moved and not miss:
-            return None
-        planned, foot = local(swing.planned.xy), local(swing.motion[0].xy)
-        velocity, turn = outward(swing.motion[1].xy / axis), heading(yaw)
-
-        def rate(time: float) -> tuple[float, complex, float]:
+        best, least = StepAdjustment(False, 0j, 0.0), math.inf
+        if swing.remaining < _COMMITTED * self._swing_time or not (swing.moved or miss != 0):
+            return best
+        planned, foot = (
+            _local(swing.planned.xy, stance, side),
+            _local(swing.motion[0].xy, stance, side),
+        )
+        velocity, turn = outward(side, swing.motion[1].xy / axis), heading(yaw)
+        on_time = abs(miss) < self._routine or swing.clearing
+        spare = 0.0 if on_time else self._spare_time(swing)
+        for share in _HURRY:
+            time = swing.remaining - share * spare
             wanted = planned + self._miss(dcm, wanted_dcm, time) / swing.leverage
             landing = self._reach.clamp(wanted, yaw, self._crossing)
             landing = self._attainable(landing, foot, velocity, time)
-            landing = self._reach.clamp(landing, yaw, self._crossing)
-            landing = planned + outward(swing.room.clamp(outward(landing - planned) / turn) * turn)
+            move = outward(side, self._reach.clamp(landing, yaw, self._crossing) - planned)
+            landing = planned + outward(side, within(swing.room, move / turn) * turn)
             distances = abs(landing - planned) ** 2 + _SHORTFALL_COST * abs(wanted - landing) ** 2
             cut = self._omega * (swing.hurried + swing.remaining - time)
-            return distances / self._leg_length**2 + _HURRY_COST * cut**2, landing, time
+            cost = distances / self._leg_length**2 + _HURRY_COST * cut**2
+            if cost < least:
+                best, least = (
+                    StepAdjustment(True, stance.xy + axis * outward(side, landing), time),
+                    cost,
+                )
+        return best
 
-        on_time = abs(miss) < self._routine or swing.clearing
-        times = [swing.remaining] if on_time else self._times_to_try(swing)
-        _, landing, time = min(map(rate, times), key=lambda rated: rated[0])
-        return StepAdjustment(stance.xy + axis * outward(landing), time)
-
+    @compiled
     def _miss(self, dcm: complex, wanted_dcm: complex, time: float) -> complex:
         """Return how far the DCM misses at touchdown, beyond what the ankles can deal with."""
         growth = math.exp(self._omega * time)
         miss = dcm * growth - wanted_dcm
         return miss - clip(miss, self._corner * (growth - 1 + _TOLERATED))
 
-    def _times_to_try(self, swing: Swing) -> list[float]:
-        """Return remaining times, from the present one down to the shortest."""
+    @compiled
+    def _spare_time(self, swing: Swing) -> float:
         height = max(swing.motion[0].z - swing.planned.z, 0.0)
         # The time in which a quintic brings the foot down within the acceleration limit.
         turn = 2 * swing.motion[1].z / self._acceleration
         descent = turn + math.sqrt(turn**2 + 6 * height / self._acceleration)
         spare = self._swing_time - max(_SHORTEST * self._swing_time, _QUICKEST) - swing.hurried
         spare = min(spare, swing.remaining - max(descent, 2 * _COMMITTED * self._swing_time))
-        return [swing.remaining - share * spare for share in (_HURRY if spare > 0 else [0.0])]
+        return max(spare, 0.0)
 
+    @compiled
     def _attainable(
         self, landing: complex, foot: complex, velocity: complex, time: float
     ) -> complex:
         """Pull a landing into the disc that the foot can get to in its time."""
         centre, radius = foot + velocity * time / 2, self._acceleration * time**2 / 6
         return centre + (landing - centre) * radius / max(abs(landing - centre), radius)
+
+
+@compiled
+def _local(point: complex, stance: Pose, side: int) -> complex:
+    return outward(side, (point - stance.xy) / heading(stance.yaw))

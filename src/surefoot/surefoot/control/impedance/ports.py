@@ -103,7 +103,7 @@ class Standing:
         J[:3] = axes.T @ pin.jacobianCenterOfMass(body.model, body.data, body.q)
         angles = pin.rpy.matrixToRpy(axes.T @ R_base)
         J[3:, 3:6] = pin.rpy.computeRpyJacobianInverse(angles, pin.LOCAL)
-        com = axes.T @ (body.data.com[0] - origin) - (0.0, 0.0, body.payload_model.rise)
+        com = axes.T @ (body.data.com[0] - origin) - (0.0, 0.0, body.payload_model.trunk.rise)
         return np.r_[com, angles], J
 
 

@@ -4,19 +4,22 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg.blas import dasum
 
-from surefoot.core.signals import Array, JointCommand, Sensors
+from surefoot.core.buffers import Readings
+from surefoot.core.compiled import Struct, assign, entry
+from surefoot.core.signals import Array, JointCommand
 from surefoot.robot.model.robot import Robot
 
 _SLACK = 0.01  # [rad] by which a wrapped reading may pass a whole turn
 
 
-class AngleUnwrapper:
+class AngleUnwrapper(Struct):
     """Takes whole turns off each reading, to keep it nearest to the last.
 
     The first is taken nearest to the stance for an endless joint, and else into the joint's range.
     """
+
+    _positions: Array  # the last ones, or NaN
 
     def __init__(self, robot: Robot, margin: float) -> None:
         lower, upper = robot.position_limits
@@ -32,26 +35,35 @@ class AngleUnwrapper:
         self.restart()
 
     def restart(self) -> None:
-        self._positions: Array | None = None
+        self._positions = np.full(len(self._stance), math.nan)
         self._offsets = np.zeros(len(self._stance))
 
-    def unwrap(self, sensors: Sensors, dt: float) -> Sensors:
-        readings, velocities = sensors.joint_positions, sensors.joint_velocities
-        last = self._nearest_possible(readings) if self._positions is None else self._positions
-        if not self._any_wraps and dasum(readings - last) < math.pi:
-            self._positions = readings.copy()
-            return sensors
-        turns = np.rint((readings - last) / math.tau) * (abs(readings) < self._largest)
+    def unwrap(self, readings: Readings, dt: float) -> None:
+        if not self._any_wraps and self._follow(readings):
+            return
+        angles, velocities = readings.positions, readings.velocities
+        last = self._nearest_possible(angles) if math.isnan(self._positions[0]) else self._positions
+        turns = np.rint((angles - last) / math.tau) * (abs(angles) < self._largest)
         jumps, self._offsets = math.tau * turns - self._offsets, math.tau * turns
         self._wraps |= turns != 0
-        self._positions, self._any_wraps = readings - self._offsets, bool(self._wraps.any())
+        angles -= self._offsets
+        self._positions[:], self._any_wraps = angles, bool(self._wraps.any())
         differenced = abs(velocities) * dt > math.pi  # from the wrapped readings
-        velocities = velocities - differenced * jumps / dt
-        return replace(sensors, joint_positions=self._positions, joint_velocities=velocities)
+        velocities -= differenced * jumps / dt
+
+    @entry
+    def _follow(self, readings: Readings) -> bool:
+        """Take readings that are all near the last, and return whether they were."""
+        change = 0.0
+        for joint, angle in enumerate(readings.positions):
+            change += abs(angle - self._positions[joint])
+        if change < math.pi:
+            assign(self._positions, readings.positions)
+        return change < math.pi
 
     def for_motors(self, command: JointCommand) -> JointCommand:
         """A motor's own spring would feel each wrap as a whole turn, so it goes into the torque."""
-        if not self._any_wraps or self._positions is None:
+        if not self._any_wraps or math.isnan(self._positions[0]):
             return command
         spring = self._wraps * command.stiffness * (command.position - self._positions)
         return replace(

@@ -3,9 +3,23 @@
 import math
 
 import numpy as np
-import pinocchio as pin
 
-from surefoot.core.signals import GRAVITY, Array, Sensors
+from surefoot.core.buffers import Readings
+from surefoot.core.compiled import Matrix, Struct, assign, compiled, entry
+from surefoot.core.signals import GRAVITY, Array
+from surefoot.robot.model.vectors import (
+    Vector,
+    along,
+    column,
+    cross,
+    inner,
+    norm,
+    plus,
+    store_rotation,
+    turned,
+    unturned,
+    vector,
+)
 
 _WINDOW, _LEAST_WINDOW = 0.2, 0.02  # [s] over which the accelerometer is averaged
 _PLAUSIBLE = 0.4, 2.5  # [g] of that mean, upward, for a robot that hangs or stands
@@ -35,11 +49,11 @@ class AccelerometerCheck:
         """Whether a whole window has been seen."""
         return self._mean is not None
 
-    def update(self, sensors: Sensors, dt: float) -> None:
-        force = _rotation(sensors).dot(sensors.imu_linear_acceleration)
+    def update(self, force: Vector, dt: float) -> None:
+        """Take a reading along the world's axes."""
         if not self.done and math.hypot(force[0], force[1]) > _SHOVE * GRAVITY:
             self._shoved |= not self.complaint(at_rest=False)  # or a misled robot thrashes
-        self._sum += dt * force
+        self._sum += np.multiply(dt, force)
         self._span += dt
         if self._span >= _WINDOW:
             self._mean = self._sum / self._span
@@ -70,31 +84,48 @@ class AccelerometerCheck:
         self._sum, self._span = np.zeros(3), 0.0
 
 
-class GyroscopeCheck:
+class GyroscopeCheck(Struct):
     """Its rates should be those at which the orientation turns. That shows once the robot stirs."""
 
-    def __init__(self) -> None:
-        self._R_world_imu: Array | None = None  # as the interval began
-        self._turn, self._span = np.zeros(3), 0.0
-        # For each axis, the fading sums of ω², ω·r and r², with r the orientation's rate.
-        self._products, self._weight = np.zeros((3, 3)), 0.0
+    _R_world_imu: Matrix
+    _R_world_start: Matrix  # as the interval began
+    _started: bool
+    _turn: Vector
+    _span: float
+    # For each axis, the fading sums of ω², ω·r and r², with r the orientation's rate.
+    _products: Matrix
+    _weight: float
 
-    def update(self, sensors: Sensors, dt: float) -> None:
-        if self._R_world_imu is None or dt > _INTERVAL:  # what it read in a gap is not known
-            self._R_world_imu = _rotation(sensors)
-            self._turn, self._span = np.zeros(3), 0.0
-            return
-        self._turn += dt * sensors.imu_angular_velocity
+    def __init__(self) -> None:
+        self._R_world_imu, self._R_world_start, self._products = np.zeros((3, 3, 3))
+
+    @entry
+    def update(self, readings: Readings, dt: float) -> Vector:
+        """Return the accelerometer's reading along the world's axes."""
+        R = self._R_world_imu
+        store_rotation(R, readings.orientation)
+        self._turn = along(self._turn, dt, vector(readings.gyroscope, 0))
         self._span += dt
-        if self._span < _INTERVAL:
-            return
-        before, self._R_world_imu = self._R_world_imu, _rotation(sensors)
-        gyro = self._turn / self._span
-        rate = pin.log3(before.T.dot(self._R_world_imu)) / self._span
-        kept = math.exp(-self._span / _MEMORY)
-        self._products = kept * self._products + (gyro * gyro, gyro * rate, rate * rate)
+        if not self._started or self._span >= _INTERVAL:
+            if self._started and dt <= _INTERVAL:  # what it read in a gap is not known
+                self._compare()
+            self._started, self._turn, self._span = True, (0.0, 0.0, 0.0), 0.0
+            for i in range(3):
+                assign(self._R_world_start[i], R[i])
+        return turned(R, vector(readings.accelerometer, 0))
+
+    @compiled
+    def _compare(self) -> None:
+        sines, trace, kept = (0.0, 0.0, 0.0), 0.0, math.exp(-self._span / _MEMORY)
+        for j in range(3):
+            before, after = column(self._R_world_start, j), column(self._R_world_imu, j)
+            sines, trace = plus(sines, cross(before, after)), trace + inner(before, after)
+        per_sine = math.atan2(norm(sines), trace - 1) / max(norm(sines), 1e-300) / self._span
+        for axis, sine in enumerate(unturned(self._R_world_start, sines)):
+            gyro, rate = self._turn[axis] / self._span, per_sine * sine
+            for row, product in enumerate((gyro * gyro, gyro * rate, rate * rate)):
+                self._products[row, axis] = kept * self._products[row, axis] + product
         self._weight = kept * self._weight + 1
-        self._turn, self._span = np.zeros(3), 0.0
 
     def complaint(self) -> str:
         gyro, both, rate = self._products / max(self._weight, 1.0)
@@ -107,7 +138,3 @@ class GyroscopeCheck:
             axis = "xyz"[opposed.argmax()]
             return f"the IMU's gyroscope turns against its orientation about {axis}; check its sign"
         return ""
-
-
-def _rotation(sensors: Sensors) -> Array:
-    return pin.Quaternion(sensors.imu_orientation).normalized().matrix()

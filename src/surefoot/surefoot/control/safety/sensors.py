@@ -1,6 +1,6 @@
 """Sensors as drivers really report them: repaired where that is unambiguous, and else named."""
 
-from dataclasses import replace
+import math
 
 import numpy as np
 
@@ -8,7 +8,9 @@ from surefoot.control.safety.angles import AngleUnwrapper
 from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.control.safety.efforts import EffortSource
 from surefoot.control.safety.imu import AccelerometerCheck, GyroscopeCheck
-from surefoot.core.signals import Array, Fault, JointCommand, Mode, Sensors
+from surefoot.core.buffers import Readings
+from surefoot.core.compiled import Struct, entry
+from surefoot.core.signals import Array, Fault, JointCommand, Mode
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
@@ -16,47 +18,53 @@ _PROBATION = 0.5  # [s] of balancing, in which a fault may still be the efforts'
 _ENOUGH = 25  # samples under load, for the efforts alone to end a rise
 
 
-class SensorMonitor:
+class SensorMonitor(Struct):
     """Each method that returns text gives what is wrong with a sensor, or else nothing."""
+
+    _positions: Array  # the last ones, or NaN
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._angles = AngleUnwrapper(robot, config.safety.joint_margin)
         self._efforts = EffortSource(robot, config.plant.delay)
+        self._joints = len(robot.stance)
         self.restart()
 
     def restart(self) -> None:
         self._angles.restart()
         self._efforts.restart()
         self._accelerometer, self._gyroscope = AccelerometerCheck(), GyroscopeCheck()
-        self._balanced_for = 0.0
-        self._positions: Array | None = None
+        self._balanced_for, self._positions = 0.0, np.full(self._joints, math.nan)
 
-    def repair(self, sensors: Sensors, dt: float, mode: Mode) -> Sensors:
-        """Return a new sample with its angles unwrapped, and its velocities and efforts filled in.
+    def repair(self, readings: Readings, dt: float, mode: Mode) -> None:
+        """Unwrap a new sample's angles, and fill in its velocities and efforts.
 
         It came `dt` after the last. No reading is taken to have lasted through a long gap.
         """
-        sensors = self._efforts.fill(self._with_velocities(self._angles.unwrap(sensors, dt), dt))
-        self._gyroscope.update(sensors, dt)
-        dt = min(dt, LONGEST_TICK)
-        self._balanced_for = self._balanced_for + dt if mode.balancing else 0.0
-        if not (mode.balancing and self._accelerometer.done):
-            self._accelerometer.update(sensors, dt)
-        driving = mode is Mode.RISING or mode.balancing  # else another's command may still act
+        self._angles.unwrap(readings, dt)
+        self._fill_velocities(readings, dt)
+        force = self._gyroscope.update(readings, dt)
+        dt, balancing = min(dt, LONGEST_TICK), mode.balancing
+        self._balanced_for = self._balanced_for + dt if balancing else 0.0
+        if not (balancing and self._accelerometer.done):
+            self._accelerometer.update(force, dt)
+        driving = balancing or mode is Mode.RISING  # else another's command may still act
+        on_probation = self._balanced_for < _PROBATION
+        self._efforts.repair(readings, dt * driving, driving and on_probation)
         if not driving:
             self._efforts.forget_evidence()
-        elif self._balanced_for < _PROBATION:
-            self._efforts.compare(sensors)
-        else:
+        elif not on_probation:
             self._efforts.judge()
-        return self._efforts.less_offsets(sensors, dt * driving)
 
-    def _with_velocities(self, sensors: Sensors, dt: float) -> Sensors:
+    @entry
+    def _fill_velocities(self, readings: Readings, dt: float) -> None:
         """Difference the positions of a robot that reports no velocities. The estimator filters."""
-        before, self._positions = self._positions, sensors.joint_positions.copy()
-        if before is None or np.count_nonzero(sensors.joint_velocities):
-            return sensors
-        return replace(sensors, joint_velocities=(self._positions - before) / dt)
+        kept = math.isnan(self._positions[0])
+        for velocity in readings.velocities:
+            kept |= velocity != 0
+        for joint, position in enumerate(readings.positions):
+            if not kept:
+                readings.velocities[joint] = (position - self._positions[joint]) / dt
+            self._positions[joint] = position
 
     def for_motors(self, command: JointCommand, time: float) -> JointCommand:
         """Return the command of the sample at `time`, in the terms in which the joints report."""
@@ -81,7 +89,7 @@ class SensorMonitor:
 
     def while_balancing(self) -> str:
         """A robot that starts on its feet has had no check yet. Nothing else is worth a fall."""
-        due = self._accelerometer.done and self._balanced_for < _PROBATION
+        due = self._balanced_for < _PROBATION and self._accelerometer.done
         return self._accelerometer.complaint(at_rest=False) if due else ""
 
     def cause_of(self, fault: Fault) -> str:

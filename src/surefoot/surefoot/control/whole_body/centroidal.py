@@ -8,36 +8,34 @@ import numpy as np
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import compiled
+from surefoot.core.compiled import assign, entry
 from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.vectors import Vector, along, cross, plus, vector
+from surefoot.robot.model.vectors import cross, plus, turned, vector
+from surefoot.robot.sections import WholeBodyConfig
 
 
 class CentroidalTask(RowTask):
-    def __init__(self, robot: Robot, weight: float) -> None:
+    _weights: Array
+
+    def __init__(self, robot: Robot, gains: WholeBodyConfig) -> None:
         super().__init__(np.zeros((3, 0)))
         # Each error counts as the acceleration of the CoM that it causes.
-        self._weights = weight * np.array([GRAVITY, robot.omega**2, robot.omega**2]) ** 2
+        self._units = np.array([GRAVITY, robot.omega**2, robot.omega**2]) ** 2
+        self.tune(gains)
 
+    def tune(self, gains: WholeBodyConfig) -> None:
+        self._weights = gains.com_weight * self._units
+
+    @entry
     def update(self, state: RobotState) -> None:
-        target, J, weight = state.target, state.contact_jacobian, state.payload.weight
-        _sum_wrenches(self.rows, J, state.q, weight, target.zmp, target.ground_height)
+        """The first six of a contact's generalised forces are its wrench in the base's frame."""
+        target, J, T, q = state.target, state.contact_jacobian, state.T_odom_base, state.q
+        lever = q[0] - target.zmp.real, q[1] - target.zmp.imag, q[2] - target.ground_height
+        for variable, column in enumerate(range(-1 - len(J), -1)):
+            force = turned(T, vector(J[variable], 0))
+            moment = plus(turned(T, vector(J[variable], 3)), cross(lever, force))
+            for row, value in enumerate((force[2], moment[0], moment[1])):
+                self.rows[row, column] = value / state.trunk.weight
         self.rows[0, -1] = -1 - target.vertical_acceleration / GRAVITY
-        self.weights[:] = self._weights
-
-
-@compiled
-def _sum_wrenches(rows: Array, J: Array, q: Array, weight: float, zmp: complex, z: float) -> None:
-    """The first six of a contact's generalised forces are its wrench in the base's frame."""
-    lever = q[0] - zmp.real, q[1] - zmp.imag, q[2] - z
-    for variable, column in enumerate(range(-1 - len(J), -1)):
-        force = _to_odom(q, vector(J[variable], 0))
-        moment = plus(_to_odom(q, vector(J[variable], 3)), cross(lever, force))
-        for row, value in enumerate((force[2], moment[0], moment[1])):
-            rows[row, column] = value / weight
-
-
-@compiled
-def _to_odom(q: Array, a: Vector) -> Vector:
-    return along(a, 2.0, cross(vector(q, 3), along(cross(vector(q, 3), a), q[6], a)))
+        assign(self.weights, self._weights)

@@ -2,27 +2,25 @@
 
 import logging
 import math
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from surefoot.control.whole_body.delay_compensation import DelayCompensation
-from surefoot.control.whole_body.friction import FrictionObserver
+from surefoot.control.whole_body.feed_forward import FeedForward
 from surefoot.control.whole_body.gestures import SPRUNG, GesturePlayer
 from surefoot.control.whole_body.problem import WholeBodyProblem, walking_terms
 from surefoot.control.whole_body.qp import Qp, SolveError, WarmSolver
 from surefoot.control.whole_body.set_points import SetPoints
 from surefoot.control.whole_body.velocity_observer import VelocityObserver
-from surefoot.core.signals import GAP, UNBALANCED, Array, Effort, JointCommand, MotionTarget
+from surefoot.core.jobs import Job
+from surefoot.core.signals import UNBALANCED, Effort, JointCommand, MotionTarget
 from surefoot.robot.config import Config
-from surefoot.robot.model.drives import Friction
 from surefoot.robot.model.gains import holding_gains
 from surefoot.robot.model.robot import Robot
 
 _log = logging.getLogger(__name__)
 
-_FADE_TIME = 0.012  # [s]
 _WARNING_PERIOD = 1.0  # [s]
 
 
@@ -36,35 +34,35 @@ class WholeBodyController:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._period = robot, config.control.period
         self._limits = robot.torque_limits
-        self._last: tuple[Array, Array] | None = None  # torque and position
-        self._contact, self._jump, self._fading = (True, True), np.zeros(len(self._limits)), 0.0
         self._above_legs = robot.leg_sides < 0
-        self._warned_at = self._time = -math.inf
+        self._warned_at, self._contact = -math.inf, (True, True)
         self._holding = holding_gains(robot, self._period)
-        self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
-        self.retune(config)
-        self._x = np.zeros(self._problem.size)
-
-    def retune(self, config: Config) -> None:
-        self._solver = WarmSolver(config.whole_body.solver)
-        self._problem = WholeBodyProblem(self._robot, walking_terms(self._robot, config))
-        self._set_points = SetPoints(self._robot, config)
-        bandwidth = config.whole_body.observer_bandwidth
-        self._velocities = VelocityObserver(self._robot.model.nv, bandwidth)
-        self._delay = DelayCompensation(self._robot, config)
-        dry, viscous = config.plant.joint_friction, config.plant.joint_damping
-        self._friction = Friction(self._robot, dry, viscous, described=False)
-        self._friction_observer = FrictionObserver(self._robot, self._period)
+        self._feed_forward = FeedForward(robot, self._period, config.plant)
+        self._delay = DelayCompensation(robot, config)
         self._lead = (config.plant.delay + 0.5) * self._period
-        self._compile(config)
+        self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
+        self._gains, self._solver = config.whole_body, WarmSolver(config.whole_body.solver)
+        self._set_points = SetPoints(robot, config)
+        self._velocities = VelocityObserver(robot.model.nv, config.whole_body.observer_bandwidth)
+        self._lay_out(config)
+
+    def retune(self, config: Config) -> Job[None]:
+        gains = config.whole_body
+        if gains.tasks != self._gains.tasks:
+            self._lay_out(config)
+        if gains.solver != self._gains.solver:
+            self._solver = WarmSolver(gains.solver)
+        self._gains, self._velocities.bandwidth = gains, gains.observer_bandwidth
+        yield from self._problem.tune(gains)
+        self._set_points.tune(gains)
 
     def reset(self) -> None:
         """Take the next target as the first."""
-        self._last, self._x = None, np.zeros(len(self._x))
+        self._x.fill(0.0)
         self._problem.reset()
         self._set_points.reset()
         self._velocities.restart()
-        self._friction_observer.reset()
+        self._feed_forward.reset()
         self._delay.under_way.clear()
 
     def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
@@ -74,28 +72,33 @@ class WholeBodyController:
             self.gestures.drop(UNBALANCED)
             return replace(self._hold(target), fault=target.fault)
         if effort and effort.driven.all():
-            self.gestures.drop(SPRUNG)
-            self._x.fill(0.0)
-            self._delay.under_way.clear()
-            self._velocities.restart()
-            command = self._set_points.command(target, self._x, effort.torque, yielding=True)
-            return self._yielding(command, target, effort)
+            return self._yielding(self._limp(target, effort), target, effort)
         if sum(target.contact) > sum(self._contact):  # no acceleration foresaw the impact
             self._velocities.restart()
             self._set_points.restart()
         foreseen = self._delay.ahead(self._velocities.filter(target))
         gesture = self.gestures.advance(foreseen, effort)
         qp = self._problem.build(foreseen, self._x, effort, gesture)
-        command = self._solve(foreseen, qp, target.velocity[6:], soft=effort is not None)
+        command = self._solve(foreseen, qp, soft=effort is not None)
         return self._yielding(command, target, effort) if effort else command
 
-    def _solve(self, target: MotionTarget, qp: Qp, measured: Array, soft: bool) -> JointCommand:
+    def _limp(self, target: MotionTarget, effort: Effort) -> JointCommand:
+        """With every joint on a spring, nothing is left to solve for."""
+        self.gestures.drop(SPRUNG)
+        self._delay.under_way.clear()
+        self._velocities.restart()
+        self._x[:] = self._problem.solution.x[:] = 0.0
+        self._problem.state.move(target, effort)
+        self._set_points.advance(self._problem.state, self._problem.solution, True)
+        return self._set_points.command(target.time, effort.torque)
+
+    def _solve(self, target: MotionTarget, qp: Qp, soft: bool) -> JointCommand:
         try:
-            return self._command(target, qp, measured, soft)
+            return self._command(target, qp, soft)
         except SolveError as error:
             reason = str(error)
         try:
-            command = self._command(target, self._problem.without_joint_limits(), measured, soft)
+            command = self._command(target, self._problem.without_joint_limits(), soft)
             command.fallback = f"{reason}; dropped the position and speed limits"
         except SolveError as error:
             command = self._hold(target)
@@ -107,38 +110,24 @@ class WholeBodyController:
             _log.warning("whole-body QP failed at %.3f s: %s", target.time, command.fallback)
         return command
 
-    def _compile(self, config: Config) -> None:
-        """Run every kernel once, so that none is compiled or loaded within a tick."""
+    def _lay_out(self, config: Config) -> None:
+        """A faulty task of the user's is refused here, before the robot moves."""
+        self._problem = WholeBodyProblem(self._robot, walking_terms(self._robot, config))
+        self._x = np.zeros(self._problem.size)
         q, v = self._robot.standing.configuration, np.zeros(self._robot.model.nv)
-        x = np.zeros(self._problem.size)
-        target = MotionTarget.at_rest(0.0, q, v, (True, False))
-        qp = self._problem.build(target, x, None, None)
-        with suppress(SolveError):
-            WarmSolver(config.whole_body.solver)(qp)
-        self._problem.torques(x)
+        self._problem.build(MotionTarget.at_rest(0.0, q, v, (True, False)), self._x, None, None)
         self._problem.reset()
-        SetPoints(self._robot, config).command(target, x, v[6:])
 
-    def _command(self, target: MotionTarget, qp: Qp, measured: Array, soft: bool) -> JointCommand:
-        """`measured` are the joints' velocities, which the `target` has only as foreseen."""
-        x = self._solver(qp)
-        torque = self._problem.torques(x)
-        if not math.isfinite(torque.dot(torque)):
-            raise SolveError("the solution is not finite")
-        self._x = x
-        self._velocities.expect(accelerations := self._problem.accelerations(x))
+    def _command(self, target: MotionTarget, qp: Qp, soft: bool) -> JointCommand:
+        problem, set_points = self._problem, self._set_points
+        solution = problem.resolve(self._solver(qp))
+        self._x[:], self._contact = solution.x, target.contact
+        self._velocities.expect(solution)
         if self._delay.ticks:
-            self._delay.under_way.append(accelerations)
-        command = self._set_points.command(target, x, torque, soft)
-        if self._friction_observer.present:
-            friction = self._friction_observer.torques(measured, x[: len(torque)])
-            torque = np.clip(torque + friction, -self._limits, self._limits)
-        if self._friction.present:
-            friction = self._friction.at(command.velocity)
-            torque = np.clip(torque + friction, -self._limits, self._limits)
-        torque = self._bridge(torque, target)
-        self._last, command.torque[:] = (torque, target.configuration[7:]), torque
-        return command
+            self._delay.under_way.append(solution.accelerations.copy())
+        set_points.advance(problem.state, solution, soft)
+        self._feed_forward.update(problem, self._velocities, set_points)
+        return set_points.command(target.time, self._feed_forward.torques)
 
     def _yielding(
         self, command: JointCommand, target: MotionTarget, effort: Effort
@@ -160,24 +149,15 @@ class WholeBodyController:
             (command.damping, abs(effort.damping) @ above, driven & above),
         ):
             np.copyto(field, values, where=joints)
-        self._last = command.torque.copy(), target.configuration[7:]
+        last = self._feed_forward
+        last.torques[:], last.positions[:] = command.torque, target.configuration[7:]
+        last.has_acted = True
         return command
 
-    def _bridge(self, torque: Array, target: MotionTarget) -> Array:
-        """Fade in the jump in torque when a foot lands or lifts, and after a late command."""
-        contact, late, self._time = target.contact, target.time - self._time > GAP, target.time
-        if self._last is None:
-            self._contact, self._fading = contact, 0.0
-        elif contact != self._contact or late:
-            self._contact, self._jump, self._fading = contact, torque - self._last[0], 1.0
-        self._fading -= self._period / _FADE_TIME
-        if self._fading <= 0:
-            return torque
-        return np.clip(torque - self._fading * self._jump, -self._limits, self._limits)
-
     def _hold(self, target: MotionTarget) -> JointCommand:
-        rest = np.zeros(len(self._limits))
-        torque, position = self._last or (rest, target.configuration[7:])
+        rest, last = np.zeros(len(self._limits)), self._feed_forward
+        torque = last.torques if last.has_acted else rest
+        position = last.positions if last.has_acted else target.configuration[7:]
         return JointCommand(
             time=target.time,
             torque=torque.copy(),

@@ -4,19 +4,30 @@ Each is the error in the linear and then the angular acceleration of a point of 
 the foot. On the ground z is the ground's normal, and in the air it is up.
 """
 
-import cmath
 import math
 
 import numpy as np
 
-from surefoot.control.whole_body.kinematics import at_point
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import compiled, dot
+from surefoot.core.compiled import Matrix, assign, compiled, entry
+from surefoot.core.poses import edge_of, wrap
 from surefoot.core.signals import Array, Side
 from surefoot.robot.config import Config
+from surefoot.robot.model.kinematics import Frame, at_point
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.vectors import Vector, cross, inner, norm, plus, scaled, turned, vector
+from surefoot.robot.model.vectors import (
+    Vector,
+    along,
+    column,
+    cross,
+    inner,
+    norm,
+    plus,
+    scaled,
+    turned,
+    vector,
+)
 from surefoot.robot.sections import WholeBodyConfig
 
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
@@ -27,7 +38,6 @@ _TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
 _ROLL_ROOM = 0.05  # [rad] left of an ankle's roll, within which a swinging sole gives way
 
 Axes = tuple[Vector, Vector, Vector]
-Sole = tuple[Array, Array, Array, Array]  # as `RobotState.frame` returns it
 
 
 class StanceTask(RowTask):
@@ -36,51 +46,73 @@ class StanceTask(RowTask):
     `roll` is the sole's, against the ground.
     """
 
-    roll = 0.0
+    roll: float
+    _side: Side
+    _rocker_bandwidth: float
+    _toe: float
+    _edge: float
+    _weights: Array
 
     def __init__(self, robot: Robot, config: Config, side: Side) -> None:
         super().__init__(np.zeros((6, 0)))
-        self._side, self._frame = side, robot.sole_frames[side]
+        self._side = side
         self._rocker_bandwidth = _ROCKER_GAIN / max(config.control.period, 0.002)
         self._toe = robot.soles[side].size[0] / 2
         # Without ankle roll, a foot rolls with its leg, and stands on its lower edge.
         self._edge = abs(robot.cop_region.offset.imag)
-        self._weights = config.whole_body.contact_weight * np.r_[1, 1, 1, robot.rolls_ankles, 1, 1]
+        self._shares = np.array([1.0, 1.0, 1.0, robot.rolls_ankles, 1.0, 1.0])
+        self.tune(config.whole_body)
 
+    def tune(self, gains: WholeBodyConfig) -> None:
+        self._weights = gains.contact_weight * self._shares
+
+    @compiled
     def update(self, state: RobotState) -> None:
-        target, side = state.target, self._side
-        grip, edge = max(target.loads[side], _LIGHTEST), target.pitches[side].edge
-        gains = (
-            max(grip, _LEAST_DAMPING) * CONTACT_DAMPING,
-            grip * abs(edge) * self._rocker_bandwidth,
-        )
-        patch, slope = complex(self._toe * edge, self._edge), target.feet[side].slope
-        self.roll = _stand(
-            self.rows, state.frame(self._frame), slope, patch, *gains, target.pitches[side][:]
-        )
-        self.weights[:] = self._weights
+        """The patch lies ahead of the sole's centre, and aside toward the lower edge."""
+        target, sole = state.target, state.soles[self._side]
+        T, (angle, rate, acceleration) = sole.T, target.pitches[self._side]
+        grip, edge = max(target.loads[self._side], _LIGHTEST), edge_of(angle)
+        damping = max(grip, _LEAST_DAMPING) * CONTACT_DAMPING
+        k, slope = grip * abs(edge) * self._rocker_bandwidth, target.feet[self._side].slope
+        aside = -self._edge * min(max(T[2, 1] / _TIPPED, -1.0), 1.0)
+        axes, left = _axes(T, slope), _axes(T, 0j)[1]
+        _follow_point(self.rows, sole, axes, turned(T, (self._toe * edge, aside, 0.0)), damping)
+        self.roll, pitch = _angles(T, slope)
+        pitching = k * (k * (angle - pitch) + 1.5 * (rate - inner(left, vector(sole.velocity, 3))))
+        for row, axis in enumerate(axes):
+            self.rows[3 + row, -1] -= (acceleration + damping * rate + pitching) * inner(axis, left)
+        assign(self.weights, self._weights)
 
 
 class SwingTask(RowTask):
     """p̈ = p̈_path + 2k·(ṗ_path − ṗ) + k²·(p_path − p) for the sole's centre, and for its angles."""
 
+    _side: Side
+    _bandwidth: float
+    _roll: tuple[int, float, float]  # the ankle's joint, and its range
+    _weights: Array
+
     def __init__(self, robot: Robot, config: WholeBodyConfig, side: Side) -> None:
         super().__init__(np.zeros((6, 0)))
-        self._side, self._frame = side, robot.sole_frames[side]
-        self._bandwidth = config.swing_bandwidth
+        self._side = side
         roll, (lower, upper) = robot.legs[side].ankle_roll, robot.position_limits
-        self._roll = None if roll is None else (7 + roll, lower.item(roll), upper.item(roll))
-        self._weights = config.swing_weight * _SWING_WEIGHTS * (1, 1, 1, robot.rolls_ankles, 1, 1)
+        self._roll = (0, -math.inf, math.inf) if roll is None else (roll, lower[roll], upper[roll])
+        self._shares = _SWING_WEIGHTS * (1, 1, 1, robot.rolls_ankles, 1, 1)
+        self.tune(config)
 
+    def tune(self, gains: WholeBodyConfig) -> None:
+        self._weights, self._bandwidth = gains.swing_weight * self._shares, gains.swing_bandwidth
+
+    @entry
     def update(self, state: RobotState) -> None:
-        if (target := state.target).contact[self._side]:
+        target, sole = state.target, state.soles[self._side]
+        if target.contact[self._side]:
             return
-        self.weights[:] = self._weights
-        if self._roll:  # a sole is not worth keeping level by tilting the whole body
-            joint, low, high = self._roll
-            angle = state.q.item(joint)
-            if (room := min(angle - low, high - angle)) < _ROLL_ROOM:
-                self.weights[3] *= max(room / _ROLL_ROOM, 0.25) ** 4
+        assign(self.weights, self._weights)
+        joint, low, high = self._roll  # a sole is not worth keeping level by tilting the whole body
+        room = min(state.q[7 + joint] - low, high - state.q[7 + joint])
+        if room < _ROLL_ROOM:
+            self.weights[3] *= max(room / _ROLL_ROOM, 0.25) ** 4
         k, foot, pitch = self._bandwidth, target.feet[self._side], target.pitches[self._side]
         velocity, ahead = target.swing_velocity, target.swing_acceleration
         level = ahead.xy + 2 * k * velocity.xy + k * k * foot.xy
@@ -88,53 +120,30 @@ class SwingTask(RowTask):
         tilting = ahead.slope + 2 * k * velocity.slope
         pitching = pitch.acceleration + 2 * k * pitch.rate + k * k * pitch.angle
         angular = tilting.imag, pitching - tilting.real, ahead.yaw + 2 * k * velocity.yaw
-        _swing(self.rows, state.frame(self._frame), k, linear, angular, foot.yaw, foot.slope)
+        # Those accelerations still lack the feedback of the foot's own pose and twist.
+        T, axes = sole.T, _axes(sole.T, 0j)
+        _follow_point(self.rows, sole, axes, (0.0, 0.0, 0.0), 2 * k)
+        turn = wrap(math.atan2(T[1, 0], T[0, 0]) - foot.yaw)
+        for row, angle in enumerate((*_angles(T, foot.slope), turn)):
+            self.rows[row, -1] -= inner(axes[row], along(linear, -k * k, column(T, 3)))
+            self.rows[3 + row, -1] += k * k * angle - angular[row]
 
 
 @compiled
-def _stand(
-    rows: Array, sole: Sole, slope: complex, patch: complex, damping: float, k: float, pitch: Vector
-) -> float:
-    """The patch lies ahead of the sole's centre, and aside toward the lower edge. Return roll."""
-    T, (angle, rate, acceleration) = sole[0], pitch
-    r = turned(T, (patch.real, -patch.imag * min(max(T[2, 1] / _TIPPED, -1.0), 1.0), 0.0))
-    axes, left = _axes(T, slope), _axes(T, 0j)[1]
-    spin = _follow_point(rows, sole, axes, r, damping)
-    pitching = k * (k * (angle - _angles(T, slope)[1]) + 1.5 * (rate - inner(left, spin)))
+def _follow_point(rows: Matrix, sole: Frame, axes: Axes, r: Vector, damping: float) -> None:
+    """Bring the point r from the sole's centre to rest."""
+    J, spin = sole.jacobian, vector(sole.velocity, 3)
+    for j in range(len(J)):
+        _resolve(rows, j, axes, at_point(J[j], r), vector(J[j], 3))
+    linear = along(at_point(sole.acceleration, r), damping, at_point(sole.velocity, r))
+    angular = along(vector(sole.acceleration, 3), damping, spin)
+    _resolve(rows, rows.shape[1] - 1, axes, plus(linear, cross(spin, cross(spin, r))), angular)
+
+
+@compiled
+def _resolve(rows: Matrix, j: int, axes: Axes, linear: Vector, angular: Vector) -> None:
     for row, axis in enumerate(axes):
-        rows[3 + row, -1] -= (acceleration + damping * rate + pitching) * inner(axis, left)
-    return _angles(T, slope)[0]
-
-
-@compiled
-def _swing(
-    rows: Array, sole: Sole, k: float, linear: Vector, angular: Vector, yaw: float, slope: complex
-) -> None:
-    """The accelerations still lack the feedback of the foot's own pose and twist."""
-    T, axes = sole[0], _axes(sole[0], 0j)
-    _follow_point(rows, sole, axes, (0.0, 0.0, 0.0), 2 * k)
-    turn = cmath.phase(complex(T[0, 0], T[1, 0]) * cmath.rect(1.0, -yaw))
-    for row, angle in enumerate((*_angles(T, slope), turn)):
-        rows[row, -1] += k * k * inner(axes[row], vector(T[:, 3], 0)) - inner(axes[row], linear)
-        rows[3 + row, -1] += k * k * angle - angular[row]
-
-
-@compiled
-def _follow_point(rows: Array, sole: Sole, axes: Axes, r: Vector, damping: float) -> Vector:
-    """Bring the point r from the sole's centre to rest. Return the sole's angular velocity."""
-    _, J, drift, v = sole
-    twist = np.array([dot(v, row) for row in J])
-    spin, bias = vector(twist, 3), drift + damping * twist
-    for column in range(len(v)):
-        _resolve(rows, column, axes, at_point(J[:, column], r), vector(J[:, column], 3))
-    _resolve(rows, -1, axes, plus(at_point(bias, r), cross(spin, cross(spin, r))), vector(bias, 3))
-    return spin
-
-
-@compiled
-def _resolve(rows: Array, column: int, axes: Axes, linear: Vector, angular: Vector) -> None:
-    for row, axis in enumerate(axes):
-        rows[row, column], rows[3 + row, column] = inner(axis, linear), inner(axis, angular)
+        rows[row, j], rows[3 + row, j] = inner(axis, linear), inner(axis, angular)
 
 
 @compiled

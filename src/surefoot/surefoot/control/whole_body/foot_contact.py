@@ -15,50 +15,74 @@ from surefoot.control.whole_body.qp import INFINITY
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RigidContact
 from surefoot.control.whole_body.tipping import TippingGuard
-from surefoot.core.compiled import add_scaled, compiled
+from surefoot.core.compiled import Tensor, add_scaled, entry
+from surefoot.core.poses import edge_of
 from surefoot.core.signals import Array, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import WholeBodyConfig
 
 # With the torques in units of weight × leg length.
 _WEIGHTS = np.array([1.0, 1.0, 0.01, 400.0, 100.0, 100.0])  # prefer loading the patch's centre
 _STEADINESS = np.array([5.0, 5.0, 5.0, 300.0, 300.0, 300.0])  # of the change in a tick
 _LEAST_LOAD = 0.02  # [weight] for the costs of a foot that bears none
 _PRESSED = 0.05  # [weight] keeps a foot in contact down, also with motors that are a tenth off
-_ROLL_ROWS = slice(2, 7, 4)  # of a cone
+_ROWS, _ROLL_ROWS = 17, (2, 6)  # of a cone
 _CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
 
 
 class FootContact(RigidContact):
     """Its last row bounds the normal force by the foot's load. In the air it acts on nothing."""
 
+    motion: StanceTask
+    _side: Side
+    _cones: Tensor  # of an edge, and of a whole sole
+    _costs: Array
+    _tipping: TippingGuard
+    _half_width: float
+
     def __init__(self, robot: Robot, config: Config, side: Side) -> None:
         length, width = _CONE_SIZE * np.array(robot.soles[side].size)
-        size = length, width if robot.rolls_ankles else 0.02 * width
-        cones = [patch_cone(size, config.whole_body.friction, share) for share in (0.0, 1.0)]
-        self._side, self._cones = side, np.array([np.r_[cone, np.eye(1, 6, 2)] for cone in cones])
-        self._tipping, self._half_width = TippingGuard(config.control.period), size[1] / 2
+        self._side, self._size = side, (length, width if robot.rolls_ankles else 0.02 * width)
+        self._tipping, self._half_width = TippingGuard(config.control.period), self._size[1] / 2
+        self._cones = np.zeros((2, _ROWS, 6))
+        self._cones[:, -1, 2] = 1.0
         levers = np.repeat([1.0, robot.leg_length**2], 3)
-        self._costs, self._costs_in_air = _WEIGHTS / levers, _WEIGHTS / levers / _LEAST_LOAD**2
+        self._costs = _WEIGHTS / levers
         costs = np.c_[self._costs, _STEADINESS / levers]
-        self._stance = StanceTask(robot, config, side)
-        super().__init__(self._stance, costs, len(self._cones[0]))
+        super().__init__(StanceTask(robot, config, side), costs, _ROWS)
+        self.tune(config.whole_body)
+
+    def tune(self, gains: WholeBodyConfig) -> None:
+        self.motion.tune(gains)
+        self._cones[:, :-1] = [
+            patch_cone(self._size, gains.friction, share) for share in (0.0, 1.0)
+        ]
 
     def reset(self) -> None:
         self._tipping.reset()
 
+    @entry
     def update(self, state: RobotState) -> None:
-        target, side = state.target, self._side
+        """A wrench costs more the less it may bear."""
+        target, side, first = state.target, self._side, self.first
+        load = _LEAST_LOAD + target.contact[side] * target.loads[side]
+        for j, usual in enumerate(self._costs):
+            self.costs[j, 0] = usual / load**2
         if not target.contact[side]:
-            self.costs[:, 0] = self._costs_in_air
             return
         self.motion.update(state)
-        share, load = 1 - abs(target.pitches[side].edge), _LEAST_LOAD + target.loads[side]
-        _act(self.jacobian, self.motion.rows, state.payload.weight, share)
-        _shape(self.rows, self.first, self._cones, share, self.costs, self._costs, load)
-        torque = state.last.item(self.first + 3) / self._half_width
-        self.rows[_ROLL_ROWS, self.first + 2] *= self._tipping.usable(self._stance.roll, torque)
-        self.upper.fill(0.0)
+        share, cones = 1 - abs(edge_of(target.pitches[side].angle)), self._cones
+        for j in range(6):
+            unit = state.trunk.weight * (share if j == 4 else 1.0)
+            add_scaled(self.jacobian[j], unit, self.motion.rows[j])
+        for i in range(len(self.rows)):
+            self.upper[i] = 0.0
+            for j in range(6):
+                self.rows[i, first + j] = (1 - share) * cones[0, i, j] + share * cones[1, i, j]
+        usable = self._tipping.usable(self.motion.roll, state.last[first + 3] / self._half_width)
+        for i in _ROLL_ROWS:
+            self.rows[i, first + 2] *= usable
         self.lower[-1], self.upper[-1] = _PRESSED, max(load, _PRESSED) if load < 1 else INFINITY
 
 
@@ -75,20 +99,3 @@ def patch_cone(size: tuple[float, float], friction: float, share: float) -> Arra
         x = share * X
         rows.append([a * Y, b * x, -mu * (x + Y), s * a * mu, s * b * mu * share, s])
     return np.array(rows, dtype=float)
-
-
-@compiled
-def _act(jacobian: Array, motion: Array, weight: float, share: float) -> None:
-    for variable in range(6):
-        add_scaled(jacobian[variable], weight * (share if variable == 4 else 1.0), motion[variable])
-
-
-@compiled
-def _shape(
-    rows: Array, first: int, ends: Array, share: float, costs: Array, usual: Array, load: float
-) -> None:
-    """Blend the cones of an edge and of a whole sole. A wrench costs more the less it may bear."""
-    for j in range(6):
-        costs[j, 0] = usual[j] / load**2
-        for i in range(len(rows)):
-            rows[i, first + j] = (1 - share) * ends[0, i, j] + share * ends[1, i, j]

@@ -6,34 +6,44 @@ It serves the joints above the legs. In a leg, it would take the ground and the 
 spring for friction, and that spring makes up for friction anyway.
 """
 
+import math
+
 import numpy as np
 
+from surefoot.core.compiled import Struct, compiled
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 
 _GAIN = 0.12  # share of a missing torque that is taken up in one tick
 
 
-class FrictionObserver:
+class FrictionObserver(Struct):
     """f ← f + gain·I·(expected − measured velocity)/period, with I a joint's free inertia."""
+
+    _dry: Array
+    _viscous: Array
+    _gains: Array
+    _period: float
+    _torques: Array
+    _expected: Array  # or NaN
 
     def __init__(self, robot: Robot, period: float) -> None:
         above_legs = robot.leg_sides < 0
         self._dry = above_legs * robot.dry_friction
         self._viscous = above_legs * robot.viscous_friction
         self._gains, self._period = _GAIN * robot.free_inertias / period, period
-        self.present = bool(self._dry.any() or self._viscous.any())
         self.reset()
 
     def reset(self) -> None:
         self._torques = np.zeros(len(self._dry))
-        self._expected: Array | None = None
+        self._expected = np.full(len(self._dry), math.nan)
 
-    def torques(self, velocities: Array, accelerations: Array) -> Array:
-        """Return what to add to a command that asks for these accelerations."""
-        if self._expected is not None:
-            most = self._dry + self._viscous * abs(velocities)
-            missing = self._gains * (self._expected - velocities)
-            self._torques = np.clip(self._torques + missing, -most, most)
-        self._expected = velocities + self._period * accelerations
-        return self._torques
+    @compiled
+    def torque(self, joint: int, velocity: float, acceleration: float) -> float:
+        """Return what to add to a command that asks for this acceleration."""
+        if not math.isnan(self._expected[joint]):
+            most = self._dry[joint] + self._viscous[joint] * abs(velocity)
+            missing = self._gains[joint] * (self._expected[joint] - velocity)
+            self._torques[joint] = min(max(self._torques[joint] + missing, -most), most)
+        self._expected[joint] = velocity + self._period * acceleration
+        return self._torques[joint]

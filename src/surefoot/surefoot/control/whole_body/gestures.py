@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
 from surefoot.control.whole_body.cadence import Cadence
 from surefoot.control.whole_body.state import JointMotion, RobotState
@@ -108,7 +108,9 @@ class _Playing:
         if self.cycles:
             rows[-1] = rows[0]
         time = np.linspace(0, self.span, len(rows))
-        self._spline = CubicSpline(time, rows, bc_type="periodic" if self.cycles else "clamped")
+        self._spline = scipy.interpolate.CubicSpline(
+            time, rows, bc_type="periodic" if self.cycles else "clamped"
+        )
         self._raised, self._direction = 0.0, 1.0
         self._rate = self._rate_change = 0.0
 

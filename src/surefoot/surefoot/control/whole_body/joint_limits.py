@@ -8,11 +8,9 @@ import math
 
 import numpy as np
 
-from surefoot.control.whole_body.qp import INFINITY
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import Constraint
-from surefoot.core.compiled import compiled
-from surefoot.core.signals import Array
+from surefoot.core.compiled import Matrix, compiled, entry
 from surefoot.robot.model.robot import Robot
 
 _MARGIN = 0.01  # [rad] kept from each position limit
@@ -30,6 +28,8 @@ class JointLimits(Constraint):
     A joint that runs at its stop brakes at half the most allowed, and ends critically damped.
     """
 
+    _limits: Matrix
+
     def __init__(self, robot: Robot) -> None:
         super().__init__(np.eye(len(robot.stance)))
         lower, upper = robot.position_limits
@@ -43,18 +43,19 @@ class JointLimits(Constraint):
         rates = np.minimum(robot.approach_rates, _APPROACH_RATE)
         self._limits = np.array([lower, upper, _SPEED_USE * robot.model.velocityLimit[6:], rates])
 
+    @entry
     def update(self, state: RobotState) -> None:
-        _bound(self.lower, self.upper, self._limits, *state.joints)
-        if effort := state.effort:  # the motion of a joint on a spring is left free
-            self.lower[effort.driven], self.upper[effort.driven] = -INFINITY, INFINITY
-
-
-@compiled
-def _bound(least: Array, greatest: Array, limits: Array, q: Array, v: Array) -> None:
-    lower, upper, top, rates = limits[0], limits[1], limits[2], limits[3]
-    for joint in range(len(q)):
-        least[joint] = -_toward_stop(q[joint] - lower[joint], -v[joint], top[joint], rates[joint])
-        greatest[joint] = _toward_stop(upper[joint] - q[joint], v[joint], top[joint], rates[joint])
+        limits = self._limits
+        for joint, driven in enumerate(state.driven):
+            if not driven:  # the motion of a joint on a spring is left free
+                q, v, top, rate = (
+                    state.q[7 + joint],
+                    state.v[6 + joint],
+                    limits[2, joint],
+                    limits[3, joint],
+                )
+                self.lower[joint] = -_toward_stop(q - limits[0, joint], -v, top, rate)
+                self.upper[joint] = _toward_stop(limits[1, joint] - q, v, top, rate)
 
 
 @compiled

@@ -3,38 +3,36 @@
 In the base's frame it asks for ω̇ = k²·e + 2k·(ω_wanted − ω), for errors e in roll, pitch and yaw.
 """
 
-import cmath
 import math
 
 import numpy as np
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import compiled
-from surefoot.core.poses import mean_yaw
-from surefoot.core.signals import Array
+from surefoot.core.compiled import entry
+from surefoot.core.poses import mean_yaw, wrap
+from surefoot.robot.model.vectors import vector
+from surefoot.robot.sections import WholeBodyConfig
 
 
 class OrientationTask(RowTask):
-    def __init__(self, weight: float, bandwidth: float) -> None:
+    _weight: float
+    _bandwidth: float
+
+    def __init__(self, gains: WholeBodyConfig) -> None:
         super().__init__(np.eye(3, 6, 3))
-        self._weight, self._bandwidth = weight, bandwidth
+        self.tune(gains)
 
+    def tune(self, gains: WholeBodyConfig) -> None:
+        self._weight, self._bandwidth = gains.torso_weight, gains.torso_bandwidth
+
+    @entry
     def update(self, state: RobotState) -> None:
-        target = state.target
+        target, T, k = state.target, state.T_odom_base, self._bandwidth
         yaw, rate = mean_yaw(target.feet[0].yaw, target.feet[1].yaw), target.swing_velocity.yaw / 2
-        _turn(self.rows, state.q, state.v, target.lean, yaw, rate, self._bandwidth)
-        self.weights.fill(self._weight)
-
-
-@compiled
-def _turn(
-    rows: Array, q: Array, v: Array, lean: complex, yaw: float, yaw_rate: float, k: float
-) -> None:
-    x, y, z, w = q[3], q[4], q[5], q[6]
-    up = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)  # in the base's frame
-    heading = complex(1 - 2 * (y * y + z * z), 2 * (x * y + w * z))
-    roll = -lean.imag - math.atan2(up[1], up[2])
-    pitch = lean.real + math.atan2(up[0], math.hypot(up[1], up[2]))
-    for axis, error in enumerate((roll, pitch, cmath.phase(cmath.rect(1.0, yaw) / heading))):
-        rows[axis, -1] = -k * k * error - 2 * k * (yaw_rate * up[axis] - v[3 + axis])
+        up = vector(T[2], 0)  # in the base's frame
+        roll = -target.lean.imag - math.atan2(up[1], up[2])
+        pitch = target.lean.real + math.atan2(up[0], math.hypot(up[1], up[2]))
+        for axis, error in enumerate((roll, pitch, wrap(yaw - math.atan2(T[1, 0], T[0, 0])))):
+            self.rows[axis, -1] = -k * k * error - 2 * k * (rate * up[axis] - state.v[3 + axis])
+            self.weights[axis] = self._weight

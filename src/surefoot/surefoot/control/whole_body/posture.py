@@ -5,7 +5,7 @@ import pinocchio as pin
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import compiled, dot
+from surefoot.core.compiled import Matrix, dot, entry
 from surefoot.core.signals import Array
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.posture import Posture
@@ -31,41 +31,60 @@ class PostureTask(RowTask):
     the legs, plus a fling of the arms that goes with the lean. Further rows keep the couplings.
     """
 
-    def __init__(self, robot: Robot, config: WholeBodyConfig) -> None:
-        n, k, gears = len(robot.stance), config.posture_bandwidth, robot.gear_matrix
-        super().__init__(np.pad(np.r_[np.eye(n), gears], ((0, 0), (6, 0))))
-        w = np.full(n, config.posture_weight)
-        waist = [joint - 2 for joint in robot.model.supports[robot.trunk] if joint > BASE]
-        w[waist] /= _WAIST  # so that it yields to another task as far as any joint does
-        w[robot.leg_joints] = _LEG_WEIGHT
-        total = w + config.acceleration_weight + config.jerk_weight
-        self._weights = np.r_[total, np.full(len(gears), _GEAR_WEIGHT)]
+    _weights: Array
+    _gains: Matrix
+    _inputs: Array
 
-        stiffness = np.full((n, 1), float(k * k))
-        stiffness[waist] *= _WAIST
+    def __init__(self, robot: Robot, config: WholeBodyConfig) -> None:
+        n, self._gears, self._stance = len(robot.stance), robot.gear_matrix, robot.stance
+        super().__init__(np.pad(np.vstack([np.eye(n), self._gears]), ((0, 0), (6, 0))))
+        self._legs, self._stiffer = robot.leg_sides >= 0, np.ones(n)
+        self._stiffer[[j - 2 for j in robot.model.supports[robot.trunk] if j > BASE]] = _WAIST
+        self._arms = _Arms(robot)
+        self._flings, self._inputs = self._arms.flings(), np.ones(3 * n + 5)
+        self.tune(config)
+
+    def tune(self, gains: WholeBodyConfig) -> None:
+        n, k = len(self._stance), gains.posture_bandwidth
+        # The waist yields to another task as far as any joint does.
+        w = np.where(self._legs, _LEG_WEIGHT, gains.posture_weight / self._stiffer)
+        total = w + gains.acceleration_weight + gains.jerk_weight
+        self._weights = np.append(total, [_GEAR_WEIGHT] * len(self._gears))
 
         # All is linear in (q, v, a_last, the four leans, 1).
-        arms = _Arms(robot)
-        K = arms.swing(config.arm_swing)
+        K = self._arms.swing(gains.arm_swing)
         pull = K - np.eye(n)
-        posture = np.c_[stiffness * pull, 2 * k * pull, K, k * k * arms.flings()]
-        posture = np.c_[posture, -stiffness * pull @ robot.stance]
-        blend = w[:, None] * posture + config.jerk_weight * np.eye(n, posture.shape[1], 2 * n)
-        self._gains = np.ascontiguousarray(np.r_[blend / total[:, None], gears @ posture])
+        spring = k * k * self._stiffer[:, None] * pull
+        posture = np.column_stack(
+            [spring, 2 * k * pull, K, k * k * self._flings, -spring @ self._stance]
+        )
+        blend = w[:, None] * posture + gains.jerk_weight * np.eye(n, posture.shape[1], 2 * n)
+        self._gains = np.ascontiguousarray(
+            np.vstack([blend / total[:, None], self._gears @ posture])
+        )
 
+    @entry
     def update(self, state: RobotState) -> None:
-        _aim(self.rows, self._gains, *state.joints, state.last, state.target.lean)
-        self.weights[:] = self._weights
-        if effort := state.effort:  # or the whole body would move to bring those to their posture
-            self.weights[self.rows[:, 6 : len(state.v)][:, effort.driven].any(axis=1)] = 0.0
-
-
-@compiled
-def _aim(rows: Array, gains: Array, q: Array, v: Array, last: Array, lean: complex) -> None:
-    leans = np.maximum(np.array((lean.real, -lean.real, lean.imag, -lean.imag, 1.0)), 0.0)
-    inputs = np.concatenate((q, v, last[: len(q)], leans))
-    for row in range(len(rows)):
-        rows[row, -1] = -dot(inputs, gains[row])
+        inputs, n, lean = self._inputs, len(state.driven), state.target.lean
+        for j in range(n):
+            inputs[j], inputs[n + j], inputs[2 * n + j] = (
+                state.q[7 + j],
+                state.v[6 + j],
+                state.last[j],
+            )
+        for j, part in enumerate((lean.real, -lean.real, lean.imag, -lean.imag)):
+            inputs[3 * n + j] = max(part, 0.0)
+        for row in range(len(self.rows)):
+            self.rows[row, -1], self.weights[row] = (
+                -dot(inputs, self._gains[row]),
+                self._weights[row],
+            )
+        for joint, driven in enumerate(state.driven):
+            for row in range(driven * len(self.rows)):
+                if self.rows[
+                    row, 6 + joint
+                ]:  # or the whole body would move to bring it to its posture
+                    self.weights[row] = 0.0
 
 
 class _Arms:

@@ -10,6 +10,7 @@ Unlike there, a contact's rest is a task, and there are no equalities: in M·(b,
 (0, τ), the first six rows give the base's acceleration b, and the others τ. Neither is a variable.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,16 +23,18 @@ from surefoot.control.whole_body.gestures import GestureTask
 from surefoot.control.whole_body.joint_limits import JointLimits
 from surefoot.control.whole_body.orientation import OrientationTask
 from surefoot.control.whole_body.posture import PostureTask
-from surefoot.control.whole_body.qp import INFINITY, Qp
+from surefoot.control.whole_body.qp import INFINITY, Qp, SolveError
 from surefoot.control.whole_body.state import JointMotion, RobotState
 from surefoot.control.whole_body.task import PluginTask
 from surefoot.control.whole_body.terms import Constraint, RigidContact, RowTask, Term
 from surefoot.control.whole_body.torques import GivenTorques, TorqueLimits
-from surefoot.core.compiled import add_scaled, compiled, dot
+from surefoot.core.compiled import Matrix, Struct, add_scaled, assign, compiled, dot, entry
+from surefoot.core.jobs import Job
 from surefoot.core.plugin_loader import make_plugins
 from surefoot.core.signals import Array, Effort, MotionTarget, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import WholeBodyConfig
 
 
 def walking_terms(robot: Robot, config: Config) -> list[Term]:
@@ -39,8 +42,8 @@ def walking_terms(robot: Robot, config: Config) -> list[Term]:
     return [
         *(FootContact(robot, config, side) for side in Side),
         *(SwingTask(robot, gains, side) for side in Side),
-        CentroidalTask(robot, gains.com_weight),
-        OrientationTask(gains.torso_weight, gains.torso_bandwidth),
+        CentroidalTask(robot, gains),
+        OrientationTask(gains),
         PostureTask(robot, gains),
         GestureTask(robot),
         GivenTorques(robot),
@@ -51,8 +54,27 @@ def walking_terms(robot: Robot, config: Config) -> list[Term]:
     ]
 
 
-class WholeBodyProblem:
+class Solution(Struct):
+    """What follows from x: the accelerations (b, a), and the torques."""
+
+    x: Array
+    accelerations: Array
+    torques: Array
+
+    def __init__(self, joints: int, size: int) -> None:
+        self.x, self.accelerations, self.torques = map(np.zeros, (size, 6 + joints, joints))
+
+
+class WholeBodyProblem(Struct):
     """Lays out any contacts, tasks and constraints once. `size` is that of x."""
+
+    state: RobotState
+    solution: Solution
+    _qp: Qp
+    _rows: Matrix
+    _weights: Array
+    _costs: Matrix
+    _row: Array
 
     def __init__(self, robot: Robot, terms: Sequence[Term]) -> None:
         self._contacts = [term for term in terms if isinstance(term, RigidContact)]
@@ -60,8 +82,11 @@ class WholeBodyProblem:
         self.size = joints = len(robot.stance)
         for contact in self._contacts:
             contact.first, self.size = self.size, self.size + len(contact.costs)
-        self._state = RobotState(robot, self.size - joints)
-        self._state.contact_jacobian = _stack(self._contacts, "jacobian", 6 + joints)
+        self.state, self.solution = (
+            RobotState(robot, self.size - joints),
+            Solution(joints, self.size),
+        )
+        self.state.contact_jacobian = _stack(self._contacts, "jacobian", 6 + joints)
         self._costs = _stack(self._contacts, "costs", 2)
 
         tasks = [contact.motion for contact in self._contacts]
@@ -73,29 +98,32 @@ class WholeBodyProblem:
         bounds = _stack(limits, "rows", n), _stack(limits, "lower"), _stack(limits, "upper")
         soft = sum(len(each.rows) for each in limits if each.soft)
         self._qp = Qp(np.zeros((n, n)), np.zeros(n), *bounds, soft)
+        self._row = np.zeros(n + 1)
 
     def reset(self) -> None:
         for term in (*self._contacts, *self._others):
             term.reset()
 
+    def tune(self, gains: WholeBodyConfig) -> Job[None]:
+        for term in (*self._contacts, *self._others):
+            term.tune(gains)
+            yield
+
     def build(
         self, target: MotionTarget, last: Array, effort: Effort | None, gesture: JointMotion | None
     ) -> Qp:
         """Return the QP for this tick, given the last x. Its arrays are reused by the next call."""
-        state, qp = self._state, self._qp
-        state.move(target)
-        state.last, state.effort, state.gesture = last, effort, gesture
-        self._weights.fill(0.0)
-        state.contact_jacobian.fill(0.0)
-        qp.lower.fill(-INFINITY)
-        qp.upper.fill(INFINITY)
+        state = self.state
+        state.move(target, effort)
+        state.last[:], state.gesture = last, gesture
+        self._clear()
         for contact in self._contacts:
             contact.update(state)
-        _solve_dynamics(state.dynamics, state.data.M, state.contact_jacobian, state.data.nle)
+        self._solve_dynamics()
         for term in self._others:
             term.update(state)
-        _sum_squares(qp.H, qp.g, self._rows, self._weights, state.dynamics, self._costs, last)
-        return qp
+        self._sum_squares()
+        return self._qp
 
     def without_joint_limits(self) -> Qp:
         """Return the last QP less its position and speed limits, which torque may not meet."""
@@ -104,12 +132,66 @@ class WholeBodyProblem:
                 term.lower[:], term.upper[:] = -INFINITY, INFINITY
         return self._qp
 
-    def torques(self, x: Array) -> Array:
-        return _evaluate(self._state.dynamics[6:], x)
+    def resolve(self, x: Array) -> Solution:
+        """Return the `solution` for this x of the last QP."""
+        self.solution.x[:] = x
+        if not self._resolve():
+            raise SolveError("the solution is not finite")
+        return self.solution
 
-    def accelerations(self, x: Array) -> Array:
-        """Return (b, a)."""
-        return np.concatenate([_evaluate(self._state.dynamics[:6], x), x[: len(self._state.v) - 6]])
+    @entry
+    def _resolve(self) -> bool:
+        rows, solution, x = self.state.dynamics, self.solution, self.solution.x
+        for i in range(6):
+            solution.accelerations[i] = dot(x, rows[i, 6:]) + rows[i, -1]
+        for i in range(len(solution.torques)):
+            solution.accelerations[6 + i] = x[i]
+            solution.torques[i] = dot(x, rows[6 + i, 6:]) + rows[6 + i, -1]
+        return math.isfinite(dot(solution.torques, solution.torques))
+
+    @entry
+    def _clear(self) -> None:
+        self._weights.fill(0.0)
+        self.state.contact_jacobian.fill(0.0)
+        self._qp.lower.fill(-INFINITY)
+        self._qp.upper.fill(INFINITY)
+
+    @entry
+    def _solve_dynamics(self) -> None:
+        """Eliminate b from (M, −Jᵀ, h). Less their first six columns, the rows then give (b, τ)."""
+        rows, M, J = self.state.dynamics, self.state.M, self.state.contact_jacobian
+        for i in range(len(M)):
+            row = rows[i]
+            assign(row[: len(M)], M[i])
+            for j in range(len(J)):
+                row[len(M) + j] = -J[j, i]
+            row[-1] = self.state.h[i]
+        for k in range(6):
+            pivot, scale = rows[k], -1 / rows[k, k]
+            for j in range(len(pivot)):
+                pivot[j] *= scale
+            for i in range(6):
+                if i != k:
+                    add_scaled(rows[i], rows[i, k], pivot)
+        for i in range(6, len(M)):
+            _add_base(rows[i, 6:], rows[i], rows[i, 6:], rows)
+
+    @entry
+    def _sum_squares(self) -> None:
+        H, g, row, costs = self._qp.H, self._qp.g, self._row, self._costs
+        H.fill(0.0)
+        g.fill(0.0)
+        for task, weight in enumerate(self._weights):
+            if weight:
+                _add_base(row, self._rows[task], self._rows[task, 6:], self.state.dynamics)
+                for i in range(len(g)):
+                    share = weight * row[i]
+                    if share:
+                        g[i] += share * row[-1]
+                        add_scaled(H[i], share, row)
+        for k, i in enumerate(range(len(g) - len(costs), len(g))):
+            H[i, i] += costs[k, 0] + costs[k, 1]
+            g[i] -= costs[k, 1] * self.state.last[i]
 
 
 def _stack(terms: Sequence[Term], name: str, *width: int) -> Array:
@@ -124,45 +206,12 @@ def _stack(terms: Sequence[Term], name: str, *width: int) -> Array:
 
 
 @compiled
-def _solve_dynamics(rows: Array, M: Array, J: Array, h: Array) -> None:
-    """Eliminate b from (M, −Jᵀ, h). Less their first six columns, the rows then give (b, τ)."""
-    for i in range(len(M)):
-        rows[i, -1] = h[i]
-        for j in range(len(M)):
-            rows[i, j] = M[j, i]
-        for j in range(len(J)):
-            rows[i, len(M) + j] = -J[j, i]
-    for k in range(6):
-        pivot = rows[k] / -rows[k, k]
-        for i in range(len(rows)):
-            share = rows[i, k]
-            for j in range(len(pivot)):
-                rows[i, j] = pivot[j] if i == k else rows[i, j] + share * pivot[j]
-
-
-@compiled
-def _sum_squares(
-    H: Array, g: Array, rows: Array, weights: Array, dynamics: Array, costs: Array, last: Array
-) -> None:
-    H[:], g[:] = 0.0, 0.0
-    row = np.empty(len(g) + 1)
-    for task in np.flatnonzero(weights):
-        for j in range(len(row)):
-            row[j] = rows[task, 6 + j]
-        for k in range(6):
-            if rows[task, k]:
-                add_scaled(row, rows[task, k], dynamics[k, 6:])
-        for i in range(len(g)):
-            share = weights[task] * row[i]
-            if share:
-                g[i] += share * row[-1]
-                for j in range(len(g)):
-                    H[i, j] += share * row[j]
-    for k, i in enumerate(range(len(g) - len(costs), len(g))):
-        H[i, i] += costs[k, 0] + costs[k, 1]
-        g[i] -= costs[k, 1] * last[i]
-
-
-@compiled
-def _evaluate(rows: Array, x: Array) -> Array:
-    return np.array([dot(x, rows[i, 6:]) + rows[i, -1] for i in range(len(rows))])
+def _add_base(total: Array, shares: Array, rest: Array, dynamics: Matrix) -> None:
+    """Put the rows that give b into a row: its first six numbers are their `shares`."""
+    s0, s1, s2, s3, s4, s5 = shares[0], shares[1], shares[2], shares[3], shares[4], shares[5]
+    b0, b1, b2 = dynamics[0, 6:], dynamics[1, 6:], dynamics[2, 6:]
+    b3, b4, b5 = dynamics[3, 6:], dynamics[4, 6:], dynamics[5, 6:]
+    for j in range(len(total)):
+        total[j] = (
+            rest[j] + s0 * b0[j] + s1 * b1[j] + s2 * b2[j] + s3 * b3[j] + s4 * b4[j] + s5 * b5[j]
+        )

@@ -3,21 +3,22 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from surefoot.core.compiled import compiled
-from surefoot.core.signals import GAP, Array, JointCommand, MotionTarget
+from surefoot.control.whole_body.problem import Solution
+from surefoot.control.whole_body.state import RobotState
+from surefoot.core.compiled import Indices, Matrix, Struct, Tensor, compiled, entry
+from surefoot.core.signals import GAP, LEAD, Array, JointCommand
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains, walking_gains
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import WholeBodyConfig
 
-_LEAD = 1.5  # [ticks] a command arrives a tick late, and acts for one
 # [1/s] at which a position and a velocity leak toward the robot's: in the air, and under load.
 _FREE, _LOADED = (10.0, 20.0), (50.0, 100.0)
 _STIFFENING, _SOFTENING = 0.3, 0.03  # [s]
 
 
-class SetPoints:
+class SetPoints(Struct):
     """Integrates the QP's accelerations twice, with a leak toward the robot's own motion.
 
     So the motors make up at once for what the model has wrong of friction and inertia, and carry
@@ -25,13 +26,29 @@ class SetPoints:
     force. While the robot stands, the gains grow until any one command would hold it up for good.
     """
 
+    ahead: Matrix  # the command's positions, velocities, stiffnesses and dampings
+    _points: Matrix  # positions, velocities and accelerations
+    _gains: Tensor
+    _sides: Indices
+    _period: float
+    _time: float
+    _standing: float
+
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._period = period = config.control.period
-        walking = walking_gains(robot, period, config.whole_body.motor_damping)
-        self._gains = np.array([walking, holding_gains(robot, period)])
+        self._robot, self._period = robot, config.control.period
+        self.tune(config.whole_body)
         self._sides = robot.leg_sides
-        self._points = np.zeros((3, len(robot.stance)))  # positions, velocities, accelerations
+        self._points, self.ahead = (
+            np.zeros((3, len(robot.stance))),
+            np.zeros((4, len(robot.stance))),
+        )
         self.reset()
+
+    def tune(self, gains: WholeBodyConfig) -> None:
+        robot, period = self._robot, self._period
+        self._gains = np.array(
+            [walking_gains(robot, period, gains.motor_damping), holding_gains(robot, period)]
+        )
 
     def reset(self) -> None:
         self._standing = 0.0
@@ -41,59 +58,45 @@ class SetPoints:
         """Begin again from the robot's own motion."""
         self._time = -math.inf
 
-    def command(
-        self, target: MotionTarget, accelerations: Array, torque: Array, yielding: bool = False
-    ) -> JointCommand:
-        """Return the command with this feed-forward torque. One that is `yielding` stays soft."""
+    def command(self, time: float, torque: Array) -> JointCommand:
+        """Return the command with this feed-forward torque."""
+        ahead = self.ahead.copy()
+        return JointCommand(
+            time=time,
+            torque=torque.copy(),
+            position=ahead[0],
+            velocity=ahead[1],
+            stiffness=ahead[2],
+            damping=ahead[3],
+        )
+
+    @entry
+    def advance(self, state: RobotState, solution: Solution, yielding: bool) -> None:
+        """A command that is `yielding` stays soft."""
+        target, points, gains = state.target, self._points, self._gains
         dt, self._time = target.time - self._time, target.time
-        q, v = target.configuration[7:], target.velocity[6:]
-        if not 0 < dt <= GAP:
-            self._points[0], self._points[1], dt = q, v, 0.0
+        dt = dt if 0 < dt <= GAP else 0.0
         change = dt / _STIFFENING if target.standing and not yielding else -dt / _SOFTENING
         self._standing = min(max(self._standing + change, 0.0), 1.0)
-        loads = (
-            target.contact[0] * float(target.loads[0]),
-            target.contact[1] * float(target.loads[1]),
-        )
-        _integrate(self._points, q, v, accelerations, self._sides, loads, dt)
-        lead = _LEAD * (dt or self._period)
-        position, velocity, stiffness, damping = _ahead(
-            self._points, self._gains, self._standing, lead
-        )
-        return JointCommand(
-            time=target.time,
-            torque=torque.copy(),
-            position=position,
-            velocity=velocity,
-            stiffness=stiffness,
-            damping=damping,
-        )
+        lead = LEAD * (dt or self._period)
+        (left, right), loads = target.contact, target.loads
+        leaks = _leaks(left * loads[0], dt), _leaks(right * loads[1], dt), _leaks(0.0, dt)
+        for joint, side in enumerate(self._sides):
+            q, v, a = points[0, joint], points[1, joint], points[2, joint]
+            q, v, a = q + dt * (v + dt * a / 2), v + dt * a, solution.x[joint]
+            leak = leaks[side if side >= 0 else 2]
+            q, v = q + leak[0] * (state.q[7 + joint] - q), v + leak[1] * (state.v[6 + joint] - v)
+            points[0, joint], points[1, joint], points[2, joint] = q, v, a
+            self.ahead[0, joint], self.ahead[1, joint] = q + lead * (v + lead * a), v + lead * a
+            for i in range(2):
+                walking, holding = gains[0, i, joint], gains[1, i, joint]
+                self.ahead[2 + i, joint] = walking + self._standing * (holding - walking)
 
 
 @compiled
-def _integrate(
-    points: Array,
-    q: Array,
-    v: Array,
-    accelerations: Array,
-    sides: NDArray[np.int64],
-    loads: tuple[float, float],
-    dt: float,
-) -> None:
-    for joint, side in enumerate(sides):
-        point, load = points[:, joint], min(loads[side], 1.0) ** 2 if side >= 0 else 0.0
-        point[0] += dt * (point[1] + dt * point[2] / 2)
-        point[1] += dt * point[2]
-        point[2] = accelerations[joint]
-        for order, measured in enumerate((q[joint], v[joint])):
-            leak = _FREE[order] + load * (_LOADED[order] - _FREE[order])
-            point[order] -= math.expm1(-dt * leak) * (measured - point[order])
-
-
-@compiled
-def _ahead(
-    points: Array, gains: Array, standing: float, lead: float
-) -> tuple[Array, Array, Array, Array]:
-    velocity = points[1] + lead * points[2]
-    blend = gains[0] + standing * (gains[1] - gains[0])
-    return points[0] + lead * velocity, velocity, blend[0].copy(), blend[1].copy()
+def _leaks(load: float, dt: float) -> tuple[float, float]:
+    """Return the shares of a position's and a velocity's error that leak: all, in a new start."""
+    share = min(load, 1.0) ** 2
+    position = -math.expm1(-dt * (_FREE[0] + share * (_LOADED[0] - _FREE[0])))
+    velocity = -math.expm1(-dt * (_FREE[1] + share * (_LOADED[1] - _FREE[1])))
+    return (position, velocity) if dt else (1.0, 1.0)

@@ -28,7 +28,7 @@ class WholeBodyStage(Stage):
         self.controller = WholeBodyController(robot, config)
         self.impedance = ImpedanceStage(robot, config)
         self.gestures = self.controller.gestures
-        self._gains, self._balancing = config.whole_body, True
+        self._balancing = True
 
     def reset(self) -> None:
         self.controller.reset()
@@ -40,12 +40,6 @@ class WholeBodyStage(Stage):
             self.controller.reset()
             self.impedance.reset()
         self._balancing = safety.mode.balancing
-
-    def retune(self, config: Config) -> None:
-        if self._gains != config.whole_body:
-            self._gains = config.whole_body
-            self.controller.retune(config)
-        self.impedance.configure(dict(config.impedance))
 
     def update(self, target: MotionTarget) -> Realised:
         if not self._balancing:

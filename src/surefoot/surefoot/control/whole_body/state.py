@@ -1,16 +1,22 @@
 """The robot on one tick, as the tasks, the contacts and the constraints see it."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
 
+from surefoot.core.compiled import Flags, Matrix, Struct, entry
 from surefoot.core.errors import PluginError, unknown
-from surefoot.core.signals import Array, Effort, MotionTarget
+from surefoot.core.poses import Feet, Pitches, Pose
+from surefoot.core.signals import GRAVITY, Array, Contact, Effort, MotionTarget, Triple
+from surefoot.robot.model.dynamics import Dynamics
 from surefoot.robot.model.gains import least_inertias
-from surefoot.robot.model.payload_model import PayloadModel
+from surefoot.robot.model.kinematics import Frame, Kinematics, Motions
+from surefoot.robot.model.payload_model import LadenTrunk
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import scaled, store_column, store_rotation, vector
 
 # The most rotor inertia that is counted on, over the bare link's. Were it not there after all, the
 # QP's gains would be too high by that ratio, which is all that the motors' dampers can steady.
@@ -35,33 +41,76 @@ class Link:
     velocity: Array
 
 
-class RobotState:
+class Wanted(NamedTuple):
+    """What a `MotionTarget` asks for."""
+
+    time: float
+    vertical_acceleration: float
+    ground_height: float
+    zmp: complex
+    feet: Feet
+    swing_velocity: Pose
+    swing_acceleration: Pose
+    pitches: Pitches
+    lean: complex
+    contact: Contact
+    loads: tuple[float, float]
+    payload: Triple
+    standing: bool
+
+
+_wanted = attrgetter(*Wanted._fields)
+
+
+class RobotState(Struct):
     """The estimated robot at `time` [s]. Joint vectors are in the order of `robot.joint_names`."""
 
     _PUBLIC = "time", "joint_positions", "joint_velocities", "link"
 
     time: float
-    target: MotionTarget
-    effort: Effort | None = None
-    gesture: JointMotion | None = None
+    target: Wanted
+    q: Array
+    v: Array
+    last: Array  # the last tick's x
+    driven: Flags  # by springs
+    T_odom_base: Matrix
+    kinematics: Kinematics
+    soles: tuple[Frame, Frame]  # with their drifts as accelerations
+    trunk: LadenTrunk
+    M: Matrix
+    h: Array
+    contact_jacobian: Matrix
+    dynamics: Matrix  # (b, τ), as rows
+    _motions: Motions
+    _dynamics: Dynamics
+    _still: Array
 
     def __init__(self, robot: Robot, wrenches: int) -> None:
-        model, self.payload, self.data = robot.model, PayloadModel(robot), robot.model.createData()
-        rotors = self.payload.model.armature[6:]
-        self.payload.model.armature[6:] = np.minimum(rotors, _ROTORS * least_inertias(robot, 0.0))
+        self._model = model = robot.model
+        self.effort: Effort | None = None
+        self.gesture: JointMotion | None = None
+        self.q, (self.v, self.h, self._still) = np.zeros(model.nq), np.zeros((3, model.nv))
+        self.last = np.zeros(len(robot.stance) + wrenches)
+        self.driven, self.T_odom_base = np.zeros(len(robot.stance), bool), np.eye(3, 4)
+        self.kinematics, self.trunk = Kinematics(model), LadenTrunk(robot)
+        self.soles = Frame(model, robot.sole_frames[0]), Frame(model, robot.sole_frames[1])
+        self.M, self.contact_jacobian = (
+            np.zeros((model.nv, model.nv)),
+            np.zeros((wrenches, model.nv)),
+        )
+        self.dynamics = np.zeros((model.nv, model.nv + wrenches + 1))
+        self._motions, self._dynamics = Motions(model), Dynamics(model)
+        self._dynamics.armature[6:] = np.minimum(
+            robot.armature, _ROTORS * least_inertias(robot, 0.0)
+        )
         self._links = {f.name: i for i, f in enumerate(model.frames) if f.type == pin.BODY}
-        # The kernels get only arrays of our own, whose types never call for compiling anew.
-        self.q, self.v = np.zeros(model.nq), np.zeros(model.nv)
-        self.joints = self.q[7:], self.v[6:]
-        self.last = np.zeros(len(robot.stance) + wrenches)  # the last tick's x
-        self.contact_jacobian = np.zeros((wrenches, model.nv))
-        self.dynamics = np.zeros((model.nv, model.nv + wrenches + 1))  # (b, τ), as rows
+        self._frames: dict[str, Frame] = {}
 
-    def move(self, target: MotionTarget) -> None:
-        self.time, self.target = target.time, target
+    def move(self, target: MotionTarget, effort: Effort | None = None) -> None:
         self.q[:], self.v[:] = target.configuration, target.velocity
-        self.payload.carry(target.payload)
-        pin.computeAllTerms(self.payload.model, self.data, self.q, self.v)
+        if effort or self.effort:
+            self.driven[:], self.effort = effort.driven if effort else False, effort
+        self._move(Wanted._make(_wanted(target)))
 
     @property
     def joint_positions(self) -> Array:
@@ -75,12 +124,29 @@ class RobotState:
         """Return the motion of the URDF's link of this name."""
         if name not in self._links:
             raise PluginError(f"whole_body.tasks: {unknown('link', str(name), self._links)}")
-        pose, jacobian, drift, v = self.frame(self._links[name])
-        return Link(pose, jacobian, drift.copy(), jacobian @ v)
+        if name not in self._frames:
+            self._frames[name] = Frame(self._model, self._links[name])
+        self.follow(frame := self._frames[name])
+        pose, jacobian = np.vstack([frame.T, (0, 0, 0, 1)]), frame.jacobian.T.copy()
+        return Link(pose, jacobian, frame.acceleration.copy(), frame.velocity.copy())
 
-    def frame(self, index: int) -> tuple[Array, Array, Array, Array]:
-        """Return a Pinocchio frame's pose, Jacobian and drift as in a `Link`, and v."""
-        model, data, aligned = self.payload.model, self.data, pin.LOCAL_WORLD_ALIGNED
-        pose = pin.updateFramePlacement(model, data, index).homogeneous
-        drift = pin.getFrameClassicalAcceleration(model, data, index, aligned).vector
-        return pose, pin.getFrameJacobian(model, data, index, aligned), drift, self.v
+    @entry
+    def follow(self, frame: Frame) -> None:
+        frame.follow(self.kinematics, self._motions, self.T_odom_base)
+        frame.differentiate(self.kinematics, self.T_odom_base)
+
+    @entry
+    def _move(self, target: Wanted) -> None:
+        self.time, self.target = target.time, target
+        kinematics, dynamics, T = self.kinematics, self._dynamics, self.T_odom_base
+        store_rotation(T, self.q[3:])
+        store_column(T, vector(self.q, 0), 3)
+        kinematics.place(self.q[7:])
+        self._motions.move(kinematics, self.v, self._still)
+        mass, centre = self.trunk.carry(target.payload)
+        dynamics.reweigh(self.trunk.body, mass, centre)
+        dynamics.place(kinematics)
+        dynamics.inverse(self.h, kinematics, self._motions, scaled(GRAVITY, vector(T[2], 0)))
+        dynamics.mass_matrix(self.M, kinematics)
+        for sole in self.soles:
+            self.follow(sole)

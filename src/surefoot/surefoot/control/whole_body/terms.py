@@ -9,19 +9,27 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from surefoot.control.whole_body.state import RobotState
+from surefoot.core.compiled import Matrix, Struct
 from surefoot.core.signals import Array
+from surefoot.robot.sections import WholeBodyConfig
 
 
-class Term(ABC):
+class Term(Struct, ABC):
     @abstractmethod
     def update(self, state: RobotState) -> None: ...
 
-    def reset(self) -> None:  # noqa: B027 - most terms keep nothing
+    def reset(self) -> None:
         """Forget all earlier ticks."""
+
+    def tune(self, gains: WholeBodyConfig) -> None:
+        """Take up new gains, and keep all else."""
 
 
 class RowTask(Term):
     """Adds Σ weight·(row·(b, a, f, 1))² to the cost. The weights begin each tick at zero."""
+
+    rows: Matrix
+    weights: Array
 
     def __init__(self, rows: Array) -> None:
         self.rows, self.weights = rows, np.zeros(len(rows))
@@ -30,6 +38,9 @@ class RowTask(Term):
 class Constraint(Term):
     """Asks for lower ≤ rows·(a, f) ≤ upper. The bounds begin each tick at infinity."""
 
+    rows: Matrix
+    lower: Array
+    upper: Array
     soft = False  # then it may be violated, at the cost of the violation's square
 
     def __init__(self, rows: Array) -> None:
@@ -44,6 +55,8 @@ class RigidContact(Constraint):
     """
 
     first: int
+    costs: Matrix
+    jacobian: Matrix
 
     def __init__(self, motion: RowTask, costs: Array, cone_rows: int) -> None:
         super().__init__(np.zeros((cone_rows, 0)))

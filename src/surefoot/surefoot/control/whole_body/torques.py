@@ -4,7 +4,7 @@ import numpy as np
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import Constraint, RowTask
-from surefoot.core.compiled import compiled
+from surefoot.core.compiled import entry
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 
@@ -20,25 +20,24 @@ class GivenTorques(RowTask):
 
     def update(self, state: RobotState) -> None:
         if effort := state.effort:
-            self.rows[:], self.weights[:] = state.dynamics[6:], effort.driven * self._weights
+            self.rows[:, 6:] = state.dynamics[6:, 6:]
+            self.weights[:] = effort.driven * self._weights
             self.rows[:, -1] -= effort.torque
 
 
 class TorqueLimits(Constraint):
     """−1 ≤ τ/τ_max ≤ 1."""
 
+    _limits: Array
+
     def __init__(self, robot: Robot) -> None:
         super().__init__(np.zeros((len(robot.stance), 0)))
         self._limits = robot.torque_limits
 
+    @entry
     def update(self, state: RobotState) -> None:
-        _limit(self.rows, self.lower, self.upper, state.dynamics, self._limits)
-
-
-@compiled
-def _limit(A: Array, lower: Array, upper: Array, dynamics: Array, limits: Array) -> None:
-    for joint, limit in enumerate(limits):
-        row = dynamics[6 + joint, 6:]
-        for j in range(A.shape[1]):
-            A[joint, j] = row[j] / limit
-        lower[joint], upper[joint] = -1 - row[-1] / limit, 1 - row[-1] / limit
+        for joint, limit in enumerate(self._limits):
+            given, row, scale = state.dynamics[6 + joint, 6:], self.rows[joint], 1 / limit
+            for j in range(len(row)):
+                row[j] = scale * given[j]
+            self.lower[joint], self.upper[joint] = -1 - scale * given[-1], 1 - scale * given[-1]

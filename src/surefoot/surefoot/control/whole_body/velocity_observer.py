@@ -1,14 +1,15 @@
 """The velocity that the QP's feedback acts on."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from surefoot.core.signals import GAP, Array, MotionTarget
+from surefoot.control.whole_body.problem import Solution
+from surefoot.core.compiled import Struct, assign, entry
+from surefoot.core.signals import GAP, Array, MotionTarget, copy_of
 
 
-class VelocityObserver:
+class VelocityObserver(Struct):
     """v̂ follows the QP's own accelerations, and the measured velocity at a limited bandwidth.
 
     The QP's gains suit the inertia of a whole limb. Within a gear's backlash, or behind a flexible
@@ -16,9 +17,15 @@ class VelocityObserver:
     add lag to the loop. This one adds none, and leaves what is faster to the motors' own dampers.
     """
 
+    measured: Array
+    _velocity: Array
+    _acceleration: Array
+    bandwidth: float
+    _time: float
+
     def __init__(self, size: int, bandwidth: float) -> None:
-        self._bandwidth = bandwidth
-        self._velocity, self._acceleration = np.zeros((2, size))
+        self.bandwidth = bandwidth
+        self.measured, self._velocity, self._acceleration = np.zeros((3, size))
         self.restart()
 
     def restart(self) -> None:
@@ -26,13 +33,21 @@ class VelocityObserver:
         self._time = -math.inf
 
     def filter(self, target: MotionTarget) -> MotionTarget:
-        dt, self._time = target.time - self._time, target.time
-        velocity = target.velocity
-        if 0 < dt <= GAP:
-            surprise = velocity - self._velocity - dt * self._acceleration
-            velocity = velocity - math.exp(-dt * self._bandwidth) * surprise
-        self._velocity = velocity
-        return replace(target, velocity=velocity)
+        """The next call reuses the array of the target that this returns."""
+        self.measured[:] = target.velocity
+        self._filter(target.time)
+        filtered = copy_of(target)
+        filtered.velocity = self._velocity
+        return filtered
 
-    def expect(self, acceleration: Array) -> None:
-        self._acceleration = acceleration
+    @entry
+    def expect(self, solution: Solution) -> None:
+        assign(self._acceleration, solution.accelerations)
+
+    @entry
+    def _filter(self, time: float) -> None:
+        dt, self._time = time - self._time, time
+        kept = math.exp(-dt * self.bandwidth)
+        for i, measured in enumerate(self.measured):
+            surprise = measured - self._velocity[i] - dt * self._acceleration[i]
+            self._velocity[i] = measured - kept * surprise if 0 < dt <= GAP else measured

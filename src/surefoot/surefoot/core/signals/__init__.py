@@ -10,7 +10,18 @@ pose is that of its sole's centre. Pairs are (left, right), and quaternions (x, 
 
 from typing import TypeAlias
 
-from surefoot.core.signals.basics import GAP, GRAVITY, Array, Contact, Points, Side, Triple
+from surefoot.core.signals.basics import (
+    GAP,
+    GRAVITY,
+    LEAD,
+    MOTOR_PERIOD,
+    STALL,
+    Array,
+    Contact,
+    Points,
+    Side,
+    Triple,
+)
 from surefoot.core.signals.control import (
     Effort,
     Fault,
@@ -20,6 +31,7 @@ from surefoot.core.signals.control import (
     SafetyStatus,
     Sensors,
     State,
+    copy_of,
     sensors_at_rest,
 )
 from surefoot.core.signals.gestures import MOST_HASTE, STOPPED, UNBALANCED, Gesture, GestureStatus

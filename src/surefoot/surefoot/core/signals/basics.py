@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 GAP = 0.0125  # [s] between two samples, beyond which nothing is known of the time between
 GRAVITY = 9.81
+STALL = 0.01  # [s] by which the time between two answers of the controller may exceed its period
+LEAD = 1.5  # [ticks] by which set-points are ahead: a command comes a tick late, and acts for one
+MOTOR_PERIOD = 0.002  # [s] at which a bridge serves the motors, however long the controller's is
 
 Array: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.complex128]

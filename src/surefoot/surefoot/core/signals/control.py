@@ -1,8 +1,10 @@
 """The loop of every tick: from the sensors to the motors."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
-from typing import Annotated, TypeAlias
+from operator import attrgetter
+from typing import Annotated, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from surefoot.core.signals.basics import GRAVITY, Array, Contact, Triple
 
 # Messages hold flat arrays; the annotation gives the shape back.
 Wrenches: TypeAlias = Annotated[Array | None, (2, 6)]
+T = TypeVar("T", "State", "MotionTarget")
 
 
 class Mode(IntEnum):
@@ -123,6 +126,21 @@ class JointCommand:
             damping=rest + damping,
         )
 
+    def after(self, duration: float) -> "JointCommand":
+        """Return it with its set-points moved on at their velocities."""
+        return (
+            replace(self, position=self.position + duration * self.velocity) if duration else self
+        )
+
+    def efforts(self, positions: Array, velocities: Array, lead: float) -> Array:
+        """Return its torques, for motors that have no springs. A late spring feeds energy into its
+        joint, so each is taken where that will be after `lead`. A failed reading gives no spring.
+        """
+        error = self.position - positions - lead * velocities
+        error -= math.tau * np.rint(error / math.tau)  # an angle may have wrapped around
+        springs = self.stiffness * error + self.damping * (self.velocity - velocities)
+        return self.torque + np.where(np.isfinite(springs), springs, 0.0)
+
 
 @dataclass(slots=True, frozen=True)
 class SafetyStatus:
@@ -138,7 +156,7 @@ class SafetyStatus:
     ready: bool = False
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class State:
     """The estimated state, in the odometry frame. `com`, `dcm` and `zmp` are x + iy.
     `configuration` is the base's position and quaternion, then the joint positions. `velocity` is
@@ -167,7 +185,7 @@ class State:
     energy: Triple = 0.0, 0.0, 0.0
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class MotionTarget:
     """What balance asks of the whole body for one tick, and the state that it starts from.
 
@@ -212,6 +230,16 @@ class MotionTarget:
             contact=contact,
             loads=(1.0, 1.0),
         )
+
+
+_fields_of = {
+    kind: attrgetter(*(each.name for each in fields(kind))) for kind in (State, MotionTarget)
+}
+
+
+def copy_of(signal: T) -> T:
+    """Return a shallow copy, in a tenth of the time that `dataclasses.replace` takes."""
+    return type(signal)(*_fields_of[type(signal)](signal))
 
 
 @dataclass(slots=True, frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,9 @@ class Footstep:
     @property
     def mapped(self) -> bool:
         return self.room != ANYWHERE
+
+    def at(self, pose: Pose, room: Room) -> "Footstep":
+        return Footstep(self.side, pose, self.velocity, self.care, self.stretch, self.edges, room)
 
 
 def placements(footsteps: Iterable[tuple[str, float, float, float]]) -> list[tuple[Side, Pose]]:
@@ -137,8 +141,7 @@ class Pattern:
     zmp: Points
 
 
-@dataclass(slots=True, kw_only=True)
-class Swing:
+class Swing(NamedTuple):
     """The step in the air, for balance to adjust. `motion` is pose, velocity and acceleration.
 
     `planned` and `dcm_at_touchdown` are as in the pattern. Moving the landing by Δ asks for
@@ -159,8 +162,7 @@ class Swing:
     clearing: bool = False
 
 
-@dataclass(slots=True, kw_only=True)
-class Reference:
+class Reference(NamedTuple):
     """The pattern at one instant, fitted to the `footholds`: where each foot is or will land.
 
     It is `standing` also while it starts and stops, and `idle` only between those. `com_height` is
@@ -179,7 +181,7 @@ class Reference:
     footholds: Feet
     pitches: Pitches
     loads: tuple[float, float]
-    swing: Swing | None
+    swinging: bool
 
 
 @dataclass(slots=True)
@@ -191,9 +193,9 @@ class Pendulum:
     zmp: complex
 
 
-@dataclass(slots=True, frozen=True)
-class StepAdjustment:
-    """Put the swinging foot down at `landing`, `remaining` seconds from now."""
+class StepAdjustment(NamedTuple):
+    """If it is `needed`, put the swinging foot down at `landing`, `remaining` seconds from now."""
 
+    needed: bool
     landing: complex
     remaining: float

@@ -22,6 +22,7 @@ FOR_REPORT: Fields = {
     "state": ("com", "zmp", "dcm", "feet", "foot_forces", "payload", "energy"),
     "motion_target": ("zmp_reference",),
     "sensors": ("joint_torques",),
+    "joint_command": ("fault",),
     "energy": (
         *("kinetic", "potential", "motor_work", "external_work"),
         *("friction_loss", "contact_loss", "residual"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from surefoot.core.files import WriteError
 from surefoot.core.signals import Sensors, Signal
 from surefoot.io import cdr
-from surefoot.io.definitions import typestore
+from surefoot.io.definitions import own_text
 from surefoot.io.log.container import Container
 from surefoot.io.log.format import JOINT_STATES, METADATA, TICK_TIME, TYPES, Header, Outcome
 from surefoot.io.messages import STAMP, encode, nanoseconds
@@ -34,8 +34,7 @@ class LogWriter:
             raise self._end(error) from None
         self._channels: dict[str, int] = {}
         for topic, name in TYPES.items():
-            definition, _ = typestore().generate_msgdef(name, ros_version=2)
-            self._channels[topic] = self._writer.add_channel(f"/{topic}", name, definition)
+            self._channels[topic] = self._writer.add_channel(f"/{topic}", name, own_text(name))
 
     def write(self, signal: Signal, time: float) -> None:
         self.write_raw(type(signal), encode(signal), time)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from surefoot.core.compiled import compiled, dot
+from surefoot.core.compiled import Matrix, Struct, Tensor, assign, compiled
 from surefoot.core.signals import GAP, GRAVITY, Array, Contact
+from surefoot.robot.model.vectors import Vector, along, inner, minus, scaled, store, vector
 from surefoot.robot.sections import EstimatorConfig
 
 _AIRBORNE = 1e8  # factor on the variances of a foot in the air
@@ -25,7 +26,7 @@ _OBSERVATION = np.array(
 )
 
 
-class BaseFilter:
+class BaseFilter(Struct):
     """Tracks the IMU's position and velocity, and both soles, in the odometry frame.
 
     It is the filter of MIT's Cheetah Software, less its assumption that the ground is at z = 0,
@@ -38,92 +39,75 @@ class BaseFilter:
     last added to the velocity.
     """
 
-    def __init__(self, config: EstimatorConfig, position: Array, soles: Array) -> None:
-        self.state = np.vstack([position, np.zeros(3), soles])
-        self.footprints, self.correction = self.state[2:], np.zeros(3)
+    state: Matrix
+    footprints: Matrix
+    correction: Vector
+    _covariances: Tensor
+    # Rows: the variances of the process, for each second, and those of the observations.
+    _usual: Matrix
+    _variances: Matrix
+    _acceleration: Vector
+    # Of each sole.
+    _velocities: Matrix
+    _jitters: Array  # [m²/s²]
+    _skids: Array  # [s]
+
+    def __init__(self, config: EstimatorConfig) -> None:
+        self.state = np.zeros((4, 3))
+        self.footprints = self.state[2:]
         self._covariances = np.array([np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])] * 2)
         process = 0.0, config.accelerometer_noise, *[config.slip_noise] * 2
         observation = np.repeat([config.position_noise, config.velocity_noise], 2)
-        self._variances = np.array([process, observation]) ** 2
-        self._last = np.zeros((3, 3))  # the acceleration, and both soles' velocities
-        self._feet = np.zeros((2, 2))  # for each: its jitter [m²/s²], and how long it skids [s]
+        self._usual, self._variances = np.array([process, observation]) ** 2, np.zeros((2, 4))
+        self._velocities, (self._jitters, self._skids) = np.zeros((2, 3)), np.zeros((2, 2))
 
-    def update(self, acceleration: Array, soles: Array, contact: Contact, dt: float) -> None:
+    @compiled
+    def update(self, acceleration: Vector, soles: Array, contact: Contact, dt: float) -> None:
         """Integrate the IMU's acceleration, gravity removed, and correct by the legs.
 
         `soles` holds the four observations as rows, along odometry axes.
         """
-        memory = self._last, self._feet, self.correction
-        _step(
-            self.state,
-            self._covariances,
-            self._variances,
-            *memory,
-            acceleration,
-            soles,
-            contact,
-            dt,
-        )
+        x, Q, R = self.state, self._variances[0], self._variances[1]
+        self._doubt(acceleration, soles, contact, dt)
+        velocity = along(vector(x[1], 0), dt * (dt <= GAP), acceleration)
+        store(x[1], velocity, 0)
+        store(x[0], along(vector(x[0], 0), dt, velocity), 0)
+        _correct(x, range(2, 3), self._covariances[1], soles, Q, R, dt)
+        for side in range(2):  # a hurried foot may skid as it lands
+            speed = math.hypot(x[1, 0] + soles[2 + side, 0], x[1, 1] + soles[2 + side, 1])
+            slip = (speed / _SKIDDING) ** 2 / (
+                R[2 + side] + _OWN_DOUBT * self._covariances[0, 1, 1]
+            )
+            self._skids[side] = self._skids[side] + dt if contact[side] and slip > 1 else 0.0
+            if 0 < self._skids[side] < _LONGEST_SKID:
+                Q[2 + side] *= min(1 + slip**2, _AIRBORNE)
+                R[2 + side] *= min(1 + slip**2, _AIRBORNE)
+        _correct(x, range(2), self._covariances[0], soles, Q, R, dt)
+        self.correction = scaled(1.0 * (dt <= GAP), minus(vector(x[1], 0), velocity))
+
+    @compiled
+    def _doubt(self, acceleration: Vector, soles: Array, contact: Contact, dt: float) -> None:
+        Q, R = self._variances[0], self._variances[1]
+        assign(Q, self._usual[0])
+        assign(R, self._usual[1])
+        jolt, self._acceleration = minus(acceleration, self._acceleration), acceleration
+        Q[1] += dt * (_ALIASING**2 * inner(jolt, jolt) if dt <= GAP else _UNSEEN**2)
+        for side in range(2):
+            velocity, before = vector(soles[2 + side], 0), vector(self._velocities[side], 0)
+            jump = along(minus(velocity, before), dt, acceleration)
+            change = (dt <= GAP) * inner(jump, jump) - self._jitters[side]
+            self._jitters[side] -= math.expm1(-dt / _RATTLE_TIME) * change
+            store(self._velocities[side], velocity, 0)
+            R[2 + side] += self._jitters[side]
+            if not contact[side]:
+                Q[2 + side] *= _AIRBORNE
+                R[2 + side] *= _AIRBORNE
 
 
 @compiled
-def _step(
-    x: Array,
-    covariances: Array,
-    variances: Array,
-    last: Array,
-    feet: Array,
-    correction: Array,
-    acceleration: Array,
-    soles: Array,
-    contact: Contact,
-    dt: float,
+def _correct(
+    x: Array, axes: range, P: Array, observed: Array, Q: Array, R: Array, dt: float
 ) -> None:
-    Q, R = _doubts(variances, last, feet[:, 0], acceleration, soles, contact, dt)
-    for axis in range(3):
-        x[1, axis] += dt * acceleration[axis] * (dt <= GAP)
-        x[0, axis] += dt * x[1, axis]
-    correction[:] = -x[1]
-    _correct(x[:, 2:], covariances[1], soles[:, 2:], Q, R, dt)
-    for side in range(2):  # a hurried foot may skid as it lands
-        speed = math.hypot(x[1, 0] + soles[2 + side, 0], x[1, 1] + soles[2 + side, 1])
-        slip = (speed / _SKIDDING) ** 2 / (R[2 + side] + _OWN_DOUBT * covariances[0, 1, 1])
-        feet[side, 1] = feet[side, 1] + dt if contact[side] and slip > 1 else 0.0
-        if 0 < feet[side, 1] < _LONGEST_SKID:
-            Q[2 + side] *= min(1 + slip**2, _AIRBORNE)
-            R[2 + side] *= min(1 + slip**2, _AIRBORNE)
-    _correct(x[:, :2], covariances[0], soles[:, :2], Q, R, dt)
-    correction += x[1]
-    correction *= dt <= GAP
-
-
-@compiled
-def _doubts(
-    variances: Array,
-    last: Array,
-    jitters: Array,
-    acceleration: Array,
-    soles: Array,
-    contact: Contact,
-    dt: float,
-) -> tuple[Array, Array]:
-    """Return the variances of the process, for each second, and those of the observations."""
-    Q, R, jolt = variances[0].copy(), variances[1].copy(), acceleration - last[0]
-    Q[1] += dt * (_ALIASING**2 * dot(jolt, jolt) if dt <= GAP else _UNSEEN**2)
-    last[0] = acceleration
-    for side in range(2):
-        jump = (soles[2 + side] - last[1 + side] + dt * acceleration) * (dt <= GAP)
-        jitters[side] -= math.expm1(-dt / _RATTLE_TIME) * (dot(jump, jump) - jitters[side])
-        last[1 + side] = soles[2 + side]
-        R[2 + side] += jitters[side]
-        if not contact[side]:
-            Q[2 + side] *= _AIRBORNE
-            R[2 + side] *= _AIRBORNE
-    return Q, R
-
-
-@compiled
-def _correct(x: Array, P: Array, observed: Array, Q: Array, R: Array, dt: float) -> None:
     """Move the covariance on, and correct the axes that share it."""
     for j in range(4):
         P[0, j] += dt * P[1, j]
@@ -136,7 +120,7 @@ def _correct(x: Array, P: Array, observed: Array, Q: Array, R: Array, dt: float)
         h = _OBSERVATION[k]
         spread = _weighted(h, P[0]), _weighted(h, P[1]), _weighted(h, P[2]), _weighted(h, P[3])
         variance = _weighted(h, spread) + R[k]
-        for axis in range(x.shape[1]):
+        for axis in axes:
             innovation = observed[k, axis] - _weighted(h, x[:, axis])
             for i in range(4):
                 x[i, axis] += spread[i] / variance * innovation

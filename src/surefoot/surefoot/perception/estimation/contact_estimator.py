@@ -3,24 +3,26 @@
 import math
 
 import numpy as np
-import pinocchio as pin
-from scipy.linalg import null_space
 
-from surefoot.core.compiled import add_scaled, compiled, dot, factor, substitute
-from surefoot.core.signals import Array, Contact
+from surefoot.core.buffers import Readings
+from surefoot.core.compiled import Struct, compiled, dot
+from surefoot.core.signals import GRAVITY, Array, Contact
+from surefoot.perception.estimation.body import Body
 from surefoot.perception.estimation.drives import DriveObserver
+from surefoot.perception.estimation.wrench_fit import WrenchFit
+from surefoot.robot.model.dynamics import Dynamics
+from surefoot.robot.model.kinematics import Motions
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import along, column, inner, scaled, store, turned, vector
 from surefoot.robot.sections import EstimatorConfig
 
-_DAMPING = 1e-5  # [m²] keeps the estimate bounded when a knee is straight
 _SLOW = 0.2  # [leg lengths × ω] of descent, at which a touchdown needs twice the force
 _ALONG = 0.1  # weight of the square of the level speed, beside that of the descent
 _MOVING = 0.1  # share of that square, from which a foot is surely in the air
 _SURE = 2.0  # standard deviations
-_ALIGNED = pin.LOCAL_WORLD_ALIGNED
 
 
-class ContactEstimator:
+class ContactEstimator(Struct):
     """Solves each leg's rows of M·a + h − τ = Jᵀ·f for the wrench f, and low-passes it.
 
     The acceleration a is the difference of successive velocities, and the filter cancels the noise
@@ -31,127 +33,96 @@ class ContactEstimator:
     the doubts in its drives can explain, nor its own haste: a foot that still moves has not landed.
     """
 
+    wrenches: Array  # force and torque on each sole, along odometry axes
+    surplus: Array  # of their wrench on the base, over what the model needs
+    forces: tuple[float, float]
+    contact: Contact
+    drives: DriveObserver
+    differenced: bool  # if not, the wrenches are kept through the next sample
+    _rolls: bool
+    _threshold: float
+    _slow: float
+    _filter: float
+    _motions: Motions
+    _dynamics: Dynamics
+    _fit: WrenchFit
+    _velocity: Array
+    _acceleration: Array
+    _unexplained: Array
+
     def __init__(self, robot: Robot, config: EstimatorConfig) -> None:
-        self._robot, self._config = robot, config
-        self._data = robot.model.createData()
-        # The legs' free motions. The forces within a coupling do no work along them.
-        motions = np.eye(robot.model.nv)[:, np.array(robot.leg_joints) + 6]
-        if robot.gears:
-            motions = motions @ null_space(robot.gear_matrix @ motions[6:])
-        self._motions = motions.T.copy()
-        self._rolls = robot.rolls_ankles
-        self._damping = _DAMPING * robot.leg_length**2
-        self._threshold = config.contact_force * robot.weight
-        self._previous_velocity: Array | None = None
-        self.wrenches = np.zeros(12)  # force and torque on each sole, along odometry axes
+        self.wrenches, self.surplus = np.zeros(12), np.zeros(6)
         self.wrenches[2::6] = robot.weight / 2
-        self.surplus = np.zeros(6)  # of their wrench on the base, over what the model needs
-        self.forces = robot.weight / 2, robot.weight / 2
+        self.forces, self.contact = (robot.weight / 2, robot.weight / 2), (True, True)
+        self.drives, self._fit = DriveObserver(robot, config.force_filter), WrenchFit(robot)
+        self._rolls, self._filter = robot.rolls_ankles, config.force_filter
+        self._threshold = config.contact_force * robot.weight
         self._slow = _SLOW * robot.leg_length * robot.omega
-        self.drives = DriveObserver(robot, config.force_filter)
-        self.contact: Contact = True, True
+        self._motions, self._dynamics = Motions(robot.model), Dynamics(robot.model)
+        self._velocity, self._acceleration, self._unexplained = np.zeros((3, robot.model.nv))
 
-    def restart(self) -> None:
-        """Keep the wrenches through the next sample, since it has none to be differenced from."""
-        self._previous_velocity = None
-
+    @compiled
     def update(
-        self, q: Array, v: Array, torques: Array, measured: Array | None, soles: Array, dt: float
+        self, body: Body, v: Array, torques: Array, readings: Readings, soles: Array, dt: float
     ) -> None:
         """Filter measured or inferred wrenches, and decide contact.
 
         `soles` are the velocities of the soles' lowest points.
         """
-        model, data, (left, right) = self._robot.model, self._data, self._robot.sole_frames
-        previous, self._previous_velocity = self._previous_velocity, v
-        if previous is None:
+        a, unexplained, fit = self._acceleration, self._unexplained, self._fit
+        for i in range(len(v)):
+            a[i], self._velocity[i] = (v[i] - self._velocity[i]) / dt, v[i]
+        if not self.differenced:
+            self.differenced = True
             return
-        unexplained = pin.rnea(model, data, q, v, acceleration := (v - previous) / dt)
-        unexplained[6:] -= torques
-        haste = [
-            (min(z, 0.0) ** 2 + _ALONG * (x * x + y * y)) / self._slow**2
-            for x, y, z in soles.tolist()
-        ]
-        swinging = (
-            not self.contact[0] and haste[0] > _MOVING,
-            not self.contact[1] and haste[1] > _MOVING,
-        )
-        motion = np.array([acceleration[6:], v[6:], torques])
-        self.drives.explain(unexplained[6:], motion, swinging, dt)
-        J_left = pin.computeFrameJacobian(model, data, q, left, _ALIGNED)
-        J_right = pin.computeFrameJacobian(model, data, q, right, _ALIGNED)
-        if measured is not None:
-            wrenches, doubts = measured.ravel(), np.zeros(2)
-        else:
-            wrenches, doubts = self._infer(J_left, J_right, unexplained)
-        _surplus(self.surplus, wrenches, J_left, J_right, unexplained)
-        self.wrenches += -math.expm1(-dt / self._config.force_filter) * (wrenches - self.wrenches)
-        self.forces = self._heeded(0, doubts, haste), self._heeded(1, doubts, haste)
+        self._motions.move(body.kinematics, v, a)
+        self._dynamics.place(body.kinematics)
+        up = scaled(GRAVITY, vector(body.T_odom_base[2], 0))
+        self._dynamics.inverse(unexplained, body.kinematics, self._motions, up)
+        for i in range(6, len(v)):
+            unexplained[i] += self._dynamics.armature[i] * a[i] - torques[i - 6]
+        haste, (left, right) = (self._haste(soles[0]), self._haste(soles[1])), self.contact
+        swinging = not left and haste[0] > _MOVING, not right and haste[1] > _MOVING
+        self.drives.explain(unexplained[6:], (a[6:], v[6:], torques), swinging, dt)
+        self._find_wrenches(body, readings)
+        J_left, J_right = body.soles[0].jacobian, body.soles[1].jacobian
+        for i in range(6):
+            given = dot(J_left[i], fit.wrenches) + dot(J_right[i], fit.wrenches[6:])
+            self.surplus[i] = given - unexplained[i]
+        gain = -math.expm1(-dt / self._filter)
+        for i in range(12):
+            self.wrenches[i] += gain * (fit.wrenches[i] - self.wrenches[i])
+        self.forces = self._heeded(0, haste[0]), self._heeded(1, haste[1])
         self.contact = (
-            self.forces[0] > self._threshold / (1 + self.contact[0]),
-            self.forces[1] > self._threshold / (1 + self.contact[1]),
+            self.forces[0] > self._threshold / (1 + left),
+            self.forces[1] > self._threshold / (1 + right),
         )
 
-    def _heeded(self, side: int, doubts: Array, haste: list[float]) -> float:
-        force = self.wrenches.item(6 * side + 2)
+    @compiled
+    def _find_wrenches(self, body: Body, readings: Readings) -> None:
+        fit, unexplained = self._fit, self._unexplained
+        for side, sole in enumerate(body.soles):
+            sole.differentiate(body.kinematics, body.T_odom_base)
+            if readings.has_wrenches:
+                fit.doubts[side] = 0.0
+                for first in (6 * side, 6 * side + 3):
+                    store(fit.wrenches, turned(sole.T, vector(readings.wrenches, first)), first)
+            elif not self._rolls:  # five joints cannot tell a sideways force from a rolling torque
+                for row in range(len(unexplained)):
+                    length, spin = column(sole.T, 0), vector(sole.jacobian[row], 3)
+                    store(sole.jacobian[row], along(spin, -inner(length, spin), length), 3)
+        J_left, J_right = body.soles[0].jacobian, body.soles[1].jacobian
+        if not readings.has_wrenches:
+            fit.solve(J_left, J_right, unexplained[6:], self.drives.doubts)
+
+    @compiled
+    def _haste(self, velocity: Array) -> float:
+        x, y, z = vector(velocity, 0)
+        return (min(z, 0.0) ** 2 + _ALONG * (x * x + y * y)) / self._slow**2
+
+    @compiled
+    def _heeded(self, side: int, haste: float) -> float:
+        force = self.wrenches[6 * side + 2]
         if self.contact[side]:
             return force
-        return max(force - _SURE * doubts.item(side) - self._threshold * haste[side], 0.0)
-
-    def _infer(self, J_left: Array, J_right: Array, unexplained: Array) -> tuple[Array, Array]:
-        if not self._rolls:  # five joints cannot tell a sideways force from a rolling torque
-            for J, sole in zip((J_left, J_right), self._robot.sole_frames, strict=True):
-                length = self._data.oMf[sole].rotation[:, 0]
-                J[3:] -= np.outer(length, length.dot(J[3:]))
-        wrenches = np.zeros(12)
-        legs = J_left, J_right, self._motions
-        doubts = _least_squares(wrenches, *legs, unexplained, self.drives.doubts, self._damping)
-        return wrenches, doubts
-
-
-@compiled
-def _surplus(surplus: Array, wrenches: Array, J_left: Array, J_right: Array, needed: Array) -> None:
-    for i in range(6):
-        surplus[i] = dot(wrenches[:6], J_left[:, i]) + dot(wrenches[6:], J_right[:, i]) - needed[i]
-
-
-@compiled
-def _least_squares(
-    wrenches: Array,
-    J_left: Array,
-    J_right: Array,
-    motions: Array,
-    forces: Array,
-    doubts: Array,
-    damping: float,
-) -> Array:
-    """Turn zeros into the wrenches whose work along the motions best matches that of `forces`.
-
-    Return the standard deviations that the joints' `doubts` leave in both vertical forces.
-    """
-    normal, twists, variances = (
-        np.zeros((12, 12)),
-        np.zeros((len(motions), 12)),
-        np.zeros(len(motions)),
-    )
-    for k, motion in enumerate(motions):
-        for joint in np.flatnonzero(motion):
-            variances[k] += (motion[joint] * doubts[joint - 6]) ** 2
-            for i in range(6):
-                twists[k, i] += J_left[i, joint] * motion[joint]
-                twists[k, 6 + i] += J_right[i, joint] * motion[joint]
-        add_scaled(wrenches, dot(motion, forces), twists[k])
-        for i in range(12):
-            add_scaled(normal[i], twists[k, i], twists[k])
-    for i in range(12):
-        normal[i, i] += damping
-    factor(normal)
-    substitute(normal, wrenches)
-    vertical = np.zeros(2)
-    for side in range(2):
-        unit = np.zeros(12)
-        unit[6 * side + 2] = 1.0
-        substitute(normal, unit)
-        for twist, variance in zip(twists, variances):  # noqa: B905 - Numba has no `strict`
-            vertical[side] += variance * dot(unit, twist) ** 2
-    return np.sqrt(vertical)
+        return max(force - _SURE * self._fit.doubts[side] - self._threshold * haste, 0.0)

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from surefoot.core.compiled import compiled, dot
+from surefoot.core.compiled import Indices, Matrix, Struct, Tensor, compiled, dot
 from surefoot.core.signals import Array
 from surefoot.robot.model.drives import SLIDING, Friction
 from surefoot.robot.model.robot import Robot
@@ -20,7 +19,7 @@ _CORRELATION = 0.05  # [s] for which such errors stay the same
 _OUTLIER = 3.0  # standard deviations
 
 
-class DriveObserver:
+class DriveObserver(Struct):
     """On a leg in the air no force acts. So what the model leaves unexplained of a torque is
 
         θ·φ,    φ = (acceleration, sign of the velocity, velocity, 1),
@@ -31,6 +30,15 @@ class DriveObserver:
     `doubts` are the standard deviations of what then remains [N·m].
     """
 
+    errors: Matrix
+    doubts: Array
+    _prior: Matrix
+    _covariances: Tensor
+    _filtered: Tensor
+    _sides: Indices
+    _noise: float
+    _force_filter: float
+
     def __init__(self, robot: Robot, force_filter: float) -> None:
         limits, described = robot.torque_limits, Friction(robot)
         self._prior = np.square(
@@ -39,7 +47,8 @@ class DriveObserver:
                 _DRY * limits + described.dry,
                 _VISCOUS * limits / robot.model.velocityLimit[6:] + described.viscous,
                 _OFFSET * limits,
-            ]
+            ],
+            order="C",
         )
         self.errors = np.zeros_like(self._prior)
         self._covariances = self._prior[:, :, None] * np.eye(4)
@@ -49,59 +58,47 @@ class DriveObserver:
         self._noise, self._force_filter = _NOISE * robot.weight * robot.leg_length, force_filter
         self.doubts = np.zeros(len(limits))
 
+    @compiled
     def explain(
-        self, unexplained: Array, motion: Array, swinging: tuple[bool, bool], dt: float
+        self,
+        unexplained: Array,
+        motion: tuple[Array, Array, Array],
+        swinging: tuple[bool, bool],
+        dt: float,
     ) -> None:
-        """Take θ·φ off `unexplained`. `motion` has rows of accelerations, velocities, torques."""
-        state = self.errors, self._covariances, self._filtered, self._prior, self._sides
-        _explain(
-            unexplained, self.doubts, *state, motion, swinging, self._noise, self._force_filter, dt
-        )
-
-
-@compiled
-def _explain(
-    unexplained: Array,
-    doubts: Array,
-    errors: Array,
-    covariances: Array,
-    filtered: Array,
-    prior: Array,
-    sides: NDArray[np.int64],
-    motion: Array,
-    swinging: tuple[bool, bool],
-    noise: float,
-    force_filter: float,
-    dt: float,
-) -> None:
-    quick, slow = -math.expm1(-dt / force_filter), -math.expm1(-dt / _SMOOTHING)
-    for joint in np.flatnonzero(sides >= 0):
-        a, v, torque = motion[:, joint]
-        now = a, math.tanh(v / SLIDING), v, 1.0, torque, unexplained[joint]
-        (recent, once, twice), P, theta = filtered[joint], covariances[joint], errors[joint]
-        free = swinging[sides[joint]]
-        for i in range(6):
-            recent[i] += quick * (now[i] - recent[i])
-            once[i] = free * (once[i] + slow * (now[i] - once[i]))
-            twice[i] = free * (twice[i] + slow * (once[i] - twice[i]))
-        if free:
-            _learn(theta, P, prior[joint], twice, noise, dt)
-        variance = (_GAIN_ERROR * recent[4]) ** 2
-        for i in range(4):
-            unexplained[joint] -= theta[i] * now[i]
-            variance += recent[i] * dot(P[i], recent)
-        doubts[joint] = math.sqrt(variance)
+        """Take θ·φ off `unexplained`. `motion` has the accelerations, velocities and torques."""
+        quick, slow = -math.expm1(-dt / self._force_filter), -math.expm1(-dt / _SMOOTHING)
+        for joint, side in enumerate(self._sides):
+            if side < 0:
+                continue
+            a, v, torque = motion[0][joint], motion[1][joint], motion[2][joint]
+            now = a, math.tanh(v / SLIDING), v, 1.0, torque, unexplained[joint]
+            rows, P, free = self._filtered[joint], self._covariances[joint], swinging[side]
+            recent, once, twice = rows[0], rows[1], rows[2]
+            for i in range(6):
+                recent[i] += quick * (now[i] - recent[i])
+                once[i] = free * (once[i] + slow * (now[i] - once[i]))
+                twice[i] = free * (twice[i] + slow * (once[i] - twice[i]))
+            if free:
+                _learn(self.errors[joint], P, self._prior[joint], twice, self._noise, dt)
+            variance = (_GAIN_ERROR * recent[4]) ** 2
+            for i in range(4):
+                unexplained[joint] -= self.errors[joint, i] * now[i]
+                variance += recent[i] * dot(P[i], recent)
+            self.doubts[joint] = math.sqrt(variance)
 
 
 @compiled
 def _learn(theta: Array, P: Array, prior: Array, sample: Array, noise: float, dt: float) -> None:
-    spread = np.array([dot(row, sample) for row in P])
-    error, doubt = sample[5] - dot(theta, sample), dot(spread, sample)
+    spread = dot(P[0], sample), dot(P[1], sample), dot(P[2], sample), dot(P[3], sample)
+    error, doubt = sample[5] - dot(theta, sample), 0.0
+    for i in range(4):
+        doubt += spread[i] * sample[i]
     scatter = noise**2 + (_GAIN_ERROR * sample[4]) ** 2
     scatter *= max(error**2 / (_OUTLIER**2 * (doubt + scatter)), 1.0) ** 2
-    variance = doubt + scatter * _CORRELATION / dt
+    weight = 1 / (doubt + scatter * _CORRELATION / dt)
     for i in range(4):
-        theta[i] += spread[i] * error / variance
+        theta[i] += spread[i] * error * weight
         for j in range(4):
-            P[i, j] -= spread[i] * spread[j] / variance
+            P[i, j] -= spread[i] * spread[j] * weight
         P[i, i] += (prior[i] - P[i, i]) * dt / _FORGETTING

@@ -1,6 +1,12 @@
 """The heading, which the feet hold against the drift of an IMU's yaw."""
 
+import math
+
+import numpy as np
+
+from surefoot.core.compiled import Struct, compiled
 from surefoot.core.poses import wrap
+from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 
 _LOADED = 0.2  # [weight] from which a foot does not turn
@@ -12,36 +18,43 @@ _SLIPPED = 0.03  # [rad] a foot that has turned further has really done so
 _MOST_DRIFT = 0.1  # [rad/s]
 
 
-class HeadingHold:
+class HeadingHold(Struct):
     """A foot that bears weight keeps its yaw, so any turn that it seems to make is drift.
 
     Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
     IMU is trusted for each step, and its `drift` [rad/s] is learnt only where it stands out.
     """
 
+    drift: float
+    _least_force: float
+    _anchors: Array  # each foot's yaw as it was set down, or NaN
+    _turns: Array  # of each foot, since then
+    _twist: float  # the mean of that over the last few steps
+    _on_both: float
+
     def __init__(self, robot: Robot) -> None:
         self._least_force = _LOADED * robot.weight
-        self._anchors: list[float | None] = [None, None]
-        self._turns = [0.0, 0.0]  # of each foot, since it was set down
-        self._twist = 0.0  # the mean of that over the last few steps
-        self._on_both = self.drift = 0.0
+        self._anchors, self._turns = np.full(2, math.nan), np.zeros(2)
 
-    def update(self, yaws: list[float], forces: tuple[float, float], dt: float) -> float:
+    @compiled
+    def update(self, yaws: tuple[float, float], forces: tuple[float, float], dt: float) -> float:
         """Return the angle to add to the IMU's yaw."""
         for side, anchor in enumerate(self._anchors):
+            turn = wrap(yaws[side] - anchor)
             if forces[side] < self._least_force:
-                if anchor is not None:
+                if not math.isnan(anchor):
                     self._twist += _AVERAGING * (self._turns[side] - self._twist)
                     self._learn(_WALKING * (self._twist - min(max(self._twist, -_TWIST), _TWIST)))
-                self._anchors[side], self._turns[side], self._on_both = None, 0.0, 0.0
-            elif anchor is None or abs(turn := wrap(yaws[side] - anchor)) > _SLIPPED:
-                self._anchors[side], self._turns[side] = yaws[side], 0.0
-            else:
+                self._anchors[side], self._turns[side], self._on_both = math.nan, 0.0, 0.0
+            elif abs(turn) <= _SLIPPED:
                 self._turns[side] = turn
+            else:
+                self._anchors[side], self._turns[side] = yaws[side], 0.0
         self._on_both += dt
-        error = sum(self._turns) / 2 * (self._on_both > _AT_REST)
+        error = (self._turns[0] + self._turns[1]) / 2 * (self._on_both > _AT_REST)
         self._learn(_STANDING**2 * error * dt)
         return -(self.drift + 2 * _STANDING * error) * dt
 
+    @compiled
     def _learn(self, change: float) -> None:
         self.drift = min(max(self.drift + change, -_MOST_DRIFT), _MOST_DRIFT)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surefoot.core.compiled import compiled
+from surefoot.core.compiled import Matrix, Struct, Tensor, compiled
 from surefoot.core.signals import GAP, Array
 
 _JERK = 1e4  # [rad²/s⁵] spectral density
@@ -14,7 +14,7 @@ _FIRST_DOUBT = 300.0  # [rad/s²] of the acceleration
 _POSITION, _VELOCITY, _CHANGE, _VARIANCE, _COUNT, _STEP = range(6)
 
 
-class JointFilter:
+class JointFilter(Struct):
     """A Kalman filter on each joint's position, velocity and acceleration.
 
     It measures the noise itself: from the velocities' second differences, and from the least steps
@@ -22,51 +22,55 @@ class JointFilter:
     from coarse encoders give way to the positions, with no lag at a constant acceleration.
     """
 
+    velocities: Array
+    _states: Matrix
+    _covariances: Tensor
+    _readings: Matrix
+    _age: float
+
     def __init__(self, joints: int) -> None:
         self._states, self._covariances = np.zeros((joints, 3)), np.zeros((joints, 3, 3))
-        self._readings, self._age = np.zeros((joints, 6)), 0.0
+        self._readings, self.velocities = np.zeros((joints, 6)), np.zeros(joints)
 
-    def restart(self, positions: Array, velocities: Array) -> None:
-        """Forget the motion, as after a gap in the samples, but not the noise."""
-        self._states[:] = self._readings[:, :3] = np.c_[positions, velocities, 0 * positions]
-        self._covariances[:] = np.diag([_FINEST[0] ** 2, 1.0, _FIRST_DOUBT**2])
-
-    def update(self, positions: Array, velocities: Array, dt: float) -> Array:
-        if dt > GAP:
-            self.restart(positions, velocities)
-        else:
-            self._age = min(self._age + dt, _MEMORY)
-            state = self._states, self._covariances, self._readings
-            _update(*state, positions, velocities, dt / self._age, dt)
-        return self._states[:, 1].copy()
+    @compiled
+    def update(self, positions: Array, velocities: Array, dt: float) -> None:
+        """After a gap in the samples it forgets the motion, but not the noise."""
+        self._age = min(self._age + dt, _MEMORY) if dt <= GAP else self._age
+        for joint in range(len(positions)):
+            x, P, kept = self._states[joint], self._covariances[joint], self._readings[joint]
+            q, v = positions[joint], velocities[joint]
+            if dt > GAP:
+                x[0], x[1], x[2] = kept[_POSITION], kept[_VELOCITY], kept[_CHANGE] = q, v, 0.0
+                for i, doubt in enumerate((_FINEST[0], 1.0, _FIRST_DOUBT)):
+                    for j in range(3):
+                        P[i, j] = (i == j) * doubt**2
+            else:
+                _filter(x, P, (q, v), _measure_noise(kept, q, v, dt / self._age), dt)
+            self.velocities[joint] = x[1]
 
 
 @compiled
-def _update(
-    states: Array, covariances: Array, readings: Array, q: Array, v: Array, gain: float, dt: float
+def _filter(
+    x: Array, P: Array, readings: tuple[float, float], variances: tuple[float, float], dt: float
 ) -> None:
-    for joint in range(len(q)):
-        x, P = states[joint], covariances[joint]
-        variances = _measure_noise(readings[joint], q[joint], v[joint], gain)
-        P[2, 2] += _JERK * dt
-        _predict(x, dt)
+    P[2, 2] += _JERK * dt
+    x[0], x[1] = _predicted(x[0], x[1], x[2], dt)
+    for i in range(3):
+        P[i, 0], P[i, 1] = _predicted(P[i, 0], P[i, 1], P[i, 2], dt)
+    for i in range(3):
+        P[0, i], P[1, i] = _predicted(P[0, i], P[1, i], P[2, i], dt)
+    for k in range(2):
+        spread, error = (P[0, k], P[1, k], P[2, k]), readings[k] - x[k]
+        weight = 1 / (P[k, k] + variances[k])
         for i in range(3):
-            _predict(P[i], dt)
-        for i in range(3):
-            _predict(P[:, i], dt)
-        for k, reading in enumerate((q[joint], v[joint])):
-            spread, error = (P[0, k], P[1, k], P[2, k]), reading - x[k]
-            variance = spread[k] + variances[k]
-            for i in range(3):
-                x[i] += spread[i] * error / variance
-                for j in range(3):
-                    P[i, j] -= spread[i] * spread[j] / variance
+            x[i] += spread[i] * weight * error
+            for j in range(3):
+                P[i, j] -= spread[i] * spread[j] * weight
 
 
 @compiled
-def _predict(x: Array, dt: float) -> None:
-    x[0] += dt * (x[1] + dt / 2 * x[2])
-    x[1] += dt * x[2]
+def _predicted(q: float, v: float, a: float, dt: float) -> tuple[float, float]:
+    return q + dt * (v + dt / 2 * a), v + dt * a
 
 
 @compiled

@@ -1,7 +1,8 @@
 """The tilt of the IMU in its mount, from footfalls on a floor that is taken to be level."""
 
-from surefoot.perception.estimation.kinematics import Kinematics
+from surefoot.core.compiled import Struct, compiled
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import Vector
 
 _LOADED = 0.2  # [weight] on each foot, for both to be on the ground
 _LONGEST = 0.2  # [s] of a double support that is looked at
@@ -11,26 +12,41 @@ _LEAST_GAIN = 0.25  # share of a step's rise that is taken off; the first steps 
 _TRUSTED = 3  # level steps in a row, after uneven ground
 
 
-class LevelObserver:
+class LevelObserver(Struct):
     """A tilt makes a level floor seem to slope, and each step land early or late.
 
     A slope of less than `most` cannot be told from that, and is taken for it. The gradient comes
     from the height between both footprints, by normalised least mean squares.
     """
 
+    _least_force: float
+    _most: float
+    _scatter: float
+    _short: float
+    _level_steps: int
+    _steps: int
+    # Sums over this double support.
+    _way: complex
+    _rise: float
+    _time: float
+
     def __init__(self, robot: Robot, most: float) -> None:
         self._least_force, self._most = _LOADED * robot.weight, most
         self._scatter = _SCATTER * robot.leg_length
         self._short = _SHORT * robot.leg_length
-        self._way, self._rise, self._time = 0j, 0.0, 0.0  # sums over this double support
         self._level_steps = _TRUSTED
-        self._steps = 0
 
-    def update(self, body: Kinematics, forces: tuple[float, float], dt: float) -> complex:
-        """Return a gradient to take off the world as it seems. It is zero but once a step."""
+    @compiled
+    def update(
+        self, apart: Vector, steepest: float, forces: tuple[float, float], dt: float
+    ) -> complex:
+        """Take the way from one footprint to the other, and the greater slope under the soles.
+
+        Return a gradient to take off the world as it seems. It is zero but once a step.
+        """
         if min(forces) > self._least_force:
             if self._time < _LONGEST:
-                x, y, z = (body.points[0] - body.points[1]).tolist()
+                x, y, z = apart
                 self._way += dt * complex(x, y)
                 self._rise += dt * z
                 self._time += dt
@@ -40,7 +56,7 @@ class LevelObserver:
         way, rise = self._way / self._time, self._rise / self._time
         self._way, self._rise, self._time = 0j, 0.0, 0.0
         level = abs(rise) < self._most * abs(way) + self._scatter
-        level &= bool(abs(body.gradients).max() < self._most)
+        level &= steepest < self._most
         self._level_steps = level * (self._level_steps + 1)
         if self._level_steps <= _TRUSTED:
             return 0j

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
-from surefoot.core.signals import Array, Contact, Sensors
-from surefoot.robot.model.drives import Friction, compliances
+from surefoot.core.buffers import Readings
+from surefoot.core.compiled import Indices, Struct, compiled
+from surefoot.core.signals import Array, Contact
+from surefoot.robot.model.drives import Friction, compliances, friction
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import PlantConfig
 
@@ -13,7 +15,7 @@ _RELAXATION = 0.006  # [s] in which a deflection follows its torque
 _HANDOVER = 0.02  # [s] after a foot lands or lifts
 
 
-class LinkObserver:
+class LinkObserver(Struct):
     """A link gets what its motor's torque leaves after friction and the rotor's own inertia.
 
     It lags its motor by that torque / stiffness. Only a leg that bears weight is corrected for
@@ -23,28 +25,46 @@ class LinkObserver:
     The friction is that of `plant`. A URDF's may not be there, so `DriveObserver` has to find it.
     """
 
+    positions: Array
+    torques: Array
+    rates: Array  # of the deflections
+    _compliances: Array
+    _friction: Friction
+    _armature: Array
+    _sides: Indices
+    _deflections: Array
+    _velocities: Array  # as they last were, or NaN
+    _bearing: Array
+
     def __init__(self, robot: Robot, plant: PlantConfig) -> None:
         self._compliances = compliances(robot, plant.joint_compliance, plant.hip_sag)
         self._friction = Friction(robot, plant.joint_friction, plant.joint_damping, described=False)
-        self._ideal = not (self._compliances.any() or self._friction.present)
-        self._armature, joints = robot.armature, np.arange(len(robot.stance))
-        self._legs = np.transpose([np.isin(joints, leg.joints) for leg in robot.legs]).astype(float)
-        self._deflections, self._bearing = np.zeros(len(joints)), np.ones(2)
-        self._velocities: Array | None = None
-        self.rates = np.zeros(6 + len(joints))  # of the deflections, as a generalised velocity
+        self._armature, self._sides, joints = robot.armature, robot.leg_sides, len(robot.stance)
+        self.positions, self.torques, self.rates, self._deflections = np.zeros((4, joints))
+        self._velocities, self._bearing = np.full(joints, math.nan), np.ones(2)
 
-    def update(
-        self, sensors: Sensors, velocities: Array, contact: Contact, dt: float
-    ) -> tuple[Array, Array]:
-        """Return the links' positions and torques, given the motors' filtered velocities."""
-        if self._ideal:
-            return sensors.joint_positions, sensors.joint_torques
-        before, self._velocities = self._velocities, velocities
-        torques = sensors.joint_torques - self._friction.at(velocities)
-        spin = 0.0 if before is None else self._armature * (self._velocities - before) / dt
-        wanted = self._compliances * (torques - spin)
-        self.rates[6:] = -math.expm1(-dt / _RELAXATION) / dt * (wanted - self._deflections)
-        self._deflections += dt * self.rates[6:]
-        self._bearing += -math.expm1(-dt / _HANDOVER) * (contact - self._bearing)
-        positions = sensors.joint_positions - self._legs.dot(self._bearing) * self._deflections
-        return positions, torques
+    @compiled
+    def update(self, readings: Readings, velocities: Array, contact: Contact, dt: float) -> None:
+        """Take the motors' filtered velocities, beside their other readings."""
+        for side in range(2):
+            self._bearing[side] -= math.expm1(-dt / _HANDOVER) * (
+                contact[side] - self._bearing[side]
+            )
+        rate = -math.expm1(-dt / _RELAXATION) / dt
+        for joint, velocity in enumerate(velocities):
+            self.positions[joint], self.torques[joint] = (
+                readings.positions[joint],
+                readings.torques[joint],
+            )
+            dry, viscous = self._friction.dry[joint], self._friction.viscous[joint]
+            if dry or viscous:
+                self.torques[joint] -= friction(dry, viscous, velocity)
+            if self._compliances[joint]:
+                change, self._velocities[joint] = velocity - self._velocities[joint], velocity
+                spin = 0.0 if math.isnan(change) else self._armature[joint] * change / dt
+                wanted = self._compliances[joint] * (self.torques[joint] - spin)
+                self.rates[joint] = rate * (wanted - self._deflections[joint])
+                self._deflections[joint] += dt * self.rates[joint]
+                self.positions[joint] -= (
+                    self._bearing[self._sides[joint]] * self._deflections[joint]
+                )

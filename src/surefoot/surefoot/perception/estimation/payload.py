@@ -2,10 +2,12 @@
 
 import math
 
+from surefoot.core.compiled import Struct, compiled
 from surefoot.core.signals import GAP, GRAVITY, Array, Triple
 from surefoot.robot.config import Config
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import vector
 
 _LOAD_FILTER = 0.05  # [s]
 _TRUSTED = 0.65  # [weight] on the feet; with less, a rope may bear the rest
@@ -18,7 +20,7 @@ _FASTEST = 0.15  # [1/s]
 _PUSH, _AFTERMATH = 0.15, 0.3  # [weight] and [s] of a level force, whose moment is no load's
 
 
-class PayloadObserver:
+class PayloadObserver(Struct):
     """Low-passes the part of the ground's wrench that the model's own motion does not need.
 
     That is the payload's weight, acting at its place: whatever else it needs averages out over a
@@ -27,6 +29,20 @@ class PayloadObserver:
     A load that slides or swings cannot wait for that mean. So the moment ahead is also kept near
     a much quicker one. That to the left is not: each step changes what the hips' errors add to it.
     """
+
+    estimate: Triple
+    _filter: float
+    _weight: float
+    _unit: float
+    _trunk: complex
+    _mass: float
+    _moment: complex
+    _load: float
+    _force: complex
+    _age: float
+    _due: float
+    _calm: float
+    _lag: float
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._filter = config.estimator.payload_filter
@@ -37,16 +53,15 @@ class PayloadObserver:
         self._mass = config.plant.payload * robot.weight / GRAVITY
         self._moment = self._mass * robot.leg_length * place
         self._unit = robot.weight / GRAVITY * robot.leg_length
-        self._age = self._due = self._load = self._calm = self._lag = 0.0
-        self._force = 0j
-        self.estimate: Triple = self._mass, self._moment.real, self._moment.imag
+        self.estimate = self._mass, self._moment.real, self._moment.imag
 
+    @compiled
     def update(self, surplus: Array, load: float, dt: float) -> None:
         """Take that part as a wrench in the base's frame, and the load on both feet [N]."""
         if dt > GAP:  # one sample cannot speak for a whole stall, nor those that follow it
             self._calm = 0.0
             return
-        ahead, left, upward, about_x, about_y, _ = surplus.tolist()
+        (ahead, left, upward), (about_x, about_y, _) = vector(surplus, 0), vector(surplus, 3)
         gain = -math.expm1(-dt / _LOAD_FILTER)
         self._load += gain * (load / self._weight - self._load)
         self._force += gain * (complex(ahead, left) / self._weight - self._force)
@@ -62,6 +77,7 @@ class PayloadObserver:
             self._due = self._age + _PERIOD
             self.estimate = self._mass, self._moment.real, self._moment.imag
 
+    @compiled
     def _follow_shift(self, ahead: float, dt: float) -> None:
         self._calm = self._calm + dt if abs(self._force) < _PUSH else 0.0
         if self._calm < _AFTERMATH:

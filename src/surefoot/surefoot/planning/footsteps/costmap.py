@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from surefoot.core.compiled import compiled
 from surefoot.core.errors import InputError
@@ -74,7 +74,7 @@ class Costmap:
     def block(self, centre: complex, half: complex) -> None:
         """Close a way that has turned out to have no footholds, from centre − half to + half."""
         line = centre + half * np.linspace(-1, 1, math.ceil(4 * abs(half) / self.cell))
-        self._layers[_LEARNT_COST][ndimage.maximum_filter(self._drawn(line), 2)] = BLOCKED
+        self._layers[_LEARNT_COST][scipy.ndimage.maximum_filter(self._drawn(line), 2)] = BLOCKED
 
     def unblock(self) -> None:
         self._layers[_LEARNT_COST] = np.nan
@@ -99,12 +99,15 @@ class Costmap:
 
     def _update_costs(self, window: Heights) -> Iterator[None]:
         top, floor = np.nan_to_num(window[:_FIT], nan=-np.inf)
-        floor = ndimage.grey_closing(floor, self._gap)
+        floor = scipy.ndimage.grey_closing(floor, self._gap)
         floor[np.isinf(floor)] = np.inf
-        blocked = ndimage.maximum_filter(top, 3) > floor + self._rise + self._noise
-        blocked |= (window[_FIT] == 0) & ~ndimage.maximum_filter(window[_FIT] != 0, 3)
+        blocked = scipy.ndimage.maximum_filter(top, 3) > floor + self._rise + self._noise
+        blocked |= (window[_FIT] == 0) & ~scipy.ndimage.maximum_filter(window[_FIT] != 0, 3)
         yield
-        tight = ndimage.maximum_filter(top, footprint=_disc(self._radius)) > floor + 2 * self._rise
+        tight = (
+            scipy.ndimage.maximum_filter(top, footprint=_disc(self._radius))
+            > floor + 2 * self._rise
+        )
         yield
         inner = 2 * (slice(_RIM, -_RIM),)
         window[_SEEN_COST][inner] = _costs(blocked, tight)[inner]
@@ -116,7 +119,7 @@ class Costmap:
 
     def _draw_walls(self) -> Iterator[None]:
         walls, blocked = self._walls, self._drawn(self._walls)
-        tight = ndimage.binary_dilation(blocked, _disc(self._radius))
+        tight = scipy.ndimage.binary_dilation(blocked, _disc(self._radius))
         yield
         self._layers[_WALL_COST], self._walls_drawn = _costs(blocked, tight), walls is self._walls
         yield
@@ -146,7 +149,7 @@ class Costmap:
 def _outline(walls: Walls, cell: float) -> Array:
     """Return points on the walls' faces, in the grid's frame, so close that no cell is missed."""
     parts = math.ceil(1.5 * walls.resolution / cell)
-    faces = walls.occupied & ~ndimage.binary_erosion(walls.occupied)
+    faces = walls.occupied & ~scipy.ndimage.binary_erosion(walls.occupied)
     if np.count_nonzero(faces) > (most := _MOST_WALL // parts**2):
         raise InputError(f"its walls should have an outline of up to {most:,} cells")
     within = (np.indices((parts, parts)).reshape(2, -1).T + 0.5) / parts @ (1, 1j)
@@ -163,9 +166,9 @@ def _disc(radius: float) -> NDArray[np.bool_]:
 
 
 def _costs(blocked: NDArray[np.bool_], tight: NDArray[np.bool_]) -> Array:
-    tight = tight | ndimage.maximum_filter(blocked, 3)
+    tight = tight | scipy.ndimage.maximum_filter(blocked, 3)
     return np.select(
-        [blocked, tight, ndimage.maximum_filter(tight, 5)], [BLOCKED, TIGHT, NEAR], OPEN
+        [blocked, tight, scipy.ndimage.maximum_filter(tight, 5)], [BLOCKED, TIGHT, NEAR], OPEN
     )
 
 

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from surefoot.core.errors import InputError
+from surefoot.core.jobs import Job, finish
 from surefoot.core.poses import Feet, Pose, compose, inverse, midpoint, relative, travel, with_foot
 from surefoot.core.signals import (
     Array,
@@ -45,6 +46,7 @@ _WANDER = 1 - _AIM  # and that a goal may move by, before the steps aim at it an
 _POLICY_AIM = 0.6  # and within which a policy stops, as it would hunt about the goal for ever
 _MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far
+_REFUSALS = UnreachableError, OffCourseError, BlindError
 
 
 class NotReadyError(InputError):
@@ -167,6 +169,10 @@ class FootstepPlanner(Stage):
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at a lift-off or stumble, if a step moves."""
+        return finish(job) if (job := self.begin(status)) else None
+
+    def begin(self, status: GaitStatus) -> Job[FootstepPlan | None] | None:
+        """Do as `update` does, but leave the planning itself as a job."""
         self._status = status
         self._governor.track(status)
         if self._velocity is not None:
@@ -174,34 +180,45 @@ class FootstepPlanner(Stage):
         if status.held_by and self.commanded:
             self.give_up(NotReadyError.because(f'the behaviour "{status.held_by}" has it'))
         try:
-            return self._plan(status)
-        except (UnreachableError, OffCourseError, BlindError) as error:
+            if self._route and status.learned:
+                raise UnreachableError("a policy places its own feet, and follows no footsteps")
+            if self._route:
+                self._route.track(status)
+        except _REFUSALS as error:
             self.give_up(error)
-            return self._plan(status)
+        return self._plan(status) if self._is_due(status) else None
 
     def _refuse_unless_ready(self) -> None:
         if self.commanded and self.hindrance:
             self.give_up(NotReadyError.because(self.hindrance))
 
-    def _plan(self, status: GaitStatus) -> FootstepPlan | None:
-        if self._route and status.learned:
-            raise UnreachableError("a policy places its own feet, and follows no footsteps")
-        if self._route:
-            self._route.track(status)
-        if status.stumbling:
-            return self._catch(status)
+    def _is_due(self, status: GaitStatus) -> bool:
+        if status.stumbling:  # unless a foot is about to lift anyway
+            self._origin, gait = None, self._config.gait
+            lifting = status.phase in (Phase.START, Phase.DOUBLE_SUPPORT)
+            return not (lifting and status.remaining < gait.double_support * gait.step_time / 2)
         if status.phase is Phase.STAND:
             self._origin = None
             if self._is_there(status) or not self.commanded:
                 if self._goal_planner:
                     self._goal_planner.restart()
-                return None
+                return False
             if self._goal and self._goal != self._aim:
                 self._take_aim(self._goal)
         elif status.phase is not Phase.SINGLE_SUPPORT or self._has_planned_from(status):
-            return None
+            return False
         self._origin = status
-        return self._from(status)
+        return True
+
+    def _plan(self, status: GaitStatus) -> Job[FootstepPlan | None]:
+        try:
+            steps = yield from self._steps(status)
+        except _REFUSALS as error:
+            self.give_up(error)
+            steps = (yield from self._steps(status)) if self._is_due(status) else None
+        if steps is None or not (steps or status.phase is Phase.SINGLE_SUPPORT or status.learned):
+            return None
+        return FootstepPlan(status, steps)
 
     def _is_there(self, status: GaitStatus) -> bool:
         if self._goal:
@@ -217,34 +234,20 @@ class FootstepPlanner(Stage):
                 self._robot, self._config, self.terrain_planner.costmap, goal
             )
 
-    def _catch(self, status: GaitStatus) -> FootstepPlan | None:
-        """Plan anew, unless a foot is about to lift anyway."""
-        self._origin, gait = None, self._config.gait
-        lifting = status.phase in (Phase.START, Phase.DOUBLE_SUPPORT)
-        if lifting and status.remaining < gait.double_support * gait.step_time / 2:
-            return None
-        return self._from(status)
-
-    def _from(self, status: GaitStatus) -> FootstepPlan | None:
-        if (
-            status.learned
-            and self._goal
-            and self._near(midpoint(status.feet), self._goal, _POLICY_AIM)
-        ):
-            return FootstepPlan(status, self._roll_out(status, 0.0, 0))
-        if self.terrain_planner is None:
-            return FootstepPlan(status, self._roll_out(status, status.unevenness, HORIZON))
-        steps = self._on_map(self.terrain_planner, status)
-        if steps is None or not (steps or status.phase is Phase.SINGLE_SUPPORT):
-            return None
-        return FootstepPlan(status, steps)
+    def _steps(self, status: GaitStatus) -> Job[tuple[Footstep, ...] | None]:
+        goal = status.learned and self._goal
+        if goal and self._near(midpoint(status.feet), goal, _POLICY_AIM):
+            return self._roll_out(status, 0.0, 0)
+        if self.terrain_planner:
+            return self._on_map(self.terrain_planner, status)
+        return self._roll_out(status, status.unevenness, HORIZON)
 
     def _on_map(
         self, terrain_planner: TerrainPlanner, status: GaitStatus
-    ) -> tuple[Footstep, ...] | None:
+    ) -> Job[tuple[Footstep, ...] | None]:
         """Return steps that keep to the map. With None, the last plan's way to a stop holds."""
         if terrain_planner.may_catch_blind(status):
-            return self._roll_out(status, 0.0, 0)
+            return (yield from self._roll_out(status, 0.0, 0))
         if (terrain := terrain_planner.terrain(status, self.commanded)) is None:
             return None
         standing = status.phase is Phase.STAND and not status.stumbling
@@ -253,9 +256,8 @@ class FootstepPlanner(Stage):
             return self._goal_planner.steps(status, terrain)
         attempts = () if self._goal_planner else _GOING
         for care, horizon in attempts + (() if standing else _BRAKING):
-            if (
-                steps := terrain_planner.place(status, self._roll_out(status, care, horizon))
-            ) is not None:
+            wanted = yield from self._roll_out(status, care, horizon)
+            if (steps := terrain_planner.place(status, wanted)) is not None:
                 return steps
         if standing and self._route:
             raise UnreachableError(f"footstep {self._route.taken}: no foothold is mapped there")
@@ -275,7 +277,7 @@ class FootstepPlanner(Stage):
             and abs(self._origin.step.pose.xy - status.step.pose.xy) < self._misplaced
         )
 
-    def _roll_out(self, status: GaitStatus, care: float, horizon: int) -> tuple[Footstep, ...]:
+    def _roll_out(self, status: GaitStatus, care: float, horizon: int) -> Job[tuple[Footstep, ...]]:
         feet = status.feet
         if status.phase in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
             body, velocity = self._body_beside(status.step), status.step.velocity
@@ -294,6 +296,7 @@ class FootstepPlanner(Stage):
             steps.append(Footstep(side, feet[side], velocity, care))
             body, side = self._body_beside(steps[-1]), side.other
         while True:
+            yield
             wanted = self._wanted(body) if len(steps) < horizon else None
             enough = len(steps) >= _TO_CATCH or not status.stumbling
             if wanted is None and enough and not velocity.any() and self._side_by_side(feet):
@@ -305,7 +308,7 @@ class FootstepPlanner(Stage):
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
             way = travel(velocity, self._shape(velocity).step_time)
             if self._velocity is not None:
-                way = way._replace(xy=self._odometer.gain * way.xy)
+                way = Pose(self._odometer.gain * way.xy, 0.0, way.yaw)
             body = compose(body, way)
             pose = compose(body, self._offset(side, velocity))
             feet = with_foot(feet, side, self._reachable(pose, feet[side.other], side))
@@ -338,7 +341,7 @@ class FootstepPlanner(Stage):
         to the standing stance.
         """
         shape = self._shape(velocity)
-        _, sideways, turn = (np.abs(velocity) * shape.step_time).tolist()
+        _, sideways, turn = (abs(part) * shape.step_time for part in velocity.tolist())
         width = shape.width + self._config.gait.extra_clearance
         width += sideways + turn * self._robot.sole_corner.real
         return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
@@ -351,7 +354,7 @@ class FootstepPlanner(Stage):
 
     def _reachable(self, pose: Pose, stance: Pose, side: Side) -> Pose:
         xy, _, yaw, _ = relative(stance, pose)
-        xy = side.outward(self._reach.clamp(side.outward(xy), yaw))
+        xy = side.outward(self._reach.clamp(side.outward(xy), yaw, False))
         return compose(stance, Pose(xy, 0.0, yaw))
 
     def _side_by_side(self, feet: Feet) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from surefoot.core.errors import InputError, some, unknown
 from surefoot.core.signals import Array, Side
@@ -68,7 +68,9 @@ class Parts:
             if side in self._points:
                 path.positions = values[:, self._points[side]] @ mirror
             if side in self._turns:
-                turns = Rotation.from_quat(values[:, self._turns[side]]).as_matrix()
+                turns = scipy.spatial.transform.Rotation.from_quat(
+                    values[:, self._turns[side]]
+                ).as_matrix()
                 path.rotations = mirror @ turns @ mirror
         return {joint: values[:, column] for joint, column in self._joints.items()}, paths
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
-from scipy.interpolate import PchipInterpolator
+import scipy
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import MOST_HASTE, Array, Gesture
@@ -93,7 +93,7 @@ def _eased(time: Array, configurations: Array) -> tuple[Array, Array]:
     middles = (ticks[1:] - period / 2) * whole / ticks[-1]
     rates = least_jerk(middles / first) * least_jerk((whole - middles) / last)
     own = span * np.r_[0.0, np.cumsum(rates)] / rates.sum()
-    return own, PchipInterpolator(time, configurations)(own)
+    return own, scipy.interpolate.PchipInterpolator(time, configurations)(own)
 
 
 def _lead(robot: Robot, configurations: Array) -> float:

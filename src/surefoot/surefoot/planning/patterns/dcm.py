@@ -3,18 +3,30 @@
 import math
 
 import numpy as np
-from scipy.signal import lfilter
 
+from surefoot.core.compiled import compiled
 from surefoot.core.signals import Pendulum, Points
 from surefoot.planning.patterns.generator import Horizon, PatternGenerator
 
 
 def lag(signal: Points, start: complex, rate: float, period: float) -> Points:
     """Solve ẏ = rate·(signal − y) from y = start, exactly for a signal linear between samples."""
-    decay = math.exp(-rate * period)
-    mean_decay = (1 - decay) / (rate * period)
-    b, a = (1 - mean_decay, mean_decay - decay), (1, -decay)
-    return lfilter(b, a, signal, zi=[start - b[0] * signal[0]])[0]
+    path = np.array(signal, complex)
+    _lag(path, complex(start), *lag_weights(rate * period))
+    return path
+
+
+def lag_weights(span: float) -> tuple[float, float, float]:
+    """Return those of y and the signal before, and of the signal after so many time constants."""
+    decay, mean_decay = math.exp(-span), -math.expm1(-span) / span
+    return decay, mean_decay - decay, 1 - mean_decay
+
+
+@compiled
+def _lag(path: Points, start: complex, own: float, earlier: float, later: float) -> None:
+    before, path[0] = path[0], start
+    for i in range(1, len(path)):
+        before, path[i] = path[i], own * path[i - 1] + earlier * before + later * path[i]
 
 
 class DcmGenerator(PatternGenerator):

@@ -34,7 +34,10 @@ class GroundEstimator:
         slope = _share(abs(found.slope), *_SLOPES)
         self.unevenness = max(self.unevenness - _FADING, surprise, slope, 0.0)
 
-    def strain(self, state: State, side: Side) -> float:
+    def strains(self, state: State) -> tuple[float, float]:
+        return self._strain(state, Side.LEFT), self._strain(state, Side.RIGHT)
+
+    def _strain(self, state: State, side: Side) -> float:
         """Return by how much an ankle is about to bend too far toward the shin [rad]."""
         joint, sign, limit = self._ankles[side]
         angle = state.configuration.item(7 + joint) + _LOOKAHEAD * state.velocity.item(6 + joint)

@@ -1,15 +1,17 @@
 """The ways in which MPC may change a plan: moves of the steps, and of the ZMP within the soles."""
 
 import itertools
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot.core.jobs import Job
 from surefoot.core.poses import CopRegion, heading, mean_yaw, relative
 from surefoot.core.signals import Array, GaitPhase, GaitStatus, Phase, Points
 from surefoot.robot.model.reach import Reach
+
+_KNOTS_IN_A_SLICE = 8
 
 
 class Moves:
@@ -26,7 +28,6 @@ class Moves:
         reference: list[complex],
         origin: GaitStatus,
         cop_region: CopRegion,
-        reach: Reach,
         steps: int,
     ) -> None:
         self._phases, self._cop_region = phases, cop_region
@@ -38,14 +39,18 @@ class Moves:
         self._owners = np.maximum(np.arange(2 * len(phases) + 1) - 1, 0) // 2  # each knot's phase
         self._supports = _halved([phases[0].support[0], *(phase.support[1] for phase in phases)])
         self.start = _halved(reference)
-        if not origin.stumbling:  # only then may the ZMP jump
-            self.start[0] = origin.zmp
-
+        self._first = int(not origin.stumbling)  # only then may the ZMP jump
+        self.start[: self._first] = origin.zmp
         self._bounds: list[tuple[float, float]] = []
+
+    def lay_out(self, reach: Reach) -> Job[None]:
+        yield
         self._shifts = self._free_steps(reach)
+        own = yield from self._free_knots()
+        yield
         left, right = self._shifts[self._owners].transpose(1, 0, 2)
         carried = left + self._supports[:, None] * (right - left)
-        self.effects = np.c_[carried, self._free_knots(0 if origin.stumbling else 1)]
+        self.effects = np.hstack([carried, own])
         self._straighten_transfers()
         lower, upper = np.transpose(self._bounds)
         self.lower, self.upper = np.minimum(lower, 0.0), np.maximum(upper, 0.0)
@@ -60,15 +65,21 @@ class Moves:
             self._phases, shifts, itertools.pairwise(times), strict=True
         ):
             feet = phase.feet[0].shifted(left), phase.feet[1].shifted(right)
-            step = replace(phase.step, pose=feet[phase.step.side])
-            moved.append(GaitPhase(phase.kind, *ends, step, feet, phase.support))
+            step = phase.step.at(feet[phase.step.side], phase.step.room)
+            moved.append(GaitPhase(phase.kind, *ends, step, feet, phase.support, phase.capture))
         return tuple(moved)
 
     def ways(self, x: Array) -> Array:
         """Return how far the foot has to go in each of the `swings`."""
-        phases = self.phases(x, [0.0] * (len(self._phases) + 1))
-        pairs = [(phases[index - 1].feet, phases[index].step) for index in self.swings]
-        return np.array([abs(step.pose.xy - feet[step.side].xy) for feet, step in pairs])
+        shifts, ways = self._shifts @ x[self.of_steps], []
+        for index in self.swings:
+            side, before, after = (
+                self._phases[index].step.side,
+                *self._phases[index - 1 : index + 1],
+            )
+            move = shifts[index, side] - shifts[index - 1, side]
+            ways.append(abs(after.step.pose.xy - before.feet[side].xy + move))
+        return np.array(ways)
 
     def _free_steps(self, reach: Reach) -> Points:
         """Return how each phase's left and right foot shift. A step takes all later ones along."""
@@ -84,25 +95,25 @@ class Moves:
                 shifts[index + 2 :, side.other, 2 * count : 2 * count + 2] = axes
         return shifts
 
-    def _free_knots(self, first: int) -> Points:
+    def _free_knots(self) -> Job[Points]:
         """Return the effects of the knots' own variables, up to a phase beyond the last step."""
         end = 2 * min(max(self.swings, default=0) + 3, len(self._phases) - 1)
-        axes = [
-            (knot, axis)
-            for knot in range(first, end)
-            if knot % 2 == 0 or self._phases[self._owners[knot]].kind is not Phase.DOUBLE_SUPPORT
-            for axis in self._free_knot(knot)
-        ]
+        axes = []
+        for knot in range(self._first, end):
+            if (knot - self._first) % _KNOTS_IN_A_SLICE == 0:
+                yield
+            if knot % 2 == 0 or self._phases[self._owners[knot]].kind is not Phase.DOUBLE_SUPPORT:
+                axes += [(knot, axis) for axis in self._free_knot(knot)]
         effects = np.zeros((len(self.start), len(axes)), complex)
         effects[[knot for knot, _ in axes], range(len(axes))] = [axis for _, axis in axes]
         return effects
 
     def _free_knot(self, knot: int) -> list[complex]:
         """Return its directions: along and across a sole, and between two from one to the other."""
-        feet, support = self._phases[self._owners[knot]].feet, self._supports[knot]
+        feet, support = self._phases[self._owners[knot]].feet, self._supports.item(knot)
         between = 0 < support < 1
         axis = heading(mean_yaw(feet[0].yaw, feet[1].yaw) if between else feet[int(support)].yaw)
-        at = (self.start[knot] - self._cop_region.between(feet, support)) / axis
+        at = (self.start.item(knot) - self._cop_region.between(feet, support)) / axis
         low, high = -self._cop_region.corner - at, self._cop_region.corner - at
         self._bounds += [(low.real, high.real), (low.imag, high.imag)]
         if not between:

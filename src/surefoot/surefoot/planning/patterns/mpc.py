@@ -18,6 +18,7 @@ Terminal     Beyond those steps the plan goes on unchanged, to a stand. The CoM 
 import daqp
 import numpy as np
 
+from surefoot.core.jobs import Job
 from surefoot.core.signals import HASTE, Array, GaitPhase, GaitStatus, Points
 from surefoot.planning.patterns.moves import Moves
 from surefoot.robot.config import Config
@@ -41,29 +42,33 @@ class Mpc:
 
     def solve(
         self, phases: tuple[GaitPhase, ...], reference: list[complex], origin: GaitStatus
-    ) -> tuple[tuple[GaitPhase, ...], Array, Points]:
+    ) -> Job[tuple[tuple[GaitPhase, ...], Array, Points]]:
         """Return the phases as moved and timed, and the times and places of the ZMP's knots."""
         cop_region = self._robot.cop_region.shrunk(_SOLE_USE)
         steps = 0 if any(phase.step.mapped for phase in phases[2:]) else self._config.mpc_steps
-        moves = Moves(phases, reference, origin, cop_region, self._reach, steps)
+        yield
+        moves = Moves(phases, reference, origin, cop_region, steps)
+        yield from moves.lay_out(self._reach)
         usual = durations = np.array([phase.end - phase.start for phase in phases])
-        x = _minimise(self._cost(moves, origin, usual), moves.lower, moves.upper)
+        x = _minimise((yield from self._cost(moves, origin, usual)), moves.lower, moves.upper)
         if abs(x[moves.of_steps]).max(initial=0) > _WORTH_TIMING * self._robot.leg_length:
             for _ in range(_TIMED_PASSES):
-                x, durations = self._retime(moves, origin, usual, durations, x)
+                x, durations = yield from self._retime(moves, origin, usual, durations, x)
+        yield
         times = _knot_times(durations)
         return moves.phases(x, times[::2].tolist()), times, moves.knots(x)
 
     def _retime(
         self, moves: Moves, origin: GaitStatus, usual: Array, durations: Array, x: Array
-    ) -> tuple[Array, Array]:
+    ) -> Job[tuple[Array, Array]]:
         """Solve again with the steps' durations as variables too, linearised about these."""
+        yield
         omega, knots, steps = self._robot.omega, moves.knots(x), len(moves.swings)
         timed = [*moves.swings, *moves.transfers]
-        nudged = [durations, *(durations + _NUDGE * np.eye(len(durations))[timed])]
-        dcms = np.array([dcm_weights(_knot_times(each), omega) @ knots for each in nudged])
+        nudged = np.vstack([durations, durations + _NUDGE * np.eye(len(durations))[timed]])
+        dcms = dcm_weights(_knot_times(nudged), omega) @ knots
         per_second = (dcms[1:] - dcms[0]) / _NUDGE
-        cost = self._cost(
+        cost = yield from self._cost(
             moves, origin, durations, per_second, per_second @ (usual - durations)[timed]
         )
 
@@ -73,7 +78,8 @@ class Mpc:
         needed = np.sqrt(6 * moves.ways(x) / _FOOT_ACCELERATION)  # by a quintic
         shortest[:steps] = np.clip(needed, shortest[:steps], usual[moves.swings])
         lower, upper = shortest - usual[timed], longest - usual[timed]
-        solution = _minimise(cost, np.r_[moves.lower, lower], np.r_[moves.upper, upper])
+        yield
+        solution = _minimise(cost, np.append(moves.lower, lower), np.append(moves.upper, upper))
         durations = usual.copy()
         durations[timed] += solution[len(x) :]
         return solution[: len(x)], durations
@@ -90,29 +96,36 @@ class Mpc:
         durations: Array,
         per_second: Points | tuple[()] = (),
         offset: complex = 0j,
-    ) -> Array:
+    ) -> Job[Array]:
         """Return the matrix of the cost as a square form in the moves, any changes of time, and 1.
 
         Those changes add `offset`, and `per_second` of each, to the DCM that the plan starts from.
         """
+        yield
         omega, config, times = self._robot.omega, self._config, _knot_times(durations)
         shares, (to_jerk, from_com) = omega * np.diff(times), jerk_weights(times, omega)
+        yield
         dcm = origin.dcm + self._beyond_feedback(origin)
         # Each row is a complex error: the jerk in each interval, and last the missed DCM.
-        knots = np.c_[moves.effects, np.zeros((len(times), len(per_second))), moves.start]
+        knots = np.column_stack(
+            [moves.effects, np.zeros((len(times), len(per_second))), moves.start]
+        )
         to_errors = np.vstack([to_jerk, dcm_weights(times, omega)])
         rows = to_errors @ knots.real + 1j * (to_errors @ knots.imag)
         rows[:-1, -1] += from_com * origin.com
         rows[-1, len(moves.lower) :] += [*per_second, offset - dcm]
-        rows *= np.sqrt(np.r_[config.mpc_smoothing**2 * shares, _TERMINAL_WEIGHT])[:, None]
-        errors = np.r_[rows.real, rows.imag]  # a complex product would wake the threads of BLAS
+        rows *= np.sqrt(np.append(config.mpc_smoothing**2 * shares, _TERMINAL_WEIGHT))[:, None]
+        errors = np.vstack([rows.real, rows.imag])  # a complex product would wake BLAS's threads
 
+        yield
         of_time = config.mpc_time_weight * (omega * self._robot.leg_length) ** 2
         of_knots = np.convolve(shares, (0.5, 0.5)) @ abs(moves.effects) ** 2
-        weights = np.r_[of_knots + 1e-6, [of_time] * len(per_second), 0.0]
+        weights = np.append(of_knots + 1e-6, [of_time] * len(per_second) + [0.0])
         order = np.arange(moves.of_steps.stop) // 2
         weights[moves.of_steps] = config.mpc_step_weight * _LATER ** np.minimum(order, 3)
-        return errors.T @ errors + np.diag(weights)
+        cost = errors.T @ errors + np.diag(weights)
+        yield
+        return cost
 
 
 def _minimise(cost: Array, lower: Array, upper: Array) -> Array:
@@ -123,8 +136,10 @@ def _minimise(cost: Array, lower: Array, upper: Array) -> Array:
 
 def dcm_weights(times: Array, omega: float) -> Array:
     """Return w with ξ(0) = w·z, for a ZMP that runs straight between knots z and then rests."""
-    mean_decay = -np.diff(np.exp(-omega * times)) / (omega * np.diff(times))
-    return -np.diff(np.concatenate([[1.0], mean_decay, [0.0]]))
+    decay, means = np.exp(-omega * times), np.zeros((*times.shape[:-1], times.shape[-1] + 1))
+    spans = omega * (times[..., 1:] - times[..., :-1])
+    means[..., 0], means[..., 1:-1] = 1.0, (decay[..., :-1] - decay[..., 1:]) / spans
+    return means[..., :-1] - means[..., 1:]
 
 
 def jerk_weights(times: Array, omega: float) -> tuple[Array, Array]:
@@ -132,17 +147,20 @@ def jerk_weights(times: Array, omega: float) -> tuple[Array, Array]:
 
     Each kink Δż at a time t' adds Δż·exp(−ω·|t − t'|)/2ω to c − z, and the jerk is ω²·(ċ − ż).
     """
-    slopes = np.diff(np.eye(len(times)), axis=0) / np.diff(times)[:, None]
-    kinks = np.diff(slopes, axis=0, prepend=0, append=0)
     middles = (times[1:] + times[:-1]) / 2
     since, fading = middles[:, None] - times, np.exp(-omega * middles)
     responses = -np.sign(since) * np.exp(-omega * abs(since)) + np.outer(
         fading, np.exp(-omega * times)
     )
-    weights = responses @ kinks / 2
-    weights[:, 0] += omega * fading
+    per_slope = (responses[:, :-1] - responses[:, 1:]) / (2 * (times[1:] - times[:-1]))
+    weights = np.zeros(responses.shape)
+    weights[:, 0] = omega * fading
+    weights[:, 1:] += per_slope
+    weights[:, :-1] -= per_slope
     return weights, -omega * fading
 
 
 def _knot_times(durations: Array) -> Array:
-    return np.concatenate([[0.0], np.repeat(durations / 2, 2).cumsum()])
+    times = np.zeros((*durations.shape[:-1], 2 * durations.shape[-1] + 1))
+    times[..., 1::2] = times[..., 2::2] = durations / 2
+    return times.cumsum(axis=-1)

@@ -2,10 +2,14 @@
 
 from typing import TypeVar
 
+from surefoot.core.compiled import compiled
+
 T = TypeVar("T", float, complex)
 Motion = tuple[T, T, T]  # position, velocity, acceleration
+PlanarMotion = tuple[complex, complex, complex]
 
 
+@compiled
 def quintic(now: Motion[T], end: Motion[T], duration: float, dt: float) -> Motion[T]:
     """Advance by `dt` on the path of least jerk from `now` to `end`."""
     (p, v, a), t = now, duration

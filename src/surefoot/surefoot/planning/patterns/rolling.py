@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
+from surefoot.core.compiled import Matrix, Struct, compiled
 from surefoot.core.poses import Feet, Pitch, Pitches, relative
-from surefoot.core.signals import GaitPhase, Side
-from surefoot.planning.patterns.quintic import Motion, quintic
+from surefoot.core.signals import Side, Triple
+from surefoot.planning.patterns.quintic import quintic
 from surefoot.robot.model.gait_shape import GaitShape
 
 # Shares of a double support.
@@ -17,10 +20,9 @@ _CATCHING = 0.1  # [leg lengths] a step that is so much longer than planned no l
 _TOUCHING = 1e-3  # [weight]
 _SETTLING = 0.6  # share of a step over which the CoM's height is led to a new one
 _YIELDING = 0.12  # [s] in which a foot pitches, to relieve its ankle
-_FLAT = Pitch()
 
 
-class Rolling:
+class Rolling(Struct):
     """A rolling step takes a foot through five phases.
 
     centre          flat, with the ZMP about the middle of the sole
@@ -34,15 +36,28 @@ class Rolling:
     lands below, and rises once the lower foot has lifted.
     """
 
+    pitches: Pitches
+    heel_strike: float
+    on_tiptoe: bool  # the standing heel may rise while the other foot steps down
+    period: float
+    _aims: Matrix  # for each foot a pitch, and the time left to reach it
+    _toe_off: float
+    _since_landing: float
+    _height: Triple
+    _bob: float
+    _wanted_height: float
+    _wanted_bob: float
+    _settling: float
+    _transfer: float
+
     def __init__(self, shape: GaitShape, level: float) -> None:
-        self.shape, self.pitches, self.heel_strike = shape, (_FLAT, _FLAT), 0.0
-        self._aims = [(0.0, 0.0), (0.0, 0.0)]  # a pitch, and the time left to reach it
-        self.on_tiptoe = False  # the standing heel may rise while the other foot steps down
-        self._toe_off, self._since_landing = 0.0, math.inf
-        self._height: Motion[float] = level + shape.robot.com_height, 0.0, 0.0
-        self._bob, self._wanted_height, self._wanted_bob = 0.0, shape.robot.com_height, 0.0
+        self.shape, self._aims = shape, np.zeros((2, 2))
+        self.pitches, self.on_tiptoe = (Pitch(), Pitch()), False
+        self.heel_strike = self._toe_off = self._bob = self._wanted_bob = 0.0
+        self._since_landing, self._transfer = math.inf, shape.transfer_time
+        self._wanted_height = shape.robot.com_height
+        self._height = level + shape.robot.com_height, 0.0, 0.0
         self.period, self._settling = shape.step_time, _SETTLING * shape.step_time
-        self._transfer = shape.transfer_time
 
     def fit(self, shape: GaitShape, footholds: Feet, side: Side, speed: float) -> None:
         """Suit the step of this side, when it lifts off and whenever its landing moves.
@@ -69,8 +84,9 @@ class Rolling:
         crouching = shape.subdued(calm)
         self._wanted_height, self._wanted_bob = crouching.com_height(abs(step - 1j * shape.width))
 
-    def swing(self, side: Side, remaining: float) -> None:
-        self._aims[side] = self.heel_strike, remaining
+    @compiled
+    def aim(self, side: int, pitch: float, remaining: float) -> None:
+        self._aims[side, 0], self._aims[side, 1] = pitch, remaining
 
     def land(self, side: Side, remaining: float) -> None:
         self._aims[side] = 0.0, max(remaining, _FLATTENING * self._transfer)
@@ -80,44 +96,51 @@ class Rolling:
             self._settling = _HEEL_DOWN * self._transfer
             self._aims[side] = 0.0, self._settling
 
-    def push_off(self, side: Side, remaining: float) -> None:
+    @compiled
+    def push_off(self, side: int, remaining: float) -> None:
         pitch = max(self._toe_off, self.pitches[side].angle * self.on_tiptoe)
-        self._aims[side] = pitch, remaining + _TOE_OFF * self._transfer
+        self.aim(side, pitch, remaining + _TOE_OFF * self._transfer)
 
-    def relieve(self, side: Side, excess: float) -> None:
+    @compiled
+    def relieve(self, side: int, excess: float) -> None:
         """Drop the toe or raise the heel further, if the ankle bends too far by this much [rad]."""
-        angle, (aim, left) = self.pitches[side].angle, self._aims[side]
+        angle, aim, left = self.pitches[side].angle, self._aims[side, 0], self._aims[side, 1]
         if angle + excess > aim + (angle - aim) * (1 - _YIELDING / max(left, _YIELDING)):
-            self._aims[side] = max(angle + excess, 0.0), _YIELDING
+            self.aim(side, max(angle + excess, 0.0), _YIELDING)
 
     def rest(self) -> None:
         """Lower a heel that has risen for a step which is not taken after all."""
-        self._aims = [(0.0, self._transfer), (0.0, self._transfer)]
+        self._aims[:] = 0.0, self._transfer
 
-    def advance(self, since_peak: float, level: float, dt: float) -> tuple[Pitches, Motion[float]]:
-        """Return the pitches, and the CoM's height with its velocity and acceleration."""
+    @compiled
+    def advance(self, since_peak: float, level: float, dt: float) -> Triple:
+        """Move the pitches on, and return the CoM's height with its velocity and acceleration."""
         self.pitches = self._pitch(0, dt), self._pitch(1, dt)
         self._since_landing += dt
         wanted = level + self._wanted_height, 0.0, 0.0
-        self._height = height, climb, lift = quintic(self._height, wanted, self._settling, dt)
+        self._height = quintic(self._height, wanted, self._settling, dt)
+        height, climb, lift = self._height
         self._bob += min(3 * dt / self._settling, 1.0) * (self._wanted_bob - self._bob)
         rate = math.tau / self.period
         up, down = self._bob * math.cos(rate * since_peak), self._bob * math.sin(rate * since_peak)
-        return self.pitches, (height + up, climb - rate * down, lift - rate * rate * up)
+        return height + up, climb - rate * down, lift - rate * rate * up
 
-    def giving_up(self, phase: GaitPhase, clock: float) -> float:
-        """Return the share of the weight that a foot may bear, which lifts at the phase's end."""
-        ramp = min(_LOADING * self._transfer, phase.end - phase.start)
-        return min(max((phase.end - clock) / ramp, _TOUCHING), 1.0)
+    @compiled
+    def giving_up(self, duration: float, remaining: float) -> float:
+        """Return the share of the weight that a foot may bear, which lifts at a phase's end."""
+        ramp = min(_LOADING * self._transfer, duration)
+        return min(max(remaining / ramp, _TOUCHING), 1.0)
 
+    @compiled
     def taking_on(self, overdue: float) -> float:
         """Return that of the foot that has just landed, `overdue` seconds after its time."""
         since = min(self._since_landing, max(overdue, _WAITING * self._since_landing))
         return min(max(since / (_LOADING * self._transfer), _TOUCHING), 1.0)
 
+    @compiled
     def _pitch(self, side: int, dt: float) -> Pitch:
-        pitch, (angle, left) = self.pitches[side], self._aims[side]
-        if not angle and pitch == _FLAT:
+        pitch, angle, left = self.pitches[side], self._aims[side, 0], self._aims[side, 1]
+        if not (angle or pitch.angle or pitch.rate or pitch.acceleration):
             return pitch
-        self._aims[side] = angle, left - dt
-        return Pitch(*quintic(pitch, (angle, 0.0, 0.0), left, dt))
+        self._aims[side, 1] = left - dt
+        return Pitch(*quintic(pitch[:], (angle, 0.0, 0.0), left, dt))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from surefoot.core.jobs import Job
 from surefoot.core.poses import CopRegion, heading, with_foot, wrap
 from surefoot.core.signals import HASTE, Array, Footstep, FootstepPlan, GaitPhase, Phase, Points
 from surefoot.planning.patterns.generator import Horizon
@@ -11,9 +12,10 @@ from surefoot.robot.sections import GaitConfig
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
 _REACHING = 1.33  # [half soles/rad] by which the ZMP keeps ahead, as a foot lands toe first
+_STEPS_IN_A_SLICE = 4
 
 
-def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[GaitPhase, ...]:
+def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> Job[tuple[GaitPhase, ...]]:
     """Lay out [start], (single, double)…, stop, stand. A robot that stumbles starts in haste.
 
     The last double support moves the ZMP to the landed foot like any other, and the stop then
@@ -46,14 +48,18 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> tuple[GaitPh
     else:
         duration = transfer / HASTE if origin.stumbling else gait.shift_time
         add(Phase.START, duration, plan.steps[0].side.other)
-    for planned in plan.steps:
+    for count, planned in enumerate(plan.steps):
+        if count % _STEPS_IN_A_SLICE == 0:
+            yield
         add_step(planned)
     add(Phase.STOP, gait.shift_time, MIDWAY)
     add(Phase.STAND, 2 * gait.shift_time, MIDWAY)
     return tuple(phases)
 
 
-def zmp_reference(phases: tuple[GaitPhase, ...], robot: Robot, gait: GaitConfig) -> list[complex]:
+def zmp_reference(
+    phases: tuple[GaitPhase, ...], robot: Robot, gait: GaitConfig
+) -> Job[list[complex]]:
     """Return the ZMP at the start, and at the end of each phase. In between it runs straight.
 
     It stays at the centre of each admissible CoP region, or in a rolling step goes from heel to
@@ -61,8 +67,11 @@ def zmp_reference(phases: tuple[GaitPhase, ...], robot: Robot, gait: GaitConfig)
     planned, and feedback needs the front of the sole against that.
     """
     points: list[complex] = []
-    for phase in phases:
-        shape = GaitShape.of(robot, gait, phase.step)
+    for count, phase in enumerate(phases):
+        if count % (2 * _STEPS_IN_A_SLICE) == 0:
+            yield
+        if not count or phase.step is not phases[count - 1].step:
+            shape = GaitShape.of(robot, gait, phase.step)
         cop_region = robot.cop_region
         if phase.kind is Phase.SINGLE_SUPPORT:
             cop_region = shape.toe

@@ -3,13 +3,15 @@
 import cmath
 import math
 
-from surefoot.core.poses import Feet, Pitch, Pose, heading, wrap
-from surefoot.core.signals import Footstep
-from surefoot.planning.patterns.quintic import Motion, T, quintic
+from surefoot.core.compiled import Struct, compiled, entry
+from surefoot.core.poses import Feet, Pitch, Pose, heading, outward, wrap
+from surefoot.core.signals import Footstep, Side, Triple
+from surefoot.planning.patterns.quintic import Motion, PlanarMotion, T, quintic
 from surefoot.planning.patterns.shape import SwingShape
 from surefoot.planning.primitives.spring import LEAST_JERK
 from surefoot.robot.model.gait_shape import CRUISE, GaitShape, passage
 from surefoot.robot.model.reach import Reach
+from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import GaitConfig
 
 # Shares of a swing.
@@ -23,7 +25,7 @@ _MOST_SEEKING = 0.6  # [m/s]
 _CAREFUL = 1.5  # share of the touchdown speed, added on uneven ground that is not mapped
 
 
-class SwingPath:
+class SwingPath(Struct):
     """Quintics in x, y, z and yaw, begun afresh on every tick from where the last one left off.
 
     So the path stays continuous in acceleration however the landing's place and time change.
@@ -36,48 +38,67 @@ class SwingPath:
     laid over all this, and takes its share of the lift.
     """
 
-    def __init__(
-        self,
-        step: Footstep,
-        feet: Feet,
-        pitch: Pitch,
-        gait_shape: GaitShape,
-        reach: Reach,
-        gait: GaitConfig,
-    ) -> None:
-        side = self._side = step.side
-        self._reach, self._gait, self._edges = reach, gait, step.edges
-        self._speed = gait.touchdown_speed * (1 + _CAREFUL * step.care * (not step.mapped))
-        self._start, self._stance = start, stance = feet[side], feet[side.other]
-        self._shape = SwingShape(step, gait_shape, gait)
-        self._toe = gait_shape.robot.sole_corner.real
-        self._lift = (1 - self._shape.share) * gait_shape.swing_height
-        self._cruise = CRUISE + self._shape.share * (LEAST_JERK - CRUISE)
-        (ahead, self._raised), axis = _pitched(pitch, self._toe), heading(start.yaw)
-        self._xy: Motion[complex] = start.xy + axis * ahead[0], axis * ahead[1], axis * ahead[2]
-        self._z: Motion[float] = start.z, 0.0, 0.0
-        self._yaw: Motion[float] = start.yaw, 0.0, 0.0
-        self._axis, self._elapsed = heading(stance.yaw), 0.0
-        self._pace: complex | None = None  # the mean velocity, as first planned
-        self._slope: Motion[complex] = start.slope, 0j, 0j
-        self.usual = gait_shape.step_time - gait_shape.transfer_time  # [s] for such a swing
-        parts = passage(abs(step.pose.xy - start.xy), step.edges)
-        self._waiting, _, self._early = (self.usual * part / sum(parts) for part in parts)
+    usual: float  # [s] for such a swing
+    _reach: Reach
+    _shape: SwingShape
+    _toe: float
+    _depth: float
+    _side: Side
+    _edges: tuple[float, float]
+    _speed: float
+    _lift: float
+    _cruise: float
+    _waiting: float
+    _early: float
+    _start: Pose
+    _stance: Pose
+    _elapsed: float
+    _pace: complex  # the mean velocity, as first planned, or NaN
+    _xy: PlanarMotion
+    _slope: PlanarMotion
+    _z: Triple
+    _yaw: Triple
+    _raised: Triple
 
+    def __init__(self, robot: Robot, gait: GaitConfig) -> None:
+        self._reach, self._shape = Reach(robot, gait.extra_clearance), SwingShape(gait)
+        self._gait, self._toe, self._depth = gait, robot.sole_corner.real, gait.touchdown_depth
+
+    def start(self, step: Footstep, feet: Feet, pitch: Pitch, gait_shape: GaitShape) -> None:
+        self._shape.start(step, gait_shape)
+        share, start = self._shape.share, feet[step.side]
+        self._speed = self._gait.touchdown_speed * (1 + _CAREFUL * step.care * (not step.mapped))
+        self._lift = (1 - share) * gait_shape.swing_height
+        self._cruise = CRUISE + share * (LEAST_JERK - CRUISE)
+        self.usual = usual = gait_shape.step_time - gait_shape.transfer_time
+        parts = passage(abs(step.pose.xy - start.xy), step.edges)
+        self._waiting, _, self._early = (usual * part / sum(parts) for part in parts)
+        self._lift_off(step.side, feet, pitch, step.edges)
+
+    @entry
+    def _lift_off(self, side: Side, feet: Feet, pitch: Pitch, edges: tuple[float, float]) -> None:
+        start, (ahead, self._raised) = feet[side], _pitched(pitch, self._toe)
+        self._side, self._edges, self._start, self._stance = side, edges, start, feet[1 - side]
+        axis, self._elapsed, self._pace = heading(start.yaw), 0.0, complex(math.nan)
+        self._xy = start.xy + axis * ahead[0], axis * ahead[1], axis * ahead[2]
+        self._z, self._yaw = (start.z, 0.0, 0.0), (start.yaw, 0.0, 0.0)
+        self._slope = start.slope, 0j, 0j
+
+    @compiled
     def advance(
-        self, landing: Pose, pitch: float | Pitch, remaining: float, dt: float
+        self, landing: Pose, pitch: Pitch, on_toe: bool, remaining: float, dt: float
     ) -> tuple[Pose, Pose, Pose]:
         """Move on by `dt`, toward a landing that is due `remaining` seconds before that move.
 
-        `pitch` is the angle to land with, or else the foot's present turn about its toe. Returns
-        the foot's pose, velocity and acceleration.
+        `pitch` is the one to land with, or else the foot's present turn `on_toe`. Returns the
+        foot's pose, velocity and acceleration.
         """
         yaw, centre = self._yaw[0] + wrap(landing.yaw - self._yaw[0]), landing.xy
-        if isinstance(pitch, Pitch):
+        if on_toe:
             self._raised = _pitched(pitch, self._toe)[1]
-        elif pitch or self._raised[0]:
-            centre -= self._toe * (1 - math.cos(pitch)) * heading(yaw)
-            raised = -self._toe * math.sin(pitch), 0.0, 0.0
+        elif pitch.angle or self._raised[0]:
+            centre -= self._toe * (1 - math.cos(pitch.angle)) * heading(yaw)
+            raised = -self._toe * math.sin(pitch.angle), 0.0, 0.0
             self._raised = quintic(self._raised, raised, remaining, dt)
         travel = max(remaining - self._early, min(remaining, _NEAR * self.usual))
         if self._elapsed < self._waiting:
@@ -87,8 +108,8 @@ class SwingPath:
             self._yaw = quintic(self._yaw, (yaw, 0.0, 0.0), travel, dt)
         if landing.slope or self._slope[0]:
             self._slope = quintic(self._slope, (landing.slope, 0j, 0j), travel, dt)
-        self._z = z = self._advance_height(landing.z, remaining, dt)
-        xy, up, yaws, slope = self._xy, self._raised, self._yaw, self._slope
+        self._z = self._advance_height(landing.z, remaining, dt)
+        xy, z, up, yaws, slope = self._xy, self._z, self._raised, self._yaw, self._slope
         if self._shape.share:
             height = min((self._elapsed + remaining) / self.usual, 1.0)
             ahead, above = self._shape.advance(centre - self._start.xy, height, remaining, dt)
@@ -101,53 +122,60 @@ class SwingPath:
             Pose(xy[2], z[2] + up[2], yaws[2], slope[2]),
         )
 
+    @compiled
     def _advance_level(self, landing: complex, remaining: float, dt: float) -> Motion[complex]:
         """A step that goes as planned passes its middle slowly, to spare the hip's top speed."""
         way, elapsed = landing - self._start.xy, self._elapsed - self._waiting
         total = elapsed + remaining
-        self._pace = way / total if self._pace is None else self._pace
+        self._pace = way / total if cmath.isnan(self._pace) else self._pace
         on_plan = abs(way - self._pace * total) < _ON_PLAN * abs(way)
-        if on_plan and (to_middle := total / 2 - elapsed) > _NEAR * total:
+        to_middle = total / 2 - elapsed
+        if on_plan and to_middle > _NEAR * total:
             middle = self._start.xy + way / 2, self._cruise * way / total, 0j
             return quintic(self._xy, middle, to_middle, dt)
         return quintic(self._xy, (landing, 0j, 0j), remaining, dt)
 
+    @compiled
     def _advance_height(self, ground: float, remaining: float, dt: float) -> Motion[float]:
         """Head for the apex in the first half of the swing, and for the ground in the second.
 
         A hurried foot lags its path, and has to be down in time all the more. So it lands firmly.
         """
         total = self._elapsed + remaining
-        if (rising := (total + self._waiting - self._early) / 2 - self._elapsed) >= _NEAR * total:
+        rising = (total + self._waiting - self._early) / 2 - self._elapsed
+        if rising >= _NEAR * total:
             lift = self._lift * min(total / self.usual, 1.0)
             edge = max(self._start.z + self._edges[0], ground + self._edges[1])
             apex = edge + lift, 0.0, -20 * lift / total**2
             return quintic(self._z, apex, rising, dt)
         firmness = 1 + _FIRMNESS * max(1 - total / self.usual - _EASY, 0.0)
-        depth, speed = firmness * self._gait.touchdown_depth, firmness * self._speed
+        depth, speed = firmness * self._depth, firmness * self._speed
         if remaining <= 0:
             speed += min(_SEEKING * max(-remaining - _GRACE, 0.0), _MOST_SEEKING)
             return self._z[0] - speed * dt, -speed, 0.0
         return quintic(self._z, (ground - depth, -speed, 0.0), remaining, dt)
 
+    @compiled
     def _around(self, motion: Motion[complex]) -> Motion[complex]:
-        (xy, velocity, acceleration), axis, outward = motion, self._axis, self._side.outward
-        place = outward((xy - self._stance.xy) / axis)
+        (xy, velocity, acceleration), axis, side = motion, heading(self._stance.yaw), self._side
+        place = outward(side, (xy - self._stance.xy) / axis)
         least, slope, curvature = self._reach.detour(place.real, self._yaw[0] - self._stance.yaw)
         if place.imag >= least:
             return motion
         speed, change = (velocity / axis).real, (acceleration / axis).real
         return (
-            self._stance.xy + axis * outward(complex(place.real, least)),
-            axis * outward(complex(speed, slope * speed)),
-            axis * outward(complex(change, slope * change + curvature * speed**2)),
+            self._stance.xy + axis * outward(side, complex(place.real, least)),
+            axis * outward(side, complex(speed, slope * speed)),
+            axis * outward(side, complex(change, slope * change + curvature * speed**2)),
         )
 
 
+@compiled
 def _sum(a: Motion[T], b: Motion[T]) -> Motion[T]:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
+@compiled
 def _pitched(pitch: Pitch, toe: float) -> tuple[Motion[float], Motion[float]]:
     """Return how a sole's centre moves ahead and up, as it turns about its toe edge."""
     angle, rate, acceleration = pitch

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array
@@ -44,7 +44,9 @@ class Chart:
         values = np.tile(self._origin, (len(coordinates), 1))
         values[:, self._plain] += coordinates[:, : len(self._plain)]
         for columns, vectors in zip(self._rotations, self._vectors(coordinates), strict=True):
-            turned = Rotation.from_quat(self._origin[columns]) * Rotation.from_rotvec(vectors)
+            turned = scipy.spatial.transform.Rotation.from_quat(
+                self._origin[columns]
+            ) * scipy.spatial.transform.Rotation.from_rotvec(vectors)
             values[:, columns] = turned.as_quat()
         return values
 
@@ -53,8 +55,10 @@ class Chart:
         return [coordinates[..., first : first + 3] for first in firsts]
 
     def _turns(self, values: Array, columns: list[int]) -> Array:
-        origin = Rotation.from_quat(self._origin[columns])
-        return (origin.inv() * Rotation.from_quat(values[:, columns])).as_quat()
+        origin = scipy.spatial.transform.Rotation.from_quat(self._origin[columns])
+        return (
+            origin.inv() * scipy.spatial.transform.Rotation.from_quat(values[:, columns])
+        ).as_quat()
 
 
 def misshapen(values: Array, rotations: Sequence[Quaternion]) -> list[int]:

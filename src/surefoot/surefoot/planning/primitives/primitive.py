@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.interpolate import PchipInterpolator
 
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.files import atomic, data_folder, read_json
@@ -62,7 +62,9 @@ class Primitive:
         _check_cycles(cycles, fitting)
         phase, duration = spring.phases(fitting), (time[-1] - time[0]) / cycles
         chart = Chart(values[0], rotations)
-        smooth = PchipInterpolator((time - time[0]) / duration, chart.along(values))
+        smooth = scipy.interpolate.PchipInterpolator(
+            (time - time[0]) / duration, chart.along(values)
+        )
         path = sum((smooth(phase + cycle) for cycle in range(1, cycles)), smooth(phase)) / cycles
         travel = path[:-1].mean(axis=0) if fitting.rhythmic else path[-1]
         weights = spring.fit_weights(fitting, path - _attractor(fitting, phase) * travel)
@@ -196,7 +198,7 @@ def _resampled(time: Array, path: Array, period: float | None) -> tuple[Array, A
         raise InputError("period: should be above 0 s")
     _check_length(time[-1] / period, path.shape[1])
     wanted = np.linspace(0, time[-1], max(math.ceil(time[-1] / period - 1e-9), 1) + 1)
-    return wanted, PchipInterpolator(time, path)(wanted)
+    return wanted, scipy.interpolate.PchipInterpolator(time, path)(wanted)
 
 
 def _demonstration(time: ArrayLike, values: ArrayLike) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ squares, and a noisy demonstration is never differentiated.
 import math
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_banded
+import scipy
 
 from surefoot.core.signals import Array
 from surefoot.planning.primitives.file import Fitting
@@ -38,7 +38,7 @@ def fit_weights(fitting: Fitting, departures: Array) -> Array:
     normal += _RIDGE * np.diag(normal).mean() * np.eye(len(normal))
     if not fitting.rhythmic:
         normal += _ENDING * np.outer(responses[-1], responses[-1])
-    return cho_solve(cho_factor(normal), responses.T @ departures)
+    return scipy.linalg.cho_solve(scipy.linalg.cho_factor(normal), responses.T @ departures)
 
 
 def departures(fitting: Fitting, weights: Array) -> Array:
@@ -49,7 +49,7 @@ def from_rest(fitting: Fitting, forcing: Array, step: float) -> Array:
     """Integrate by central differences. `forcing` has a row for each `step` of the phase."""
     k, d = fitting.stiffness * step**2, fitting.damping_ratio * math.sqrt(fitting.stiffness) * step
     bands = np.repeat([[1 + d], [k - 2], [1 - d]], len(forcing) - 1, axis=1)
-    moved = solve_banded((2, 0), bands, k * forcing[:-1], check_finite=False)
+    moved = scipy.linalg.solve_banded((2, 0), bands, k * forcing[:-1], check_finite=False)
     return np.vstack([np.zeros_like(forcing[:1]), moved])
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import coal
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
+from surefoot.core.memo import remembered
 from surefoot.core.signals import Array
 from surefoot.robot.description.shapes import Shape
 
@@ -18,10 +19,14 @@ _FLAT, _THICKNESS = 1e-4, 1e-3  # [m]
 def convex_hull(shape: Shape) -> Array:
     """Return its vertices. A flat sheet gets some thickness, which MuJoCo and coal both need."""
     points = shape.vertices().astype(float)
-    points = points[ConvexHull(points, qhull_options="QJ").vertices]
+    points = points[remembered([points.tobytes()], lambda: _corners(points))]
     if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[-1] < _FLAT:
         points = (points[:, None] + _THICKNESS * np.eye(3)).reshape(-1, 3)
     return points
+
+
+def _corners(points: Array) -> Array:
+    return scipy.spatial.ConvexHull(points, qhull_options="QJ").vertices
 
 
 def coal_solid(kind: str, size: Array) -> Any:

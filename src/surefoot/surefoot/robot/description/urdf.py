@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from surefoot.core.errors import InputError, some, unknown
 from surefoot.core.files import atomic
+from surefoot.core.memo import file_stamp
 from surefoot.robot.description.lfs import PULL
 from surefoot.robot.description.markup import read_robot_element
 from surefoot.robot.description.packages import find_mesh
@@ -68,6 +69,14 @@ class Urdf:
         with atomic(path) as partial:
             partial.write_text(self.portable(), encoding="utf-8")
         return path
+
+    @cached_property
+    def stamp(self) -> str:
+        """All that was read, and what changes with any of its meshes."""
+        shapes = (shape for link in self.links.values() for shape in link.collisions + link.visuals)
+        return tostring(self._element, encoding="unicode") + "".join(
+            file_stamp(it.path) for it in shapes
+        )
 
     def portable(self) -> str:
         """Return the URDF without its world and with its meshes' full paths, for other programs."""

@@ -4,6 +4,9 @@ import functools
 import itertools
 from typing import NamedTuple
 
+import numpy as np
+
+from surefoot.core.memo import remembered
 from surefoot.core.signals import Array
 from surefoot.robot.model.convex import separate
 from surefoot.robot.model.multibody import link_frame
@@ -33,6 +36,11 @@ class Pair(NamedTuple):
 @functools.lru_cache(maxsize=8)
 def outlines(robot: Robot) -> list[Outline]:
     """Return one around each of the `solids`."""
+    found = remembered(robot.stamp, lambda: _outlines(robot))
+    return [Outline(np.array(points), radius) for points, radius in found]
+
+
+def _outlines(robot: Robot) -> list[Outline]:
     found = []
     for solid in solids(robot):
         points, radius = outline(solid.shape, _TOLERANCE * robot.leg_length)
@@ -48,6 +56,10 @@ def arm_pairs(robot: Robot) -> list[Pair]:
     Two bodies are left out if they are neighbours, or if they overlap in the stance: their hulls
     then tell nothing about their true shapes.
     """
+    return [Pair(*pair) for pair in remembered(robot.stamp, lambda: _pairs(robot))]
+
+
+def _pairs(robot: Robot) -> list[Pair]:
     model, around, pairs = robot.model, outlines(robot), []
     stance = Posture(model, robot.standing.configuration)
     T = [each.homogeneous[:3].copy() for each in stance.data.oMi]

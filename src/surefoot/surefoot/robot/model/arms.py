@@ -4,7 +4,7 @@ import itertools
 import math
 
 import numpy as np
-from scipy.optimize import least_squares
+import scipy
 
 from surefoot.core.signals import Array
 from surefoot.robot.description.shapes import CORNERS
@@ -99,7 +99,7 @@ def _point(
     fits = []
     for nudge in _NUDGES:
         start = np.clip(posture.joints[shoulder] + nudge, low, high)
-        fits.append(least_squares(misfit, start, bounds=(low, high), ftol=1e-4))
+        fits.append(scipy.optimize.least_squares(misfit, start, bounds=(low, high), ftol=1e-4))
         if fits[-1].cost < _STALLED:
             break
     posture.move(shoulder, min(fits, key=lambda fit: fit.cost).x)

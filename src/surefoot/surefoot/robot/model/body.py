@@ -68,6 +68,13 @@ class Body:
         return pin.computeTotalMass(self.model) * GRAVITY
 
     @property
+    def stamp(self) -> list[bytes | str]:
+        """All that tells it from another body, for results that are `remembered`."""
+        arrays = self.stops, self.approach_rates, self.dry_friction, self.viscous_friction
+        parts = repr((self.gears, self.leg_length, [(sole.link, sole.size) for sole in self.soles]))
+        return [self.urdf.stamp, self.model.saveToString(), parts, *(it.tobytes() for it in arrays)]
+
+    @property
     def torque_limits(self) -> Array:
         """The most torque of each joint [N·m]."""
         return self.model.effortLimit[6:].copy()

@@ -1,13 +1,18 @@
 """What lies between a motor and its link, for the simulator and the controller alike."""
 
+from typing import TypeVar
+
 import numpy as np
 
+from surefoot.core.compiled import Struct, in_kernels_too
 from surefoot.core.signals import Array
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
 SLIDING = 0.15  # [rad/s] a slower joint may be stuck, with any friction up to the dry one
 _ROLL = "hip roll"
+
+T = TypeVar("T", float, Array)
 
 
 def compliances(robot: Robot, at_limit: float, hip_sag: float) -> Array:
@@ -26,11 +31,14 @@ def compliances(robot: Robot, at_limit: float, hip_sag: float) -> Array:
     return values
 
 
-class Friction:
+class Friction(Struct):
     """Each joint's `dry` [N·m] and `viscous` [N·m·s/rad] friction.
 
     They are so many shares of its limits, on top of what is `described` in its URDF.
     """
+
+    dry: Array
+    viscous: Array
 
     def __init__(
         self, robot: Robot, dry: float = 0.0, viscous: float = 0.0, *, described: bool = True
@@ -41,5 +49,10 @@ class Friction:
         self.present = bool(self.dry.any() or self.viscous.any())
 
     def at(self, velocities: Array) -> Array:
-        """Return the torques that friction takes. Near rest they fade, lest noise flip them."""
-        return self.dry * np.tanh(velocities / SLIDING) + self.viscous * velocities
+        return friction(self.dry, self.viscous, velocities)
+
+
+@in_kernels_too
+def friction(dry: T, viscous: T, velocity: T) -> T:
+    """Return the torque that friction takes. Near rest it fades, lest noise flip it."""
+    return dry * np.tanh(velocity / SLIDING) + viscous * velocity

@@ -36,6 +36,7 @@ class Gains(NamedTuple):
     damping: Array  # [N·m·s/rad]
 
 
+@functools.lru_cache(maxsize=16)
 def walking_gains(robot: Robot, period: float, leg_rate: float) -> Gains:
     """Return moderate gains, or those that the robot file's `actuators` give.
 

@@ -73,10 +73,13 @@ class GaitShape(NamedTuple):
     @classmethod
     def of(cls, robot: Robot, gait: Gait, step: Footstep) -> "GaitShape":
         shape, ease = cls.at(robot, gait, step.velocity[0]).subdued(1 - step.care), 1 - step.care
-        return shape._replace(racing=ease * shape.racing, care=step.care, stretch=step.stretch)
+        pace = shape.rolling, ease * shape.racing
+        return cls(robot, gait, *pace, step.care, step.stretch, shape.optimum)
 
     def subdued(self, share: float) -> "GaitShape":
         """Return it with only a share of what sets it apart from a flat-footed walk."""
+        if share == 1:
+            return self
         optimum = self.optimum._replace(share=share * self.optimum.share)
         return self._replace(rolling=share * self.rolling, optimum=optimum)
 

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from surefoot.core.signals import Array
 from surefoot.robot.description.hull import convex_hull
@@ -38,7 +38,7 @@ def _fewer(corners: Array, tolerance: float) -> Array:
     axes = np.linalg.svd(corners - corners.mean(axis=0), full_matrices=False)[2]
     kept = corners[np.unique((corners @ np.r_[axes, -axes, CORNERS @ axes].T).argmax(axis=0))]
     while 3 < len(kept) < len(corners):
-        faces = ConvexHull(kept, qhull_options="QJ").equations
+        faces = scipy.spatial.ConvexHull(kept, qhull_options="QJ").equations
         heights = faces[:, :3] @ corners.T + faces[:, 3:]
         beyond = np.unique(heights.argmax(axis=1)[heights.max(axis=1) > tolerance / 2])
         if not len(beyond):

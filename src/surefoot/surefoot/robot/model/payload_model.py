@@ -1,13 +1,15 @@
-"""The payload model: a copy of the robot's model, with a further mass on its trunk."""
+"""The payload model: the robot, with a further mass on its trunk."""
 
 import math
 
 import numpy as np
 import pinocchio as pin
 
+from surefoot.core.compiled import Matrix, Struct, compiled, entry
 from surefoot.core.signals import GRAVITY, Triple
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import Vector, along, turned
 
 # Less than these is ignored, so that noise leaves the model alone. Twice as much counts whole.
 _LEAST_MASS = 0.03  # share of the robot's
@@ -15,30 +17,61 @@ _LEAST_SHIFT = 0.004  # [leg lengths] of the robot's CoM
 _LIGHTEST = 0.2  # share of the trunk's own mass
 
 
-class PayloadModel:
-    """`model` is a copy that `carry` changes in place. `rise` is that of its standing CoM [m]."""
+class LadenTrunk(Struct):
+    """With its load, the robot has this `weight`, and its standing CoM is higher by `rise` [m]."""
+
+    body: int
+    weight: float
+    rise: float
+    _total: float
+    _leg_length: float
+    _mass: float
+    _centre: Vector
+    _above: float
+    _R_trunk_level: Matrix
 
     def __init__(self, robot: Robot) -> None:
-        self.model, self.weight, self.rise = robot.model.copy(), robot.weight, 0.0
-        self._robot, self._payload = robot, (0.0, 0.0, 0.0)
+        self.body, self.weight = robot.trunk, robot.weight
+        self._total, self._leg_length = robot.weight / GRAVITY, robot.leg_length
+        trunk = robot.model.inertias[robot.trunk]
+        self._mass, self._centre = trunk.mass, trunk.lever
         posture = Posture(robot.model, robot.standing.configuration)
         self._R_trunk_level = posture.data.oMi[robot.trunk].rotation.T.copy()
-        self._above = float(posture.centre(robot.trunk - 2)[2] - posture.com[2])
+        self._above = posture.centre(robot.trunk - 2)[2] - posture.com[2]
+
+    @entry
+    def carry(self, payload: Triple) -> tuple[float, Vector]:
+        """Take on a mass, with its moments ahead and left of the trunk's own CoM.
+
+        Return the trunk's mass and CoM.
+        """
+        (mass, ahead, left), total = payload, self._total
+        mass = max(mass * _heeded(mass / total, _LEAST_MASS), (_LIGHTEST - 1) * self._mass)
+        share = _heeded(math.hypot(ahead, left) / (total * self._leg_length), _LEAST_SHIFT)
+        self.weight, self.rise = (total + mass) * GRAVITY, self._above * mass / (total + mass)
+        moment = turned(self._R_trunk_level, (ahead, left, 0.0))
+        return self._mass + mass, along(self._centre, share / (self._mass + mass), moment)
+
+
+class PayloadModel:
+    """`model` is a copy of Pinocchio's, which `carry` changes in place."""
+
+    def __init__(self, robot: Robot) -> None:
+        self.model, self.trunk = robot.model.copy(), LadenTrunk(robot)
+        self._payload: Triple | None = None
+        self.carry((0.0, 0.0, 0.0))
 
     def carry(self, payload: Triple) -> None:
-        """Take on a mass, with its moments ahead and left of the trunk's own CoM."""
-        if payload == self._payload:
-            return
-        robot, self._payload, (mass, ahead, left) = self._robot, payload, payload
-        trunk, total = robot.model.inertias[robot.trunk], robot.weight / GRAVITY
-        mass = max(mass * _heeded(mass / total, _LEAST_MASS), (_LIGHTEST - 1) * trunk.mass)
-        shift = math.hypot(ahead, left) / (total * robot.leg_length)
-        moment = _heeded(shift, _LEAST_SHIFT) * self._R_trunk_level.dot(np.array([ahead, left, 0]))
-        self.model.inertias[robot.trunk] = pin.Inertia(
-            trunk.mass + mass, trunk.lever + moment / (trunk.mass + mass), trunk.inertia
-        )
-        self.weight, self.rise = robot.weight + mass * GRAVITY, self._above * mass / (total + mass)
+        if payload != self._payload:
+            self._payload, (mass, centre), body = (
+                payload,
+                self.trunk.carry(payload),
+                self.trunk.body,
+            )
+            inertia = self.model.inertias[body].inertia
+            self.model.inertias[body] = pin.Inertia(mass, np.array(centre), inertia)
 
 
+@compiled
 def _heeded(value: float, least: float) -> float:
     return min(max(abs(value) / least - 1, 0.0), 1.0)

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
@@ -17,12 +18,24 @@ _ROUNDING = 0.2  # [leg lengths] the radius of the way around the standing foot
 _ROLL_USE = 0.6  # share of the range of hip and ankle roll that a step across may take
 
 
-class Reach:
+class Reach(Struct):
     """A half-ellipse beside the standing sole, in that sole's frame with y toward the other foot.
 
     Its straight side keeps the whole landing sole clear of the standing sole's inner edge. Well
     ahead and behind, a step to catch the robot may cross that side, as far as the legs allow.
     """
+
+    clearance: float
+    _sole_length: float
+    _sole_width: float
+    _narrowest: float
+    _extra: float
+    _centre: complex
+    _radii: tuple[float, float]
+    _rounding: float
+    _hips: float
+    _slant: float
+    _furthest: float
 
     def __init__(self, robot: Robot, extra_clearance: float = 0.0) -> None:
         self._sole_length, self._sole_width = map(max, robot.soles[0].size, robot.soles[1].size)
@@ -35,6 +48,7 @@ class Reach:
         self._rounding = _ROUNDING * robot.leg_length
         self._hips, self._slant, self._furthest = _crossing(robot)
 
+    @entry
     def min_width(self, yaw: float) -> float:
         """Return the least y of a sole that is turned by `yaw` against the standing one."""
         overhang = self._sole_width * (1 + math.cos(yaw)) + self._sole_length * abs(math.sin(yaw))
@@ -45,13 +59,15 @@ class Reach:
         length, spread = (radius / math.sqrt(2) for radius in self._radii)
         return complex(-length, self.min_width(yaw)), self._centre + complex(length, spread)
 
+    @compiled
     def detour(self, x: float, yaw: float) -> tuple[float, float, float]:
         """Return the least y at which a sole clears the standing one, and its derivatives by x."""
         past = math.copysign(max(abs(x) - self._sole_length - self.clearance, 0.0), x)
-        curvature = -bool(past) / self._rounding
+        curvature = -1 / self._rounding if past else 0.0
         return self.min_width(yaw) + curvature * past**2 / 2, curvature * past, curvature
 
-    def clamp(self, point: complex, yaw: float, crossing: bool = False) -> complex:
+    @entry
+    def clamp(self, point: complex, yaw: float, crossing: bool) -> complex:
         """Pull the landing of a sole that is turned by `yaw` into reach."""
         spoke = complex(point.real, max(point.imag, self._least(point.real, yaw, crossing)))
         spoke -= self._centre
@@ -59,6 +75,7 @@ class Reach:
         point = self._centre + spoke / max(stretch, 1.0)
         return complex(point.real, max(point.imag, self._least(point.real, yaw, crossing)))
 
+    @compiled
     def _least(self, x: float, yaw: float, crossing: bool) -> float:
         beside = self.min_width(yaw)
         if not crossing:

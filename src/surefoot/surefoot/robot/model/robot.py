@@ -82,6 +82,10 @@ class Robot(Body):
         return robot
 
     @property
+    def stamp(self) -> list[bytes | str]:
+        return [*super().stamp, self.given.model_dump_json(), self.stance.tobytes()]
+
+    @property
     def urdf_path(self) -> Path:
         return self.urdf.path
 

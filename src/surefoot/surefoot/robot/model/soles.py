@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pinocchio as pin
-from scipy.spatial import ConvexHull
+import scipy
 from transforms3d.euler import euler2mat
 
 from surefoot.core.errors import InputError, some
+from surefoot.core.memo import remembered
 from surefoot.core.signals import Array
 from surefoot.robot.description.lfs import PULL
 from surefoot.robot.description.robot_file import FootEntry, Triple
@@ -171,10 +172,8 @@ class Foot:
 
     def _facets(self, shapes: list[Shape]) -> list[Array]:
         points = self._points(shapes, self._up)
-        hull = ConvexHull(np.vstack([points, points + 1e-6, [self._ankle] * 3]), qhull_options="QJ")
-        a, b, c = hull.points[hull.simplices].swapaxes(0, 1)
-        by_area = np.argsort(-np.linalg.norm(np.cross(b - a, c - a), axis=1))
-        normals = -hull.equations[by_area[: 50 * _FACETS], :3]
+        points = np.vstack([points, points + 1e-6, [self._ankle] * 3])
+        normals = np.array(remembered([points.tobytes()], lambda: _largest_facets(points)))
         return [normal for normal in normals if self._faces_up(normal)][:_FACETS]
 
     def _faces_up(self, normal: Array) -> bool:
@@ -196,3 +195,11 @@ class Foot:
         return Footprint(
             R_root_face @ np.r_[(low + high) / 2, bottom], normal, across, (length, width)
         )
+
+
+def _largest_facets(points: Array) -> Array:
+    """Return their inward normals."""
+    hull = scipy.spatial.ConvexHull(points, qhull_options="QJ")
+    a, b, c = hull.points[hull.simplices].swapaxes(0, 1)
+    by_area = np.argsort(-np.linalg.norm(np.cross(b - a, c - a), axis=1))
+    return -hull.equations[by_area[: 50 * _FACETS], :3]

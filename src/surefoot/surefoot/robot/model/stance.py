@@ -1,12 +1,13 @@
 """The standing posture: knees as bent as the motors and the joints' ranges allow."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import pinocchio as pin
-from scipy.optimize import least_squares
+import scipy
 
 from surefoot.core.errors import InputError, some
+from surefoot.core.memo import remembered
 from surefoot.core.signals import Array, Side
 from surefoot.robot.description.robot_file import StanceEntry
 from surefoot.robot.model.arms import hang_arm
@@ -41,6 +42,12 @@ class Stance:
 
 
 def find_stance(body: Body, given: StanceEntry, where: str) -> Stance:
+    inputs = *body.stamp, given.model_dump_json()
+    configuration, *sizes = remembered(inputs, lambda: astuple(_find(body, given, where)))
+    return Stance(np.array(configuration), *sizes)
+
+
+def _find(body: Body, given: StanceEntry, where: str) -> Stance:
     posture, posed = _upper_body(body, given, where)
     width = given.width or _natural_width(body, posture)
     bend = _choose_bend(body, posture, given, width, where)
@@ -137,7 +144,7 @@ def _stand(body: Body, posture: Posture, width: float, bend: float) -> bool:
     lower, upper = body.search_limits
     low, high = np.r_[[-np.inf] * 3, lower[legs]], np.r_[[np.inf] * 3, upper[legs]]
     start = np.clip(np.r_[posture.q[:3], posture.joints[legs]], low + 1e-3, high - 1e-3)
-    fit = least_squares(misfit, start, bounds=(low, high), gtol=1e-14, max_nfev=100)
+    fit = scipy.optimize.least_squares(misfit, start, bounds=(low, high), gtol=1e-14, max_nfev=100)
     flat = abs(misfit(fit.x)).max() < _TOLERANCE
     bends = [(posture.joints[leg.knees] - leg.straight) / leg.flexing for leg in body.legs]
     return bool(flat and abs(np.mean(bends[0]) + np.mean(bends[1]) - 2 * bend) < 2 * _MOST_OFF)

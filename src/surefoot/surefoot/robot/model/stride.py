@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
-from scipy.interpolate import BPoly
+import scipy
 
 from surefoot.core.signals import Array, Points, Side
 from surefoot.robot.description.gait_file import Optimum
@@ -125,9 +125,13 @@ def _feet(shape: GaitShape, stride: Stride) -> tuple[Array, Array, Points]:
     return np.stack([x + ahead, y, z, pitch, signs * abs(turn) * splayed], axis=-1), loads, zmp
 
 
-def _eased(times: list[float], values: list[float], rates: list[float]) -> BPoly:
+def _eased(
+    times: list[float], values: list[float], rates: list[float]
+) -> "scipy.interpolate.BPoly":
     """Return quintics through these waypoints, with no acceleration there."""
-    return BPoly.from_derivatives(times, np.c_[values, rates, np.zeros(len(times))])
+    return scipy.interpolate.BPoly.from_derivatives(
+        times, np.c_[values, rates, np.zeros(len(times))]
+    )
 
 
 def place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) -> float:

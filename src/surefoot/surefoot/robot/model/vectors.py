@@ -1,7 +1,6 @@
 """Vectors in space for compiled kernels, as tuples, which need no memory of their own.
 
-A placement T is the 3 × 4 array (R | p). As with `compiled.py`, Numba does not notice that a change
-to this file outdates the kernels of others.
+A placement T is the 3 × 4 array (R | p).
 """
 
 import math
@@ -70,3 +69,23 @@ def turned(T: Array, a: Vector) -> Vector:
 @compiled
 def placed(T: Array, a: Vector) -> Vector:
     return plus(turned(T, a), column(T, 3))
+
+
+@compiled
+def unturned(T: Array, a: Vector) -> Vector:
+    return inner(column(T, 0), a), inner(column(T, 1), a), inner(column(T, 2), a)
+
+
+@compiled
+def store_column(T: Array, a: Vector, j: int) -> None:
+    T[0, j], T[1, j], T[2, j] = a
+
+
+@compiled
+def store_rotation(T: Array, quaternion: Array) -> None:
+    """The quaternion is x, y, z, w, and of any length."""
+    axis, w = vector(quaternion, 0), quaternion[3]
+    scale = 2 / (inner(axis, axis) + w * w)
+    for j in range(3):
+        unit = 1.0 * (j == 0), 1.0 * (j == 1), 1.0 * (j == 2)
+        store_column(T, along(unit, scale, cross(axis, along(cross(axis, unit), w, unit))), j)

@@ -15,12 +15,13 @@ from surefoot.sim.flaws.joints import (
     TorqueOffsets,
 )
 from surefoot.sim.flaws.noise import Noise
+from surefoot.sim.flaws.springs import BridgeSprings
 from surefoot.sim.flaws.timing import Delay, ImuDelay, LostSamples, Stalls
 from surefoot.sim.plant import Plant
 
 # The parameters of `sim` that `with_flaws` applies. A new flaw adds its own here.
 FLAWS = (
-    *("delay", "latency", "jitter", "drop_rate", "stall", "stall_interval"),
+    *("delay", "latency", "jitter", "drop_rate", "stall", "stall_interval", "bridge_springs"),
     *("imu_delay", "imu_tilt", "imu_yaw", "imu_yaw_drift", "gyro_bias", "accelerometer_bias"),
     *("encoder_offset", "encoder_bits", "velocity_sensors", "motor_gain_error", "torque_offset"),
     *("angle_noise", "velocity_noise", "torque_noise", "force_noise"),
@@ -42,7 +43,8 @@ def with_flaws(plant: Plant, config: SimConfig, seed: int, tick: float | None = 
         plant = LostSamples(plant, config.drop_rate, rng)
     if config.stall:
         plant = Stalls(plant, config.stall, config.span("stall_interval"), seed)
-    return Delay(plant, config.lateness(tick or plant.period), config.jitter, seed)
+    plant = Delay(plant, config.lateness(tick or plant.period), config.jitter, seed)
+    return BridgeSprings(plant) if config.bridge_springs else plant
 
 
 def _with_imu_errors(plant: Plant, config: SimConfig, errors: Errors) -> Plant:

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 
 import mujoco
 import numpy as np
-from scipy.linalg.blas import dasum
 
 from surefoot.core.poses import Feet, midpoint
 from surefoot.core.signals import (
@@ -180,7 +179,7 @@ class MujocoPlant(Plant):
         return self._meter.read(self.time)
 
     def _count_tick(self) -> None:
-        self._work += dasum(self._motor_forces * self._motor_speeds) * self.period
+        self._work += abs(self._motor_forces).dot(abs(self._motor_speeds)) * self.period
         self.collisions, legs, bumped = self._contacts.collect()
         self.leg_contacts += legs
         self._bumps += bumped

@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.ndimage import zoom
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import minimum_spanning_tree
+import scipy
 
 from surefoot.sim.config import SceneConfig
 from surefoot.sim.scenes.scene import FLAT, Box, Piece, Ramp, Relief, Scene
@@ -64,7 +62,9 @@ class _Lane:
         knots = self._rng.uniform(-most, most, shape.astype(int))
         knots[[0, -1]] = 0.0
         self._pits += [self._x, self._x + _ROUGH]
-        heights = zoom(knots, (_GRAIN * (shape - 1) + 1) / shape, order=1, mode="nearest")
+        heights = scipy.ndimage.zoom(
+            knots, (_GRAIN * (shape - 1) + 1) / shape, order=1, mode="nearest"
+        )
         self._solids.append(Relief(self._next(_ROUGH), heights))
         return 0.0
 
@@ -95,8 +95,10 @@ class _Lane:
             np.r_[cells[:-1].ravel(), cells[:, :-1].ravel()],
             np.r_[cells[1:].ravel(), cells[:, 1:].ravel()],
         )
-        graph = coo_array((self._rng.uniform(1, 2, len(pairs[0])), pairs), (cells.size,) * 2)
-        doors = set(zip(*minimum_spanning_tree(graph).nonzero(), strict=True))
+        graph = scipy.sparse.coo_array(
+            (self._rng.uniform(1, 2, len(pairs[0])), pairs), (cells.size,) * 2
+        )
+        doors = set(zip(*scipy.sparse.csgraph.minimum_spanning_tree(graph).nonzero(), strict=True))
         for column, row in np.ndindex(columns + 1, rows + 1):
             corner, cell = self._x + _CELL * complex(column, row - rows / 2), column * rows + row
             inner = 0 < column < columns

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from PIL import Image
+import scipy
 from pydantic import Field
-from scipy.ndimage import map_coordinates
 
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import Schema
@@ -111,13 +110,15 @@ def _top(solid: Box | Ramp | Relief, point: complex) -> float:
         return solid.height
     if isinstance(solid, Ramp):
         return float(np.interp(shares[0], (0, 1), solid.heights))
-    return map_coordinates(
+    return scipy.ndimage.map_coordinates(
         solid.heights, np.c_[shares * np.subtract(solid.heights.shape, 1)], order=1
     )[0]
 
 
 def _shades(path: Path, source: str) -> Array:
     """Return values from 0 to 1. The picture is seen from above, with x to the right and y up."""
+    from PIL import Image
+
     where = f"{source}: scene.images: {path}"
     try:
         with warnings.catch_warnings():

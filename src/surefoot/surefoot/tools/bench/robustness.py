@@ -37,6 +37,7 @@ class Effect(NamedTuple):
 
 EFFECTS = {
     "delay": Effect("delay", 2, 32),
+    "bridge_springs": Effect("latency", 0.0, 0.03, besides={"bridge_springs": True}),
     "jitter": Effect("jitter", 0.002, 0.092),
     "torque_bandwidth": Effect("torque_bandwidth", 100, 2, ratios=True),
     "torque_droop": Effect("torque_droop", 0.1, 4, ratios=True),

@@ -4,7 +4,6 @@ The contestants take turns, round after round, so that a change in the machine's
 all. Each figure is the median over the rounds.
 """
 
-import copy
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +16,7 @@ import numpy as np
 from surefoot.control.controller import Controller
 from surefoot.control.whole_body.controller import WholeBodyController
 from surefoot.core.errors import RunError
+from surefoot.core.gc_freeze import frozen_heap
 from surefoot.core.signals import Array, MotionTarget, Sensors
 from surefoot.tools.bench.peer_problem import peer_problem
 from surefoot.tools.bench.peers import time_peer
@@ -24,8 +24,9 @@ from surefoot.tools.bench.subject import Subject
 from surefoot.tools.runs.drive import FallError
 
 SOLVE, EVERY_SOLVE, TICK = "solve, double support", "solve, all ticks", "tick"
-_COMMAND = 0.4, 0.0, 0.0
+_SPEED = 0.4  # [m/s] or the robot's top speed
 _UNTIMED, _TIMED = 2.0, 3.0  # [s] of the walk
+_REPLAYS = 4
 _LEAST_SOLVED = 0.9  # share of the ticks, for a peer's time to mean anything
 
 T = TypeVar("T")
@@ -50,7 +51,8 @@ class Timing:
 
 
 def time_ticks(subject: Subject, peers: Sequence[str], rounds: int) -> dict[str, Timing]:
-    robot, config, walk = subject.robot, subject.config, _record(subject)
+    robot, config = subject.robot, subject.config
+    walk = [tick for tick in _record(subject, _UNTIMED + _TIMED) if tick.target]
     timed = np.array([tick.sensors.time >= _UNTIMED for tick in walk])
     double = timed & [all(tick.target.contact) for tick in walk]
     _, targets, torques = zip(*(walk[index] for index in np.flatnonzero(double)), strict=True)
@@ -61,7 +63,7 @@ def time_ticks(subject: Subject, peers: Sequence[str], rounds: int) -> dict[str,
         np.savez(problem, **peer_problem(robot, config.whole_body.friction, targets, torques))
         for _ in range(rounds):
             controller = Controller(robot, config=config.controller_settings)
-            controller.walk(*_COMMAND)
+            controller.walk(*_command(subject))
             samples[TICK].append(_times(controller.tick, [tick.sensors for tick in walk])[timed])
             times = _times(WholeBodyController(robot, config).solve, [tick.target for tick in walk])
             samples[SOLVE].append(times[double])
@@ -80,6 +82,20 @@ def time_ticks(subject: Subject, peers: Sequence[str], rounds: int) -> dict[str,
     return timings
 
 
+def processor_times(subject: Subject, duration: float = 10.0) -> tuple[float, float]:
+    """Return those of the median and the longest tick of a walk, from its very first.
+
+    Each tick does the same work in every replay. So its least time leaves out what the system adds.
+    """
+    samples, replays = [tick.sensors for tick in _record(subject, duration)], []
+    for _ in range(_REPLAYS):
+        controller = Controller(subject.robot, config=subject.config.controller_settings)
+        controller.walk(*_command(subject))
+        replays.append(_times(controller.tick, samples, time.thread_time))
+    times = np.min(replays, axis=0)
+    return float(np.median(times)), float(times.max())
+
+
 def ratios(timings: dict[str, Timing]) -> dict[str, float | None]:
     """Compare medians with that of the faster peer, and the tick's p99 with its own median."""
     peers = (each.median_us for each in timings.values() if each.torque_gap is not None)
@@ -91,25 +107,30 @@ def ratios(timings: dict[str, Timing]) -> dict[str, float | None]:
     }
 
 
-def _record(subject: Subject) -> list[Tick]:
+def _command(subject: Subject) -> tuple[float, float, float]:
+    return min(_SPEED, subject.config.planner.max_forward), 0.0, 0.0
+
+
+def _record(subject: Subject, duration: float) -> list[Tick]:
     drive, walk = subject.drive(), []
-    drive.watch = lambda sensors, tick: walk.append(
-        copy.deepcopy((sensors, tick.target, tick.command.torque))
-    )
-    drive.controller.walk(*_COMMAND)
+    drive.watch = lambda sensors, tick: walk.append((sensors, tick.target, tick.command.torque))
+    drive.controller.walk(*_command(subject))
     try:
-        drive.run(_UNTIMED + _TIMED)
+        drive.run(duration)
     except FallError as error:
         raise RunError(f"{subject.robot.name}: {error} in the walk that is to be timed") from None
-    return [Tick(sensors, target, torque) for sensors, target, torque in walk if target]
+    return [Tick(sensors, target, torque) for sensors, target, torque in walk]
 
 
-def _times(call: Callable[[T], object], inputs: Sequence[T]) -> Array:
+def _times(
+    call: Callable[[T], object], inputs: Sequence[T], clock: Callable[[], float] = time.perf_counter
+) -> Array:
     times = np.empty(len(inputs))
-    for index, argument in enumerate(inputs):
-        started = time.perf_counter()
-        call(argument)
-        times[index] = time.perf_counter() - started
+    with frozen_heap():
+        for index, argument in enumerate(inputs):
+            started = clock()
+            call(argument)
+            times[index] = clock() - started
     return times
 
 

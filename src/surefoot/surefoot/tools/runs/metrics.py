@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surefoot.core.poses import midpoint, pose, relative, wrap
-from surefoot.core.signals import Array, EventKind, Fault, Side
+from surefoot.core.signals import STALL, Array, EventKind, Fault, Side
 from surefoot.io.log.format import TICK_TIME
 from surefoot.io.log.reader import Recording
 from surefoot.tools.runs.scenario import Scenario
@@ -103,7 +103,16 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "real_time_factor": outcome and duration / outcome.wall_time,
         "tick_us_median": median,
         "tick_us_p99": p99,
+        "stalls": len(stalled := stalls(recording)),
+        "longest_stall": float(stalled[:, 1].max(initial=0)),
     }
+
+
+def stalls(recording: Recording) -> Array:
+    """Return the start and the length of each time in which the controller gave no new command."""
+    times = recording.topics.get("joint_command", {}).get("time", np.zeros(0))
+    gaps = np.column_stack([times[:-1], np.diff(times)])
+    return gaps[gaps[:, 1] > recording.header.period + STALL + 1e-6]
 
 
 def failed(summary: dict[str, Any]) -> bool:

@@ -69,6 +69,8 @@ def facts(summary: dict[str, Any]) -> dict[str, str]:
         "speed": (factor := summary["real_time_factor"]) and f"{factor:.2f} × real time",
         "tick": (median := summary["tick_us_median"])
         and f"median {median:.0f} µs, p99 {summary['tick_us_p99']:.0f} µs",
+        "stalls": (stalls := summary["stalls"])
+        and f"{stalls}, the longest of {1000 * summary['longest_stall']:.0f} ms",
     }
     return {name: text for name, text in rows.items() if text}
 

@@ -1,33 +1,14 @@
-"""Compiling the tick's inner loops with Numba, and the linear algebra that they share.
-
-The matrices are so small that NumPy spends far longer being called than computing. A kernel is
-compiled on its first call with new types, and then kept in `__pycache__`. Numba notices changes
-only to a kernel's own file: after one to this file, delete those folders.
-"""
+"""The linear algebra that kernels share."""
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot.core.compiled.kernels import compiled
 from surefoot.core.signals import Array
 
-F = TypeVar("F", bound=Callable[..., Any])
 _SINGULAR = 1e-12  # a pivot's share of its diagonal entry
-
-
-def compiled(function: F) -> F:
-    """Sums may be reordered, so that loops vectorise. NaN and infinity behave as in NumPy."""
-    if numba.config.DISABLE_JIT:
-        return function
-    kernel = numba.njit(error_model="numpy", fastmath={"reassoc", "contract"})(function)
-    with suppress(RuntimeError):  # with no folder to write to, it is compiled on every start
-        kernel.enable_caching()
-    return kernel
 
 
 @compiled
@@ -66,3 +47,10 @@ def dot(a: Array, b: NDArray[np.floating]) -> float:
 def add_scaled(total: Array, factor: float, values: Array) -> None:
     for i in range(len(total)):
         total[i] += factor * values[i]
+
+
+@compiled
+def assign(target: Array, values: Array) -> None:
+    """Do `target[:] = values`, which takes Numba seconds to compile."""
+    for i in range(len(target)):
+        target[i] = values[i]

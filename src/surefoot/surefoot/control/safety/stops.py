@@ -1,0 +1,35 @@
+"""Joints that are past their stops."""
+
+import math
+
+import numpy as np
+
+from surefoot.core.buffers import Readings
+from surefoot.core.compiled import Struct, entry
+from surefoot.core.signals import Array
+from surefoot.robot.model.robot import Robot
+
+
+class StopCheck(Struct):
+    _middle: Array
+    _play: Array
+
+    def __init__(self, robot: Robot, margin: float) -> None:
+        (lower, upper), self._names, self._margin = robot.stops, robot.joint_names, margin
+        self._middle, self._play = (upper + lower) / 2, (upper - lower) / 2 + margin
+
+    @entry
+    def any_passed(self, readings: Readings) -> bool:
+        passed = False
+        for joint, position in enumerate(readings.positions):
+            passed |= abs(position - self._middle[joint]) > self._play[joint]
+        return passed
+
+    def complaint(self, positions: Array) -> str:
+        excess = abs(positions - self._middle) - self._play
+        if excess.item(worst := excess.argmax()) <= 0:
+            return ""
+        by = excess[worst] + self._margin
+        fits = (abs(np.radians(positions) - self._middle) <= self._play).all()
+        hint = "; are the joints' angles in degrees?" * bool(fits and by > math.pi)
+        return f"{self._names[worst]} is {by:.2f} rad past its limit{hint}"
