@@ -137,7 +137,7 @@ def assert_springs(robot, sample, efforts, **how):
     at_rest, moved = (
         [sample(moved=by, heard=efforts, **how)[-1].data for _ in range(40)][-1] for by in (0, 0.01)
     )
-    stiffness = holding_gains(robot, 0.002).stiffness
+    stiffness = holding_gains(robot).stiffness
     assert np.subtract(at_rest, moved) == pytest.approx(0.01 * stiffness, abs=1e-6)
 
 

@@ -205,7 +205,7 @@ def test_the_link_leaves_a_standing_robot_on_stiff_springs_when_the_bridge_is_ki
             (link,) = g1.process.children()
             g1.process.kill()
             g1.probe.until(lambda: has_ended(link))
-            stiffness = pytest.approx(holding_gains(robot, 0.002).stiffness)
+            stiffness = pytest.approx(holding_gains(robot).stiffness)
             g1.probe.until(lambda: [motor.kp for motor in sent[-1].motor_cmd[:29]] == stiffness)
         assert [motor.q for motor in sent[-1].motor_cmd[:29]] == pytest.approx(robot.stance)
 

@@ -104,7 +104,7 @@ def test_it_changes_controller_smoothly_and_only_while_it_stands(g1):
         forces = np.array([truth.foot_forces for truth in trial.last(1)]) / g1.weight
         assert abs(forces - 0.5).max() < 0.2
         assert (controller.using_policy, trial.status.learned) == (learned, learned)
-        holding = holding_gains(g1, controller.period).stiffness
+        holding = holding_gains(g1).stiffness
         assert np.allclose(trial.commands[-1].stiffness, holding) != learned
 
 

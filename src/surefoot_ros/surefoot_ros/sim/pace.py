@@ -11,6 +11,7 @@ Condition = Callable[[], bool]
 _RESEND_TIME = 0.05  # [s]
 _LINGERING = 0.25  # [s]
 _CATCH_UP = 0.05  # [s] of lost wall time that lockstep makes up for
+_DEAFEST = 0.009  # [s] of the robot's time; even a look for messages takes half a tick
 _PLANNING_TIME = 0.01  # [s] of the robot's time
 
 
@@ -23,6 +24,7 @@ class Pace:
 
     def restart(self) -> None:
         self._time, self._origin = 0.0, -math.inf  # the robot's time, and the wall time of its zero
+        self._listened_at = -math.inf
 
     def until_due(self, robot_time: float) -> float:
         """Wait until a sample is to be taken, and return that wall time."""
@@ -48,6 +50,12 @@ class Pace:
         """Wait a moment for a bridge whose controller is dead, lest its samples pile up."""
         self._until(answered, time.perf_counter() + _LINGERING)
 
+    def _listen(self) -> None:
+        """However late it is, and however quickly composed nodes answer, others must be heard."""
+        if self._time >= self._listened_at + _DEAFEST:
+            self._spin(0.0)
+            self._listened_at = self._time
+
     def _insist(self, done: Condition, repeat: Callable[[], None], deadline: float) -> bool:
         while not self._until(done, time.perf_counter() + _RESEND_TIME):
             if time.perf_counter() > deadline:
@@ -60,6 +68,7 @@ class Pace:
             if (left := deadline - time.perf_counter()) <= 0:
                 return False
             self._spin(min(left, _RESEND_TIME))
+            self._listened_at = self._time
         return True
 
 
@@ -76,7 +85,7 @@ class FreeRunning(Pace):
             self._origin = time.perf_counter() - robot_time
         self._until(lambda: False, due := self._origin + robot_time)
         self.outdated = time.perf_counter() > due + self._period
-        self._spin(0.0)  # however late it is, services must be heard
+        self._listen()
         return due
 
     def wait(self, answered: Condition, repeat: Callable[[], None]) -> None:
@@ -127,7 +136,7 @@ class Lockstep(Pace):
         if self._planner_lives:
             deadline = time.perf_counter() + config.patience
             self._planner_lives = self._until(self._is_planned, deadline)
-        self._spin(0.0)  # composed nodes answer at once, so nothing else may wait
+        self._listen()
         if config.real_time or not self._controller_lives:
             self._origin = max(self._origin, time.perf_counter() - robot_time - _CATCH_UP)
             self._until(lambda: False, self._origin + robot_time)

@@ -47,7 +47,7 @@ class Damping(Behaviour):
     def __init__(self, robot: Robot, config: Config) -> None:
         super().__init__(robot, config.control.period)
         wanted = config.safety.damping * robot.free_inertias
-        self._damping = np.minimum(wanted, most_damping(robot, self.period))
+        self._damping = np.minimum(wanted, most_damping(robot))
 
     def update(self, tick: Tick) -> JointCommand:
         return JointCommand.springs(tick.time, np.zeros(len(self._damping)), 0.0, self._damping)
@@ -63,7 +63,7 @@ class Holding(Behaviour):
     def __init__(self, robot: Robot, config: Config, statics: Statics) -> None:
         super().__init__(robot, config.control.period)
         self._statics = statics
-        stiffness, damping = holding_gains(robot, self.period)
+        stiffness, damping = holding_gains(robot)
         most = config.safety.rise_bandwidth**2 * robot.free_inertias
         self._stiffness = np.minimum(stiffness, most)
         self._damping = damping * np.sqrt(self._stiffness / stiffness)

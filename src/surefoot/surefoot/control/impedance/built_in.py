@@ -7,7 +7,7 @@ from surefoot.control.impedance.ports import Joints, Kinematics, Port, Standing
 from surefoot.control.impedance.spring import Law
 from surefoot.core.poses import Pose
 from surefoot.core.signals import GRAVITY, Array
-from surefoot.robot.model.gains import USUAL_PERIOD, most_damping
+from surefoot.robot.model.gains import most_damping
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import ImpedanceConfig
@@ -37,7 +37,7 @@ def built_in(robot: Robot, config: ImpedanceConfig, standing: bool) -> dict[str,
         if joints and (wanted or standing):
             gains = stiffness * robot.torque_limits[joints], robot.locked_inertias[joints]
             law = _law(*gains, robot.stance[joints], config)
-            damping = np.minimum(law.damping, most_damping(robot, USUAL_PERIOD)[joints])
+            damping = np.minimum(law.damping, most_damping(robot)[joints])
             springs[name] = Joints(tuple(joints)), law._replace(damping=damping)
     if standing:
         springs["standing"] = _standing(robot, config)

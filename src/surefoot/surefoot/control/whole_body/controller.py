@@ -36,7 +36,7 @@ class WholeBodyController:
         self._limits = robot.torque_limits
         self._above_legs = robot.leg_sides < 0
         self._warned_at, self._contact = -math.inf, (True, True)
-        self._holding = holding_gains(robot, self._period)
+        self._holding = holding_gains(robot)
         self._feed_forward = FeedForward(robot, self._period, config.plant)
         self._delay = DelayCompensation(robot, config)
         self._lead = (config.plant.delay + 0.5) * self._period

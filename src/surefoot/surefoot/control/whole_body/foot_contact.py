@@ -17,14 +17,14 @@ from surefoot.control.whole_body.terms import RigidContact
 from surefoot.control.whole_body.tipping import TippingGuard
 from surefoot.core.compiled import Tensor, add_scaled, entry
 from surefoot.core.poses import edge_of
-from surefoot.core.signals import Array, Side
+from surefoot.core.signals import MOTOR_PERIOD, Array, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import WholeBodyConfig
 
 # With the torques in units of weight × leg length.
 _WEIGHTS = np.array([1.0, 1.0, 0.01, 400.0, 100.0, 100.0])  # prefer loading the patch's centre
-_STEADINESS = np.array([5.0, 5.0, 5.0, 300.0, 300.0, 300.0])  # of the change in a tick
+_STEADINESS = np.array([5.0, 5.0, 5.0, 300.0, 300.0, 300.0])  # of the change in a tick of 2 ms
 _LEAST_LOAD = 0.02  # [weight] for the costs of a foot that bears none
 _PRESSED = 0.05  # [weight] keeps a foot in contact down, also with motors that are a tenth off
 _ROWS, _ROLL_ROWS = 17, (2, 6)  # of a cone
@@ -49,7 +49,9 @@ class FootContact(RigidContact):
         self._cones[:, -1, 2] = 1.0
         levers = np.repeat([1.0, robot.leg_length**2], 3)
         self._costs = _WEIGHTS / levers
-        costs = np.c_[self._costs, _STEADINESS / levers]
+        costs = np.c_[
+            self._costs, _STEADINESS / levers * min(MOTOR_PERIOD / config.control.period, 1)
+        ]
         super().__init__(StanceTask(robot, config, side), costs, _ROWS)
         self.tune(config.whole_body)
 

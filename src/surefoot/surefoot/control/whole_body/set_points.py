@@ -45,10 +45,8 @@ class SetPoints(Struct):
         self.reset()
 
     def tune(self, gains: WholeBodyConfig) -> None:
-        robot, period = self._robot, self._period
-        self._gains = np.array(
-            [walking_gains(robot, period, gains.motor_damping), holding_gains(robot, period)]
-        )
+        robot = self._robot
+        self._gains = np.array([walking_gains(robot, gains.motor_damping), holding_gains(robot)])
 
     def reset(self) -> None:
         self._standing = 0.0

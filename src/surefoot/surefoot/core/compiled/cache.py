@@ -39,6 +39,7 @@ class KernelCache(FunctionCache):
             if content.startswith(stamp):
                 rtsys.initialize(context)
                 return self._impl.rebuild(context, pickle.loads(content[len(stamp) :]))
+        _say_once()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -55,6 +56,12 @@ class KernelCache(FunctionCache):
         return Path(
             self.cache_path, f"{self._stem}.{hashlib.sha256(key.encode()).hexdigest()[:16]}.nbc"
         )
+
+
+@functools.cache
+def _say_once() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("surefoot: compiling, which takes a minute or two, once", file=sys.stderr)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ A spring K and a damper D that are computed every T and held in between are stab
     M ≻ D·T/2 + K·T²/4    and    D > K·T/2.
 
 Rotor inertia is the least known part of the mass matrix M, and some simulators have none. So the
-bounds hold for the bare links at the control period, and with light rotors at a period of 5 ms.
+bounds hold for the bare links at a period of 2 ms, and with light rotors at one of 5 ms.
 They also hold for a light rotor alone, as it is within the backlash of its gears.
 """
 
@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 import pinocchio as pin
 
-from surefoot.core.signals import Array
+from surefoot.core.signals import MOTOR_PERIOD, Array
 from surefoot.robot.model.robot import Robot
 
-USUAL_PERIOD, _SLOW_PERIOD = 0.002, 0.005  # [s] of the springs
+_SLOW_PERIOD = 0.005  # [s] of the springs
 _LIGHT_ROTORS = 0.4  # share of the model's rotor inertia
 _LEAST_ROTOR = 0.2  # share of a link's inertia that is assumed, however light the rotor is
 _USED = 0.75  # share of the inertia that the gains may use up
@@ -37,7 +37,7 @@ class Gains(NamedTuple):
 
 
 @functools.lru_cache(maxsize=16)
-def walking_gains(robot: Robot, period: float, leg_rate: float) -> Gains:
+def walking_gains(robot: Robot, leg_rate: float) -> Gains:
     """Return moderate gains, or those that the robot file's `actuators` give.
 
     `leg_rate` [1/s] is the damping that is wanted in the legs, over the inertia that each swings.
@@ -45,7 +45,7 @@ def walking_gains(robot: Robot, period: float, leg_rate: float) -> Gains:
     rates = np.where(robot.leg_sides < 0, _UPPER_RATE * robot.omega, leg_rate)
     ratio = _SPRING_RATE * robot.omega
     damping = np.maximum(rates * robot.locked_inertias, _ROTOR_RATE * robot.armature)
-    damping = np.minimum(damping, most_damping(robot, period, ratio))
+    damping = np.minimum(damping, most_damping(robot, ratio))
     damping = robot.given.actuator_values(robot.joint_names, "damping", damping)
     return Gains(
         robot.given.actuator_values(robot.joint_names, "stiffness", ratio * damping), damping
@@ -53,20 +53,20 @@ def walking_gains(robot: Robot, period: float, leg_rate: float) -> Gains:
 
 
 @functools.lru_cache(maxsize=16)
-def holding_gains(robot: Robot, period: float) -> Gains:
+def holding_gains(robot: Robot) -> Gains:
     """Return gains on which the robot stands with no feedback: the springs outweigh gravity."""
     stiffness = (_HOLD_BANDWIDTH * robot.omega) ** 2 * robot.locked_inertias
     stiffness[robot.leg_joints] = _BEARING * robot.weight * robot.com_height
-    ratio = 2 / (_LAG_MARGIN * max(period, _SLOW_PERIOD))
-    stiffness = np.minimum(stiffness, ratio * most_damping(robot, period, ratio))
-    room = [(2 * M - stiffness * T**2 / 2) / T for M, T in _cases(robot, period)]
+    ratio = 2 / (_LAG_MARGIN * _SLOW_PERIOD)
+    stiffness = np.minimum(stiffness, ratio * most_damping(robot, ratio))
+    room = [(2 * M - stiffness * T**2 / 2) / T for M, T in _cases(robot)]
     critical = 2 * np.sqrt(stiffness * robot.locked_inertias)
     return Gains(stiffness, np.maximum(np.min([*room, critical], axis=0), stiffness / ratio))
 
 
-def most_damping(robot: Robot, period: float, ratio: float = 0.0) -> Array:
+def most_damping(robot: Robot, ratio: float = 0.0) -> Array:
     """Return the greatest stable damping, beside a stiffness of `ratio` [1/s] times as much."""
-    return np.min([M / (T / 2 + ratio * T**2 / 4) for M, T in _cases(robot, period)], axis=0)
+    return np.min([M / (T / 2 + ratio * T**2 / 4) for M, T in _cases(robot)], axis=0)
 
 
 @functools.lru_cache(maxsize=16)
@@ -88,11 +88,11 @@ def least_inertias(robot: Robot, rotors: float) -> Array:
     return np.min(least, axis=0)
 
 
-def _cases(robot: Robot, period: float) -> list[tuple[Array, float]]:
+def _cases(robot: Robot) -> list[tuple[Array, float]]:
     """Return the inertias that may be used up, each with a period of the springs."""
     bare = least_inertias(robot, 0.0)
     return [
-        (_USED * bare, max(period, USUAL_PERIOD)),
-        (_LIGHT_ROTORS * np.maximum(robot.armature, _LEAST_ROTOR * bare), USUAL_PERIOD),
-        (_USED * least_inertias(robot, _LIGHT_ROTORS), max(period, _SLOW_PERIOD)),
+        (_USED * bare, MOTOR_PERIOD),
+        (_LIGHT_ROTORS * np.maximum(robot.armature, _LEAST_ROTOR * bare), MOTOR_PERIOD),
+        (_USED * least_inertias(robot, _LIGHT_ROTORS), _SLOW_PERIOD),
     ]

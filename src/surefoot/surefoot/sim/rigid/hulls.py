@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from surefoot.core.signals import Array
 
@@ -19,7 +19,9 @@ def simplified(points: Array, tolerance: float) -> Array:
     kept = {*along.argmin(axis=0), *along.argmax(axis=0)}
     seeds = points.mean(axis=0) + 1e-3 * tolerance * np.eye(3)  # so that no hull is flat
     while True:
-        planes = ConvexHull(np.vstack([points[sorted(kept)], seeds]), qhull_options="QJ").equations
+        planes = scipy.spatial.ConvexHull(
+            np.vstack([points[sorted(kept)], seeds]), qhull_options="QJ"
+        ).equations
         beyond = (points @ planes[:, :3].T + planes[:, 3]).max(axis=1)
         beyond[list(kept)] = -np.inf
         if beyond.max() <= tolerance and len(kept) >= 4:
@@ -29,7 +31,10 @@ def simplified(points: Array, tolerance: float) -> Array:
 
 def write_hull(points: Array, folder: Path) -> Path:
     """Write a convex hull as a new OBJ file, with its faces wound counter-clockwise."""
-    hull, outward = ConvexHull(points, qhull_options="QJ"), points - points.mean(axis=0)
+    hull, outward = (
+        scipy.spatial.ConvexHull(points, qhull_options="QJ"),
+        points - points.mean(axis=0),
+    )
     lines = [f"v {text(point)}" for point in points]
     lines += [f"vn {text(normal / np.linalg.norm(normal))}" for normal in outward]
     for face, plane in zip(hull.simplices, hull.equations, strict=True):
