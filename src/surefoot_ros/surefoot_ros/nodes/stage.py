@@ -31,7 +31,8 @@ class Host:
             update(signal)
 
         def on_trace(data: bytes) -> None:
-            self._check.any(signal := decode(kind, data))
+            signal: Any = decode(kind, data)
+            self._check.any(signal)
             on_input(signal)
 
         self._node.listen(SafetyStatus, self._stage.on_safety_status)
@@ -51,6 +52,7 @@ class StageNode(SignalNode):
     urgency = Urgency.STAGES
     takes: type
     gives: tuple[type, ...]
+    _retuning: Job[None] | None
 
     def make_stage(self) -> Stage:
         raise NotImplementedError
@@ -67,7 +69,7 @@ class StageNode(SignalNode):
         self._retuning = self.retuning()
 
     def prepare(self) -> None:
-        self._retuning: Job[None] | None = None
+        self._retuning = None
         self._host = Host(self, self.make_stage())
 
     def connect(self) -> None:

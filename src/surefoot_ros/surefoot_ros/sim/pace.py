@@ -50,9 +50,9 @@ class Pace:
         """Wait a moment for a bridge whose controller is dead, lest its samples pile up."""
         self._until(answered, time.perf_counter() + _LINGERING)
 
-    def _listen(self) -> None:
+    def _listen(self, deafest: float) -> None:
         """However late it is, and however quickly composed nodes answer, others must be heard."""
-        if self._time >= self._listened_at + _DEAFEST:
+        if self._time > self._listened_at + deafest:
             self._spin(0.0)
             self._listened_at = self._time
 
@@ -85,7 +85,7 @@ class FreeRunning(Pace):
             self._origin = time.perf_counter() - robot_time
         self._until(lambda: False, due := self._origin + robot_time)
         self.outdated = time.perf_counter() > due + self._period
-        self._listen()
+        self._listen(0.0)
         return due
 
     def wait(self, answered: Condition, repeat: Callable[[], None]) -> None:
@@ -136,7 +136,7 @@ class Lockstep(Pace):
         if self._planner_lives:
             deadline = time.perf_counter() + config.patience
             self._planner_lives = self._until(self._is_planned, deadline)
-        self._listen()
+        self._listen(_DEAFEST)
         if config.real_time or not self._controller_lives:
             self._origin = max(self._origin, time.perf_counter() - robot_time - _CATCH_UP)
             self._until(lambda: False, self._origin + robot_time)

@@ -72,7 +72,7 @@ class BalanceController(Struct):
         left, right, velocity, acceleration = map(_pose, poses)
         motion = (left, right), velocity, acceleration, (_pitch(pitches[0]), _pitch(pitches[1]))
         fields = state.time, state.configuration, state.velocity, *centre, *motion, *rest
-        return MotionTarget(*fields, state.payload, idle), due  # type: ignore[call-arg]
+        return MotionTarget(*fields, state.payload, idle), due  # type: ignore[call-arg, arg-type]
 
     @entry
     def _prepare(

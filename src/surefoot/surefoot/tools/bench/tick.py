@@ -119,7 +119,7 @@ def _record(subject: Subject, duration: float) -> list[Tick]:
         drive.run(duration)
     except FallError as error:
         raise RunError(f"{subject.robot.name}: {error} in the walk that is to be timed") from None
-    return [Tick(sensors, target, torque) for sensors, target, torque in walk]
+    return [Tick(sensors, target, torque) for sensors, target, torque in walk if target]
 
 
 def _times(
