@@ -16,12 +16,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
 from surefoot import Robot
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Side
+from surefoot_ros.bridges import broadcasts as bridged
+from surefoot_ros.bridges import ros2_control_wire
 from surefoot_ros.bridges import unitree_wire as wire
-from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.timing import RobotClock
 from surefoot_ros.bridges.unitree_variants import MOTOR_JOINTS, misfit, variant_of
 from surefoot_ros.bridges.unitree_vitals import Vitals
@@ -30,6 +32,24 @@ from surefoot_ros.interfaces import OWN_JOINTS
 from trial import REFERENCE_URDF, Trial, load
 
 NOW = 1_798_000_000.0
+
+
+class Broadcasts(bridged.Broadcasts):
+    """Takes the messages of `rclpy`, by way of their bytes."""
+
+    def on_imu(self, imu):
+        super().on_imu(received(imu))
+
+    def on_wrench(self, side, message):
+        super().on_wrench(side, received(message))
+
+    def sample(self, joints):
+        return super().sample(received(joints))
+
+
+def received(message):
+    kind = getattr(ros2_control_wire, type(message).__name__)
+    return ros2_control_wire.deserialize(kind, serialize_message(message))
 
 
 def broadcasts(robot, foot_sensors=False):
@@ -42,6 +62,27 @@ def joint_state(names, time=NOW, **fields):
     """Each field is a function of a joint's name."""
     values = {field: list(map(value, names)) for field, value in fields.items()}
     return JointState(header=header(time), name=list(names), **values)
+
+
+@given(st.text("abc", max_size=9), st.lists(st.text("xyz", max_size=9), max_size=4))
+def test_the_messages_of_ros2_control_go_back_to_what_rclpy_made(frame, names):
+    imu, wrench = Imu(header=header(NOW, frame)), WrenchStamped(header=header(NOW, frame))
+    imu.orientation.y, imu.angular_velocity.z, imu.linear_acceleration.x = 0.1, 0.2, 0.3
+    wrench.wrench.force.y, wrench.wrench.torque.z = 4.0, 5.0
+    joints = joint_state(names, position=lambda name: 0.5 * len(name), effort=lambda _: 2.0)
+    joints.header.frame_id = frame
+    array = Float64MultiArray(data=joints.position)
+    array.layout.dim = [MultiArrayDimension(label=name, size=3, stride=4) for name in names]
+    for message in (imu, wrench, joints, array):
+        again = ros2_control_wire.serialize(received(message))
+        assert deserialize_message(again, type(message)) == message
+
+
+@given(st.integers(0, 60))
+def test_a_message_that_is_cut_short_is_refused(size):
+    data = serialize_message(joint_state(["a", "b"], position=lambda _: 1.0))
+    with pytest.raises(InputError, match="it is no sensor_msgs/msg/JointState"):
+        ros2_control_wire.deserialize(ros2_control_wire.JointState, data[:size])
 
 
 @given(st.randoms())

@@ -2,17 +2,15 @@
 
 import numpy as np
 import pinocchio as pin
-from geometry_msgs.msg import WrenchStamped
-from sensor_msgs.msg import Imu, JointState
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Sensors, Side
 from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.robot import Robot
 from surefoot_ros.bridges.imu_mount import ImuMount
+from surefoot_ros.bridges.ros2_control_wire import Imu, JointState, WrenchStamped
 from surefoot_ros.bridges.springs import JointReader
 from surefoot_ros.bridges.timing import Succession
-from surefoot_ros.conversions import from_stamp
 from surefoot_ros.interfaces import OWN_JOINTS
 
 _NOT_REPORTED = -1  # REP-145
@@ -38,28 +36,27 @@ class Broadcasts:
     def on_imu(self, imu: Imu) -> None:
         if imu.orientation_covariance[0] == _NOT_REPORTED:
             raise InputError("it has no orientation; run a filter such as imu_filter_madgwick")
-        if imu.header.frame_id != self._mount.frame:
-            self._mount = ImuMount(self._robot, imu.header.frame_id)
-        if self._sources["the IMU"].admit(from_stamp(imu.header.stamp)):
+        if imu.frame != self._mount.frame:
+            self._mount = ImuMount(self._robot, imu.frame)
+        if self._sources["the IMU"].admit(imu.time):
             self._imu = imu
 
     def on_wrench(self, side: Side, message: WrenchStamped) -> None:
         """Move the ground's wrench from the sensor's frame to the sole's."""
-        model, link = self._robot.model, message.header.frame_id
+        model, link = self._robot.model, message.frame
         sole = model.frames[self._robot.sole_frames[side]]
         sensor = link_frame(model, link) if link in self._robot.urdf.links else None
         if self._wrenches is None or sensor is None or sensor.parentJoint != sole.parentJoint:
             raise InputError(f'frame_id: "{link:.60}" is no link of the {side.name.lower()} foot')
-        f, t = message.wrench.force, message.wrench.torque
-        wrench = pin.Force(np.array([f.x, f.y, f.z, t.x, t.y, t.z]))
-        if self._sources[f"the {side.name.lower()} wrench"].admit(from_stamp(message.header.stamp)):
+        wrench = pin.Force(message.wrench)
+        if self._sources[f"the {side.name.lower()} wrench"].admit(message.time):
             self._wrenches[side] = sole.placement.actInv(sensor.placement).act(wrench).vector
 
     def sample(self, joints: JointState) -> Sensors | None:
         """Return None for a message that is late, too soon, or a simulation's own."""
-        if joints.header.frame_id == OWN_JOINTS:
+        if joints.frame == OWN_JOINTS:
             return None
-        time, imu = from_stamp(joints.header.stamp), self._imu
+        time, imu = joints.time, self._imu
         positions, efforts = self.joints.check(joints), self.joints.field(joints, "effort")
         if not self._samples.admit(time):
             return None
@@ -71,15 +68,14 @@ class Broadcasts:
         if self.latest and time == self.latest.time:
             return self.latest
         before = self.latest if self.latest and self.latest.time < time else None
-        q, w, a = imu.orientation, imu.angular_velocity, imu.linear_acceleration
         sensors = Sensors(
             time=time,
             joint_positions=positions,
             joint_velocities=self.joints.velocities,
             joint_torques=np.zeros(len(positions)) if efforts is None else efforts,
-            imu_orientation=np.array([q.x, q.y, q.z, q.w]),
-            imu_angular_velocity=np.array([w.x, w.y, w.z]),
-            imu_linear_acceleration=np.array([a.x, a.y, a.z]),
+            imu_orientation=imu.orientation,
+            imu_angular_velocity=imu.angular_velocity,
+            imu_linear_acceleration=imu.linear_acceleration,
             foot_wrenches=None if self._wrenches is None else self._wrenches.copy(),
         )
         self.latest = self._mount.moved(sensors, before)

@@ -11,11 +11,20 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from surefoot.control.safety.check import SignalCheck
 from surefoot.control.supervisor import Supervisor
 from surefoot.core.errors import InputError
-from surefoot.core.signals import STALL, Fault, GaitStatus, JointCommand, SafetyStatus, Sensors
+from surefoot.core.signals import (
+    STALL,
+    Fault,
+    GaitStatus,
+    JointCommand,
+    Mode,
+    SafetyStatus,
+    Sensors,
+)
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.managed import Health
 
 _MEMORY = 1000  # samples
+_PATIENCE = 0.009  # [s] after which a sample with no answer is taken for lost
 
 
 class Gate:
@@ -36,6 +45,7 @@ class Gate:
         self._node, self._supervisor, self._deliver = node, supervisor, deliver
         self._open: deque[tuple[float, float]] = deque(maxlen=_MEMORY)  # robot and wall times
         self._latest: Sensors | None = None
+        self._sent = -math.inf  # the time of the last sample that was published
         self._announced: SafetyStatus | None = None
         self._recent: deque[float] = deque(maxlen=_MEMORY)
         self._check, self._fallbacks = SignalCheck(node.robot), 0
@@ -62,6 +72,7 @@ class Gate:
         self._latest = sample
         self._open.append((sample.time, taken_at))
         if publish:
+            self._sent = sample.time
             self._send_sensors(sample)
 
     def restart(self) -> None:
@@ -74,6 +85,14 @@ class Gate:
         """Send the latest sample again, for a simulator in lockstep that has missed its answer."""
         if self._latest:
             self._send_sensors(self._latest)
+
+    def is_busy(self, time: float) -> bool:
+        """Whether the stages are still at work on a sample, so that another would only queue.
+
+        On a computer that is too slow for every sample, they then take every second one, promptly.
+        """
+        waiting = 0 < time - self._sent < _PATIENCE and not self.has_answered(self._sent)
+        return waiting and self._supervisor.status.mode is not Mode.PASSIVE
 
     def has_answered(self, until: float) -> bool:
         return not self._open or self._open[0][0] > until

@@ -124,7 +124,7 @@ class HardwareBridge(SignalNode):
         late = not self.gate.has_answered(self._time)
         self._time, self._since, self._heard_at = sensors.time, 0.0, time.perf_counter()
         self.supervisor.halt(self.reason_to_halt())
-        self.gate.forward(sensors, self._heard_at)
+        self.gate.forward(sensors, self._heard_at, publish=not self.gate.is_busy(sensors.time))
         self._watch_imu(sensors)
         if late or self.supervisor.status.fault:
             self.keep_up()

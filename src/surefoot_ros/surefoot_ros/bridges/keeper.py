@@ -3,13 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import JointState
-
 from surefoot.core.errors import InputError
 from surefoot.core.signals import JointCommand
+from surefoot_ros.bridges.ros2_control_wire import JointState, deserialize
 from surefoot_ros.bridges.springs import Springs
-from surefoot_ros.conversions import from_stamp
 
 HOLD_LABEL = "surefoot holds the pose"  # in its commands, so that a new bridge may take over
 
@@ -26,9 +23,9 @@ class Keeper:
     def answer(self, message: bytes) -> bytes | None:
         """Return the efforts, unless the message is malformed or out of order."""
         reader = self.springs.joints
-        with suppress(InputError, RuntimeError, ValueError):
-            joints = deserialize_message(message, JointState)
-            if from_stamp(joints.header.stamp) > reader.time:
+        with suppress(InputError):
+            joints = deserialize(JointState, message)
+            if joints.time > reader.time:
                 reader.read(joints, reader.check(joints))
                 return self.springs.efforts(self.command, HOLD_LABEL)
         return None

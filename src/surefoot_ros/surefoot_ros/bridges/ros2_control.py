@@ -7,12 +7,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import JointState
 
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.signals import Array, JointCommand, Side
 from surefoot.robot.model.body import Gear
+from surefoot_ros.bridges import ros2_control_wire as wire
 from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
 from surefoot_ros.bridges.keeper import Keeper
@@ -79,12 +78,13 @@ class Ros2ControlBridge(HardwareBridge):
         lead = (self.config.plant.delay + 1) * self.motor_period
         self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors, lead)
         self._joints_heard_at = -math.inf
-        inputs = [_input(wiring.imu, "sensor_msgs/msg/Imu", self._broadcasts.on_imu)]
+        inputs = [_input(wiring.imu, wire.Imu, self._broadcasts.on_imu)]
         for side, topic in zip(Side, wiring.wrenches, strict=False):
             callback = partial(self._broadcasts.on_wrench, side)
-            inputs.append(_input(topic, "geometry_msgs/msg/WrenchStamped", callback))
-        inputs.append(_input(wiring.joint_states, "sensor_msgs/msg/JointState", self._on_joints))
-        return [Topic(name, "std_msgs/msg/Float64MultiArray") for name in wiring.commands], inputs
+            inputs.append(_input(topic, wire.WrenchStamped, callback))
+        inputs.append(_input(wiring.joint_states, wire.JointState, self._on_joints))
+        kind = wire.type_name(wire.Float64MultiArray)
+        return [Topic(name, kind) for name in wiring.commands], inputs
 
     @property
     def has_springs(self) -> bool:
@@ -106,7 +106,7 @@ class Ros2ControlBridge(HardwareBridge):
         keeper = Keeper(self._springs, command, channel, self.silence)
         return Will(self._springs.no_effort, keeper if command.stiffness.any() else None)
 
-    def _on_joints(self, joints: JointState) -> None:
+    def _on_joints(self, joints: wire.JointState) -> None:
         """The springs need only the joints, so they work on without the IMU."""
         before, sensors = self._springs.joints.time, None
         try:
@@ -120,17 +120,8 @@ class Ros2ControlBridge(HardwareBridge):
             self.take(sensors)
 
 
-def _input(name: str, message_type: str, callback: Callable[[Any], None]) -> Input:
-    kind = (topic := Topic(name, message_type)).kind
-
-    def read(data: bytes) -> None:
-        try:
-            message = deserialize_message(data, kind)
-        except (RuntimeError, ValueError):
-            raise InputError(f"it is no {message_type}") from None
-        callback(message)
-
-    return topic, read
+def _input(name: str, kind: type, callback: Callable[[Any], None]) -> Input:
+    return Topic(name, wire.type_name(kind)), lambda data: callback(wire.deserialize(kind, data))
 
 
 def onto_motors(torque: Array, gears: Sequence[Gear], motors: Sequence[int]) -> Array:

@@ -4,14 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from sensor_msgs.msg import JointState
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array, JointCommand
-from surefoot.io import cdr
-from surefoot_ros.conversions import from_stamp
-
-_DOUBLES = cdr.array("d")
+from surefoot_ros.bridges.ros2_control_wire import JointState, multi_array
 
 
 class JointReader:
@@ -23,21 +19,21 @@ class JointReader:
 
     def __init__(self, names: Sequence[str]) -> None:
         self._wanted = names
-        self._names: list[str] = []
-        self._order: list[int] = []
+        self._names: tuple[str, ...] = ()
+        self._order = np.zeros(0, int)
         self._reported: set[str] = set()  # a field that then turns NaN has failed, and stays NaN
         self.time = math.nan
         self.positions = self.velocities = np.full(len(names), math.nan)
 
     def check(self, joints: JointState) -> Array:
         """Return the positions, or refuse a message that lacks some."""
-        self._match(list(joints.name))
+        self._match(joints.names)
         if (positions := self.field(joints, "position")) is None:
             raise InputError("position: needs a value for each joint")
         return positions
 
     def read(self, joints: JointState, positions: Array) -> None:
-        time, velocities = from_stamp(joints.header.stamp), self.field(joints, "velocity")
+        time, velocities = joints.time, self.field(joints, "velocity")
         if time == self.time:
             return
         if velocities is None:
@@ -51,18 +47,18 @@ class JointReader:
             return None
         if len(values) != len(self._names):
             raise InputError(f"{name}: has {len(values)} values for {len(self._names)} names")
-        ours = np.array(values)[self._order]
+        ours = values[self._order]
         if name not in self._reported and np.isnan(ours).any():
             return None
         self._reported.add(name)
         return ours
 
-    def _match(self, names: list[str]) -> None:
+    def _match(self, names: tuple[str, ...]) -> None:
         if names != self._names or not names:
             places = {name: place for place, name in enumerate(names)}
             if missing := [name for name in self._wanted if name not in places]:
                 raise InputError(f'name: lacks the joint "{missing[0]}"')
-            self._names, self._order = names, [places[name] for name in self._wanted]
+            self._names, self._order = names, np.array([places[name] for name in self._wanted])
 
 
 class Springs:
@@ -93,18 +89,6 @@ def for_drives(
     gains = squared @ command.stiffness, squared @ command.damping
     arrays = to_motors @ command.torque, positions[motors], command.velocity[motors], *gains
     return b"".join(map(multi_array, arrays))
-
-
-def multi_array(values: Array, label: str = "") -> bytes:
-    """Return a serialised Float64MultiArray, in a tenth of the time that `rclpy` takes."""
-    cdr.COUNT.write(out := bytearray(), bool(label))
-    if label:
-        cdr.TEXT.write(out, label)
-        cdr.COUNT.write(out, len(values))  # the dimension's size, and its stride
-        cdr.COUNT.write(out, len(values))
-    cdr.COUNT.write(out, 0)  # the data's offset
-    _DOUBLES.write(out, values)
-    return cdr.HEADER + out
 
 
 def _unwrapped(change: Array) -> Array:

@@ -85,7 +85,8 @@ class SimBridgeNode(SimNode):
     def talk(self, sensors: Sensors | None, taken_at: float) -> JointCommand | None:
         gate, now = self.gate, self.sim.time
         if sensors:
-            gate.forward(sensors, taken_at, publish=not self.pace.outdated)
+            busy = not self.config.pace.lockstep and gate.is_busy(sensors.time)
+            gate.forward(sensors, taken_at, publish=not (busy or self.pace.outdated))
             gate.announce()
         if now == 0:
             self.pace.hold(lambda: gate.has_answered(0), gate.repeat)

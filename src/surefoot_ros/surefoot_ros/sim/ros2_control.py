@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 import pinocchio as pin
-from geometry_msgs.msg import Quaternion, Vector3, Wrench, WrenchStamped
+from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array, JointCommand, Sensors
+from surefoot_ros.bridges import ros2_control_wire as wire
 from surefoot_ros.bridges.ros2_control import Wiring
-from surefoot_ros.conversions import header
 from surefoot_ros.qos import BEST_EFFORT, RELIABLE
 from surefoot_ros.sim.emulation import EmulationNode
 
@@ -26,9 +26,9 @@ class Ros2ControlRobot(EmulationNode):
         if self._wiring.wrenches and not self.config.sim.foot_sensors:
             raise InputError("parameters: wrench topics need sim.foot_sensors")
         joints = robot.urdf.joints
-        self._names = sorted(name for name in joints if joints[name].moves)
+        self._names = tuple(sorted(name for name in joints if joints[name].moves))
         places = {name: place for place, name in enumerate(robot.joint_names)}
-        self._order = [places.get(name, -1) for name in self._names]
+        self._order = np.array([places.get(name, -1) for name in self._names])
 
     def connect(self) -> None:
         super().connect()
@@ -39,39 +39,38 @@ class Ros2ControlRobot(EmulationNode):
         self._taken: dict[str, Array] = {}
         for field, topic in zip(JointCommand.ARRAYS, wiring.commands, strict=False):
             callback = self.guarded(topic, partial(self._on_array, field))
-            self.create_subscription(Float64MultiArray, topic, callback, RELIABLE)
+            self.create_subscription(Float64MultiArray, topic, callback, RELIABLE, raw=True)
 
     def report(self, sensors: Sensors) -> None:
-        x, y, z, w = sensors.imu_orientation.tolist()
-        imu = Imu(
-            header=header(sensors.time, self.robot.imu_link),
-            orientation=Quaternion(x=x, y=y, z=z, w=w),
-            angular_velocity=_vector(sensors.imu_angular_velocity),
-            linear_acceleration=_vector(sensors.imu_linear_acceleration),
+        imu = wire.Imu(
+            sensors.time,
+            self.robot.imu_link,
+            sensors.imu_orientation,
+            angular_velocity=sensors.imu_angular_velocity,
+            linear_acceleration=sensors.imu_linear_acceleration,
         )
-        self._imu.publish(imu)
+        self._imu.publish(wire.serialize(imu))
         if sensors.foot_wrenches is not None:
             for foot, sole, wrench in zip(
                 self._feet, self.robot.soles, sensors.foot_wrenches, strict=False
             ):
-                in_link = pin.SE3(sole.pose).act(pin.Force(wrench))
-                message = Wrench(force=_vector(in_link.linear), torque=_vector(in_link.angular))
-                foot.publish(WrenchStamped(header=header(sensors.time, sole.link), wrench=message))
-        joints = JointState(
-            header=header(sensors.time, ""),
-            name=self._names,
-            position=self._listed(sensors.joint_positions),
-            velocity=self._listed(sensors.joint_velocities),
-            effort=self._listed(sensors.joint_torques) if self._efforts else [],
-        )
-        self._joints.publish(joints)
+                in_link = pin.SE3(sole.pose).act(pin.Force(wrench)).vector
+                foot.publish(wire.serialize(wire.WrenchStamped(sensors.time, sole.link, in_link)))
+        positions = self._listed(sensors.joint_positions)
+        velocities = self._listed(sensors.joint_velocities)
+        efforts = self._listed(sensors.joint_torques) if self._efforts else np.zeros(0)
+        joints = wire.JointState(sensors.time, "", self._names, positions, velocities, efforts)
+        self._joints.publish(wire.serialize(joints))
 
-    def _listed(self, values: Array) -> list[float]:
-        return np.append(values, 0.0)[self._order].tolist()
+    def _listed(self, values: Array) -> Array:
+        return np.append(values, 0.0)[self._order] if len(values) else values
 
-    def _on_array(self, field: str, message: Float64MultiArray) -> None:
+    def _on_array(self, field: str, data: bytes) -> None:
         """A command is whole once each of the controllers has had its part."""
-        order, values = self._wiring.command_order, np.array(message.data)
+        order, values = (
+            self._wiring.command_order,
+            wire.deserialize(wire.Float64MultiArray, data).data,
+        )
         if len(values) != len(order) or not np.isfinite(values).all():
             raise InputError(f"needs {len(order)} finite values")
         self._taken[field], rest = np.zeros((2, len(self.robot.joint_names)))
@@ -79,8 +78,3 @@ class Ros2ControlRobot(EmulationNode):
         if len(self._taken) == len(self._wiring.commands):
             arrays, self._taken = dict.fromkeys(JointCommand.ARRAYS, rest) | self._taken, {}
             self.on_command(JointCommand(time=0.0, **arrays))  # type: ignore[arg-type]
-
-
-def _vector(values: Array) -> Vector3:
-    x, y, z = values.tolist()
-    return Vector3(x=x, y=y, z=z)
