@@ -97,6 +97,9 @@ SECTIONS = {
         "one process": _STROLL,
         "composed": f"{_STROLL} --composed",
         "ros": f"{_STROLL} --ros",
-        "free": f"{_STROLL} --composed --set pace.lockstep=false",
+        "sim": "bench realtime reference --bridge sim --busy 1 --runs 20",
+        "one core": "bench realtime reference --bridge sim --busy 1 --runs 10 --cores 1",
+        "ros2_control": "bench realtime reference --bridge ros2_control --busy 1 --runs 10",
+        "unitree": "bench realtime g1 --bridge unitree --busy 1 --runs 10",
     },
 }

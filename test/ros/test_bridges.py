@@ -77,6 +77,18 @@ def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
             probe.until(lambda: not any(efforts[-1].data))  # the controller would keep any other
 
 
+@pytest.mark.slow
+def test_ros2_control_with_springs_in_the_drives_and_a_long_period(monkeypatch):
+    parts = ("position", "velocity", "stiffness", "damping")
+    parameters = {f"{part}_topic": f"{part}_controller/commands" for part in parts}
+    parameters["control.period"] = 0.008
+    with posing("ros2_control", "reference", parameters) as (_, probe, *_):
+        rehearse(probe, monkeypatch)
+        with probe.hearing(Float64MultiArray, "sim/stiffness_controller/commands") as gains:
+            probe.until(lambda: gains)
+            assert min(gains[-1].data) > 0
+
+
 @pytest.mark.sweep
 def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
     with posing("ros2_control", "talos", {"_report_efforts": False}) as (_, probe, *_):

@@ -4,6 +4,7 @@ import errno
 import os
 import resource
 from contextlib import contextmanager
+from unittest import mock
 
 TOO_LARGE = os.strerror(errno.EFBIG)
 
@@ -14,7 +15,8 @@ def room_for(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        with mock.patch("sys.dont_write_bytecode", True):  # or an import leaves half a file
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 

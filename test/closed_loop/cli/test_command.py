@@ -63,7 +63,7 @@ def test_the_summary_tells_the_walk(stroll):
 
 def test_the_summary_shows_no_negative_zero():
     summary = json.loads((ROOT / "test/formats/summary-1.json").read_text())
-    words = " ".join(facts(summary).values())
+    words = " ".join(facts(summary | {"stalls": 0}).values())
     assert "residual 0.00 J" in words
     assert "-0.00" not in words
 

@@ -182,6 +182,7 @@ _REALTIME = command(
         metavar="N",
         help="other processes (0)",
     ),
+    flag("--cores", type=_few, metavar="N", help="keep all processes to so many (all)"),
     flag("--duration", type=within(3, 3600), default=60, metavar="S", help="of each walk (60)"),
     flag("--runs", type=_few, default=1, metavar="N", help="walks (1)"),
     *_subjects(["reference"], "to write the result into, as JSON"),

@@ -20,6 +20,7 @@ _REMEDY = "close other programs, or raise control.period with --set"
 
 def main(arguments: Namespace) -> int:
     robots, summary, lines = subjects(arguments), {}, []
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
     try:
         runner = ros_runner()
     except InputError as error:
