@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+import surefoot
 from surefoot.core.compiled import Struct, entry
 from surefoot.core.memo import file_stamp, remembered
 from surefoot.core.poses import Pose
@@ -58,12 +59,10 @@ def test_a_kernel_is_compiled_again_when_what_it_calls_changes(tmp_path):
     """Numba's own cache misses a callee in another file."""
     package, head = tmp_path / "surefoot_trial", "from surefoot.core.compiled import compiled\n"
     package.mkdir()
+    (tmp_path / "surefoot").symlink_to(surefoot.__path__[0])
     caller = "from surefoot_trial.callee import g\n@compiled\ndef f():\n    return g()\n"
     (package / "caller.py").write_text(head + caller)
-    program = (
-        "import pathlib, surefoot.core.compiled.cache as cache; cache._ROOT = pathlib.Path.cwd()\n"
-        "from surefoot_trial.caller import f; print(f(), sum(f.stats.cache_hits.values()))"
-    )
+    program = "from surefoot_trial.caller import f; print(f(), sum(f.stats.cache_hits.values()))"
 
     def result(value):
         (package / "callee.py").write_text(f"{head}@compiled\ndef g():\n    return {value}\n")

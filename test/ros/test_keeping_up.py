@@ -55,8 +55,9 @@ def test_a_composed_stream_is_published_only_for_others(robot, subscriptions, pu
 
 
 @pytest.mark.slow
-def test_bench_realtime_gives_a_verdict_that_follows_from_its_figures(tmp_path):
+def test_bench_realtime_gives_a_verdict_that_follows_from_its_figures(tmp_path, monkeypatch):
     """Which verdict is right depends on the machine."""
+    monkeypatch.delenv("ROS_DOMAIN_ID")
     flags = "--bridge=sim", "--duration=4", "--cores=1", "--json", "--set=control.period=0.01"
     done = subprocess.run(
         [sys.executable, "-m", "surefoot", "bench", "realtime", *flags],
