@@ -11,7 +11,7 @@ import numpy as np
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.signals import Array, JointCommand, Side
 from surefoot.robot.model.body import Gear
-from surefoot_ros.bridges import ros2_control_wire as wire
+from surefoot_ros.bridges import ros2_control_wire as messages
 from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
 from surefoot_ros.bridges.keeper import Keeper
@@ -78,12 +78,12 @@ class Ros2ControlBridge(HardwareBridge):
         lead = (self.config.plant.delay + 1) * self.motor_period
         self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors, lead)
         self._joints_heard_at = -math.inf
-        inputs = [_input(wiring.imu, wire.Imu, self._broadcasts.on_imu)]
+        inputs = [_input(wiring.imu, messages.Imu, self._broadcasts.on_imu)]
         for side, topic in zip(Side, wiring.wrenches, strict=False):
             callback = partial(self._broadcasts.on_wrench, side)
-            inputs.append(_input(topic, wire.WrenchStamped, callback))
-        inputs.append(_input(wiring.joint_states, wire.JointState, self._on_joints))
-        kind = wire.type_name(wire.Float64MultiArray)
+            inputs.append(_input(topic, messages.WrenchStamped, callback))
+        inputs.append(_input(wiring.joint_states, messages.JointState, self._on_joints))
+        kind = messages.type_name(messages.Float64MultiArray)
         return [Topic(name, kind) for name in wiring.commands], inputs
 
     @property
@@ -106,7 +106,7 @@ class Ros2ControlBridge(HardwareBridge):
         keeper = Keeper(self._springs, command, channel, self.silence)
         return Will(self._springs.no_effort, keeper if command.stiffness.any() else None)
 
-    def _on_joints(self, joints: wire.JointState) -> None:
+    def _on_joints(self, joints: messages.JointState) -> None:
         """The springs need only the joints, so they work on without the IMU."""
         before, sensors = self._springs.joints.time, None
         try:
@@ -121,7 +121,9 @@ class Ros2ControlBridge(HardwareBridge):
 
 
 def _input(name: str, kind: type, callback: Callable[[Any], None]) -> Input:
-    return Topic(name, wire.type_name(kind)), lambda data: callback(wire.deserialize(kind, data))
+    return Topic(name, messages.type_name(kind)), lambda data: callback(
+        messages.deserialize(kind, data)
+    )
 
 
 def onto_motors(torque: Array, gears: Sequence[Gear], motors: Sequence[int]) -> Array:

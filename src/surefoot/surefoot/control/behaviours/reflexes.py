@@ -73,6 +73,7 @@ class Holding(Behaviour):
         self.held = held
         self._time, self._lead = math.inf, math.nan
         self._load, self._shift = 1.0, 0.0
+        self._last: tuple[Sensors | None, JointCommand] | None = None
 
     @property
     def hangs(self) -> bool:
@@ -86,6 +87,12 @@ class Holding(Behaviour):
         return command
 
     def update(self, tick: Tick) -> JointCommand:
+        """A bridge whose stages are late asks twice about each sample."""
+        if not (self._last and self._last[0] is tick.sensors and tick.time == self._time):
+            self._last = tick.sensors, self._work_out(tick)
+        return self._last[1]
+
+    def _work_out(self, tick: Tick) -> JointCommand:
         command = self.springs(tick.time, self.held)
         self._steady(command, tick.sensors, self._advance(tick))
         return command
@@ -143,7 +150,7 @@ class Rising(Holding):
     def _strength(self) -> float:
         return smooth(2 * self._progress) if self.limp else 1.0
 
-    def update(self, tick: Tick) -> JointCommand:
+    def _work_out(self, tick: Tick) -> JointCommand:
         dt = self._advance(tick)
         self._progress += dt / self._duration
         self.done = self._progress >= 1

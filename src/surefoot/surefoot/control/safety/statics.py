@@ -11,6 +11,7 @@ from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 
 _ALIGNED = pin.LOCAL_WORLD_ALIGNED
+_UPRIGHT = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0])  # a base at the origin
 _REGULARISATION = 1e-3  # [leg lengths²] keeps the load bounded when a knee is straight
 
 
@@ -43,7 +44,7 @@ class Statics:
         middle = sum(self._data.oMf[sole].translation for sole in self._robot.sole_frames) / 2
         ahead, left, _ = (self._data.com[0] - middle).tolist()
         wrench = weight / 2 * np.array([0.0, 0.0, 1.0, left, -ahead, 0.0])
-        return (self._data.g - np.tile(wrench, 2) @ J)[6:]
+        return (self._data.g - wrench @ (J[:6] + J[6:]))[6:]
 
     def plumb(self, tilt: Array, crouch: float) -> Array:
         """Return the stance under a tilted and lowered base, with level soles below the CoM."""
@@ -51,7 +52,7 @@ class Statics:
         return np.clip(self._robot.stance + change, *self._robot.position_limits)
 
     def tilt(self, sensors: Sensors) -> Array:
-        q = np.r_[pin.neutral(self._model)[:7], sensors.joint_positions]
+        q = np.concatenate((_UPRIGHT, sensors.joint_positions))
         pin.forwardKinematics(self._model, self._data, q)
         R_base_imu = (self._data.oMi[self._imu.parentJoint] * self._imu.placement).rotation
         R_world_imu = pin.Quaternion(sensors.imu_orientation).normalized().matrix()
@@ -67,7 +68,7 @@ class Statics:
         wrenches = np.linalg.solve(J @ J.T + self._regularisation, J @ borne)
         load = (wrenches[2] + wrenches[8]) / self._robot.weight
 
-        v = np.r_[np.zeros(6), sensors.joint_velocities]
+        v = np.concatenate((np.zeros(6), sensors.joint_velocities))
         pin.centerOfMass(model, data, self._q, v)
         mount = self._imu.parentJoint
         spin = self._imu.placement.rotation @ sensors.imu_angular_velocity - data.v[mount].angular
@@ -76,14 +77,14 @@ class Statics:
     def _place(self, positions: Array, tilt: Array) -> Array:
         """Update the kinematics, the CoM and gravity's torques, and return the soles' Jacobian."""
         model, data = self._model, self._data
-        rotation = pin.Quaternion(pin.exp3(np.r_[tilt, 0.0]))
-        self._q = q = np.r_[np.zeros(3), rotation.coeffs(), positions]
+        rotation = pin.Quaternion(pin.exp3(np.array([*tilt.tolist(), 0.0])))
+        self._q = q = np.concatenate((_UPRIGHT[:3], rotation.coeffs(), positions))
         pin.computeGeneralizedGravity(model, data, q)
         pin.centerOfMass(model, data, q, np.zeros(model.nv))
         pin.computeJointJacobians(model, data, q)
         pin.updateFramePlacements(model, data)
         soles = self._robot.sole_frames
-        return np.vstack([pin.getFrameJacobian(model, data, sole, _ALIGNED) for sole in soles])
+        return np.concatenate([pin.getFrameJacobian(model, data, sole, _ALIGNED) for sole in soles])
 
     def _lead(self, spin: Array | tuple[float, ...] = (0.0, 0.0, 0.0)) -> tuple[float, float]:
         """Return the lead and its rate, while the base turns at `spin` besides what `data` has."""

@@ -225,6 +225,11 @@ class FootstepPlanner(Stage):
             return self._near(midpoint(status.feet), self._goal, 1.0)
         return bool(self._route and self._route.finished)
 
+    def _ends_near_goal(self, feet: Feet) -> bool:
+        """Whether it will do to stop so, though a goal that jitters has drawn the aim elsewhere."""
+        goal = self._goal
+        return bool(goal and self._side_by_side(feet) and self._near(midpoint(feet), goal, _WANDER))
+
     def _take_aim(self, goal: Pose) -> None:
         self._aim = goal
         if self._goal_planner:
@@ -253,6 +258,8 @@ class FootstepPlanner(Stage):
         standing = status.phase is Phase.STAND and not status.stumbling
         slow = standing or not status.step.velocity.any()
         if self._goal_planner and slow and not status.stumbling:
+            if not standing and self._ends_near_goal(status.feet):
+                return ()
             return self._goal_planner.steps(status, terrain)
         attempts = () if self._goal_planner else _GOING
         for care, horizon in attempts + (() if standing else _BRAKING):
