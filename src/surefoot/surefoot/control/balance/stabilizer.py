@@ -37,6 +37,7 @@ class Stabilizer(Stage):
         self._engaged, self._started = True, False
         self._idle_reports = Throttle(STATUS_PERIOD)
         self._config, self._observer = config, PendulumObserver(robot, config.balance)
+        self._balance = BalanceController(robot, config)
         self.reset()
 
     @property
@@ -77,10 +78,11 @@ class Stabilizer(Stage):
         return target, gait.status() if due else None
 
     def reset(self) -> None:
+        if self._started:
+            self._balance = BalanceController(self._robot, self._config)
         self._started = False
         self._fall_detector.reset()
         self._observer.reset()
-        self._balance = BalanceController(self._robot, self._config)
 
 
 def _given_up(state: State, fault: Fault) -> MotionTarget:
