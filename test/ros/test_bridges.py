@@ -81,7 +81,7 @@ def test_ros2_control_with_foot_sensors_and_its_own_joint_order(monkeypatch):
 def test_ros2_control_with_springs_in_the_drives_and_a_long_period(monkeypatch):
     parts = ("position", "velocity", "stiffness", "damping")
     parameters = {f"{part}_topic": f"{part}_controller/commands" for part in parts}
-    parameters["control.period"] = 0.008
+    parameters["control.period"] = 0.007
     with posing("ros2_control", "reference", parameters) as (_, probe, *_):
         rehearse(probe, monkeypatch)
         with probe.hearing(Float64MultiArray, "sim/stiffness_controller/commands") as gains:

@@ -20,10 +20,11 @@ from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
 from surefoot import Robot
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Side
+from surefoot.core.signals import JointCommand, Side
 from surefoot_ros.bridges import broadcasts as bridged
 from surefoot_ros.bridges import ros2_control_wire
 from surefoot_ros.bridges import unitree_wire as wire
+from surefoot_ros.bridges.springs import JointReader, for_drives
 from surefoot_ros.bridges.timing import RobotClock
 from surefoot_ros.bridges.unitree_variants import MOTOR_JOINTS, misfit, variant_of
 from surefoot_ros.bridges.unitree_vitals import Vitals
@@ -126,6 +127,15 @@ def test_what_is_missing_is_named(robot):
             broadcasts(robot).sample(message)
     with pytest.raises(InputError, match="no orientation"):
         broadcasts(robot).on_imu(Imu(orientation_covariance=[-1.0] + [0.0] * 8))
+
+
+def test_a_drive_whose_angle_has_wrapped_is_not_sent_a_whole_turn():
+    joints = JointReader(["hip", "knee"])
+    joints.positions = np.array([math.tau - 0.3, 0.5])
+    command = JointCommand.springs(0.0, np.array([-0.31, 0.9]), np.array([100.0, 0.0]), 1.0)
+    data = for_drives(command, joints, np.eye(2), [0, 1])
+    positions = deserialize_message(data[len(data) // 5 : 2 * len(data) // 5], Float64MultiArray)
+    assert list(positions.data) == pytest.approx([math.tau - 0.31, 0.5])
 
 
 def test_a_wrench_moves_from_the_ankle_to_the_sole():

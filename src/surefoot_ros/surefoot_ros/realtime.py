@@ -18,6 +18,7 @@ from surefoot_ros.network import localhost, private_domain
 from surefoot_ros.runner import Processes, end, start, started
 
 _FIRST_START = 600.0  # [s] which may include compiling
+_LEAST_WAY, _SETTING_OFF = 0.8, 2.0  # share of the commanded way, and [s] that are left out of it
 _TOPICS = "sensors", "state", "footstep_plan", "pattern", "joint_command", "ground_truth"
 
 
@@ -76,7 +77,10 @@ def walk_freely(
             for _ in range(runs):
                 place = robot.pose[:2]
                 robot.walk(speed, 0.0, 0.0, duration=duration)
-                walks.speeds.append(math.dist(place, robot.pose[:2]) / duration)
+                walks.speeds.append((way := math.dist(place, robot.pose[:2])) / duration)
+                if way < _LEAST_WAY * speed * (duration - _SETTING_OFF):
+                    walks.failure = f"it walked only {way:.1f} m of {speed * duration:.1f}"
+                    break
                 walks.completed += 1
                 after, elapsed = _processor_times(nodes), time.monotonic() - began
                 walks.loads = {name: (after[name] - before[name]) / elapsed for name in after}

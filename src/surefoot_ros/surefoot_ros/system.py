@@ -27,6 +27,8 @@ def claim(urgency: Urgency) -> str:
     Call it once the process has started up, or compiling would hold up the whole computer.
     """
     isolated = isolated_cores() if urgency > Urgency.PLANNING else set()
+    if os.sched_getaffinity(0) != set(range(os.cpu_count() or 0)) - isolated:
+        isolated = set()  # the user has chosen its cores
     refused = []
     for thread in map(int, os.listdir("/proc/self/task")):  # noqa: PTH208
         with suppress(OSError):  # a container may not reach those cores

@@ -5,12 +5,11 @@ from surefoot.control.tick import Tick
 from surefoot.core.jobs import Job
 from surefoot.core.signals import FootstepPlan, GaitStatus, SafetyStatus
 from surefoot.core.stage import Stage
-from surefoot.planning.footsteps.planner import FootstepPlanner
+from surefoot.planning.footsteps.planner import SLICE_PERIOD, FootstepPlanner
 from surefoot.planning.patterns.stage import PatternStage
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
-_SLICE_PERIOD = 0.002  # [s] of the robot's time for each slice
 _HASTE = 8  # factor on the slices, for a robot that is off balance
 
 
@@ -23,7 +22,7 @@ class Planning(Stage):
     def __init__(self, robot: Robot, config: Config, locomotion: Locomotion) -> None:
         self.planner, self._patterns = FootstepPlanner(robot, config), PatternStage(robot, config)
         self._locomotion, self._toe = locomotion, robot.sole_corner.real
-        self._slices = max(round(config.control.period / _SLICE_PERIOD), 1)
+        self._slices = max(round(config.control.period / SLICE_PERIOD), 1)
         self._jobs: list[tuple[Job[None], int]] = []  # each with its slices in a tick
         self._tick: Tick
 
@@ -45,7 +44,7 @@ class Planning(Stage):
             if not urgent:  # a lift-off has enough to do
                 return
         if not self._jobs:
-            self.planner.advance_search()
+            self.planner.advance_search(self._slices)
             return
         self._tick, (work, slices) = tick, self._jobs[0]
         if not all(next(work, False) is None for _ in range(slices)):

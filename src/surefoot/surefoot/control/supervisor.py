@@ -12,6 +12,7 @@ from surefoot.control.safety.sensors import SensorMonitor
 from surefoot.control.safety.stops import StopCheck
 from surefoot.core.errors import InputError
 from surefoot.core.signals import (
+    MOTOR_PERIOD,
     Array,
     Fault,
     GaitStatus,
@@ -24,7 +25,7 @@ from surefoot.core.signals import (
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
-_SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
+SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
 _MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
 _HORIZON = 0.02  # [s] for which the set-points of a late controller go on at their velocities
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
@@ -253,7 +254,8 @@ class Supervisor:
             return "the controller does not answer"
         if self._lag > _MOST_LAG:
             return self._lateness
-        if (interval := self._clock.interval) > max(_SLOWEST, 1.1 * self._period):
+        longest = 1.1 * MOTOR_PERIOD * math.ceil(self._period / MOTOR_PERIOD - 1e-6)
+        if (interval := self._clock.interval) > max(SLOWEST, longest):
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             return f"the rate of samples is {rates}"
         fallen = self._not_upright * (self._command.fault is Fault.FALL)

@@ -3,12 +3,13 @@
 import math
 import shlex
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.utilities import get_rmw_implementation_identifier
 
-from surefoot.control.supervisor import Supervisor
+from surefoot.control.supervisor import SLOWEST, Supervisor
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.signals import LEAD, Fault, JointCommand, Mode, SafetyStatus, Sensors
 from surefoot_ros import cyclone
@@ -25,6 +26,8 @@ _LOCKSTEP_SILENCE = 10.0  # [s] since a simulator pauses on a busy machine
 # [s] after another program's command, or its first appearance, until it counts as silent
 _QUIET = {OTHER_COMMAND: 1.5, OTHER_PUBLISHER: 0.5}
 _WILL_PERIOD = 0.05  # [s] of the robot's time, after which the link gets a fresh will
+_UNEVEN = 1.2  # factor on the period, up to which an interval is taken for jitter
+_GAPS = 51  # between samples, of which the median is their interval
 _LINK_LOST = "the process of the link to the robot ended"
 
 Input = tuple[Topic, Callable[[bytes], None]]
@@ -65,6 +68,11 @@ class HardwareBridge(SignalNode):
         raise NotImplementedError
 
     @property
+    def interval(self) -> float:
+        """The usual time between the robot's samples, as seen before it was armed."""
+        return sorted(self._gaps)[len(self._gaps) // 2]
+
+    @property
     def has_springs(self) -> bool:
         """Whether the motors can follow a command's springs and dampers now."""
         return True
@@ -78,11 +86,15 @@ class HardwareBridge(SignalNode):
             raise InputError(f"cannot arm: {self._rival}")
         if self._silent and self._complaint:
             raise InputError(f"cannot arm: {self._complaint}")
+        if self.interval > SLOWEST:  # the stages may be that slow, but not a rise or a spring
+            rates = f"{1 / self.interval:.0f} Hz; it should be {1 / self.motor_period:.0f} Hz"
+            raise InputError(f"cannot arm: the rate of samples is {rates}")
 
     def connect(self) -> None:
         self.supervisor = Supervisor(self.robot, self.config, standing=False)
         self.gate = Gate(self, self.supervisor, self._write, self.check_robot)
         self._time, self._heard_at = -math.inf, -math.inf
+        self._gaps = deque([self.motor_period], maxlen=_GAPS)
         self._since = 0.0  # [s] from the last sample that went to the stages, to the latest
         self._imu_reading, self._imu_changed_at = b"", 0.0
         self._others = dict.fromkeys(_QUIET, -math.inf)
@@ -115,7 +127,10 @@ class HardwareBridge(SignalNode):
             if self.parameters.simulated:
                 self.gate.repeat()
             return
-        if not is_for_stages(gap := sensors.time - self._time, self.config.control.period):
+        gap = sensors.time - self._time
+        if self.supervisor.status.mode is Mode.PASSIVE and 0 < gap - self._since < math.inf:
+            self._gaps.append(gap - self._since)
+        if not is_for_stages(gap, self.config.control.period):
             self._since, self._heard_at = gap, time.perf_counter()
             self.keep_up()
             return
@@ -181,7 +196,10 @@ class HardwareBridge(SignalNode):
 
     def _write(self, command: JointCommand) -> None:
         status, (willed_in, willed_at) = self.supervisor.status, self._willed
-        self._was_armed |= status.mode is Mode.RISING
+        if status.mode is Mode.RISING and not self._was_armed:
+            self._was_armed = True
+            if self.interval > _UNEVEN * self.motor_period:  # a robot that is slower than 500 Hz
+                self.motor_period = min(self.interval, self.config.control.period)
         if self._in_charge:
             # The stages lead by their own period, but the motors get this within theirs.
             lead = LEAD * (self.config.control.period - self.motor_period)

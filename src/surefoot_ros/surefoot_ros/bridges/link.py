@@ -54,7 +54,7 @@ class Link:
         self._sent: deque[int] = deque(maxlen=1000)  # their fingerprints, the latest first
         self._will, self._publishers, self._told_at = b"", 1, -math.inf
         self._commands = [node.create_publisher(it.kind, it.name, RELIABLE) for it in outputs]
-        self._kind, self._overhears = output.kind, False
+        node.create_subscription(output.kind, output.name, self._overhear, BEST_EFFORT, raw=True)
         node.create_timer(_PERIOD, self._count, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for channel, topic in enumerate(inputs):
             callback = partial(receive, channel)
@@ -89,11 +89,6 @@ class Link:
 
     def _count(self) -> None:
         before, self._publishers = self._publishers, self._node.count_publishers(self._output)
-        if self._publishers > 1 and not self._overhears:  # or it would hear only itself, each tick
-            self._overhears, kind = True, self._kind
-            self._node.create_subscription(
-                kind, self._output, self._overhear, BEST_EFFORT, raw=True
-            )
         if self._publishers > max(before, 1):
             self._receive(OTHER_PUBLISHER, b"")
 

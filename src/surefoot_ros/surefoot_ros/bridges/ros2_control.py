@@ -75,8 +75,7 @@ class Ros2ControlBridge(HardwareBridge):
         self._to_motors = to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, motors)[
             motors
         ]
-        lead = (self.config.plant.delay + 1) * self.motor_period
-        self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors, lead)
+        self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors)
         self._joints_heard_at = -math.inf
         inputs = [_input(wiring.imu, messages.Imu, self._broadcasts.on_imu)]
         for side, topic in zip(Side, wiring.wrenches, strict=False):
@@ -96,6 +95,7 @@ class Ros2ControlBridge(HardwareBridge):
         if self._wiring.drives_have_springs:
             motors = self._wiring.command_order
             return for_drives(command, self._broadcasts.joints, self._to_motors, motors)
+        self._springs.lead = (self.config.plant.delay + 1) * self.motor_period
         return self._springs.efforts(command) if self.has_springs else self._springs.no_effort
 
     def will(self) -> Will:

@@ -67,13 +67,13 @@ class Springs:
     `to_motors` is the matrix from the joints' torques to the controller's commands.
     """
 
-    def __init__(self, joints: JointReader, limits: Array, to_motors: Array, lead: float) -> None:
+    def __init__(self, joints: JointReader, limits: Array, to_motors: Array) -> None:
         self.joints, self._limits, self._to_motors = joints, limits, to_motors
-        self._lead = lead
+        self.lead = 0.0
         self.no_effort = multi_array(np.zeros(len(to_motors)))
 
     def efforts(self, command: JointCommand, label: str = "") -> bytes:
-        torque = command.efforts(self.joints.positions, self.joints.velocities, self._lead)
+        torque = command.efforts(self.joints.positions, self.joints.velocities, self.lead)
         return multi_array(self._to_motors @ torque.clip(-self._limits, self._limits), label)
 
 
@@ -83,9 +83,12 @@ def for_drives(
     """Return the messages for drives that have springs of their own, in the order of `ARRAYS`.
 
     They may take effect a cycle apart. So a joint with no stiffness is given its own position.
+    Each other set-point is within half a turn of its reading, which may have wrapped around.
     """
-    limp = (command.stiffness == 0) & np.isfinite(joints.positions)
-    positions, squared = np.where(limp, joints.positions, command.position), to_motors**2
+    nearest = joints.positions + (command.stiffness > 0) * _unwrapped(
+        command.position - joints.positions
+    )
+    positions, squared = np.where(np.isfinite(nearest), nearest, command.position), to_motors**2
     gains = squared @ command.stiffness, squared @ command.damping
     arrays = to_motors @ command.torque, positions[motors], command.velocity[motors], *gains
     return b"".join(map(multi_array, arrays))

@@ -19,7 +19,7 @@ from surefoot.core.signals import (
     TerrainMap,
 )
 from surefoot.core.stage import Stage
-from surefoot.planning.footsteps.planner import FootstepPlanner, NotReadyError, finite
+from surefoot.planning.footsteps.planner import SLICE_PERIOD, FootstepPlanner, NotReadyError, finite
 from surefoot.planning.footsteps.route import Route
 from surefoot_ros.conversions import from_pose, from_twist, header, is_relative, to_stamped
 from surefoot_ros.nodes.base import SignalNode
@@ -188,7 +188,7 @@ class FootstepPlannerNode(SignalNode, Stage):
             self._show_path(status.time)
         self._missions.report(status)
         self._conclude(status, waiting=plan is not None and status.phase is Phase.STAND)
-        self._planner.advance_search(max(round(elapsed / self.config.control.period), 0))
+        self._planner.advance_search(max(round(elapsed / SLICE_PERIOD), 0))
 
     def _show_path(self, time: float) -> None:
         if self._planner.terrain_planner and self._path.get_subscription_count():

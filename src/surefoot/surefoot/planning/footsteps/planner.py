@@ -36,7 +36,7 @@ HORIZON = 4  # steps under the command, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _TO_CATCH = 2  # steps, at the least
 _CAREFUL = 0.5  # share of the top speeds to a goal, on ground that is estimated to be uneven
-_SLICES = 1  # of a search, in each tick
+SLICE_PERIOD = 0.002  # [s] of the robot's time for each slice of planning
 # On a map, the care and the horizon of plans to try until one fits.
 _BRAKING = (0.0, 0), (1.0, 0)
 _GOING = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1)
@@ -162,10 +162,9 @@ class FootstepPlanner(Stage):
         self._safety = safety
         self._refuse_unless_ready()
 
-    def advance_search(self, ticks: int = 1) -> None:
-        """Search for footholds, for about half as long as so many ticks."""
+    def advance_search(self, slices: int) -> None:
         if self._goal_planner:
-            self._goal_planner.advance_search(_SLICES * ticks)
+            self._goal_planner.advance_search(slices)
 
     def update(self, status: GaitStatus) -> FootstepPlan | None:
         """Return a new plan if one is due: to start, at a lift-off or stumble, if a step moves."""
