@@ -78,7 +78,8 @@ class Interface(Schema):
         elif moved := [
             name
             for name, angle in zip(self.joints, self.stance, strict=True)
-            if abs(angle - robot.stance[robot.joint_names.index(name)]) > _LIKE_STANCE
+            if name in self.driven
+            and abs(angle - robot.stance[robot.joint_names.index(name)]) > _LIKE_STANCE
         ]:
             difference = f"the stance of {some(moved)}"
         else:

@@ -20,6 +20,7 @@ _STEPS = [step for step in itertools.product((-1.0, 0.0, 1.0), repeat=3) if step
 _AXES = np.array([unit(np.array(step)) for step in _STEPS])  # to a cube's faces, edges and corners
 _RELUCTANCE = np.array([0.05, 0.05, 0.3, 0.3])  # of the shoulder's joints; later ones mostly twist
 _NUDGES, _STALLED = (0.0, 0.5), 0.3  # [rad] off a singular shoulder, at which the cost stays high
+_HELD_OUT, _EASED = 0.8, 0.35  # [rad] of an elbow's bend: more than the first becomes the second
 _UPPER_ARM = 0.3  # share of the way out along an arm beyond which the elbow lies
 # Shares of the leg's length.
 _CLEARANCE = 0.05
@@ -28,11 +29,13 @@ _LEAST_GAP = 0.01
 
 
 def hang_arm(body: Body, posture: Posture, arm: list[int]) -> None:
-    """Turn an arm's shoulder in an upright posture."""
+    """Turn an arm's shoulder and elbow in an upright posture."""
     legs, clearance = _outline(posture, body.leg_joints, body), _CLEARANCE * body.leg_length
     side = math.copysign(1.0, posture.origin(arm[-1])[1] - legs[:, 1].mean())
     shoulder = _shoulder(posture, arm)
     forearm = arm[len(shoulder) :] or arm[-1:]
+    if len(arm) > len(shoulder):
+        _lower_forearm(body, posture, shoulder[:2][-1], forearm)
 
     def hang(spread: float) -> None:
         direction = np.array([0, side * math.sin(spread), -math.cos(spread)])
@@ -52,6 +55,24 @@ def hang_arm(body: Body, posture: Posture, arm: list[int]) -> None:
             return
         hang(spread + further)
     posture.move(shoulder, hanging)
+
+
+def _lower_forearm(body: Body, posture: Posture, shoulder: int, forearm: list[int]) -> None:
+    """Many makers put an elbow's zero at a right angle, which would hold the forearm out."""
+    elbow = forearm[:1]
+
+    def bend(position: Array) -> float:
+        posture.move(elbow, position)
+        upper = posture.origin(elbow[0]) - posture.origin(shoulder)
+        lower = posture.centre(forearm[-1]) - posture.origin(elbow[0])
+        return math.acos(np.clip(unit(upper) @ unit(lower), -1, 1))
+
+    low, high = (body.resting(position)[elbow] for position in (-np.inf, np.inf))
+    start = posture.joints[elbow]
+    if bend(start) > _HELD_OUT:
+        tried = sorted(np.linspace(low, high, 200), key=lambda position: abs(position - start)[0])
+        start = next((position for position in tried if bend(position) < _EASED), start)
+    posture.move(elbow, start)
 
 
 def _is_clear(body: Body, posture: Posture, elbow: int) -> bool:
