@@ -20,7 +20,11 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 .NOTPARALLEL:
 
 walk: .venv/walk.installed .venv/messages.installed
-	$(BIN)/surefoot walk --ros --goal 2 1 1.5708
+	$(BIN)/surefoot walk --ros --goal 2 1 1.5708 --out runs/walk --video runs/walk/walk.html
+	@[ ! -t 1 ] || [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ] || \
+	  $(BIN)/python -m webbrowser file://$(CURDIR)/runs/walk/walk.html >/dev/null 2>&1 &
+	@echo "See the walk: open runs/walk/walk.html in any browser."
+	@echo "Drive the robot up the stairs: $(BIN)/surefoot sim --web --scene stairs"
 
 test: build-kilted lint
 	$(PYTEST)
@@ -79,7 +83,7 @@ $(BIN)/python:
 
 .venv/walk.installed: $(REQUIREMENTS) | $(BIN)/python
 	@echo "Installing Surefoot and ROS 2 into .venv (a few minutes)"
-	$(INSTALL) --editable ".[ros,video]"
+	$(INSTALL) --editable ".[ros,video,web]"
 	@touch $@
 
 .venv/test.installed: $(REQUIREMENTS) | $(BIN)/python

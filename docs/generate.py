@@ -1,6 +1,7 @@
 """Write the reference pages from the declarations: python docs/generate.py"""
 
 import dataclasses
+import functools
 import inspect
 from importlib import import_module
 from itertools import groupby
@@ -14,6 +15,7 @@ from surefoot_ros.interfaces import INTERFACES, NODE_PARAMETERS
 MODULES = "surefoot", "surefoot.plugins", "surefoot.gym", "surefoot_ros"
 MADE_ELSEWHERE = "Robot", "Primitive", "Gesture", "JointCommand", "Goal", "Horizon", "Support"
 MADE_ELSEWHERE += "Link", "RobotState", "State", "Tick", "Conditions", "Box", "Ramp", "Relief"
+MADE_ELSEWHERE += "Log", "Simulation", "Observation"
 DECLARED = declarations(RunConfig) | declarations(TrainingConfig)
 
 PARAMETERS = """# Parameters
@@ -106,7 +108,8 @@ def members(kind):
     fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     fields += getattr(kind, "model_fields", [])
     for name in getattr(kind, "_PUBLIC", dict.fromkeys(fields + own)):
-        member = getattr(kind, name, None)
+        if isinstance(member := getattr(kind, name, None), functools.cached_property):
+            member = property(member.func)
         if not name.startswith(("_", "model_")):
             has_own_doc = inspect.isroutine(member) or isinstance(member, property)
             told = inspect.getdoc(member) if has_own_doc and name not in fields else None

@@ -1,18 +1,18 @@
 """A balance law and a pattern generator, each in one class. Try them with
 
 PYTHONPATH=examples surefoot walk --set balance.law=own_classes:CapturePoint \
-    --set pattern.generator=own_classes:LeastChange
+    --set pattern.generator=own_classes:LeastChange --set balance.capture_point.decay=4
 """
 
 import numpy as np
 
-from surefoot.plugins import BalanceLaw, PatternGenerator
+from surefoot.plugins import BalanceLaw, Parameter, PatternGenerator
 
 
 class CapturePoint(BalanceLaw):
     """z = z_ref + (1 + k/ω)·(ξ − ξ_ref), under which the DCM's error decays at k."""
 
-    decay = 5.0  # [1/s]
+    decay = Parameter(5.0, "1/s", (0, 30), "Rate at which the error of the DCM decays.")
 
     def zmp(self, state, reference, support):
         return reference.zmp + (1 + self.decay / self.omega) * (state.dcm - reference.dcm)

@@ -13,7 +13,7 @@ setup(
     name="surefoot",
     version="0.1.0",
     packages=find_packages(include=["surefoot*"]),
-    package_data={"surefoot": ["py.typed", "tools/runs/*.html"]},
+    package_data={"surefoot": ["py.typed", "tools/runs/*.html", "tools/view/*.js"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/surefoot"]),
         ("share/surefoot", ["package.xml"]),

@@ -38,7 +38,7 @@ def test_it_takes_cmd_vel_and_changes_controller_while_it_stands():
             robot.walk(0.4, 0, 0, duration=2)
             assert abs(place_of(probe.truth()).xy - start) > 0.35
         robot.wait_until_standing()
-        with pytest.raises(CommandError, match="holds its arms still"):
+        with pytest.raises(CommandError, match="its arms too"):
             robot.play("wave")
         robot.go_to(100, 0, 0, wait=False)
         probe.until(lambda: probe.after(0.5) and robot.mode == "walking")

@@ -8,6 +8,7 @@ from time import monotonic
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Vector3
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from surefoot_msgs.msg import JointCommand, SafetyStatus
@@ -24,7 +25,7 @@ from trial import load
 
 unitree = pytest.importorskip("unitree_hg.msg")
 TOPICS = {"state_topic": "lowstate", "command_topic": "lowcmd", "battery_topic": "bmsstate"}
-SELECT, L2, B = 0x0008, 0x0020, 0x0200  # as in unitree_sdk2's gamepad.hpp
+L1, SELECT, L2, B = 0x0002, 0x0008, 0x0020, 0x0200  # as in unitree_sdk2's gamepad.hpp
 
 
 class HangingG1:
@@ -115,6 +116,22 @@ def test_the_remote_is_an_emergency_stop(g1, keys, named):
     assert {(motor.kp, motor.kd, motor.tau) for motor in motors[:29]} == {(0, 8, 0)}
     assert g1.arm() == f"cannot arm: {named} is held on the remote"
     g1.press(0)
+
+
+@together
+def test_the_sticks_of_the_remote_count_while_l1_is_held(g1):
+    left_x, right_x, left_y = 0.25, -0.5, 0.75  # each is positive to the right, or up
+    sticks = np.float32([left_x, right_x, 1, 0, left_y])
+    g1.state["wireless_remote"][4:24] = sticks.view("u1")
+    with g1.probe.hearing(Vector3, f"/real/{g1.probe.namespace}/sticks") as heard:
+        g1.press(L1)
+        g1.until(lambda: heard)
+        assert heard[0] == Vector3(x=0.75, y=-0.25, z=0.5)
+        g1.press(0)
+        g1.until(lambda: heard[-1] == Vector3())
+        for _ in range(60):
+            g1.sample()
+    assert heard.count(Vector3()) == 1
 
 
 @together

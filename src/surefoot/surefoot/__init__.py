@@ -1,4 +1,4 @@
-"""Humanoid locomotion: load a `Robot`, and feed `Sensors` to a `Controller`.
+"""Humanoid locomotion: `simulate` a walk, or load a `Robot` and feed `Sensors` to a `Controller`.
 
 The names in `__all__` are the public interface. Submodules may change between releases.
 """
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from surefoot.control.impedance.spring import Spring
     from surefoot.core.errors import InputError
     from surefoot.core.signals import Gesture, JointCommand, Sensors
+    from surefoot.io.log.arrays import Log, read_log
     from surefoot.planning.primitives.primitive import Primitive
     from surefoot.robot.model.robot import Robot
+    from surefoot.tools.playing.simulation import Simulation, simulate
 
 prefer_wheels()
 
@@ -26,10 +28,14 @@ __all__ = [
     "Impedance",
     "InputError",
     "JointCommand",
+    "Log",
     "Primitive",
     "Robot",
     "Sensors",
+    "Simulation",
     "Spring",
+    "read_log",
+    "simulate",
 ]
 
 # Imported on first use, so that `surefoot --help` does not wait for Pinocchio and SciPy.
@@ -39,10 +45,14 @@ _HOMES = {
     "Impedance": "control.impedance.layer",
     "InputError": "core.errors",
     "JointCommand": "core.signals",
+    "Log": "io.log.arrays",
     "Primitive": "planning.primitives.primitive",
     "Robot": "robot.model.robot",
     "Sensors": "core.signals",
+    "Simulation": "tools.playing.simulation",
     "Spring": "control.impedance.spring",
+    "read_log": "io.log.arrays",
+    "simulate": "tools.playing.simulation",
 }
 
 

@@ -4,16 +4,13 @@ import math
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import rclpy
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
@@ -25,6 +22,7 @@ from surefoot.core.parameters import validate
 from surefoot.core.poses import midpoint, pose, wrap
 from surefoot.core.signals import Fault, Mode, placements
 from surefoot.planning.gestures.rendition import Rendition
+from surefoot_ros.client import Client
 from surefoot_ros.conversions import (
     ODOMETRY_FRAME,
     from_stamp,
@@ -33,9 +31,7 @@ from surefoot_ros.conversions import (
     to_stamped,
     to_twist,
 )
-from surefoot_ros.cyclone import reaching_loopback
 from surefoot_ros.interfaces import INTERFACES
-from surefoot_ros.network import is_real, real_namespace
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _POLL = 0.05  # [s]
@@ -64,20 +60,12 @@ class Commander:
     """
 
     def __init__(self, namespace: str = "", *, timeout: float = 60.0, real: bool = False) -> None:
-        if real:
-            namespace = real_namespace(namespace)
-        elif is_real(namespace):
-            raise CommandError(
-                "namespace: for a real robot, leave out /real and pass real=True", "INVALID"
-            )
-        self._context, self._timeout = rclpy.Context(), timeout
-        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        with reaching_loopback() if real else nullcontext():
-            node = self._node = rclpy.create_node(
-                f"commander_{uuid.uuid4().hex[:8]}", namespace=namespace, context=self._context
-            )
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(node)
+        try:
+            self._client = Client(f"commander_{uuid.uuid4().hex[:8]}", namespace, real)
+        except InputError as error:
+            raise CommandError(str(error).removeprefix("--"), "INVALID") from None
+        node = self._node = self._client.node
+        self._executor, self._timeout = self._client.executor, timeout
         self._latest: dict[type, Any] = {}
         for kind, topic in ((SafetyStatus, "safety"), (GaitStatus, "gait_status")):
             node.create_subscription(kind, topic, self._remember, LATCHED)
@@ -106,9 +94,7 @@ class Commander:
             self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
         for client in (self._walk_to, self._follow, self._gestures):
             client.destroy()
-        self._executor.shutdown()
-        self._node.destroy_node()
-        self._context.shutdown()
+        self._client.close()
 
     @property
     def mode(self) -> str:

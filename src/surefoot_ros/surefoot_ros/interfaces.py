@@ -42,6 +42,21 @@ INTERFACES = {
         "A velocity, until `planner.cmd_vel_timeout` of silence. `TwistStamped` will do too.",
         "BEST_EFFORT",
     ),
+    "joy": Interface(
+        "sensor_msgs/msg/Joy",
+        "in",
+        _PLANNER,
+        "A gamepad, which drives while its dead-man button is held.",
+        "BEST_EFFORT",
+    ),
+    "sticks": Interface(
+        "geometry_msgs/msg/Vector3",
+        "in",
+        _PLANNER,
+        "Forward, leftward and turn within ±1, until 0.5 s of silence. `teleop`, the view in a "
+        "browser and the G1's remote send it.",
+        "BEST_EFFORT",
+    ),
     "goal_pose": Interface(
         "geometry_msgs/msg/PoseStamped", "in", _PLANNER, "As `walk_to`, with no answer."
     ),
@@ -204,7 +219,7 @@ INTERFACES = {
 # By the nodes that have them. All are fixed at the start.
 NODE_PARAMETERS = {
     "each": {
-        "robot": NodeParameter("reference", "A name, a robot YAML or a URDF."),
+        "robot": NodeParameter("reference", "A name, a robot YAML, a URDF or an MJCF."),
         "simulated": NodeParameter(False, "Whether the robot is the simulator."),
         "localhost": NodeParameter(True, "On a real robot, let no other computer reach the node."),
         "real_time": NodeParameter(
@@ -217,6 +232,12 @@ NODE_PARAMETERS = {
             True, "Publish `robot_description`, `joint_states` and the links' frames."
         ),
         "_repairs_told": NodeParameter(False, "Do not log the URDF's repairs."),
+    },
+    _PLANNER: {
+        "joy_dead_man_button": NodeParameter(4, "Of `joy`. By default, the left shoulder button."),
+        "joy_forward_axis": NodeParameter(1, "By default the left stick, up and down."),
+        "joy_leftward_axis": NodeParameter(0, "By default the left stick, to the sides."),
+        "joy_turn_axis": NodeParameter(3, "By default the right stick, to the sides."),
     },
     "recorder": {"record": NodeParameter(".", "The folder for logs.")},
     _SIM: {

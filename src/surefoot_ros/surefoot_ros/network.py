@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,6 +35,11 @@ def is_real(name: str) -> bool:
 def outside_real(name: str) -> str:
     """Return what a full name would be if the real robot's namespace did not lie under /real."""
     return (name.removeprefix(_REAL) or "/") if is_real(name) else name
+
+
+def check_namespace(namespace: str) -> None:
+    if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
+        raise InputError(f'--namespace: should be like robot_1 or lab/robot_1, not "{namespace}"')
 
 
 def refuse_real(namespace: str) -> None:

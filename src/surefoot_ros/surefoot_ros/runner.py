@@ -3,13 +3,12 @@
 import ctypes
 import logging
 import os
-import re
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from threading import Event
 from typing import Any, TypeAlias
@@ -20,7 +19,13 @@ from surefoot.core.errors import InputError, RunError
 from surefoot.core.parameters import flatten
 from surefoot.tools.runs.setup import Run
 from surefoot_ros.graph import Graph
-from surefoot_ros.network import asked_domain, localhost, private_domain, refuse_real
+from surefoot_ros.network import (
+    asked_domain,
+    check_namespace,
+    localhost,
+    private_domain,
+    refuse_real,
+)
 
 _PR_SET_PDEATHSIG = 1
 _GRACE = 5.0  # [s] for a node to close its files
@@ -29,36 +34,54 @@ _BAD_INPUT = 2
 Processes: TypeAlias = "dict[tuple[str, ...], subprocess.Popen[bytes]]"
 
 
-def play(run: Run, interrupted: Event, composed: bool) -> None:
-    """Play a scenario, in a domain of its own."""
+def play(run: Run, interrupted: Event, composed: bool, view: Any = None) -> None:
+    """Play a scenario, in a domain of its own. `view` is a `LiveView`, if any."""
     script = run.scenario.rooted(Path.cwd())  # its file would have paths start at its own folder
     graph = Graph(
         robot=script.robot,
         composed=composed,
         use_map=run.config.terrain.use_map,
-        policy=run.config.control.policy,
+        policy=str(run.config.control.policy),
         behaviours=run.config.control.behaviours,
     )
     with private_domain() as domain, tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
         scenario = Path(folder, "scenario.yaml")
         YAML().dump(script.model_dump(mode="json"), scenario)
-        parameters = flatten(run.config.model_dump()) | {"pace.real_time": False}
+        parameters = flatten(run.config.model_dump()) | {"pace.real_time": bool(view)}
         parameters |= {"_scenario": str(scenario), "_log": str(run.log_path), "view": run.view}
-        with started(graph, parameters, [], domain) as processes:
+        if view:
+            view.wait_for_a_browser(interrupted)
+        with _viewed(view, "", domain), started(graph, parameters, [], domain) as processes:
             _watch(graph, processes, interrupted, run.log_path.exists)
 
 
 def serve(
-    graph: Graph, parameters: dict[str, Any], file: Path | None, namespace: str, interrupted: Event
+    graph: Graph,
+    parameters: dict[str, Any],
+    file: Path | None,
+    namespace: str,
+    interrupted: Event,
+    view: Any = None,
 ) -> None:
     """Run until Ctrl-C, in the domain that other programs are in."""
-    if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
-        raise InputError(f'--namespace: should be like robot_1 or lab/robot_1, not "{namespace}"')
+    check_namespace(namespace)
     refuse_real(namespace)
     arguments = ["--remap", f"__ns:=/{namespace.lstrip('/')}"]
     arguments += ["--params-file", str(file)] if file else []
-    with started(graph, parameters, arguments, asked_domain() or "0") as processes:
+    domain = asked_domain() or "0"
+    with (
+        _viewed(view, namespace, domain),
+        started(graph, parameters, arguments, domain) as processes,
+    ):
         _watch(graph, processes, interrupted, lambda: True)
+
+
+def _viewed(view: Any, namespace: str, domain: str) -> AbstractContextManager[None]:
+    if not view:
+        return nullcontext()
+    from surefoot_ros.remote import attending  # only a view needs ROS in this process
+
+    return attending(view, namespace, localhost() | {"ROS_DOMAIN_ID": domain})
 
 
 @contextmanager

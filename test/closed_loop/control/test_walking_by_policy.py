@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from command import run
-from policy_cases import SHIPPED, edited
-from surefoot.control.policy.file import Policy
+from policy_cases import SHIPPED, edited, trained
 from surefoot.core.errors import InputError
 from surefoot.core.poses import pose
 from surefoot.core.signals import Side
@@ -73,7 +72,7 @@ def test_it_reaches_a_goal_but_takes_no_footsteps_or_gestures(g1):
     trial.run_until(lambda: controller.arrived, within=15)
     assert abs(trial.pose.xy - (1 + 0.5j)) < 0.12
     assert trial.pose.yaw == pytest.approx(1, abs=0.1)
-    with pytest.raises(InputError, match="holds its arms still"):
+    with pytest.raises(InputError, match="its arms too"):
         controller.play(controller.rehearse("wave", cycles=1))
     controller._planner.follow(Route(g1, trial.config, [(Side.LEFT, pose(0.1, 0.12, 0, 0))], True))
     trial.run(0.1)
@@ -155,13 +154,13 @@ def test_an_action_that_is_not_finite_is_a_fault(g1, tmp_path):
     file = edited(tmp_path / "nan.onnx", lambda bias: bias * np.float32(math.nan))
     trial = Trial(g1, {"control.policy": str(file)}, may_fall=True)
     trial.tick()
-    assert trial.controller.fault_reason == "the policy's action is not finite"
+    assert trial.controller.fault_reason == "the policy's action is missing or not finite"
     assert trial.controller.mode == "holding"
     assert np.isfinite(trial.commands[-1].position).all()
 
 
 def test_joints_go_by_name(g1, tmp_path):
-    interface = Policy.load("g1", g1).interface
+    interface = trained("g1", g1).interface
     backward = {
         k: getattr(interface, k)[::-1] for k in ("joints", "stance", "stiffness", "damping")
     }

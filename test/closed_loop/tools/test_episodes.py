@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 from command import run
 from learning_cases import PLAIN, defaults, episode
-from surefoot.control.policy.file import Policy
+from policy_cases import trained
 from surefoot.control.policy.observer import Observer
 from surefoot.core.signals import Side
 from surefoot.gym import WalkEnv
@@ -29,7 +29,7 @@ def test_gymnasium_finds_no_fault(each_robot):
 
 def test_a_policy_that_walks_succeeds_and_one_that_does_nothing_falls():
     env = WalkEnv(g1 := load("g1"), config={"environment.episode": 8}, level=3)
-    info, total, fell = episode(env, Policy.load("g1", g1).act)
+    info, total, fell = episode(env, trained("g1", g1).act)
     assert (fell, info["is_success"], info["length"], info["level"]) == (False, True, 8 * RATE, 3)
     assert tuple(info["rewards"]) == TERMS
     assert sum(info["rewards"].values()) == pytest.approx(total)
@@ -73,7 +73,7 @@ def test_only_a_hard_push_starts_the_clock_with_the_foot_that_it_unloads(push, f
     plain = TrainingConfig.for_robot(g1, PLAIN)
     sim, policy = (
         draw_world(g1, plain, Difficulty.at(0), np.random.default_rng(0))[1],
-        Policy.load("g1", g1),
+        trained("g1", g1),
     )
     observer = Observer(g1, interface)
     while sim.time < 1.5 and not observer.clock.running:

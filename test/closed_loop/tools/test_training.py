@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from command import run, wait_for
-from surefoot.control.policy.file import Policy
+from policy_cases import trained as checked
 from surefoot.gym import WalkEnv
 from surefoot.tools.learning.config import TrainingConfig
 from surefoot.tools.learning.dagger_labels import Teacher
@@ -70,7 +70,7 @@ def test_a_finished_training_can_be_extended_and_ctrl_c_saves_it(trained, tmp_pa
 
 
 def test_the_imitation_foretells_its_teacher_on_a_new_walk(trained, robot):
-    student = Policy.load(str(trained[0] / "imitation.onnx"), robot)
+    student = checked(str(trained[0] / "imitation.onnx"), robot)
     labels = Teacher(robot, TrainingConfig.for_robot(robot)).teach(6, None, 0, seed=1)
     errors = np.array([student.act(seen) for seen in labels.observations]) - labels.actions
     assert abs(errors).mean() < 0.5 * abs(labels.actions - np.median(labels.actions, 0)).mean()
@@ -80,7 +80,7 @@ def test_ppo_keeps_the_robot_up_longer_than_the_imitation_does(trained, robot):
     env = WalkEnv(robot, config={"environment.randomize": False, "environment.episode": 5}, level=0)
 
     def mean_length(name):
-        act, lengths = Policy.load(str(trained[0] / name), robot).act, []
+        act, lengths = checked(str(trained[0] / name), robot).act, []
         for seed in range(24):
             seen, info = env.reset(seed=seed)
             while not info:
@@ -93,7 +93,7 @@ def test_ppo_keeps_the_robot_up_longer_than_the_imitation_does(trained, robot):
 
 def test_its_file_is_symmetric_and_holds_its_settings_but_no_paths(trained, robot):
     path = trained[0] / "policy.onnx"
-    policy, imitation = (Policy.load(str(p), robot) for p in (path, path.with_stem("imitation")))
+    policy, imitation = (checked(str(p), robot) for p in (path, path.with_stem("imitation")))
     mirror = Mirror.of(robot, policy.interface)
     seen = np.random.default_rng(0).normal(0, 0.2, policy.interface.size)
     action, mirrored = (policy.act(np.float32(each)) for each in (seen, mirror.observation @ seen))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import surefoot
 from command import run
-from policy_cases import SHIPPED, edited
-from surefoot.control.policy.file import CHECKSUM_KEY, Policy
+from policy_cases import SHIPPED, edited, trained
+from surefoot.control.policy.network import CHECKSUM_KEY, Network
 from surefoot.core.blending import blend
 from surefoot.core.errors import InputError
 from surefoot.core.signals import JointCommand
@@ -27,7 +27,7 @@ def torque(command, q, v):
 
 
 def test_the_shipped_policy_is_small_and_tells_how_it_was_made(g1):
-    training = Policy.load("G1", g1).interface.training
+    training = trained("G1", g1).interface.training
     assert SHIPPED.stat().st_size < 2e6
     assert training["steps"] >= training["settings"]["ppo.steps"]
     assert CHECKSUM_KEY in {each.key for each in onnx.load(SHIPPED).metadata_props}
@@ -59,17 +59,17 @@ def test_an_interface_that_does_not_fit_is_refused(g1, tmp_path, changes, messag
 def test_weights_in_a_second_file_are_refused_from_any_folder(g1, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     onnx.save(onnx.load(edited("whole.onnx")), "split.onnx", save_as_external_data=True)
-    Policy.load("whole.onnx", g1)
+    trained("whole.onnx", g1)
     with pytest.raises(InputError, match="with its weights inside"):
-        Policy.load("split.onnx", g1)
+        trained("split.onnx", g1)
 
 
 def test_a_network_of_another_size_is_refused(g1, tmp_path):
-    interface = Policy.load("g1", g1).interface
+    interface = trained("g1", g1).interface
     fewer = [(name, size - (size == 12)) for name, size in interface.observations]
     file = edited(tmp_path / "p.onnx", driven=interface.driven[1:], observations=fewer)
     with pytest.raises(InputError, match="should turn 1 × 45 floats into 1 × 11"):
-        Policy.load(str(file), g1)
+        trained(str(file), g1)
 
 
 @given(share=st.floats(0, 1, exclude_max=True), bit=st.integers(0, 7), cut=st.booleans())
@@ -77,7 +77,7 @@ def test_any_damage_is_noticed(g1, share, bit, cut):
     content = bytearray(SHIPPED.read_bytes())
     content[place := int(share * len(content))] ^= 1 << bit
     with pytest.raises(InputError, match=r"^p\.onnx: .*$"):
-        Policy(bytes(content[:place] if cut else content), g1, "p.onnx")
+        trained(Network(bytes(content[:place] if cut else content), "p.onnx"), g1)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,13 @@
 import re
 import runpy
 
+import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
+import surefoot
+from policy_cases import linear
+from surefoot.core.signals import sensors_at_rest
 from surefoot.robot.description.robot_file import RobotFile
 from surefoot.tools.runs.scenario import Scenario
 from trial import ROOT
@@ -52,3 +56,17 @@ def test_the_example_of_springs_runs():
     names = example("impedance.md")
     assert names["jump"] == pytest.approx(300 * 0.3**2 / 2)
     assert 0 < names["fraction"] < 1
+
+
+def test_the_example_of_a_scripted_run_runs():
+    names = example("scripting.md")
+    assert (names["run"].summary["fell"], 0.05 < names["farthest"] < 0.5) == (False, True)
+
+
+def test_the_example_of_a_policy_is_taken(robot, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    count = len(robot.stance)
+    linear("my_policy.onnx", np.zeros((11 + 3 * count, count)))
+    controller = surefoot.Controller(robot, policy=example("policies.md")["MyPolicy"])
+    command = controller.tick(sensors_at_rest(robot.stance))
+    assert (command.position, command.stiffness[0]) == (pytest.approx(robot.stance), 40)

@@ -16,8 +16,8 @@ import pytest
 
 import surefoot
 from command import run
+from policy_cases import trained
 from surefoot.cli import make_parser
-from surefoot.control.policy.file import Policy
 from surefoot.io.log.format import TYPES
 from surefoot.io.log.reader import read_log
 from surefoot.io.log.stream import LogStream
@@ -119,7 +119,7 @@ def test_a_stored_log_tells_its_events():
 
 def test_a_stored_policy_acts_as_it_did():
     needs("onnxruntime")
-    action = Policy.load(str(FORMATS / "policy-1.onnx"), load("g1")).act(np.full(48, 0.1, "f4"))
+    action = trained(str(FORMATS / "policy-1.onnx"), load("g1")).act(np.full(48, 0.1, "f4"))
     assert action[:3] == pytest.approx((0.447129, -0.020038, 0.021793), abs=1e-5)
 
 

@@ -15,7 +15,9 @@ from stl import Mode
 from stl.mesh import Mesh
 
 from damage import FINITE, NAMES, damaged, edited, read_or_refused, spoilt
-from surefoot.control.policy.file import INTERFACE_KEY, Policy
+from policy_cases import trained
+from surefoot.control.policy.interface import INTERFACE_KEY
+from surefoot.control.policy.network import Network
 from surefoot.io import cdr
 from surefoot.io.definitions import typestore
 from surefoot.io.log.format import TICK_TIME, Header, Outcome
@@ -158,7 +160,7 @@ MODEL = onnx.load(ROOT / "config/policies/g1.onnx")
 
 def policy_with(metadata):
     onnx.helper.set_model_props(MODEL, {INTERFACE_KEY: metadata})
-    return Policy(MODEL.SerializeToString(), load("g1"), "p.onnx")
+    return trained(Network(MODEL.SerializeToString(), "p.onnx"), load("g1"))
 
 
 @given(name=NAMES, rate=st.floats(10, 200))

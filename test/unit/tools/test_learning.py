@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from learning_cases import PLAIN, defaults, episode
 from morphs import Morph
+from policy_cases import trained
 from surefoot.control.policy.clock import GaitClock
-from surefoot.control.policy.file import Policy
 from surefoot.control.policy.observer import Observer
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Side, sensors_at_rest
@@ -21,7 +21,7 @@ from trial import load
 
 def test_a_policy_that_stays_up_but_ignores_its_commands_has_no_success():
     env = WalkEnv(g1 := load("g1"), config=PLAIN | {"environment.episode": 8}, level=5)
-    policy = Policy.load("g1", g1)
+    policy = trained("g1", g1)
     info, _, fell = episode(
         env, lambda seen: policy.act(np.r_[seen[:-6], 0, 0, 0, seen[-3:]].astype("f"))
     )

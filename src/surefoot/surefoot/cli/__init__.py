@@ -21,6 +21,7 @@ from surefoot.core.gc_freeze import paused_collector
 EXIT_FAILED, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 _EXTRAS = {  # the extra that a command's module needs, and the packages in it
     "environment": ("gym", ["gymnasium"]),
+    "import_policy": ("policy", ["onnx", "onnxruntime"]),
     "optimize": ("optimize", ["casadi"]),
     "train": ("train", ["torch", "stable_baselines3", "onnxscript", "onnxruntime"]),
 }

@@ -9,9 +9,9 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from surefoot.cli import tell
-from surefoot.cli.shared import make_folder, new_folder, settings
+from surefoot.cli.shared import new_folder, settings
 from surefoot.core.errors import InputError, unknown
-from surefoot.core.files import atomic
+from surefoot.core.files import atomic, make_folder
 from surefoot.sim.assembly import check_world, require
 from surefoot.tools.bench.subject import Subject
 

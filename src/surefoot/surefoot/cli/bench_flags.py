@@ -136,6 +136,22 @@ _TRANSFER = command(
     *_UNPLOTTED,
     epilog="exit status: 0 no fall, 1 a robot fell or had a fault, 2 bad input",
 )
+_POLICIES = command(
+    "policies",
+    "set policies beside the model-based controller, in one table",
+    "Each takes the walks of `bench transfer`, or walks straight ahead at each --speed.",
+    flag("robot", metavar="ROBOT", help=ROBOT),
+    flag("policies", nargs="+", metavar="POLICY", help="an .onnx file, g1, or module:Class"),
+    flag("--speed", nargs="+", type=within(0.01, 3), default=[], metavar="V", help="m/s"),
+    flag("--duration", type=within(2, 600), default=8, metavar="S", help="to hold each (8)"),
+    flag("--out", type=Path, metavar="DIR", help="to write the result into, as JSON"),
+    *WORLD,
+    add_set,
+    add_seed,
+    add_json,
+    _SPREAD,
+    epilog="exit status: 0 done, 2 bad input",
+)
 _FIELD = command(
     "field",
     "count the falls under random commands, with the preset field",
@@ -209,6 +225,7 @@ _BENCHMARKS = (
     _TERRAIN,
     _ROBUSTNESS,
     _TRANSFER,
+    _POLICIES,
     _FIELD,
     _ENVIRONMENT,
 )

@@ -1,5 +1,6 @@
 """The commands and their flags. The benchmarks' are in `bench_flags`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,14 +38,25 @@ _SETUP = (
     flag("--gait", metavar="FILE", help="a library of gaits from `surefoot optimize`"),
     add_policy,
 )
+_add_port = flag(
+    "--port", type=partial(count, least=0, most=65535), metavar="N", help="of the page (8080)"
+)
+_CONNECTING = (
+    flag("--namespace", default="", metavar="NS", help="of the robot's nodes"),
+    flag("--real", action="store_true", help="a real robot, and no simulation"),
+)
 _WATCHING = (
     flag("--composed", action="store_true", help="over ROS 2, with the fast nodes in one process"),
     flag("--view", action="store_true", help="watch in MuJoCo's viewer, in real time"),
+    flag("--web", action="store_true", help="watch and drive in a browser, in real time"),
+    _add_port,
 )
 _WAYS_TO_RUN = (
     flag("--ros", action="store_true", help="run each stage as a ROS 2 node in its own process"),
     *_WATCHING,
-    flag("--video", type=Path, metavar="FILE", help="render an .mp4 or .gif; needs no screen"),
+    flag(
+        "--video", type=Path, metavar="FILE", help="an .mp4, a .gif or a 3-D .html; needs no screen"
+    ),
     flag(
         "--out", type=Path, metavar="DIR", help="for log and report (default: a new one in runs/)"
     ),
@@ -94,10 +106,12 @@ _WALK = command(
 )
 _SIM = command(
     "sim",
-    "run the ROS 2 graph on a simulated robot that awaits commands",
-    "Run the graph of sim.launch.py until Ctrl-C. It needs no ros2 command.",
+    "simulate a robot that awaits commands, over ROS 2 or from a browser",
+    "Run the graph of sim.launch.py until Ctrl-C. It needs no ros2 command. "
+    "With --web it needs no ROS, unless another flag calls for the graph.",
     *_SETUP,
     *_WATCHING,
+    flag("--ros", action="store_true", help="with --web, run the ROS 2 graph all the same"),
     flag("--bridge", default="sim", metavar="B", help="emulate a robot: ros2_control or unitree"),
     flag("--namespace", default="", metavar="NS", help="of every node, topic and service"),
     flag(
@@ -105,6 +119,38 @@ _SIM = command(
     ),
     flag("--record", default="", metavar="DIR", help="write a log into this folder"),
     add_seed,
+    add_json,
+)
+_TELEOP = command(
+    "teleop",
+    "drive a running robot from the keyboard",
+    "Drive the robot of `surefoot sim` or of a launch file. It stops when no key is held.",
+    *_CONNECTING,
+)
+_VIEW = command(
+    "view",
+    "play a log in a browser or render it, or watch a running robot",
+    "Play a log with a time slider. With no log, watch and drive the robot that runs over ROS 2.",
+    flag("log", nargs="?", type=Path, metavar="LOG", help="an .mcap file"),
+    _add_logged_robot,
+    _add_port,
+    *_CONNECTING,
+    flag("--video", type=Path, metavar="FILE", help="write an .mp4, a .gif or a 3-D .html instead"),
+    flag(
+        "--size",
+        nargs=2,
+        type=partial(count, least=16, most=4096),
+        metavar=("WIDTH", "HEIGHT"),
+        help="of the video, in pixels",
+    ),
+    flag(
+        "--angle",
+        nargs=2,
+        type=within(-360, 360),
+        metavar=("AROUND", "ABOVE"),
+        help="of the camera, in degrees: 0 0 is ahead of the start, and 90 0 at its left (-45 14)",
+    ),
+    flag("--distance", type=within(0.1, 100), metavar="M", help="of the camera"),
     add_json,
 )
 
@@ -116,6 +162,42 @@ _IMPORT = command(
     flag("-o", "--output", type=Path, metavar="YAML", help="the file to write"),
     add_json,
     module="import_",
+)
+_EXPORT_FILES = command(
+    "export",
+    "write a robot as URDF or MJCF, or a log as CSV",
+    "Write a robot with its repairs, or the topics of a log as tables.",
+    flag("source", metavar="SOURCE", help=f"an .mcap log; or {ROBOT}"),
+    flag(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="for a robot, a .urdf or an .xml; for a log, a folder or one .csv",
+    ),
+    flag("--topics", nargs="+", metavar="TOPIC", help="default: all; for one .csv, state"),
+    add_json,
+)
+_IMPORT_POLICY = command(
+    "import-policy",
+    "take a policy from unitree_rl_lab or mjlab, for `--policy`",
+    "Join a network with its deployment YAML in one file, and try that in simulation.",
+    flag("network", type=Path, metavar="ONNX", help="the exported policy"),
+    flag("--deploy", type=Path, required=True, metavar="YAML", help="its params/deploy.yaml"),
+    flag("--robot", required=True, metavar="R", help=ROBOT),
+    flag("-o", "--output", type=Path, required=True, metavar="ONNX", help="the file to write"),
+    flag(
+        "--motors",
+        nargs="+",
+        default=[],
+        metavar="JOINT",
+        help="the joints by motor number (default: as the robot's description lists them)",
+    ),
+    flag("--no-trial", action="store_true", help="write it without a trial walk"),
+    add_json,
+    epilog="exit status: 0 done, 1 the robot fell in the trial, 2 bad input",
+    module="import_policy",
 )
 _TUNE = command(
     "tune",
@@ -270,4 +352,17 @@ _TRAIN = command(
 )
 
 _FOR_LOGS = _EVENTS, _COMPARE, _IDENTIFY, _REPORT, _REPLAY
-COMMANDS = _WALK, _SIM, _IMPORT, _TUNE, *_FOR_LOGS, _OPTIMIZE, _DMP, _TRAIN
+COMMANDS = (
+    _WALK,
+    _SIM,
+    _TELEOP,
+    _VIEW,
+    _IMPORT,
+    _EXPORT_FILES,
+    _TUNE,
+    *_FOR_LOGS,
+    _OPTIMIZE,
+    _DMP,
+    _TRAIN,
+    _IMPORT_POLICY,
+)

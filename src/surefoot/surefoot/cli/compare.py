@@ -4,9 +4,9 @@ from argparse import Namespace
 from typing import Any
 
 from surefoot.cli import tell
-from surefoot.cli.shared import make_folder, new_folder
+from surefoot.cli.shared import new_folder
 from surefoot.cli.table import table
-from surefoot.core.files import atomic
+from surefoot.core.files import atomic, make_folder
 from surefoot.tools.analysis.comparison import compare, comparison_figure
 from surefoot.tools.analysis.walk import read_walks
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from surefoot.cli.shared import new_folder, settings
-from surefoot.cli.walk import perform
+from surefoot.cli.walk import play
 from surefoot.core.parameters import validate
 from surefoot.planning.gestures.rendition import Rendition
 from surefoot.robot.model.robot import Robot
@@ -19,7 +19,7 @@ def main(arguments: Namespace) -> int:
     how = {key: vars(arguments)[key] for key in Rendition.model_fields}
     time = _SETTING_OFF if arguments.velocity else _PAUSE
     cue = validate(Cue, how | {"primitive": arguments.primitive, "time": time}, "command line")
-    return perform(arguments, lambda: _prepare(arguments, cue), _measure)
+    return play(arguments, lambda: _prepare(arguments, cue), _measure)
 
 
 def _prepare(arguments: Namespace, cue: Cue) -> Run:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 BUILT_IN = ["reference", "talos", "g1"]
-ROBOT = "a URDF, a xacro file, a robot YAML, or {}, {} or {}".format(*BUILT_IN)
+ROBOT = "a URDF, a xacro file, an MJCF, a robot YAML, or {}, {} or {}".format(*BUILT_IN)
 _MOST = 1_000_000
 
 Part = Callable[[Any], object]  # adds itself to a parser, or to its list of commands
@@ -69,7 +69,7 @@ add_json = flag("--json", action="store_true", help="print one JSON object")
 add_set = flag(
     "--set", action="append", default=[], metavar="KEY=VALUE", help="a parameter; repeatable"
 )
-add_policy = flag("--policy", metavar="P", help="walk by a learned one: an .onnx file, or g1")
+add_policy = flag("--policy", metavar="P", help="walk by one: an .onnx file, g1, or module:Class")
 _ENGINES = ["mujoco", "pybullet", "gazebo"]
 add_model = flag("--model", metavar="XML", help="a maker's MJCF, to run untouched in MuJoCo")
 WORLD = (

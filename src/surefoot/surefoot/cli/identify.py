@@ -10,8 +10,9 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from surefoot.cli import tell
-from surefoot.cli.shared import logged_robot, make_folder
+from surefoot.cli.shared import logged_robot
 from surefoot.cli.table import table
+from surefoot.core.files import make_folder
 from surefoot.core.signals import Phase
 from surefoot.io.log.format import Header
 from surefoot.io.log.reader import read_log

@@ -10,10 +10,10 @@ import numpy as np
 from tqdm import tqdm
 
 from surefoot.cli import EXIT_FAILED, tell
-from surefoot.cli.shared import make_folder, new_folder, settings
+from surefoot.cli.shared import new_folder, settings
 from surefoot.cli.table import table
 from surefoot.core.errors import InputError
-from surefoot.core.files import atomic
+from surefoot.core.files import atomic, make_folder
 from surefoot.core.signals import GRAVITY
 from surefoot.robot.config import Config
 from surefoot.robot.description.gait_file import FILE_NAME, MAX_GAITS, GaitFile, OptimalGait

@@ -8,11 +8,11 @@ from typing import Any
 
 from surefoot.cli import EXIT_FAILED
 from surefoot.cli.bench import keep_and_tell, subjects
-from surefoot.cli.shared import ros_runner
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import flatten
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.bench.tick import processor_times
+from surefoot.tools.playing.request import ros_module
 
 _AMPLE = 2.0  # margin
 _REMEDY = "close other programs, or raise control.period with --set"
@@ -22,7 +22,7 @@ def main(arguments: Namespace) -> int:
     robots, summary, lines = subjects(arguments), {}, []
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
     try:
-        runner = ros_runner()
+        runner = ros_module("runner")
     except InputError as error:
         runner = None
         logging.warning("only the controller is timed, and not the nodes: %s", error)

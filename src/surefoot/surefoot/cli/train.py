@@ -12,8 +12,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from surefoot.cli import tell
-from surefoot.cli.shared import make_folder, new_folder, settings
+from surefoot.cli.shared import new_folder, settings
 from surefoot.core.errors import InputError, some
+from surefoot.core.files import make_folder
 from surefoot.core.parameters import flatten
 from surefoot.io.topics import Throttle
 from surefoot.robot.model.robot import Robot

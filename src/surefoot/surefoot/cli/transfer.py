@@ -40,7 +40,7 @@ def main(arguments: Namespace) -> int:
         found = {w: {walk: asdict(o) for walk, o in own.items()} for w, own in outcomes.items()}
         falls = sum(outcome.fell for own in outcomes.values() for outcome in own.values())
         summary[name] = {"falls": falls, "worlds": found}
-        lines += [_table(name, walks[name], outcomes), *_failures(outcomes)]
+        lines += [outcome_table(name, walks[name], outcomes), *failures(outcomes)]
         lines.append(f"{name}: fell in {falls} of {len(outcomes) * len(walks[name])} walks")
     lines += [f"{world} was left out: {remedy}" for world, remedy in missing.items()]
     keep_and_tell(arguments, {"robots": summary, "missing": missing}, lines)
@@ -56,7 +56,7 @@ def _missing(world: str) -> str:
     return ""
 
 
-def _table(robot: str, walks: dict[str, Trial], outcomes: Outcomes) -> str:
+def outcome_table(robot: str, walks: dict[str, Trial], outcomes: Outcomes) -> str:
     columns = {robot: ("walk", "s"), "commanded": ("commanded", "s")}
     columns |= {world: (world, "s") for world in outcomes}
     rows = [
@@ -75,7 +75,7 @@ def _cell(outcome: Outcome) -> str:
     return f"{outcome.speed:.2f} ({outcome.speed / outcome.ordered_speed:.0%})"
 
 
-def _failures(outcomes: Outcomes) -> list[str]:
+def failures(outcomes: Outcomes) -> list[str]:
     return [
         f"  {world}, {walk}: {outcome.failure}"
         for world, own in outcomes.items()

@@ -37,7 +37,7 @@ class Controller:
     """Walks a robot. Call `tick` every `period` seconds, starting with the robot in its stance.
 
     `config` overrides parameters, as `{"gait.step_time": 0.5}` or `{"gait": {"step_time": 0.5}}`.
-    With a `policy`, an .onnx file or "g1", that one walks the robot.
+    With a `policy`, an .onnx file, "g1" or a `Policy` class, that one walks the robot.
     """
 
     def __init__(
@@ -45,11 +45,11 @@ class Controller:
         robot: Robot,
         *,
         config: Mapping[str, Any] | None = None,
-        policy: str | Path | None = None,
+        policy: str | Path | type | None = None,
     ) -> None:
         expect_robot(robot)
         if policy is not None:
-            config = flatten(config or {}) | {"control.policy": str(policy)}
+            config = flatten(config or {}) | {"control.policy": policy}
         self._robot, self._config = robot, Config.for_robot(robot, config)
         self._loop = loop = Loop(robot, self._config)
         self._supervisor, self._planner = loop.supervisor, loop.planner

@@ -35,7 +35,7 @@ _LIMP = Fault.EMERGENCY_STOP, Fault.FALL, Fault.JOINT_LIMIT, Fault.MOTOR
 _REASONS = {  # for the faults that a command may carry
     Fault.FALL: "the robot fell",
     Fault.HOISTED: "the feet no longer bear the robot",
-    Fault.POLICY: "the policy's action is not finite",
+    Fault.POLICY: "the policy's action is missing or not finite",
 }
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -52,8 +53,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
-def read_yaml(path: Path) -> dict[Any, Any]:
-    content = parse_yaml(read_bytes(path, MAX_YAML_BYTES), str(path))
+def read_yaml(path: Path, constructor: type | None = None) -> dict[Any, Any]:
+    content = parse_yaml(read_bytes(path, MAX_YAML_BYTES), str(path), constructor)
     if not isinstance(content, dict):
         raise InputError(f'{path}: expected lines of "key: value"')
     return content
@@ -73,7 +74,7 @@ def parse_json(text: bytes | str, source: str) -> Any:
         raise InputError(f"{source}: not valid JSON: {error}") from None
 
 
-class _Constructor(SafeConstructor):
+class PlainConstructor(SafeConstructor):
     def construct_scalar(self, node: Any) -> Any:
         """Refuse what an escape can spell, but no path or message can hold."""
         if re.search("[\0\ud800-\udfff]", text := super().construct_scalar(node)):
@@ -81,9 +82,9 @@ class _Constructor(SafeConstructor):
         return text
 
 
-def parse_yaml(text: bytes | str, source: str) -> Any:
+def parse_yaml(text: bytes | str, source: str, constructor: type | None = None) -> Any:
     parser = YAML(typ="safe", pure=True)
-    parser.Constructor, parser.max_depth = _Constructor, MAX_YAML_DEPTH
+    parser.Constructor, parser.max_depth = constructor or PlainConstructor, MAX_YAML_DEPTH
     try:
         return parser.load(text)
     except MarkedYAMLError as error:
@@ -126,6 +127,14 @@ def refuse_log(path: Path) -> None:
                     raise InputError(
                         f"{path}: is a log, and none is overwritten; name another file"
                     )
+
+
+def make_folder(folder: Path, flag: str = "--out") -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{flag}: {folder}: {error.strerror}") from None
 
 
 @contextmanager

@@ -3,14 +3,17 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, current_thread, main_thread
 
 
 @contextmanager
 def interruption() -> Iterator[Event]:
-    """Turn Ctrl-C and its kin into a flag, so that a run ends between two writes."""
+    """Turn Ctrl-C and its kin into a flag, so that a run ends between two writes.
+
+    Only the main thread hears them.
+    """
     flag = Event()
-    signals = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) * (current_thread() is main_thread())
     before = [signal.signal(number, lambda *_: flag.set()) for number in signals]
     try:
         yield flag

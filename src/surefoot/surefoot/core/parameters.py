@@ -1,17 +1,23 @@
 """Declaring parameters and file formats, and checking users' values against them."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 from pydantic.fields import FieldInfo
 
 from surefoot.core.errors import InputError, unknown
+from surefoot.core.plugin_loader import Parameter, names_class, parameters_of
 
 # Dynamic similarity under equal gravity: the power of the robot's size that each unit goes with.
 _SIZE_EXPONENTS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "rad/s": -0.5}
 _FILES = "gait.library", "gait.swing_shape", "sim.model"  # the settings that are paths
+_PLUGINS = (  # and those that may name classes
+    *("control.policy", "control.behaviours", "pattern.generator"),
+    *("balance.law", "whole_body.tasks", "sim.plant"),
+)
 
 
 class Schema(BaseModel):
@@ -80,7 +86,7 @@ def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in settings.items():
         if isinstance(value, Mapping):
-            flat |= {f"{name}.{key}".casefold(): inner for key, inner in value.items()}
+            flat |= {f"{name}.{key}".casefold(): inner for key, inner in flatten(value).items()}
         else:
             flat[str(name).casefold()] = value
     return flat
@@ -89,8 +95,9 @@ def flatten(settings: Mapping[str, Any]) -> dict[str, Any]:
 def rooted(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Return flat settings with the files that they name made absolute, starting at a folder."""
     paths = {key: path for key in _FILES if isinstance(path := settings.get(key), str) and path}
-    if Path(policy := str(settings.get("control.policy", ""))).suffix:  # else it is a name
-        paths["control.policy"] = policy
+    policy = settings.get("control.policy", "")
+    if not names_class(policy) and Path(str(policy)).suffix:  # else it is a name
+        paths["control.policy"] = str(policy)
     return {**settings, **{key: str(folder.absolute() / path) for key, path in paths.items()}}
 
 
@@ -100,15 +107,43 @@ def scaled_defaults(schema: type[Schema], size: float) -> dict[str, Any]:
 
 
 def configure(schema: type[S], settings: Mapping[str, Any], source: str) -> S:
-    """Return a schema of sections, with `settings` laid over its declared defaults."""
-    declared = declarations(schema)
+    """Return a schema of sections, with `settings` laid over its declared defaults.
+
+    A section that names a plugin gains the parameters which that one declares.
+    """
+    settings, declared = flatten(settings), declarations(schema)
+    config = _laid_over(schema, {k: v for k, v in settings.items() if k in declared}, source)
+    own = [
+        (section, key, declaration)
+        for section, name in (each.split(".") for each in _PLUGINS if each in declared)
+        for key, declaration in parameters_of(getattr(getattr(config, section), name)).items()
+    ]
+    if own:
+        declared = declarations(schema := _extended(schema, tuple(own)))
+    if strays := [name for name in settings if name not in declared]:
+        raise InputError(f"{source}: {unknown('setting', strays[0], declared)}")
+    return _laid_over(schema, settings, source) if own else config
+
+
+def _laid_over(schema: type[S], settings: Mapping[str, Any], source: str) -> S:
     sections: dict[str, dict[str, Any]] = {section: {} for section in schema.model_fields}
-    for name, value in flatten(settings).items():
-        if name not in declared:
-            raise InputError(f"{source}: {unknown('setting', name, declared)}")
-        section, key = name.split(".")
+    for name, value in settings.items():
+        section, _, key = name.partition(".")
         sections[section][key] = value
     return validate(schema, sections, source)
+
+
+@functools.lru_cache(maxsize=64)
+def _extended(schema: Any, own: tuple[tuple[str, str, Parameter], ...]) -> Any:
+    sections: dict[str, Any] = {}
+    for name, key, it in own:
+        base = sections.get(name) or schema.model_fields[name].annotation
+        field: Any = {
+            key: (float, parameter(float(it.default), it.unit, it.limits, it.description))
+        }
+        sections[name] = create_model(base.__name__, __base__=base, **field)
+    fields: Any = {name: (section, ...) for name, section in sections.items()}
+    return create_model(schema.__name__, __base__=schema, **fields)
 
 
 def validate(schema: type[S], content: object, source: str) -> S:

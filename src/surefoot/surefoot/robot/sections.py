@@ -14,14 +14,14 @@ from surefoot.core.parameters import (
     option,
     parameter,
 )
-from surefoot.core.plugin_loader import built_in_or_plugin, plugin_list
+from surefoot.core.plugin_loader import built_in_or_plugin, names_class, plugin_list
 from surefoot.planning.primitives.swing import read_swing
 from surefoot.robot.description.gait_file import Library, Optimum, read_library
 
 
 class ControlConfig(Schema):
     period: float = parameter(0.002, "s", (0.001, 0.01), "Time between ticks.")
-    policy: str = option("", "A learned policy to walk by: an .onnx file, or g1.")
+    policy: str | type = option("", "A policy to walk by: an .onnx file, g1, or a module:Class.")
     policy_haste: float = parameter(
         2.5, "", (1, 4), "Pace of a policy's clock while the robot tips over its standing foot."
     )
@@ -31,6 +31,13 @@ class ControlConfig(Schema):
     @classmethod
     def _known(cls, behaviours: object) -> object:
         return plugin_list(behaviours, "Behaviour")
+
+    @field_validator("policy", mode="before")
+    @classmethod
+    def _file_or_class(cls, policy: object) -> str | type:
+        if isinstance(policy, str | Path) and not names_class(policy):
+            return str(policy)
+        return built_in_or_plugin(policy, (), "Policy")
 
 
 class PlantConfig(Schema):

@@ -46,7 +46,7 @@ def make_plant(
 def assemble(robot: Robot, period: float, conditions: Conditions, lag: int = 0) -> Plant:
     """`lag` is the ticks by which the way to the controller already makes each command late."""
     check_parameters(config := conditions.sim)
-    plant = make_plugin(kind := plant_class(config), robot, period)
+    plant = make_plugin(kind := plant_class(config), robot, period, config)
     defaults = {name: SimConfig.model_fields[name].default for name in left_out(config)}
     physics = config.drawn(conditions.seed).model_copy(update=defaults)
     plant.build(replace(conditions, sim=physics))
@@ -144,6 +144,6 @@ def _physics(config: SimConfig) -> dict[str, list[str]]:
     """Return what is off its default and is no flaw, each with the keys that set its range."""
     changed: dict[str, list[str]] = {}
     for key in config.model_dump(exclude_defaults=True, exclude={"plant", "preset"}):
-        if (name := key.removesuffix(UP_TO)) not in FLAWS:
+        if (name := key.removesuffix(UP_TO)) not in FLAWS and "." not in key:  # a plant's own
             changed.setdefault(name, []).append(key)
     return changed

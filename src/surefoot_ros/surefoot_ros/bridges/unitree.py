@@ -5,9 +5,11 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from geometry_msgs.msg import Vector3
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Fault, JointCommand, Mode, Sensors
+from surefoot.io.topics import Throttle
 from surefoot_ros.bridges import unitree_wire as wire
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
 from surefoot_ros.bridges.link import Topic, Will
@@ -25,6 +27,7 @@ MOTOR_FIELDS = {
     "kd": "damping",
 }
 _DAMPING = 8.0  # [N·m·s/rad] Unitree's own damping mode, too much for its simulators' steps
+_STICKS_PERIOD = 0.04  # [s]
 _SIMULATED = 0  # the mode_machine of Unitree's Python simulator
 _MESSAGES = "unitree_hg/msg"
 
@@ -64,6 +67,11 @@ class UnitreeBridge(HardwareBridge):
         self._robot_clock = RobotClock(self.motor_period)
         self._vitals = Vitals(self.robot.joint_names)
         self._signs, self._stop_keys = False, ""
+        self._sticks, self._turns, self._steering = (
+            self.offer("sticks"),
+            Throttle(_STICKS_PERIOD),
+            False,
+        )
         inputs: list[Input] = [(Topic(wiring.state_topic, f"{_MESSAGES}/LowState"), self._on_state)]
         if not hasattr(wiring.messages, "BmsState"):
             self.log("the battery is not watched: unitree_hg lacks BmsState; update unitree_ros2")
@@ -108,6 +116,7 @@ class UnitreeBridge(HardwareBridge):
             return
         motors, imu = state["motor_state"][self._wiring.motors], state["imu_state"]
         self._watch_motors(time, motors)
+        self._steer(time, wire.sticks(state))
         sensors = Sensors(
             time=time,
             joint_positions=motors["q"].astype(float),
@@ -118,6 +127,13 @@ class UnitreeBridge(HardwareBridge):
             imu_linear_acceleration=imu["accelerometer"].astype(float),
         )
         self.take(sensors)
+
+    def _steer(self, time: float, sticks: tuple[float, float, float] | None) -> None:
+        """Letting go of the dead-man button stops the robot, once."""
+        if self._turns.due(time) and (sticks or self._steering):
+            x, y, z = sticks or (0.0, 0.0, 0.0)
+            self._sticks.publish(Vector3(x=x, y=y, z=z))
+            self._steering = sticks is not None
 
     def _on_battery(self, data: bytes) -> None:
         self._vitals.on_charge(int(wire.deserialize(wire.BMS_STATE, data)["soc"]))

@@ -4,6 +4,7 @@ The records have the layout of Unitree's C structs, over which the CRC runs.
 """
 
 import functools
+import struct
 import zlib
 from typing import Any
 
@@ -59,13 +60,25 @@ BMS_STATE = _struct(
     ("bmsstate", "<u4", 5),
     ("reserve", "<u4", 3),
 )
-_SELECT, _L2, _B = 1 << 3, 1 << 5, 1 << 9  # among the remote's keys
+_L1, _SELECT, _L2, _B = 1 << 1, 1 << 3, 1 << 5, 1 << 9  # among the remote's keys
 
 
 def stop_keys(state: Any) -> str:
     """Name the keys of the remote on which Unitree's own controllers stop, if they are down."""
-    keys = int.from_bytes(state["wireless_remote"][2:4].tobytes(), "little")
+    keys = _keys(state)
     return "select" if keys & _SELECT else "L2+B" if keys & _L2 and keys & _B else ""
+
+
+def sticks(state: Any) -> tuple[float, float, float] | None:
+    """Return the remote's sticks as forward, leftward and turn, while its L1 is held."""
+    if not _keys(state) & _L1:
+        return None
+    left_x, right_x, _, _, left_y = struct.unpack_from("<5f", state["wireless_remote"].tobytes(), 4)
+    return left_y, -left_x, -right_x
+
+
+def _keys(state: Any) -> int:
+    return int.from_bytes(state["wireless_remote"][2:4].tobytes(), "little")
 
 
 def crc(record: Any) -> int:

@@ -1,4 +1,4 @@
-"""cmd_vel, goal_pose, walk_to, follow_footsteps, stop, gait_status, safety, maps → footstep_plan"""
+"""cmd_vel, joy, sticks, goals, footsteps, stop, gait_status, safety, maps → footstep_plan"""
 
 import math
 import time
@@ -21,9 +21,11 @@ from surefoot.core.signals import (
 from surefoot.core.stage import Stage
 from surefoot.planning.footsteps.planner import SLICE_PERIOD, FootstepPlanner, NotReadyError, finite
 from surefoot.planning.footsteps.route import Route
+from surefoot.planning.footsteps.sticks import LAPSE, velocity_of
 from surefoot_ros.conversions import from_pose, from_twist, header, is_relative, to_stamped
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.cmd_vel import VelocityListener
+from surefoot_ros.nodes.joystick import Joystick
 from surefoot_ros.nodes.missions import Begun, Code, Missions, code_of
 from surefoot_ros.nodes.refusals import Refusals
 from surefoot_ros.nodes.stage import Host
@@ -50,6 +52,7 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._deaf_until = -math.inf
         self._scripted = self.parameters.fixed("simulator", "_scenario")
         self._refusals = Refusals(self, lambda: self._time)
+        self._joystick = Joystick(self, self._on_sticks)
         # They outlive an activation, so that a goal which it cut short still gets its result.
         self._missions = Missions(self, self._refusals)
         self._missions.serve("walk_to", self._walk_to)
@@ -74,6 +77,7 @@ class FootstepPlannerNode(SignalNode, Stage):
             WallListener(self, terrain_planner.avoid)
         self._host.connect(GaitStatus, self._on_status)
         VelocityListener(self, self._on_velocity)
+        self._joystick.connect()
         if self._scripted:  # a scenario's velocity has no timeout
             held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
             self.create_subscription(Twist, "held_velocity", held, RELIABLE)
@@ -120,7 +124,10 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._planner.walk(vx, vy, yaw_rate)
         self._commanded()
 
-    def _on_velocity(self, vx: float, vy: float, yaw_rate: float) -> None:
+    def _on_sticks(self, forward: float, leftward: float, turn: float) -> None:
+        self._on_velocity(*velocity_of(self.config.planner, forward, leftward, turn), lapse=LAPSE)
+
+    def _on_velocity(self, vx: float, vy: float, yaw_rate: float, lapse: float = 0.0) -> None:
         """Nav2 or a joystick may go on sending while someone sets a fallen robot on its feet."""
         now, moving = time.monotonic(), finite("velocity", vx, vy, yaw_rate).any()
         hindered = self._planner.hindrance or (self._status and self._status.held_by)
@@ -131,7 +138,7 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._deaf_until = -math.inf
         if moving or (self._status and not self._planner.hindrance):  # else zero holds anyway
             self._walk(vx, vy, yaw_rate)
-            timeout = self.config.planner.cmd_vel_timeout or math.inf
+            timeout = lapse or self.config.planner.cmd_vel_timeout or math.inf
             self._expires_at = self._ready().time + timeout
 
     def _go_to(self, message: PoseStamped) -> Pose:

@@ -23,7 +23,7 @@ class BalanceLaw(Plugin):
 def make_law(robot: Robot, period: float, config: BalanceConfig) -> BalanceLaw:
     if config.law in ("lqr", "pid"):
         return (Lqr if config.law == "lqr" else Pid)(robot, period, config)
-    return make_plugin(config.law, robot, period)
+    return make_plugin(config.law, robot, period, config)
 
 
 def com_errors(state: Pendulum, reference: Pendulum, omega: float) -> tuple[complex, complex]:

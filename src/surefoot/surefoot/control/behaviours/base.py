@@ -1,10 +1,9 @@
 """What every behaviour has."""
 
-import re
 from abc import abstractmethod
 
 from surefoot.control.tick import Tick
-from surefoot.core.plugin_loader import Plugin
+from surefoot.core.plugin_loader import Plugin, snake_case
 from surefoot.core.signals import FootstepPlan, JointCommand, Pattern
 
 WALKS = "the robot walks; stop it first"
@@ -39,7 +38,7 @@ class Behaviour(Plugin):
     @property
     def name(self) -> str:
         """By default that of its class, as "hold_pose" for `HoldPose`."""
-        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", type(self).__name__).lower()
+        return snake_case(type(self).__name__)
 
     @property
     def busy(self) -> str:

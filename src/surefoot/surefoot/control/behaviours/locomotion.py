@@ -30,10 +30,11 @@ class Locomotion(Stage):
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
+        control = config.control
         self.walking = Walking(robot, config)
-        self.policy = PolicyRunner(robot, config) if config.control.policy else None
+        self.policy = PolicyRunner(robot, config) if control.policy else None
         self.walker: Behaviour = self.policy or self.walking
-        plugins = make_plugins(config.control.behaviours, robot, config.control.period)
+        plugins = make_plugins(control.behaviours, robot, control.period, control)
         built_in = filter(None, (self.policy, self.walking))
         self._behaviours = [*map(PluginBehaviour, plugins), *built_in]
         self._switch = BehaviourSwitch(self._behaviours, self.walker)

@@ -2,91 +2,67 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from surefoot.control.behaviours.base import WALKS, Behaviour
-from surefoot.control.policy.file import Policy
-from surefoot.control.policy.observer import Observer
+from surefoot.control.policy.loading import load_actor
 from surefoot.control.policy.steering import Steering
 from surefoot.control.tick import Tick
+from surefoot.core.blending import smooth
 from surefoot.core.errors import RunError
-from surefoot.core.poses import Pose, relative
-from surefoot.core.signals import (
-    Fault,
-    FootstepPlan,
-    JointCommand,
-    Pattern,
-    State,
-    sensors_at_rest,
-)
+from surefoot.core.signals import Fault, FootstepPlan, JointCommand, Pattern
 from surefoot.io.topics import Throttle
 from surefoot.robot.config import Config
+from surefoot.robot.model.gains import holding_gains
 from surefoot.robot.model.robot import Robot
 
-POLICY_IN_CHARGE = "a policy has the robot, and holds its arms still"
+POLICY_IN_CHARGE = "a policy has the robot, and its arms too"
+_GLIDE = 1.0  # [s] in which the joints that a policy only holds move to where it holds them
 
 
 class PolicyRunner(Behaviour):
-    """Answers every tick, and asks the policy at that one's own rate.
-
-    The policy gets the sensors alone. The estimated state serves the planner and hurries the clock.
-    """
+    """Answers every tick, and asks the policy at that one's own rate."""
 
     name, walks = "policy", True
 
     def __init__(self, robot: Robot, config: Config) -> None:
         super().__init__(robot, config.control.period)
-        self._config, self._policy = config, Policy.load(config.control.policy, robot)
-        self._observer = Observer(robot, self._policy.interface)
+        self._config, self._actor = config, load_actor(robot, config)
         self._steering: Steering | None = None
-        self._compile()
+        self._command = JointCommand.springs(0.0, robot.stance, *holding_gains(robot))
 
     @property
     def busy(self) -> str:
-        commanded = self._steering and self._steering.wanted is not None
-        return WALKS * bool(commanded or self._observer.clock.running)
+        return WALKS * bool(self._steering and (self._steering.moving or self._actor.clock.running))
 
     def follow(self, plan: FootstepPlan | Pattern) -> None:
         if self._steering and isinstance(plan, FootstepPlan):
             self._steering.follow(plan)
 
     def forget(self) -> None:
-        self._observer.reset()
         self._steering = None
 
     def enter(self, tick: Tick) -> None:
         assert tick.state
-        self._observer.reset()
-        self._turns = Throttle(1 / self._policy.interface.rate)
-        self._steering = Steering(self.robot, self._config, self._policy.interface, tick.state)
+        self._actor.reset()
+        self._turns = Throttle(1 / self._actor.pace.rate)
+        self._steering = Steering(self.robot, self._config, self._actor.pace, tick.state)
+        self._entered_at, self._entered_in = tick.time, tick.state.configuration[7:].copy()
 
     def update(self, tick: Tick) -> JointCommand:
-        sensors, state, steering = tick.sensors, tick.state, self._steering
+        sensors, state, steering, actor = tick.sensors, tick.state, self._steering, self._actor
         if not (sensors and state and steering):
             raise RunError("a policy needs the sensors and the state")
-        observer = self._observer
         if self._turns.due(tick.time):
-            pace = self._config.control.policy_haste if self._tipping(state) else 1.0
-            action = self._policy.act(observer.observe(sensors, steering.wanted, pace))
-            finite = bool(np.isfinite(action).all())
-            self._command = observer.command(tick.time, action if finite else np.zeros_like(action))
-            self._command.fault = Fault.NONE if finite else Fault.POLICY
+            command = actor.act(sensors, state, steering.wanted)
+            self._command = self._eased(command) if command else self._failed(tick.time)
         age = tick.time - self._command.time
-        tick.gait_status = steering.track(state, observer.clock, observer.velocity_command, age)
+        tick.gait_status = steering.track(state, actor.clock, actor.velocity_command, age)
         copies = {name: getattr(self._command, name).copy() for name in JointCommand.ARRAYS}
         return replace(self._command, time=tick.time, **copies)
 
-    def _tipping(self, state: State) -> bool:
-        """Whether the capture point is beyond the outer edge of the standing foot.
+    def _eased(self, command: JointCommand) -> JointCommand:
+        left = 1 - smooth((command.time - self._entered_at) / _GLIDE)
+        command.position += left * self._actor.undriven * (self._entered_in - command.position)
+        return command
 
-        The other foot would hit that leg on its way there, so it had better land at once.
-        """
-        clock = self._observer.clock
-        standing = clock.side.other
-        aside = standing.outward(relative(state.feet[standing], Pose(state.dcm)).xy).imag
-        return clock.phase > 0 and aside > self.robot.sole_corner.imag
-
-    def _compile(self) -> None:
-        """Run every kernel once, so that none is compiled or loaded within a tick."""
-        seen = self._observer.observe(sensors_at_rest(self.robot.stance), None)
-        self._observer.command(0.0, self._policy.act(seen))
+    def _failed(self, time: float) -> JointCommand:
+        return replace(self._command, time=time, fault=Fault.POLICY)

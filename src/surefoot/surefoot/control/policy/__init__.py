@@ -1,1 +1,1 @@
-"""Running a learned policy: its file, what it sees, and its clock."""
+"""Running a policy: one of our training, an imported one, or a class of your own."""

@@ -10,6 +10,7 @@ from surefoot.core.parameters import Schema
 from surefoot.core.signals import GRAVITY
 from surefoot.robot.model.robot import Robot
 
+INTERFACE_KEY = "surefoot"  # in a file's metadata
 _LIKE_STANCE = 0.1  # [rad]
 Positive = Annotated[float, Field(gt=0, le=1e5)]
 NotPositive = Annotated[float, Field(ge=-1e5, le=0)]
@@ -30,7 +31,7 @@ def layout(driven: int) -> Layout:
 
 
 class Interface(Schema):
-    """A `driven` joint's target is stance + reach·action. The other joints hold their stance.
+    """A `driven` joint's target is stance + reach·action. The others hold the `stance` that it has.
 
     Joint vectors follow `joints`. A command lies within `lowest` and `highest`, as (vx, vy, yaw
     rate), and takes `ramp_time` from rest to there. `training` tells how it was made.

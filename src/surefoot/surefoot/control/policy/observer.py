@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 
 from surefoot.control.policy.clock import GaitClock
 from surefoot.control.policy.interface import Interface
+from surefoot.control.policy.network import Floats
 from surefoot.core.compiled import compiled, dot
 from surefoot.core.signals import Array, JointCommand, Sensors
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
-Floats = NDArray[np.float32]
 # How far the capture point may stray before a standing robot steps.
 _AHEAD = 0.7  # [half soles]
 _ASIDE = 0.9  # [half stance widths]

@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
+from surefoot.control.policy.base import Pace
 from surefoot.control.policy.clock import DOUBLE_SUPPORT, GaitClock
-from surefoot.control.policy.interface import Interface
 from surefoot.core.poses import Pose, compose, midpoint, travel
 from surefoot.core.settle_detector import SETTLED, SettleDetector
 from surefoot.core.signals import (
@@ -34,8 +34,8 @@ class Steering:
     Each plan ends in a stop. So the robot comes to stand if the planner falls silent.
     """
 
-    def __init__(self, robot: Robot, config: Config, interface: Interface, state: State) -> None:
-        self._interface, self._in_place = interface, config.gait.step_in_place
+    def __init__(self, robot: Robot, config: Config, pace: Pace, state: State) -> None:
+        self._pace, self._in_place = pace, config.gait.step_in_place
         self._width = robot.gait_width + config.gait.extra_clearance
         self._settle_detector = SettleDetector(SETTLED * robot.leg_length, state.com, state.time)
         self._state, self._started, self._reported_at = state, state.time, -math.inf
@@ -55,6 +55,11 @@ class Steering:
         self._plan = None
         return None
 
+    @property
+    def moving(self) -> bool:
+        """Whether the robot is to walk, or has a foot in the air, as a policy may at any time."""
+        return self.wanted is not None or not all(self._state.contact)
+
     def follow(self, plan: FootstepPlan) -> None:
         origin, now = plan.origin, self._state.time
         since = now - _PLAN_LIFE if origin.phase is Phase.STAND else -math.inf
@@ -66,7 +71,7 @@ class Steering:
         self, state: State, clock: GaitClock, command: Array, age: float
     ) -> GaitStatus | None:
         """Return the planner's status, if one is due. The clock was advanced `age` seconds ago."""
-        self._state, step_time = state, self._interface.step_time
+        self._state, step_time = state, self._pace.step_time
         if self._settle_detector.update(state.com, state.time):
             self._reported_at = -math.inf  # so that no one takes it to be at rest
         phase, remaining = _phase_of(clock)
@@ -97,7 +102,7 @@ class Steering:
         )
 
     def _within_training(self, velocity: Array) -> Array:
-        known = np.clip(velocity, self._interface.lowest, self._interface.highest)
+        known = np.clip(velocity, self._pace.lowest, self._pace.highest)
         if not self._warned and (known != velocity).any():
             self._warned = True
             message = "the policy was not trained so fast, and keeps to (%.3g, %.3g, %.3g)"

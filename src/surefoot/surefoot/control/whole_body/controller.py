@@ -14,6 +14,7 @@ from surefoot.control.whole_body.qp import Qp, SolveError, WarmSolver
 from surefoot.control.whole_body.set_points import SetPoints
 from surefoot.control.whole_body.velocity_observer import VelocityObserver
 from surefoot.core.jobs import Job
+from surefoot.core.plugin_loader import parameters_of
 from surefoot.core.signals import UNBALANCED, Effort, JointCommand, MotionTarget
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains
@@ -48,7 +49,8 @@ class WholeBodyController:
 
     def retune(self, config: Config) -> Job[None]:
         gains = config.whole_body
-        if gains.tasks != self._gains.tasks:
+        own = parameters_of(gains.tasks)
+        if any(getattr(gains, key) != getattr(self._gains, key, None) for key in ("tasks", *own)):
             self._lay_out(config)
         if gains.solver != self._gains.solver:
             self._solver = WarmSolver(gains.solver)

@@ -39,6 +39,7 @@ from surefoot.robot.sections import WholeBodyConfig
 
 def walking_terms(robot: Robot, config: Config) -> list[Term]:
     gains = config.whole_body
+    plugins = make_plugins(gains.tasks, robot, config.control.period, gains)
     return [
         *(FootContact(robot, config, side) for side in Side),
         *(SwingTask(robot, gains, side) for side in Side),
@@ -47,7 +48,7 @@ def walking_terms(robot: Robot, config: Config) -> list[Term]:
         PostureTask(robot, gains),
         GestureTask(robot),
         GivenTorques(robot),
-        *map(PluginTask, make_plugins(gains.tasks, robot, config.control.period)),
+        *(PluginTask(each, gains) for each in plugins),
         JointLimits(robot),
         TorqueLimits(robot),
         ArmClearance(robot, config),

@@ -9,6 +9,7 @@ from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
 from surefoot.core.errors import PluginError
 from surefoot.core.plugin_loader import Plugin, make_plugin
+from surefoot.robot.sections import WholeBodyConfig
 
 
 class Task(Plugin):
@@ -22,9 +23,9 @@ class Task(Plugin):
 
 
 class PluginTask(RowTask):
-    def __init__(self, plugin: Task) -> None:
+    def __init__(self, plugin: Task, gains: WholeBodyConfig) -> None:
         super().__init__(np.zeros((plugin.robot.model.nv, 0)))
-        self._plugin, self._made_with = plugin, (type(plugin), plugin.robot, plugin.period)
+        self._plugin, self._made_with = plugin, (type(plugin), plugin.robot, plugin.period, gains)
         self._stale = False  # if so, the plugin is made anew when it is next needed
 
     def reset(self) -> None:

@@ -19,6 +19,7 @@ from surefoot.core.signals import (
     Side,
 )
 from surefoot.core.stage import Stage
+from surefoot.planning.footsteps.dead_band import DeadBand
 from surefoot.planning.footsteps.goal_planner import GoalPlanner
 from surefoot.planning.footsteps.governor import Governor
 from surefoot.planning.footsteps.odometer import Odometer
@@ -70,6 +71,7 @@ class FootstepPlanner(Stage):
         self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
         self._odometer = Odometer(robot)
+        self._dead_band = DeadBand(robot.leg_length)
         self._governor = Governor(robot, config.planner.max_forward)
         self._goal: Pose | None = None
         self._aim = Pose()  # where the goal was, when it last moved by more than a marker's noise
@@ -240,8 +242,15 @@ class FootstepPlanner(Stage):
 
     def _steps(self, status: GaitStatus) -> Job[tuple[Footstep, ...] | None]:
         goal = status.learned and self._goal
-        if goal and self._near(midpoint(status.feet), goal, _POLICY_AIM):
+        if not goal or status.phase is Phase.STAND:
+            self._dead_band.reset()
+        share = _POLICY_AIM if self._dead_band.gain == 1 else 1.0  # it can take no small steps
+        if goal and self._near(midpoint(status.feet), goal, share):
             return self._roll_out(status, 0.0, 0)
+        if goal and self._dead_band.is_stuck(status.time, here := midpoint(status.feet)):
+            raise UnreachableError(
+                f"the policy takes no step, {abs(goal.xy - here.xy):.2f} m from the goal"
+            )
         if self.terrain_planner:
             return self._on_map(self.terrain_planner, status)
         return self._roll_out(status, status.unevenness, HORIZON)
@@ -329,7 +338,10 @@ class FootstepPlanner(Stage):
         """Return the velocity that the command asks for at this pose, or None to stand."""
         if self._goal is None:
             return self._velocity
-        return None if self._near(body, self._aim, _AIM) else self._to_goal.toward(body, self._aim)
+        if self._near(body, self._aim, _AIM):
+            return None
+        velocity, gain = self._to_goal.toward(body, self._aim), self._dead_band.gain
+        return velocity if gain == 1 else self._to_goal.clamp(gain * velocity)
 
     def _near(self, pose: Pose, goal: Pose, share: float) -> bool:
         """Whether a pose is within this share of the goal's tolerance."""

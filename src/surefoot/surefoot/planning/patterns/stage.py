@@ -79,4 +79,4 @@ def _generator(robot: Robot, period: float, config: PatternConfig) -> PatternGen
         from surefoot.planning.patterns.preview import PreviewGenerator  # it needs SciPy
 
         return PreviewGenerator(robot, period, config)
-    return Checked(make_plugin(config.generator, robot, period), robot, period)
+    return Checked(make_plugin(config.generator, robot, period, config), robot, period)

@@ -26,20 +26,21 @@ _XACRO_TAGS = {f"xacro:{tag}" for tag in ("include", "macro", "property", "arg",
 
 
 def read_robot_element(path: Path, xacro_args: Mapping[str, str]) -> tuple[Element, bool]:
-    """Return <robot>, and whether it took xacro to make it."""
+    """Return <robot> or <mujoco>, and whether it took xacro to make it."""
     refuse_pointer(path)
-    robot = _parse(read_bytes(path, MAX_BYTES), path)
+    robot = parse_xml(read_bytes(path, MAX_BYTES), path)
     tags = {element.tag for element in robot.iter()}
     if has_macros := path.suffix.casefold() == ".xacro" or bool(tags & _XACRO_TAGS):
         if len(content := expand(path, xacro_args)) > MAX_BYTES:
             raise InputError(f"{path}: expands beyond the limit of {MAX_BYTES:,} bytes")
-        robot = _parse(content, path)
-    if robot.tag != "robot":
-        raise InputError(f"{path}: the outer element must be <robot>, not <{robot.tag:.40}>")
+        robot = parse_xml(content, path)
+    if robot.tag not in ("robot", *["mujoco"] * (not has_macros)):
+        outer = "<robot>, or <mujoco> in an MJCF"
+        raise InputError(f"{path}: the outer element must be {outer}, not <{robot.tag:.40}>")
     return robot, has_macros
 
 
-def _parse(content: bytes, path: Path) -> Element:
+def parse_xml(content: bytes, path: Path) -> Element:
     """As in ROS's own parser, a comment may hold anything, and a prefix needs no namespace."""
 
     def refuse_entity(*_: object) -> NoReturn:

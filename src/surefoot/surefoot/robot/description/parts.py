@@ -69,7 +69,7 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Joint:
-    """Limits that are absent or infinite read as zero."""
+    """Limits that are absent or infinite read as zero, and so does an unknown rotor inertia."""
 
     kind: str
     parent: str
@@ -80,6 +80,7 @@ class Joint:
     mimic: Coupling | None
     dynamics: Dynamics
     soft_limits: SoftLimits
+    rotor_inertia: float
 
     @property
     def moves(self) -> bool:
@@ -111,7 +112,7 @@ def read_joint(element: Element, source: Path) -> Joint:
         next(element.iterfind(end), Element(end)).get("link", "") for end in ("parent", "child")
     )
     axis, limits, mimic = np.zeros(3), Limits(), None
-    dynamics, soft_limits = Dynamics(), SoftLimits()
+    dynamics, soft_limits, rotor_inertia = Dynamics(), SoftLimits(), 0.0
     if kind in _MOVING:
         axis = numbers(element.find("axis"), "xyz", 3, f"{where}: axis", "1 0 0")
         axis /= np.linalg.norm(axis) or 1.0
@@ -119,12 +120,24 @@ def read_joint(element: Element, source: Path) -> Joint:
         limits = Limits(*(_or_zero(limit, key, f"{where}: limit") for key in Limits._fields))
         tag = element.find("dynamics")
         dynamics = Dynamics(*(_or_zero(tag, key, f"{where}: dynamics") for key in Dynamics._fields))
+        rotor_inertia = max(_or_zero(tag, "armature", f"{where}: dynamics"), 0.0)
         soft_limits = _soft_limits(element.find("safety_controller"), f"{where}: safety_controller")
         if (tag := element.find("mimic")) is not None:
             ratio = number(tag, "multiplier", f"{where}: mimic", "1")
             mimic = Coupling(tag.get("joint", ""), ratio, number(tag, "offset", where, "0"))
     T_parent_child = origin(element, where)
-    return Joint(kind, parent, child, T_parent_child, axis, limits, mimic, dynamics, soft_limits)
+    return Joint(
+        kind,
+        parent,
+        child,
+        T_parent_child,
+        axis,
+        limits,
+        mimic,
+        dynamics,
+        soft_limits,
+        rotor_inertia,
+    )
 
 
 def _soft_limits(element: Element | None, where: str) -> SoftLimits:

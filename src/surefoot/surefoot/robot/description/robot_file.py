@@ -136,7 +136,9 @@ def locate(source: str | Path) -> Path:
     if str(source).casefold() in built_in:
         return built_in[str(source).casefold()]
     if not path.suffix:
-        raise InputError(f"{unknown('robot', str(source), built_in)} (or give a .yaml or .urdf)")
+        raise InputError(
+            f"{unknown('robot', str(source), built_in)} (or give a .yaml, .urdf or .xml)"
+        )
     return path
 
 

@@ -32,6 +32,10 @@ class Urdf:
     def __init__(self, source: Path, xacro_args: Mapping[str, str] | None = None) -> None:
         self.source, self.notes = source, list[str]()
         self._element, self._expanded = read_robot_element(source, xacro_args or {})
+        if self._element.tag == "mujoco":
+            from surefoot.robot.description.mjcf import read_mjcf  # MuJoCo takes long to import
+
+            (self._element, self.notes), self._expanded = read_mjcf(source), True
         palette = {
             material.get("name"): color
             for material in self._element.iter("material")
@@ -59,9 +63,20 @@ class Urdf:
     def mass(self) -> float:
         return sum(link.mass for link in self.links.values())
 
+    @property
+    def imu_links(self) -> list[str]:
+        """Those that the file declares to hold an IMU, whatever their names."""
+        declared = (each.get("imu_link", "") for each in self._element.findall("surefoot"))
+        return [link for link in declared if link in self.links]
+
+    @property
+    def file_order(self) -> list[str]:
+        """The joints as the file lists them, which most often is the order of the motors."""
+        return [name for it in self._element.findall("joint") if (name := it.get("name", ""))]
+
     @cached_property
     def path(self) -> Path:
-        """A plain URDF. That of a xacro file is temporary, and lasts as long as this process."""
+        """A plain URDF. That of a xacro file or an MJCF lasts only as long as this process."""
         if not self._expanded:
             return self.source
         atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="surefoot-"), True)

@@ -54,7 +54,8 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
     soft = repairs.soft_limits(limits)
     dynamics = repairs.dynamics(limits)
     _set_limits(model, limits, soft)
-    guess = ARMATURE_PER_TORQUE * model.effortLimit[6:]
+    described = np.array([urdf.joints[name].rotor_inertia for name in model.names[2:]])
+    guess = np.where(described > 0, described, ARMATURE_PER_TORQUE * model.effortLimit[6:])
     model.armature[6:] = given.actuator_values(model.names[2:], "rotor_inertia", guess)
     shapes = leg_shapes(skeleton, legs, leftward, leg_length, notes)
     left, right = (

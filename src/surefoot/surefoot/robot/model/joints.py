@@ -105,12 +105,15 @@ def _rolling_ratio(skeleton: Skeleton, leg: Leg) -> float:
 
 
 def find_imu(skeleton: Skeleton, legs: tuple[Leg, Leg]) -> str:
-    """Return the link named as an IMU that is nearest to the pelvis, or else the root link."""
+    """Return the link declared or named as an IMU that is nearest to the pelvis, or the root."""
+    declared = skeleton.urdf.imu_links
     spine = set(skeleton.chain(skeleton.parents[legs[0].joints[0]]))
     in_legs = {body for leg in legs for body in skeleton.subtrees[leg.joints[0]]}
     found = [
         (len(spine ^ set(skeleton.chain(body))), "imu" not in link.casefold(), link)
         for link, body in skeleton.body_of.items()
-        if _IMU.search(link) and body not in in_legs and skeleton.carried(body) > _TRUNK
+        if (link in declared if declared else _IMU.search(link))
+        and body not in in_legs
+        and skeleton.carried(body) > _TRUNK
     ]
     return min(found)[2] if found and min(found)[0] <= _LONGEST_SPINE else skeleton.urdf.root_link

@@ -40,8 +40,8 @@ class Robot(Body):
     of every joint vector; the others are held at zero. `stance` has their standing positions [rad],
     and `armature` their reflected rotor inertias [kg·m²]. `soles` are the left and the right, each
     with its `link`, its `size` (length, width), and its 4 × 4 `pose` in the link: at the sole's
-    centre, x forward and z up. The IMU measures in the frame of `imu_link`. For xacro, `urdf_path`
-    is a temporary file.
+    centre, x forward and z up. The IMU measures in the frame of `imu_link`. For xacro and MJCF,
+    `urdf_path` is a temporary file.
 
     The other attributes serve Surefoot's own stages and may change.
     """
@@ -72,7 +72,7 @@ class Robot(Body):
 
     @classmethod
     def load(cls, source: str | Path) -> "Robot":
-        """Load "reference", "talos", "g1", a robot YAML file, a URDF or a xacro file.
+        """Load "reference", "talos", "g1", a robot YAML file, a URDF, a xacro file or an MJCF.
 
         Each repair to the description is logged as a warning.
         """

@@ -28,6 +28,8 @@ _GEOM, _SENSOR = mujoco.mjtGeom, mujoco.mjtSensor
 _GROUND, _LEG, _SOLID, _ARM = 1, (2, 4), 8, 16
 _SCENE, _VISIBLE, _HIDDEN, _UNSEEN = 0, 1, 3, 4  # MuJoCo's geom groups
 SEEN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _HIDDEN)).astype(np.uint8)  # by a sensor
+SHOWN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _VISIBLE))
+SCENE_GROUPS = np.isin(range(mujoco.mjNGROUP), _SCENE).astype(np.uint8)
 _PADDED = 0.02  # share of the weight
 _PADDING_RADIUS = 0.1  # [leg lengths]
 # MuJoCo's friction is a damper, so a foot creeps under any steady sideways load. With elliptic

@@ -91,13 +91,16 @@ def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
     ]
     scene = Scene(given.floor, (*given.boxes, *given.ramps, *reliefs))
     for foot in (0.5j * stance_width, -0.5j * stance_width):
-        ground = max([scene.floor, *(_top(solid, foot) for solid in scene.solids)])
-        if abs(ground) > _AT_START:
+        if abs(ground := ground_at(scene, foot)) > _AT_START:
             raise InputError(
                 f"{source}: scene: the robot starts at the origin, on ground at a height of 0, "
                 f"but there it is at {ground:.3g} m; move the scene"
             )
     return scene
+
+
+def ground_at(scene: Scene, point: complex) -> float:
+    return max([scene.floor, *(_top(solid, point) for solid in scene.solids)])
 
 
 def _top(solid: Box | Ramp | Relief, point: complex) -> float:

@@ -7,8 +7,8 @@ import numpy as np
 
 from surefoot.control.controller import Controller
 from surefoot.control.policy.clock import DOUBLE_SUPPORT, LEAD_IN, GaitClock
-from surefoot.control.policy.file import Policy
-from surefoot.control.policy.observer import Floats, Observer
+from surefoot.control.policy.network import Floats, Network
+from surefoot.control.policy.observer import Observer
 from surefoot.core.blending import blend
 from surefoot.core.signals import (
     Array,
@@ -93,7 +93,7 @@ class Teacher:
 
     @quietly("surefoot")
     def teach(
-        self, seconds: float, student: Policy | None, share: float, seed: int
+        self, seconds: float, student: Network | None, share: float, seed: int
     ) -> DaggerLabels:
         """The motors get a `share` of the student's command, and the rest from the teacher."""
         rng, falls = np.random.default_rng(seed), 0
@@ -106,7 +106,7 @@ class Teacher:
         return DaggerLabels(observations, actions, falls)
 
     def _episode(
-        self, steps: int, student: Policy | None, share: float, rng: np.random.Generator
+        self, steps: int, student: Network | None, share: float, rng: np.random.Generator
     ) -> list[tuple[Floats, Array]]:
         drive, observer = (
             Drive(self._robot, self._settings, int(rng.integers(2**31))),

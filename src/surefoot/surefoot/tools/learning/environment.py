@@ -7,7 +7,8 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
 
-from surefoot.control.policy.observer import Floats, Observer
+from surefoot.control.policy.network import Floats
+from surefoot.control.policy.observer import Observer
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array, Sensors
 from surefoot.robot.model.robot import Robot, expect_robot

@@ -6,8 +6,8 @@ import warnings
 import onnx
 import torch
 
-from surefoot.control.policy.file import CHECKSUM_KEY, INTERFACE_KEY, UNSEALED, seal
-from surefoot.control.policy.interface import Interface
+from surefoot.control.policy.interface import INTERFACE_KEY, Interface
+from surefoot.control.policy.network import CHECKSUM_KEY, UNSEALED, seal
 from surefoot.tools.learning.networks import Actor
 
 _OPSET = 18

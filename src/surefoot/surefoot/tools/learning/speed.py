@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import mujoco
 
-from surefoot.control.policy.observer import Floats
+from surefoot.control.policy.network import Floats
 from surefoot.tools.learning.environment import WalkEnv
 
 _WORLDS = 20

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env import VecEnv
 
 from surefoot.control.policy.interface import Interface
-from surefoot.control.policy.observer import Floats
+from surefoot.control.policy.network import Floats
 from surefoot.tools.learning.curriculum import Curriculum
 from surefoot.tools.learning.rewards import TRUTH_SCALES
 from surefoot.tools.learning.worker_pool import WorkerPool

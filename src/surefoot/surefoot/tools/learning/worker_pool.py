@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from surefoot.control.policy.file import Policy
-from surefoot.control.policy.observer import Floats
+from surefoot.control.policy.network import Floats, Network
 from surefoot.core.errors import InputError, RunError
 from surefoot.robot.model.robot import load_quietly
 from surefoot.tools.learning.config import TrainingConfig
@@ -26,7 +25,7 @@ class _Worker:
         self._envs: list[WalkEnv] = []
 
     def teach(self, seconds: float, student: bytes | None, share: float, seed: int) -> DaggerLabels:
-        policy = Policy(student, self._robot, "the student") if student else None
+        policy = Network(student, "the student") if student else None
         teacher = Teacher(self._robot, TrainingConfig.for_robot(self._robot, self._settings))
         return teacher.teach(seconds, policy, share, seed)
 

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 from typing import Protocol
 
@@ -14,6 +15,7 @@ from tqdm import tqdm
 
 from surefoot.control.controller import Controller
 from surefoot.core.gc_freeze import frozen_heap
+from surefoot.core.plugin_loader import by_name
 from surefoot.core.signals import Gesture, GroundTruth, State
 from surefoot.io.log.format import Header, Outcome
 from surefoot.io.log.writer import LogWriter
@@ -193,13 +195,15 @@ class Playback:
                 self._estimate = data
 
     def _header(self) -> Header:
+        scenario = self._run.scenario.rooted(Path.cwd())
+        scenario = scenario.model_copy(update={"settings": by_name(scenario.settings)})
         return Header.of(
             self._run.robot,
             self._run.config.control.period,
-            self._run.scenario.all_settings,
+            scenario.all_settings,
             weight=self._sim.weight,
             ros=not isinstance(self._link, LocalLink),
-            scenario=self._run.scenario.model_dump(mode="json"),
+            scenario=scenario.model_dump(mode="json"),
         )
 
 

@@ -1,13 +1,16 @@
 """A scenario, checked and ready to run."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from surefoot.control.policy.file import Policy
+from surefoot.control.policy.loading import load_actor
 from surefoot.core.errors import InputError, import_extra
+from surefoot.core.parameters import validate
 from surefoot.core.signals import Gesture
+from surefoot.io.log.format import Header
 from surefoot.planning.gestures.rehearsal import rehearse
 from surefoot.planning.primitives.primitive import Primitive
 from surefoot.robot.config import Config
@@ -16,7 +19,7 @@ from surefoot.sim.assembly import assemble, check_parameters, check_scene, requi
 from surefoot.sim.config import PHYSICS_STEP, CameraConfig, PaceConfig, SceneConfig, SimConfig
 from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.scenes.courses import SCENES, built_in_scene
-from surefoot.sim.scenes.scene import Scene, SceneFile, own_scene
+from surefoot.sim.scenes.scene import FLAT, Scene, SceneFile, own_scene
 from surefoot.tools.runs.scenario import Scenario, read_scene
 
 
@@ -41,7 +44,7 @@ def run_config(robot: Robot, settings: Mapping[str, Any], source: str) -> RunCon
     if config.whole_body.solver == "quadprog":
         import_extra("quadprog", "quadprog")
     if config.control.policy:
-        Policy.load(config.control.policy, robot)
+        load_actor(robot, config)
     check_parameters(config.sim)
     if config.terrain.use_map:
         require(config.sim, "look", "terrain.use_map")
@@ -92,3 +95,19 @@ class Run:
     log_path: Path
     view: bool = False
     gestures: tuple[Gesture, ...] = ()
+
+
+def logged_run(log: Path, header: Header, robot: Robot) -> Run:
+    """Return as much of a logged run as a picture of it needs. No plugin or policy is loaded."""
+    try:
+        scenario = validate(Scenario, header.scenario or {}, f"{log}: scenario")
+        seen = {key: value for key, value in scenario.settings.items() if _shapes_picture(key)}
+        config = RunConfig.for_robot(robot, seen, f"{log}: settings")
+        return Run(scenario, robot, config, scene_of(robot, scenario, config), log)
+    except InputError as error:
+        logging.warning("the scene is left out: %s", error)
+        return Run(Scenario(), robot, RunConfig.for_robot(robot), FLAT, log)
+
+
+def _shapes_picture(setting: str) -> bool:
+    return setting.startswith(("scene.", "sim.payload"))

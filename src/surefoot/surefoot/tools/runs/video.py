@@ -2,44 +2,52 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
 from tqdm import tqdm
 
-from surefoot.core.errors import InputError, import_extra, unknown
+from surefoot.core.errors import InputError, import_extra
 from surefoot.core.files import atomic
 from surefoot.io.log.reader import read_log
-from surefoot.sim.assembly import require
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout
+from surefoot.sim.mujoco.sight import clear_elevations
 from surefoot.sim.mujoco.viewer import follow_robot
 from surefoot.sim.mujoco.world import build_world
 from surefoot.tools.runs.setup import Run
 
 # Width, height and frames a second.
-_FORMATS = {".mp4": (960, 544, 25), ".gif": (320, 280, 12.5)}
+FORMATS = {".mp4": (960, 544, 25), ".gif": (320, 280, 12.5)}
+
+
+class Shot(NamedTuple):
+    """`size` is in pixels. `angle` is where the camera stands, in degrees: around the robot's first
+    heading, anticlockwise from ahead, and above the horizon. `distance` is in metres.
+    """
+
+    size: tuple[int, int] | None = None
+    angle: tuple[float, float] | None = None
+    distance: float | None = None
 
 
 class Video:
-    """Made before the run, so that whatever is missing shows before the time is spent."""
-
-    def __init__(self, path: Path, run: Run) -> None:
-        suffix = path.suffix.casefold()
-        if suffix not in _FORMATS:
-            raise InputError(f"--video: {unknown('format', suffix, _FORMATS)}")
-        if not path.parent.is_dir() and path.parent != run.log_path.parent:
-            raise InputError(f'--video: no folder "{path.parent}"')
-        require(run.config.sim, "truth", "--video")
+    def __init__(self, path: Path, run: Run, shot: Shot) -> None:
         self._imageio = import_extra("imageio.v2", "video")
-        self._path, self._height = path, run.robot.com_height
-        width, height, self._rate = _FORMATS[suffix]
+        import_extra("imageio_ffmpeg", "video")
+        self._path, self._is_gif = path, path.suffix.casefold() == ".gif"
+        *size, self._rate = FORMATS[path.suffix.casefold()]
+        width, height = map(int, shot.size or size)
+        if not self._is_gif and (width % 2 or height % 2):
+            raise InputError(f"--size: an .mp4 needs even numbers, not {width} and {height}")
         gif = {"duration": 1000 / self._rate, "loop": 0}
-        self._is_gif = suffix == ".gif"
-        self._options = gif if self._is_gif else {"fps": self._rate, "ffmpeg_log_level": "quiet"}
+        mp4 = {"fps": self._rate, "ffmpeg_log_level": "quiet", "macro_block_size": 2}
+        self._options = gif if self._is_gif else mp4
+        self._camera = _camera(run.robot.com_height, shot)
         gap = Gap(run.robot, run.config.sim, run.scenario.seed)
         self._model = build_world(run.robot, gap, visuals=True, scene=run.scene)
+        self._model.vis.global_.offwidth, self._model.vis.global_.offheight = width, height
         self._layout = Layout(run.robot, self._model)
         try:
             self._renderer = mujoco.Renderer(self._model, height, width)
@@ -50,16 +58,15 @@ class Video:
             ) from None
 
     def render(self, log: Path) -> None:
-        truth = read_log(log, {"ground_truth": ("configuration",)}).motion
-        poses = truth["configuration"]
-        rows = np.searchsorted(
-            truth["time"], np.arange(0, truth["time"][-1], 1 / self._rate) - 1e-6
-        )
-        data, camera = mujoco.MjData(self._model), mujoco.MjvCamera()
-        follow_robot(camera, self._height)
+        motion = read_log(log, dict.fromkeys(("ground_truth", "state"), ("configuration",))).motion
+        times = np.arange(motion["time"][0], motion["time"][-1] + 1e-6, 1 / self._rate)
+        poses = motion["configuration"][np.searchsorted(motion["time"], times - 1e-6)]
+        data, camera = mujoco.MjData(self._model), self._camera
+        elevations = clear_elevations(self._model, camera, poses[:, :3], self._rate)
 
         def frames() -> Iterator[Any]:
-            for pose in tqdm(poses[rows], "rendering", unit="frame", leave=False, disable=None):
+            shown = tqdm(poses, "rendering", unit="frame", leave=False, disable=None)
+            for pose, camera.elevation in zip(shown, elevations, strict=True):
                 self._layout.place(data, pose)
                 mujoco.mj_forward(self._model, data)
                 self._renderer.update_scene(data, camera)
@@ -81,3 +88,14 @@ class Video:
             self._imageio.get_reader(path).close()
         except OSError:
             raise OSError("FFmpeg did not finish it; is the disk full?") from None
+
+
+def _camera(height: float, shot: Shot) -> mujoco.MjvCamera:
+    follow_robot(camera := mujoco.MjvCamera(), height)
+    camera.distance = shot.distance or camera.distance
+    if shot.angle:
+        around, above = shot.angle
+        if not 0 <= above <= 90:
+            raise InputError(f"--angle: the second should be from 0 to 90 degrees, not {above:g}")
+        camera.azimuth, camera.elevation = around + 180, -above
+    return camera

@@ -9,6 +9,7 @@ from transforms3d.quaternions import mat2quat
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array
+from surefoot.robot.description.mjcf_file import read_spec
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 from surefoot.sim.mujoco.mjcf.matching import Matching, motorised_joints
@@ -42,7 +43,7 @@ class MakersModel:
             if not self._stand():
                 self._add_floor(spec)
         except ValueError as error:  # which MuJoCo raises, and an InputError is
-            reason = " ".join(str(error).split()).removeprefix("Error: ")
+            reason = " ".join(str(error).split()).removeprefix(f"{path}: ").removeprefix("Error: ")
             raise InputError(f"sim.model: {path}: {reason}") from None
 
     def _add_imu(self, spec: mujoco.MjSpec) -> None:
@@ -133,4 +134,4 @@ def _read(path: Path) -> mujoco.MjSpec:
         raise InputError("is a folder; name the scene in it" if path.is_dir() else "no such file")
     if path.suffix.casefold() != ".xml":
         raise InputError("should be an MJCF file that ends in .xml")
-    return mujoco.MjSpec.from_file(str(path))
+    return read_spec(path)[0]

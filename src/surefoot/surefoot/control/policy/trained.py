@@ -1,0 +1,70 @@
+"""A policy that `surefoot train` has made. It steps to Surefoot's own clock."""
+
+import numpy as np
+
+from surefoot.control.policy.base import Pace
+from surefoot.control.policy.clock import GaitClock
+from surefoot.control.policy.interface import INTERFACE_KEY, Interface
+from surefoot.control.policy.network import Network
+from surefoot.control.policy.observer import Observer
+from surefoot.core.errors import InputError
+from surefoot.core.files import parse_json
+from surefoot.core.parameters import validate
+from surefoot.core.poses import Pose, relative
+from surefoot.core.signals import Array, JointCommand, Sensors, State, sensors_at_rest
+from surefoot.robot.model.robot import Robot
+
+
+def interface_of(network: Network, robot: Robot) -> Interface:
+    """Return what a network was trained with, once it is clear that this fits the robot."""
+    source = network.source
+    if INTERFACE_KEY not in network.metadata:
+        raise InputError(
+            f'{source}: not a policy of Surefoot\'s: no "{INTERFACE_KEY}" metadata; '
+            "one from elsewhere needs `surefoot import-policy`"
+        )
+    interface = validate(Interface, parse_json(network.metadata[INTERFACE_KEY], source), source)
+    if interface.training:
+        network.check_seal()
+    interface.check(robot, source)
+    network.check_sizes(interface.size, len(interface.driven))
+    return interface
+
+
+class TrainedActor:
+    """The network gets the sensors alone. The estimated state only hurries the clock."""
+
+    def __init__(self, network: Network, robot: Robot, haste: float) -> None:
+        interface = interface_of(network, robot)
+        self._network, self._observer = network, Observer(robot, interface)
+        self._haste, self._edge = haste, robot.sole_corner.imag
+        self.pace = Pace(interface.rate, interface.step_time, interface.lowest, interface.highest)
+        self.undriven = ~np.isin(robot.joint_names, interface.driven)
+        # So that no kernel is compiled or loaded within a tick.
+        seen = self._observer.observe(sensors_at_rest(robot.stance), None)
+        self._observer.command(0.0, network.act(seen))
+
+    @property
+    def clock(self) -> GaitClock:
+        return self._observer.clock
+
+    @property
+    def velocity_command(self) -> Array:
+        return self._observer.velocity_command
+
+    def reset(self) -> None:
+        self._observer.reset()
+
+    def act(self, sensors: Sensors, state: State, wanted: Array | None) -> JointCommand | None:
+        pace = self._haste if self._tipping(state) else 1.0
+        action = self._network.act(self._observer.observe(sensors, wanted, pace))
+        return self._observer.command(state.time, action) if np.isfinite(action).all() else None
+
+    def _tipping(self, state: State) -> bool:
+        """Whether the capture point is beyond the outer edge of the standing foot.
+
+        The other foot would hit that leg on its way there, so it had better land at once.
+        """
+        standing = self.clock.side.other
+        aside = standing.outward(relative(state.feet[standing], Pose(state.dcm)).xy).imag
+        return self.clock.phase > 0 and aside > self._edge

@@ -1,0 +1,58 @@
+"""Writing the elements of a URDF."""
+
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+import pinocchio as pin
+from numpy.typing import ArrayLike
+from transforms3d.euler import mat2euler
+
+from surefoot.core.signals import Array
+
+_MOMENTS = {
+    "ixx": (0, 0),
+    "ixy": (0, 1),
+    "ixz": (0, 2),
+    "iyy": (1, 1),
+    "iyz": (1, 2),
+    "izz": (2, 2),
+}
+
+
+def text(values: ArrayLike) -> str:
+    return " ".join(f"{value + 0.0:.10g}" for value in np.ravel(values))
+
+
+def add(parent: Element, tag: str, **values: ArrayLike) -> Element:
+    """Add an element, whose attributes are text or numbers."""
+    written = {key: it if isinstance(it, str) else text(it) for key, it in values.items()}
+    return SubElement(parent, tag, written)
+
+
+def add_origin(parent: Element, T: pin.SE3) -> None:
+    add(parent, "origin", xyz=T.translation.round(12), rpy=np.round(mat2euler(T.rotation), 12))
+
+
+def add_inertial(link: Element, inertia: pin.Inertia) -> None:
+    inertial = add(link, "inertial")
+    add(inertial, "origin", xyz=inertia.lever)
+    add(inertial, "mass", value=inertia.mass)
+    add(inertial, "inertia", **{key: inertia.inertia[place] for key, place in _MOMENTS.items()})
+
+
+def add_shape(
+    link: Element, role: str, T: pin.SE3, kind: str, size: Mapping[str, ArrayLike], rgba: Array
+) -> None:
+    """Add a "visual" or a "collision" shape."""
+    add_origin(holder := add(link, role), T)
+    add(add(holder, "geometry"), kind, **size)
+    if role == "visual":
+        add(add(holder, "material", name=f"rgba {text(np.round(rgba, 3))}"), "color", rgba=rgba)
+
+
+def add_joint(robot: Element, name: str, kind: str, links: tuple[str, str], T: pin.SE3) -> Element:
+    add_origin(joint := add(robot, "joint", name=name, type=kind), T)
+    add(joint, "parent", link=links[0])
+    add(joint, "child", link=links[1])
+    return joint

@@ -1,0 +1,75 @@
+"""The robot's mode, its latest event and a few plots.
+
+Whatever may hold a name from a user's file goes into a text field, which shows it as it is.
+"""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+import viser
+
+from surefoot.core.poses import Pose, heading, midpoint, relative
+from surefoot.core.signals import Event, SafetyStatus, State
+from surefoot.tools.view.feed import Feed
+
+_SPAN = 5.0  # [s] of the plots
+_PLOT_FRAMES = 6  # between two updates of the plots
+_PLOTS = {
+    "Velocity [m/s]": {"forward": "#1f77b4", "leftward": "#2ca02c"},
+    "Leftward of the feet [m]": {"capture point": "#1f77b4", "ZMP": "#d62728"},
+    "Foot force [N]": {"left": "#ff7f0e", "right": "#9467bd"},
+}
+
+
+class Panel:
+    def __init__(self, gui: viser.GuiApi) -> None:
+        self._gui, self._frames = gui, 0
+        self._mode: Any = gui.add_text("Mode", "waiting for the robot", disabled=True)
+        self._news: Any = gui.add_text("Latest", "", multiline=True, disabled=True)
+        self._rows: deque[tuple[float, ...]] = deque()
+        self._event: Event | None = None
+        self._plots: list[Any] = []
+
+    def add_plots(self) -> None:
+        for title, lines in _PLOTS.items():
+            series: Any = [{"label": label, "stroke": colour} for label, colour in lines.items()]
+            plot = self._gui.add_uplot(
+                (np.zeros(1),) * 3,
+                ({"label": "s"}, *series),
+                title=title,
+                scales={"x": {"time": False}},
+                aspect=2.0,
+            )
+            self._plots.append(plot)
+
+    def tell(self, news: str) -> None:
+        if news != self._news.value:
+            self._news.value = news
+
+    def draw(self, feed: Feed) -> None:
+        if safety := feed.get(SafetyStatus):
+            mode = ": ".join(filter(None, [safety.mode.name.lower(), safety.reason]))
+            if mode != self._mode.value:
+                self._mode.value = mode
+        if (event := feed.get(Event)) is not self._event:
+            self._event = event
+            kind = event and event.kind.name.lower().replace("_", " ")
+            self.tell(f"{event.time:.1f} s, {kind}: {event.text}" if event else "")
+        if state := feed.get(State):
+            self._note(state)
+        self._frames += 1
+        if self._rows and self._frames % _PLOT_FRAMES == 0:
+            time, *columns = np.transpose(self._rows)
+            for number, plot in enumerate(self._plots):
+                plot.data = time, *columns[2 * number : 2 * number + 2]
+
+    def _note(self, state: State) -> None:
+        rows, between = self._rows, midpoint(state.feet)
+        while rows and rows[-1][0] >= state.time:
+            rows.pop()
+        while rows and rows[0][0] < state.time - _SPAN:
+            rows.popleft()
+        velocity = state.com_velocity / heading(between.yaw)
+        aside = (relative(between, Pose(point)).xy.imag for point in (state.dcm, state.zmp))
+        rows.append((state.time, velocity.real, velocity.imag, *aside, *state.foot_forces))

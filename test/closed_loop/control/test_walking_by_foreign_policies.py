@@ -1,0 +1,87 @@
+"""Policies that know nothing of Surefoot's clock, in closed loop."""
+
+import numpy as np
+import pytest
+
+from command import run
+from policy_cases import Marching, exported
+from surefoot.control.policy.clock import GaitClock
+from surefoot.plugins import Parameter, Policy
+from trial import Trial, load
+
+
+@pytest.fixture(scope="module")
+def g1():
+    return load("g1")
+
+
+def test_an_imported_one_and_a_class_walk_beside_our_controller(g1, capsys, tmp_path):
+    network, deploy = exported(tmp_path, g1)
+    flags = "--deploy", deploy, "--robot", "g1", "-o", (file := tmp_path / "mine.onnx")
+    status, summary, _ = run(capsys, "import-policy", network, *flags, "--no-trial")
+    assert (status, summary["observations"], summary["actions"]) == (0, 47, 12)
+    flags = "--speed", 0.5, "--duration", 3, "--jobs", 1
+    status, table, _ = run(capsys, "bench", "policies", "g1", file, "policy_cases:Marching", *flags)
+    speeds = {name: own["0.5 m/s"]["speed"] for name, own in table["controllers"].items()}
+    assert (status, speeds.pop("model-based")) == (0, pytest.approx(0.5, abs=0.02))
+    assert speeds == pytest.approx({"mine.onnx": 0.5, "policy_cases:Marching": 0.5}, abs=0.1)
+
+
+def test_one_that_never_stands_still_hands_over_and_takes_the_robot_back(g1):
+    trial = Trial(g1, {"control.policy": Marching})
+    controller = trial.controller
+    trial.run(2)
+    trial.run_until(lambda: not controller._locomotion.policy.busy, within=1)
+    controller.use_policy(False)
+    trial.run(1)
+    trial.stop_and_stand()
+    controller.use_policy()
+    controller.walk(0.4, 0, 0)
+    trial.run(4)
+    assert trial.mean_velocity(2)[0] == pytest.approx(0.4, abs=0.12)
+
+
+def test_one_that_raises_leaves_the_motors_holding(robot, caplog):
+    class Failing(Policy):
+        stiffness, damping = 500, 10
+
+        def act(self, seen):
+            return self.robot.stance + 0 / (seen.time < 0.1)
+
+    trial = Trial(robot, {"control.policy": Failing}, may_fall=True)
+    trial.run(2)
+    assert (trial.controller.fault, trial.controller.mode) == ("policy", "holding")
+    assert not trial.truths[-1].fallen
+    assert caplog.text.count("ZeroDivisionError") == 1
+
+
+def test_a_stored_policy_keeps_its_own_arms_where_those_of_the_robot_hang(g1):
+    elbow = 7 + g1.joint_names.index("left_elbow_joint")
+    trial = Trial(g1, {"control.policy": "g1"})
+    trial.run(2)
+    angles = np.array([truth.configuration[elbow] for truth in trial.truths])
+    assert (angles[0] > 1, abs(angles[-1]) < 0.1) == (True, True)
+    assert abs(np.diff(angles)).max() < 0.025  # 2.5 rad/s
+
+
+class Deaf(Marching):
+    """It stands still under small commands."""
+
+    least = Parameter(0.2, "m/s", (0, 9), "Of a command, for it to step.")
+
+    def reset(self):
+        super().reset()
+        self.clock = GaitClock(1 / (self.rate * self.own.step_time))
+
+    def act(self, seen):
+        self.clock.advance(heard := np.linalg.norm(seen.command) > self.least, 0j)
+        return self.targets(seen, heard * seen.command, self.clock.reading)
+
+
+@pytest.mark.parametrize(("least", "refusal"), [(0.2, ""), (9, "the policy takes no step, 0.30 m")])
+def test_one_with_a_dead_band_gets_to_its_goal_or_gives_it_up(g1, least, refusal):
+    trial = Trial(g1, {"control.policy": Deaf, "control.deaf.least": least})
+    trial.controller.go_to(0.3, 0, 0)
+    trial.run_until(lambda: trial.controller.arrived or trial.controller.refusal, within=20)
+    assert trial.controller.refusal[:28] == refusal[:28]
+    assert (abs(trial.pose.xy - 0.3) < 0.1) == (not refusal)
