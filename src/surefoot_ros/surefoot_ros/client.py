@@ -8,6 +8,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from surefoot.core.errors import InputError
 from surefoot_ros.cyclone import reaching_loopback
+from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.network import check_namespace, is_real, real_namespace
 
 
@@ -24,6 +25,11 @@ class Client:
             self.node = rclpy.create_node(name, namespace=namespace, context=self._context)
         self.executor = SingleThreadedExecutor(context=self._context)
         self.executor.add_node(self.node)
+        self.services = {
+            name: self.node.create_client(declared.kind, name)
+            for name, declared in INTERFACES.items()
+            if declared.role == "service"
+        }
 
     def close(self) -> None:
         self.executor.shutdown()

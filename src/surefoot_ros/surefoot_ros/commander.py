@@ -31,7 +31,6 @@ from surefoot_ros.conversions import (
     to_stamped,
     to_twist,
 )
-from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.qos import LATCHED, RELIABLE
 
 _POLL = 0.05  # [s]
@@ -72,11 +71,7 @@ class Commander:
         self._refusal = ""  # the latest since `walk` began
         node.create_subscription(String, "refusal", self._on_refusal, RELIABLE)
         self._velocities: Any = None  # made on first use, so as not to claim the topic's type
-        self._clients = {
-            name: node.create_client(declared.kind, name)
-            for name, declared in INTERFACES.items()
-            if declared.role == "service"
-        }
+        self._clients = self._client.services
         self._walk_to = ActionClient(node, WalkTo, "walk_to")
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
         self._gestures = ActionClient(node, PlayGesture, "play_gesture")

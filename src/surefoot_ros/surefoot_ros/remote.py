@@ -21,7 +21,6 @@ from surefoot.core.poses import pose
 from surefoot.io.topics import TOPICS
 from surefoot_ros.client import Client
 from surefoot_ros.conversions import to_stamped
-from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.qos import LATCHED, NEWEST, RELIABLE
 
 _PATIENCE = 10.0  # [s] for the nodes to be found
@@ -42,11 +41,6 @@ class RosRemote(Client):
         node, self._tell = self.node, print
         self._sticks = node.create_publisher(Vector3, "sticks", RELIABLE)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", RELIABLE)
-        self._services = {
-            name: node.create_client(declared.kind, name)
-            for name, declared in INTERFACES.items()
-            if declared.role == "service"
-        }
         self._status = ""
         node.create_subscription(msg.SafetyStatus, "safety", self._on_safety, LATCHED)
 
@@ -94,9 +88,9 @@ class RosRemote(Client):
         self.call("push", Push.Request(forward=float(forward), leftward=float(leftward)))
 
     def call(self, service: str, request: Any = None) -> None:
-        if not self._services[service].service_is_ready():
+        if not self.services[service].service_is_ready():
             raise InputError(f"no node serves {service}")
-        answer = self._services[service].call_async(request or Trigger.Request())
+        answer = self.services[service].call_async(request or Trigger.Request())
         answer.add_done_callback(self._on_answer)
 
     def _on_answer(self, answer: Any) -> None:

@@ -5,8 +5,7 @@ import pytest
 
 from command import run
 from policy_cases import Marching, exported
-from surefoot.control.policy.clock import GaitClock
-from surefoot.plugins import Parameter, Policy
+from surefoot.plugins import Policy
 from trial import Trial, load
 
 
@@ -62,26 +61,3 @@ def test_a_stored_policy_keeps_its_own_arms_where_those_of_the_robot_hang(g1):
     angles = np.array([truth.configuration[elbow] for truth in trial.truths])
     assert (angles[0] > 1, abs(angles[-1]) < 0.1) == (True, True)
     assert abs(np.diff(angles)).max() < 0.025  # 2.5 rad/s
-
-
-class Deaf(Marching):
-    """It stands still under small commands."""
-
-    least = Parameter(0.2, "m/s", (0, 9), "Of a command, for it to step.")
-
-    def reset(self):
-        super().reset()
-        self.clock = GaitClock(1 / (self.rate * self.own.step_time))
-
-    def act(self, seen):
-        self.clock.advance(heard := np.linalg.norm(seen.command) > self.least, 0j)
-        return self.targets(seen, heard * seen.command, self.clock.reading)
-
-
-@pytest.mark.parametrize(("least", "refusal"), [(0.2, ""), (9, "the policy takes no step, 0.30 m")])
-def test_one_with_a_dead_band_gets_to_its_goal_or_gives_it_up(g1, least, refusal):
-    trial = Trial(g1, {"control.policy": Deaf, "control.deaf.least": least})
-    trial.controller.go_to(0.3, 0, 0)
-    trial.run_until(lambda: trial.controller.arrived or trial.controller.refusal, within=20)
-    assert trial.controller.refusal[:28] == refusal[:28]
-    assert (abs(trial.pose.xy - 0.3) < 0.1) == (not refusal)

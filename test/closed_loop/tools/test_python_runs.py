@@ -2,11 +2,17 @@
 
 import csv
 import runpy
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from ctypes.util import find_library
+from pathlib import Path
 
 import numpy as np
 import pytest
-from mcap_ros2.reader import read_ros2_messages
+from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
+from PIL import Image
 
 import surefoot
 from command import run
@@ -35,7 +41,9 @@ def test_its_summary_is_that_of_the_command(walk, capsys, tmp_path):
 @together
 def test_the_arrays_are_what_another_reader_finds(walk):
     log = surefoot.read_log(walk.summary["log"])
-    states = [it.ros_msg for it in read_ros2_messages(walk.summary["log"], ["/state"])]
+    with Path(walk.summary["log"]).open("rb") as file:
+        reader = make_reader(file, decoder_factories=[DecoderFactory()])
+        states = [it.decoded_message for it in reader.iter_decoded_messages(["/state"])]
     assert log["state"]["time"] == pytest.approx(np.arange(len(states)) / 100)
     for field in ("dcm", "configuration", "foot_forces"):
         np.testing.assert_array_equal(log["state"][field], [getattr(s, field) for s in states])
@@ -44,7 +52,8 @@ def test_the_arrays_are_what_another_reader_finds(walk):
         len(log.joint_names),
     )
     assert (log["events"]["time"].tolist(), log["events"]["kind"].tolist()) == ([0.5], ["push"])
-    assert list(surefoot.read_log(walk.summary["log"], ["state"])) == ["state"]
+    assert (log["state"]["contact"].dtype, log["gait_status"]["step_count"].dtype) == (bool, int)
+    assert list(surefoot.read_log(Path(walk.summary["log"]).parent, ["state"])) == ["state"]
     with pytest.raises(KeyError, match='did you mean "state"'):
         log["stat"]
 
@@ -70,6 +79,33 @@ def test_a_stored_log_gives_its_arrays(name):
     assert log["state"]["com"][0] == pytest.approx(log["ground_truth"]["com"][0, :2], abs=0.005)
 
 
+def test_each_run_into_one_folder_keeps_its_own_log(capsys, tmp_path):
+    runs = [surefoot.simulate(duration=duration, out=tmp_path) for duration in (0.1, 0.2)]
+    assert [len(run.log["state"]["time"]) for run in runs] == [10, 20]
+    assert runs[0].log["events"]["time"].shape == (0,)
+    assert run(capsys, "export", tmp_path, "-o", tmp_path / "e.csv", "--topics", "events")[0] == 0
+    assert (tmp_path / "e.csv").read_text() == "time,kind,text\n"
+    assert run(capsys, "export", tmp_path, "-o", tmp_path / "a.xlsx")[0] == 2
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_library("OSMesa"), reason="needs an OpenGL with no screen")
+def test_it_films_with_no_screen_at_the_size_and_angle_that_are_asked(capsys, tmp_path):
+    walk = surefoot.simulate(duration=0.1, out=tmp_path, video=tmp_path / "a.gif")
+    assert Image.open(walk.summary["video"]).size == (320, 280)
+    widths = []
+    for around in (0, 90):
+        flags = "--video", tmp_path / "b.gif", "--size", 120, 90, "--angle", around, 0
+        command = sys.executable, "-m", "surefoot", "view", walk.summary["log"], *flags
+        subprocess.run(list(map(str, command)), check=True)
+        red, _, blue = np.moveaxis(
+            np.array(Image.open(tmp_path / "b.gif").convert("RGB"), int), 2, 0
+        )
+        assert red.shape == (90, 120)
+        widths.append((red >= blue - 10)[:40].any(axis=0).sum())  # sky and floor are blue
+    assert widths[0] > 1.3 * widths[1] > 0  # shoulders, and then a profile
+
+
 class Leaning(BalanceLaw):
     offset = Parameter(0, "m", (-0.1, 0.1), "Of the capture point, ahead.")
 
@@ -92,7 +128,9 @@ def test_with_no_out_it_leaves_no_file_and_takes_a_class_in_any_thread(
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"velocity": (1, 0)}, "velocity"),
+        ({"velocity": (1, 0)}, "velocity: should be .vx"),
+        ({"push": 3}, "push: should be"),
+        ({"video": "a.avi"}, "no format"),
         ({"velocity": (1, 0, 0), "goal": (1, 0, 0)}, "exactly one of velocity, goal"),
         ({"push": (1, 2)}, "push: should be"),
         ({"set": ["a=b"]}, "set: should be a dictionary"),

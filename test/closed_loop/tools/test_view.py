@@ -117,6 +117,14 @@ def test_sticks_that_fall_silent_stop_the_robot(live):
     assert heard == [("steer", 1, 0, -1), ("steer", 0, 0, 0)]
 
 
+def test_a_stop_overrules_a_held_key_until_that_is_let_go(live):
+    view, heard = live
+    for sticks in ([1, 0, 0], None, [1, 0, 0], [0, 0, 0], [0, 1, 0], [0, 0, 0]):
+        view.on_sticks(sticks)
+    wait_for(lambda: len(heard) == 4)
+    assert heard == [("steer", 1, 0, 0), ("call", "stop"), ("steer", 0, 1, 0), ("steer", 0, 0, 0)]
+
+
 def test_a_port_that_is_taken_is_refused(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         status, _, errors = run(capsys, "sim", "--web", "--port", taken.getsockname()[1])
@@ -220,10 +228,10 @@ def test_a_key_walks_the_simulated_robot_and_the_run_is_played_back(browser, tmp
 
 @pytest.mark.slow
 def test_a_written_page_plays_with_no_server(browser, capsys, tmp_path):
-    log, file = ROOT / "test/formats/log-1-terrain.mcap", tmp_path / "walk.html"
+    log, file = ROOT / "test/formats/log-1-walk.mcap", tmp_path / "walk.html"
     assert run(capsys, "view", log, "--video", file)[0] == 0
     page = opened(browser, file.as_uri())
-    page.get_by_role("slider").wait_for(state="attached")
+    wait_for(lambda: float(page.locator("input").first.input_value()) > 0.2)  # its time
     assert page.errors == []
     assert all(url.startswith(("blob:", "data:", "file:")) for url in page.requests)
     page.close()

@@ -25,9 +25,11 @@ ODD = """<mujoco><compiler meshdir="parts"/>
     <body name="trunk" pos="0 0 1"><freejoint/><geom size="0.1" mass="3"/>
       <site name="sensor" pos="0 0 0.1" euler="0 0 90"/><include file="limb.xml"/></body>
   </worldbody>
-  <actuator><motor joint="a" gear="10" ctrlrange="-2 2"/>
+  <actuator><motor joint="a" gear="10" ctrlrange="-2 2"/><motor joint="a" forcerange="-5 5"/>
+    <damper joint="b" kv="1" ctrlrange="0 1"/>
     <position joint="b" kp="100" ctrlrange="-1 1" forcerange="-7 7"/></actuator>
-  <equality><joint joint1="c" joint2="b" polycoef="0.1 -2 0 0 0"/></equality>
+  <equality><joint joint1="c" joint2="b" polycoef="0.1 -2 0 0 0"/>
+    <joint joint1="a" joint2="b" polycoef="0 0 1 0 0"/></equality>
   <sensor><gyro site="sensor"/></sensor></mujoco>"""
 LIMB = """<mujoco><body name="upper" pos="0.1 0 0" euler="10 20 30">
   <joint name="a" axis="0 1 0" pos="0 0 0.05" ref="30" range="-45 90"
@@ -84,14 +86,26 @@ def test_bodies_and_meshes_are_where_mujoco_has_them(odd, seed):
 def test_motors_limits_couplings_and_the_imu_are_taken(odd):
     urdf, _ = odd
     a, b, c = (urdf.joints[name] for name in "abc")
-    assert a.limits == pytest.approx((-np.pi / 4, np.pi / 2, 20, 0))
+    assert a.limits == pytest.approx((-np.pi / 4, np.pi / 2, 25, 0))
     assert (b.kind, b.limits.effort, c.kind) == ("continuous", 7, "prismatic")
     assert (a.dynamics, a.rotor_inertia, b.rotor_inertia) == ((0.3, 2), 0.02, 0.5)
     assert (c.mimic.follows, c.mimic[1:]) == ("b", pytest.approx((-2, 0.2)))
     assert (urdf.root_link, urdf.imu_links) == ("trunk", ["sensor"])
     assert urdf.joints["sensor_fixed"].T_parent_child.rotation[1, 0] == pytest.approx(1)
     assert [shape.kind for shape in urdf.links["upper"].collisions] == ["capsule"]
-    assert urdf.notes == ["no file for the meshes lost; left them out"]
+    assert urdf.notes == [
+        "no file for the meshes lost; left them out",
+        "1 equalities are no gears between joints; left them out",
+    ]
+
+
+def test_ros_own_parser_reads_every_shape_of_its_description(odd):
+    model = pin.buildModelFromUrdf(path := str(odd[0].path))
+    shapes = pin.buildGeomFromUrdf(model, path, pin.COLLISION).geometryObjects
+    kinds = sorted(type(each.geometry).__name__ for each in shapes)
+    assert kinds == ["Cylinder", "Sphere", "Sphere", "Sphere"]
+    one, other = (each.placement.translation for each in list(shapes)[-2:])
+    assert np.linalg.norm(one - other) == pytest.approx(np.hypot(0.1, 0.3))
 
 
 def assert_alike(one, other):
@@ -108,7 +122,8 @@ def test_an_exported_robot_is_read_back_from_another_folder(capsys, tmp_path, na
     assert run(capsys, "export", name, "-o", folder / f"robot{suffix}")[0] == 0
     file = folder.rename(tmp_path / "b") / f"robot{suffix}"
     assert_alike(again := surefoot.Robot.load(file), robot)
-    assert all("no velocity limit" in note for note in again.notes)
+    assert again.model.velocityLimit[6:] == pytest.approx(robot.model.velocityLimit[6:])
+    assert not again.notes
     assert pin.buildModelFromUrdf(str(again.urdf_path)).nv == len(robot.stance)
     if suffix == ".xml":
         data = mujoco.MjData(model := mujoco.MjModel.from_xml_path(str(file)))
@@ -137,8 +152,8 @@ def test_a_robot_file_overrides_an_mjcf(tmp_path, robot):
     assert surefoot.Robot.load(file).armature == pytest.approx(wanted, rel=1e-4)
 
 
-def body(inner):
-    return f"<mujoco><worldbody>{inner}</worldbody></mujoco>"
+def body(inner, rest=""):
+    return f"<mujoco><worldbody>{inner}</worldbody>{rest}</mujoco>"
 
 
 @pytest.mark.parametrize(
@@ -154,9 +169,13 @@ def body(inner):
         (body("<body><joint/></body>"), "MuJoCo cannot load it: .*mass"),
         (body('<body colour="red"/>'), "MuJoCo cannot load it: .*colour"),
         (body(""), "has no joints"),
+        (
+            body("<body><joint/><geom size='1'/></body>", "<sensor><gyro site='a'/></sensor>"),
+            'names the site "a"',
+        ),
         (body(" " * 10**7), "larger than the limit"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_in_one_line(tmp_path, text, message):
     (file := tmp_path / "robot.xml").write_text(text)

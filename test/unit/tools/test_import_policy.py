@@ -14,7 +14,7 @@ from trial import ROOT, load
 N = len(load("reference").joint_names)
 IDS = np.random.default_rng(1).permutation(N).tolist()
 TERMS = {
-    "base_ang_vel": {"scale": [0.2, 0.2, 0.5], "clip": [-1, 1], "history_length": 3},
+    "base_ang_vel": {"scale": [0.2, 0.2, 0.5], "clip": [-1, np.inf], "history_length": 3},
     "velocity_commands": {"params": {"command_name": "base_velocity"}, "history_length": 3},
     "joint_pos_rel": {"clip": None, "scale": None, "history_length": 3},
     "last_action": {"history_length": 3},
@@ -73,7 +73,7 @@ def test_the_network_sees_what_its_own_deployment_gives_it(
     rng, turns, action = np.random.default_rng(0), [], np.zeros(N)
     for _ in range(5):
         seen = observation(rng, N)
-        spin = np.clip(seen.angular_velocity, -1, 1) * (0.2, 0.2, 0.5)
+        spin = np.maximum(seen.angular_velocity, -1) * (0.2, 0.2, 0.5)
         turns.append([spin, seen.command, seen.joint_positions - rest, action])
         last = ([turns[0]] * 2 + turns)[-3:]
         parts = last if by_turn else zip(*last, strict=True)
@@ -111,6 +111,8 @@ def replacing(old, new):
         (replacing("JointPosition", "JointEffort"), 'no action "JointEffortAction"'),
         (replacing("joint_ids_map:\n", "joint_ids_map:\n- 77\n"), "motors up to 77"),
         (replacing("joint_ids_map:\n", "joint_ids_map:\n- 0\n"), "has a motor twice"),
+        (replacing("offset", "ofset"), 'no key "ofset"; did you mean "offset"'),
+        (replacing("base_velocity:", "motion:"), "no policy to walk by"),
         (replacing("step_dt", "step"), "step_dt: Field required"),
         ({"flags": ("--motors", *["tail"] * N)}, 'no joint "tail"'),
         ({"flags": ("--motors", *load("reference").joint_names[::-1])}, "beyond the limits of"),
@@ -146,6 +148,8 @@ def test_an_imported_file_is_for_its_robot_and_must_be_whole(imported, tmp_path,
         ({"joints": ("l_knee",)}, rf"act should return 1 numbers, not \({N},\)"),
         ({"stiffness": 0}, f"stiffness should be 1 or {N} numbers above 0"),
         ({"damping": [1, 2]}, "damping should be 1 or"),
+        ({"joints": np.array(["l_knee"] * 2)}, "is given twice"),
+        ({"act": lambda *_: [np.nan] * N}, "not finite, even in the stance"),
         ({"rate": 600}, "rate should be from 10 to 500"),
         ({"highest": (1, 1)}, "lowest and highest should be 3 numbers"),
     ],

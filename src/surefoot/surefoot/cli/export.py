@@ -4,10 +4,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from surefoot.cli import tell
+from surefoot.cli.flags import BUILT_IN
 from surefoot.cli.shared import output_file
 from surefoot.core.errors import InputError, some
 from surefoot.core.files import make_folder
-from surefoot.io.log.arrays import read_log
+from surefoot.io.log.arrays import log_in, read_log
 from surefoot.io.log.tables import write_table
 from surefoot.robot.model.robot import Robot
 from surefoot.tools.porting.export import save
@@ -15,7 +16,8 @@ from surefoot.tools.porting.repaired import Repaired
 
 
 def main(arguments: Namespace) -> int:
-    is_log = Path(arguments.source).suffix.casefold() == ".mcap"
+    source = log_in(arguments.source)
+    is_log = source.suffix.casefold() == ".mcap" and arguments.source.casefold() not in BUILT_IN
     if arguments.topics and not is_log:
         raise InputError("--topics: only a log has topics")
     files = _log(arguments) if is_log else _robot(arguments)
@@ -41,6 +43,8 @@ def _log(arguments: Namespace) -> list[Path]:
         if len(topics := topics or ["state"]) > 1:
             raise InputError(f"{output}: holds one topic; for several, name a folder with -o")
         output_file(output, ".csv")
+    elif output.suffix[1:].isalpha() and not output.is_dir():
+        raise InputError(f"{output}: a log is written as CSV; name a .csv file, or a folder")
     log = read_log(arguments.source, topics)
     if missing := [topic for topic in topics or () if topic not in log]:
         raise InputError(f"{arguments.source}: holds nothing on /{missing[0]}")

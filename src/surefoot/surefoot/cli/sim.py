@@ -65,7 +65,7 @@ def _prepare(arguments: Namespace, changes: Mapping[str, Any]) -> Run:
 
 def _graph(arguments: Namespace, run: Run) -> Any:
     return ros_module("graph").Graph(
-        robot=run.scenario.robot,
+        robot=run.robot.source,
         bridge=arguments.bridge,
         composed=arguments.composed,
         use_map=run.config.terrain.use_map,

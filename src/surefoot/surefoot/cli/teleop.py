@@ -19,14 +19,16 @@ from surefoot.core.interruption import interruption
 from surefoot.tools.playing.request import ros_module
 
 _HELP = "Hold W S or ↑ ↓ to walk, A D or ← → to turn, Q E to step aside. Ctrl-C ends."
-_KEYS = {
-    **dict.fromkeys(("w", "\x1b[a"), (1, 0, 0)),
-    **dict.fromkeys(("s", "\x1b[b"), (-1, 0, 0)),
-    **dict.fromkeys(("a", "\x1b[d"), (0, 0, 1)),
-    **dict.fromkeys(("d", "\x1b[c"), (0, 0, -1)),
+_LETTERS = {
+    "w": (1, 0, 0),
+    "s": (-1, 0, 0),
     "q": (0, 1, 0),
     "e": (0, -1, 0),
+    "a": (0, 0, 1),
+    "d": (0, 0, -1),
 }
+_ARROWS = {"A": "w", "B": "s", "D": "a", "C": "d"}  # by the ends of their escape sequences
+_KEY = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|\x1b.|.", re.DOTALL)
 _AT_REST = 0, 0, 0
 # A terminal tells of no release, and repeats a key only after a pause of up to two thirds of this.
 _HELD = 0.75  # [s]
@@ -45,6 +47,14 @@ def main(arguments: Namespace) -> int:
     return 0
 
 
+def sticks_of(typed: bytes) -> tuple[int, int, int]:
+    """Return what the last of some keys asks for. An escape sequence is one key."""
+    key = _KEY.findall(typed.decode("latin-1"))[-1]
+    if key[:-1] in ("\x1b[", "\x1bO"):
+        key = _ARROWS.get(key[-1], "")
+    return _LETTERS.get(key.lower(), _AT_REST)
+
+
 def _drive(remote: Any, interrupted: Event) -> None:
     """Any key that does not drive stops the robot at once."""
     sticks, released_at, shown = _AT_REST, -math.inf, ""
@@ -52,10 +62,9 @@ def _drive(remote: Any, interrupted: Event) -> None:
         while not interrupted.is_set():
             before = sticks
             if select.select([sys.stdin], [], [], _PERIOD)[0]:
-                typed = os.read(sys.stdin.fileno(), 1024).decode("latin-1").lower()
-                if not (keys := re.findall(r"\x1b\[.|.", typed, re.DOTALL)):
+                if not (typed := os.read(sys.stdin.fileno(), 1024)):
                     return
-                sticks, released_at = _KEYS.get(keys[-1], _AT_REST), time.monotonic() + _HELD
+                sticks, released_at = sticks_of(typed), time.monotonic() + _HELD
             elif time.monotonic() > released_at:
                 sticks = _AT_REST
             if any(sticks) or any(before):

@@ -45,7 +45,8 @@ def _log(arguments: Namespace, log: Path, shot: Shot) -> None:
 def _running(arguments: Namespace) -> None:
     live, remote = view_module("live"), ros_module("remote")
     with remote.connected(arguments.namespace, arguments.real) as client:
-        robot = load_quietly(arguments.robot or client.robot_source())
+        source = client.robot_source()
+        robot = load_quietly(arguments.robot or source)
         services = ("stop", "arm", *("push", "reset", "hoist", "lower") * (not arguments.real))
         with (
             interruption() as interrupted,

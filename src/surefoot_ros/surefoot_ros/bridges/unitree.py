@@ -67,11 +67,8 @@ class UnitreeBridge(HardwareBridge):
         self._robot_clock = RobotClock(self.motor_period)
         self._vitals = Vitals(self.robot.joint_names)
         self._signs, self._stop_keys = False, ""
-        self._sticks, self._turns, self._steering = (
-            self.offer("sticks"),
-            Throttle(_STICKS_PERIOD),
-            False,
-        )
+        self._sticks, self._steering = self.offer("sticks"), False
+        self._turns = Throttle(_STICKS_PERIOD)
         inputs: list[Input] = [(Topic(wiring.state_topic, f"{_MESSAGES}/LowState"), self._on_state)]
         if not hasattr(wiring.messages, "BmsState"):
             self.log("the battery is not watched: unitree_hg lacks BmsState; update unitree_ros2")

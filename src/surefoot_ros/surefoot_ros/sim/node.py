@@ -109,9 +109,11 @@ class SimNode(SignalNode):
 
     def exchange(self, sensors: Sensors | None) -> JointCommand | None:
         command = self.talk(sensors, self.pace.until_due(now := self.sim.time))
-        if not self.scripted and self._truths.due(now):
+        watched = self.config.pace.real_time or not self.scripted  # a scenario logs its own truth
+        if watched and self._truths.due(now):
             if truth := self.sim.truth():
                 self._send_truth(truth)
+            if truth and not self.scripted:
                 self._witness.watch_posture(truth)
             if energy := self.sim.energy():
                 self._send_energy(energy)

@@ -20,8 +20,9 @@ _UNLIMITED = 100.0
 class Observation:
     """What a `Policy` may see. Vectors are along the axes of the URDF's root link.
 
-    `gravity` is the unit vector down, and like `angular_velocity` comes from the IMU.
-    `linear_velocity` is estimated. Joint vectors follow the policy's `joints`.
+    `gravity` is the unit vector down. It and `angular_velocity` are the IMU's own readings, turned
+    onto those axes as in the stance. `linear_velocity` is estimated.
+    Joint vectors follow the policy's `joints`.
     `command` is (vx, vy, yaw rate), and zero while the robot is to stand.
     """
 

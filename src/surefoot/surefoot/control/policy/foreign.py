@@ -26,7 +26,7 @@ class ForeignActor:
     def __init__(self, policy: Policy, step_time: float) -> None:
         self._policy, self._name = policy, type(policy).__name__
         robot = self._robot = policy.robot
-        self._joints = self._find(policy.joints or robot.joint_names)
+        self._joints = self._find(policy.joints if len(policy.joints) else robot.joint_names)
         self.undriven = ~np.isin(range(len(robot.stance)), self._joints)
         self.pace = self._pace(step_time)
         self._stiffness, self._damping = (gains.copy() for gains in holding_gains(robot))
@@ -40,7 +40,7 @@ class ForeignActor:
     def reset(self) -> None:
         self.clock = GaitClock(1 / (self.pace.rate * self.pace.step_time))
         self.velocity_command = np.zeros(3)
-        self._policy.reset()
+        self._fresh = True
 
     def act(self, sensors: Sensors, state: State, wanted: Array | None) -> JointCommand | None:
         self.clock.advance(wanted is not None, 0j)
@@ -66,6 +66,9 @@ class ForeignActor:
         return JointCommand.springs(state.time, position, self._stiffness, self._damping)
 
     def _targets(self, observation: Observation) -> Array:
+        if self._fresh:
+            self._fresh = False
+            self._policy.reset()
         targets = np.asarray(self._policy.act(observation), float)
         if targets.shape != (count := len(self._joints),):
             raise InputError(
@@ -76,7 +79,7 @@ class ForeignActor:
     def _try_out(self) -> None:
         """Ask it once in the stance, so that a mistake shows before any motor moves."""
         self.reset()
-        self._targets(
+        targets = self._targets(
             Observation(
                 time=0.0,
                 gravity=-self._robot.R_root_base[:, 2],
@@ -87,6 +90,8 @@ class ForeignActor:
                 command=np.zeros(3),
             )
         )
+        if not np.isfinite(targets).all():
+            raise InputError(f"{self._name}: act gives what is not finite, even in the stance")
 
     def _find(self, joints: Sequence[str]) -> list[int]:
         names, known = np.atleast_1d(joints).tolist(), self._robot.joint_names

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from surefoot.core.errors import InputError, unknown
 from surefoot.io import cdr
@@ -46,7 +45,8 @@ class Log(_Named):
 def read_log(path: str | os.PathLike[str], topics: Collection[str] | None = None) -> Log:
     """Read a log into NumPy arrays, as `read_log("log.mcap")["state"]["com"]`.
 
-    `topics` names those to read, by default all. A topic with no messages is left out.
+    `topics` names those to read, by default all. A topic with no messages is left out, but for
+    "events". A run's folder stands for its log.
     """
     known = *STREAMS, EVENTS
     wanted = known if topics is None else [topics] if isinstance(topics, str) else topics
@@ -56,21 +56,29 @@ def read_log(path: str | os.PathLike[str], topics: Collection[str] | None = None
         topic: [*_numbers(own_definition(TYPES[topic]))] for topic in STREAMS if topic in wanted
     }
     told = {topic: reader.FOR_REPORT[topic] for topic in _TELLING if EVENTS in wanted}
-    recording = reader.read_log(Path(path), {**told, **fields})
-    log = Log({t: _Named(recording.topics[t]) for t in wanted if t in recording.topics})
-    if EVENTS in wanted and recording.events:
+    recording = reader.read_log(log_in(path), {**told, **fields})
+    log = Log({it: _typed(it, recording.topics[it]) for it in wanted if it in recording.topics})
+    if EVENTS in wanted:
         log[EVENTS] = _Named(
-            time=_column(event.time for event in recording.events),
-            kind=_column(event.kind.name.lower() for event in recording.events),
-            text=_column(event.text for event in recording.events),
+            time=np.array([event.time for event in recording.events], float),
+            kind=np.array([event.kind.name.lower() for event in recording.events], str),
+            text=np.array([event.text for event in recording.events], str),
         )
     log.robot, log.joint_names = recording.header.robot, recording.header.joint_names
     return log
+
+
+def log_in(path: str | os.PathLike[str]) -> Path:
+    return Path(path, "log.mcap") if Path(path).is_dir() else Path(path)
 
 
 def _numbers(message: Definition) -> Iterator[str]:
     return (name for name, field in message.fields.items() if field.type in cdr.NUMBERS)
 
 
-def _column(values: Iterator[Any]) -> NDArray[Any]:
-    return np.array(list(values))
+def _typed(topic: str, arrays: dict[str, Any]) -> _Named:
+    """Give flags and counts their types back. A constant that is no longer known stays NaN."""
+    for name, field in own_definition(TYPES[topic]).fields.items():
+        if name in arrays and "float" not in field.type and np.isfinite(arrays[name]).all():
+            arrays[name] = arrays[name].astype(bool if field.type == "bool" else int)
+    return _Named(arrays)

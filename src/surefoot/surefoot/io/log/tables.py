@@ -1,6 +1,7 @@
 """A log's topics as CSV files, with a column for each number."""
 
 import csv
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ _LABELS = {
     **dict.fromkeys(("foot_forces", "contact", "loads"), _SIDES),
     **dict.fromkeys(("imu_angular_velocity", "imu_linear_acceleration"), "xyz"),
     **dict.fromkeys(("com", "com_velocity", "dcm", "dcm_error", "zmp", "zmp_reference"), "xyz"),
+    "energy": ("kinetic", "potential", "work"),
+    "payload": ("mass", "moment_x", "moment_y"),
     "imu_orientation": _QUATERNION,
     "feet": [f"{side}.{axis}" for side in _SIDES for axis in ("x", "y", "z", "yaw")],
 }
@@ -27,7 +30,9 @@ _BATCH = 4096  # rows
 
 
 def write_table(path: Path, topic: str, fields: dict[str, Any], joints: Sequence[str]) -> None:
-    columns = [values.reshape(len(values), -1) for values in fields.values()]
+    columns = [
+        values.reshape(len(values), math.prod(values.shape[1:])) for values in fields.values()
+    ]
     heads = [
         f"{name}.{label}" if values.ndim > 1 else name
         for (name, values), column in zip(fields.items(), columns, strict=True)

@@ -5,7 +5,7 @@ The robot is the tree with the most joints. What a URDF has no word for goes int
 """
 
 import itertools
-from collections.abc import Iterator
+import math
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring, tostring
@@ -23,6 +23,7 @@ from surefoot.robot.description.packages import find_mesh
 from surefoot.robot.description.writing import add, add_inertial, add_joint, add_shape
 
 _GEOM, _JOINT, _SENSOR = mujoco.mjtGeom, mujoco.mjtJoint, mujoco.mjtSensor
+SPEED_LIMIT = "speed_limit:"  # begins the name of a <numeric>, and a joint's name follows
 _SHOWN_GROUPS = 3  # as in MuJoCo's viewer
 _UNPAINTED = 0.5, 0.5, 0.5, 1.0
 
@@ -69,6 +70,11 @@ class _Conversion:
         self._meshes, self._path, self.notes = meshes, path, list[str]()
         paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
         imus = [it.objname for it in spec.sensors if it.type == _SENSOR.mjSENS_GYRO]
+        self._speeds = {
+            each.name.removeprefix(SPEED_LIMIT): each.data[0]
+            for each in spec.numerics
+            if each.name.startswith(SPEED_LIMIT) and len(each.data)
+        }
         self._find_meshes(spec)
         _strip(spec)
         try:
@@ -152,34 +158,42 @@ class _Conversion:
         element = add_joint(self.robot, name, "prismatic" if slides else turning, links, T)
         add(element, "axis", xyz=axis)
         lower, upper = model.jnt_range[joint] * model.jnt_limited[joint]
-        effort = min(self._efforts(joint), default=0)
-        add(element, "limit", lower=lower, upper=upper, effort=effort, velocity=0)
-        dof = model.jnt_dofadr[joint]
-        friction, damping = model.dof_frictionloss[dof], model.dof_damping[dof]
+        velocity = self._speeds.get(name, 0.0)
         add(
             element,
-            "dynamics",
-            friction=friction,
-            damping=damping,
-            armature=model.dof_armature[dof],
+            "limit",
+            lower=lower,
+            upper=upper,
+            effort=self._effort(joint),
+            velocity=velocity,
         )
+        dof = model.jnt_dofadr[joint]
+        friction = {"friction": model.dof_frictionloss[dof], "damping": model.dof_damping[dof]}
+        add(element, "dynamics", armature=model.dof_armature[dof], **friction)
 
-    def _efforts(self, joint: int) -> Iterator[float]:
-        """Yield each limit that the file sets to a joint's torque."""
+    def _effort(self, joint: int) -> float:
+        """Return the most torque of all a joint's actuators together, or 0 if it has no limit."""
         model = self._model
-        if model.jnt_actfrclimited[joint]:
-            yield abs(model.jnt_actfrcrange[joint]).max()
         direct = np.isin(model.actuator_trntype, (0, 1))  # to a joint, in either frame
-        for motor in np.flatnonzero(direct & (model.actuator_trnid[:, 0] == joint)):
-            # Newer versions of MuJoCo let an actuator have several inputs and outputs.
-            control = getattr(model, "actuator_ctrladr", range(model.nu))[motor]
-            output = getattr(model, "actuator_outadr", range(model.nu))[motor]
-            gear = abs(model.actuator_gear[output, 0])
-            if model.actuator_forcelimited[motor]:
-                yield gear * abs(model.actuator_forcerange[output]).max()
-            if model.actuator_ctrllimited[control] and not model.actuator_biasprm[motor].any():
-                gain = abs(model.actuator_gainprm[motor, 0])
-                yield gear * gain * abs(model.actuator_ctrlrange[control]).max()
+        motors = np.flatnonzero(direct & (model.actuator_trnid[:, 0] == joint)).tolist()
+        limits = [sum(map(self._most_torque, motors)) or math.inf]
+        if model.jnt_actfrclimited[joint]:
+            limits.append(abs(model.jnt_actfrcrange[joint]).max())
+        return min(limits) if min(limits) < math.inf else 0.0
+
+    def _most_torque(self, motor: int) -> float:
+        """A damper has no gain of its own, and gives none."""
+        model, forces = self._model, [math.inf]
+        # Newer versions of MuJoCo let an actuator have several inputs and outputs.
+        control = getattr(model, "actuator_ctrladr", range(model.nu))[motor]
+        output = getattr(model, "actuator_outadr", range(model.nu))[motor]
+        if model.actuator_forcelimited[motor]:
+            forces.append(abs(model.actuator_forcerange[output]).max())
+        if model.actuator_ctrllimited[control] and not model.actuator_biasprm[motor].any():
+            forces.append(
+                abs(model.actuator_gainprm[motor, 0] * model.actuator_ctrlrange[control]).max()
+            )
+        return abs(model.actuator_gear[output, 0]) * min(forces)
 
     def _add_shapes(self, link: Element, geoms: list[int]) -> None:
         """A body that has shapes only to be seen is drawn by those alone."""
@@ -219,27 +233,30 @@ class _Conversion:
         return T * pin.SE3(np.eye(3), centre), "box", {"size": 2 * half}
 
     def _add_couplings(self) -> None:
-        model, loops = self._model, set()
+        model, left_out = self._model, 0
         joints = {joint.get("name"): joint for joint in self.robot.findall("joint")}
         for index in np.flatnonzero(model.eq_active0):
             one, other = model.eq_obj1id[index], model.eq_obj2id[index]
-            if model.eq_type[index] != mujoco.mjtEq.mjEQ_JOINT:
-                loops.add(index)
-            elif other >= 0 and (follower := joints.get(model.joint(one).name)) is not None:
-                offset, ratio = model.eq_data[index, :2]
-                rest, leader_rest = model.qpos0[model.jnt_qposadr[[one, other]]]
-                offset += rest - ratio * leader_rest
-                add(
-                    follower,
-                    "mimic",
-                    joint=model.joint(other).name,
-                    multiplier=ratio,
-                    offset=offset,
-                )
-        if loops:
-            self.notes.append(f"{len(loops)} constraints tie bodies together; left them out")
+            offset, ratio, *curved = model.eq_data[index, :5]
+            of_joints = model.eq_type[index] == mujoco.mjtEq.mjEQ_JOINT and other >= 0
+            if (
+                not of_joints
+                or any(curved)
+                or (follower := joints.get(model.joint(one).name)) is None
+            ):
+                left_out += 1
+                continue
+            rest, leader_rest = model.qpos0[model.jnt_qposadr[[one, other]]]
+            offset += rest - ratio * leader_rest
+            add(follower, "mimic", joint=model.joint(other).name, multiplier=ratio, offset=offset)
+        if left_out:
+            self.notes.append(f"{left_out} equalities are no gears between joints; left them out")
 
     def _add_imu(self, name: str) -> None:
+        if self._spec.site(name) is None:
+            raise InputError(
+                f'{self._path}: a gyro names the site "{name:.60}", which is not there'
+            )
         site = self._model.site(name)
         if not (link := self._links.get(site.bodyid[0])):
             return

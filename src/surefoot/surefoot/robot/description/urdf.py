@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
@@ -17,6 +18,7 @@ from surefoot.robot.description.lfs import PULL
 from surefoot.robot.description.markup import read_robot_element
 from surefoot.robot.description.packages import find_mesh
 from surefoot.robot.description.parts import read_joint, read_link
+from surefoot.robot.description.writing import replace_capsules
 
 MAX_LINKS = 1000
 _WORLDS = "world", "map", "odom", "ground"
@@ -100,6 +102,8 @@ class Urdf:
             for element in robot.findall(tag):
                 if element.get("name") not in kept:
                     robot.remove(element)
+        with suppress(InputError):  # a faulty visual shape is the other program's to refuse
+            replace_capsules(robot)
         for mesh in robot.iter("mesh"):
             if path := find_mesh(mesh.get("filename", ""), self.source.resolve().parent):
                 mesh.set("filename", f"file://{path}")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from transforms3d.euler import mat2euler
 
 from surefoot.core.signals import Array
+from surefoot.robot.description.markup import number, origin
 
 _MOMENTS = {
     "ixx": (0, 0),
@@ -56,3 +57,21 @@ def add_joint(robot: Element, name: str, kind: str, links: tuple[str, str], T: p
     add(joint, "parent", link=links[0])
     add(joint, "child", link=links[1])
     return joint
+
+
+def replace_capsules(robot: Element) -> None:
+    """ROS's own parser knows none, so each becomes a cylinder between two spheres."""
+    for link in robot.findall("link"):
+        for holder in [each for each in link if each.find("geometry/capsule") is not None]:
+            capsule, T = holder.find("geometry/capsule"), origin(holder, "")
+            radius, length = (number(capsule, key, "") for key in ("radius", "length"))
+            parts = [(T, "cylinder", {"radius": radius, "length": length})]
+            for end in (-length / 2, length / 2):
+                parts.append(
+                    (T * pin.SE3(np.eye(3), np.array([0, 0, end])), "sphere", {"radius": radius})
+                )
+            for place, kind, size in parts:
+                add_origin(part := add(link, holder.tag), place)
+                add(add(part, "geometry"), kind, **size)
+                part.extend(holder.findall("material"))
+            link.remove(holder)

@@ -105,13 +105,17 @@ def perform(
     return Performance(summary, files, failure)
 
 
-def filming(path: Path, run: Run, shot: Shot | None = None) -> Callable[[Path], None]:
-    """Return what films a log. Whatever is missing shows now, before a run's time is spent."""
-    suffix, shot = path.suffix.casefold(), shot or Shot()
-    if suffix not in (known := (*FORMATS, _PAGE)):
+def check_video(path: Path, run: Run) -> None:
+    if (suffix := path.suffix.casefold()) not in (known := (*FORMATS, _PAGE)):
         raise InputError(f"--video: {unknown('format', suffix, known)}")
     if not path.parent.is_dir() and path.parent != run.log_path.parent:
         raise InputError(f'--video: no folder "{path.parent}"')
+
+
+def filming(path: Path, run: Run, shot: Shot | None = None) -> Callable[[Path], None]:
+    """Return what films a log. Whatever is missing shows now, before a run's time is spent."""
+    check_video(path, run)
+    suffix, shot = path.suffix.casefold(), shot or Shot()
     if suffix != _PAGE:
         return Video(path, run, shot).render
     if any(shot):

@@ -1,22 +1,23 @@
 """`surefoot walk` as a function: `surefoot.simulate`."""
 
 import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from surefoot.core.errors import InputError
+from surefoot.core.errors import InputError, RunError
 from surefoot.core.parameters import flatten
 from surefoot.core.plugin_loader import by_name
 from surefoot.io.log.arrays import Log, read_log
 from surefoot.robot.model.robot import Robot
-from surefoot.tools.playing.performance import Ways, perform
+from surefoot.tools.playing.performance import Ways, check_video, perform
 from surefoot.tools.playing.request import prepare, settings_of
 
 File: TypeAlias = str | os.PathLike[str]
@@ -24,16 +25,13 @@ File: TypeAlias = str | os.PathLike[str]
 
 @dataclass(frozen=True, repr=False)
 class Simulation:
-    """A run that is over. `summary` is what `walk --json` prints. A fall is told there."""
+    """A run that is over. `summary` is what `walk --json` prints, and tells of any fall.
 
-    _PUBLIC = "summary", "log"
+    `log` is as `read_log` gives it, even if no file was kept.
+    """
 
     summary: dict[str, Any]
-
-    @cached_property
-    def log(self) -> Log:
-        """Its log as `read_log` gives it, even if no file was kept."""
-        return read_log(self.summary["log"])
+    log: Log
 
     def __repr__(self) -> str:
         told = {key: self.summary[key] for key in ("robot", "duration", "steps", "fell", "arrived")}
@@ -67,42 +65,42 @@ def simulate(
 
     `push` is one (time, forward, leftward) or several, and `set` is a dictionary of parameters.
     """
-    ways = Ways(
-        ros=ros,
-        composed=composed,
-        view=view,
-        web=web,
-        port=port,
-        video=Path(video) if video else None,
-    )
-    ways.check()
+    (ways := Ways(ros=ros, composed=composed, view=view, web=web, port=port)).check()
     if not isinstance(set or {}, Mapping):
         raise InputError('set: should be a dictionary, such as {"gait.step_time": 0.5}')
     flags = {
         "robot": robot.source if isinstance(robot, Robot) else robot and str(robot),
+        "velocity": _three(velocity, "velocity: should be (vx, vy, yaw rate)"),
+        "goal": _three(goal, "goal: should be (x, y, yaw)"),
+        "duration": _plain(duration),
+        "push": _pushes(push),
         "scene": scene and str(scene),
-        **{
-            "velocity": _plain(velocity),
-            "goal": _plain(goal),
-            "push": _pushes(push),
-            "duration": duration,
-        },
-        **{"scenario": scenario, "seed": _plain(seed), "view": view},
+        "scenario": scenario,
+        "seed": _plain(seed),
+        "view": view,
     }
     given = {"sim": sim, "model": model, "gait": gait, "policy": policy}
     settings = settings_of(given, {key: _plain(it) for key, it in flatten(set or {}).items()})
+    if (ros or composed) and by_name(settings) != settings:
+        raise InputError("the nodes run in other processes; name a class as module:Class")
     with nullcontext(out) if out else tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
         run = prepare(flags, settings, Path(folder))
-        if (ros or composed) and by_name(settings) != settings:
-            raise InputError("the nodes run in other processes; name a class as module:Class")
+        if video:
+            check_video(Path(video), run)
         summary, files, failure = perform(run, ways, report=bool(out))
         if failure or summary["interrupted"]:
             raise failure or KeyboardInterrupt
-        simulation = Simulation(summary | {name: str(file) for name, file in files.items()})
-        if not out:
-            _ = simulation.log
-            simulation.summary.update(log=None, report=None)
-    return simulation
+        summary |= {name: str(files[name]) if out else None for name in ("log", "report")}
+        if video:
+            _film(run.log_path, summary.setdefault("video", str(video)))
+        return Simulation(summary, read_log(run.log_path))
+
+
+def _film(log: Path, video: str) -> None:
+    """MuJoCo chooses its OpenGL as it is imported, so that takes a process of its own."""
+    command = [sys.executable, "-m", "surefoot", "view", str(log), f"--video={video}"]
+    if (done := subprocess.run(command, capture_output=True, text=True, check=False)).returncode:
+        raise RunError(["", *done.stderr.splitlines()][-1].removeprefix("surefoot: "))
 
 
 def _plain(value: Any) -> Any:
@@ -110,11 +108,19 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def _pushes(push: Any) -> list[list[float]]:
+def _three(values: Any, complaint: str) -> list[float] | None:
+    if values is None:
+        return None
     try:
-        pushes = np.atleast_2d(np.array(() if push is None else push, float))
+        first, second, third = map(float, values)
     except (TypeError, ValueError):
-        pushes = np.zeros((1, 1))
-    if pushes.size and pushes.shape[1:] != (3,):
-        raise InputError("push: should be (time, forward, leftward), or a list of such")
-    return pushes.tolist() if pushes.size else []
+        raise InputError(complaint) from None
+    return [first, second, third]
+
+
+def _pushes(push: Any) -> list[Any]:
+    complaint = "push: should be (time, forward, leftward), or a list of such"
+    if not isinstance(pushes := _plain(push) or [], Sequence):
+        raise InputError(complaint)
+    several = all(np.ndim(each) for each in pushes)
+    return [_three(each, complaint) for each in (pushes if several else [pushes])]

@@ -4,13 +4,14 @@ It has no names of joints. `joint_ids_map` gives the motor of each of the policy
 gains are listed by motor.
 """
 
+import difflib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
-from surefoot.control.policy.imported import MAX_HISTORY, SIZES, Description, Range
+from surefoot.control.policy.imported import MAX_HISTORY, SIZES, Description
 from surefoot.core.errors import InputError, some, unknown
 from surefoot.core.files import PlainConstructor, read_yaml
 from surefoot.core.parameters import Schema, validate
@@ -30,10 +31,16 @@ _TERMS = {
     "last_action": "last_action",
     "gait_phase": "clock",
 }
+_DOUBT = "is the policy for this robot? If so, give the order of its motors with --motors"
 _ACTION = "JointPositionAction"
 _SLICE = "object/apply:builtins.slice"
 
 Numbers = Annotated[tuple[float, ...], Field(max_length=10 * MAX_CONTROLLED)]
+_FAR = 1e9  # stands for no limit
+Limit = Annotated[
+    float, Field(allow_inf_nan=True), AfterValidator(lambda x: min(max(x, -_FAR), _FAR))
+]
+Range = tuple[Limit, Limit]
 Index = Annotated[int, Field(ge=0, lt=10 * MAX_CONTROLLED)]
 
 
@@ -54,6 +61,16 @@ _Constructor.add_multi_constructor("tag:yaml.org,2002:python/", _Constructor.con
 class _Section(Schema):
     model_config = ConfigDict(extra="ignore")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _spelt_right(cls, content: Any) -> Any:
+        """The file has many keys that do not matter here. A misspelt one must not pass for such."""
+        keys = {str(key).casefold() for key in content} if isinstance(content, dict) else set()
+        for key in sorted(keys - cls.model_fields.keys()):
+            if meant := difflib.get_close_matches(key, cls.model_fields.keys() - keys, 1, 0.85):
+                raise InputError(unknown("key", key, meant))
+        return content
+
 
 class _Slice(_Section):
     slice: tuple[int | None, int | None, Annotated[int, Field(ge=1)] | None]
@@ -61,10 +78,20 @@ class _Slice(_Section):
 
 class _Choice(_Section):
     joint_ids: tuple[Index, ...] | _Slice | None = None
+    joint_names: Any = None
+
+    @field_validator("joint_ids", mode="before")
+    @classmethod
+    def _listed(cls, ids: object) -> object:
+        if not isinstance(ids, list | dict | None):
+            raise ValueError("should be a list of numbers, or null")
+        return ids
 
     def of(self, joints: Sequence[str], where: str) -> tuple[str, ...]:
         if isinstance(ids := self.joint_ids, _Slice):
             return tuple(joints[slice(*ids.slice)])
+        if not ids and self.joint_names not in (None, ".*", [".*"]):
+            raise InputError(f"{where}: joint_names: cannot be matched; give the joint_ids too")
         if ids and max(ids) >= len(joints):
             raise InputError(f"{where}: joint_ids: no joint {max(ids)} among its {len(joints)}")
         return tuple(joints[index] for index in ids) if ids else tuple(joints)
@@ -99,7 +126,7 @@ class _Velocity(_Section):
 
 
 class _Commands(_Section):
-    base_velocity: _Velocity
+    base_velocity: _Velocity | None = None
 
 
 class _Deploy(_Section):
@@ -108,7 +135,7 @@ class _Deploy(_Section):
     stiffness: Numbers
     damping: Numbers
     default_joint_pos: Numbers
-    commands: _Commands | None = None
+    commands: _Commands = _Commands()
     actions: dict[str, _Action]
     observations: dict[str, Any]
 
@@ -116,6 +143,8 @@ class _Deploy(_Section):
 def describe(path: Path, robot: Robot, motors: Sequence[str] = ()) -> Description:
     """`motors` names the joint of each motor. By default they follow the robot's own file."""
     deploy = validate(_Deploy, read_yaml(path, _Constructor), where := str(path))
+    if not deploy.commands.base_velocity:
+        raise InputError(f"{where}: commands: has no base_velocity, so it is no policy to walk by")
     joints = _joints(deploy.joint_ids_map, robot, motors, where)
     if strays := [name for name in deploy.actions if name.casefold() != _ACTION.casefold()]:
         raise InputError(f"{where}: actions: {unknown('action', strays[0], [_ACTION])}")
@@ -129,8 +158,6 @@ def describe(path: Path, robot: Robot, motors: Sequence[str] = ()) -> Descriptio
         _term(name, given, joints, driven, f"{where}: observations") | {"scale_first": scale_first}
         for name, given in terms.items()
     ]
-    if not deploy.commands:
-        raise InputError(f"{where}: commands: has no base_velocity, so it is no policy to walk by")
     ranges = [limits for _, limits in deploy.commands.base_velocity.ranges]
     description = {
         "robot": robot.name,
@@ -173,7 +200,9 @@ def _joints(ids: Sequence[int], robot: Robot, motors: Sequence[str], where: str)
     if undriven := [
         robot.joint_names[j] for j in robot.leg_joints if robot.joint_names[j] not in joints
     ]:
-        raise InputError(f"{where}: joint_ids_map: leaves out {some(undriven)}; see --motors")
+        raise InputError(
+            f"{where}: joint_ids_map: its {len(ids)} joints leave out {some(undriven)}; {_DOUBT}"
+        )
     return joints
 
 
@@ -183,10 +212,7 @@ def _rest(
     for name, angle in zip(joints, rest := _sized(given, len(joints), where), strict=True):
         lower, upper = robot.stops[:, robot.joint_names.index(name)]
         if not lower - 1e-3 <= angle <= upper + 1e-3:
-            raise InputError(
-                f"{where}: {angle:g} is beyond the limits of {name}; if the motors are in "
-                "another order than the robot's joints, name them with --motors"
-            )
+            raise InputError(f"{where}: {angle:g} is beyond the limits of {name}; {_DOUBT}")
     return rest
 
 

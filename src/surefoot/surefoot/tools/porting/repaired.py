@@ -13,8 +13,15 @@ from transforms3d.quaternions import mat2quat
 from surefoot.core.files import atomic
 from surefoot.core.signals import Side
 from surefoot.robot.description.coarse import coarsened
+from surefoot.robot.description.mjcf import SPEED_LIMIT
 from surefoot.robot.description.shapes import Shape
-from surefoot.robot.description.writing import add, add_inertial, add_joint, add_shape
+from surefoot.robot.description.writing import (
+    add,
+    add_inertial,
+    add_joint,
+    add_shape,
+    replace_capsules,
+)
 from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.repairs import UNLIMITED, Repairs
 from surefoot.robot.model.robot import Robot
@@ -58,11 +65,8 @@ class Repaired:
             lower, upper = robot.stops[:, index] * (upper_stop := robot.stops[1, index] < UNLIMITED)
             turning = "revolute" if upper_stop else "continuous"
             kind = "prismatic" if joint.kind == "prismatic" else turning
-            add(
-                element := add_joint(root, name, kind, links, joint.T_parent_child),
-                "axis",
-                xyz=joint.axis,
-            )
+            element = add_joint(root, name, kind, links, joint.T_parent_child)
+            add(element, "axis", xyz=joint.axis)
             effort, velocity = robot.torque_limits[index], robot.model.velocityLimit[6 + index]
             add(element, "limit", lower=lower, upper=upper, effort=effort, velocity=velocity)
             friction, damping = robot.dry_friction[index], robot.viscous_friction[index]
@@ -76,6 +80,7 @@ class Repaired:
             for gear in (gear for gear in robot.gears if gear.follower == index):
                 leader = robot.joint_names[gear.leader]
                 add(element, "mimic", joint=leader, multiplier=gear.ratio, offset=gear.offset)
+        replace_capsules(root)
         add(root, "surefoot", imu_link=robot.imu_link)
         return _document(root)
 
@@ -105,6 +110,9 @@ class Repaired:
         for index in self._order:
             limit = robot.torque_limits[index]
             add(motors, "motor", name=names[index], joint=names[index], ctrlrange=(-limit, limit))
+        custom = add(root, "custom")
+        for name, limit in zip(names, robot.model.velocityLimit[6:], strict=True):
+            add(custom, "numeric", name=SPEED_LIMIT + name, data=limit)
         sensors = add(root, "sensor")
         add(sensors, "framequat", name="imu_orientation", objtype="site", objname="imu")
         add(sensors, "gyro", name="imu_angular_velocity", site="imu")

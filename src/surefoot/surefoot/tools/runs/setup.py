@@ -99,6 +99,8 @@ class Run:
 
 def logged_run(log: Path, header: Header, robot: Robot) -> Run:
     """Return as much of a logged run as a picture of it needs. No plugin or policy is loaded."""
+    if not header.scenario and header.settings.get("terrain.use_map"):
+        logging.warning("%s: a recording holds no scene, only what the robot has mapped", log)
     try:
         scenario = validate(Scenario, header.scenario or {}, f"{log}: scenario")
         seen = {key: value for key, value in scenario.settings.items() if _shapes_picture(key)}

@@ -54,7 +54,8 @@ class LiveView:
         self._commands: SimpleQueue[Callable[[Remote], None]] = SimpleQueue()
         self._lapses_at = math.inf
         self._driving = False  # whether the robot's last command came from here
-        gui = page.server.gui
+        self._overruled = False  # by a button, until the sticks are let go
+        gui, page.panel.live = page.server.gui, True
         gui.add_markdown(_HELP)
         names = {label: name for name, label in _BUTTONS.items() if name in services}
         self._on_click(gui.add_button_group("Robot", list(names)), lambda it: self._call(names[it]))
@@ -84,9 +85,12 @@ class LiveView:
             if self._driving:
                 self._call("stop")
             return
-        self._driving = any(sticks)
-        self._lapses_at = time.monotonic() + LAPSE if self._driving else math.inf
-        self._commands.put(lambda remote: remote.steer(*sticks))
+        self._lapses_at = time.monotonic() + LAPSE if any(sticks) else math.inf
+        if self._overruled:
+            self._overruled = any(sticks)
+        else:
+            self._driving = any(sticks)
+            self._commands.put(lambda remote: remote.steer(*sticks))
 
     def wait_for_a_browser(self, interrupted: Event) -> None:
         """So that a short run is not over before anyone sees it."""
@@ -101,8 +105,8 @@ class LiveView:
         control.on_click(clicked)
 
     def _call(self, service: str) -> None:
-        if service in ("stop", "emergency_stop", "reset"):
-            self._driving, self._lapses_at = False, math.inf
+        if service not in ("hoist", "lower"):
+            self._driving, self._overruled = False, self._lapses_at < math.inf
         self._commands.put(lambda remote: remote.call(service))
 
     def _push(self, change: complex) -> None:
@@ -113,7 +117,7 @@ class LiveView:
         goal = self.page.picture.pick(np.array(click.ray_origin), np.array(click.ray_direction))
         if goal is not None and (state := self.feed.get(State)):
             yaw = cmath.phase(goal - state.com)
-            self._driving, self._lapses_at = True, math.inf
+            self._driving, self._overruled = True, self._lapses_at < math.inf
             self.tell(f"goal: {goal.real:.2f} m, {goal.imag:.2f} m")
             self._commands.put(lambda remote: remote.go_to(goal.real, goal.imag, yaw))
 

@@ -1,6 +1,7 @@
 """A simulation in this process and in real time, with a live view of it."""
 
 import time
+from functools import partial
 from threading import Event
 
 from surefoot.control.controller import Controller
@@ -46,7 +47,10 @@ class _ViewedLink(LocalLink):
 
     def __init__(self, run: Run, view: LiveView) -> None:
         view.tell("starting; a first run compiles for a minute or two")
-        super().__init__(Controller(run.robot, config=run.config.controller_settings))
+        self._make_controller = partial(
+            Controller, run.robot, config=run.config.controller_settings
+        )
+        super().__init__(self._make_controller())
         self.sim: Plant = plant_of(run.robot, run.config, run.scene, run.scenario.seed)
         self._view, self._looks = view, Throttle(TRACE_PERIOD)
         self._planner: PlannerConfig = run.config.planner
@@ -75,7 +79,7 @@ class _ViewedLink(LocalLink):
     def reset(self) -> None:
         self.must_reset = False
         self.sim.reset()
-        self.controller.reset()
+        self.controller = self._make_controller()  # its own reset would keep an emergency stop
         for kind in SHOWN:
             self._view.feed.take(kind, None)
 

@@ -10,6 +10,7 @@ from threading import Event, Thread
 
 import viser
 
+from surefoot.core.errors import warn_once
 from surefoot.robot.model.robot import Robot
 from surefoot.sim.scenes.scene import Scene
 from surefoot.tools.view.feed import Feed
@@ -66,9 +67,17 @@ class Page:
         while not done.wait(due - time.monotonic()):
             due = max(due + FRAME_TIME, time.monotonic())
             if self.watched:
-                self.picture.draw(feed := next_feed())
-                self.panel.draw(feed)
-                self.server.flush()
+                self._draw_frame(next_feed)
+
+    def _draw_frame(self, next_feed: Callable[[], Feed]) -> None:
+        """The controls stay live whatever happens here, so the page must not freeze unexplained."""
+        try:
+            self.panel.draw(feed := next_feed())
+            self.picture.draw(feed)
+        except Exception as error:
+            warn_once(news := f"the robot cannot be drawn: {error}")
+            self.panel.tell(news)
+        self.server.flush()
 
 
 @contextmanager

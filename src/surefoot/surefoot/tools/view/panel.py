@@ -3,6 +3,7 @@
 Whatever may hold a name from a user's file goes into a text field, which shows it as it is.
 """
 
+import time
 from collections import deque
 from typing import Any
 
@@ -14,6 +15,7 @@ from surefoot.core.signals import Event, SafetyStatus, State
 from surefoot.tools.view.feed import Feed
 
 _SPAN = 5.0  # [s] of the plots
+_SILENCE = 2.0  # [s]
 _PLOT_FRAMES = 6  # between two updates of the plots
 _PLOTS = {
     "Velocity [m/s]": {"forward": "#1f77b4", "leftward": "#2ca02c"},
@@ -30,6 +32,7 @@ class Panel:
         self._rows: deque[tuple[float, ...]] = deque()
         self._event: Event | None = None
         self._plots: list[Any] = []
+        self._heard_at, self.live = time.monotonic(), False
 
     def add_plots(self) -> None:
         for title, lines in _PLOTS.items():
@@ -50,6 +53,8 @@ class Panel:
     def draw(self, feed: Feed) -> None:
         if safety := feed.get(SafetyStatus):
             mode = ": ".join(filter(None, [safety.mode.name.lower(), safety.reason]))
+            if self.live and safety.mode.balancing and time.monotonic() > self._heard_at + _SILENCE:
+                mode = f"no signal; it was {mode}"
             if mode != self._mode.value:
                 self._mode.value = mode
         if (event := feed.get(Event)) is not self._event:
@@ -60,12 +65,14 @@ class Panel:
             self._note(state)
         self._frames += 1
         if self._rows and self._frames % _PLOT_FRAMES == 0:
-            time, *columns = np.transpose(self._rows)
+            times, *columns = np.transpose(self._rows)
             for number, plot in enumerate(self._plots):
-                plot.data = time, *columns[2 * number : 2 * number + 2]
+                plot.data = times, *columns[2 * number : 2 * number + 2]
 
     def _note(self, state: State) -> None:
         rows, between = self._rows, midpoint(state.feet)
+        if not rows or rows[-1][0] != state.time:
+            self._heard_at = time.monotonic()
         while rows and rows[-1][0] >= state.time:
             rows.pop()
         while rows and rows[0][0] < state.time - _SPAN:

@@ -7,6 +7,7 @@ import numpy as np
 import pinocchio as pin
 import viser
 
+from surefoot.core.errors import InputError
 from surefoot.core.poses import Pose, heading, midpoint
 from surefoot.core.signals import Array, FootstepPlan, GroundTruth, Mark, State, TerrainMap
 from surefoot.robot.model.robot import Robot
@@ -62,6 +63,8 @@ class Picture:
         state, truth = feed.get(State), feed.get(GroundTruth)
         if not (body := truth or state):
             return
+        if (count := len(body.configuration) - 7) != len(self._robot.stance):
+            raise InputError(f"it has {count} joints, unlike {self._robot.name}; check --robot")
         with self._server.atomic():
             self._pose(body.configuration)
             self._follow(np.r_[body.configuration[:2], midpoint(body.feet).z])

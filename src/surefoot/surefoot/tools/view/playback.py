@@ -1,6 +1,7 @@
 """A log in the view: served with a time slider, or written as one page that plays by itself."""
 
 import bisect
+import logging
 import time
 from pathlib import Path
 from threading import Event
@@ -79,12 +80,11 @@ def serve(log: Path, robot: Robot, scene: Scene, port: int | None, interrupted: 
 def write(log: Path, robot: Robot, scene: Scene, path: Path) -> None:
     """The page needs no server, no network and no OpenGL where it is made."""
     if (timeline := Timeline(log)).duration > _LONGEST_WRITTEN:
-        limit = f"{_LONGEST_WRITTEN:.0f} s; play it with `surefoot view {log}`"
-        raise InputError(f"{path}: a page holds at most {limit}")
+        logging.warning("%s holds only the first %.0f s", path, _LONGEST_WRITTEN)
     with page_of(robot, scene) as page:
         page.picture.draw(timeline.at(0.0))
         recording = page.server.get_scene_serializer()
-        for frame in range(int(timeline.duration / _WRITTEN_PERIOD) + 1):
+        for frame in range(int(min(timeline.duration, _LONGEST_WRITTEN) / _WRITTEN_PERIOD) + 1):
             page.picture.draw(timeline.at(frame * _WRITTEN_PERIOD))
             recording.insert_sleep(_WRITTEN_PERIOD)
         with atomic(path) as partial:

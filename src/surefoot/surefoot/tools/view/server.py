@@ -28,6 +28,7 @@ USUAL_PORT = 8080
 _LOOPBACK = "127.0.0.1"
 _OWN_NAMES = _LOOPBACK, "localhost", "::1"  # a name of another site's may lead here too
 _STICKS = "/sticks"
+_PING = 2.0  # [s] a page that answers none for so long counts as closed
 _LARGEST = 65_536  # [bytes] of a message from the page
 _POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
@@ -91,6 +92,8 @@ class Front:
                 compression=None,
                 max_size=_LARGEST,
                 close_timeout=0.5,
+                ping_interval=_PING,
+                ping_timeout=_PING,
                 logger=_QUIET,
             )
         except OSError:
