@@ -28,7 +28,7 @@ class Page:
         self.server, self._relayed = server, relayed
         server.gui.configure_theme(show_logo=False, show_share_button=False)
         server.gui.main_panel.dock_right()
-        self.picture, self.panel = Picture(server, robot, scene), Panel(server.gui)
+        self.picture, self.panel = Picture(server, robot, scene), Panel(server.gui, robot)
         self.address = ""
 
     @property

@@ -12,6 +12,7 @@ import viser
 
 from surefoot.core.poses import Pose, heading, midpoint, relative
 from surefoot.core.signals import Event, SafetyStatus, State
+from surefoot.robot.model.robot import Robot
 from surefoot.tools.view.feed import Feed
 
 _SPAN = 5.0  # [s] of the plots
@@ -25,7 +26,9 @@ _PLOTS = {
 
 
 class Panel:
-    def __init__(self, gui: viser.GuiApi) -> None:
+    def __init__(self, gui: viser.GuiApi, robot: Robot) -> None:
+        pace, aside = robot.walking_speed, robot.stance_width
+        self._ranges = (-2 * pace, 3.5 * pace), (-aside, aside), (0.0, 1.5 * robot.weight)
         self._gui, self._frames = gui, 0
         self._mode: Any = gui.add_text("Mode", "waiting for the robot", disabled=True)
         self._news: Any = gui.add_text("Latest", "", multiline=True, disabled=True)
@@ -35,13 +38,13 @@ class Panel:
         self._heard_at, self.live = time.monotonic(), False
 
     def add_plots(self) -> None:
-        for title, lines in _PLOTS.items():
+        for (title, lines), shown in zip(_PLOTS.items(), self._ranges, strict=True):
             series: Any = [{"label": label, "stroke": colour} for label, colour in lines.items()]
             plot = self._gui.add_uplot(
                 (np.zeros(1),) * 3,
                 ({"label": "s"}, *series),
                 title=title,
-                scales={"x": {"time": False}},
+                scales={"x": {"time": False}, "y": {"range": shown}},
                 aspect=2.0,
             )
             self._plots.append(plot)

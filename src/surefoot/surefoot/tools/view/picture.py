@@ -18,7 +18,8 @@ from surefoot.tools.view.meshes import meshes
 _POINTS = {"com": (40, 40, 40), "zmp": (214, 39, 40), "dcm": (31, 119, 180)}
 _FEET = (255, 127, 14), (148, 103, 189)
 _FIT, _UNFIT = (150, 205, 150), (230, 110, 90)
-_GLASS = 110, 160, 200
+_GLASS, _GRID = (110, 160, 200), (190, 190, 190)
+_TILE, _TILES = 0.5, 16  # [m], and how many the floor has to each side of the robot
 _OUTLINE = np.array([1 + 1j, 1 - 1j, 1 - 1j, -1 - 1j, -1 - 1j, -1 + 1j, -1 + 1j, 1 + 1j])
 _FOLLOWING = 0.08  # share of the way to the robot that the camera goes in a frame
 _UNSEEN = 1e-3  # a change that is not worth a message
@@ -42,9 +43,7 @@ class Picture:
         self._ground = 0.0
         self.following = True
         self._add_bodies()
-        api.add_grid(
-            "/world/floor", 200, 200, position=(0, 0, scene.floor), fade_distance=40 * size
-        )
+        self._add_floor()
         self._points = {
             name: api.add_icosphere(f"/world/odom/{name}", 0.03 * size, colour, subdivisions=1)
             for name, colour in _POINTS.items()
@@ -52,9 +51,11 @@ class Picture:
         none = np.zeros((1, 2, 3))
         self._steps = api.add_line_segments("/world/odom/steps", none, none, thickness=0.01 * size)
         self._map = api.add_point_cloud(
-            "/world/odom/map", none[:, 0], none[:, 0], point_size=0.01 * size, precision="float32"
+            "/world/odom/map", none[:, 0], none[:, 0], point_size=0.018 * size, precision="float32"
         )
         api.configure_default_lights(cast_shadow=False)
+        api.configure_environment_map(None)
+        api.add_light_hemisphere("/sky", intensity=1.2, position=(0, 0, 1))
         server.initial_camera.position = tuple(robot.com_height * np.array([-2.2, -2.6, 2.0]))
         server.initial_camera.look_at = 0.3 * robot.com_height, 0.0, 0.8 * robot.com_height
         self._pose(robot.standing.configuration)
@@ -84,6 +85,18 @@ class Picture:
                 return complex(*self._T_world_odom.actInv(point)[:2])
         return None
 
+    def _add_floor(self) -> None:
+        """Plain lines, as viser's grid and its lighting halve the frame rate with no GPU."""
+        marks = range(-_TILES, _TILES + 1)  # a long line would be drawn through nearer things
+        lines = np.array([[(x, y - 1, 0), (x, y, 0)] for x in marks for y in marks[1:]])
+        self._floor = self._server.scene.add_line_segments(
+            "/world/floor",
+            _TILE * np.r_[lines, lines[:, :, [1, 0, 2]]],
+            _GRID,
+            thickness=1.5,
+            thickness_units="screen",
+        )
+
     def _add_bodies(self) -> None:
         """Each is a child of the one before, so that a frame has to send only the turns."""
         model, api = self._robot.model, self._server.scene
@@ -93,8 +106,12 @@ class Picture:
             self._frames.append(api.add_frame(name, show_axes=False))
         for number, mesh in enumerate(meshes(self._robot, self._scene)):
             name, colour = f"{self._frames[mesh.joint].name}/mesh{number}", np.array(mesh.rgba[:3])
-            if not mesh.joint and mesh.rgba[3] < 1:  # a pane of glass would hide the floor's grid
-                api.add_line_segments(name, mesh.creases(), _GLASS, thickness=0.01)
+            if (
+                not mesh.joint and mesh.rgba[3] < 1
+            ):  # a pane of glass would hide what lies behind it
+                api.add_line_segments(
+                    name, mesh.creases(), _GLASS, thickness=1.5, thickness_units="screen"
+                )
             else:
                 api.add_mesh_simple(
                     name, mesh.vertices, mesh.faces, color=colour, flat_shading=True
@@ -118,6 +135,9 @@ class Picture:
 
     def _follow(self, place: Array) -> None:
         self._ground = place[2]
+        self._set(
+            self._floor, "position", (*_TILE * np.round(place[:2] / _TILE), self._scene.floor)
+        )
         if self.following:
             jumped = np.linalg.norm(place - self._centre) > 2 * self._robot.leg_length
             self._centre = self._centre + (1 if jumped else _FOLLOWING) * (place - self._centre)
@@ -156,6 +176,7 @@ class Picture:
         self._map.visible = terrain is not None
         if terrain:
             known = (terrain.marks >= Mark.UNFIT) & np.isfinite(terrain.heights)
+            known[1::2] = known[:, 1::2] = False  # every other cell is enough to see
             cells = np.argwhere(known) + 0.5
             places = terrain.resolution * cells + (terrain.origin.real, terrain.origin.imag)
             fit = terrain.marks[known][:, None] == Mark.FIT
