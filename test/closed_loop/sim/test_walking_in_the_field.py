@@ -81,8 +81,9 @@ def test_it_walks_and_stops_under_the_field_preset(each_robot):
     trial.run_until(lambda: trial.controller.mode == "standing", within=5)
 
 
-def test_it_stands_under_the_field_preset_without_a_rattle(each_robot):
-    trial = Trial(each_robot, {"sim.preset": "field", "sim.stall": 0})
+@pytest.mark.parametrize("seed", [0, 30])
+def test_it_stands_under_the_field_preset_without_a_rattle(each_robot, seed):
+    trial = Trial(each_robot, {"sim.preset": "field", "sim.stall": 0}, seed)
     trial.run(1.5)
     states = [state for state in trial.states if state.time > 0.7]
     assert np.std([state.com_velocity for state in states]) < 0.015

@@ -104,6 +104,8 @@ class Surefoot:
             return subprocess.CompletedProcess(words, self.breaking, "")
         result = self.summary | {"tick_us_median": len(self.calls), "tick_us_p99": 9, "log": "a"}
         result["source"] = words[-2]
+        figures = dict.fromkeys(("completed", "runs", "margin", "stalls", "longest_stall"), 1)
+        result["robots"] = dict.fromkeys(ROBOTS, figures | {"loads": {}})
         return subprocess.CompletedProcess(words, int(result["fell"]), json.dumps(result))
 
 
@@ -137,15 +139,17 @@ def test_a_fall_is_a_result_and_shows_on_the_page(measure, surefoot, docs):
     assert "| `--ros`, in lockstep | – | 3 | 9 | fell |" in (docs / "results.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("code", "numbers"), [("first", [5, 6, 8, 9]), ("new", [8, 9, 10, 11])])
+@pytest.mark.parametrize(
+    ("code", "numbers"), [("first", [7, 8, 10, 11, 12, 13]), ("new", [10, 11, 12, 13, 14, 15])]
+)
 def test_an_interrupted_measurement_goes_on_unless_the_code_changed(
     measure, surefoot, docs, monkeypatch, code, numbers
 ):
     measure.main(["realtime"], docs)
-    surefoot.breaks_at = 7
+    surefoot.breaks_at = 9
     with pytest.raises(KeyboardInterrupt):
         measure.main(["realtime"], docs)
-    assert call_numbers(docs) == [1, 2, 3, 4]
+    assert call_numbers(docs) == [1, 2, 3, 4, 5, 6]
     monkeypatch.setattr("benchmarks.measuring.fingerprint", lambda: code)
     assert measure.main(["realtime"], docs) == 0
     assert call_numbers(docs) == numbers

@@ -140,7 +140,7 @@ def test_an_imu_that_does_not_average_reads_the_last_physics_step(robot):
 def test_a_robot_stands_on_its_own_shapes_and_sinks_as_told(sink):
     g1 = load("g1")
     sim = simulator(g1, foot_shapes=True, sole_sink=sink, mass_scale=1)
-    hold(sim, 0.3)
+    hold(sim, 0.7)  # until it has stopped bouncing
     assert set(sim.model.geom_type[sim.data.contact.geom2]) == {int(mujoco.mjtGeom.mjGEOM_SPHERE)}
     assert -np.mean(sim.data.contact.dist) == pytest.approx(sink / 2, rel=0.2)  # on both feet
 

@@ -8,6 +8,10 @@ from surefoot.control.whole_body.problem import Solution
 from surefoot.core.compiled import Struct, assign, entry
 from surefoot.core.signals import GAP, Array, MotionTarget, copy_of
 
+# Share of the bandwidth. A robot that stands has stiff springs, on which its waist rings, and its
+# motors' dampers are at their greatest.
+_STANDING = 0.5
+
 
 class VelocityObserver(Struct):
     """v̂ follows the QP's own accelerations, and the measured velocity at a limited bandwidth.
@@ -35,7 +39,7 @@ class VelocityObserver(Struct):
     def filter(self, target: MotionTarget) -> MotionTarget:
         """The next call reuses the array of the target that this returns."""
         self.measured[:] = target.velocity
-        self._filter(target.time)
+        self._filter(target.time, target.standing)
         filtered = copy_of(target)
         filtered.velocity = self._velocity
         return filtered
@@ -45,9 +49,9 @@ class VelocityObserver(Struct):
         assign(self._acceleration, solution.accelerations)
 
     @entry
-    def _filter(self, time: float) -> None:
+    def _filter(self, time: float, standing: bool) -> None:
         dt, self._time = time - self._time, time
-        kept = math.exp(-dt * self.bandwidth)
+        kept = math.exp(-dt * self.bandwidth * (_STANDING if standing else 1.0))
         for i, measured in enumerate(self.measured):
             surprise = measured - self._velocity[i] - dt * self._acceleration[i]
             self._velocity[i] = measured - kept * surprise if 0 < dt <= GAP else measured
