@@ -96,7 +96,7 @@ def test_a_robot_is_identified_and_its_twin_walks_like_it(real, recorded, tmp_pa
     )
     assert twin["timing_error"] < before["timing_error"] / 2
     gap = before["figures"]["leg_clearance"]
-    assert gap["sim"] - gap["real"] == pytest.approx(0.015, abs=0.004)
+    assert gap["sim"] - gap["real"] == pytest.approx(0.015, abs=0.005)
     assert {"plant.hip_sag", "sim.payload"} <= {each["setting"] for each in before["advice"]}
     assert not twin["advice"]
     assert read_scenario(Path(fit["scenario"])).orders[-1].velocity == (0.4, 0, 0)

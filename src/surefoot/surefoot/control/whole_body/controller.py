@@ -44,7 +44,7 @@ class WholeBodyController:
         self.gestures = GesturePlayer(robot, config.whole_body.posture_bandwidth)
         self._gains, self._solver = config.whole_body, WarmSolver(config.whole_body.solver)
         self._set_points = SetPoints(robot, config)
-        self._velocities = VelocityObserver(robot.model.nv, config.whole_body.observer_bandwidth)
+        self._velocities = VelocityObserver(robot, config.whole_body.observer_bandwidth)
         self._lay_out(config)
 
     def retune(self, config: Config) -> Job[None]:

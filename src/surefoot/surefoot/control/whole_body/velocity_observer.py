@@ -7,10 +7,12 @@ import numpy as np
 from surefoot.control.whole_body.problem import Solution
 from surefoot.core.compiled import Struct, assign, entry
 from surefoot.core.signals import GAP, Array, MotionTarget, copy_of
+from surefoot.robot.model.multibody import BASE
+from surefoot.robot.model.robot import Robot
 
-# Share of the bandwidth. A robot that stands has stiff springs, on which its waist rings, and its
-# motors' dampers are at their greatest.
-_STANDING = 0.5
+# Share of the bandwidth for the waist of a robot that stands. A light pelvis rings on those stiff
+# springs. In the legs, so low a bandwidth would have joints that stick hunt about their place.
+_STANDING_WAIST = 1 / 3
 
 
 class VelocityObserver(Struct):
@@ -24,11 +26,15 @@ class VelocityObserver(Struct):
     measured: Array
     _velocity: Array
     _acceleration: Array
+    _standing: Array
     bandwidth: float
     _time: float
 
-    def __init__(self, size: int, bandwidth: float) -> None:
-        self.bandwidth = bandwidth
+    def __init__(self, robot: Robot, bandwidth: float) -> None:
+        self.bandwidth, size = bandwidth, robot.model.nv
+        self._standing = np.ones(size)
+        waist = [joint for joint in robot.model.supports[robot.trunk] if joint > BASE]
+        self._standing[[robot.model.idx_vs[joint] for joint in waist]] = _STANDING_WAIST
         self.measured, self._velocity, self._acceleration = np.zeros((3, size))
         self.restart()
 
@@ -51,7 +57,7 @@ class VelocityObserver(Struct):
     @entry
     def _filter(self, time: float, standing: bool) -> None:
         dt, self._time = time - self._time, time
-        kept = math.exp(-dt * self.bandwidth * (_STANDING if standing else 1.0))
         for i, measured in enumerate(self.measured):
+            kept = math.exp(-dt * self.bandwidth * (self._standing[i] if standing else 1.0))
             surprise = measured - self._velocity[i] - dt * self._acceleration[i]
             self._velocity[i] = measured - kept * surprise if 0 < dt <= GAP else measured
