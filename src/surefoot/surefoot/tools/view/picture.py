@@ -16,6 +16,7 @@ from surefoot.tools.view.feed import Feed
 from surefoot.tools.view.meshes import meshes
 
 _POINTS = {"com": (40, 40, 40), "zmp": (214, 39, 40), "dcm": (31, 119, 180)}
+_PIN = 0.25  # [leg lengths]
 _FEET = (255, 127, 14), (148, 103, 189)
 _FIT, _UNFIT = (150, 205, 150), (230, 110, 90)
 _GLASS, _GRID = (110, 160, 200), (190, 190, 190)
@@ -44,8 +45,8 @@ class Picture:
         self.following = True
         self._add_bodies()
         self._add_floor()
-        self._points = {
-            name: api.add_icosphere(f"/world/odom/{name}", 0.03 * size, colour, subdivisions=1)
+        self._points = {  # as pins, since a dot would lie under a foot
+            name: api.add_cylinder(f"/world/odom/{name}", 0.012 * size, _PIN * size, colour)
             for name, colour in _POINTS.items()
         }
         none = np.zeros((1, 2, 3))
@@ -149,10 +150,10 @@ class Picture:
             R = pin.exp3(np.array([0, 0, turn]))
             self._T_world_odom = pin.SE3(R, truth.configuration[:3] - R @ state.configuration[:3])
             self._place(self._odometry, self._T_world_odom)
-        ground = min(foot.z for foot in state.feet)
+        middle = min(foot.z for foot in state.feet) + _PIN * self._robot.leg_length / 2
         for name, node in self._points.items():
             point = getattr(state, name)
-            self._set(node, "position", (point.real, point.imag, ground))
+            self._set(node, "position", (point.real, point.imag, middle))
 
     def _draw_plan(self, plan: FootstepPlan | None) -> None:
         self._shown[FootstepPlan] = plan
