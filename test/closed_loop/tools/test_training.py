@@ -62,10 +62,15 @@ def test_a_finished_training_can_be_extended_and_ctrl_c_saves_it(trained, tmp_pa
     folder, steps = shutil.copytree(trained[0], tmp_path / "more"), trained[2]["steps"]
     flags = "--jobs=1", "--resume", folder, "--set=ppo.steps=1000000"
     command = [sys.executable, "-m", "surefoot", "train", *flags]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if line.startswith("PPO"))
-        process.send_signal(signal.SIGINT)
-    assert process.returncode == 130
+
+    def hear_ctrl_c():  # a shell's background job would have it ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as it:
+        next(line for line in it.stderr if line.startswith("PPO"))
+        it.send_signal(signal.SIGINT)
+        errors = it.stderr.read()
+    assert it.returncode == 130, errors
     assert progress_in(folder)["updates"][-1]["steps"] > steps
 
 
