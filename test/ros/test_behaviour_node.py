@@ -1,5 +1,6 @@
 """The shipped policy and a user's behaviour in the ROS 2 graph."""
 
+import importlib
 import os
 import re
 
@@ -8,6 +9,8 @@ from surefoot_msgs.msg import GaitStatus
 
 import missions
 from graphs import UNHURRIED, attached, new_namespace, nodes, place_of, running
+from surefoot import simulate
+from surefoot.core.errors import InputError
 from surefoot_ros import CommandError
 from surefoot_ros.graph import Graph
 from trial import ROOT, needs
@@ -80,3 +83,14 @@ def test_the_documented_behaviour_takes_the_robot_and_gives_it_back(tmp_path, mo
         probe.next(GaitStatus, "gait_status", lambda status: not status.held_by)
         robot.go_to(0.5, 0, 0)
         assert place_of(probe.truth()).xy == pytest.approx(0.5, abs=0.07)
+
+
+def test_simulate_gives_the_nodes_a_tuple_of_names_but_no_class(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "examples"), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.delenv("ROS_DOMAIN_ID")  # which the tests have claimed
+    run = simulate(duration=0.5, composed=True, set={"whole_body.tasks": ("look_at:LookAt",)})
+    assert not run.summary["fell"]
+    own = importlib.import_module("look_at").LookAt
+    with pytest.raises(InputError, match="name a class as module:Class"):
+        simulate(duration=0.5, composed=True, set={"whole_body.tasks": (own,)})

@@ -104,7 +104,9 @@ def _film(log: Path, video: str) -> None:
 
 
 def _plain(value: Any) -> Any:
-    """A sweep takes its values from NumPy."""
+    """Return it as a file would hold it. A sweep takes its values from NumPy."""
+    if isinstance(value, tuple):
+        return list(value)
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
