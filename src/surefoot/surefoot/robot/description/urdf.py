@@ -71,7 +71,7 @@ class Urdf:
         declared = (each.get("imu_link", "") for each in self._element.findall("surefoot"))
         return [link for link in declared if link in self.links]
 
-    @property
+    @cached_property
     def file_order(self) -> list[str]:
         """The joints as the file lists them, which most often is the order of the motors."""
         return [name for it in self._element.findall("joint") if (name := it.get("name", ""))]

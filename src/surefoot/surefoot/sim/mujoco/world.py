@@ -221,6 +221,5 @@ def _add_scenery(spec: mujoco.MjSpec, ground: mujoco.MjsGeom, extent: float) -> 
     spec.visual.headlight.ambient, spec.visual.headlight.diffuse = (0.35,) * 3, (0.35,) * 3
     spec.stat.extent = extent  # which a stray mesh would blow up, and the clipping with it
     spec.visual.quality.shadowsize = 2048
-    spec.visual.global_.offwidth, spec.visual.global_.offheight = 1920, 1080
     sun = spec.worldbody.first_body().add_light(pos=(1.5, -1.5, 4), dir=(-1.5, 1.5, -4.5))
     sun.mode, sun.diffuse, sun.exponent = mujoco.mjtCamLight.mjCAMLIGHT_TRACKCOM, (0.55,) * 3, 5

@@ -13,7 +13,7 @@ import pinocchio as pin
 from surefoot.core.errors import import_extra
 from surefoot.core.signals import GRAVITY, Array
 from surefoot.sim.pybullet.urdf import write_urdf
-from surefoot.sim.rigid.description import Collider
+from surefoot.sim.rigid.description import Collider, principal_axes
 from surefoot.sim.rigid.engine import Engine, World
 from surefoot.sim.rigid.plant import RigidPlant
 
@@ -42,7 +42,7 @@ class Bullet(Engine):
         self._bullet = bullet = _import()
         self._client = {"physicsClientId": bullet.connect(bullet.DIRECT)}
         weakref.finalize(self, bullet.disconnect, **self._client).atexit = False
-        self._T_base_principal = world.bodies[0].principal()[0]
+        self._T_base_principal = principal_axes(world.bodies[0].inertia)[0]
         self._T_principal_base = self._T_base_principal.inverse()
         hinges = [body.joint for body in world.bodies if body.joint]
         self._dry = np.array([hinge.dry_friction for hinge in hinges])

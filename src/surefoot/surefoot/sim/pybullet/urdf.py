@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import pinocchio as pin
 
-from surefoot.sim.rigid.description import Collider, Hinge, RigidBody
+from surefoot.sim.rigid.description import Collider, Hinge, RigidBody, principal_axes
 from surefoot.sim.rigid.hulls import text, write_hull
 
 
@@ -15,7 +15,7 @@ def write_urdf(bodies: list[RigidBody], folder: Path) -> Path:
     root = Element("robot", name="robot")
     for index, body in enumerate(bodies):
         link = SubElement(root, "link", name=str(index))
-        T_body_principal, moments = body.principal()
+        T_body_principal, moments = principal_axes(body.inertia)
         inertial = _placed(link, "inertial", T_body_principal)
         SubElement(inertial, "mass", value=text([body.inertia.mass]))
         xx, yy, zz = text(moments).split()

@@ -54,10 +54,11 @@ class RigidBody(NamedTuple):
     colliders: list[Collider]
     leg: Side | None
 
-    def principal(self) -> tuple[pin.SE3, Array]:
-        """Return the frame of its principal axes at its CoM, and the moments about those."""
-        moments, R = np.linalg.eigh(self.inertia.inertia)
-        return pin.SE3(R * np.linalg.det(R), self.inertia.lever), moments
+
+def principal_axes(inertia: pin.Inertia) -> tuple[pin.SE3, Array]:
+    """Return the frame of the principal axes at the CoM, and the moments about those."""
+    moments, R = np.linalg.eigh(inertia.inertia)
+    return pin.SE3(R * np.linalg.det(R), inertia.lever), moments
 
 
 def describe(robot: Robot, config: SimConfig, seed: int) -> list[RigidBody]:

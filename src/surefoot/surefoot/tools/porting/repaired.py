@@ -27,6 +27,7 @@ from surefoot.robot.model.repairs import UNLIMITED, Repairs
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.solids import Kind, solids
 from surefoot.sim.foot_shapes import foot_shapes
+from surefoot.sim.rigid.description import principal_axes
 
 _MOST_FACES = 200_000  # that MuJoCo takes from an STL
 _FINEST = 0.0005  # [m]
@@ -129,9 +130,8 @@ class Repaired:
         elif joint in robot.joint_names:
             self._order.append(index := robot.joint_names.index(joint))
             add(body, "joint", name=joint, **self._hinge(index))
-        moments, R = np.linalg.eigh(inertia.inertia)
-        principal = _placed(pin.SE3(R * np.linalg.det(R), inertia.lever))
-        add(body, "inertial", mass=inertia.mass, diaginertia=abs(moments), **principal)
+        T_principal, moments = principal_axes(inertia)
+        add(body, "inertial", mass=inertia.mass, diaginertia=abs(moments), **_placed(T_principal))
         if link == robot.imu_link:
             add(body, "site", name="imu")
         for role, shape in self._shapes(link):
