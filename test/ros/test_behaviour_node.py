@@ -1,10 +1,12 @@
 """The shipped policy and a user's behaviour in the ROS 2 graph."""
 
 import importlib
+import io
 import os
 import re
 
 import pytest
+from ruamel.yaml import YAML
 from surefoot_msgs.msg import GaitStatus
 
 import missions
@@ -91,6 +93,8 @@ def test_simulate_gives_the_nodes_a_tuple_of_names_but_no_class(monkeypatch):
     monkeypatch.delenv("ROS_DOMAIN_ID")  # which the tests have claimed
     run = simulate(duration=0.5, composed=True, set={"whole_body.tasks": ("look_at:LookAt",)})
     assert not run.summary["fell"]
+    YAML().dump({"name": "plain"}, written := io.StringIO())
+    assert written.getvalue() == "name: plain\n"  # the nodes' file has every text in quotes
     own = importlib.import_module("look_at").LookAt
     with pytest.raises(InputError, match="name a class as module:Class"):
         simulate(duration=0.5, composed=True, set={"whole_body.tasks": (own,)})

@@ -14,6 +14,7 @@ from threading import Event
 from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML
+from ruamel.yaml.representer import RoundTripRepresenter
 
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.parameters import flatten
@@ -91,8 +92,7 @@ def started(
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="surefoot-"))
         writer, file = YAML(), Path(folder, "parameters.yaml")
-        writer.representer.add_representer(str, _quoted)
-        writer.width = sys.maxsize
+        writer.Representer, writer.width = _Quoting, sys.maxsize
         values = graph.parameters | parameters | {"_repairs_told": True}  # as the robot was loaded
         writer.dump({"/**": {"ros__parameters": values}}, file)
         environment = os.environ | localhost() | {"ROS_DOMAIN_ID": domain, "ROS_LOG_DIR": folder}
@@ -114,9 +114,17 @@ def started(
         yield processes
 
 
-def _quoted(representer: Any, text: str) -> Any:
-    """ROS would take a folder called 2026 or `on` for a number or a switch."""
-    return representer.represent_scalar("tag:yaml.org,2002:str", text, style='"')
+class _Quoting(RoundTripRepresenter):
+    """ROS would take a folder called 2026 or `on` for a number or a switch.
+
+    A rule belongs to its class, so on the library's own it would change all YAML of the process.
+    """
+
+    def represent_str(self, data: str) -> Any:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style='"')
+
+
+_Quoting.add_representer(str, _Quoting.represent_str)
 
 
 def _watch(
