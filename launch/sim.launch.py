@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+from launch.actions import OpaqueFunction
+
 from launch import LaunchDescription
-from surefoot_ros.launching import describe, switch, text
+from surefoot_ros.launching.arguments import shared_arguments, switch, text
+from surefoot_ros.launching.nodes import sim_actions
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -15,5 +18,7 @@ def generate_launch_description() -> LaunchDescription:
         text("bridge", "sim", "With ros2_control or unitree, pose as such a robot, on a gantry."),
         switch("lockstep", True, "Wait for each command, rather than run freely as a robot does."),
         switch("view", False, "Open MuJoCo's viewer."),
+        *shared_arguments(simulated=True, composed=False),
     ]
-    return describe(arguments, simulated=True, share=Path(__file__).parent.parent)
+    share = Path(__file__).parent.parent
+    return LaunchDescription([*arguments, OpaqueFunction(function=sim_actions, args=[share])])

@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
 project(surefoot_msgs)
 include(cmake/ros_wheels.cmake)
+if(NOT wheels_missing)
+  add_subdirectory(tf2_msgs)
+endif()
 
 find_package(ament_cmake REQUIRED)
 find_package(action_msgs REQUIRED)

@@ -20,6 +20,7 @@ from std_srvs.srv import Trigger
 from surefoot_msgs import msg
 from surefoot_msgs.msg import ImpedanceEnergy, RobotEnergy
 from surefoot_msgs.srv import PreviewImpedance, SetSpring
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 import missions
@@ -107,7 +108,7 @@ def test_a_click_in_rviz_is_a_goal(robot, probe):
 
 def test_a_new_goal_preempts_but_a_bad_one_does_not(robot):
     first = robot.go_to(500, 0, 0, wait=False)
-    with fails("UNKNOWN_FRAME", 'not "moon"'):
+    with fails("UNKNOWN_FRAME", 'from "moon" to odom'):
         robot.go_to(1, 0, 0, frame="moon")
     with fails("INVALID", "finite"):
         robot.go_to(math.nan, 0, 0)
@@ -247,7 +248,7 @@ def test_bad_messages_are_rejected_with_their_reason_as_the_robot_walks_on(robot
         ("state", msg.State(), "configuration: needs shape (35,)"),
         ("motion_target", msg.MotionTarget(), "configuration: needs shape (35,)"),
         ("joint_command", msg.JointCommand(), "torque: needs shape (28,)"),
-        ("goal_pose", to_stamped(pose(1, 0, 0, 0), frame="map"), 'not "map"'),
+        ("goal_pose", to_stamped(pose(1, 0, 0, 0), frame="moon"), 'from "moon"'),
     ]:
         with probe.speaking(type(message), topic) as say:
             say(message)
@@ -349,6 +350,12 @@ def test_the_usual_topics_show_the_robot(robot, probe):
     assert (odometry.header.frame_id, odometry.child_frame_id) == ("odom", "base_link")
     assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.05)
     assert odometry.twist.twist.linear.x > 0.25  # in the robot's frame
+    assert 0.005 < math.sqrt(odometry.pose.covariance[0]) < 0.05
+    assert min(odometry.twist.covariance[::7]) > 0
+    base = probe.next(TFMessage, "tf").transforms[0]
+    assert (base.header.frame_id, base.child_frame_id) == ("odom", "base_link")
+    assert base.transform.translation.y > 1.5
+    assert probe.next(TFMessage, "tf_static", qos=LATCHED).transforms
 
     def shown(array):
         return {marker.ns for marker in array.markers if marker.action == Marker.ADD}
@@ -366,7 +373,7 @@ def test_example(robot, probe, example, monkeypatch):
 
 def test_the_graph_has_the_declared_interfaces(robot, probe):
     node, prefix = probe.node, f"/{probe.namespace}/"
-    absent = {"points", "map", "terrain_points", "footstep_path", "use_policy", "tf", "tf_static"}
+    absent = {"points", "map", "terrain_points", "footstep_path", "use_policy"}
     found = dict(node.get_topic_names_and_types() + node.get_service_names_and_types())
     found |= get_action_names_and_types(node)
     for name in INTERFACES.keys() - absent:

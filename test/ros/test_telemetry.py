@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from rclpy.serialization import deserialize_message
+from tf2_msgs.msg import TFMessage
 from transforms3d.affines import compose
 from transforms3d.euler import euler2mat
 from transforms3d.quaternions import quat2mat
@@ -17,11 +19,13 @@ from surefoot.core.poses import yaw_of
 from surefoot.core.signals import FootstepPlan, GaitStatus
 from surefoot_ros.telemetry.frames import Frames
 from surefoot_ros.telemetry.markers import Markers
+from surefoot_ros.tf_wire import serialize
 from trial import Trial, load
 
 
 def in_odom(transforms):
     """Return each frame's pose, by chaining the transforms as tf2 does."""
+    transforms = deserialize_message(serialize(transforms), TFMessage).transforms
     edges = {transform.child_frame_id: transform for transform in transforms}
     assert len(edges) == len(transforms)  # no frame has two parents
 
@@ -64,7 +68,7 @@ def test_the_frames_form_one_tree_by_rep_105_and_120(each_robot):
     assert yaw_of(footprint) == pytest.approx(yaw_of(poses["base_link"]))
 
     beside_a_publisher = Frames(each_robot, links=False)
-    ours = {t.child_frame_id for t in beside_a_publisher.fixed() + beside_a_publisher.moving(state)}
+    ours = {t.child for t in beside_a_publisher.fixed() + beside_a_publisher.moving(state)}
     assert ours & each_robot.urdf.links.keys() == {each_robot.urdf.root_link}
 
 

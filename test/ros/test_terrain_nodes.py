@@ -1,20 +1,22 @@
 """Clouds and occupancy grids in their standard messages, and the graph in a scene."""
 
+import time
+
 import numpy as np
 import pytest
-from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2, PointField
+from tf2_msgs.msg import TFMessage
 
 from command import PATIENCE, walk
-from graphs import UNHURRIED, attached, new_namespace, place_of, running, time_of
+from graphs import UNHURRIED, attached, new_namespace, place_of, running, time_of, transform
 from surefoot import InputError
 from surefoot.core.poses import pose
 from surefoot_ros import CommandError
 from surefoot_ros.conversions import to_pose
 from surefoot_ros.grids import from_occupancy_grid, from_point_cloud, to_point_cloud
 from surefoot_ros.qos import LATCHED
-from surefoot_ros.transforms import Transforms
+from surefoot_ros.tf_wire import serialize
 
 
 def grid(cells, resolution=0.05, x=0.0, y=0.0):
@@ -49,20 +51,6 @@ def test_an_occupancy_grid_runs_along_x_first_and_unknown_is_open():
     assert np.argwhere(walls.occupied).tolist() == [[1, 0], [2, 1]]
 
 
-def test_a_cameras_frame_is_traced_back_to_a_link():
-    def mount(parent, child, x, turn):
-        message = TransformStamped(child_frame_id=child)
-        message.header.frame_id, message.transform.translation.x = parent, x
-        message.transform.rotation = to_pose(pose(0, 0, 0, turn)).orientation
-        return message
-
-    transforms = Transforms()
-    transforms.take([mount("head", "camera", 1.0, np.pi / 2), mount("camera", "lens", 2.0, 0.0)])
-    link, T = transforms.climb("lens", {"head"})
-    assert (link, T.translation.tolist()) == ("head", pytest.approx([1, 2, 0]))
-    assert transforms.climb("lens", {"foot"}) is None
-
-
 @pytest.mark.slow
 def test_it_steps_over_a_hurdle_among_bad_clouds_and_refuses_a_goal_in_a_wall(robot):
     namespace, link = new_namespace(), robot.urdf.root_link
@@ -87,9 +75,14 @@ def test_it_steps_over_a_hurdle_among_bad_clouds_and_refuses_a_goal_in_a_wall(ro
         assert shown[abs(shown[:, 1]) < 0.5, 2].max() == pytest.approx(0.1, abs=0.03)
 
         walls = probe.node.create_publisher(OccupancyGrid, "map", LATCHED)
-        walls.publish(grid(np.full((20, 20), 100), x=2.5, y=-0.5))
+        floor_plan = grid(np.full((20, 20), 100), x=12.5, y=-0.5)
+        floor_plan.header.frame_id = "floor"
+        frames = [transform("map", "odom", x=4), transform("map", "floor", x=-6)]
+        probe.node.create_publisher(TFMessage, "tf_static", LATCHED).publish(serialize(frames))
+        walls.publish(floor_plan)
         probe.until(walls.get_subscription_count)
-        probe.after(0.3)
+        laid_at = time.monotonic()
+        probe.until(lambda: time.monotonic() > laid_at + 3)  # it looks for the frame once a second
         with pytest.raises(CommandError, match="occupancy grid has a wall") as refusal:
             commander.go_to(3.0, 0, 0)
         assert refusal.value.code == "UNREACHABLE"

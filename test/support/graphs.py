@@ -1,6 +1,7 @@
 """Running graphs, and a plain rclpy node that looks at them from outside."""
 
 import itertools
+import math
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import psutil
 import rclpy
 from lifecycle_msgs.srv import ChangeState
@@ -21,6 +23,7 @@ from surefoot_msgs.msg import GroundTruth
 from command import PATIENCE
 from surefoot.core.poses import midpoint, pose
 from surefoot_ros import Commander
+from surefoot_ros.tf_wire import Transform
 
 STAGES = ("state_estimator", "footstep_planner", "pattern_generator", "balance_controller")
 STAGES += ("whole_body_controller", "telemetry")
@@ -146,6 +149,11 @@ class Probe:
 
 def time_of(message):
     return message.stamp.sec + message.stamp.nanosec / 1e9
+
+
+def transform(parent, child, x=0.0, y=0.0, yaw=0.0):
+    turn = 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)
+    return Transform(0.0, parent, child, np.array([x, y, 0, *turn]))
 
 
 def place_of(truth):

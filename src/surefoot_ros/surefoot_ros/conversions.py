@@ -3,19 +3,17 @@
 import math
 
 import geometry_msgs.msg as geometry
+import numpy as np
+import pinocchio as pin
 from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
-from transforms3d.euler import euler2quat, quat2euler
+from transforms3d.euler import euler2quat
 
 from surefoot.core.errors import InputError
-from surefoot.core.poses import Pose, pose
+from surefoot.core.poses import Pose, pose, yaw_of
 from surefoot.io.messages import nanoseconds, seconds
 
 ODOMETRY_FRAME, BASE_FRAME, FOOTPRINT_FRAME = "odom", "base_link", "base_footprint"
-
-
-class UnknownFrameError(InputError):
-    """A command is in a frame that the planner cannot place."""
 
 
 def header(time: float, frame: str = ODOMETRY_FRAME) -> Header:
@@ -25,15 +23,6 @@ def header(time: float, frame: str = ODOMETRY_FRAME) -> Header:
 
 def from_stamp(stamp: Time) -> float:
     return seconds(stamp.sec, stamp.nanosec)
-
-
-def is_relative(frame: str) -> bool:
-    """Whether a command's frame is the robot's own rather than odometry's."""
-    if frame not in ("", ODOMETRY_FRAME, FOOTPRINT_FRAME):
-        raise UnknownFrameError(
-            f'frame: should be "{ODOMETRY_FRAME}" or "{FOOTPRINT_FRAME}", not "{frame:.60}"'
-        )
-    return frame == FOOTPRINT_FRAME
 
 
 def to_twist(vx: float, vy: float, yaw_rate: float) -> geometry.Twist:
@@ -55,10 +44,20 @@ def to_pose(level: Pose) -> geometry.Pose:
 
 
 def from_pose(message: geometry.Pose) -> Pose:
+    return flattened(placement_of(message))
+
+
+def placement_of(message: geometry.Pose) -> pin.SE3:
     p, q = message.position, message.orientation
     if not 0.5 < math.hypot(q.w, q.x, q.y, q.z) < 2:
         raise InputError("orientation: should be a unit quaternion")
-    return pose(p.x, p.y, p.z, quat2euler((q.w, q.x, q.y, q.z))[2])
+    return pin.SE3(pin.Quaternion(q.w, q.x, q.y, q.z).normalized(), np.array([p.x, p.y, p.z]))
+
+
+def flattened(T: pin.SE3) -> Pose:
+    """Return the level frame with the same origin and heading."""
+    x, y, z = T.translation.tolist()
+    return pose(x, y, z, yaw_of(T.rotation))
 
 
 def to_stamped(level: Pose, time: float = 0.0, frame: str = ODOMETRY_FRAME) -> geometry.PoseStamped:

@@ -36,11 +36,15 @@ _IDLE = ("telemetry", "gesture_planner")  # which nothing waits for, and so shar
 
 @dataclass(frozen=True, kw_only=True)
 class Graph:
-    """A `simulated` graph with a hardware `bridge` has the simulator pose as that robot."""
+    """A `simulated` graph with a hardware `bridge` has the simulator pose as that robot.
+
+    That is, unless the simulator is `external`: another program, which has such a robot's topics.
+    """
 
     robot: str = "reference"
     bridge: str = "sim"
     simulated: bool = True
+    external: bool = False
     composed: bool = False
     use_map: bool = False
     policy: str = ""
@@ -55,7 +59,7 @@ class Graph:
     @property
     def plant(self) -> str:
         """The node nearest the robot, without which the others have nothing to do."""
-        emulated = self.simulated and self.bridge != "sim"
+        emulated = self.simulated and not self.external and self.bridge != "sim"
         return f"sim_{self.bridge}" if emulated else f"{self.bridge}_bridge"
 
     @property

@@ -58,7 +58,10 @@ INTERFACES = {
         "BEST_EFFORT",
     ),
     "goal_pose": Interface(
-        "geometry_msgs/msg/PoseStamped", "in", _PLANNER, "As `walk_to`, with no answer."
+        "geometry_msgs/msg/PoseStamped",
+        "in",
+        _PLANNER,
+        "As `walk_to`, with no answer. It is left to Nav2's navigator, where that runs.",
     ),
     "points": Interface(
         "sensor_msgs/msg/PointCloud2",
@@ -74,7 +77,8 @@ INTERFACES = {
         "nav_msgs/msg/Odometry",
         "out",
         "telemetry",
-        "Of `base_link`, or a root link above it, at 50 Hz. The covariances are not filled in.",
+        "Of `base_link`, or a root link above it, at 50 Hz. The covariance of the pose grows."
+        " See [Odometry](interfaces.md#odometry).",
     ),
     "joint_states": Interface(
         "sensor_msgs/msg/JointState",
@@ -90,7 +94,10 @@ INTERFACES = {
         "LATCHED",
     ),
     "tf": Interface(
-        "tf2_msgs/msg/TFMessage", "out", "telemetry", "At 50 Hz, where `tf2_msgs` is installed."
+        "tf2_msgs/msg/TFMessage",
+        "out",
+        "telemetry",
+        "At 50 Hz. The planner reads it once a command or a map names another frame than `odom`.",
     ),
     "tf_static": Interface("tf2_msgs/msg/TFMessage", "out", "telemetry", "Likewise.", "LATCHED"),
     "markers": Interface(
@@ -159,7 +166,7 @@ INTERFACES = {
         "rosgraph_msgs/msg/Clock",
         "out",
         "telemetry",
-        "In simulation, at 100 Hz, for nodes with `use_sim_time`.",
+        "The robot's time, at 100 Hz, in simulation or with `use_sim_time`.",
     ),
     "ground_truth": Interface("surefoot_msgs/msg/GroundTruth", "out", _SIM, "At 100 Hz."),
     "energy": Interface("surefoot_msgs/msg/RobotEnergy", "out", _SIM, "At 100 Hz."),

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from surefoot.core.errors import InputError, RunError, unknown
 from surefoot.core.gc_freeze import frozen_heap, paused_collector
 from surefoot.core.interruption import interruption
+from surefoot_ros.deadline import Deadline
 from surefoot_ros.graph import NODES
 from surefoot_ros.network import CONFINABLE, confinement
 from surefoot_ros.placement import place
@@ -31,15 +32,16 @@ def main() -> int:
         for name in names:
             if name not in NODES:
                 raise InputError(unknown("node", name, NODES))
+        deadline = Deadline()
         with interruption() as interrupted:
-            _run(names, interrupted)
+            _run(names, interrupted, deadline)
     except (InputError, RunError, OSError) as error:
         print(f"{' '.join(names)}: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     return 0
 
 
-def _run(names: Sequence[str], interrupted: Event) -> None:
+def _run(names: Sequence[str], interrupted: Event, deadline: Deadline) -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
     from rclpy.utilities import get_rmw_implementation_identifier
@@ -63,10 +65,15 @@ def _run(names: Sequence[str], interrupted: Event) -> None:
             stack.enter_context(closing(kind(name)))
             for name, kind in zip(names, kinds, strict=True)
         ]
+        stack.callback(deadline.free.set)
+        for node in nodes:
+            stack.callback(node.deactivate)
         logging.basicConfig(handlers=[_RosLog(nodes[-1].log)], format="%(message)s")
         for node in nodes:
             executor.add_node(node)
         for node in nodes:
+            if node.has_last_words:
+                deadline.free.clear()
             node.start()
         _take_priority(nodes)
         stack.enter_context(frozen_heap())

@@ -56,7 +56,10 @@ def ros(reference):
     yield from (f"{it.role} {name} {it.type} {it.qos}" for name, it in INTERFACES.items())
     for node, own in NODE_PARAMETERS.items():
         yield from (f"parameter {node} {name}" for name in own if not name.startswith("_"))
-    for file in (*ROOT.glob("launch/*.py"), ROOT / "src/surefoot_ros/surefoot_ros/launching.py"):
+    for file in (
+        *ROOT.glob("launch/*.py"),
+        ROOT / "src/surefoot_ros/surefoot_ros/launching/arguments.py",
+    ):
         for name in re.findall(r'(?:text|switch|Argument)\(\s*"(\w+)"', file.read_text()):
             yield f"argument {name}"
 

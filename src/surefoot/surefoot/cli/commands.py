@@ -177,6 +177,11 @@ _EXPORT_FILES = command(
         help="for a robot, a .urdf or an .xml; for a log, a folder or one .csv",
     ),
     flag("--topics", nargs="+", metavar="TOPIC", help="default: all; for one .csv, state"),
+    flag(
+        "--ros2-control",
+        metavar="HARDWARE",
+        help="add tags for this hardware plugin or for gazebo, and write the controllers' YAML",
+    ),
     add_json,
 )
 _IMPORT_POLICY = command(

@@ -1,5 +1,6 @@
 """`surefoot export`."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 
@@ -10,9 +11,12 @@ from surefoot.core.errors import InputError, some
 from surefoot.core.files import make_folder
 from surefoot.io.log.arrays import log_in, read_log
 from surefoot.io.log.tables import write_table
+from surefoot.robot.description.writing import document
 from surefoot.robot.model.robot import Robot
 from surefoot.tools.porting.export import save
+from surefoot.tools.porting.gazebo import gazebo_urdf, gazebo_world
 from surefoot.tools.porting.repaired import Repaired
+from surefoot.tools.porting.ros2_control import add_tags, configuration
 
 
 def main(arguments: Namespace) -> int:
@@ -20,6 +24,8 @@ def main(arguments: Namespace) -> int:
     is_log = source.suffix.casefold() == ".mcap" and arguments.source.casefold() not in BUILT_IN
     if arguments.topics and not is_log:
         raise InputError("--topics: only a log has topics")
+    if arguments.ros2_control is not None and is_log:
+        raise InputError("--ros2-control: only a robot has controllers")
     files = _log(arguments) if is_log else _robot(arguments)
     tell(arguments, {"files": files}, f"Wrote {some([*map(str, files)], most=4)}")
     return 0
@@ -32,9 +38,33 @@ def _robot(arguments: Namespace) -> list[Path]:
     robot = Robot.load(arguments.source)
     if output.resolve() == robot.urdf.source.resolve():
         raise InputError(f"{output}: is the robot's own description; name another file with -o")
-    repaired = Repaired(robot, output)
-    save(output, repaired.urdf() if suffix == ".urdf" else repaired.mjcf())
-    return [output]
+    if arguments.ros2_control is None:
+        repaired = Repaired(robot, output)
+        files = {output: document(repaired.urdf() if suffix == ".urdf" else repaired.mjcf())}
+    elif suffix == ".urdf":
+        files = _for_ros2_control(robot, output, arguments.ros2_control)
+    else:
+        raise InputError(f"{output}: should end in .urdf, for the tags of ros2_control")
+    for path, text in files.items():
+        save(path, text)
+    return list(files)
+
+
+def _for_ros2_control(robot: Robot, output: Path, hardware: str) -> dict[Path, str]:
+    repaired = Repaired(robot, output, absolute=True)
+    controllers = output.with_name(f"{output.stem}_controllers.yaml")
+    files = {controllers: configuration(robot)}
+    if hardware.casefold() == "gazebo":
+        urdf = gazebo_urdf(robot, repaired, controllers)
+        files[output.with_name(f"{output.stem}_world.sdf")] = document(gazebo_world(robot, output))
+    elif re.fullmatch(r"\w+((/|::)\w+)+", hardware):
+        add_tags(urdf := repaired.urdf(), robot, hardware)
+    else:
+        raise InputError(
+            "--ros2-control: should be gazebo, or a hardware plugin such as "
+            f'mock_components/GenericSystem, not "{hardware:.60}"'
+        )
+    return {output: document(urdf)} | files
 
 
 def _log(arguments: Namespace) -> list[Path]:

@@ -79,6 +79,9 @@ class EstimatorConfig(Schema):
     imu_tilt: float = parameter(
         0.03, "rad", (0, 0.2), "Most slope of the floor that is put down to a tilted IMU."
     )
+    odometry_error: float = parameter(
+        1, "", (0.01, 100), "Factor on the deviations that `odom` states; 1 fits field conditions."
+    )
     payload_filter: float = parameter(
         2, "s", (0, 600), "Time constant of the payload's estimate; 0 keeps to `plant.payload`."
     )

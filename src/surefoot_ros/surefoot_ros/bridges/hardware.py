@@ -42,6 +42,7 @@ class HardwareBridge(SignalNode):
 
     reads = ("control", "safety")
     urgency = Urgency.BRIDGE
+    has_last_words = True
     how_to_release: str  # the robot from another controller
 
     def __init__(self, name: str) -> None:
@@ -50,7 +51,9 @@ class HardwareBridge(SignalNode):
             raise InputError("parameters: simulated: give it to all nodes of a process alike")
         self.motor_period = motor_period(self.config.control.period)
         self.silence = self.config.safety.silence_timeout
-        if self.parameters.simulated and "safety.silence_timeout" not in self.parameters.settings:
+        given = "safety.silence_timeout" in self.parameters.settings
+        self._is_patient = self.parameters.simulated and not given
+        if self._is_patient:
             self.silence = _LOCKSTEP_SILENCE
         if is_confined() and get_rmw_implementation_identifier() == "rmw_cyclonedds_cpp":
             self._advise_on_cyclone(INHERITED.get(cyclone.VARIABLE, ""))
@@ -71,6 +74,17 @@ class HardwareBridge(SignalNode):
     def interval(self) -> float:
         """The usual time between the robot's samples, as seen before it was armed."""
         return sorted(self._gaps)[len(self._gaps) // 2]
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether the robot is a simulator whose time has not gone on since its last sample.
+
+        A clock that has never been heard proves nothing, and leaves the wall clock in charge.
+        """
+        clock = self.get_clock()
+        if clock.ros_time_is_active and (now := clock.now().nanoseconds / 1e9):
+            return now < self._time + self.config.safety.silence_timeout
+        return self._is_patient and self._time > -math.inf
 
     @property
     def has_springs(self) -> bool:
@@ -162,7 +176,7 @@ class HardwareBridge(SignalNode):
 
     @property
     def _silent(self) -> bool:
-        return time.perf_counter() > self._heard_at + self.silence
+        return time.perf_counter() > self._heard_at + self.silence and not self.is_paused
 
     @property
     def _complaint(self) -> str:

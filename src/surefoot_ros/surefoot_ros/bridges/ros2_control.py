@@ -88,7 +88,7 @@ class Ros2ControlBridge(HardwareBridge):
     @property
     def has_springs(self) -> bool:
         heard = time.perf_counter() < self._joints_heard_at + self.silence
-        return heard or self._wiring.drives_have_springs
+        return heard or self._wiring.drives_have_springs or self.is_paused
 
     def encode(self, command: JointCommand) -> bytes:
         """The controller keeps its last efforts for good, and only zero is safe to keep."""

@@ -1,7 +1,11 @@
 """cmd_vel, joy, sticks, goals, footsteps, stop, gait_status, safety, maps → footstep_plan"""
 
+import itertools
 import math
 import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
 
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Path
@@ -22,11 +26,20 @@ from surefoot.core.stage import Stage
 from surefoot.planning.footsteps.planner import SLICE_PERIOD, FootstepPlanner, NotReadyError, finite
 from surefoot.planning.footsteps.route import Route
 from surefoot.planning.footsteps.sticks import LAPSE, velocity_of
-from surefoot_ros.conversions import from_pose, from_twist, header, is_relative, to_stamped
+from surefoot_ros.conversions import (
+    FOOTPRINT_FRAME,
+    flattened,
+    from_twist,
+    header,
+    placement_of,
+    to_stamped,
+)
+from surefoot_ros.graph import BRIDGES
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.cmd_vel import VelocityListener
 from surefoot_ros.nodes.joystick import Joystick
-from surefoot_ros.nodes.missions import Begun, Code, Missions, code_of
+from surefoot_ros.nodes.localisation import Anchor, Localisation
+from surefoot_ros.nodes.missions import Begun, Code, Missions, PreemptedError, code_of
 from surefoot_ros.nodes.refusals import Refusals
 from surefoot_ros.nodes.stage import Host
 from surefoot_ros.nodes.walls import WallListener
@@ -34,6 +47,7 @@ from surefoot_ros.qos import LATCHED, RELIABLE
 from surefoot_ros.system import Urgency
 
 _STALL_TIME = 3.0  # [s] of the robot's time, from a command to the first step
+_NAVIGATOR = "navigate_to_pose/_action/status"  # which Nav2 publishes
 _PAUSE = 1.0  # [s] of wall time
 _SILENCE = 15.0  # [s] of wall time without a status
 _LONGEST_THOUGHT = 0.12  # [s] of the robot's time that one status makes up for
@@ -50,13 +64,18 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._status: GaitStatus | None = None
         self._time = 0.0  # the robot's, as last heard
         self._deaf_until = -math.inf
+        self._arrivals = itertools.count()  # commands are numbered as they come
+        self._newest = -1  # the number of the last that was taken
         self._scripted = self.parameters.fixed("simulator", "_scenario")
         self._refusals = Refusals(self, lambda: self._time)
         self._joystick = Joystick(self, self._on_sticks)
         # They outlive an activation, so that a goal which it cut short still gets its result.
         self._missions = Missions(self, self._refusals)
-        self._missions.serve("walk_to", self._walk_to)
-        self._missions.serve("follow_footsteps", self._follow_footsteps)
+        self._serve("walk_to", self._walk_to)
+        self._serve("follow_footsteps", self._follow_footsteps)
+
+    def _serve(self, name: str, begin: Callable[[int, Any], Awaitable[Begun]]) -> None:
+        self._missions.serve(name, lambda request: begin(next(self._arrivals), request))
 
     def prepare(self) -> None:
         self._planner = FootstepPlanner(self.robot, self.config)
@@ -71,17 +90,19 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._arrived = self.create_publisher(Bool, "arrived", LATCHED)
         self._refusal = self.offer("refusal")
         self._refused = False
+        self._localisation = Localisation(self)
+        self._moving_goal: Callable[[], Pose] | None = None  # which localisation corrects
         if terrain_planner := self._planner.terrain_planner:
             self._path = self.offer("footstep_path")
             self.listen(TerrainMap, terrain_planner.see)
-            WallListener(self, terrain_planner.avoid)
+            WallListener(self, self._localisation, terrain_planner.avoid)
         self._host.connect(GaitStatus, self._on_status)
         VelocityListener(self, self._on_velocity)
         self._joystick.connect()
         if self._scripted:  # a scenario's velocity has no timeout
             held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
             self.create_subscription(Twist, "held_velocity", held, RELIABLE)
-        self.hear("goal_pose", self._go_to)
+        self.hear("goal_pose", self._on_goal_pose)
         self.serve("stop", lambda: self._give_up(Code.PREEMPTED, "stop was called"))
         self.every(1.0, self._watch_silence)
 
@@ -108,8 +129,10 @@ class FootstepPlannerNode(SignalNode, Stage):
         cause = self.active and self._planner.hindrance
         raise self._refusals.tell(NotReadyError.because(cause or "nodes are starting or silent"))
 
-    def _commanded(self) -> None:
+    def _commanded(self, number: int | None = None) -> None:
         """Clear up after the command that a new one has just replaced."""
+        self._newest = next(self._arrivals) if number is None else number
+        self._moving_goal = None
         self._missions.end(Code.PREEMPTED, "another command came")
         self._expires_at = self._stalls_at = math.inf
         self._refusals.end_stream()
@@ -141,31 +164,62 @@ class FootstepPlannerNode(SignalNode, Stage):
             timeout = lapse or self.config.planner.cmd_vel_timeout or math.inf
             self._expires_at = self._ready().time + timeout
 
-    def _go_to(self, message: PoseStamped) -> Pose:
-        goal, relative = from_pose(message.pose), is_relative(message.header.frame_id)
-        here = midpoint(self._ready().feet)
-        goal = compose(here, goal) if relative else goal
-        self._planner.go_to(goal.xy.real, goal.xy.imag, goal.yaw)
-        self._commanded()
-        return goal
+    def _on_goal_pose(self, message: PoseStamped) -> None:
+        if self.count_publishers(_NAVIGATOR):  # it takes the same click, and will send `cmd_vel`
+            return
+        go = self.guarded("goal_pose", partial(self._go_to, next(self._arrivals)))
+        self._localisation.when_known(message.header.frame_id, lambda: go(message))
 
-    def _walk_to(self, request: WalkTo.Goal) -> Begun:
-        goal = self._go_to(request.pose)
+    async def _await_frame(self, frame: str) -> None:
+        if self.active:
+            await self._localisation.known(frame)
+
+    def _turn_of(self, number: int) -> GaitStatus:
+        if number < self._newest:
+            raise PreemptedError("another command came")
+        return self._ready()
+
+    def _go_to(self, number: int, message: PoseStamped) -> None:
+        T_frame_goal, frame = placement_of(message.pose), message.header.frame_id
+        here, follow = midpoint(self._turn_of(number).feet), None
+        if frame == FOOTPRINT_FRAME:
+            self._head_for(compose(here, flattened(T_frame_goal)))
+        else:
+            anchor = Anchor(self._localisation, frame)
+            self._head_for(anchor.in_odometry(T_frame_goal))
+            if anchor.moves:
+                follow = partial(anchor.in_odometry, T_frame_goal)
+        self._commanded(number)
+        self._moving_goal = follow
+
+    def _head_for(self, goal: Pose) -> None:
+        self._planner.go_to(goal.xy.real, goal.xy.imag, goal.yaw)
+        self._goal = goal
+
+    async def _walk_to(self, number: int, request: WalkTo.Goal) -> Begun:
+        await self._await_frame(request.pose.header.frame_id)
+        self._go_to(number, request.pose)
         return Begun(
             lambda status: WalkTo.Feedback(
                 current_pose=to_stamped(midpoint(status.feet), status.time),
-                distance_remaining=abs(goal.xy - midpoint(status.feet).xy),
+                distance_remaining=abs(self._goal.xy - midpoint(status.feet).xy),
             )
         )
 
-    def _follow_footsteps(self, request: FollowFootsteps.Goal) -> Begun:
+    async def _follow_footsteps(self, number: int, request: FollowFootsteps.Goal) -> Begun:
         if any(step.side not in tuple(Side) for step in request.footsteps):
             raise InputError("footsteps: side: should be LEFT or RIGHT")
-        placements = [(Side(step.side), from_pose(step.pose)) for step in request.footsteps]
-        route = Route(self.robot, self.config, placements, is_relative(request.header.frame_id))
-        self._ready()
+        await self._await_frame(frame := request.header.frame_id)
+        self._turn_of(number)
+        given = [placement_of(step.pose) for step in request.footsteps]
+        anchor = None if frame == FOOTPRINT_FRAME else Anchor(self._localisation, frame)
+        poses = map(anchor.in_odometry if anchor else flattened, given)
+        sides = (Side(step.side) for step in request.footsteps)
+        route = Route(self.robot, self.config, [*zip(sides, poses, strict=True)], not anchor)
+        if anchor and anchor.moves:
+            route.follow(lambda index: anchor.in_odometry(given[index]))
         self._planner.follow(route)
-        self._commanded()
+        self._commanded(number)
         return Begun(
             lambda status: FollowFootsteps.Feedback(
                 current_pose=to_stamped(midpoint(status.feet), status.time), steps_taken=route.taken
@@ -190,6 +244,11 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._status, self._time, self._heard_at = status, status.time, time.monotonic()
         if status.time > self._expires_at or self._missions.canceling:
             self._planner.stop()
+        if self._moving_goal and self._planner.commanded:
+            try:
+                self._head_for(self._moving_goal())
+            except InputError as error:
+                self._refuse(error)
         if plan := self._planner.update(status):
             self._send_plan(plan)
             self._show_path(status.time)
@@ -218,7 +277,13 @@ class FootstepPlannerNode(SignalNode, Stage):
             self._had_arrived = planner.arrived
             self._arrived.publish(Bool(data=planner.arrived))
 
+    @property
+    def _has_bridge(self) -> bool:
+        bridges = {(f"{bridge}_bridge", self.get_namespace()) for bridge in BRIDGES}
+        return not bridges.isdisjoint(self.get_node_names_and_namespaces())
+
     def _watch_silence(self) -> None:
-        if self._status and time.monotonic() > self._heard_at + _SILENCE:
+        """A bridge tells its own faults. While it is there, silence is a simulator's pause."""
+        if self._status and time.monotonic() > self._heard_at + _SILENCE and not self._has_bridge:
             self._status = None
             self._give_up(Code.STALLED, f"no gait status for {_SILENCE:.0f} s")

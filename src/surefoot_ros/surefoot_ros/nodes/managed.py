@@ -41,6 +41,7 @@ class ManagedNode(LifecycleNode):
     keeps_time = False  # its `run` drives the process
     urgency = Urgency.NONE
     in_background = False  # it can wait for the processor
+    has_last_words = False  # a log or a robot would suffer, if it ended while active
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -102,7 +103,7 @@ class ManagedNode(LifecycleNode):
 
     def close(self) -> None:
         """Let go of DDS, which only then removes its files of shared memory."""
-        self._deactivate()
+        self.deactivate()
         servers = [each for each in self.waitables if isinstance(each, ActionServer)]
         if self.executor:
             deadline = time.monotonic() + _LAST_RESULTS * bool(servers)
@@ -114,9 +115,9 @@ class ManagedNode(LifecycleNode):
         self._state_machine.destroy_when_not_in_use()  # destroy_node overlooks it
         self.destroy_node()
 
-    def every(self, period: float, callback: Callable[[], object]) -> None:
-        """Call back by the wall clock, whatever `use_sim_time` says."""
-        self.create_timer(period, lambda: self.active and callback(), clock=self._steady)
+    def every(self, period: float, callback: Callable[[], object]) -> Any:
+        """Return a timer that calls back by the wall clock, whatever `use_sim_time` says."""
+        return self.create_timer(period, lambda: self.active and callback(), clock=self._steady)
 
     def count_publishers(self, topic: str) -> int:
         """rclpy's own overlooks remapping."""
@@ -207,7 +208,7 @@ class ManagedNode(LifecycleNode):
         return self._attempt(self._activate)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        return self._attempt(self._deactivate)
+        return self._attempt(self.deactivate)
 
     on_shutdown = on_deactivate
 
@@ -233,7 +234,7 @@ class ManagedNode(LifecycleNode):
         self.get_logger().info("active")
         self.active = True
 
-    def _deactivate(self) -> None:
+    def deactivate(self) -> None:
         if self.active:
             self.active = False
             self.disconnect()

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from inspect import isawaitable
 from typing import Any, NamedTuple
 
 from rclpy.action import ActionServer, CancelResponse
@@ -11,13 +10,14 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from surefoot_msgs.action import FollowFootsteps
 
+from surefoot.core.errors import InputError
 from surefoot.core.signals import GaitStatus, GestureStatus
 from surefoot.planning.footsteps.planner import NotReadyError
 from surefoot.planning.footsteps.route import OffCourseError, UnreachableError
 from surefoot.planning.footsteps.terrain_planner import BlindError
 from surefoot.planning.gestures.rehearsal import UnplayableError
-from surefoot_ros.conversions import UnknownFrameError
 from surefoot_ros.interfaces import INTERFACES
+from surefoot_ros.nodes.localisation import UnknownFrameError
 from surefoot_ros.nodes.managed import ManagedNode
 from surefoot_ros.nodes.refusals import Refusals
 
@@ -33,10 +33,15 @@ class Begun(NamedTuple):
     result: Callable[[], dict[str, Any]] = dict
 
 
-Begin = Callable[[Any], Begun | Awaitable[Begun]]
+Begin = Callable[[Any], Awaitable[Begun]]
+
+
+class PreemptedError(InputError):
+    """Another command came while this one waited for its frame."""
 
 
 _CODES: dict[type, int] = {
+    PreemptedError: Code.PREEMPTED,
     UnknownFrameError: Code.UNKNOWN_FRAME,
     NotReadyError: Code.NOT_READY,
     UnreachableError: Code.UNREACHABLE,
@@ -66,12 +71,20 @@ class Missions:
         self._current: _Mission | None = None
 
     def serve(self, name: str, begin: Begin) -> None:
-        """`begin` gives the command or raises."""
+        """`begin` is called as a goal arrives. What it returns gives the command, or raises.
+
+        rclpy runs that later, perhaps after a command that was sent once the goal had been accepted.
+        """
+
+        def on_accepted(handle: Any) -> None:
+            handle.execute(partial(self._execute, action, begin(handle.request)))
+
         ActionServer(
             self._node,
             action := INTERFACES[name].kind,
             name,
-            partial(self._execute, action, begin),
+            lambda _: None,  # each goal gets its own
+            handle_accepted_callback=on_accepted,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
@@ -92,11 +105,10 @@ class Missions:
             mission.outcome.set_result((code, message))
             self._node.executor.wake()
 
-    async def _execute(self, action: Any, begin: Begin, handle: Any) -> Any:
+    async def _execute(self, action: Any, beginning: Awaitable[Begun], handle: Any) -> Any:
         further = {}
         try:
-            begun = begin(handle.request)
-            feedback, result = await begun if isawaitable(begun) else begun
+            feedback, result = await beginning
         except Exception as error:  # rclpy would answer with the default code, which is NONE
             code, message = code_of(error), str(error)
             self._node.log(f"{action.__name__} rejected: {error}")

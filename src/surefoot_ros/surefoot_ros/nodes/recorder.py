@@ -19,6 +19,7 @@ class RecorderNode(SignalNode):
     """Each activation begins a new log."""
 
     reads, in_background = ("control",), True
+    has_last_words = True
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

@@ -2,54 +2,52 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
 from nav_msgs.msg import OccupancyGrid
 
-from surefoot.core.poses import Pose, compose, pose, relative, yaw_of
+from surefoot.core.poses import Pose, compose, relative
 from surefoot.core.signals import Walls
-from surefoot_ros.conversions import ODOMETRY_FRAME, UnknownFrameError
+from surefoot_ros.conversions import flattened
 from surefoot_ros.grids import from_occupancy_grid
+from surefoot_ros.nodes.localisation import Localisation
 from surefoot_ros.nodes.managed import ManagedNode
-from surefoot_ros.transforms import Transforms
 
 _PERIOD = 1.0  # [s]
 _MOVED, _TURNED = 0.03, 0.005  # [m], [rad] by localisation, for the walls to be placed anew
 
 
-class WallListener:
-    """A grid in another frame than odometry's follows that frame in tf."""
+class _Grid(NamedTuple):
+    frame: str
+    walls: Walls
 
-    def __init__(self, node: ManagedNode, avoid: Callable[[Walls], None]) -> None:
-        self._node, self._avoid, self.transforms = node, avoid, Transforms()
-        self._grid: tuple[str, Walls] | None = None
-        self._newest: tuple[str, Walls] | None = None
-        self._placed, self._listening = Pose(), False
+
+class WallListener:
+    """A grid follows its frame in tf, unless the robot carries that frame along."""
+
+    def __init__(
+        self, node: ManagedNode, localisation: Localisation, avoid: Callable[[Walls], None]
+    ) -> None:
+        self._localisation, self._avoid = localisation, avoid
+        self._followed: _Grid | None = None
+        self._newest: _Grid | None = None
+        self._placed = Pose()
         node.hear("map", self._on_grid)
         place = node.guarded("map", lambda _: self._update())
         node.every(_PERIOD, lambda: place(None))
 
     def _on_grid(self, message: OccupancyGrid) -> None:
-        frame = message.header.frame_id or ODOMETRY_FRAME
-        self._newest = frame, from_occupancy_grid(message)
-        if frame == ODOMETRY_FRAME or self._listening:
+        self._newest = _Grid(message.header.frame_id, from_occupancy_grid(message))
+        if self._localisation.knows(message.header.frame_id):
             self._update()
-            return
-        self._listening = True  # only now, since tf is a busy topic
-        for moving in (False, True):
-            self.transforms.listen(self._node, moving)
 
     def _update(self) -> None:
         """A new grid waits for its frame. If it is then refused, the last one stays."""
-        if not (grid := self._newest or self._grid):
+        if not (grid := self._newest or self._followed):
             return
-        frame, walls = grid
-        found = self.transforms.climb(ODOMETRY_FRAME, [frame])
-        if not (found and np.isfinite(found[1].homogeneous).all()):
-            raise UnknownFrameError(f'frame: tf does not lead from "{frame:.60}" to odom')
-        T, self._newest = found[1].inverse(), None
-        place = pose(*T.translation[:2].tolist(), 0.0, yaw_of(T.rotation))
+        place, self._newest = flattened(self._localisation.place(grid.frame))._replace(z=0.0), None
         move = relative(self._placed, place)
-        if grid is not self._grid or abs(move.xy) > _MOVED or abs(move.yaw) > _TURNED:
-            self._avoid(replace(walls, origin=compose(place, walls.origin)))
-            self._grid, self._placed = grid, place
+        if grid is not self._followed or abs(move.xy) > _MOVED or abs(move.yaw) > _TURNED:
+            self._avoid(replace(grid.walls, origin=compose(place, grid.walls.origin)))
+            self._placed = place
+            self._followed = None if self._localisation.is_carried(grid.frame) else grid

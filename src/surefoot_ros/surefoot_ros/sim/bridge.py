@@ -38,6 +38,7 @@ class SimBridgeNode(SimNode):
         self._log = self.parameters.fixed("simulator", "_log")
         if script:
             self.scenario, self.scripted = read_scenario(Path(script)), True
+            self.has_last_words = True
 
     @property
     def lag(self) -> int:

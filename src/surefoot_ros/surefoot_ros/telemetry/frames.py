@@ -2,13 +2,13 @@
 
 import numpy as np
 import pinocchio as pin
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 
 from surefoot.core.poses import midpoint, yaw_of
 from surefoot.core.signals import Array, State
 from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.robot import Robot
-from surefoot_ros.conversions import BASE_FRAME, FOOTPRINT_FRAME, ODOMETRY_FRAME, header
+from surefoot_ros.conversions import BASE_FRAME, FOOTPRINT_FRAME, ODOMETRY_FRAME
+from surefoot_ros.tf_wire import Transform
 
 _SOLE_FRAMES = "l_sole", "r_sole"
 
@@ -36,7 +36,12 @@ class Frames:
         twist = self._T_own_base.actInv(pin.Motion(state.velocity[:6]))
         return pin.SE3ToXYZQUAT(T_odom_base), twist.vector
 
-    def fixed(self) -> list[TransformStamped]:
+    def twist_covariance(self, of_own_base: Array) -> Array:
+        """Return it for the twist of `base`."""
+        moved = self._T_own_base.actionInverse
+        return moved @ of_own_base @ moved.T
+
+    def fixed(self) -> list[Transform]:
         robot = self._robot
         pin.forwardKinematics(robot.model, self._data, pin.neutral(robot.model))
         transforms = [self._joint(0.0, *ends) for ends in self._fixed]
@@ -47,7 +52,7 @@ class Frames:
                 transforms.append(_transform(0.0, sole.link, name, pin.SE3(sole.pose)))
         return transforms
 
-    def moving(self, state: State) -> list[TransformStamped]:
+    def moving(self, state: State) -> list[Transform]:
         pin.forwardKinematics(self._robot.model, self._data, state.configuration)
         T_odom_base = self._data.oMi[1] * self._T_own_base
         transforms = [_transform(state.time, ODOMETRY_FRAME, self.base, T_odom_base)]
@@ -58,7 +63,7 @@ class Frames:
             transforms.append(_transform(state.time, self.base, FOOTPRINT_FRAME, T_base_footprint))
         return transforms + [self._joint(state.time, *ends) for ends in self._moving]
 
-    def _joint(self, time: float, parent: str, child: str) -> TransformStamped:
+    def _joint(self, time: float, parent: str, child: str) -> Transform:
         T_odom_parent, T_odom_child = (
             self._data.oMi[frame.parentJoint] * frame.placement
             for frame in (self._links[parent], self._links[child])
@@ -66,12 +71,5 @@ class Frames:
         return _transform(time, parent, child, T_odom_parent.actInv(T_odom_child))
 
 
-def _transform(time: float, parent: str, child: str, T_parent_child: pin.SE3) -> TransformStamped:
-    x, y, z, qx, qy, qz, qw = pin.SE3ToXYZQUAT(T_parent_child).tolist()
-    return TransformStamped(
-        header=header(time, parent),
-        child_frame_id=child,
-        transform=Transform(
-            translation=Vector3(x=x, y=y, z=z), rotation=Quaternion(x=qx, y=qy, z=qz, w=qw)
-        ),
-    )
+def _transform(time: float, parent: str, child: str, T_parent_child: pin.SE3) -> Transform:
+    return Transform(time, parent, child, pin.SE3ToXYZQUAT(T_parent_child))

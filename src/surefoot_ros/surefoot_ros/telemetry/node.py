@@ -1,7 +1,6 @@
 """state, terrain_map → odom, joint_states, tf, markers, terrain_points, clock, the description"""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -14,6 +13,8 @@ from surefoot.control.safety.check import SignalCheck
 from surefoot.core.signals import FootstepPlan, GaitStatus, SafetyStatus, State, TerrainMap
 from surefoot.io.messages import decode, time_of
 from surefoot.io.topics import TRACE_PERIOD, Throttle
+from surefoot.perception.estimation.uncertainty import Uncertainty
+from surefoot_ros import tf_wire
 from surefoot_ros.conversions import header
 from surefoot_ros.grids import map_to_point_cloud
 from surefoot_ros.interfaces import OWN_JOINTS
@@ -27,7 +28,7 @@ _PERIOD, _MARKER_PERIOD = 0.02, 0.04  # [s]
 class TelemetryNode(SignalNode):
     """It builds only the messages that someone subscribes to."""
 
-    reads, in_background = ("gait", "terrain"), True
+    reads, in_background = ("estimator", "gait", "terrain"), True
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -39,20 +40,21 @@ class TelemetryNode(SignalNode):
     def prepare(self) -> None:
         self._frames, self._check = Frames(self.robot, self._describes), SignalCheck(self.robot)
         self._markers, self._balancing = Markers(self.robot, self.config), False
+        self._uncertainty = Uncertainty(self.robot, self.config)
 
     def connect(self) -> None:
         self._outputs: list[tuple[Any, Throttle, Callable[[State], Any]]] = []
-        if self.parameters.simulated:
+        if self.parameters.simulated or self.get_parameter("use_sim_time").value:
             self._offer("clock", TRACE_PERIOD, lambda s: Clock(clock=header(s.time).stamp))
         self._offer("odom", _PERIOD, self._odometry)
         if self._describes:
             self._offer("joint_states", _PERIOD, self._joint_states)
             description = String(data=self.robot.urdf.portable())
             self.offer("robot_description").publish(description)
-        if find_spec("tf2_msgs"):  # the ROS wheels lack it
-            self._offer_frames()
+        self.offer("tf_static").publish(tf_wire.serialize(self._frames.fixed()))
+        self._offer("tf", _PERIOD, lambda s: tf_wire.serialize(self._frames.moving(s)))
         self._offer("markers", _MARKER_PERIOD, self._marker_array)
-        self.listen(GaitStatus, self._markers.on_status)
+        self.listen(GaitStatus, self._on_status)
         self.listen(FootstepPlan, self._markers.on_plan)
         self.listen(SafetyStatus, self._on_safety)
         self.trace(State, self._on_state)
@@ -63,12 +65,9 @@ class TelemetryNode(SignalNode):
     def _offer(self, topic: str, period: float, make: Callable[[State], Any]) -> None:
         self._outputs.append((self.offer(topic), Throttle(period), make))
 
-    def _offer_frames(self) -> None:
-        from tf2_msgs.msg import TFMessage
-
-        fixed = TFMessage(transforms=self._frames.fixed())
-        self.offer("tf_static").publish(fixed)
-        self._offer("tf", _PERIOD, lambda s: TFMessage(transforms=self._frames.moving(s)))
+    def _on_status(self, status: GaitStatus) -> None:
+        self._markers.on_status(status)
+        self._uncertainty.update(status)
 
     def _on_safety(self, safety: SafetyStatus) -> None:
         self._balancing = safety.mode.balancing
@@ -96,6 +95,8 @@ class TelemetryNode(SignalNode):
         pose, twist = self._frames.odometry(state)
         p.x, p.y, p.z, q.x, q.y, q.z, q.w = pose.tolist()
         v.x, v.y, v.z, w.x, w.y, w.z = twist.tolist()
+        odometry.pose.covariance = self._uncertainty.pose.ravel()
+        odometry.twist.covariance = self._frames.twist_covariance(self._uncertainty.twist).ravel()
         return odometry
 
     def _joint_states(self, state: State) -> JointState:

@@ -2,12 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from surefoot.core.errors import InputError, RunError
-from surefoot.core.poses import Pose, compose, midpoint, relative
+from surefoot.core.poses import Pose, compose, midpoint, relative, wrap
 from surefoot.core.signals import Footstep, GaitStatus, Phase, Side
 from surefoot.planning.footsteps.speed import SpeedLimits
 from surefoot.robot.config import Config
@@ -16,6 +16,7 @@ from surefoot.robot.model.robot import Robot
 
 MAX_STEPS = 1000
 _OFF_COURSE = 0.1  # [leg lengths] between a foot and its place
+_CATCH_UP, _TURN_UP = 0.05, 0.05  # [leg lengths], [rad] of a correction that one step takes up
 _TOE_IN = 0.15  # [rad]
 _SLACK = 1.05  # the first step is judged from where a foot happens to stand
 
@@ -41,7 +42,8 @@ class Route:
         self._robot, self._step_time = robot, config.gait.step_time
         self._limits = SpeedLimits(config, placed=True)
         self._reach = Reach(robot, config.gait.extra_clearance)
-        self._placements, self._relative = list(placements), relative
+        self._placements, self._relative = list(placements), relative  # where the feet aim
+        self._wanted: Callable[[int], Pose] | None = None  # where they should, once that has moved
         self._first_count: int | None = None
         self.taken = 0  # footsteps that have landed
         for index, (_, pose) in enumerate(placements):
@@ -56,6 +58,10 @@ class Route:
     def finished(self) -> bool:
         return self.taken == len(self._placements)
 
+    def follow(self, wanted: Callable[[int], Pose]) -> None:
+        """Keep to places that may move, as localisation corrects. The steps catch up gradually."""
+        self._wanted = wanted
+
     def track(self, status: GaitStatus) -> None:
         """Begin once the robot stands, and from then on count the footsteps that land."""
         if self._first_count is None:
@@ -69,6 +75,8 @@ class Route:
         landed = status.step_count - self._first_count - (status.phase is Phase.SINGLE_SUPPORT)
         if (landed := min(landed, len(self._placements))) > self.taken:
             side, pose = self._placements[landed - 1]
+            if self._wanted and landed == len(self._placements):
+                pose = self._wanted(landed - 1)
             miss = abs(status.feet[side].xy - pose.xy)
             if miss > _OFF_COURSE * self._robot.leg_length:
                 raise OffCourseError(f"footstep {landed - 1}: landed {miss:.2f} m from its place")
@@ -79,12 +87,29 @@ class Route:
         if self._first_count is None:
             return []
         ground, first = status.feet[status.step.side].z, status.step_count - self._first_count
+        if self._wanted:
+            self._catch_up(self._wanted, range(first, min(first + count, len(self._placements))))
         return [
             Footstep(side, Pose(pose.xy, ground, pose.yaw), np.zeros(3))
             for side, pose in self._placements[first : first + count]
         ]
 
+    def _catch_up(self, wanted: Callable[[int], Pose], steps: range) -> None:
+        """Aim each step a little nearer to its place than the one before."""
+        most = _CATCH_UP * self._robot.leg_length
+        for index in steps:
+            before = max(index - 1, 0)
+            aim, place = self._placements[before][1], wanted(before)
+            off, skew = aim.xy - place.xy, wrap(aim.yaw - place.yaw)
+            if index:  # the first keeps the aim with which it was checked
+                off *= 1 - most / max(abs(off), most)
+                skew -= min(max(skew, -_TURN_UP), _TURN_UP)
+            xy, z, yaw, _ = wanted(index)
+            self._placements[index] = self._placements[index][0], Pose(xy + off, z, yaw + skew)
+
     def _begin(self, status: GaitStatus) -> None:
+        if wanted := self._wanted:
+            self._placements = [(side, wanted(i)) for i, (side, _) in enumerate(self._placements)]
         if self._relative:
             origin = midpoint(status.feet)
             self._placements = [(side, compose(origin, pose)) for side, pose in self._placements]

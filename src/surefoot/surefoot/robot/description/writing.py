@@ -1,7 +1,7 @@
 """Writing the elements of a URDF."""
 
 from collections.abc import Mapping
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 import pinocchio as pin
@@ -52,11 +52,21 @@ def add_shape(
         add(add(holder, "material", name=f"rgba {text(np.round(rgba, 3))}"), "color", rgba=rgba)
 
 
+def dimensions(kind: str, size: Array) -> dict[str, ArrayLike]:
+    """Return the attributes of any shape but a mesh."""
+    return {"size": size} if kind == "box" else dict(zip(("radius", "length"), size, strict=False))
+
+
 def add_joint(robot: Element, name: str, kind: str, links: tuple[str, str], T: pin.SE3) -> Element:
     add_origin(joint := add(robot, "joint", name=name, type=kind), T)
     add(joint, "parent", link=links[0])
     add(joint, "child", link=links[1])
     return joint
+
+
+def document(root: Element) -> str:
+    indent(root)
+    return f'<?xml version="1.0"?>\n{tostring(root, encoding="unicode")}\n'
 
 
 def replace_capsules(robot: Element) -> None:

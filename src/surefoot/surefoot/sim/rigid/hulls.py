@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from surefoot.core.signals import Array
 
@@ -29,18 +30,19 @@ def simplified(points: Array, tolerance: float) -> Array:
         kept.add(beyond.argmax())
 
 
+def outward_faces(points: Array) -> NDArray[np.int_]:
+    """Return the triangles of their convex hull, wound counter-clockwise."""
+    hull = scipy.spatial.ConvexHull(points, qhull_options="QJ")
+    a, b, c = points[hull.simplices].transpose(1, 0, 2)
+    outward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) > 0
+    return np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1])
+
+
 def write_hull(points: Array, folder: Path) -> Path:
-    """Write a convex hull as a new OBJ file, with its faces wound counter-clockwise."""
-    hull, outward = (
-        scipy.spatial.ConvexHull(points, qhull_options="QJ"),
-        points - points.mean(axis=0),
-    )
+    """Write a convex hull as a new OBJ file."""
     lines = [f"v {text(point)}" for point in points]
-    lines += [f"vn {text(normal / np.linalg.norm(normal))}" for normal in outward]
-    for face, plane in zip(hull.simplices, hull.equations, strict=True):
-        a, b, c = points[face]
-        wound = face if np.cross(b - a, c - a) @ plane[:3] > 0 else face[::-1]
-        lines.append("f " + " ".join(f"{i + 1}//{i + 1}" for i in wound))
+    lines += [f"vn {text(out / np.linalg.norm(out))}" for out in points - points.mean(axis=0)]
+    lines += ["f " + " ".join(f"{i}//{i}" for i in face + 1) for face in outward_faces(points)]
     path = folder / f"hull{len(list(folder.iterdir()))}.obj"
     path.write_text("\n".join(lines) + "\n")
     return path

@@ -3,15 +3,16 @@
 import hashlib
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, indent, tostring
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import pinocchio as pin
+from numpy.typing import NDArray
 from stl.mesh import Mesh as StlMesh
 from transforms3d.quaternions import mat2quat
 
 from surefoot.core.files import atomic
-from surefoot.core.signals import Side
+from surefoot.core.signals import Array, Side
 from surefoot.robot.description.coarse import coarsened
 from surefoot.robot.description.mjcf import SPEED_LIMIT
 from surefoot.robot.description.shapes import Shape
@@ -20,6 +21,7 @@ from surefoot.robot.description.writing import (
     add_inertial,
     add_joint,
     add_shape,
+    dimensions,
     replace_capsules,
 )
 from surefoot.robot.model.multibody import link_frame
@@ -36,13 +38,14 @@ _FINEST = 0.0005  # [m]
 class Repaired:
     """Meshes go as STL files into a folder beside `path`. Locked joints become fixed ones.
 
-    A foot whose shapes do not make up its sole collides by a box.
+    A foot whose shapes do not make up its sole collides by a box. A description that ROS hands
+    on as text has no folder, and needs `absolute` paths.
     """
 
-    def __init__(self, robot: Robot, path: Path) -> None:
-        self._robot, self._urdf = robot, robot.urdf
+    def __init__(self, robot: Robot, path: Path, absolute: bool = False) -> None:
+        self._robot, self._urdf, self._absolute = robot, robot.urdf, absolute
         self._folder = path.with_name(f"{path.stem}_meshes")
-        self._inertias = Repairs(robot.urdf, robot.given, robot.leg_length, []).inertias()
+        self.inertias = Repairs(robot.urdf, robot.given, robot.leg_length, []).inertias()
         self._collisions = {name: link.collisions for name, link in robot.urdf.links.items()}
         for body, shape, kind in solids(robot):
             feet = [side for side in Side if robot.legs[side].joints[-1] + 2 == body]
@@ -51,10 +54,10 @@ class Repaired:
                     if link_frame(robot.model, link).parentJoint == body:
                         self._collisions[link] = [shape] * (link == shape.link)
 
-    def urdf(self) -> str:
+    def urdf(self) -> Element:
         robot, root = self._robot, Element("robot", name=self._robot.name)
         for name in self._urdf.links:
-            add_inertial(link := add(root, "link", name=name), self._inertias[name])
+            add_inertial(link := add(root, "link", name=name), self.inertias[name])
             for role, shape in self._shapes(name):
                 add_shape(link, role, shape.T_link_shape, shape.kind, self._size(shape), shape.rgba)
         for name, joint in self._urdf.joints.items():
@@ -83,9 +86,9 @@ class Repaired:
                 add(element, "mimic", joint=leader, multiplier=gear.ratio, offset=gear.offset)
         replace_capsules(root)
         add(root, "surefoot", imu_link=robot.imu_link)
-        return _document(root)
+        return root
 
-    def mjcf(self) -> str:
+    def mjcf(self) -> Element:
         """It has a floor, a motor for each joint, the IMU's sensors and the keyframe "stance"."""
         robot, root = self._robot, Element("mujoco", model=self._robot.name)
         add(
@@ -120,10 +123,10 @@ class Repaired:
         add(sensors, "accelerometer", name="imu_linear_acceleration", site="imu")
         stance = np.hstack([*_placed(T_world_root).values(), robot.stance[self._order]])
         add(add(root, "keyframe"), "key", name="stance", qpos=stance)
-        return _document(root)
+        return root
 
     def _add_body(self, parent: Element, link: str, T: pin.SE3, joint: str) -> None:
-        robot, inertia = self._robot, self._inertias[link]
+        robot, inertia = self._robot, self.inertias[link]
         body = add(parent, "body", name=link, **_placed(T))
         if not joint:
             add(body, "freejoint")
@@ -178,30 +181,26 @@ class Repaired:
     def _size(self, shape: Shape) -> dict[str, Any]:
         if shape.kind == "mesh":
             return {"filename": self._write_mesh(shape)}
-        if shape.kind == "box":
-            return {"size": shape.size}
-        return dict(zip(("radius", "length"), shape.size, strict=False))
+        return dimensions(shape.kind, shape.size)
 
     def _write_mesh(self, shape: Shape) -> str:
-        """Return its path from the description. Its name holds a digest, so none is replaced."""
-        vertices, faces, cell = shape.vertices(), shape.faces(), _FINEST
+        return self.write_mesh(Path(shape.uri).stem, shape.vertices(), shape.faces())
+
+    def write_mesh(self, name: str, vertices: Array, faces: NDArray[np.int_]) -> str:
+        """Return how the description names it. That holds a digest, so no mesh is replaced."""
+        cell = _FINEST
         while len(faces) > _MOST_FACES:
             (vertices, faces), cell = coarsened(vertices, faces, cell), 2 * cell
         mesh = StlMesh(np.zeros(len(faces), StlMesh.dtype))
         mesh.vectors[:] = vertices[faces]
         digest = hashlib.sha256(mesh.vectors.tobytes()).hexdigest()[:8]
-        path = self._folder / f"{Path(shape.uri).stem:.60}-{digest}.stl"
+        path = self._folder / f"{name:.60}-{digest}.stl"
         if not path.exists():
             self._folder.mkdir(exist_ok=True)
             with atomic(path) as partial:
                 mesh.save(str(partial))
-        return f"{self._folder.name}/{path.name}"
+        return f"file://{path.resolve()}" if self._absolute else f"{self._folder.name}/{path.name}"
 
 
 def _placed(T: pin.SE3) -> dict[str, Any]:
     return {"pos": T.translation, "quat": mat2quat(T.rotation)}
-
-
-def _document(root: Element) -> str:
-    indent(root)
-    return f'<?xml version="1.0"?>\n{tostring(root, encoding="unicode")}\n'

@@ -1,0 +1,1 @@
+geometry_msgs/TransformStamped[] transforms
