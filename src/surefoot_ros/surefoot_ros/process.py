@@ -25,6 +25,12 @@ if TYPE_CHECKING:
 
 
 def main() -> int:
+    deadline = Deadline()
+    deadline.status = _main(deadline)
+    return deadline.status
+
+
+def _main(deadline: Deadline) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads only slow matrices this small
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # launch sends a second one as the node ends
     names = list(takewhile(lambda argument: argument != "--ros-args", sys.argv[1:])) or [""]
@@ -32,7 +38,6 @@ def main() -> int:
         for name in names:
             if name not in NODES:
                 raise InputError(unknown("node", name, NODES))
-        deadline = Deadline()
         with interruption() as interrupted:
             _run(names, interrupted, deadline)
     except (InputError, RunError, OSError) as error:

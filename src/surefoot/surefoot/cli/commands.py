@@ -165,18 +165,19 @@ _IMPORT = command(
 )
 _EXPORT_FILES = command(
     "export",
-    "write a robot as URDF or MJCF, or a log as CSV",
-    "Write a robot with its repairs, or the topics of a log as tables.",
-    flag("source", metavar="SOURCE", help=f"an .mcap log; or {ROBOT}"),
+    "write a robot as URDF or MJCF, a log as CSV, or a scene as a map",
+    "Write a robot with its repairs, the topics of a log as tables, or a scene's walls for Nav2.",
+    flag("source", metavar="SOURCE", help=f"an .mcap log; a built-in scene; or {ROBOT}"),
     flag(
         "-o",
         "--output",
         type=Path,
         required=True,
         metavar="PATH",
-        help="for a robot, a .urdf or an .xml; for a log, a folder or one .csv",
+        help="a robot's .urdf or .xml; a log's folder or one .csv; a scene's .yaml",
     ),
     flag("--topics", nargs="+", metavar="TOPIC", help="default: all; for one .csv, state"),
+    flag("--seed", type=natural, metavar="N", help="of the scene (default 0)"),
     flag(
         "--ros2-control",
         metavar="HARDWARE",

@@ -13,22 +13,38 @@ from surefoot.io.log.arrays import log_in, read_log
 from surefoot.io.log.tables import write_table
 from surefoot.robot.description.writing import document
 from surefoot.robot.model.robot import Robot
+from surefoot.sim.config import SceneConfig
+from surefoot.sim.scenes.courses import SCENES, built_in_scene
 from surefoot.tools.porting.export import save
+from surefoot.tools.porting.floor_plan import write_floor_plan
 from surefoot.tools.porting.gazebo import gazebo_urdf, gazebo_world
 from surefoot.tools.porting.repaired import Repaired
 from surefoot.tools.porting.ros2_control import add_tags, configuration
 
 
 def main(arguments: Namespace) -> int:
-    source = log_in(arguments.source)
-    is_log = source.suffix.casefold() == ".mcap" and arguments.source.casefold() not in BUILT_IN
-    if arguments.topics and not is_log:
-        raise InputError("--topics: only a log has topics")
-    if arguments.ros2_control is not None and is_log:
-        raise InputError("--ros2-control: only a robot has controllers")
-    files = _log(arguments) if is_log else _robot(arguments)
+    name = arguments.source.casefold()
+    is_scene = name in SCENES
+    is_log = name not in (*SCENES, *BUILT_IN) and _is_log(arguments.source)
+    for flag, value, fits, whose in (
+        ("--topics", arguments.topics, is_log, "a log has topics"),
+        ("--seed", arguments.seed, is_scene, "a scene has a seed"),
+        ("--ros2-control", arguments.ros2_control, not (is_log or is_scene), "a robot has joints"),
+    ):
+        if value is not None and not fits:
+            raise InputError(f"{flag}: only {whose}")
+    files = _log(arguments) if is_log else _scene(arguments) if is_scene else _robot(arguments)
     tell(arguments, {"files": files}, f"Wrote {some([*map(str, files)], most=4)}")
     return 0
+
+
+def _is_log(source: str) -> bool:
+    return log_in(source).suffix.casefold() == ".mcap"
+
+
+def _scene(arguments: Namespace) -> list[Path]:
+    scene = built_in_scene(arguments.source.casefold(), SceneConfig(), arguments.seed or 0)
+    return write_floor_plan(scene, output_file(arguments.output, ".yaml"))
 
 
 def _robot(arguments: Namespace) -> list[Path]:

@@ -1,18 +1,21 @@
 """lowstate ⇄ lowcmd, for Unitree's G1"""
 
+import math
 from collections.abc import Sequence
 from importlib import import_module
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Vector3
 
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Fault, JointCommand, Mode, Sensors
+from surefoot.core.signals import Array, Fault, JointCommand, Mode, Sensors
 from surefoot.io.topics import Throttle
 from surefoot_ros.bridges import unitree_wire as wire
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
 from surefoot_ros.bridges.link import Topic, Will
+from surefoot_ros.bridges.motion_clock import MotionClock
 from surefoot_ros.bridges.timing import RobotClock
 from surefoot_ros.bridges.unitree_variants import MOTOR_JOINTS, misfit
 from surefoot_ros.bridges.unitree_vitals import Vitals
@@ -65,6 +68,7 @@ class UnitreeBridge(HardwareBridge):
         self._command = np.zeros((), wire.LOW_CMD)  # mode_pr 0: the ankles by pitch and roll
         self._command["motor_cmd"]["mode"][wiring.motors] = 1
         self._robot_clock = RobotClock(self.motor_period)
+        self._motion, self._state_came_at = MotionClock(), -math.inf
         self._vitals = Vitals(self.robot.joint_names)
         self._signs, self._stop_keys = False, ""
         self._sticks, self._steering = self.offer("sticks"), False
@@ -75,6 +79,12 @@ class UnitreeBridge(HardwareBridge):
         elif wiring.battery_topic:
             inputs.append((Topic(wiring.battery_topic, f"{_MESSAGES}/BmsState"), self._on_battery))
         return [Topic(wiring.command_topic, f"{_MESSAGES}/LowCmd")], inputs
+
+    @property
+    def is_paused(self) -> bool:
+        """Unitree's simulators, which sign nothing, repeat the state in which they paused."""
+        repeating = not self._signs and perf_counter() < self._state_came_at + self.silence
+        return repeating or super().is_paused
 
     def check_robot(self) -> None:
         machine = int(self._command["mode_machine"])
@@ -109,15 +119,17 @@ class UnitreeBridge(HardwareBridge):
         self._stop_keys = wire.stop_keys(state)
         if self._stop_keys:
             self.emergency_stop(f"emergency stop by {self._stop_keys} on the remote")
-        if (time := self._time_of(int(state["tick"]))) is None:
-            return
+        self._state_came_at = perf_counter()
         motors, imu = state["motor_state"][self._wiring.motors], state["imu_state"]
+        positions, velocities = motors["q"].astype(float), motors["dq"].astype(float)
+        if (time := self._time_of(int(state["tick"]), positions, velocities)) is None:
+            return
         self._watch_motors(time, motors)
         self._steer(time, wire.sticks(state))
         sensors = Sensors(
             time=time,
-            joint_positions=motors["q"].astype(float),
-            joint_velocities=motors["dq"].astype(float),
+            joint_positions=positions,
+            joint_velocities=velocities,
             joint_torques=motors["tau_est"].astype(float),
             imu_orientation=imu["quaternion"][[1, 2, 3, 0]].astype(float),
             imu_angular_velocity=imu["gyroscope"].astype(float),
@@ -147,10 +159,12 @@ class UnitreeBridge(HardwareBridge):
         if any(warnings):
             self.warn("; ".join(filter(None, warnings)))
 
-    def _time_of(self, tick: int) -> float | None:
-        """A tick is a millisecond. Unitree's Python simulator has none, and runs by the clock."""
-        now = self.get_clock().now().nanoseconds / 1e9
-        time = self._robot_clock.stamp(tick / 1000 if tick or self._signs else now, now)
+    def _time_of(self, tick: int, positions: Array, velocities: Array) -> float | None:
+        """A tick is a millisecond. Unitree's Python simulator has none."""
+        own = tick / 1000 if tick or self._signs else self._motion.time_of(positions, velocities)
+        if own is None:
+            return None
+        time = self._robot_clock.stamp(own, self.get_clock().now().nanoseconds / 1e9)
         if time is not None and self._robot_clock.went_back:
             self.supervisor.trip(Fault.STALE_SENSORS, "the robot's clock went back")
         return time

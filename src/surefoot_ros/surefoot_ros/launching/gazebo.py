@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from ament_index_python.packages import get_packages_with_prefixes
 from launch.actions import ExecuteProcess
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext
-from surefoot.core.errors import InputError, some
+from surefoot.core.errors import InputError
 from surefoot_ros.launching.arguments import is_on
 from surefoot_ros.launching.nodes import (
     INTO_NAMESPACE,
@@ -27,6 +26,7 @@ from surefoot_ros.launching.nodes import (
     graph_of,
     program,
     python,
+    require,
 )
 from surefoot_ros.network import check_namespace, localhost, refuse_real
 
@@ -47,8 +47,7 @@ def gazebo_actions(context: LaunchContext, share: Path) -> list[Any]:
     given = context.launch_configurations
     check_namespace(given["namespace"])
     refuse_real(given["namespace"])
-    if missing := [name for name in _PACKAGES if name not in get_packages_with_prefixes()]:
-        raise InputError(f"Gazebo under ros2_control needs {some(missing, most=len(_PACKAGES))}")
+    require("Gazebo under ros2_control", *_PACKAGES)
     controlled = is_on(given["controller"])
     namespace = "/" + "/".join(filter(None, [given["namespace"].strip("/"), "sim" * controlled]))
     atexit.register(shutil.rmtree, folder := Path(tempfile.mkdtemp(prefix="surefoot-")), True)

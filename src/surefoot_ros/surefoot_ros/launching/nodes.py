@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ament_index_python.packages import get_packages_with_prefixes
 from launch.actions import Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext
-from surefoot.core.errors import InputError, RunError
+from surefoot.core.errors import InputError, RunError, some
 from surefoot_ros.graph import HARDWARE_BRIDGES, Graph
 from surefoot_ros.launching.arguments import is_on
 from surefoot_ros.network import confinement, localhost, real_namespace, refuse_real
@@ -104,6 +105,11 @@ def program(name: str, complaint: str) -> str:
     if not (path := shutil.which(name)):
         raise InputError(complaint)
     return path
+
+
+def require(what: str, *packages: str) -> None:
+    if missing := [name for name in packages if name not in get_packages_with_prefixes()]:
+        raise InputError(f"{what} needs the packages {some(missing, most=len(missing))}")
 
 
 def ender(is_plant: bool) -> Any:

@@ -73,7 +73,7 @@ class Missions:
     def serve(self, name: str, begin: Begin) -> None:
         """`begin` is called as a goal arrives. What it returns gives the command, or raises.
 
-        rclpy runs that later, perhaps after a command that was sent once the goal had been accepted.
+        rclpy runs that later, perhaps after a command that was sent once the goal was accepted.
         """
 
         def on_accepted(handle: Any) -> None:

@@ -55,10 +55,11 @@ def gazebo_urdf(robot: Robot, repaired: Repaired, controllers: Path) -> Element:
     for body in describe(robot, SimConfig(), seed=0):
         T_body_link = link_frame(robot.model, body.link).placement
         for kind, size, T_body_shape in body.colliders:  # whole meshes would slow it down
-            if kind == "mesh":
-                sizes = {"filename": repaired.write_mesh("hull", size, outward_faces(size))}
-            else:
-                sizes = dimensions(kind, size)
+            sizes = (
+                {"filename": repaired.write_mesh("hull", size, outward_faces(size))}
+                if kind == "mesh"
+                else dimensions(kind, size)
+            )
             T_link_shape = T_body_link.actInv(T_body_shape)
             add_shape(links[body.link], "collision", T_link_shape, kind, sizes, np.ones(4))
     replace_capsules(urdf)
