@@ -4,6 +4,7 @@
   ros__parameters:
     robot_base_frame: base_footprint
     odom_topic: odom
+    bt_loop_duration: 50  # ms
     default_server_timeout: 1000  # ms; the controller's nodes come first on a busy computer
 
 /**/behavior_server:

@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 from mcap.reader import make_reader
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
@@ -115,9 +116,10 @@ def driving(robot, parameters=None):
     """The test plays the driver of a real robot, which is armed. `sample` sends its readings."""
     namespace, names = new_namespace(), list(robot.joint_names)
     wiring = {"command_joints": names, "safety.silence_timeout": 3.0} | (parameters or {})
+    clock = f"ros2_control_bridge:/clock:=/{namespace}/clock"
     others = ["recorder"] * ("record" in wiring) + list(STAGES)
     with (
-        nodes(namespace, ["ros2_control_bridge", *others], wiring) as process,
+        nodes(namespace, ["ros2_control_bridge", *others], wiring, remap=clock) as process,
         attached(namespace, real=True) as (commander, probe),
         probe.speaking(Imu, "imu_sensor_broadcaster/imu") as say_imu,
         probe.speaking(JointState, "joint_states") as say_joints,
@@ -166,6 +168,29 @@ def test_a_driver_that_freezes_or_falls_silent_is_noticed(robot, tmp_path):
     with next(tmp_path.glob("*.mcap")).open("rb") as log:
         statistics = make_reader(log).get_summary().statistics
     assert 0 < statistics.message_end_time - statistics.message_start_time < 5e9
+
+
+@pytest.mark.slow
+def test_in_simulated_time_neither_a_pause_nor_a_noiseless_imu_is_a_fault_but_silence_is(robot):
+    with driving(robot, {"use_sim_time": True, "safety.silence_timeout": 2.0}) as driven:
+        commander, probe, _, sample, efforts = driven
+        with probe.speaking(Clock, "clock") as tick:
+
+            def step():
+                now = probe.until(lambda: sample(frozen=True))[-1].stamp
+                tick(Clock(clock=now))
+                return now
+
+            for _ in range(140):
+                now = step()
+            paused_at = monotonic()
+            probe.until(lambda: monotonic() > paused_at + 3)
+            assert any(efforts[-1].data)
+            step()
+            assert commander.fault_reason == ""
+            now.sec += 3
+            probe.until(lambda: commander.fault_reason, lambda: tick(Clock(clock=now)))
+        assert commander.fault_reason == "no new sample for 2 s"
 
 
 @pytest.mark.slow

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Vector3
-from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from surefoot_msgs.msg import JointCommand, SafetyStatus
 
@@ -19,7 +18,6 @@ from surefoot.control.safety.statics import Statics
 from surefoot.robot.model.gains import holding_gains
 from surefoot_ros import CommandError
 from surefoot_ros.bridges import unitree_wire as wire
-from surefoot_ros.conversions import header
 from surefoot_ros.qos import BEST_EFFORT, LATCHED
 from trial import load
 
@@ -69,9 +67,9 @@ class HangingG1:
 
 
 @contextmanager
-def hanging():
+def hanging(silence=60.0):
     namespace = new_namespace()
-    parameters = {"robot": "g1", "safety.silence_timeout": 60.0, "safety.rise_time": 30.0}
+    parameters = {"robot": "g1", "safety.silence_timeout": silence, "safety.rise_time": 30.0}
     parameters |= TOPICS
     with (
         nodes(namespace, ["unitree_bridge", *STAGES], parameters) as process,
@@ -249,20 +247,35 @@ def test_the_remote_does_not_take_the_robot_from_its_built_in_controller():
         g1.until(lambda: sent[-1].motor_cmd[0].kd == 8)  # once that is silent
 
 
-@contextmanager
-def like_unitrees_python_simulator(namespace):
-    """Pass on the states with no tick, CRC or variant, and yield temperatures to put into them.
+@pytest.mark.slow
+def test_a_simulator_with_no_tick_keeps_its_own_time_and_may_pause():
+    with hanging(silence=2.0) as g1:
+        motors = g1.state["motor_state"][:29]
+        motors["dq"] = 0.01
 
-    The bridge then goes by its clock, which here is the simulator's so that no stall matters.
-    """
+        def message(step=0.005):
+            motors["q"] += step * motors["dq"]
+            g1.state["imu_state"]["accelerometer"][2] = 9.81 + motors["q"][0] % 0.001
+            return wire.serialize(g1.state)[:-4] + bytes(4)
+
+        g1.message = message
+        assert not g1.arm()
+        before, paused_at = time_of(g1.probe.until(g1.sample)), monotonic()
+        g1.probe.until(lambda: monotonic() > paused_at + 3, lambda: g1.say(message(0)))
+        g1.message = lambda: message(0.01)
+        assert time_of(g1.sample()) - before == pytest.approx(0.01, abs=1e-4)
+        assert g1.commander.mode == "rising"
+
+
+@contextmanager
+def like_unitrees_simulator(namespace):
+    """Pass on the states with no CRC, and yield temperatures to put into them."""
     probe, done, temperatures = Probe(namespace), Event(), np.zeros((wire.MOTORS, 2))
     states = probe.node.create_publisher(unitree.LowState, "sim/bare", 10)
-    clock = probe.node.create_publisher(Clock, "wall", 10)
 
     def strip(data):
         state = wire.deserialize(wire.LOW_STATE, data)
-        clock.publish(Clock(clock=header(1000 + state["tick"] / 1000).stamp))
-        state["tick"], state["motor_state"]["temperature"] = 0, temperatures
+        state["motor_state"]["temperature"] = temperatures
         states.publish(wire.serialize(state)[:-4] + bytes(4))
 
     def spin():
@@ -281,14 +294,14 @@ def like_unitrees_python_simulator(namespace):
 
 
 @pytest.mark.slow
-def test_with_no_tick_it_walks_and_a_flat_battery_or_heat_bring_it_to_a_stand():
+def test_with_no_crc_it_walks_and_a_flat_battery_or_heat_bring_it_to_a_stand():
     namespace = new_namespace()
     parameters = {"robot": "g1", "simulated": True, "sim.joint_damping": 0.03}
-    bare = parameters | {"state_topic": "bare", "use_sim_time": True}
+    bare = parameters | {"state_topic": "bare"}
     with (
-        like_unitrees_python_simulator(namespace) as temperatures,
+        like_unitrees_simulator(namespace) as temperatures,
         nodes(namespace, ["sim_unitree"], parameters),
-        nodes(namespace, ["unitree_bridge"], bare, remap="/clock:=wall"),
+        nodes(namespace, ["unitree_bridge"], bare),
         nodes(namespace, STAGES, parameters),
         attached(namespace) as (robot, probe),
         probe.speaking(unitree.BmsState, "sim/lf/bmsstate") as charge,

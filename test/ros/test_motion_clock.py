@@ -28,7 +28,7 @@ def test_it_keeps_to_the_simulators_time(states, step):
         whole = positions[index], velocities[index]
         if (time := clock.time_of(*whole)) is not None:
             errors.append(time - index * step)
-        assert clock.time_of(*whole) is None
+        assert clock.time_of(*whole) == time
         if index > 700 and rng.random() < 0.1:
             torn = (np.r_[each[index, :9], each[index + 1, 9:]] for each in (positions, velocities))
             assert clock.time_of(*torn) is None

@@ -1,5 +1,6 @@
 """Frames and markers, against the simulator's own geometry."""
 
+import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
@@ -17,6 +18,7 @@ from morphs import Morph
 from surefoot import Robot
 from surefoot.core.poses import yaw_of
 from surefoot.core.signals import FootstepPlan, GaitStatus
+from surefoot_ros.telemetry.description import drawable
 from surefoot_ros.telemetry.frames import Frames
 from surefoot_ros.telemetry.markers import Markers
 from surefoot_ros.tf_wire import serialize
@@ -73,12 +75,31 @@ def test_the_frames_form_one_tree_by_rep_105_and_120(each_robot):
 
 
 def test_the_description_names_meshes_so_that_rviz_finds_them():
-    meshes = list(ElementTree.fromstring(load("g1").urdf.portable()).iter("mesh"))
+    meshes = list(ElementTree.fromstring(drawable(load("g1"))).iter("mesh"))
     assert len(meshes) > 29
     for mesh in meshes:
         address = urlparse(mesh.get("filename"))
         assert address.scheme == "file"
         assert Path(unquote(address.path)).is_file()
+
+
+def test_a_space_in_the_path_of_a_mesh_is_escaped(tmp_path):
+    (folder := tmp_path / "my robot").mkdir()
+    shutil.copy(load("g1").urdf.links["pelvis"].visuals[0].path, folder / "part.stl")
+    urdf = ElementTree.parse(path := Morph().write(folder))
+    urdf.find("link/visual/geometry")[:] = [ElementTree.Element("mesh", filename="part.stl")]
+    urdf.write(path)
+    assert '/my%20robot/part.stl"' in drawable(Robot.load(path))
+
+
+def test_a_body_whose_mesh_is_missing_is_drawn_as_it_collides(tmp_path):
+    urdf = ElementTree.parse(path := Morph().write(tmp_path))
+    for geometry in urdf.iterfind("link/visual/geometry"):
+        geometry[:] = [ElementTree.Element("mesh", filename="package://absent/part.stl")]
+    urdf.write(path)
+    shown = ElementTree.fromstring(drawable(robot := Robot.load(path)))
+    assert shown.find(".//mesh") is shown.find(".//capsule") is None
+    assert len(shown.findall("link[visual]")) > len(robot.joint_names)
 
 
 def test_markers_show_a_step_that_balance_has_moved(robot, config):

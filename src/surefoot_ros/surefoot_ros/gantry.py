@@ -1,5 +1,6 @@
 """Arm a robot that hangs in Gazebo, and set it down: `python -m surefoot_ros.gantry NAMESPACE`."""
 
+import signal
 import sys
 from contextlib import closing, suppress
 
@@ -24,7 +25,13 @@ def set_down(namespace: str) -> None:
     print("the robot stands, and takes commands")
 
 
+def _interrupt(*_: object) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # launch sends a second one as this ends
+    raise KeyboardInterrupt
+
+
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, _interrupt)
     try:
         with suppress(KeyboardInterrupt):
             set_down(sys.argv[1])

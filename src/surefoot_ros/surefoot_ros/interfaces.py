@@ -90,7 +90,7 @@ INTERFACES = {
         "std_msgs/msg/String",
         "out",
         "telemetry",
-        "The URDF, expanded, with full paths to its meshes and without a `world`.",
+        "The URDF, expanded, with full paths to the meshes that exist, and without a `world`.",
         "LATCHED",
     ),
     "tf": Interface(

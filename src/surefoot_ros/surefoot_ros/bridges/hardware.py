@@ -77,12 +77,8 @@ class HardwareBridge(SignalNode):
 
     @property
     def is_paused(self) -> bool:
-        """Whether the robot is a simulator whose time has not gone on since its last sample.
-
-        A clock that has never been heard proves nothing, and leaves the wall clock in charge.
-        """
-        clock = self.get_clock()
-        if clock.ros_time_is_active and (now := clock.now().nanoseconds / 1e9):
+        """Whether the robot is a simulator whose time has not gone on since its last sample."""
+        if now := self._sim_time():
             return now < self._time + self.config.safety.silence_timeout
         return self._is_patient and self._time > -math.inf
 
@@ -182,6 +178,11 @@ class HardwareBridge(SignalNode):
     def _complaint(self) -> str:
         return next(filter(None, self._complaints), "")
 
+    def _sim_time(self) -> float:
+        """It is zero until a clock is heard, so a stray `use_sim_time` disables no watchdog."""
+        clock = self.get_clock()
+        return clock.now().nanoseconds / 1e9 if clock.ros_time_is_active else 0.0
+
     def _advise_on_cyclone(self, setting: str) -> None:
         if (needed := cyclone.with_loopback(setting)) != setting:
             value = shlex.quote(" ".join(needed.split()))
@@ -230,11 +231,17 @@ class HardwareBridge(SignalNode):
         self.supervisor.trip(Fault.STALE_SENSORS, reason, limp=not self.has_springs)
 
     def _watch_imu(self, sensors: Sensors) -> None:
-        """A driver that has lost its robot may go on stamping the last values that it read."""
+        """A driver that has lost its robot may go on stamping the last values that it read.
+
+        A simulator's IMU may have no noise, and then reads the same for as long as it is at rest.
+        """
         reading = sensors.imu_angular_velocity.tobytes() + sensors.imu_linear_acceleration.tobytes()
         if reading != self._imu_reading or sensors.time < self._imu_changed_at:
             self._imu_reading, self._imu_changed_at = reading, sensors.time
-        elif sensors.time > self._imu_changed_at + self.config.safety.sensor_timeout:
+        elif (
+            sensors.time > self._imu_changed_at + self.config.safety.sensor_timeout
+            and not self._sim_time()
+        ):
             self.supervisor.trip(Fault.STALE_SENSORS, "the IMU's readings are frozen")
 
     def _watch_silence(self) -> None:

@@ -28,11 +28,13 @@ class MotionClock:
         self._last: tuple[Array, Array] | None = None
 
     def time_of(self, positions: Array, velocities: Array) -> float | None:
-        """Return None for a state that is not wholly new."""
+        """Return None for a state that is only half new."""
         if self._last is not None:
             moved, before = positions - self._last[0], self._last[1]
             old = (moved == 0) & (velocities == before)
-            if old.all() or (abs(before[old]) > _STILL).any():
+            if old.all():
+                return self._time
+            if (abs(before[old]) > _STILL).any():
                 return None
             self._time += self._elapsed(moved, before, velocities)
         self._last = positions, velocities

@@ -19,6 +19,7 @@ from surefoot_ros.conversions import header
 from surefoot_ros.grids import map_to_point_cloud
 from surefoot_ros.interfaces import OWN_JOINTS
 from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.telemetry.description import drawable
 from surefoot_ros.telemetry.frames import Frames
 from surefoot_ros.telemetry.markers import Markers
 
@@ -49,7 +50,7 @@ class TelemetryNode(SignalNode):
         self._offer("odom", _PERIOD, self._odometry)
         if self._describes:
             self._offer("joint_states", _PERIOD, self._joint_states)
-            description = String(data=self.robot.urdf.portable())
+            description = String(data=drawable(self.robot))
             self.offer("robot_description").publish(description)
         self.offer("tf_static").publish(tf_wire.serialize(self._frames.fixed()))
         self._offer("tf", _PERIOD, lambda s: tf_wire.serialize(self._frames.moving(s)))
