@@ -7,6 +7,8 @@
   <license>Apache-2.0</license>
 
   <!-- The Unitree bridge also needs unitree_hg, from unitree_ros2, which has no rosdep key. -->
+  <!-- gazebo.launch.py and nav2.launch.py name the further packages that they need. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>

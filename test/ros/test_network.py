@@ -12,8 +12,9 @@ from command import PATIENCE, run
 from graphs import STAGES, nodes
 from hosts import two_hosts
 from surefoot.core.errors import InputError
-from surefoot_ros import Commander, CommandError
+from surefoot_ros import Commander, CommandError, cyclone
 from surefoot_ros.cyclone import with_loopback
+from surefoot_ros.network import localhost
 from surefoot_ros.placement import place
 from trial import ROOT
 
@@ -128,7 +129,11 @@ def test_a_parameter_file_counts_and_none_of_it_is_lost_by_the_move(tmp_path):
         placed("unitree_bridge: {ros__parameters: {safety.damping: 50}}")
 
 
-def test_cyclone_gets_loopback_once_and_keeps_its_other_interface(tmp_path):
+def test_cyclone_gets_loopback_once_and_keeps_its_other_interface(tmp_path, monkeypatch):
+    monkeypatch.setattr(cyclone, "_ROUTES", routes := tmp_path / "route")
+    routes.write_text("Iface Destination\n")
+    assert "autodetermine" not in with_loopback("")  # which would name loopback twice
+    routes.write_text("Iface Destination\neth0 00000000\n")
     cable = '<General><Interfaces><NetworkInterface name="eth0"/></Interfaces></General>'
     (file := tmp_path / "cyclone.xml").write_text(cable)
     for setting in (cable, f"file://{file}", ""):
@@ -136,3 +141,13 @@ def test_cyclone_gets_loopback_once_and_keeps_its_other_interface(tmp_path):
         assert both.startswith(setting)
         assert (both.count('name="lo"'), "autodetermine" in both) == (1, not setting)
         assert with_loopback(both) == both
+
+
+def test_cyclone_has_room_for_more_than_ten_processes_without_multicast():
+    """The setting is that for Unitree's simulators, which names loopback already."""
+    theirs = '<General><Interfaces><NetworkInterface name="lo"/></Interfaces></General>'
+    both = with_loopback(theirs)
+    assert (both.count('"lo"'), '<Peer address="127.0.0.1"/>' in both) == (1, True)
+    assert with_loopback(both) == both
+    for setting in (both, localhost()["CYCLONEDDS_URI"], cyclone.with_many_processes(theirs)):
+        assert "<MaxAutoParticipantIndex>119" in setting

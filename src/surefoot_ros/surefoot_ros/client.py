@@ -1,7 +1,5 @@
 """A node that commands a robot from outside its graph, with a ROS context of its own."""
 
-from contextlib import nullcontext
-
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
@@ -21,7 +19,7 @@ class Client:
             raise InputError("namespace: for a real robot, leave out /real and pass real=True")
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        with reaching_loopback() if real else nullcontext():
+        with reaching_loopback():
             self.node = rclpy.create_node(name, namespace=namespace, context=self._context)
         self.executor = SingleThreadedExecutor(context=self._context)
         self.executor.add_node(self.node)

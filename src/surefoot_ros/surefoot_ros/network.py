@@ -78,6 +78,7 @@ def localhost() -> dict[str, str]:
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_STATIC_PEERS": "",
         _profiles_variable(): _PROFILES,
+        cyclone.VARIABLE: cyclone.MANY_PROCESSES,  # and none of a real robot's interfaces
     } | ({"ROS_LOCALHOST_ONLY": "1"} if _rclpy() <= _HUMBLE else {})
 
 

@@ -61,6 +61,17 @@ def test_in_gazebo_the_robot_hangs_just_above_the_ground(capsys, tmp_path, each_
     assert Path(urdf.findtext("gazebo/plugin/parameters")).is_file()
 
 
+def test_gazebo_gets_no_weightless_inertial_and_no_link_named_like_a_joint(capsys, tmp_path):
+    file = Morph().write(tmp_path)
+    file.write_text(file.read_text().replace('"base_link"', '"l_knee"'))
+    urdf, _ = exported(capsys, tmp_path, file, "--ros2-control=gazebo")
+    links, joints = ({it.get("name") for it in urdf.findall(tag)} for tag in ("link", "joint"))
+    assert not links & joints
+    assert {end.get("link") for end in urdf.iterfind("joint/*[@link]")} == links
+    assert ElementTree.parse(tmp_path / "r_world.sdf").findtext(".//child_link") in links
+    assert min(float(mass.get("value")) for mass in urdf.iter("mass")) > 0
+
+
 def test_a_floor_plan_has_the_walls_where_the_scene_has_them(capsys, tmp_path):
     assert run(capsys, "export", "maze", "--seed", "3", "-o", tmp_path / "maze.yaml")[0] == 0
     content, scene = YAML().load(tmp_path / "maze.yaml"), built_in_scene("maze", SceneConfig(), 3)

@@ -12,6 +12,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.node import Node
 
+from surefoot.io.topics import Throttle
 from surefoot_ros.bridges.keeper import HOLD_LABEL, Keeper
 from surefoot_ros.qos import BEST_EFFORT, RELIABLE
 
@@ -27,6 +28,7 @@ Receiver = Callable[[int, bytes], None]
 class Topic(NamedTuple):
     name: str
     type: str  # such as std_msgs/msg/String
+    period: float = 0.0  # [s] after a message of an input, in which others are not passed on
 
     @property
     def kind(self) -> Any:
@@ -58,6 +60,8 @@ class Link:
         node.create_timer(_PERIOD, self._count, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for channel, topic in enumerate(inputs):
             callback = partial(receive, channel)
+            if topic.period:
+                callback = partial(_thinned, Throttle(topic.period), callback)
             node.create_subscription(topic.kind, topic.name, callback, BEST_EFFORT, raw=True)
 
     def send(self, command: bytes) -> None:
@@ -91,6 +95,11 @@ class Link:
         before, self._publishers = self._publishers, self._node.count_publishers(self._output)
         if self._publishers > max(before, 1):
             self._receive(OTHER_PUBLISHER, b"")
+
+
+def _thinned(throttle: Throttle, receive: Callable[[bytes], None], message: bytes) -> None:
+    if throttle.due(time.monotonic()):
+        receive(message)
 
 
 def _fingerprint(message: bytes) -> int:

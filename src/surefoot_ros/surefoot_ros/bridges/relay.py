@@ -26,6 +26,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from surefoot.core.errors import RunError
+from surefoot_ros import cyclone
 from surefoot_ros.bridges.keeper import Keeper
 from surefoot_ros.bridges.link import OTHER_COMMAND, Link, Receiver, Topic, Will
 from surefoot_ros.executor import make_executor
@@ -59,17 +60,18 @@ class Relay:
         self._waiting: deque[bytes] = deque(maxlen=_BACKLOG * len(inputs))
         self._closed = self._stays = False
         topics = [
-            [(outside_real(node.resolve_topic_name(name)), kind) for name, kind in each]
+            [(outside_real(node.resolve_topic_name(name)), *rest) for name, *rest in each]
             for each in (outputs, inputs)
         ]
         name = f"{node.get_name()}_link"
         plan = name, outside_real(node.get_namespace()), topics, node.parameters.real_time
+        setting = INHERITED.get(cyclone.VARIABLE, "")
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", __name__, json.dumps(plan)],
                 stdin=theirs.fileno(),
-                env=INHERITED,
+                env=INHERITED | {cyclone.VARIABLE: cyclone.with_many_processes(setting)},
                 start_new_session=True,  # what ends the bridge must not end this
             )
         if not self._socket.recv(1):

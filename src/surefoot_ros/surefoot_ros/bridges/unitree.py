@@ -31,6 +31,7 @@ MOTOR_FIELDS = {
 }
 _DAMPING = 8.0  # [N·m·s/rad] Unitree's own damping mode, too much for its simulators' steps
 _STICKS_PERIOD = 0.04  # [s]
+_BATTERY_PERIOD = 0.1  # [s] Unitree's C++ simulator tells the charge a thousand times a second
 _SIMULATED = 0  # the mode_machine of Unitree's Python simulator
 _MESSAGES = "unitree_hg/msg"
 
@@ -77,7 +78,8 @@ class UnitreeBridge(HardwareBridge):
         if not hasattr(wiring.messages, "BmsState"):
             self.log("the battery is not watched: unitree_hg lacks BmsState; update unitree_ros2")
         elif wiring.battery_topic:
-            inputs.append((Topic(wiring.battery_topic, f"{_MESSAGES}/BmsState"), self._on_battery))
+            battery = Topic(wiring.battery_topic, f"{_MESSAGES}/BmsState", _BATTERY_PERIOD)
+            inputs.append((battery, self._on_battery))
         return [Topic(wiring.command_topic, f"{_MESSAGES}/LowCmd")], inputs
 
     @property

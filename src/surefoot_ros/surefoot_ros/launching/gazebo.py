@@ -30,7 +30,7 @@ from surefoot_ros.launching.nodes import (
 )
 from surefoot_ros.network import check_namespace, localhost, refuse_real
 
-_CONTROLLERS = "joint_state_broadcaster", "imu_sensor_broadcaster", "effort_controller"
+_CONTROLLERS = "imu_sensor_broadcaster", "joint_state_broadcaster", "effort_controller"
 _PACKAGES = (
     *("gz_ros2_control", "ros_gz_bridge", "robot_state_publisher", "controller_manager"),
     *(*_CONTROLLERS[:2], "forward_command_controller"),

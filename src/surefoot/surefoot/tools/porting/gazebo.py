@@ -18,7 +18,7 @@ from surefoot.robot.description.writing import (
     replace_capsules,
     text,
 )
-from surefoot.robot.model.multibody import link_frame
+from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 from surefoot.sim.config import SimConfig
 from surefoot.sim.rigid.description import describe
@@ -48,29 +48,22 @@ def gazebo_urdf(robot: Robot, repaired: Repaired, controllers: Path) -> Element:
             "use `surefoot sim --sim gazebo`"
         )
     urdf = repaired.urdf()
-    links = {link.get("name"): link for link in urdf.findall("link")}
-    for link in links.values():
-        for collision in link.findall("collision"):
-            link.remove(collision)
-    for body in describe(robot, SimConfig(), seed=0):
-        T_body_link = link_frame(robot.model, body.link).placement
-        for kind, size, T_body_shape in body.colliders:  # whole meshes would slow it down
-            sizes = (
-                {"filename": repaired.write_mesh("hull", size, outward_faces(size))}
-                if kind == "mesh"
-                else dimensions(kind, size)
-            )
-            T_link_shape = T_body_link.actInv(T_body_shape)
-            add_shape(links[body.link], "collision", T_link_shape, kind, sizes, np.ones(4))
-    replace_capsules(urdf)
-    for name, rotor in zip(robot.joint_names, robot.armature, strict=True):
-        _add_rotor(robot, repaired, links, name, rotor)
+    _simplify_bodies(urdf, robot, repaired)
+    for link in urdf.iterfind("link"):
+        link.set("name", _link_name(robot, link.attrib["name"]))
+    for end in urdf.iterfind("joint/*[@link]"):
+        end.set("link", _link_name(robot, end.attrib["link"]))
 
     add_tags(urdf, robot, "gz_ros2_control/GazeboSimSystem", efforts=False)
     control = {"filename": "gz_ros2_control-system"}
     control["name"] = "gz_ros2_control::GazeboSimROS2ControlPlugin"
     _put(add(add(urdf, "gazebo"), "plugin", **control), "parameters", str(controllers.resolve()))
-    imu = add(add(urdf, "gazebo", reference=robot.imu_link), "sensor", name=IMU, type="imu")
+    imu = add(
+        add(urdf, "gazebo", reference=_link_name(robot, robot.imu_link)),
+        "sensor",
+        name=IMU,
+        type="imu",
+    )
     _put(imu, "always_on", 1)
     # Otherwise its orientation would count from however it lay at the start.
     _put(imu, "imu/orientation_reference_frame/localization", "ENU")
@@ -106,25 +99,48 @@ def gazebo_world(robot: Robot, urdf: Path) -> Element:
     _put(mount := add(gantry, "joint", name="mount", type="fixed"), "parent", "world")
     _put(mount, "child", "hook")
     hook = _add_system(gantry, "detachable-joint", "DetachableJoint")
-    ends = {"parent_link": "hook", "child_model": "robot", "child_link": root, "topic": "/release"}
+    ends = {
+        "parent_link": "hook",
+        "child_model": "robot",
+        "child_link": _link_name(robot, root),
+        "topic": "/release",
+    }
     for tag, value in ends.items():
         _put(hook, tag, value)
     return sdf
 
 
-def _add_rotor(
-    robot: Robot, repaired: Repaired, links: dict[str | None, Element], name: str, rotor: float
-) -> None:
-    """Gazebo has no rotor inertia, so the link that a joint turns gets a disc with as much.
+def _link_name(robot: Robot, name: str) -> str:
+    """In SDF a link may not be named like a joint, as it may in a URDF."""
+    return f"{name}_as_link" if name in robot.urdf.joints else name
 
-    Light links would otherwise ring under springs that act a sample late.
+
+def _simplify_bodies(urdf: Element, robot: Robot, repaired: Repaired) -> None:
+    """Give each body's mass and hulls to one of its links.
+
+    Gazebo divides by zero as it merges links that weigh nothing, and whole meshes slow it down.
     """
-    joint = robot.urdf.joints[name]
-    if joint.kind != "prismatic":
-        disc = rotor * (np.eye(3) + np.outer(joint.axis, joint.axis)) / 2
-        own, link = repaired.inertias[joint.child], links[joint.child]
-        link[:] = [each for each in link if each.tag != "inertial"]
-        add_inertial(link, pin.Inertia(own.mass, own.lever, own.inertia + disc))
+    links = {link.get("name"): link for link in urdf.iterfind("link")}
+    for link in links.values():
+        link[:] = link.findall("visual")
+    for index, body in enumerate(describe(robot, SimConfig(), seed=0)):
+        link, inertia = links[body.link], robot.model.inertias[BASE + index]
+        T_body_link = link_frame(robot.model, body.link).placement
+        if body.joint and not body.joint.slides:
+            # Gazebo has no rotor inertia, and light links would ring under springs that act a
+            # sample late. So each gets a disc with as much.
+            disc = (np.eye(3) + np.outer(body.joint.axis, body.joint.axis)) / 2
+            moments = inertia.inertia + robot.armature[index - 1] * disc
+            inertia = pin.Inertia(inertia.mass, inertia.lever, moments)
+        add_inertial(link, T_body_link.actInv(inertia))
+        for kind, size, T_body_shape in body.colliders:
+            sizes = (
+                {"filename": repaired.write_mesh("hull", size, outward_faces(size))}
+                if kind == "mesh"
+                else dimensions(kind, size)
+            )
+            add_shape(link, "collision", T_body_link.actInv(T_body_shape), kind, sizes, np.ones(4))
+    replace_capsules(urdf)
 
 
 def _add_system(parent: Element, file: str, system: str) -> Element:

@@ -45,7 +45,7 @@ class Repaired:
     def __init__(self, robot: Robot, path: Path, absolute: bool = False) -> None:
         self._robot, self._urdf, self._absolute = robot, robot.urdf, absolute
         self._folder = path.with_name(f"{path.stem}_meshes")
-        self.inertias = Repairs(robot.urdf, robot.given, robot.leg_length, []).inertias()
+        self._inertias = Repairs(robot.urdf, robot.given, robot.leg_length, []).inertias()
         self._collisions = {name: link.collisions for name, link in robot.urdf.links.items()}
         for body, shape, kind in solids(robot):
             feet = [side for side in Side if robot.legs[side].joints[-1] + 2 == body]
@@ -57,7 +57,7 @@ class Repaired:
     def urdf(self) -> Element:
         robot, root = self._robot, Element("robot", name=self._robot.name)
         for name in self._urdf.links:
-            add_inertial(link := add(root, "link", name=name), self.inertias[name])
+            add_inertial(link := add(root, "link", name=name), self._inertias[name])
             for role, shape in self._shapes(name):
                 add_shape(link, role, shape.T_link_shape, shape.kind, self._size(shape), shape.rgba)
         for name, joint in self._urdf.joints.items():
@@ -126,7 +126,7 @@ class Repaired:
         return root
 
     def _add_body(self, parent: Element, link: str, T: pin.SE3, joint: str) -> None:
-        robot, inertia = self._robot, self.inertias[link]
+        robot, inertia = self._robot, self._inertias[link]
         body = add(parent, "body", name=link, **_placed(T))
         if not joint:
             add(body, "freejoint")
