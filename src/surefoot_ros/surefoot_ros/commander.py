@@ -145,7 +145,7 @@ class Commander:
     def go_to(
         self, x: float, y: float, yaw: float, *, frame: str = ODOMETRY_FRAME, wait: bool = True
     ) -> "Goal":
-        """Walk to a pose in "odom" or "base_footprint". Without `wait`, return at once."""
+        """Walk to a pose in any frame of tf, such as "map". Without `wait`, return at once."""
         goal = WalkTo.Goal(pose=to_stamped(pose(x, y, 0.0, yaw), frame=frame))
         return self._send(self._walk_to, "walk_to", goal, wait)
 
