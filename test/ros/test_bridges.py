@@ -194,6 +194,18 @@ def test_in_simulated_time_neither_a_pause_nor_a_noiseless_imu_is_a_fault_but_si
 
 
 @pytest.mark.slow
+def test_the_clock_of_another_simulator_disables_no_watchdog(robot):
+    with driving(robot, {"use_sim_time": True, "safety.silence_timeout": 2.0}) as driven:
+        commander, probe, _, sample, _ = driven
+        with probe.speaking(Clock, "clock") as tick:
+            for _ in range(20):
+                tick(Clock(clock=header(12.0).stamp))
+                sample()
+            probe.until(lambda: commander.fault_reason)
+        assert commander.fault_reason == "no new sample for 2 s"
+
+
+@pytest.mark.slow
 def test_the_link_holds_a_standing_robot_after_its_bridge_until_told_to_end(robot):
     with driving(robot) as (_, probe, process, sample, efforts):
         for _ in range(30):

@@ -6,10 +6,11 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
+from nav_msgs.msg import Odometry
 from surefoot_msgs.msg import GaitStatus, Pattern
 
 import missions
-from graphs import STAGES, attached, new_namespace, nodes, place_of, running
+from graphs import STAGES, attached, new_namespace, nodes, place_of, running, time_of
 from surefoot_ros import CommandError
 from surefoot_ros.qos import LATCHED
 
@@ -63,6 +64,23 @@ def test_without_commands_a_walking_robot_holds_its_pose_and_damps_once_it_falls
 
 
 @pytest.mark.slow
+def test_after_a_stall_odometry_goes_on_from_the_present():
+    namespace = new_namespace()
+    with (
+        nodes(namespace, ALL[:-1]),
+        nodes(namespace, ["telemetry"]) as telemetry,
+        attached(namespace) as (_, probe),
+        probe.hearing(Odometry, "odom", 1000) as heard,
+    ):
+        probe.until(lambda: heard)
+        telemetry.suspend()
+        start, end = time_of(probe.after(0.2)), time_of(probe.after(3.0))
+        telemetry.resume()
+        probe.until(lambda: time_of(heard[-1].header) > end)
+    assert sum(start < time_of(each.header) < end for each in heard) < 75  # of 150
+
+
+@pytest.mark.slow
 def test_nodes_may_be_activated_in_any_order():
     namespace = new_namespace()
     with nodes(namespace, ALL, {"autostart": False}), attached(namespace) as (robot, probe):
@@ -106,7 +124,8 @@ def test_a_misspelt_or_wild_parameter_stops_the_node_with_one_line():
     ]:
         command = [sys.executable, "-m", "surefoot_ros", "telemetry", "--ros-args", "-p", setting]
         result = subprocess.run(command, capture_output=True, text=True)
-        assert (result.returncode, result.stderr) == (2, f"telemetry: parameters: {line}\n")
+        told = [each for each in result.stderr.splitlines() if "multicast" not in each]  # Cyclone's
+        assert (result.returncode, told) == (2, [f"telemetry: parameters: {line}"])
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ import numpy as np
 import pinocchio as pin
 import pytest
 from action_msgs.msg import GoalStatusArray
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from rclpy.serialization import serialize_message
 from tf2_msgs.msg import TFMessage
@@ -90,11 +91,13 @@ def localising(probe):
 def test_a_goal_in_the_map_moves_as_localisation_corrects(robot, probe):
     with localising(probe) as tell:
         tell(transform("map", "odom", 10, 5, math.pi / 2))
-        goal = robot.go_to(10, 6, math.pi / 2, frame="map", wait=False)
-        assert next(goal.updates()).distance_remaining == pytest.approx(1, abs=0.2)
-        tell(transform("map", "odom", 10.3, 5, math.pi / 2))
+        goal = robot.go_to(10, 505, math.pi / 2, frame="map", wait=False)
+        assert next(goal.updates()).distance_remaining == pytest.approx(500, abs=5)
+        tell(transform("map", "odom", 10.3, 504, math.pi / 2))
         goal.wait()
-    assert place_of(probe.truth()).xy == pytest.approx(1 + 0.3j, abs=0.05)
+        assert place_of(probe.truth()).xy == pytest.approx(1 + 0.3j, abs=0.06)
+        tell(transform("map", "odom"))  # but not once it has arrived
+        assert place_of(probe.after(3.0)).xy == pytest.approx(1 + 0.3j, abs=0.06)
 
 
 def test_a_goal_in_a_frame_that_the_robot_carries_stays_where_it_was_seen(robot, probe):
@@ -105,14 +108,14 @@ def test_a_goal_in_a_frame_that_the_robot_carries_stays_where_it_was_seen(robot,
 
 
 def test_footsteps_catch_up_with_a_correction(robot, probe):
-    steps = [(("left", "right")[i % 2], 0.15 * (i + 1), 0.1 * (-1) ** i, 0) for i in range(12)]
+    steps = [(("left", "right")[i % 2], 0.1 * (i + 1), 0.1 * (-1) ** i, 0) for i in range(30)]
     with localising(probe) as tell:
         tell(transform("odom", "stones"))
         goal = robot.follow_footsteps(steps, frame="stones", wait=False)
         next(feedback for feedback in goal.updates() if feedback.steps_taken)
         tell(transform("odom", "stones", y=0.15))
         goal.wait()
-    assert place_of(probe.truth()).xy == pytest.approx(1.8 + 0.15j, abs=0.05)
+    assert place_of(probe.truth()).xy == pytest.approx(3 + 0.15j, abs=0.06)
 
 
 def test_a_goal_that_waits_for_its_frame_gives_way_to_a_later_command(robot, probe):
@@ -128,8 +131,14 @@ def test_a_goal_that_waits_for_its_frame_gives_way_to_a_later_command(robot, pro
 def test_a_click_is_left_to_the_navigator_of_nav2(robot, probe):
     click = to_stamped(pose(0.5, 0, 0, 0))
     navigator = probe.node.create_publisher(GoalStatusArray, "navigate_to_pose/_action/status", 1)
-    with probe.speaking(PoseStamped, "goal_pose") as say:
-        probe.after(1.0)
+    with probe.hearing(PoseStamped, "goal_pose"), probe.speaking(PoseStamped, "goal_pose") as say:
+        probe.next(
+            DiagnosticArray,
+            "diagnostics",
+            lambda told: "left to Nav2" in told.status[0].message,
+            lambda: say(to_stamped(pose(0, 0, 0, 0))),
+            qos=100,
+        )
         assert probe.after(1.0, every=lambda: say(click)).com[0] == pytest.approx(0, abs=0.02)
         probe.node.destroy_publisher(navigator)
         probe.until(lambda: robot.mode == "walking", every=lambda: say(click))

@@ -80,7 +80,7 @@ def test_it_steps_over_a_hurdle_among_bad_clouds_and_refuses_a_goal_in_a_wall(ro
         frames = [transform("map", "odom", x=4), transform("map", "floor", x=-6)]
         probe.node.create_publisher(TFMessage, "tf_static", LATCHED).publish(serialize(frames))
         walls.publish(floor_plan)
-        probe.until(walls.get_subscription_count)
+        probe.until(lambda: probe.node.count_subscribers(f"/{namespace}/tf_static") > 1)
         laid_at = time.monotonic()
         probe.until(lambda: time.monotonic() > laid_at + 3)  # it looks for the frame once a second
         with pytest.raises(CommandError, match="occupancy grid has a wall") as refusal:

@@ -11,7 +11,6 @@ _ROUTES = Path("/proc/net/route")
 # Without multicast, which loopback usually lacks, only ten processes could start in a domain.
 _MOST = "<MaxAutoParticipantIndex>119</MaxAutoParticipantIndex>"
 _PEERS = f'{_MOST}<Peers><Peer address="127.0.0.1"/></Peers>'
-MANY_PROCESSES = f"<Discovery>{_MOST}</Discovery>"
 LOOPBACK_ALONE = (
     '<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>'
     "<AllowMulticast>false</AllowMulticast></General>"
@@ -43,7 +42,7 @@ def _is_on_a_network() -> bool:
 
 def with_many_processes(setting: str) -> str:
     """The setting's own limit, if it has one, comes later and counts."""
-    return f"{MANY_PROCESSES},{setting}"
+    return f"<Discovery>{_MOST}</Discovery>,{setting}"
 
 
 @contextmanager

@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from threading import Event, Thread
 
+from surefoot.core.interruption import ENDING
+
 _GRACE = 2.0  # [s] of the 5 after which launch takes a process for stuck
 
 
@@ -29,7 +31,8 @@ class Deadline:
         atexit.register(lambda: _end(self.status))  # after all that is registered later
 
     def _watch(self) -> None:
-        os.read(self._signals, 1)
+        while os.read(self._signals, 1)[0] not in ENDING:
+            pass
         time.sleep(_GRACE)
         self.free.wait()
         _end(0)

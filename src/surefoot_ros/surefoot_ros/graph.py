@@ -75,6 +75,16 @@ class Graph:
         together: list[tuple[str, ...]] = [fast] if self.composed else [(name,) for name in fast]
         return together + [(name,) for name in sorted(apart - set(fast))] + [_IDLE]
 
+    def clock_of(self, process: tuple[str, ...]) -> str:
+        """Return the topic that a process follows with `use_sim_time`, if any.
+
+        Only a hardware bridge needs a simulator's own clock, which ticks far more often than that
+        of `telemetry`. The latter would tell it nothing, as it stops when the samples do.
+        """
+        if process[0].removesuffix("_bridge") not in HARDWARE_BRIDGES:
+            return "clock"
+        return "/clock" if not self.simulated else "sim/clock" * self.external
+
     @property
     def parameters(self) -> dict[str, Any]:
         """Those of all nodes. Each takes the ones that it knows."""

@@ -74,12 +74,14 @@ def is_confined() -> bool:
 
 def localhost() -> dict[str, str]:
     """Return the environment variables that keep a process's ROS traffic on this machine."""
+    # Humble names loopback itself. The user's interfaces would be added to that, or clash with it.
+    own = "" if (humble := _rclpy() <= _HUMBLE) else INHERITED.get(cyclone.VARIABLE, "")
     return {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_STATIC_PEERS": "",
         _profiles_variable(): _PROFILES,
-        cyclone.VARIABLE: cyclone.MANY_PROCESSES,  # and none of a real robot's interfaces
-    } | ({"ROS_LOCALHOST_ONLY": "1"} if _rclpy() <= _HUMBLE else {})
+        cyclone.VARIABLE: cyclone.with_many_processes(own),
+    } | ({"ROS_LOCALHOST_ONLY": "1"} if humble else {})
 
 
 @contextmanager

@@ -33,6 +33,19 @@ def boldest_route(robot, config, seed, count):
     return placements
 
 
+def test_a_route_that_is_turned_about_the_robot_is_caught_up_with(robot):
+    steps = [(Side(i % 2), pose(0.12 * (i + 1), 0.1 * (-1) ** i, 0, 0)) for i in range(24)]
+    trial, frame = Trial(robot), Pose()
+    route = Route(robot, trial.config, steps, relative=False)
+    route.follow(lambda index: compose(frame, steps[index][1]))
+    trial.controller._planner.follow(route)
+    trial.run_until(lambda: route.taken == 1, within=3)
+    frame = pose(0, 0, 0, 0.5)
+    trial.run_until(lambda: trial.controller.arrived, within=16)
+    assert abs(trial.truths[-1].feet[RIGHT].xy - compose(frame, steps[-1][1]).xy) < 0.05
+    assert not trial.legs_touched
+
+
 def walk_route(robot, seed):
     trial = Trial(robot)
     placements = boldest_route(robot, trial.config, seed, 10)

@@ -73,7 +73,9 @@ def test_gazebo_gets_no_weightless_inertial_and_no_link_named_like_a_joint(capsy
 
 
 def test_a_floor_plan_has_the_walls_where_the_scene_has_them(capsys, tmp_path):
+    (tmp_path / "maze.pgm").write_text("the user's own")
     assert run(capsys, "export", "maze", "--seed", "3", "-o", tmp_path / "maze.yaml")[0] == 0
+    assert (tmp_path / "maze.pgm.1.bak").read_text() == "the user's own"
     content, scene = YAML().load(tmp_path / "maze.yaml"), built_in_scene("maze", SceneConfig(), 3)
     black = np.asarray(Image.open(tmp_path / content["image"]))[::-1].T == 0
     corner, resolution = complex(*content["origin"][:2]), content["resolution"]

@@ -24,8 +24,9 @@ from surefoot.tools.porting.ros2_control import add_tags, configuration
 
 def main(arguments: Namespace) -> int:
     name = arguments.source.casefold()
-    is_scene = name in SCENES
-    is_log = name not in (*SCENES, *BUILT_IN) and _is_log(arguments.source)
+    is_log = name not in BUILT_IN and _is_log(arguments.source)
+    if is_scene := name in SCENES and (not is_log or arguments.output.suffix == ".yaml"):
+        is_log = False  # although a run's folder may be named after its scene
     for flag, value, fits, whose in (
         ("--topics", arguments.topics, is_log, "a log has topics"),
         ("--seed", arguments.seed, is_scene, "a scene has a seed"),

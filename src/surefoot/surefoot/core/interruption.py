@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, current_thread, main_thread
 
+ENDING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+
 
 @contextmanager
 def interruption() -> Iterator[Event]:
@@ -13,7 +15,7 @@ def interruption() -> Iterator[Event]:
     Only the main thread hears them.
     """
     flag = Event()
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) * (current_thread() is main_thread())
+    signals = ENDING * (current_thread() is main_thread())
     before = [signal.signal(number, lambda *_: flag.set()) for number in signals]
     try:
         yield flag

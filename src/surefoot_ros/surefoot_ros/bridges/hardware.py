@@ -27,6 +27,7 @@ _LOCKSTEP_SILENCE = 10.0  # [s] since a simulator pauses on a busy machine
 _QUIET = {OTHER_COMMAND: 1.5, OTHER_PUBLISHER: 0.5}
 _WILL_PERIOD = 0.05  # [s] of the robot's time, after which the link gets a fresh will
 _UNEVEN = 1.2  # factor on the period, up to which an interval is taken for jitter
+_SAME_CLOCK = 1.0  # [s] between a sample and a clock of the same simulator
 _GAPS = 51  # between samples, of which the median is their interval
 _LINK_LOST = "the process of the link to the robot ended"
 
@@ -78,8 +79,8 @@ class HardwareBridge(SignalNode):
     @property
     def is_paused(self) -> bool:
         """Whether the robot is a simulator whose time has not gone on since its last sample."""
-        if now := self._sim_time():
-            return now < self._time + self.config.safety.silence_timeout
+        if self._has_clock and self.count_publishers("/clock"):
+            return self._sim_time() < self._time + self.config.safety.silence_timeout
         return self._is_patient and self._time > -math.inf
 
     @property
@@ -109,6 +110,7 @@ class HardwareBridge(SignalNode):
         self._imu_reading, self._imu_changed_at = b"", 0.0
         self._others = dict.fromkeys(_QUIET, -math.inf)
         self._was_armed = False
+        self._has_clock = False  # which keeps time with the samples, unlike a stray one
         self._willed: tuple[SafetyStatus | None, float] = None, 0.0  # its status and its time
         outputs, self._inputs = self.wire()
         self._rival = f"another program writes {outputs[0].name}; {self.how_to_release}"
@@ -127,8 +129,9 @@ class HardwareBridge(SignalNode):
 
     def health(self) -> Health:
         level, message, values = super().health()
-        if self._silent and level == DiagnosticStatus.OK:
-            level, message = DiagnosticStatus.WARN, "no samples from the robot"
+        if self._is_overdue and level == DiagnosticStatus.OK:
+            level = DiagnosticStatus.WARN
+            message = "the simulator is paused" if self.is_paused else "no samples from the robot"
         return self.gate.health((level, message, values))
 
     def take(self, sensors: Sensors) -> None:
@@ -148,6 +151,7 @@ class HardwareBridge(SignalNode):
             self._starve(gap)
         late = not self.gate.has_answered(self._time)
         self._time, self._since, self._heard_at = sensors.time, 0.0, time.perf_counter()
+        self._has_clock = abs((self._sim_time() or math.inf) - sensors.time) < _SAME_CLOCK
         self.supervisor.halt(self.reason_to_halt())
         self.gate.forward(sensors, self._heard_at, publish=not self.gate.is_busy(sensors.time))
         self._watch_imu(sensors)
@@ -171,15 +175,19 @@ class HardwareBridge(SignalNode):
         return not passive and (self._was_armed or not self._heard_lately(OTHER_COMMAND))
 
     @property
+    def _is_overdue(self) -> bool:
+        return time.perf_counter() > self._heard_at + self.silence
+
+    @property
     def _silent(self) -> bool:
-        return time.perf_counter() > self._heard_at + self.silence and not self.is_paused
+        return self._is_overdue and not self.is_paused
 
     @property
     def _complaint(self) -> str:
         return next(filter(None, self._complaints), "")
 
     def _sim_time(self) -> float:
-        """It is zero until a clock is heard, so a stray `use_sim_time` disables no watchdog."""
+        """Without `use_sim_time`, or until a clock is heard, it is zero."""
         clock = self.get_clock()
         return clock.now().nanoseconds / 1e9 if clock.ros_time_is_active else 0.0
 
@@ -240,7 +248,7 @@ class HardwareBridge(SignalNode):
             self._imu_reading, self._imu_changed_at = reading, sensors.time
         elif (
             sensors.time > self._imu_changed_at + self.config.safety.sensor_timeout
-            and not self._sim_time()
+            and not self._has_clock
         ):
             self.supervisor.trip(Fault.STALE_SENSORS, "the IMU's readings are frozen")
 

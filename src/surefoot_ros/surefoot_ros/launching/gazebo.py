@@ -1,22 +1,17 @@
 """Gazebo, with ros2_control inside it, as launch actions."""
 
 import atexit
-import math
-import os
 import shutil
-import subprocess
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from launch.actions import ExecuteProcess
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext
-from surefoot.core.errors import InputError
+from surefoot_ros import gazebo
 from surefoot_ros.launching.arguments import is_on
 from surefoot_ros.launching.nodes import (
     INTO_NAMESPACE,
@@ -24,7 +19,6 @@ from surefoot_ros.launching.nodes import (
     ender,
     graph_actions,
     graph_of,
-    program,
     python,
     require,
 )
@@ -66,8 +60,9 @@ def gazebo_actions(context: LaunchContext, share: Path) -> list[Any]:
 
 
 def _robot(given: Given, folder: Path, namespace: str) -> list[Any]:
-    simulator, environment = _simulator(), _environment(given)
-    urdf, world, controllers = _export(given, folder, namespace)
+    simulator, environment = gazebo.command(), _environment(given)
+    factor = given["real_time_factor"]
+    urdf, world, controllers = gazebo.export(python(), given["robot"], folder, namespace, factor)
     shared = {"namespace": namespace, "output": "screen", "additional_env": environment}
     description = ParameterValue(urdf.read_text(encoding="utf-8"), value_type=str)
     actions = [
@@ -109,54 +104,8 @@ def _robot(given: Given, folder: Path, namespace: str) -> list[Any]:
     return actions
 
 
-def _export(given: Given, folder: Path, namespace: str) -> tuple[Path, Path, Path]:
-    """Return the robot's URDF, its world, and the configuration of its controllers."""
-    urdf, world = folder / "robot.urdf", folder / "robot_world.sdf"
-    factor = _factor(given["real_time_factor"])
-    command = [python(), "-m", "surefoot", "export", "--ros2-control=gazebo", f"--output={urdf}"]
-    done = subprocess.run([*command, "--", given["robot"]], capture_output=True, text=True)
-    if done.returncode:
-        raise InputError(done.stderr.strip().rpartition("\n")[2].removeprefix("surefoot: "))
-
-    tree = ElementTree.parse(urdf)
-    for plugin in tree.iterfind("gazebo/plugin"):
-        ros = ElementTree.SubElement(plugin, "ros")
-        ElementTree.SubElement(ros, "namespace").text = namespace
-        ElementTree.SubElement(ros, "remapping").text = f"/clock:={namespace.rstrip('/')}/clock"
-    tree.write(urdf)
-    tree = ElementTree.parse(world)
-    for element in tree.iter("real_time_factor"):
-        element.text = str(factor)
-    tree.write(world)
-    return urdf, world, folder / "robot_controllers.yaml"
-
-
-def _factor(given: str) -> float:
-    with suppress(ValueError):
-        if 0 < (factor := float(given)) < math.inf:
-            return factor
-    raise InputError(f'real_time_factor: should be a number above 0, not "{given:.60}"')
-
-
-def _simulator() -> list[str]:
-    """Humble comes with Fortress, whose command has the project's earlier name."""
-    if os.environ.get("GZ_VERSION", "fortress") == "fortress" and (ign := shutil.which("ign")):
-        return [ign, "gazebo"]
-    return [program("gz", "Gazebo is not installed"), "sim"]
-
-
 def _environment(given: Given) -> dict[str, str]:
-    """Gazebo's own transport keeps to this computer, and apart from that of any other launch."""
-    partition = f"surefoot-{os.getpid()}"
-    environment = localhost() if is_on(given["localhost"]) else {}
-    for prefix, plugins in (("GZ", "GZ_SIM"), ("IGN", "IGN_GAZEBO")):
-        path = f"{plugins}_SYSTEM_PLUGIN_PATH"
-        environment |= {
-            f"{prefix}_IP": "127.0.0.1",
-            f"{prefix}_PARTITION": os.environ.get(f"{prefix}_PARTITION", partition),
-            path: os.pathsep.join(os.environ.get(name, "") for name in (path, "LD_LIBRARY_PATH")),
-        }
-    return environment
+    return gazebo.environment() | (localhost() if is_on(given["localhost"]) else {})
 
 
 def _unless_spawned(event: Any, context: LaunchContext) -> Any:

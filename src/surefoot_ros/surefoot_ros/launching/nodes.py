@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext
 from surefoot.core.errors import InputError, RunError, some
-from surefoot_ros.graph import HARDWARE_BRIDGES, Graph
+from surefoot_ros.graph import Graph
 from surefoot_ros.launching.arguments import is_on
 from surefoot_ros.network import confinement, localhost, real_namespace, refuse_real
 
@@ -64,7 +64,7 @@ def graph_actions(
     namespace = given["namespace"] if graph.simulated else real_namespace(given["namespace"])
     shared = {"namespace": namespace or None, "output": "screen"}
     sim_time = {"use_sim_time": is_on(given["use_sim_time"])}
-    parameters = _parameters({**graph.parameters, **sim_time, **values}, given["params_file"])
+    parameters = _parameters({**graph.parameters, **values}, given["params_file"])
     # A real robot's nodes confine themselves, since the bridge's link needs the user's setting.
     environment = localhost() if graph.simulated and graph.localhost else {}
     nodes = [
@@ -72,8 +72,8 @@ def graph_actions(
             executable=python(),
             arguments=["-m", "surefoot_ros", *names],
             exec_name="composed" if graph.composed and graph.fast_nodes[0] in names else names[0],
-            parameters=parameters,
-            remappings=[("/clock", _clock_of(graph, names))],
+            parameters=[sim_time] * bool(graph.clock_of(names)) + parameters,
+            remappings=[("/clock", graph.clock_of(names) or "clock")],
             on_exit=ender(graph.plant in names),
             additional_env=environment,
             **shared,
@@ -83,7 +83,7 @@ def graph_actions(
     if is_on(given["rviz"]):
         confined = graph.localhost and not graph.simulated
         rviz = Node(
-            executable=program("rviz2", "rviz: rviz2 is not installed"),
+            executable=_rviz(),
             arguments=["--display-config", str(share / "config/ros/surefoot.rviz")],
             parameters=[sim_time],
             remappings=INTO_NAMESPACE,
@@ -100,10 +100,10 @@ def python() -> str:
     return str(Path(environment, "bin/python")) if environment else sys.executable
 
 
-def program(name: str, complaint: str) -> str:
+def _rviz() -> str:
     """Found before any process starts: an error after that would leave them running."""
-    if not (path := shutil.which(name)):
-        raise InputError(complaint)
+    if not (path := shutil.which("rviz2")):
+        raise InputError("rviz: rviz2 is not installed")
     return path
 
 
@@ -123,13 +123,6 @@ def ender(is_plant: bool) -> Any:
         return Shutdown(reason=f"{event.process_name} ended") if is_plant else None
 
     return on_exit
-
-
-def _clock_of(graph: Graph, names: Sequence[str]) -> str:
-    """Only a bridge needs another simulator's own clock. That of `telemetry` ticks more rarely."""
-    if names[0].removesuffix("_bridge") not in HARDWARE_BRIDGES:
-        return "clock"
-    return "/clock" if not graph.simulated else "sim/clock" if graph.external else "clock"
 
 
 def _parameters(values: Mapping[str, Any], file: str) -> list[Any]:

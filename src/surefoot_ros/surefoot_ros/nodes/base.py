@@ -82,10 +82,10 @@ class SignalNode(ManagedNode):
 
         self._subscribe(kind, TOPICS[kind], NEWEST, read, callback, last=bool(check))
 
-    def trace(self, kind: type, callback: Callable[[bytes], None]) -> None:
-        """Listen as an onlooker, who takes frequent signals throttled and may fall behind."""
+    def trace(self, kind: type, callback: Callable[[bytes], None], qos: QoSProfile = DEEP) -> None:
+        """Listen as an onlooker, who takes frequent signals throttled, and by default all."""
         topic = _trace_topic(kind)
-        self._subscribe(kind, topic, DEEP, callback, lambda signal: callback(encode(signal)), False)
+        self._subscribe(kind, topic, qos, callback, lambda signal: callback(encode(signal)), False)
 
     def _sender(self, kind: type, topic: str) -> Callable[[Any], None]:
         publisher = self.create_publisher(_message_type(kind), topic, _qos(kind, RELIABLE))

@@ -165,7 +165,8 @@ class FootstepPlannerNode(SignalNode, Stage):
             self._expires_at = self._ready().time + timeout
 
     def _on_goal_pose(self, message: PoseStamped) -> None:
-        if self.count_publishers(_NAVIGATOR):  # it takes the same click, and will send `cmd_vel`
+        if self.count_publishers(_NAVIGATOR) and self.count_subscribers("goal_pose") > 1:
+            self.warn("goal_pose is left to Nav2's navigator")
             return
         go = self.guarded("goal_pose", partial(self._go_to, next(self._arrivals)))
         self._localisation.when_known(message.header.frame_id, lambda: go(message))
@@ -227,13 +228,14 @@ class FootstepPlannerNode(SignalNode, Stage):
             lambda: {"steps_taken": route.taken},
         )
 
-    def _give_up(self, code: int, message: str) -> None:
+    def _give_up(self, code: int, message: str, number: int | None = None) -> None:
         self._missions.end(code, message)
         self._planner.stop()
-        self._commanded()
+        self._commanded(number)
 
     def _refuse(self, failure: Exception, code: int | None = None) -> None:
-        self._give_up(code_of(failure) if code is None else code, str(failure))
+        """It ends the present command, and none that waits for its frame."""
+        self._give_up(code_of(failure) if code is None else code, str(failure), self._newest)
         self._refusals.tell(failure)
         self._refused = True
         self._refusal.publish(String(data=str(failure)))
@@ -271,6 +273,7 @@ class FootstepPlannerNode(SignalNode, Stage):
             self._refuse(RunError("no pattern came; is pattern_generator running?"), Code.STALLED)
         elif planner.arrived:
             self._missions.end(Code.NONE)
+            self._moving_goal = None  # or a robot that is told where it is would walk off
         elif self._missions.canceling and status.settled:
             self._missions.end(Code.CANCELED, "canceled")
         if planner.arrived != self._had_arrived:

@@ -19,6 +19,7 @@ from surefoot_ros.conversions import header
 from surefoot_ros.grids import map_to_point_cloud
 from surefoot_ros.interfaces import OWN_JOINTS
 from surefoot_ros.nodes.base import SignalNode
+from surefoot_ros.qos import NEWEST
 from surefoot_ros.telemetry.description import drawable
 from surefoot_ros.telemetry.frames import Frames
 from surefoot_ros.telemetry.markers import Markers
@@ -27,7 +28,10 @@ _PERIOD, _MARKER_PERIOD = 0.02, 0.04  # [s]
 
 
 class TelemetryNode(SignalNode):
-    """It builds only the messages that someone subscribes to."""
+    """It builds only the messages that someone subscribes to.
+
+    On a busy computer it skips to the present, since Nav2 steers by what it says.
+    """
 
     reads, in_background = ("estimator", "gait", "terrain"), True
 
@@ -58,10 +62,10 @@ class TelemetryNode(SignalNode):
         self.listen(GaitStatus, self._on_status)
         self.listen(FootstepPlan, self._markers.on_plan)
         self.listen(SafetyStatus, self._on_safety)
-        self.trace(State, self._on_state)
+        self.trace(State, self._on_state, NEWEST)
         if self.config.terrain.use_map:
             self._terrain = self.offer("terrain_points")
-            self.trace(TerrainMap, self._on_map)
+            self.trace(TerrainMap, self._on_map, NEWEST)
 
     def _offer(self, topic: str, period: float, make: Callable[[State], Any]) -> None:
         self._outputs.append((self.offer(topic), Throttle(period), make))

@@ -95,17 +95,14 @@ class Route:
         ]
 
     def _catch_up(self, wanted: Callable[[int], Pose], steps: range) -> None:
-        """Aim each step a little nearer to its place than the one before."""
+        """Take each step as it was placed from the one before, and a little toward its place."""
         most = _CATCH_UP * self._robot.leg_length
-        for index in steps:
-            before = max(index - 1, 0)
-            aim, place = self._placements[before][1], wanted(before)
-            off, skew = aim.xy - place.xy, wrap(aim.yaw - place.yaw)
-            if index:  # the first keeps the aim with which it was checked
-                off *= 1 - most / max(abs(off), most)
-                skew -= min(max(skew, -_TURN_UP), _TURN_UP)
-            xy, z, yaw, _ = wanted(index)
-            self._placements[index] = self._placements[index][0], Pose(xy + off, z, yaw + skew)
+        for index in filter(None, steps):  # the first keeps the aim with which it was checked
+            place = wanted(index)
+            aim = compose(self._placements[index - 1][1], relative(wanted(index - 1), place))
+            way, turn = place.xy - aim.xy, min(max(wrap(place.yaw - aim.yaw), -_TURN_UP), _TURN_UP)
+            aim = Pose(aim.xy + way * most / max(abs(way), most), aim.z, aim.yaw + turn)
+            self._placements[index] = self._placements[index][0], aim
 
     def _begin(self, status: GaitStatus) -> None:
         if wanted := self._wanted:

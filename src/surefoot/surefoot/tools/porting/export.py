@@ -50,9 +50,9 @@ def check_output(path: Path) -> None:
         raise InputError(f'--output: no folder "{path.parent}" that can be written to')
 
 
-def save(path: Path, text: str) -> None:
+def save(path: Path, text: str | bytes) -> None:
     """Write a file. If that replaces a different one, keep the old one and say where."""
-    content, backup = text.encode(), None
+    content, backup = text.encode() if isinstance(text, str) else text, None
     if path.exists() and (old := path.read_bytes()) != content:
         names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
         backup = next(name for name in names if not name.exists())

@@ -9,7 +9,6 @@ from PIL import Image
 from ruamel.yaml import YAML
 
 from surefoot.core.errors import InputError
-from surefoot.core.files import atomic
 from surefoot.core.poses import heading
 from surefoot.sim.scenes.scene import Box, Scene
 from surefoot.tools.porting.export import save
@@ -32,8 +31,8 @@ def write_floor_plan(scene: Scene, path: Path) -> list[Path]:
         local = (cells - complex(*wall.center)) / heading(wall.yaw)
         length, width = np.add(wall.size, _RESOLUTION) / 2  # any cell that it touches
         shades[(abs(local.real) < length) & (abs(local.imag) < width)] = _OCCUPIED
-    with atomic(picture := path.with_suffix(".pgm")) as partial:
-        Image.fromarray(shades).save(partial)
+    Image.fromarray(shades).save(pixels := io.BytesIO(), "PPM")
+    save(picture := path.with_suffix(".pgm"), pixels.getvalue())
     content = {"image": picture.name, "resolution": _RESOLUTION, "origin": [*low.tolist(), 0.0]}
     content |= {"negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
     YAML().dump(content, text := io.StringIO())

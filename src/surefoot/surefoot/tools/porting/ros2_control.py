@@ -44,6 +44,8 @@ def add_tags(urdf: Element, robot: Robot, plugin: str, efforts: bool = True) -> 
 def configuration(robot: Robot) -> str:
     """Return one parameter file for the controllers and the bridge, so that their joints agree."""
     manager: dict[str, Any] = {"update_rate": round(1 / MOTOR_PERIOD)}
+    # Kilted would cut the effort of a joint that passes its speed limit, as in catching a fall.
+    manager["enforce_command_limits"] = False
     manager |= {name: {"type": kind} for name, kind in _CONTROLLERS.items()}
     nodes = {
         "/**/controller_manager": manager,
