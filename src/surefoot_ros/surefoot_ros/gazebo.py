@@ -56,7 +56,7 @@ def command() -> list[str]:
 
 def environment() -> dict[str, str]:
     """Gazebo's own transport keeps to this computer, and apart from that of any other launch."""
-    variables = {}
+    variables: dict[str, str] = {}
     for prefix, plugins in (("GZ", "GZ_SIM"), ("IGN", "IGN_GAZEBO")):
         path, partition = f"{plugins}_SYSTEM_PLUGIN_PATH", f"{prefix}_PARTITION"
         variables |= {

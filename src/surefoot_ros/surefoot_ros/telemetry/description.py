@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from surefoot.core.errors import InputError
 from surefoot.robot.description.lfs import is_pointer
@@ -34,7 +35,7 @@ def drawable(robot: Robot) -> str:
             drawn.add(body)
     for body, shape, _ in solids(robot) if stripped or not drawn else ():
         if body not in drawn and shape.link in links:
-            mesh = {"filename": f"{_FILE}{shape.path}", "scale": shape.size}
+            mesh: dict[str, ArrayLike] = {"filename": f"{_FILE}{shape.path}", "scale": shape.size}
             size = mesh if shape.kind == "mesh" else dimensions(shape.kind, shape.size)
             add_shape(links[shape.link], "visual", shape.T_link_shape, shape.kind, size, _GREY)
     for element in urdf.iter("mesh"):
