@@ -17,8 +17,8 @@
   ros__parameters:
     controller_frequency: 10.0  # a new velocity counts only from the next step
     failure_tolerance: 1.0
-    goal_checker_plugins: [goal_checker]
-    goal_checker:
+    goal_checker_plugins: [general_goal_checker]  # as the behaviour tree of Kilted names it
+    general_goal_checker:
       plugin: nav2_controller::SimpleGoalChecker
       xy_goal_tolerance: 0.2  # the robot takes a step or two to stop
       yaw_goal_tolerance: 0.25

@@ -87,6 +87,7 @@ def test_the_documented_behaviour_takes_the_robot_and_gives_it_back(tmp_path, mo
         assert place_of(probe.truth()).xy == pytest.approx(0.5, abs=0.07)
 
 
+@pytest.mark.slow
 def test_simulate_gives_the_nodes_a_tuple_of_names_but_no_class(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "examples"), prepend=os.pathsep)
     monkeypatch.syspath_prepend(ROOT / "examples")

@@ -60,6 +60,7 @@ def test_the_nodes_take_the_parameters_of_a_plugin(graph):
     assert not graph[1].set("balance_controller", name, 31.0).successful
 
 
+@pytest.mark.slow
 def test_the_terminal_drives_while_a_key_repeats(standing):
     robot, probe, start = standing
     keyboard, terminal = pty.openpty()
@@ -78,6 +79,7 @@ def test_the_terminal_drives_while_a_key_repeats(standing):
     os.close(terminal)
 
 
+@pytest.mark.slow
 def test_the_view_finds_a_running_robot_and_stops_it_as_its_page_closes(standing):
     robot, probe, start = standing
     with serving("view", "--namespace", probe.namespace) as view:

@@ -37,6 +37,7 @@ for _ in range(2):  # a call into C that never returns, so that no handler of Py
 
 
 @pytest.mark.essential
+@pytest.mark.slow
 def test_the_graph_walks_and_takes_goals_and_parameters_on_the_lean_executor():
     namespace = new_namespace()
     flags = ["--ros-args", "-r", f"__ns:=/{namespace}", "-p", "pace.real_time:=false"]

@@ -117,6 +117,7 @@ def test_the_simulator_may_start_first_or_last_and_two_robots_keep_apart():
     assert shared <= {"/rosout", "/parameter_events"}
 
 
+@pytest.mark.slow
 def test_a_misspelt_or_wild_parameter_stops_the_node_with_one_line():
     for setting, line in [
         ("gait.step_tme:=0.5", 'no setting "gait.step_tme"; did you mean "gait.step_time"?'),

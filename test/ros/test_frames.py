@@ -88,6 +88,7 @@ def localising(probe):
 
 
 @pytest.mark.essential
+@pytest.mark.slow
 def test_a_goal_in_the_map_moves_as_localisation_corrects(robot, probe):
     with localising(probe) as tell:
         tell(transform("map", "odom", 10, 5, math.pi / 2))
@@ -100,6 +101,7 @@ def test_a_goal_in_the_map_moves_as_localisation_corrects(robot, probe):
         assert place_of(probe.after(3.0)).xy == pytest.approx(1 + 0.3j, abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_goal_in_a_frame_that_the_robot_carries_stays_where_it_was_seen(robot, probe):
     with localising(probe) as tell:
         tell(transform("l_sole", "tag", x=0.4))
@@ -107,6 +109,7 @@ def test_a_goal_in_a_frame_that_the_robot_carries_stays_where_it_was_seen(robot,
     assert place_of(probe.truth()).xy == pytest.approx(0.5 + 0.1j, abs=0.05)
 
 
+@pytest.mark.slow
 def test_footsteps_catch_up_with_a_correction(robot, probe):
     steps = [(("left", "right")[i % 2], 0.1 * (i + 1), 0.1 * (-1) ** i, 0) for i in range(30)]
     with localising(probe) as tell:
@@ -118,6 +121,7 @@ def test_footsteps_catch_up_with_a_correction(robot, probe):
     assert place_of(probe.truth()).xy == pytest.approx(3 + 0.15j, abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_goal_that_waits_for_its_frame_gives_way_to_a_later_command(robot, probe):
     goal = robot.go_to(1, 0, 0, frame="late", wait=False)
     robot.stop()
@@ -128,6 +132,7 @@ def test_a_goal_that_waits_for_its_frame_gives_way_to_a_later_command(robot, pro
     assert (refusal.value.code, robot.mode) == ("PREEMPTED", "standing")
 
 
+@pytest.mark.slow
 def test_a_click_is_left_to_the_navigator_of_nav2(robot, probe):
     click = to_stamped(pose(0.5, 0, 0, 0))
     navigator = probe.node.create_publisher(GoalStatusArray, "navigate_to_pose/_action/status", 1)

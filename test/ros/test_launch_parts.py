@@ -20,6 +20,7 @@ def test_only_the_bridge_to_another_simulator_follows_that_ones_clock():
     assert external.processes == real.processes
 
 
+@pytest.mark.slow
 def test_gazebo_gets_its_namespace_and_its_pace(tmp_path):
     files = gazebo.export(sys.executable, "reference", tmp_path, "/one/sim", "0.25")
     ros = ElementTree.parse(files.urdf).find("gazebo/plugin/ros")

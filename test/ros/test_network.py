@@ -46,6 +46,7 @@ def real_bridge(start, namespace, robot, **parameters):
 
 
 @pytest.mark.essential
+@pytest.mark.slow
 def test_only_this_computer_reaches_a_real_robot_but_the_link_is_open(hosts, robot):
     """Both sides even know each other's address. The robot "open" is the control."""
     here, there = hosts

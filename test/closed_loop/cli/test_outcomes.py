@@ -39,6 +39,7 @@ def kinds(summary):
 
 @pytest.mark.parametrize("use_map", [True, False])
 @pytest.mark.first_case
+@pytest.mark.slow
 def test_pushed_off_its_goal_it_walks_back(walk, use_map):
     status, summary, _ = walk(
         orders=[{"goal": [0, 0, 0]}],

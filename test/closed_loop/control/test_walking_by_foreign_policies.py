@@ -14,6 +14,7 @@ def g1():
     return load("g1")
 
 
+@pytest.mark.slow
 def test_an_imported_one_and_a_class_walk_beside_our_controller(g1, capsys, tmp_path):
     network, deploy = exported(tmp_path, g1)
     flags = "--deploy", deploy, "--robot", "g1", "-o", (file := tmp_path / "mine.onnx")

@@ -123,6 +123,7 @@ def test_it_does_not_change_controller_as_it_sets_off_or_waves(g1):
         controller.use_policy()
 
 
+@pytest.mark.slow
 def test_after_a_fault_it_rises_and_the_policy_takes_over_again(g1):
     trial = Trial(g1, LEARNED, may_fall=True)
     controller = trial.controller

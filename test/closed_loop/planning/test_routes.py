@@ -33,6 +33,7 @@ def boldest_route(robot, config, seed, count):
     return placements
 
 
+@pytest.mark.slow
 def test_a_route_that_is_turned_about_the_robot_is_caught_up_with(robot):
     steps = [(Side(i % 2), pose(0.12 * (i + 1), 0.1 * (-1) ** i, 0, 0)) for i in range(24)]
     trial, frame = Trial(robot), Pose()
