@@ -71,11 +71,10 @@ def _run(names: Sequence[str], interrupted: Event, deadline: Deadline) -> None:
             for name, kind in zip(names, kinds, strict=True)
         ]
         stack.callback(deadline.free.set)
-        for node in nodes:
-            stack.callback(node.deactivate)
         logging.basicConfig(handlers=[_RosLog(nodes[-1].log)], format="%(message)s")
         for node in nodes:
             executor.add_node(node)
+            stack.callback(node.finish)
         for node in nodes:
             if node.has_last_words:
                 deadline.free.clear()

@@ -34,7 +34,6 @@ from surefoot_ros.conversions import (
     placement_of,
     to_stamped,
 )
-from surefoot_ros.graph import BRIDGES
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.cmd_vel import VelocityListener
 from surefoot_ros.nodes.joystick import Joystick
@@ -280,13 +279,7 @@ class FootstepPlannerNode(SignalNode, Stage):
             self._had_arrived = planner.arrived
             self._arrived.publish(Bool(data=planner.arrived))
 
-    @property
-    def _has_bridge(self) -> bool:
-        bridges = {(f"{bridge}_bridge", self.get_namespace()) for bridge in BRIDGES}
-        return not bridges.isdisjoint(self.get_node_names_and_namespaces())
-
     def _watch_silence(self) -> None:
-        """A bridge tells its own faults. While it is there, silence is a simulator's pause."""
-        if self._status and time.monotonic() > self._heard_at + _SILENCE and not self._has_bridge:
+        if self._status and time.monotonic() > self._heard_at + _SILENCE and not self.has_bridge:
             self._status = None
             self._give_up(Code.STALLED, f"no gait status for {_SILENCE:.0f} s")

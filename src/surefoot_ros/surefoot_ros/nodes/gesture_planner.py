@@ -34,6 +34,7 @@ class GesturePlannerNode(SignalNode):
         self._rehearsals = ThreadPoolExecutor(1)
         self._gesture: Gesture | None = None  # the one that a goal waits for
         self._heard_at, self._time = math.inf, 0.0  # by the wall clock, and the robot's
+        self._gait_heard_at = -math.inf
         self._refusals = Refusals(self, lambda: self._time)
         self._missions = Missions(self, self._refusals)
         self._missions.serve("play_gesture", self._begin)
@@ -77,7 +78,8 @@ class GesturePlannerNode(SignalNode):
     def _poll(self) -> None:
         if self._missions.canceling:
             self._stop()
-        if time.monotonic() > self._heard_at + _SILENCE:
+        paused = self._gait_heard_at < self._heard_at + _SILENCE / 2  # the legs fell silent too
+        if time.monotonic() > self._heard_at + _SILENCE and not (paused and self.has_bridge):
             self._stop()
             self._end(Code.STALLED, f"no gesture status for {_SILENCE:.0f} s")
 
@@ -110,4 +112,4 @@ class GesturePlannerNode(SignalNode):
         self._missions.end(code, message)
 
     def _on_gait(self, data: bytes) -> None:
-        self._time = time_of(data)
+        self._time, self._gait_heard_at = time_of(data), time.monotonic()

@@ -17,13 +17,15 @@ from rclpy.task import Future
 from surefoot.core.errors import InputError, PluginError
 from surefoot.robot.config import Config
 from surefoot_ros import qos
+from surefoot_ros.graph import BRIDGES
 from surefoot_ros.interfaces import INTERFACES
 from surefoot_ros.nodes.parameters import Parameters
 from surefoot_ros.system import Urgency
 
 Health = tuple[bytes, str, dict[str, str]]  # level, message and values
 _WARNING_PERIOD, _WARNING_LIFE = 1.0, 5.0  # [s]
-_LAST_RESULTS = 0.1  # [s] for the goals that closing has cut short
+_LAST_RESULTS = 1.0  # [s] at the most, for the goals that closing has cut short to end
+_LAST_SPINS = 40  # to send their results. A time would not do, as a busy computer may give us none.
 _MOST_AT_ONCE = 20  # messages, lest a flood of them stop the time
 _HEARD = [0]  # messages, by all nodes of this process
 
@@ -49,7 +51,7 @@ class ManagedNode(LifecycleNode):
             self, self.build_config, self.reads, self.tunes, self._on_tuned
         )
         self.robot, self.config = self.parameters.robot, self.parameters.config
-        self.active = False
+        self.active, self.open_goals = False, 0
         self.on_leaving: list[Callable[[], None]] = []  # to undo what `connect` did besides ROS
         self._autostart = self.parameters.fixed("each", "autostart")
         self._failure: Exception | None = None
@@ -101,19 +103,31 @@ class ManagedNode(LifecycleNode):
             if _HEARD[0] == before:
                 return
 
+    def finish(self) -> None:
+        """Deactivate for good, and give the goals that this cuts short their results."""
+        self._deactivate()
+        if not self.open_goals:
+            return
+        deadline = time.monotonic() + _LAST_RESULTS
+        while self.open_goals and time.monotonic() < deadline:
+            self.executor.spin_once(0.005)
+        for _ in range(_LAST_SPINS):
+            self.executor.spin_once(0.005)
+
     def close(self) -> None:
         """Let go of DDS, which only then removes its files of shared memory."""
-        self.deactivate()
-        servers = [each for each in self.waitables if isinstance(each, ActionServer)]
         if self.executor:
-            deadline = time.monotonic() + _LAST_RESULTS * bool(servers)
-            while time.monotonic() < deadline:
-                self.executor.spin_once(0.02)
             self.executor.remove_node(self)
-        for server in servers:
+        for server in [each for each in self.waitables if isinstance(each, ActionServer)]:
             server.destroy()
         self._state_machine.destroy_when_not_in_use()  # destroy_node overlooks it
         self.destroy_node()
+
+    @property
+    def has_bridge(self) -> bool:
+        """A bridge tells its own faults. While it is there, silence is a simulator's pause."""
+        bridges = {(f"{bridge}_bridge", self.get_namespace()) for bridge in BRIDGES}
+        return not bridges.isdisjoint(self.get_node_names_and_namespaces())
 
     def every(self, period: float, callback: Callable[[], object]) -> Any:
         """Return a timer that calls back by the wall clock, whatever `use_sim_time` says."""
@@ -208,7 +222,7 @@ class ManagedNode(LifecycleNode):
         return self._attempt(self._activate)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        return self._attempt(self.deactivate)
+        return self._attempt(self._deactivate)
 
     on_shutdown = on_deactivate
 
@@ -234,7 +248,7 @@ class ManagedNode(LifecycleNode):
         self.get_logger().info("active")
         self.active = True
 
-    def deactivate(self) -> None:
+    def _deactivate(self) -> None:
         if self.active:
             self.active = False
             self.disconnect()

@@ -77,6 +77,7 @@ class Missions:
         """
 
         def on_accepted(handle: Any) -> None:
+            self._node.open_goals += 1
             handle.execute(partial(self._execute, action, begin(handle.request)))
 
         ActionServer(
@@ -119,4 +120,5 @@ class Missions:
             code, message = await mission.outcome
             further = result()
         {Code.NONE: handle.succeed, Code.CANCELED: handle.canceled}.get(code, handle.abort)()
+        self._node.open_goals -= 1
         return action.Result(error_code=code, error_msg=message, **further)
