@@ -12,7 +12,7 @@ from geometry_msgs.msg import PoseStamped, TransformStamped
 from rclpy.serialization import serialize_message
 from tf2_msgs.msg import TFMessage
 
-from graphs import STAGES, attached, new_namespace, nodes, place_of, transform
+from graphs import STAGES, attached, new_namespace, nodes, place_of, restarted, transform
 from surefoot import InputError
 from surefoot.core.poses import pose
 from surefoot_ros import CommandError
@@ -67,9 +67,7 @@ def graph():
 
 @pytest.fixture
 def robot(graph):
-    graph[0].reset()
-    graph[0].wait_until_standing()
-    return graph[0]
+    return restarted(graph[0])
 
 
 @pytest.fixture

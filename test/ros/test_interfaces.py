@@ -24,7 +24,7 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 import missions
-from graphs import UNHURRIED, attached, new_namespace, place_of, running, time_of
+from graphs import UNHURRIED, attached, new_namespace, place_of, restarted, running, time_of
 from surefoot.core.poses import pose
 from surefoot_ros import Commander, CommandError, qos
 from surefoot_ros.conversions import to_stamped, to_twist
@@ -53,9 +53,7 @@ def graph():
 
 @pytest.fixture
 def robot(graph):
-    graph[0].reset()
-    graph[0].wait_until_standing()
-    return graph[0]
+    return restarted(graph[0])
 
 
 @pytest.fixture

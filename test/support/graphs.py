@@ -147,6 +147,12 @@ class Probe:
         return self.truth(lambda truth: time_of(truth) >= end, every)
 
 
+def restarted(robot):
+    robot.reset()
+    robot.wait_until_standing()
+    return robot
+
+
 def time_of(message):
     return message.stamp.sec + message.stamp.nanosec / 1e9
 

@@ -17,8 +17,8 @@ class Transform(NamedTuple):
     pose: Array  # of the child in the parent: x, y, z, and a quaternion as x, y, z, w
 
 
-_FIELDS = STAMP, cdr.TEXT, cdr.TEXT, cdr.array("d", 7)
-_MESSAGE = cdr.sequence(cdr.record(Transform, dict(zip(Transform._fields, _FIELDS, strict=True))))
+_TRANSFORM = cdr.named_tuple(Transform, STAMP, cdr.TEXT, cdr.TEXT, cdr.array("d", 7))
+_MESSAGE = cdr.sequence(_TRANSFORM)
 
 
 def serialize(transforms: Sequence[Transform]) -> bytes:

@@ -122,6 +122,11 @@ def record(kind: Callable[..., Any], fields: dict[str, Codec]) -> Codec:
     return Codec(write, read)
 
 
+def named_tuple(kind: Any, *codecs: Codec) -> Codec:
+    """A `record` with a codec for each field of a `NamedTuple`, in their order."""
+    return record(kind, dict(zip(kind._fields, codecs, strict=True)))
+
+
 def dumps(codec: Codec, value: Any) -> bytes:
     codec.write(out := bytearray(), value)
     return HEADER + out

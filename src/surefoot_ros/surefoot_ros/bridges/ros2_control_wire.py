@@ -96,16 +96,16 @@ def _names() -> cdr.Codec:
     return cdr.Codec(write, read)
 
 
-def _message(kind: Any, *codecs: cdr.Codec) -> cdr.Codec:
-    return cdr.record(kind, dict(zip(kind._fields, codecs, strict=True)))
-
-
 _PACKAGES: dict[type, str] = {JointState: "sensor_msgs", Imu: "sensor_msgs"}
 _PACKAGES |= {WrenchStamped: "geometry_msgs", Float64MultiArray: "std_msgs"}
-_DOUBLES, _DIMENSION = cdr.array("d"), _message(_Dimension, cdr.TEXT, cdr.COUNT, cdr.COUNT)
+_DOUBLES, _DIMENSION = cdr.array("d"), cdr.named_tuple(_Dimension, cdr.TEXT, cdr.COUNT, cdr.COUNT)
 _CODECS: dict[type, cdr.Codec] = {
-    JointState: _message(JointState, STAMP, cdr.TEXT, _names(), *[_DOUBLES] * 3),
-    Imu: _message(Imu, STAMP, cdr.TEXT, *(cdr.array("d", size) for size in (4, 9, 3, 9, 3, 9))),
-    WrenchStamped: _message(WrenchStamped, STAMP, cdr.TEXT, cdr.array("d", 6)),
-    Float64MultiArray: _message(Float64MultiArray, cdr.sequence(_DIMENSION), cdr.COUNT, _DOUBLES),
+    JointState: cdr.named_tuple(JointState, STAMP, cdr.TEXT, _names(), *[_DOUBLES] * 3),
+    Imu: cdr.named_tuple(
+        Imu, STAMP, cdr.TEXT, *(cdr.array("d", size) for size in (4, 9, 3, 9, 3, 9))
+    ),
+    WrenchStamped: cdr.named_tuple(WrenchStamped, STAMP, cdr.TEXT, cdr.array("d", 6)),
+    Float64MultiArray: cdr.named_tuple(
+        Float64MultiArray, cdr.sequence(_DIMENSION), cdr.COUNT, _DOUBLES
+    ),
 }

@@ -108,7 +108,8 @@ def _rviz() -> str:
 
 
 def require(what: str, *packages: str) -> None:
-    if missing := [name for name in packages if name not in get_packages_with_prefixes()]:
+    installed = get_packages_with_prefixes()
+    if missing := [name for name in packages if name not in installed]:
         raise InputError(f"{what} needs the packages {some(missing, most=len(missing))}")
 
 

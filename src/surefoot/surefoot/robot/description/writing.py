@@ -31,6 +31,14 @@ def add(parent: Element, tag: str, **values: ArrayLike) -> Element:
     return SubElement(parent, tag, written)
 
 
+def add_nested(parent: Element, path: str, content: str) -> Element:
+    """Add elements one within the other, as SDF has them. Return the last, which has this text."""
+    for tag in path.split("/"):
+        parent = SubElement(parent, tag)
+    parent.text = content
+    return parent
+
+
 def add_origin(parent: Element, T: pin.SE3) -> None:
     add(parent, "origin", xyz=T.translation.round(12), rpy=np.round(mat2euler(T.rotation), 12))
 

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import pinocchio as pin
 
 from surefoot.core.signals import GRAVITY
+from surefoot.robot.description.writing import add_nested
 from surefoot.sim.rigid.description import Collider, Hinge, RigidBody
 from surefoot.sim.rigid.engine import World
 from surefoot.sim.rigid.hulls import text, write_hull
@@ -46,11 +47,7 @@ def write_sdf(world: World, folder: Path) -> Path:
 
 
 def _add(parent: Element, path: str, *values: float) -> Element:
-    """Add elements one within the other, the last of them with these numbers."""
-    for tag in path.split("/"):
-        parent = SubElement(parent, tag)
-    parent.text = text(values)
-    return parent
+    return add_nested(parent, path, text(values))
 
 
 def _pose(parent: Element, T: pin.SE3) -> Element:

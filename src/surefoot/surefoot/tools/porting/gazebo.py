@@ -1,7 +1,7 @@
 """A robot for gz_ros2_control, and a world in which it hangs on a gantry."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import pinocchio as pin
@@ -13,6 +13,7 @@ from surefoot.core.signals import GRAVITY
 from surefoot.robot.description.writing import (
     add,
     add_inertial,
+    add_nested,
     add_shape,
     dimensions,
     replace_capsules,
@@ -23,7 +24,7 @@ from surefoot.robot.model.robot import Robot
 from surefoot.sim.config import SimConfig
 from surefoot.sim.rigid.description import describe
 from surefoot.sim.rigid.hulls import outward_faces
-from surefoot.tools.porting.repaired import Repaired
+from surefoot.tools.porting.repaired import Repaired, standing_root
 from surefoot.tools.porting.ros2_control import IMU, add_tags
 
 _STEP = 0.001  # [s]
@@ -87,8 +88,7 @@ def gazebo_world(robot: Robot, urdf: Path) -> Element:
         _put(shape := add(link, role, name=role), "geometry/plane/size", (_FLOOR, _FLOOR))
     _put(shape, "material/diffuse", (0.8, 0.8, 0.8, 1))
 
-    root = robot.urdf.root_link
-    T = pin.XYZQUATToSE3(robot.standing.configuration[:7]) * link_frame(robot.model, root).placement
+    T = standing_root(robot)
     _put(included := add(world, "include"), "uri", f"file://{urdf.resolve()}")
     _put(included, "name", "robot")
     lift = 0, 0, _CLEARANCE * robot.leg_length
@@ -102,7 +102,7 @@ def gazebo_world(robot: Robot, urdf: Path) -> Element:
     ends = {
         "parent_link": "hook",
         "child_model": "robot",
-        "child_link": _link_name(robot, root),
+        "child_link": _link_name(robot, robot.urdf.root_link),
         "topic": "/release",
     }
     for tag, value in ends.items():
@@ -150,7 +150,4 @@ def _add_system(parent: Element, file: str, system: str) -> Element:
 
 
 def _put(parent: Element, path: str, value: ArrayLike) -> None:
-    """Add elements one within the other, the last of them with this text or these numbers."""
-    for tag in path.split("/"):
-        parent = SubElement(parent, tag)
-    parent.text = value if isinstance(value, str) else text(value)
+    add_nested(parent, path, value if isinstance(value, str) else text(value))

@@ -104,8 +104,7 @@ class Repaired:
         world = add(root, "worldbody")
         add(world, "light", pos=(0, 0, 3), directional="true")
         add(world, "geom", name="floor", type="plane", size=(0, 0, 1))
-        T_world_base = pin.XYZQUATToSE3(robot.standing.configuration[:7])
-        T_world_root = T_world_base * link_frame(robot.model, self._urdf.root_link).placement
+        T_world_root = standing_root(robot)
         self._add_body(world, self._urdf.root_link, T_world_root, "")
         equalities, motors, names = add(root, "equality"), add(root, "actuator"), robot.joint_names
         for gear in robot.gears:
@@ -200,6 +199,12 @@ class Repaired:
             with atomic(path) as partial:
                 mesh.save(str(partial))
         return f"file://{path.resolve()}" if self._absolute else f"{self._folder.name}/{path.name}"
+
+
+def standing_root(robot: Robot) -> pin.SE3:
+    """Return the pose of the URDF's root link in the world, as the robot stands."""
+    T_world_base = pin.XYZQUATToSE3(robot.standing.configuration[:7])
+    return T_world_base * link_frame(robot.model, robot.urdf.root_link).placement
 
 
 def _placed(T: pin.SE3) -> dict[str, Any]:
