@@ -28,7 +28,8 @@ def in_mid_step(victim):
     ):
         robot.wait_until_standing()
         goal = robot.go_to(500, 0, 0, wait=False)
-        probe.truth(lambda truth: truth.com[0] > 0.3 and min(truth.foot_forces) == 0)
+        next(each for each in goal.updates() if each.distance_remaining < 499.7)
+        probe.truth(lambda truth: min(truth.foot_forces) == 0)
         yield process, robot, probe, goal
 
 

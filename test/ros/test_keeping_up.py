@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from command import PATIENCE
+from graphs import STAGES, attached, new_namespace, nodes
 from surefoot.core.signals import JointCommand
 from surefoot_ros import system
 from surefoot_ros.nodes.streams import Stream
@@ -42,6 +43,16 @@ def test_what_is_permitted_is_taken():
     )
     taken = subprocess.check_output([sys.executable, "-c", program]).split()
     assert list(map(int, taken)) == [os.SCHED_RR, 46]
+
+
+@pytest.mark.slow
+def test_a_simulator_in_lockstep_that_is_started_by_hand_starves_no_other_program():
+    with (
+        nodes(namespace := new_namespace(), ["sim_bridge", *STAGES]) as process,
+        attached(namespace) as (robot, _),
+    ):
+        robot.wait_until_standing()
+        assert os.sched_getscheduler(process.pid) == os.SCHED_OTHER
 
 
 @pytest.mark.parametrize(("subscriptions", "published"), [(1, 0), (2, 1)])

@@ -11,7 +11,7 @@ from typing import Any
 
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool, Trigger
 from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
 from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
@@ -66,7 +66,8 @@ class Commander:
         node = self._node = self._client.node
         self._executor, self._timeout = self._client.executor, timeout
         self._latest: dict[type, Any] = {}
-        for kind, topic in ((SafetyStatus, "safety"), (GaitStatus, "gait_status")):
+        latched = (SafetyStatus, "safety"), (GaitStatus, "gait_status"), (Bool, "arrived")
+        for kind, topic in latched:
             node.create_subscription(kind, topic, self._remember, LATCHED)
         self._refusal = ""  # the latest since `walk` began
         node.create_subscription(String, "refusal", self._on_refusal, RELIABLE)
@@ -118,6 +119,7 @@ class Commander:
         """Wait until the robot stands still and takes commands."""
         self._until(self._walk_to.server_is_ready, "walk_to")
         self._until(lambda: self._balancing(may_hang=True) and self._still(), "a standing robot")
+        self._until(lambda: Bool in self._latest, "the planner to see the robot")
 
     def walk(self, vx: float, vy: float, yaw_rate: float, *, duration: float) -> None:
         """Publish `cmd_vel` for so many seconds of the robot's time, and then `stop`."""

@@ -19,6 +19,7 @@ from surefoot.robot.config import Config
 from surefoot_ros import qos
 from surefoot_ros.graph import BRIDGES
 from surefoot_ros.interfaces import INTERFACES
+from surefoot_ros.network import is_real
 from surefoot_ros.nodes.parameters import Parameters
 from surefoot_ros.system import Urgency
 
@@ -77,7 +78,7 @@ class ManagedNode(LifecycleNode):
     @property
     def on_the_clock(self) -> bool:
         """Whether the robot's time runs whatever the nodes do."""
-        return not (self.parameters.simulated and self.parameters.in_lockstep)
+        return is_real(self.get_namespace()) or not self.parameters.in_lockstep
 
     def health(self) -> Health:
         if time.monotonic() < self._warned_at + _WARNING_LIFE:
