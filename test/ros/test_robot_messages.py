@@ -133,8 +133,8 @@ def test_a_drive_whose_angle_has_wrapped_is_not_sent_a_whole_turn():
     joints = JointReader(["hip", "knee"])
     joints.positions = np.array([math.tau - 0.3, 0.5])
     command = JointCommand.springs(0.0, np.array([-0.31, 0.9]), np.array([100.0, 0.0]), 1.0)
-    data = for_drives(command, joints, np.eye(2), [0, 1])
-    positions = deserialize_message(data[len(data) // 5 : 2 * len(data) // 5], Float64MultiArray)
+    data = for_drives(command, joints, np.eye(2), [[0, 1]] * 5)
+    positions = deserialize_message(data[1], Float64MultiArray)
     assert list(positions.data) == pytest.approx([math.tau - 0.31, 0.5])
 
 

@@ -16,13 +16,16 @@ if TYPE_CHECKING:
     from surefoot.core.signals import Gesture, JointCommand, Sensors
     from surefoot.io.log.arrays import Log, read_log
     from surefoot.planning.primitives.primitive import Primitive
+    from surefoot.robot.calibration import Calibration
     from surefoot.robot.model.robot import Robot
     from surefoot.tools.playing.simulation import Simulation, simulate
+    from surefoot.tools.porting.calibrating import calibrate
 
 prefer_wheels()
 
 __version__ = "0.1.0"
 __all__ = [
+    "Calibration",
     "Controller",
     "Gesture",
     "Impedance",
@@ -34,12 +37,14 @@ __all__ = [
     "Sensors",
     "Simulation",
     "Spring",
+    "calibrate",
     "read_log",
     "simulate",
 ]
 
 # Imported on first use, so that `surefoot --help` does not wait for Pinocchio and SciPy.
 _HOMES = {
+    "Calibration": "robot.calibration",
     "Controller": "control.controller",
     "Gesture": "core.signals",
     "Impedance": "control.impedance.layer",
@@ -51,6 +56,7 @@ _HOMES = {
     "Sensors": "core.signals",
     "Simulation": "tools.playing.simulation",
     "Spring": "control.impedance.spring",
+    "calibrate": "tools.porting.calibrating",
     "read_log": "io.log.arrays",
     "simulate": "tools.playing.simulation",
 }

@@ -15,4 +15,8 @@ bool[2] contact                # the feet that may bear weight
 float64[2] loads               # the share of the weight that each may bear; 1 is no limit
 float64[3] payload             # as in State
 bool standing                  # with no step in view
+float64[2] com                 # m, as balance takes it to be
+float64[2] dcm                 # m, the capture point, likewise
+float64 com_height             # m, likewise
+float64 com_climb              # m/s, likewise
 uint8 fault                    # as in SafetyStatus; if nonzero, nothing is asked

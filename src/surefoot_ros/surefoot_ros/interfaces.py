@@ -257,12 +257,14 @@ NODE_PARAMETERS = {
     },
     "ros2_control_bridge": {
         "command_joints": NodeParameter(
-            [], "Required: the forward controller's `joints`, in its order."
+            [], "Required: the forward controllers' `joints`, in their order."
         ),
         "command_topic": NodeParameter(
             "effort_controller/commands", "Of the forward controller of efforts."
         ),
-        "position_topic": NodeParameter("", "Of a forward controller of the drives' positions."),
+        "position_topic": NodeParameter(
+            "", "Of a forward controller of positions. With servos, position_controller/commands."
+        ),
         "velocity_topic": NodeParameter("", "Of one of their velocities."),
         "stiffness_topic": NodeParameter("", "Of one of their stiffnesses, often called kp."),
         "damping_topic": NodeParameter("", "Of one of their dampings, often called kd."),

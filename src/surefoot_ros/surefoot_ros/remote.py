@@ -18,6 +18,7 @@ from surefoot_msgs.srv import Push
 from surefoot.core import signals
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.poses import pose
+from surefoot.io.messages import decode
 from surefoot.io.topics import TOPICS
 from surefoot_ros.client import Client
 from surefoot_ros.conversions import to_stamped
@@ -64,6 +65,22 @@ class RosRemote(Client):
     def status(self) -> str:
         self.executor.spin_once(0.0)
         return self._status
+
+    def passive_sample(self) -> signals.Sensors:
+        """Return the next sample of a robot that has not been armed."""
+        heard: list[bytes] = []
+        topic, deadline = TOPICS[signals.Sensors], time.monotonic() + _PATIENCE
+        listening = self.node.create_subscription(
+            msg.Sensors, topic, heard.append, NEWEST, raw=True
+        )
+        while not (heard and self._status) and time.monotonic() < deadline:
+            self.executor.spin_once(0.05)
+        self.node.destroy_subscription(listening)
+        if not heard:
+            raise RunError(f"no sample came for {_PATIENCE:g} s; see the bridge's messages")
+        if self._status != "passive":
+            raise RunError(f"the robot is {self._status}; launch again, and do not arm it")
+        return decode(signals.Sensors, heard[-1])
 
     def attend(self, view: Any, done: Event) -> None:
         """Feed a `LiveView` and carry out its commands. At the end, let go of the sticks."""

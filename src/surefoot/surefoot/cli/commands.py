@@ -218,6 +218,13 @@ _TUNE = command(
     add_jobs,
     add_json,
 )
+_CALIBRATE = command(
+    "calibrate",
+    "find a real robot's joint zeros and reversed joints, and save them in its file",
+    "Pose the limp robot as asked, while robot.launch.py runs. It commands no motor.",
+    flag("robot", metavar="ROBOT", help="its robot file"),
+    _CONNECTING[0],
+)
 
 _EVENTS = command(
     "events",
@@ -239,7 +246,7 @@ _COMPARE = command(
 )
 _IDENTIFY = command(
     "identify",
-    "fit payload, delay, friction and compliance to a log",
+    "fit payload, delay, friction and compliance, or servos, to a log",
     "Fit the robot to a walk on level ground. Writes a scenario that simulates it, "
     "and a robot file that tells the controller.",
     flag("--out", type=Path, metavar="DIR", help="for both (default: the log's)"),
@@ -366,6 +373,7 @@ COMMANDS = (
     _IMPORT,
     _EXPORT_FILES,
     _TUNE,
+    _CALIBRATE,
     *_FOR_LOGS,
     _OPTIMIZE,
     _DMP,

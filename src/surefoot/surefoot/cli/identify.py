@@ -17,8 +17,9 @@ from surefoot.core.signals import Phase
 from surefoot.io.log.format import Header
 from surefoot.io.log.reader import read_log
 from surefoot.io.log.stream import LogStream
-from surefoot.robot.model.robot import Robot
 from surefoot.sim.config import SimConfig
+from surefoot.tools.analysis.identify.samples import read_stretch
+from surefoot.tools.analysis.identify.servos import fit_servos
 from surefoot.tools.analysis.identify.settings import (
     controller_settings,
     identify,
@@ -36,19 +37,26 @@ def main(arguments: Namespace) -> int:
     header = LogStream(arguments.log).header
     robot = logged_robot(arguments, header)
     make_folder(folder := arguments.out or arguments.log.parent)
-    found = identify(arguments.log, robot)
-    if "hip_sag" not in found:
-        logging.warning("a sole seldom lies flat in single support, so compliance is not fitted")
-    sim, plant = simulator_settings(found, header.period), controller_settings(found)
     files = {"scenario": folder / "twin.yaml", "robot_file": folder / f"{robot.name}-fitted.yaml"}
-    save(files["scenario"], _twin(arguments.log, header, robot, sim))
-    write_robot(files["robot_file"], robot, plant)
+    if robot.walks_on_servos:
+        fit = fit_servos(robot, read_stretch(arguments.log))
+        found, sim, plant = fit.settings(header.period)
+        fitted, source = fit.applied(robot), str(files["robot_file"].absolute())
+    else:
+        found, fitted, source = identify(arguments.log, robot), robot, robot.source
+        if "hip_sag" not in found:
+            logging.warning(
+                "a sole seldom lies flat in single support, so compliance is not fitted"
+            )
+        sim, plant = simulator_settings(found, header.period), controller_settings(found)
+    save(files["scenario"], _twin(arguments.log, header, source, sim))
+    write_robot(files["robot_file"], fitted, plant)
     result = {"robot": robot.name, "found": found, "settings": sim | plant}
     tell(arguments, result | files, _text(found, files))
     return 0
 
 
-def _twin(log: Path, header: Header, robot: Robot, sim: dict[str, Any]) -> str:
+def _twin(log: Path, header: Header, source: str, sim: dict[str, Any]) -> str:
     """Return a scenario with the log's commands and controller, on the robot that was found."""
     played = header.scenario or _as_walked(log)
     commands = [
@@ -56,7 +64,7 @@ def _twin(log: Path, header: Header, robot: Robot, sim: dict[str, Any]) -> str:
     ]
     scenario = {
         "version": 1,
-        "robot": robot.source,
+        "robot": source,
         "duration": played["duration"],
         "orders": commands,
         "settings": {k: v for k, v in header.settings.items() if k != "terrain.use_map"} | sim,

@@ -17,7 +17,7 @@ from surefoot.tools.porting.export import check_output, write_robot
 def main(arguments: Namespace) -> int:
     if output := arguments.output:
         check_output(output)
-    robot = load_quietly(arguments.robot)
+    robot = load_quietly(arguments.robot, declared_servos=True)
     config = Config.for_robot(robot)
     findings = check_up(robot, config)
     lines = [
@@ -42,6 +42,7 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
         "leg_length": robot.leg_length,
         "joint_names": robot.joint_names,
         "locked_joints": robot.locked_joints,
+        "servos": robot.servo_names,
         "imu_link": robot.imu_link,
         "soles": [{"link": s.link, "size": s.size, "pose": s.pose.tolist()} for s in robot.soles],
         "step_time": config.gait.step_time,
@@ -63,6 +64,7 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         "IMU": f"in {robot.imu_link}",
         "joints": f"{len(robot.stance)} controlled"
         + (f"; locked {some(locked)}" if locked else ""),
+        "motors": _motors(robot, config),
         "stance": f"knees {'forward' if stance.knee_bend > 0 else 'backward'} by "
         f"{abs(stance.knee_bend):.2f} rad, feet {stance.width:.2f} m apart, "
         f"CoM {stance.com_height:.2f} m high",
@@ -71,6 +73,14 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         "terrain": f"it attempts stairs of {100 * terrain.max_rise * robot.leg_length:.0f} cm, "
         f"and slopes of {terrain.max_slope_deg:.0f}°",
     }
+
+
+def _motors(robot: Robot, config: Config) -> str:
+    servos = robot.servo_names
+    if not servos:
+        return "all take torques"
+    which = "all" if len(servos) == len(robot.stance) else some(servos)
+    return f"{which} take only positions, at {1 / config.control.period:.0f} Hz"
 
 
 def _direction(vector: Array) -> str:

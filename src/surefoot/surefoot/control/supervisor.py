@@ -26,6 +26,7 @@ from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
 SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
+_LEEWAY, _BUS_LEEWAY = 1.1, 1.35  # factors on the period; a bus of servos loses samples
 _MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
 _HORIZON = 0.02  # [s] for which the set-points of a late controller go on at their velocities
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
@@ -150,6 +151,8 @@ class Supervisor:
         self._monitor.repair(readings, dt, self.status.mode)
         self._sensors = sensors = readings.sample(sensors.time)
         self._unanswered_since = min(self._unanswered_since, sensors.time)
+        if self._monitor.servos and not self._servos_freeze(sensors):
+            self._monitor.servos.positions = sensors.joint_positions
         if complaint := self._complaint():
             self._give_up(Fault.BAD_SENSORS, complaint)
         if self._overdue:
@@ -198,10 +201,9 @@ class Supervisor:
         """
         if self._command is None and self._switch.active is self._switch.balancing:
             return self.will()
-        command = self._drive(self.time)
         if not (self._command and self.status.mode.balancing):
-            return command
-        return command.after(min(self.time - self._command.time, _HORIZON))
+            return self._drive(self.time)
+        return self._drive(self.time, min(self.time - self._command.time, _HORIZON))
 
     def will(self) -> JointCommand:
         """Return the command that is best for the motors to keep, if no other were to follow.
@@ -209,7 +211,8 @@ class Supervisor:
         That is a hold for a robot that stands. One that walks would fall, and stay stiff on the
         ground, and one that hangs needs none. Angles are not wrapped, even if the readings are.
         """
-        return replace(self._switch.will(self.time), fault=self.status.fault or Fault.SHUTDOWN)
+        will = replace(self._switch.will(self.time), fault=self.status.fault or Fault.SHUTDOWN)
+        return self._monitor.servos.convert(will) if self._monitor.servos else will
 
     @property
     def _armed(self) -> bool:
@@ -254,7 +257,8 @@ class Supervisor:
             return "the controller does not answer"
         if self._lag > _MOST_LAG:
             return self._lateness
-        longest = 1.1 * MOTOR_PERIOD * math.ceil(self._period / MOTOR_PERIOD - 1e-6)
+        longest = MOTOR_PERIOD * math.ceil(self._period / MOTOR_PERIOD - 1e-6)
+        longest *= _BUS_LEEWAY if self._robot.walks_on_servos else _LEEWAY
         if (interval := self._clock.interval) > max(SLOWEST, longest):
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             return f"the rate of samples is {rates}"
@@ -293,14 +297,18 @@ class Supervisor:
     def _awaits_weight(self, command: JointCommand) -> bool:
         return self.status.mode is Mode.RISING and command.fault is Fault.HOISTED
 
-    def _drive(self, time: float) -> JointCommand:
+    def _drive(self, time: float, late: float = 0.0) -> JointCommand:
         """A hold does without feedback once a sensor has been wrong."""
         fault = self.status.fault
         sensors = None if fault is Fault.BAD_SENSORS else self._sensors
         command = self._switch.run(self.time, sensors, self._command)
         if fault or command.time != time:
             command = replace(command, time=time, fault=fault)
-        return self._monitor.for_motors(command, self.time)
+        return self._monitor.for_motors(command, self.time, late)
+
+    def _servos_freeze(self, sensors: Sensors) -> bool:
+        """An emergency stop leaves a servo where it is, unless a fall is about to hit its gears."""
+        return self.status.fault is Fault.EMERGENCY_STOP and not self._has_toppled(sensors)
 
     def _has_toppled(self, sensors: Sensors) -> bool:
         tilted = math.hypot(*self._switch.statics.tilt(sensors)) > self._config.max_tilt

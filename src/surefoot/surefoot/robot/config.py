@@ -33,6 +33,7 @@ from surefoot.robot.sections import (
     TerrainConfig,
     WholeBodyConfig,
 )
+from surefoot.robot.servo_defaults import servo_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
 _TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
@@ -88,9 +89,10 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     """Return the parameters of any robot of this one's size.
 
     Without ankle roll the feet stay `flat`, since an edge would be a point. Flat feet go slower.
+    So they do on position servos, which could not feel a heel land.
     """
     values = scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
-    values["gait.heel_to_toe"] = robot.rolls_ankles and not flat
+    values["gait.heel_to_toe"] = robot.rolls_ankles and not (flat or robot.walks_on_servos)
     if not values["gait.heel_to_toe"]:
         values["planner.max_forward"] = values["planner.max_placed_speed"]
     return values if can_tiptoe(robot) else values | _FLAT_FOOTED
@@ -101,6 +103,8 @@ def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     """Return the parameters as scaled to a robot, fitted to its joints, and set by its file."""
     values = usual_defaults(robot, flat)
     values |= remembered([*robot.stamp, str(flat)], lambda: _fitted(robot, values))
+    if robot.walks_on_servos:
+        values |= servo_defaults(robot, values)
     values |= robot.settings
     configure(Config, values, f"{robot.path}: settings")
     return values

@@ -20,7 +20,9 @@ from surefoot.robot.description.gait_file import Library, Optimum, read_library
 
 
 class ControlConfig(Schema):
-    period: float = parameter(0.002, "s", (0.001, 0.01), "Time between ticks.")
+    period: float = parameter(
+        0.002, "s", (0.001, 0.02), "Time between ticks; 5 or 10 ms on servos."
+    )
     policy: str | type = option("", "A policy to walk by: an .onnx file, g1, or a module:Class.")
     policy_haste: float = parameter(
         2.5, "", (1, 4), "Pace of a policy's clock while the robot tips over its standing foot."
@@ -221,6 +223,12 @@ class BalanceConfig(Schema):
         "Time in which the robot leans against a steady force; 0 is never.",
         scaled=True,
     )
+    virtual_damping: float = parameter(
+        3, "ω", (0, 10), "On servos, the rate at which balance takes up the real CoM's velocity."
+    )
+    virtual_pull: float = parameter(
+        1.3, "ω²", (0, 5), "On servos, how hard the real CoM's place pulls on that of balance."
+    )
     sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
     adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
     cross_over: bool = option(True, "Let such a step land ahead of the other foot, or behind it.")
@@ -272,6 +280,18 @@ class WholeBodyConfig(Schema):
     )
     observer_bandwidth: float = parameter(
         30, "rad/s", (5, 5000), "At which the QP takes up velocities that it did not ask for."
+    )
+    sole_tilt: float = parameter(
+        0.5,
+        "rad/(weight·CoM height)",
+        (0, 3),
+        "On servos, how far a sole is turned into the ground for the torque that it is to give.",
+    )
+    sole_sink: float = parameter(
+        0.008,
+        "leg lengths/weight",
+        (0, 0.05),
+        "On servos, how much longer a leg is made for the load that it is to bear.",
     )
     swing_bandwidth: float = parameter(
         25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True

@@ -57,6 +57,7 @@ FIELD = {
     "joint_friction": 0.005,
     "backlash": math.radians(0.2),
     "servo_period": 0.002,
+    "bus_delay": 0.004,
     "foot_shapes": True,
     "sole_sink": 0.0001,
     "sole_sink_up_to": 0.004,
@@ -98,6 +99,13 @@ class SimConfig(PlantConfig):
     backlash: float = parameter(0, "rad", (0, 0.1), "Whole play between each motor and its link.")
     servo_period: float = parameter(
         0, "s", (0, 0.05), "For which a motor holds the torque that it computes; 0 is continuous."
+    )
+    servo_stiffness: float = parameter(
+        1, "", (0.1, 100), "True stiffness of each position servo over the stated one."
+    )
+    servo_feedback: bool = option(False, "Position servos report their velocities and torques.")
+    bus_delay: float = parameter(
+        0, "s", (0, 0.1), "By which a command is later still, on a robot with position servos."
     )
     bridge_springs: bool = option(
         False, "The motors take only a torque, and a bridge works out the springs from each sample."

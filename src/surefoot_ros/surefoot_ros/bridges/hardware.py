@@ -12,9 +12,10 @@ from rclpy.utilities import get_rmw_implementation_identifier
 from surefoot.control.supervisor import SLOWEST, Supervisor
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.signals import LEAD, Fault, JointCommand, Mode, SafetyStatus, Sensors
+from surefoot.robot.calibration import Calibration
 from surefoot_ros import cyclone
 from surefoot_ros.bridges.gate import Gate
-from surefoot_ros.bridges.link import OTHER_COMMAND, OTHER_PUBLISHER, Link, Topic, Will
+from surefoot_ros.bridges.link import OTHER_COMMAND, OTHER_PUBLISHER, Link, Messages, Topic, Will
 from surefoot_ros.bridges.relay import Relay
 from surefoot_ros.bridges.timing import is_for_stages, motor_period
 from surefoot_ros.network import INHERITED, is_confined, is_real
@@ -50,7 +51,8 @@ class HardwareBridge(SignalNode):
         super().__init__(name)
         if not (self.parameters.simulated or is_real(self.get_namespace())):
             raise InputError("parameters: simulated: give it to all nodes of a process alike")
-        self.motor_period = motor_period(self.config.control.period)
+        self.motor_period = motor_period(self.robot, self.config.control.period)
+        self._calibration = Calibration(self.robot, ideal=self.parameters.simulated)
         self.silence = self.config.safety.silence_timeout
         given = "safety.silence_timeout" in self.parameters.settings
         self._is_patient = self.parameters.simulated and not given
@@ -63,12 +65,12 @@ class HardwareBridge(SignalNode):
         """Start anew, and return the topics of the commands and those that the robot sends."""
         raise NotImplementedError
 
-    def encode(self, command: JointCommand) -> bytes:
-        """Return the messages that give the motors a command: all as long, and joined."""
+    def encode(self, command: JointCommand) -> Messages:
+        """Return those that give the motors a command, which is in their own terms."""
         raise NotImplementedError
 
-    def will(self) -> Will:
-        """Return what is best for the robot, if the bridge were to end now."""
+    def will(self, command: JointCommand) -> Will:
+        """Return what the robot gets if the bridge ends now, given the best command to keep."""
         raise NotImplementedError
 
     @property
@@ -97,7 +99,8 @@ class HardwareBridge(SignalNode):
             raise InputError(f"cannot arm: {self._rival}")
         if self._silent and self._complaint:
             raise InputError(f"cannot arm: {self._complaint}")
-        if self.interval > SLOWEST:  # the stages may be that slow, but not a rise or a spring
+        # The stages may be slower than this, but not a rise or a spring.
+        if self.interval > max(SLOWEST, _UNEVEN * self.motor_period):
             rates = f"{1 / self.interval:.0f} Hz; it should be {1 / self.motor_period:.0f} Hz"
             raise InputError(f"cannot arm: the rate of samples is {rates}")
 
@@ -124,7 +127,7 @@ class HardwareBridge(SignalNode):
         self.supervisor.trip(Fault.SHUTDOWN, "the bridge was shut down")
         self.keep_up()
         if self._in_charge:
-            self._link.leave(self.will())
+            self._leave_will()
         self._link.close()
 
     def health(self) -> Health:
@@ -143,7 +146,7 @@ class HardwareBridge(SignalNode):
         gap = sensors.time - self._time
         if self.supervisor.status.mode is Mode.PASSIVE and 0 < gap - self._since < math.inf:
             self._gaps.append(gap - self._since)
-        if not is_for_stages(gap, self.config.control.period):
+        if not is_for_stages(self.robot, gap, self.config.control.period):
             self._since, self._heard_at = gap, time.perf_counter()
             self.keep_up()
             return
@@ -153,7 +156,8 @@ class HardwareBridge(SignalNode):
         self._time, self._since, self._heard_at = sensors.time, 0.0, time.perf_counter()
         self._has_clock = abs((self._sim_time() or math.inf) - sensors.time) < _SAME_CLOCK
         self.supervisor.halt(self.reason_to_halt())
-        self.gate.forward(sensors, self._heard_at, publish=not self.gate.is_busy(sensors.time))
+        publish = not self.gate.is_busy(sensors.time)
+        self.gate.forward(self._calibration.read(sensors), self._heard_at, publish)
         self._watch_imu(sensors)
         if late or self.supervisor.status.fault:
             self.keep_up()
@@ -226,12 +230,15 @@ class HardwareBridge(SignalNode):
         if self._in_charge:
             # The stages lead by their own period, but the motors get this within theirs.
             lead = LEAD * (self.config.control.period - self.motor_period)
-            self._link.send(self.encode(command.after(self._since - lead)))
+            self._link.send(self.encode(self._calibration.write(command.after(self._since - lead))))
         if self._was_armed and (
             status is not willed_in or abs(self._time - willed_at) > _WILL_PERIOD
         ):
             self._willed = status, self._time
-            self._link.leave(self.will())
+            self._leave_will()
+
+    def _leave_will(self) -> None:
+        self._link.leave(self.will(self._calibration.write(self.supervisor.will())))
 
     def _starve(self, duration: float) -> None:
         cause = self._complaint and f"; {self._complaint}"

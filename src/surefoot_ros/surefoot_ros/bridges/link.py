@@ -22,6 +22,7 @@ _PERIOD = 0.1  # [s] at which it tells them
 _LAST_WORDS = 5
 _HEADER = 4  # bytes, which DDS may rewrite
 
+Messages = tuple[bytes, ...]  # one for each of a link's outputs, or for the first few
 Receiver = Callable[[int, bytes], None]
 
 
@@ -39,7 +40,7 @@ class Topic(NamedTuple):
 class Will(NamedTuple):
     """What a robot gets once its bridge is gone: any `keeper`'s commands, and `last_words`."""
 
-    last_words: bytes
+    last_words: Messages = ()
     keeper: Keeper | None = None
 
 
@@ -54,7 +55,8 @@ class Link:
         output = outputs[0]
         self._node, self._output, self._receive = node, output.name, receive
         self._sent: deque[int] = deque(maxlen=1000)  # their fingerprints, the latest first
-        self._will, self._publishers, self._told_at = b"", 1, -math.inf
+        self._will: Messages = ()
+        self._publishers, self._told_at = 1, -math.inf
         self._commands = [node.create_publisher(it.kind, it.name, RELIABLE) for it in outputs]
         node.create_subscription(output.kind, output.name, self._overhear, BEST_EFFORT, raw=True)
         node.create_timer(_PERIOD, self._count, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -64,12 +66,10 @@ class Link:
                 callback = partial(_thinned, Throttle(topic.period), callback)
             node.create_subscription(topic.kind, topic.name, callback, BEST_EFFORT, raw=True)
 
-    def send(self, command: bytes) -> None:
-        """It holds a message for each output, all as long."""
-        size = len(command) // len(self._commands)
-        self._sent.appendleft(_fingerprint(command[:size]))
-        for index, publisher in enumerate(self._commands):
-            publisher.publish(command[index * size : (index + 1) * size])
+    def send(self, command: Messages) -> None:
+        self._sent.appendleft(_fingerprint(command[0]))
+        for publisher, message in zip(self._commands, command, strict=False):
+            publisher.publish(message)
 
     def leave(self, will: Will) -> None:
         """Its last words are sent on `close`."""

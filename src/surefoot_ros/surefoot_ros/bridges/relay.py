@@ -28,7 +28,7 @@ from rclpy.task import Future
 from surefoot.core.errors import RunError
 from surefoot_ros import cyclone
 from surefoot_ros.bridges.keeper import Keeper
-from surefoot_ros.bridges.link import OTHER_COMMAND, Link, Receiver, Topic, Will
+from surefoot_ros.bridges.link import OTHER_COMMAND, Link, Messages, Receiver, Topic, Will
 from surefoot_ros.executor import make_executor
 from surefoot_ros.network import INHERITED, outside_real
 from surefoot_ros.system import Urgency, claim
@@ -84,8 +84,8 @@ class Relay:
     def alive(self) -> bool:
         return self._listener.is_alive()
 
-    def send(self, command: bytes) -> None:
-        _send(self._socket, _COMMAND, command)
+    def send(self, command: Messages) -> None:
+        _send(self._socket, _COMMAND, pickle.dumps(command))
 
     def leave(self, will: Will) -> None:
         self._stays = bool(will.keeper)
@@ -142,10 +142,10 @@ class _FarEnd:
         self._ended = Event()
 
     def serve(self) -> None:
-        will = Will(b"")
+        will = Will()
         for packet in _packets(self._bridge):
             if packet[0] == _COMMAND:
-                self._link.send(packet[1:])
+                self._link.send(pickle.loads(packet[1:]))
             else:
                 self._link.leave(will := pickle.loads(packet[1:]))
         if will.keeper:
@@ -171,11 +171,11 @@ class _FarEnd:
         if not (keeper := self._keeper):
             _send(self._bridge, channel, message)
         elif channel == OTHER_COMMAND:
-            self._link.leave(Will(b""))
+            self._link.leave(Will())
             self._keeper = None
             self._ended.set()
         elif channel == keeper.channel and (command := keeper.answer(message)):
-            self._link.send(command)
+            self._link.send((command,))
             self._ends_at = time.monotonic() + keeper.timeout
 
 

@@ -15,13 +15,17 @@ from surefoot_ros.bridges import ros2_control_wire as messages
 from surefoot_ros.bridges.broadcasts import Broadcasts
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
 from surefoot_ros.bridges.keeper import Keeper
-from surefoot_ros.bridges.link import Topic, Will
+from surefoot_ros.bridges.link import Messages, Topic, Will
 from surefoot_ros.bridges.springs import Springs, for_drives
 from surefoot_ros.nodes.parameters import Parameters
 
 
 class Wiring:
-    """How a robot's controllers are set up. `command_order` indexes `Robot.joint_names`."""
+    """How a robot's controllers are set up.
+
+    `commands` has the topic of each field of a `JointCommand` that the robot takes, and `orders`
+    the indices of its joints. `motors` are the joints that take a torque.
+    """
 
     def __init__(self, parameters: Parameters) -> None:
         topic = partial(parameters.robot_topic, "ros2_control_bridge")
@@ -49,14 +53,30 @@ class Wiring:
         self.joint_states = topic("joint_states_topic")
         self.imu = topic("imu_topic")
         self.wrenches = list(filter(None, wrenches))
-        drives = [topic(f"{name}_topic") for name in JointCommand.ARRAYS[1:]]
-        if any(drives) and not all(drives):
+        self._wire_commands(parameters, list(map(names.index, joints)))
+
+    def _wire_commands(self, parameters: Parameters, order: list[int]) -> None:
+        topic = partial(parameters.robot_topic, "ros2_control_bridge")
+        servos = [joint for joint in order if parameters.robot.servos.joints[joint]]
+        self.motors = [joint for joint in order if joint not in servos]
+        efforts = topic("command_topic")
+        positions = topic("position_topic", "position_controller/commands" * bool(servos))
+        others = [topic(f"{name}_topic") for name in JointCommand.ARRAYS[2:]]
+        self.drives_have_springs = bool(self.motors and positions and all(others))
+        if (any(others) or (positions and not servos)) and not self.drives_have_springs:
             raise InputError(
                 "parameters: give the topics of position, velocity, stiffness and damping, or none"
+                if self.motors
+                else "parameters: servos take only positions, so give no other drives' topics"
             )
-        self.commands = [topic("command_topic"), *filter(None, drives)]  # as in `ARRAYS`
-        self.drives_have_springs = all(drives)
-        self.command_order = list(map(names.index, joints))
+        if servos and not positions:
+            raise InputError("parameters: position_topic: is required for the servos")
+        fields = JointCommand.ARRAYS
+        self.orders = dict.fromkeys(fields if self.drives_have_springs else fields[:2], self.motors)
+        self.orders["position"] = order if self.drives_have_springs else servos
+        self.orders = {field: joints for field, joints in self.orders.items() if joints}
+        named = zip(fields, (efforts, positions, *others), strict=True)
+        self.commands = {field: name for field, name in named if field in self.orders}
 
 
 class Ros2ControlBridge(HardwareBridge):
@@ -71,10 +91,9 @@ class Ros2ControlBridge(HardwareBridge):
     def wire(self) -> tuple[Sequence[Topic], Sequence[Input]]:
         wiring, robot = self._wiring, self.robot
         self._broadcasts = Broadcasts(robot, bool(wiring.wrenches), self.motor_period)
-        motors = wiring.command_order
-        self._to_motors = to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, motors)[
-            motors
-        ]
+        driven = wiring.motors + wiring.orders.get("position", [])
+        to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, driven)[wiring.motors]
+        self._to_motors = to_motors
         self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors)
         self._joints_heard_at = -math.inf
         inputs = [_input(wiring.imu, messages.Imu, self._broadcasts.on_imu)]
@@ -83,28 +102,37 @@ class Ros2ControlBridge(HardwareBridge):
             inputs.append(_input(topic, messages.WrenchStamped, callback))
         inputs.append(_input(wiring.joint_states, messages.JointState, self._on_joints))
         kind = messages.type_name(messages.Float64MultiArray)
-        return [Topic(name, kind) for name in wiring.commands], inputs
+        return [Topic(name, kind) for name in wiring.commands.values()], inputs
 
     @property
     def has_springs(self) -> bool:
         heard = time.perf_counter() < self._joints_heard_at + self.silence
-        return heard or self._wiring.drives_have_springs or self.is_paused
+        own = self._wiring.drives_have_springs or not self._wiring.motors
+        return heard or own or self.is_paused
 
-    def encode(self, command: JointCommand) -> bytes:
+    def encode(self, command: JointCommand) -> Messages:
         """The controller keeps its last efforts for good, and only zero is safe to keep."""
-        if self._wiring.drives_have_springs:
-            motors = self._wiring.command_order
-            return for_drives(command, self._broadcasts.joints, self._to_motors, motors)
-        self._springs.lead = (self.config.plant.delay + 1) * self.motor_period
-        return self._springs.efforts(command) if self.has_springs else self._springs.no_effort
+        wiring, springs, orders = self._wiring, self._springs, self._wiring.orders
+        if wiring.drives_have_springs:
+            return for_drives(command, self._broadcasts.joints, self._to_motors, [*orders.values()])
+        sent = []
+        if wiring.motors:
+            springs.lead = (self.config.plant.delay + 1) * self.motor_period
+            sent.append(springs.efforts(command) if self.has_springs else springs.no_effort)
+        if servos := orders.get("position"):
+            sent.append(messages.multi_array(command.position[servos]))
+        return tuple(sent)
 
-    def will(self) -> Will:
-        """A hold needs someone to go on working out its springs."""
-        command, channel = self.supervisor.will(), len(self._wiring.wrenches) + 1
-        if self._wiring.drives_have_springs:
+    def will(self, command: JointCommand) -> Will:
+        """Servos keep their targets. Other joints need someone to go on working out a hold."""
+        wiring = self._wiring
+        if wiring.drives_have_springs:
             return Will(self.encode(command))
-        keeper = Keeper(self._springs, command, channel, self.silence)
-        return Will(self._springs.no_effort, keeper if command.stiffness.any() else None)
+        if not wiring.motors:
+            return Will()
+        keeper = Keeper(self._springs, command, len(wiring.wrenches) + 1, self.silence)
+        holds = command.stiffness[wiring.motors].any()
+        return Will((self._springs.no_effort,), keeper if holds else None)
 
     def _on_joints(self, joints: messages.JointState) -> None:
         """The springs need only the joints, so they work on without the IMU."""

@@ -78,20 +78,21 @@ class Springs:
 
 
 def for_drives(
-    command: JointCommand, joints: JointReader, to_motors: Array, motors: list[int]
-) -> bytes:
+    command: JointCommand, joints: JointReader, to_motors: Array, orders: Sequence[list[int]]
+) -> tuple[bytes, ...]:
     """Return the messages for drives that have springs of their own, in the order of `ARRAYS`.
 
     They may take effect a cycle apart. So a joint with no stiffness is given its own position.
     Each other set-point is within half a turn of its reading, which may have wrapped around.
+    `orders` has the joints of each message.
     """
     nearest = joints.positions + (command.stiffness > 0) * _unwrapped(
         command.position - joints.positions
     )
     positions, squared = np.where(np.isfinite(nearest), nearest, command.position), to_motors**2
     gains = squared @ command.stiffness, squared @ command.damping
-    arrays = to_motors @ command.torque, positions[motors], command.velocity[motors], *gains
-    return b"".join(map(multi_array, arrays))
+    arrays = to_motors @ command.torque, positions[orders[1]], command.velocity[orders[2]], *gains
+    return tuple(map(multi_array, arrays))
 
 
 def _unwrapped(change: Array) -> Array:

@@ -4,19 +4,24 @@ import math
 
 from surefoot.control.safety.clock import Arrival, SampleClock
 from surefoot.core.signals import MOTOR_PERIOD
+from surefoot.robot.model.robot import Robot
 
 _EARLIEST = 0.75  # [periods] after a sample, before which a quicker robot's next one is skipped
 _SLEW = 2e-4  # the most by which the robot's clock is hurried or slowed toward ours
 
 
-def motor_period(period: float) -> float:
-    """Return the time between the samples that a bridge answers, given the controller's."""
-    return min(period, MOTOR_PERIOD)
+def motor_period(robot: Robot, period: float) -> float:
+    """Return the time between the samples that a bridge answers, given the controller's.
+
+    Servos close their own loops, and need no more.
+    """
+    return period if robot.servos.joints.all() else min(period, MOTOR_PERIOD)
 
 
-def is_for_stages(elapsed: float, period: float) -> bool:
+def is_for_stages(robot: Robot, elapsed: float, period: float) -> bool:
     """Whether a sample goes on to them, so long after the last that did."""
-    return period <= MOTOR_PERIOD or not 0 < elapsed < period - (1 - _EARLIEST) * MOTOR_PERIOD
+    motors = motor_period(robot, period)
+    return period <= motors or not 0 < elapsed < period - (1 - _EARLIEST) * motors
 
 
 class Succession:

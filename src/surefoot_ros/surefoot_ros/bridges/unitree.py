@@ -14,7 +14,7 @@ from surefoot.core.signals import Array, Fault, JointCommand, Mode, Sensors
 from surefoot.io.topics import Throttle
 from surefoot_ros.bridges import unitree_wire as wire
 from surefoot_ros.bridges.hardware import HardwareBridge, Input
-from surefoot_ros.bridges.link import Topic, Will
+from surefoot_ros.bridges.link import Messages, Topic, Will
 from surefoot_ros.bridges.motion_clock import MotionClock
 from surefoot_ros.bridges.timing import RobotClock
 from surefoot_ros.bridges.unitree_variants import MOTOR_JOINTS, misfit
@@ -99,17 +99,17 @@ class UnitreeBridge(HardwareBridge):
     def reason_to_halt(self) -> str:
         return self._vitals.halt or super().reason_to_halt()
 
-    def encode(self, command: JointCommand) -> bytes:
+    def encode(self, command: JointCommand) -> Messages:
         motors, ours = self._command["motor_cmd"], self._wiring.motors
         for field, name in MOTOR_FIELDS.items():
             motors[field][ours] = getattr(command, name)
         real = self._command["mode_machine"] != _SIMULATED
         if real and command.fault and not command.stiffness.any():
             motors["kd"][ours] = _DAMPING
-        return wire.serialize(self._command)
+        return (wire.serialize(self._command),)
 
-    def will(self) -> Will:
-        return Will(self.encode(self.supervisor.will()))
+    def will(self, command: JointCommand) -> Will:
+        return Will(self.encode(command))
 
     def _on_state(self, data: bytes) -> None:
         state = wire.deserialize(wire.LOW_STATE, data)

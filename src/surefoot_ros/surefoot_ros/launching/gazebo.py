@@ -24,10 +24,10 @@ from surefoot_ros.launching.nodes import (
 )
 from surefoot_ros.network import check_namespace, localhost, refuse_real
 
-_CONTROLLERS = "imu_sensor_broadcaster", "joint_state_broadcaster", "effort_controller"
+_BROADCASTERS = "imu_sensor_broadcaster", "joint_state_broadcaster"
 _PACKAGES = (
     *("gz_ros2_control", "ros_gz_bridge", "robot_state_publisher", "controller_manager"),
-    *(*_CONTROLLERS[:2], "forward_command_controller"),
+    *(*_BROADCASTERS, "forward_command_controller"),
 )
 _TOPICS = (
     "/clock@rosgraph_msgs/msg/Clock[gz.msgs.Clock",
@@ -91,7 +91,8 @@ def _robot(given: Given, folder: Path, namespace: str) -> list[Any]:
             package="controller_manager",
             executable="spawner",
             arguments=[
-                *_CONTROLLERS,
+                *_BROADCASTERS,
+                *_forward_controllers(controllers),
                 *("--param-file", str(controllers), "--controller-manager-timeout", _PATIENCE),
             ],
             on_exit=_unless_spawned,
@@ -102,6 +103,11 @@ def _robot(given: Given, folder: Path, namespace: str) -> list[Any]:
         window = [*simulator, "-g"]
         actions.append(ExecuteProcess(cmd=window, name="gazebo_gui", additional_env=environment))
     return actions
+
+
+def _forward_controllers(configuration: Path) -> list[str]:
+    written = configuration.read_text(encoding="utf-8")
+    return [name for name in ("effort_controller", "position_controller") if name in written]
 
 
 def _environment(given: Given) -> dict[str, str]:

@@ -69,12 +69,12 @@ class Parameters:
         self._node.declare_parameter(name, value, descriptor, ignore_override=True)
         return value
 
-    def robot_topic(self, owner: str, name: str) -> str:
+    def robot_topic(self, owner: str, name: str, default: str = "") -> str:
         """Declare one of a real robot's topics. Those of a simulator lie under `sim/`.
 
         So a rehearsal cannot drive a real robot, even with that robot's parameter file.
         """
-        topic = self.fixed(owner, name)
+        topic = self.fixed(owner, name, default)
         return f"sim/{topic.lstrip('/')}" if topic and self.simulated else topic
 
     def _check_place(self, namespace: str, localhost: bool) -> None:

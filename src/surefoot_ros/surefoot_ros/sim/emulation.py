@@ -23,7 +23,7 @@ class EmulationNode(SimNode):
         if not self.parameters.simulated:  # it would speak on a real robot's topics
             raise InputError("parameters: simulated: should be true, here and for the bridge")
         control = self.config.control
-        self._stage_period, period = control.period, motor_period(control.period)
+        self._stage_period, period = control.period, motor_period(self.robot, control.period)
         control = control.model_copy(update={"period": period})  # a robot keeps to its own rate
         self.config = self.config.model_copy(update={"control": control})
 
@@ -62,7 +62,8 @@ class EmulationNode(SimNode):
         def done() -> bool:
             return self._answered and (self._command is not None or not self._commanded)
 
-        self._answered = not is_for_stages(sensors.time - self._answered_at, self._stage_period)
+        elapsed = sensors.time - self._answered_at
+        self._answered = not is_for_stages(self.robot, elapsed, self._stage_period)
         wait = self.pace.hold if sensors.time == 0 else self.pace.wait
         wait(done, lambda: self.report(sensors))
         if sensors.time < self._commanded_at + _WATCHDOG_TIME:

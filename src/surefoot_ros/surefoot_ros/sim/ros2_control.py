@@ -37,7 +37,7 @@ class Ros2ControlRobot(EmulationNode):
         self._imu = self.create_publisher(Imu, wiring.imu, BEST_EFFORT)
         self._feet = [self.create_publisher(WrenchStamped, t, BEST_EFFORT) for t in wiring.wrenches]
         self._taken: dict[str, Array] = {}
-        for field, topic in zip(JointCommand.ARRAYS, wiring.commands, strict=False):
+        for field, topic in wiring.commands.items():
             callback = self.guarded(topic, partial(self._on_array, field))
             self.create_subscription(Float64MultiArray, topic, callback, RELIABLE, raw=True)
 
@@ -67,10 +67,8 @@ class Ros2ControlRobot(EmulationNode):
 
     def _on_array(self, field: str, data: bytes) -> None:
         """A command is whole once each of the controllers has had its part."""
-        order, values = (
-            self._wiring.command_order,
-            wire.deserialize(wire.Float64MultiArray, data).data,
-        )
+        order = self._wiring.orders[field]
+        values = wire.deserialize(wire.Float64MultiArray, data).data
         if len(values) != len(order) or not np.isfinite(values).all():
             raise InputError(f"needs {len(order)} finite values")
         self._taken[field], rest = np.zeros((2, len(self.robot.joint_names)))

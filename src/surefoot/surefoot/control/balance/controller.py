@@ -68,11 +68,11 @@ class BalanceController(Struct):
                 f"balance.law: {type(self._law).__name__}: "
                 f"should return a finite point x + iy, not {zmp!r:.60}"
             )
-        centre, poses, pitches, rest, idle, due = self._correct(estimate, observer, gait, zmp)
+        centre, poses, pitches, rest, last, due = self._correct(estimate, observer, gait, zmp)
         left, right, velocity, acceleration = map(_pose, poses)
         motion = (left, right), velocity, acceleration, (_pitch(pitches[0]), _pitch(pitches[1]))
         fields = state.time, state.configuration, state.velocity, *centre, *motion, *rest
-        return MotionTarget(*fields, state.payload, idle), due  # type: ignore[call-arg, arg-type]
+        return MotionTarget(*fields, state.payload, *last), due  # type: ignore[call-arg, arg-type]
 
     @entry
     def _prepare(
@@ -113,7 +113,7 @@ class BalanceController(Struct):
             (feet[0][:], feet[1][:], velocity[:], acceleration[:]),
             (reference.pitches[0][:], reference.pitches[1][:]),
             (lean, contact, reference.loads),
-            reference.idle,
+            (reference.idle, state.com, state.dcm, state.com_height, state.com_climb),
             gait.status_due(),
         )
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from surefoot.control.balance.controller import BalanceController
 from surefoot.control.balance.observer import PendulumObserver
+from surefoot.control.balance.virtual_pendulum import VirtualPendulum
 from surefoot.control.safety.fall_detector import FallDetector
 from surefoot.core.buffers import Estimate
 from surefoot.core.jobs import Job
@@ -37,6 +38,7 @@ class Stabilizer(Stage):
         self._engaged, self._started = True, False
         self._idle_reports = Throttle(STATUS_PERIOD)
         self._config, self._observer = config, PendulumObserver(robot, config.balance)
+        self._virtual = VirtualPendulum(robot, config) if robot.walks_on_servos else None
         self._balance = BalanceController(robot, config)
         self.reset()
 
@@ -48,6 +50,8 @@ class Stabilizer(Stage):
     def retune(self, config: Config) -> Job[None]:
         self._config = config
         self._observer.retune(config.balance)
+        if self._virtual:
+            self._virtual.gains = config.balance
         yield
         self._balance = BalanceController(self._robot, config)
 
@@ -67,13 +71,19 @@ class Stabilizer(Stage):
         if fault := check(state):
             return _given_up(state, fault), None
         gait, estimate = self._gait, self._estimate.take(state)
-        if not (self._started and self._engaged):
+        if anew := not (self._started and self._engaged):
             self._started = True
+            (self._virtual or self._observer).reset()
+        if self._virtual:
+            self._virtual.filter(estimate, state)
+        if anew:
             gait.start(estimate)
-            self._observer.reset()
-        self._observer.filter(estimate)
+        if not self._virtual:
+            self._observer.filter(estimate)
         gait.update(estimate, state)
         target, due = self._balance.correct(state, estimate, self._observer, gait)
+        if self._virtual:
+            self._virtual.expect(target, gait.reference.footholds)
         due = due and (self._engaged or self._idle_reports.due(state.time))
         return target, gait.status() if due else None
 

@@ -63,9 +63,10 @@ class Holding(Behaviour):
     def __init__(self, robot: Robot, config: Config, statics: Statics) -> None:
         super().__init__(robot, config.control.period)
         self._statics = statics
+        self._telling = robot.servos.soft | ~robot.servos.joints  # whose springs show their load
         stiffness, damping = holding_gains(robot)
         most = config.safety.rise_bandwidth**2 * robot.free_inertias
-        self._stiffness = np.minimum(stiffness, most)
+        self._stiffness = np.where(robot.servos.joints, stiffness, np.minimum(stiffness, most))
         self._damping = damping * np.sqrt(self._stiffness / stiffness)
         self.start_from(Held(robot.stance, statics.torques(robot.stance, np.zeros(2))))
 
@@ -80,10 +81,10 @@ class Holding(Behaviour):
         return self._load < _TOUCHING
 
     def springs(self, time: float, held: Held, strength: float = 1.0) -> JointCommand:
-        command = JointCommand.springs(
-            time, held.position, strength * self._stiffness, self._damping
-        )
-        command.torque = strength * held.torque
+        """A servo is never limp, so it has its full strength from the start."""
+        shares = np.maximum(strength, self.robot.servos.joints)
+        command = JointCommand.springs(time, held.position, shares * self._stiffness, self._damping)
+        command.torque = shares * held.torque
         return command
 
     def update(self, tick: Tick) -> JointCommand:
@@ -106,7 +107,7 @@ class Holding(Behaviour):
         if not sensors:
             return None
         springs = command.stiffness * (command.position - sensors.joint_positions)
-        bearing = self._statics.read(sensors, command.torque + springs)
+        bearing = self._statics.read(sensors, command.torque + self._telling * springs)
         self._load += dt / (_LOAD_FILTER + dt) * (min(max(bearing.load, 0.0), 1.0) - self._load)
         if math.isnan(self._lead):
             self._lead = bearing.lead
@@ -163,7 +164,8 @@ class Rising(Holding):
             hanging = max(1 - self._load / _TOUCHING, 0.0)
             tilt = bearing.tilt.clip(-_MOST_TILT, _MOST_TILT)
             self._tilt += hanging * dt / _PLUMB_TIME * (tilt - self._tilt)
-            self._give_way(bearing.load, dt)
+            if not self.robot.walks_on_servos:  # which tell their load too roughly
+                self._give_way(bearing.load, dt)
         return command
 
     def _give_way(self, load: float, dt: float) -> None:

@@ -1,10 +1,13 @@
 """The springs that the parameters of the section `impedance` describe."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pinocchio as pin
 
 from surefoot.control.impedance.ports import Joints, Kinematics, Port, Standing
 from surefoot.control.impedance.spring import Law
+from surefoot.core.errors import InputError
 from surefoot.core.poses import Pose
 from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.model.gains import most_damping
@@ -41,7 +44,18 @@ def built_in(robot: Robot, config: ImpedanceConfig, standing: bool) -> dict[str,
             springs[name] = Joints(tuple(joints)), law._replace(damping=damping)
     if standing:
         springs["standing"] = _standing(robot, config)
+    for port, _ in springs.values():
+        refuse_servos(robot, port.joints)
+    if config.standing:
+        refuse_servos(robot, range(len(robot.stance)))
     return springs
+
+
+def refuse_servos(robot: Robot, joints: Iterable[int]) -> None:
+    for joint in joints:
+        if robot.servos.joints[joint]:
+            name = robot.joint_names[joint]
+            raise InputError(f"impedance: a spring needs torque motors, and {name} is a servo")
 
 
 def _standing(robot: Robot, config: ImpedanceConfig) -> tuple[Port, Law]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from surefoot.control.impedance.built_in import BUILT_IN, CROUCH_NEEDS, built_in
+from surefoot.control.impedance.built_in import BUILT_IN, CROUCH_NEEDS, built_in, refuse_servos
 from surefoot.control.impedance.ports import Kinematics, Port, port_of
 from surefoot.control.impedance.spring import Law, Spring, vector
 from surefoot.control.impedance.springs import Change, Springs
@@ -159,6 +159,7 @@ class Impedance:
             raise InputError(
                 f"{self._robot.joint_names[joint]} is in a leg; for those, set impedance.standing"
             )
+        refuse_servos(self._robot, port.joints)
         if name in self._own and port != self._springs.elements[name].port:
             raise InputError(f'"{name:.60}" acts elsewhere; remove it first')
         return port

@@ -26,6 +26,9 @@ class EffortSource(Struct):
 
     It stands in for all of them in a sample that has no efforts, or only zeros, and once
     they are disbelieved.
+
+    A servo's spring shows its load only if it is soft, and the robot does not walk. Otherwise an
+    error in its timing would swamp that, so the feed-forward torque alone stands in.
     """
 
     evidence: int  # samples in which a leg was loaded
@@ -33,6 +36,7 @@ class EffortSource(Struct):
     _sides: Indices
     _leaders: Indices  # a follower with no motor has its share in its leader's
     _loaded: float
+    _sprung: Flags  # whose springs count
     _command: Matrix  # the one that acts, if it is known
     _commanded: Array
     _measured: Flags
@@ -51,6 +55,7 @@ class EffortSource(Struct):
         )
         for gear in robot.gears:
             self._leaders[gear.follower] = gear.leader
+        self._servos, self._sprung = robot.servos, ~robot.servos.joints
         self._loaded = _LOADED * robot.weight * robot.leg_length
         self._under_way: deque[JointCommand] = deque(maxlen=delay + 1)
         self._command, self._commanded = np.zeros((5, joints)), np.zeros(joints)
@@ -66,6 +71,9 @@ class EffortSource(Struct):
     def forget_evidence(self) -> None:
         self._products = self._squares = 0.0
         self._believed, self._judged, self.evidence = True, False, 0
+
+    def heed_servos(self, heeded: bool) -> None:
+        self._sprung[self._servos.soft] = heeded
 
     def note(self, command: JointCommand, time: float) -> None:
         """Take the command that the motors are given. Of those at one time, the last counts."""
@@ -106,7 +114,10 @@ class EffortSource(Struct):
         for joint, limit in enumerate(self._limits):
             spring = command[3, joint] * (command[1, joint] - readings.positions[joint])
             damper = command[4, joint] * (command[2, joint] - readings.velocities[joint])
-            torque = min(max(command[0, joint] + spring + damper, -limit), limit)
+            torque = (
+                command[0, joint] + spring + damper if self._sprung[joint] else command[0, joint]
+            )
+            torque = min(max(torque, -limit), limit)
             self._commanded[joint] = torque if known else 0.0
             if self._believed and efforts[joint]:
                 self._measured[joint] = reported = True
@@ -114,6 +125,8 @@ class EffortSource(Struct):
         for joint, commanded in enumerate(self._commanded):
             if not (reported and (self._measured[joint] or self._measured[self._leaders[joint]])):
                 efforts[joint] = commanded
+            if not self._sprung[joint]:
+                continue
             if comparing and self._sides[joint] >= 0 and abs(commanded) > self._loaded:
                 self._products += commanded * efforts[joint]
                 self._squares += commanded**2

@@ -13,6 +13,8 @@ _SUNK = 0.65  # share of the CoM's standing height
 _HANGING = 0.3  # [weight] on both feet together, low-passed
 _READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
 _LANDING_LOAD, _LANDING_SPEED = 1.3, 0.1  # [weight], [CoM height × ω]; it waits out a landing
+_SERVO_DOUBT = 1.6  # factor by which a servo's load may be off, with its stiffness and its friction
+_LEVEL, _STILL = 0.04, 0.1  # [rad], [rad/s] of a base whose stiff servos tell nothing of the ground
 _READY_REACH = 0.2  # [leg lengths] beyond the feet, where a step catches what a stance cannot
 _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
@@ -21,7 +23,8 @@ class FallDetector:
     def __init__(self, robot: Robot, config: SafetyConfig) -> None:
         self._upright, self._hoist_time = math.cos(config.max_tilt), config.hoist_time
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
-        self._weight = robot.weight
+        self._weight, self._doubt = robot.weight, _SERVO_DOUBT if robot.walks_on_servos else 1.0
+        self._is_numb = robot.walks_on_servos and not robot.servos.soft[robot.leg_joints].any()
         self._calm = _LANDING_SPEED * robot.com_height * robot.omega
         self._corner = complex(robot.sole_corner.real, robot.stance_width / 2)
         self._corner += _READY_REACH * robot.leg_length * (1 + 1j)
@@ -36,8 +39,12 @@ class FallDetector:
         if self._tilted(state):
             return Fault.FALL
         left, right = (force / self._weight for force in state.foot_forces)
-        loaded = left + right > _READY_LOAD and min(left, right) > _READY_FOOT
-        landed = left + right < _LANDING_LOAD and abs(state.com_climb) < self._calm
+        load, doubt = left + right, self._doubt
+        loaded = doubt * load > _READY_LOAD and doubt * min(left, right) > _READY_FOOT
+        landed = load < doubt * _LANDING_LOAD and abs(state.com_climb) < self._calm
+        if self._is_numb:
+            tilt, spin = 2 * math.hypot(*state.configuration[3:5]), math.hypot(*state.velocity[3:6])
+            landed &= tilt < _LEVEL and spin < _STILL
         tall = self._rise(state) > _READY_HEIGHT
         offset = relative(midpoint(state.feet), Pose(state.dcm)).xy
         centred = clip(offset, self._corner) == offset

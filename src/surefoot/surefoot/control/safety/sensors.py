@@ -8,8 +8,9 @@ from surefoot.control.safety.angles import AngleUnwrapper
 from surefoot.control.safety.clock import LONGEST_TICK
 from surefoot.control.safety.efforts import EffortSource
 from surefoot.control.safety.imu import AccelerometerCheck, GyroscopeCheck
+from surefoot.control.safety.servo_targets import ServoTargets
 from surefoot.core.buffers import Readings
-from surefoot.core.compiled import Struct, entry
+from surefoot.core.compiled import Flags, Struct, entry
 from surefoot.core.signals import Array, Fault, JointCommand, Mode
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
@@ -22,11 +23,14 @@ class SensorMonitor(Struct):
     """Each method that returns text gives what is wrong with a sensor, or else nothing."""
 
     _positions: Array  # the last ones, or NaN
+    _mute: Flags  # servos that have never reported a velocity
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._angles = AngleUnwrapper(robot, config.safety.joint_margin)
         self._efforts = EffortSource(robot, config.plant.delay)
         self._joints = len(robot.stance)
+        self._mute = robot.servos.joints.copy()
+        self.servos = ServoTargets(robot) if robot.servos.joints.any() else None
         self.restart()
 
     def restart(self) -> None:
@@ -49,6 +53,8 @@ class SensorMonitor(Struct):
             self._accelerometer.update(force, dt)
         driving = balancing or mode is Mode.RISING  # else another's command may still act
         on_probation = self._balanced_for < _PROBATION
+        if self.servos:
+            self._efforts.heed_servos(mode is not Mode.WALKING)
         self._efforts.repair(readings, dt * driving, driving and on_probation)
         if not driving:
             self._efforts.forget_evidence()
@@ -58,18 +64,23 @@ class SensorMonitor(Struct):
     @entry
     def _fill_velocities(self, readings: Readings, dt: float) -> None:
         """Difference the positions of a robot that reports no velocities. The estimator filters."""
-        kept = math.isnan(self._positions[0])
-        for velocity in readings.velocities:
-            kept |= velocity != 0
+        reported = False
+        for joint, velocity in enumerate(readings.velocities):
+            reported |= velocity != 0
+            self._mute[joint] &= velocity == 0
         for joint, position in enumerate(readings.positions):
-            if not kept:
+            if (self._mute[joint] or not reported) and not math.isnan(self._positions[joint]):
                 readings.velocities[joint] = (position - self._positions[joint]) / dt
             self._positions[joint] = position
 
-    def for_motors(self, command: JointCommand, time: float) -> JointCommand:
-        """Return the command of the sample at `time`, in the terms in which the joints report."""
+    def for_motors(self, command: JointCommand, time: float, late: float = 0.0) -> JointCommand:
+        """Return the command of the sample at `time`, in the terms that the joints take.
+
+        Its set-points are moved on by as much as it is `late` [s].
+        """
         self._efforts.note(command, time)
-        return self._angles.for_motors(command)
+        command = command.after(late)
+        return self._angles.for_motors(self.servos.convert(command) if self.servos else command)
 
     @property
     def knows_up(self) -> bool:

@@ -5,24 +5,29 @@ import math
 import numpy as np
 
 from surefoot.core.buffers import Readings
-from surefoot.core.compiled import Struct, entry
+from surefoot.core.compiled import Flags, Struct, entry
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 
 
 class StopCheck(Struct):
+    """A servo above the legs that is knocked past its stop is no reason to drop the robot."""
+
+    _watched: Flags
     _middle: Array
     _play: Array
 
     def __init__(self, robot: Robot, margin: float) -> None:
         (lower, upper), self._names, self._margin = robot.stops, robot.joint_names, margin
         self._middle, self._play = (upper + lower) / 2, (upper - lower) / 2 + margin
+        self._watched = ~robot.servos.joints | (robot.leg_sides >= 0)
 
     @entry
     def any_passed(self, readings: Readings) -> bool:
         passed = False
         for joint, position in enumerate(readings.positions):
-            passed |= abs(position - self._middle[joint]) > self._play[joint]
+            beyond = abs(position - self._middle[joint]) > self._play[joint]
+            passed |= beyond and self._watched[joint]
         return passed
 
     def complaint(self, positions: Array) -> str:

@@ -13,9 +13,10 @@ from surefoot.control.whole_body.problem import WholeBodyProblem, walking_terms
 from surefoot.control.whole_body.qp import Qp, SolveError, WarmSolver
 from surefoot.control.whole_body.set_points import SetPoints
 from surefoot.control.whole_body.velocity_observer import VelocityObserver
+from surefoot.control.whole_body.virtual_robot import VirtualRobot
 from surefoot.core.jobs import Job
 from surefoot.core.plugin_loader import parameters_of
-from surefoot.core.signals import UNBALANCED, Effort, JointCommand, MotionTarget
+from surefoot.core.signals import UNBALANCED, Array, Effort, JointCommand, MotionTarget
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains
 from surefoot.robot.model.robot import Robot
@@ -30,6 +31,8 @@ class WholeBodyController:
 
     1. Solve again without the position and speed limits. Torque limits and cones still hold.
     2. Hold: repeat the last torque, with springs and dampers on the last solved position.
+
+    On position servos, the QP moves a `VirtualRobot` in place of the real one.
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
@@ -45,6 +48,7 @@ class WholeBodyController:
         self._gains, self._solver = config.whole_body, WarmSolver(config.whole_body.solver)
         self._set_points = SetPoints(robot, config)
         self._velocities = VelocityObserver(robot, config.whole_body.observer_bandwidth)
+        self._virtual = VirtualRobot(robot, config) if robot.walks_on_servos else None
         self._lay_out(config)
 
     def retune(self, config: Config) -> Job[None]:
@@ -57,6 +61,8 @@ class WholeBodyController:
         self._gains, self._velocities.bandwidth = gains, gains.observer_bandwidth
         yield from self._problem.tune(gains)
         self._set_points.tune(gains)
+        if self._virtual:
+            self._virtual.ground.gains = gains
 
     def reset(self) -> None:
         """Take the next target as the first."""
@@ -66,6 +72,8 @@ class WholeBodyController:
         self._velocities.restart()
         self._feed_forward.reset()
         self._delay.under_way.clear()
+        if self._virtual:
+            self._virtual.reset()
 
     def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
         """The joints that an `effort` drives get its torques, and the QP works around them."""
@@ -78,7 +86,10 @@ class WholeBodyController:
         if sum(target.contact) > sum(self._contact):  # no acceleration foresaw the impact
             self._velocities.restart()
             self._set_points.restart()
-        foreseen = self._delay.ahead(self._velocities.filter(target))
+        if self._virtual:
+            foreseen = self._virtual.follow(target, self._problem.state.nudge)
+        else:
+            foreseen = self._delay.ahead(self._velocities.filter(target))
         gesture = self.gestures.advance(foreseen, effort)
         qp = self._problem.build(foreseen, self._x, effort, gesture)
         command = self._solve(foreseen, qp, soft=effort is not None)
@@ -106,6 +117,8 @@ class WholeBodyController:
             command = self._hold(target)
             self._set_points.restart()
             self._velocities.restart()
+            if self._virtual:
+                self._virtual.halt()
             command.fallback = f"{error}; holding the last command"
         if abs(target.time - self._warned_at) > _WARNING_PERIOD:
             self._warned_at = target.time
@@ -124,6 +137,8 @@ class WholeBodyController:
         problem, set_points = self._problem, self._set_points
         solution = problem.resolve(self._solver(qp))
         self._x[:], self._contact = solution.x, target.contact
+        if self._virtual:
+            return self._keep(self._virtual.command(target.time, problem))
         self._velocities.expect(solution)
         if self._delay.ticks:
             self._delay.under_way.append(solution.accelerations.copy())
@@ -151,8 +166,13 @@ class WholeBodyController:
             (command.damping, abs(effort.damping) @ above, driven & above),
         ):
             np.copyto(field, values, where=joints)
+        return self._keep(command, target.configuration[7:])
+
+    def _keep(self, command: JointCommand, positions: Array | None = None) -> JointCommand:
+        """Have a hold go on from this command, at these positions or else at its own."""
         last = self._feed_forward
-        last.torques[:], last.positions[:] = command.torque, target.configuration[7:]
+        last.torques[:] = command.torque
+        last.positions[:] = command.position if positions is None else positions
         last.has_acted = True
         return command
 

@@ -22,6 +22,7 @@ from surefoot.robot.model.vectors import (
     column,
     cross,
     inner,
+    minus,
     norm,
     plus,
     scaled,
@@ -43,7 +44,8 @@ Axes = tuple[Vector, Vector, Vector]
 class StanceTask(RowTask):
     """Damps the motion of the contact patch's centre, and pitches the foot about it as planned.
 
-    `roll` is the sole's, against the ground.
+    `roll` is the sole's, against the ground. No ground holds the foot of a virtual robot, so there
+    the task also draws it to its foothold.
     """
 
     roll: float
@@ -51,12 +53,14 @@ class StanceTask(RowTask):
     _rocker_bandwidth: float
     _toe: float
     _edge: float
+    _holding: float
     _weights: Array
 
     def __init__(self, robot: Robot, config: Config, side: Side) -> None:
         super().__init__(np.zeros((6, 0)))
         self._side = side
         self._rocker_bandwidth = _ROCKER_GAIN / max(config.control.period, 0.002)
+        self._holding = robot.walks_on_servos * CONTACT_DAMPING / 2
         self._toe = robot.soles[side].size[0] / 2
         # Without ankle roll, a foot rolls with its leg, and stands on its lower edge.
         self._edge = abs(robot.cop_region.offset.imag)
@@ -74,14 +78,25 @@ class StanceTask(RowTask):
         grip, edge = max(target.loads[self._side], _LIGHTEST), edge_of(angle)
         damping = max(grip, _LEAST_DAMPING) * CONTACT_DAMPING
         k, slope = grip * abs(edge) * self._rocker_bandwidth, target.feet[self._side].slope
+        if self._holding:
+            damping, k = CONTACT_DAMPING, 0.0
         aside = -self._edge * min(max(T[2, 1] / _TIPPED, -1.0), 1.0)
         axes, left = _axes(T, slope), _axes(T, 0j)[1]
-        _follow_point(self.rows, sole, axes, turned(T, (self._toe * edge, aside, 0.0)), damping)
+        patch = turned(T, (self._toe * edge, aside, 0.0))
+        _follow_point(self.rows, sole, axes, patch, damping)
         self.roll, pitch = _angles(T, slope)
         pitching = k * (k * (angle - pitch) + 1.5 * (rate - inner(left, vector(sole.velocity, 3))))
         for row, axis in enumerate(axes):
             self.rows[3 + row, -1] -= (acceleration + damping * rate + pitching) * inner(axis, left)
         assign(self.weights, self._weights)
+        if self._holding:
+            foot, stiffness = target.feet[self._side], self._holding**2
+            spot = along((foot.xy.real, foot.xy.imag, foot.z), self._toe * edge, axes[0])
+            error = minus(plus(column(T, 3), patch), along(spot, aside, axes[1]))
+            for row, axis in enumerate(axes):
+                self.rows[row, -1] += stiffness * inner(axis, error)
+            self.rows[3, -1] += stiffness * self.roll
+            self.rows[4, -1] += stiffness * (pitch - angle)
 
 
 class SwingTask(RowTask):

@@ -16,7 +16,7 @@ from surefoot.robot.model.gains import least_inertias
 from surefoot.robot.model.kinematics import Frame, Kinematics, Motions
 from surefoot.robot.model.payload_model import LadenTrunk
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.vectors import scaled, store_column, store_rotation, vector
+from surefoot.robot.model.vectors import store_column, store_rotation, unturned, vector
 
 # The most rotor inertia that is counted on, over the bare link's. Were it not there after all, the
 # QP's gains would be too high by that ratio, which is all that the motors' dampers can steady.
@@ -73,6 +73,7 @@ class RobotState(Struct):
     v: Array
     last: Array  # the last tick's x
     driven: Flags  # by springs
+    nudge: Array  # [m/s²] that acts on every body like gravity, along the odometry frame's axes
     T_odom_base: Matrix
     kinematics: Kinematics
     soles: tuple[Frame, Frame]  # with their drifts as accelerations
@@ -92,6 +93,7 @@ class RobotState(Struct):
         self.q, (self.v, self.h, self._still) = np.zeros(model.nq), np.zeros((3, model.nv))
         self.last = np.zeros(len(robot.stance) + wrenches)
         self.driven, self.T_odom_base = np.zeros(len(robot.stance), bool), np.eye(3, 4)
+        self.nudge = np.zeros(3)
         self.kinematics, self.trunk = Kinematics(model), LadenTrunk(robot)
         self.soles = Frame(model, robot.sole_frames[0]), Frame(model, robot.sole_frames[1])
         self.M, self.contact_jacobian = (
@@ -100,9 +102,8 @@ class RobotState(Struct):
         )
         self.dynamics = np.zeros((model.nv, model.nv + wrenches + 1))
         self._motions, self._dynamics = Motions(model), Dynamics(model)
-        self._dynamics.armature[6:] = np.minimum(
-            robot.armature, _ROTORS * least_inertias(robot, 0.0)
-        )
+        most = np.inf if robot.walks_on_servos else _ROTORS * least_inertias(robot, 0.0)
+        self._dynamics.armature[6:] = np.minimum(robot.armature, most)
         self._links = {f.name: i for i, f in enumerate(model.frames) if f.type == pin.BODY}
         self._frames: dict[str, Frame] = {}
 
@@ -146,7 +147,8 @@ class RobotState(Struct):
         mass, centre = self.trunk.carry(target.payload)
         dynamics.reweigh(self.trunk.body, mass, centre)
         dynamics.place(kinematics)
-        dynamics.inverse(self.h, kinematics, self._motions, scaled(GRAVITY, vector(T[2], 0)))
+        up = unturned(T, (-self.nudge[0], -self.nudge[1], GRAVITY - self.nudge[2]))
+        dynamics.inverse(self.h, kinematics, self._motions, up)
         dynamics.mass_matrix(self.M, kinematics)
         for sole in self.soles:
             self.follow(sole)

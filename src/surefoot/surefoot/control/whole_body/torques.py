@@ -9,6 +9,7 @@ from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 
 _GIVEN_WEIGHT = 1000.0  # of a torque that is given, as the acceleration that its error would cause
+_SERVO_USE = 0.9  # share of a servo's torque; the rest is for its friction and its own feedback
 
 
 class GivenTorques(RowTask):
@@ -26,13 +27,15 @@ class GivenTorques(RowTask):
 
 
 class TorqueLimits(Constraint):
-    """−1 ≤ τ/τ_max ≤ 1."""
+    """−1 ≤ τ/τ_max ≤ 1, less the driving torque that a servo has lost to its speed."""
 
     _limits: Array
+    _droop: Array
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(np.zeros((len(robot.stance), 0)))
-        self._limits = robot.torque_limits
+        self._limits = np.where(robot.servos.joints, _SERVO_USE, 1.0) * robot.torque_limits
+        self._droop = robot.servos.droop
 
     @entry
     def update(self, state: RobotState) -> None:
@@ -40,4 +43,6 @@ class TorqueLimits(Constraint):
             given, row, scale = state.dynamics[6 + joint, 6:], self.rows[joint], 1 / limit
             for j in range(len(row)):
                 row[j] = scale * given[j]
-            self.lower[joint], self.upper[joint] = -1 - scale * given[-1], 1 - scale * given[-1]
+            lost = min(max(scale * self._droop[joint] * state.v[6 + joint], -1.0), 1.0)
+            self.lower[joint] = -1 - min(lost, 0.0) - scale * given[-1]
+            self.upper[joint] = 1 - max(lost, 0.0) - scale * given[-1]

@@ -21,6 +21,7 @@ from surefoot.core.signals.basics import (
     Points,
     Side,
     Triple,
+    longest_gap,
 )
 from surefoot.core.signals.control import (
     Effort,

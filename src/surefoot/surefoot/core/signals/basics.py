@@ -18,6 +18,11 @@ Triple: TypeAlias = tuple[float, float, float]
 Contact: TypeAlias = tuple[bool, bool]
 
 
+def longest_gap(period: float) -> float:
+    """Return the `GAP` of a loop with this period. A single lost sample never makes one."""
+    return max(GAP, 2.25 * period)
+
+
 class Side(IntEnum):
     LEFT = 0
     RIGHT = 1

@@ -191,6 +191,7 @@ class MotionTarget:
 
     The swing's velocity and acceleration are those of the foot that is not in `contact`.
     It is `standing` only with no step in view. With a `fault`, nothing is asked.
+    `com`, `dcm`, `com_height` and `com_climb` are the pendulum's, as balance takes it to be.
     """
 
     time: float
@@ -209,7 +210,17 @@ class MotionTarget:
     loads: tuple[float, float]
     payload: Triple = 0.0, 0.0, 0.0
     standing: bool = False
+    com: complex = 0j
+    dcm: complex = 0j
+    com_height: float = 0.0
+    com_climb: float = 0.0
     fault: Fault = Fault.NONE
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        """Each foot's rough share of the weight."""
+        left, right = self.contact[0] * self.loads[0], self.contact[1] * self.loads[1]
+        return left / (left + right), right / (left + right)
 
     @classmethod
     def at_rest(cls, time: float, q: Array, v: Array, contact: Contact) -> "MotionTarget":

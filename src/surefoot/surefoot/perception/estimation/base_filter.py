@@ -51,8 +51,10 @@ class BaseFilter(Struct):
     _velocities: Matrix
     _jitters: Array  # [m²/s²]
     _skids: Array  # [s]
+    _gap: float
 
-    def __init__(self, config: EstimatorConfig) -> None:
+    def __init__(self, config: EstimatorConfig, gap: float = GAP) -> None:
+        self._gap = gap
         self.state = np.zeros((4, 3))
         self.footprints = self.state[2:]
         self._covariances = np.array([np.diag([0.0, config.velocity_noise**2, 0.0, 0.0])] * 2)
@@ -69,7 +71,7 @@ class BaseFilter(Struct):
         """
         x, Q, R = self.state, self._variances[0], self._variances[1]
         self._doubt(acceleration, soles, contact, dt)
-        velocity = along(vector(x[1], 0), dt * (dt <= GAP), acceleration)
+        velocity = along(vector(x[1], 0), dt * (dt <= self._gap), acceleration)
         store(x[1], velocity, 0)
         store(x[0], along(vector(x[0], 0), dt, velocity), 0)
         _correct(x, range(2, 3), self._covariances[1], soles, Q, R, dt)
@@ -83,7 +85,7 @@ class BaseFilter(Struct):
                 Q[2 + side] *= min(1 + slip**2, _AIRBORNE)
                 R[2 + side] *= min(1 + slip**2, _AIRBORNE)
         _correct(x, range(2), self._covariances[0], soles, Q, R, dt)
-        self.correction = scaled(1.0 * (dt <= GAP), minus(vector(x[1], 0), velocity))
+        self.correction = scaled(1.0 * (dt <= self._gap), minus(vector(x[1], 0), velocity))
 
     @compiled
     def _doubt(self, acceleration: Vector, soles: Array, contact: Contact, dt: float) -> None:
@@ -91,11 +93,11 @@ class BaseFilter(Struct):
         assign(Q, self._usual[0])
         assign(R, self._usual[1])
         jolt, self._acceleration = minus(acceleration, self._acceleration), acceleration
-        Q[1] += dt * (_ALIASING**2 * inner(jolt, jolt) if dt <= GAP else _UNSEEN**2)
+        Q[1] += dt * (_ALIASING**2 * inner(jolt, jolt) if dt <= self._gap else _UNSEEN**2)
         for side in range(2):
             velocity, before = vector(soles[2 + side], 0), vector(self._velocities[side], 0)
             jump = along(minus(velocity, before), dt, acceleration)
-            change = (dt <= GAP) * inner(jump, jump) - self._jitters[side]
+            change = (dt <= self._gap) * inner(jump, jump) - self._jitters[side]
             self._jitters[side] -= math.expm1(-dt / _RATTLE_TIME) * change
             store(self._velocities[side], velocity, 0)
             R[2 + side] += self._jitters[side]

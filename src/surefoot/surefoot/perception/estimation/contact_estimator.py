@@ -59,6 +59,7 @@ class ContactEstimator(Struct):
         self._threshold = config.contact_force * robot.weight
         self._slow = _SLOW * robot.leg_length * robot.omega
         self._motions, self._dynamics = Motions(robot.model), Dynamics(robot.model)
+        self._dynamics.armature[6:] *= ~robot.servos.joints  # as in the efforts that stand in
         self._velocity, self._acceleration, self._unexplained = np.zeros((3, robot.model.nv))
 
     @compiled

@@ -50,6 +50,7 @@ class DriveObserver(Struct):
             ],
             order="C",
         )
+        self._prior[robot.servos.joints] = 0.0  # their efforts are most often only the planned ones
         self.errors = np.zeros_like(self._prior)
         self._covariances = self._prior[:, :, None] * np.eye(4)
         self._sides = robot.leg_sides

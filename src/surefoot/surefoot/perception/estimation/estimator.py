@@ -8,7 +8,6 @@ from surefoot.core.buffers import Readings
 from surefoot.core.compiled import Matrix, Struct, assign, compiled, dot, entry
 from surefoot.core.poses import Pose, heading, mean_yaw
 from surefoot.core.signals import (
-    GAP,
     GRAVITY,
     Array,
     Contact,
@@ -16,6 +15,7 @@ from surefoot.core.signals import (
     Sensors,
     State,
     Triple,
+    longest_gap,
 )
 from surefoot.core.stage import Stage
 from surefoot.perception.estimation.base_filter import BaseFilter
@@ -76,6 +76,7 @@ class StateEstimator(Stage, Struct):
     _balancing: bool
     _flight: float
     _work: float
+    _gap: float
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config, self._omega = robot, config, robot.omega
@@ -84,16 +85,17 @@ class StateEstimator(Stage, Struct):
         self._q, (self._v, self._moving) = np.zeros(robot.model.nq), np.zeros((2, robot.model.nv))
         self._least_force = _LEAST_FORCE * robot.weight
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
-        self._balancing = True
+        self._balancing, self._gap = True, longest_gap(config.control.period)
         self.reset()
 
     def reset(self) -> None:
         robot, config = self._robot, self._config
         self._joints, self._links = (
-            JointFilter(len(robot.stance)),
+            JointFilter(len(robot.stance), self._gap),
             LinkObserver(robot, config.plant),
         )
-        self._imu, self._filter = Imu(config.estimator.imu_tilt), BaseFilter(config.estimator)
+        self._imu = Imu(config.estimator.imu_tilt, self._gap)
+        self._filter = BaseFilter(config.estimator, self._gap)
         self._ground = ContactEstimator(robot, config.estimator)
         self._heading, self._payload = HeadingHold(robot), PayloadObserver(robot, config)
         self._level = LevelObserver(robot, config.estimator.imu_tilt)
@@ -139,7 +141,7 @@ class StateEstimator(Stage, Struct):
         """Return the fields of a `State` that follow its velocity, in their order."""
         readings, imu, body, ground = self._readings, self._imu, self._body, self._ground
         dt, points, payload = min(dt, _LONGEST_STEP), self._points, self._payload.estimate
-        ground.differenced &= dt <= GAP
+        ground.differenced &= dt <= self._gap
         self._work += dot(readings.torques, readings.velocities) * dt
         self._joints.update(readings.positions, readings.velocities, dt)
         self._links.update(readings, self._joints.velocities, ground.contact, dt)

@@ -40,8 +40,10 @@ class Imu(Struct):
     _gyroscope_bias: Vector
     _accelerometer_bias: Vector
     _last: tuple[Vector, float, Vector]  # orientation and gyroscope, with only the yaw corrected
+    _gap: float
 
-    def __init__(self, most_tilt: float) -> None:
+    def __init__(self, most_tilt: float, gap: float = GAP) -> None:
+        self._gap = gap
         self._most_tilt, self.orientation = most_tilt, np.zeros(4)
 
     @compiled
@@ -51,7 +53,7 @@ class Imu(Struct):
         rate, force = vector(readings.gyroscope, 0), vector(readings.accelerometer, 0)
         size, half = math.sqrt(inner(axis, axis) + w * w), self.yaw / 2
         axis, w = _product((0.0, 0.0, math.sin(half) / size), math.cos(half) / size, axis, w)
-        if 0 < dt <= GAP:
+        if 0 < dt <= self._gap:
             last_axis, last_w, last_rate = self._last
             change, sign = _product(scaled(-1.0, last_axis), last_w, axis, w)
             excess = along(scaled(dt / 2, plus(rate, last_rate)), -math.copysign(2.0, sign), change)

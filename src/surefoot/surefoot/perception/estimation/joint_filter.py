@@ -27,19 +27,21 @@ class JointFilter(Struct):
     _covariances: Tensor
     _readings: Matrix
     _age: float
+    _gap: float
 
-    def __init__(self, joints: int) -> None:
+    def __init__(self, joints: int, gap: float = GAP) -> None:
+        self._gap = gap
         self._states, self._covariances = np.zeros((joints, 3)), np.zeros((joints, 3, 3))
         self._readings, self.velocities = np.zeros((joints, 6)), np.zeros(joints)
 
     @compiled
     def update(self, positions: Array, velocities: Array, dt: float) -> None:
         """After a gap in the samples it forgets the motion, but not the noise."""
-        self._age = min(self._age + dt, _MEMORY) if dt <= GAP else self._age
+        self._age = min(self._age + dt, _MEMORY) if dt <= self._gap else self._age
         for joint in range(len(positions)):
             x, P, kept = self._states[joint], self._covariances[joint], self._readings[joint]
             q, v = positions[joint], velocities[joint]
-            if dt > GAP:
+            if dt > self._gap:
                 x[0], x[1], x[2] = kept[_POSITION], kept[_VELOCITY], kept[_CHANGE] = q, v, 0.0
                 for i, doubt in enumerate((_FINEST[0], 1.0, _FIRST_DOUBT)):
                     for j in range(3):

@@ -1,7 +1,7 @@
 """An MJCF as the URDF that says the same, by way of the model that MuJoCo compiles from it.
 
 The robot is the tree with the most joints. What a URDF has no word for goes into
-`<dynamics armature>` and `<surefoot imu_link>`.
+`<dynamics armature>`, `<surefoot imu_link>` and `<surefoot servo>`.
 """
 
 import itertools
@@ -170,13 +170,28 @@ class _Conversion:
         dof = model.jnt_dofadr[joint]
         friction = {"friction": model.dof_frictionloss[dof], "damping": model.dof_damping[dof]}
         add(element, "dynamics", armature=model.dof_armature[dof], **friction)
+        self._add_servo(joint, name)
+
+    def _motors(self, joint: int) -> list[int]:
+        direct = np.isin(self._model.actuator_trntype, (0, 1))  # to a joint, in either frame
+        return np.flatnonzero(direct & (self._model.actuator_trnid[:, 0] == joint)).tolist()
+
+    def _add_servo(self, joint: int, name: str) -> None:
+        """Tell of a joint whose only actuator is a <position>. Its own damping is the servo's."""
+        model = self._model
+        if len(motors := self._motors(joint)) != 1:
+            return
+        _, spring, damper = model.actuator_biasprm[motors[0], :3]
+        if spring < 0 and spring == -model.actuator_gainprm[motors[0], 0]:
+            output = getattr(model, "actuator_outadr", range(model.nu))[motors[0]]
+            squared = model.actuator_gear[output, 0] ** 2
+            damping = model.dof_damping[model.jnt_dofadr[joint]] - squared * damper
+            add(self.robot, "surefoot", servo=name, stiffness=-squared * spring, damping=damping)
 
     def _effort(self, joint: int) -> float:
         """Return the most torque of all a joint's actuators together, or 0 if it has no limit."""
         model = self._model
-        direct = np.isin(model.actuator_trntype, (0, 1))  # to a joint, in either frame
-        motors = np.flatnonzero(direct & (model.actuator_trnid[:, 0] == joint)).tolist()
-        limits = [sum(map(self._most_torque, motors)) or math.inf]
+        limits = [sum(map(self._most_torque, self._motors(joint))) or math.inf]
         if model.jnt_actfrclimited[joint]:
             limits.append(abs(model.jnt_actfrcrange[joint]).max())
         return min(limits) if min(limits) < math.inf else 0.0

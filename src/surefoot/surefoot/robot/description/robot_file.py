@@ -3,6 +3,7 @@
 import fnmatch
 import math
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +16,7 @@ from surefoot.core.files import data_folder, read_yaml
 from surefoot.core.parameters import Schema, flatten, validate
 from surefoot.core.signals import Array
 from surefoot.robot.description.packages import find_package, resolve, where_sought
+from surefoot.robot.description.servo_models import SERVO_MODELS
 from surefoot.robot.description.urdf import Urdf
 
 Triple = tuple[float, float, float]
@@ -71,10 +73,27 @@ class DynamicsEntry(Schema):
 
 
 class ActuatorEntry(Schema):
-    mode: Literal["torque"] | None = None
+    mode: Literal["torque", "position"] | None = None
+    model: str | None = None
+    voltage: Annotated[float, Field(ge=1, le=100)] | None = None
+    p_gain: Annotated[float, Field(ge=1, le=1e4)] | None = None
     stiffness: NotNegative | None = None
     damping: NotNegative | None = None
     rotor_inertia: Annotated[float, Field(ge=0, le=1e3)] | None = None
+
+    @field_validator("model")
+    @classmethod
+    def _known(cls, model: str | None) -> str | None:
+        """A name may have any letter case, and spaces or no sign in place of its hyphen."""
+        named = {re.sub(r"[\W_]", "", name).casefold(): name for name in SERVO_MODELS}
+        if model is not None and (key := re.sub(r"[\W_]", "", model).casefold()) not in named:
+            raise ValueError(unknown("servo", model, SERVO_MODELS))
+        return model and named[key]
+
+
+class CalibrationEntry(Schema):
+    zero: Annotated[float, Field(ge=-7, le=7)] = 0
+    reversed: bool = False
 
 
 class RobotFile(Schema):
@@ -91,6 +110,7 @@ class RobotFile(Schema):
     limits: dict[str, LimitsEntry] = Field(default_factory=dict)
     dynamics: dict[str, DynamicsEntry] = Field(default_factory=dict)
     actuators: dict[str, ActuatorEntry] = Field(default_factory=dict)
+    calibration: dict[str, CalibrationEntry] = Field(default_factory=dict)
     settings: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("settings")
@@ -99,18 +119,30 @@ class RobotFile(Schema):
         return flatten(settings)
 
     def limits_of(self, joint: str) -> dict[str, float]:
-        return _given(self.limits, joint)
+        return self._values("limits", joint)
 
     def dynamics_of(self, joint: str) -> dict[str, float]:
-        return _given(self.dynamics, joint)
+        return self._values("dynamics", joint)
+
+    def is_servo(self, joint: str) -> bool:
+        """Whether a joint takes only position targets, as any that has a `model` does."""
+        given = _given(self.actuators, joint)
+        return given.get("mode", "position" * ("model" in given)) == "position"
 
     def actuator_values(self, joints: Sequence[str], key: str, defaults: Array) -> Array:
         """Return what `actuators` give under this key for each joint, or else its default."""
         pairs = zip(joints, defaults, strict=True)
-        return np.array([_given(self.actuators, name).get(key, value) for name, value in pairs])
+        return np.array([self._values("actuators", name).get(key, value) for name, value in pairs])
+
+    def _values(self, block: str, joint: str) -> dict[str, Any]:
+        """Return what a block gives for a joint, laid over what the servo's model implies."""
+        own, actuator = _given(getattr(self, block), joint), _given(self.actuators, joint)
+        if model := SERVO_MODELS.get(actuator.get("model", "")):
+            return model.values(actuator.get("voltage"), actuator.get("p_gain"))[block] | own
+        return own
 
 
-def _given(entries: Mapping[str, Schema], joint: str) -> dict[str, float]:
+def _given(entries: Mapping[str, Schema], joint: str) -> dict[str, Any]:
     """Return the values that are given for a joint. Of several patterns, the last one wins."""
     own = [entry for key, entry in entries.items() if _matches(joint, key)]
     return {key: value for entry in own for key, value in entry if value is not None}
@@ -163,6 +195,21 @@ def read_description(path: Path) -> tuple[RobotFile, Urdf]:
     return file, urdf
 
 
+def declaring_file(urdf: Urdf) -> RobotFile:
+    """Return the robot file with the servos that a description declares, and nothing else."""
+    servos = urdf.declared_servos
+    gains = [*servos.values()]
+    if gains and gains == [gains[0]] * sum(joint.moves for joint in urdf.joints.values()):
+        servos = {"*": gains[0]}
+    content = {
+        "urdf": str(urdf.source),
+        "actuators": {name: {"mode": "position", **own} for name, own in servos.items()},
+        # A damping that comes with the gains has the joint's own in it.
+        "dynamics": {name: {"damping": 0} for name, own in servos.items() if own},
+    }
+    return validate(RobotFile, content, str(urdf.source))
+
+
 def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
     links = {f"feet.{side}": foot.link for side, foot in file.feet or ()}
     for key, link in (links | {"imu_link": file.imu_link or urdf.root_link}).items():
@@ -172,6 +219,7 @@ def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
     couplings = file.coupled_joints or {}
     joints = {
         "stance.joints": [*file.stance.joints],
+        "calibration": [*file.calibration],
         "locked_joints": [*(file.locked_joints or ())],
         "coupled_joints": [*couplings, *(entry.follows for entry in couplings.values())],
     }
@@ -181,3 +229,9 @@ def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
     for key, names in joints.items():
         if strays := [name for name in names if name not in moving]:
             raise InputError(f"{path}: {key}: {unknown('moving joint', strays[0], moving)}")
+    for name in moving:
+        given = _given(file.actuators, name)
+        if "model" not in given and (keys := sorted({"voltage", "p_gain"} & given.keys())):
+            raise InputError(f'{path}: actuators: "{name}" has a {keys[0]}, which needs a model')
+        if file.is_servo(name) and given.get("stiffness") == 0:
+            raise InputError(f'{path}: actuators: "{name}" is a servo, and needs some stiffness')

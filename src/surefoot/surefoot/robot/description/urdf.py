@@ -2,9 +2,10 @@
 
 import atexit
 import copy
+import re
 import shutil
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -15,7 +16,7 @@ from surefoot.core.errors import InputError, some, unknown
 from surefoot.core.files import atomic
 from surefoot.core.memo import file_stamp
 from surefoot.robot.description.lfs import PULL
-from surefoot.robot.description.markup import read_robot_element
+from surefoot.robot.description.markup import number, read_robot_element
 from surefoot.robot.description.packages import find_mesh
 from surefoot.robot.description.parts import read_joint, read_link
 from surefoot.robot.description.writing import replace_capsules
@@ -70,6 +71,31 @@ class Urdf:
         """Those that the file declares to hold an IMU, whatever their names."""
         declared = (each.get("imu_link", "") for each in self._element.findall("surefoot"))
         return [link for link in declared if link in self.links]
+
+    @property
+    def declared_servos(self) -> dict[str, dict[str, float]]:
+        """The joints that it declares to take only positions, with any gains that it gives.
+
+        The tags of ros2_control count, if a joint has any, and else its transmissions.
+        """
+        root, older = self._element, defaultdict[str, str](str)
+        for transmission in root.iterfind("transmission"):
+            words = "".join(each.text or "" for each in transmission.iter("hardwareInterface"))
+            for joint in transmission.iterfind("joint"):
+                older[joint.get("name", "")] += words
+        newer = defaultdict[str, str](str)
+        for joint in root.iterfind("ros2_control/joint"):
+            for interface in joint.iterfind("command_interface"):
+                newer[joint.get("name", "")] += interface.get("name", "")
+        found: dict[str, dict[str, float]] = {
+            name: {}
+            for name, words in (older | newer).items()
+            if "pos" in words.casefold() and not re.search("eff|torque", words.casefold())
+        }
+        for each in root.iterfind("surefoot[@servo]"):
+            gains, where = ("stiffness", "damping"), f"{self.source}: surefoot"
+            found[each.get("servo", "")] = {key: number(each, key, where, "0") for key in gains}
+        return {name: found[name] for name, it in self.joints.items() if it.moves and name in found}
 
     @cached_property
     def file_order(self) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pinocchio as pin
@@ -14,6 +15,7 @@ from surefoot.robot.description.shapes import Shape
 from surefoot.robot.description.urdf import Urdf
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.posture import Posture
+from surefoot.robot.model.servos import Servos
 from surefoot.robot.model.soles import Sole
 
 _LIMIT_MARGIN = 0.1  # how far a joint rests from its limits, as a share of its range
@@ -56,6 +58,7 @@ class Body:
     legs: tuple[LegJoints, LegJoints]
     arms: list[list[int]]  # indices into joint vectors, from the shoulder out
     gears: list[Gear]
+    servos: Servos
     leg_length: float  # from hip to ankle, when straight
     stops: Array  # a row of lower and one of upper hard limits; `position_limits` may be softer
     approach_rates: Array  # [1/s] most speed toward a position limit, over the distance left
@@ -93,6 +96,16 @@ class Body:
     @property
     def leg_joints(self) -> list[int]:
         return self.legs[0].joints + self.legs[1].joints
+
+    @property
+    def servo_names(self) -> list[str]:
+        """The joints that take only position targets."""
+        return list(compress(self.joint_names, self.servos.joints))
+
+    @cached_property
+    def walks_on_servos(self) -> bool:
+        """Whether any joint of the legs takes only position targets."""
+        return bool(self.servos.joints[self.leg_joints].any())
 
     @cached_property
     def leg_sides(self) -> NDArray[np.int64]:

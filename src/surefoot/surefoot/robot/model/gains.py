@@ -47,9 +47,8 @@ def walking_gains(robot: Robot, leg_rate: float) -> Gains:
     damping = np.maximum(rates * robot.locked_inertias, _ROTOR_RATE * robot.armature)
     damping = np.minimum(damping, most_damping(robot, ratio))
     damping = robot.given.actuator_values(robot.joint_names, "damping", damping)
-    return Gains(
-        robot.given.actuator_values(robot.joint_names, "stiffness", ratio * damping), damping
-    )
+    stiffness = robot.given.actuator_values(robot.joint_names, "stiffness", ratio * damping)
+    return _but_for_servos(robot, stiffness, damping)
 
 
 @functools.lru_cache(maxsize=16)
@@ -61,7 +60,17 @@ def holding_gains(robot: Robot) -> Gains:
     stiffness = np.minimum(stiffness, ratio * most_damping(robot, ratio))
     room = [(2 * M - stiffness * T**2 / 2) / T for M, T in _cases(robot)]
     critical = 2 * np.sqrt(stiffness * robot.locked_inertias)
-    return Gains(stiffness, np.maximum(np.min([*room, critical], axis=0), stiffness / ratio))
+    damping = np.maximum(np.min([*room, critical], axis=0), stiffness / ratio)
+    return _but_for_servos(robot, stiffness, damping)
+
+
+def _but_for_servos(robot: Robot, stiffness: Array, damping: Array) -> Gains:
+    """A servo has its own gains, whatever it is told."""
+    servos = robot.servos
+    return Gains(
+        np.where(servos.joints, servos.stiffness, stiffness),
+        np.where(servos.joints, servos.damping, damping),
+    )
 
 
 def most_damping(robot: Robot, ratio: float = 0.0) -> Array:

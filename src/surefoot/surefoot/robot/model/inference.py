@@ -19,6 +19,7 @@ from surefoot.robot.model.legs import Leg, dissect, leg_shapes, sideways_of
 from surefoot.robot.model.limbs import find_arms, find_legs, legs_to
 from surefoot.robot.model.multibody import build_model, link_frame
 from surefoot.robot.model.repairs import Repairs
+from surefoot.robot.model.servos import find_servos, limit_speeds
 from surefoot.robot.model.skeleton import Skeleton
 from surefoot.robot.model.soles import Foot, Sole
 
@@ -57,6 +58,7 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
     described = np.array([urdf.joints[name].rotor_inertia for name in model.names[2:]])
     guess = np.where(described > 0, described, ARMATURE_PER_TORQUE * model.effortLimit[6:])
     model.armature[6:] = given.actuator_values(model.names[2:], "rotor_inertia", guess)
+    limit_speeds(model, servos := find_servos(given, controlled, model))
     shapes = leg_shapes(skeleton, legs, leftward, leg_length, notes)
     left, right = (
         _place_leg(skeleton, leg, own, anatomy.R_root_base, index)
@@ -78,6 +80,7 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
             Gear(controlled.index(name), controlled.index(leader), ratio, offset)
             for name, (leader, ratio, offset) in couplings.items()
         ],
+        servos=servos,
         leg_length=leg_length,
         stops=np.transpose([limits[name][:2] for name in controlled]),
         approach_rates=np.array([soft[name].k_position for name in controlled]),

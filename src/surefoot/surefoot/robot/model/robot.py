@@ -18,6 +18,8 @@ from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.description.robot_file import (
     RobotFile,
     built_in_robots,
+    declaring_file,
+    is_robot_file,
     locate,
     read_description,
 )
@@ -199,9 +201,14 @@ def expect_robot(robot: object) -> Robot:
     return robot
 
 
-def load_quietly(source: str | Path) -> Robot:
-    """As `Robot.load`, for a caller that tells of the repairs itself."""
+def load_quietly(source: str | Path, declared_servos: bool = False) -> Robot:
+    """As `Robot.load`, for a caller that tells of the repairs itself.
+
+    With `declared_servos`, a bare description has the servos that it declares.
+    """
     given, urdf = read_description(path := locate(source))
+    if declared_servos and not is_robot_file(path):
+        given = declaring_file(urdf)
     notes = list(urdf.notes)
     body, imu_link = infer(urdf, given, str(path), notes)
     standing = find_stance(body, given.stance, str(path))

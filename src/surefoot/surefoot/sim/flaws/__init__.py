@@ -15,6 +15,7 @@ from surefoot.sim.flaws.joints import (
     TorqueOffsets,
 )
 from surefoot.sim.flaws.noise import Noise
+from surefoot.sim.flaws.servos import PositionServos
 from surefoot.sim.flaws.springs import BridgeSprings
 from surefoot.sim.flaws.timing import Delay, ImuDelay, LostSamples, Stalls
 from surefoot.sim.plant import Plant
@@ -25,7 +26,7 @@ FLAWS = (
     *("imu_delay", "imu_tilt", "imu_yaw", "imu_yaw_drift", "gyro_bias", "accelerometer_bias"),
     *("encoder_offset", "encoder_bits", "velocity_sensors", "motor_gain_error", "torque_offset"),
     *("angle_noise", "velocity_noise", "torque_noise", "force_noise"),
-    *("gyro_noise", "accelerometer_noise"),
+    *("gyro_noise", "accelerometer_noise", "servo_stiffness", "servo_feedback", "bus_delay"),
 )
 
 
@@ -37,13 +38,16 @@ def with_flaws(plant: Plant, config: SimConfig, seed: int, tick: float | None = 
     if config.encoder_bits:
         count = math.tau / 2**config.encoder_bits
         plant = EncoderCounts(plant, count * per_radian(plant.robot))
+    if on_bus := plant.robot.servos.joints.any():
+        plant = PositionServos(plant, config)
     if not config.velocity_sensors:
         plant = NoVelocities(plant)
     if config.drop_rate:
         plant = LostSamples(plant, config.drop_rate, rng)
     if config.stall:
         plant = Stalls(plant, config.stall, config.span("stall_interval"), seed)
-    plant = Delay(plant, config.lateness(tick or plant.period), config.jitter, seed)
+    lateness = config.lateness(tick or plant.period) + on_bus * config.bus_delay
+    plant = Delay(plant, lateness, config.jitter, seed)
     return BridgeSprings(plant) if config.bridge_springs else plant
 
 

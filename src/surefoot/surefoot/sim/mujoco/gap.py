@@ -16,6 +16,7 @@ from surefoot.sim.mujoco.layout import Layout, play_name, spring_name
 _RELAXATION = 0.004  # [s] the damping of a compliant joint, over its stiffness
 _SOLE_RELAXATION = 0.01  # [s] and of a soft sole
 _SOLE_IMPEDANCE = 0.9
+_DRAGGED = 1.6  # [robot masses] the most that a sole's contacts may drag along
 _STEADY = 0.5  # the most of a sole's speed that its damper may take in a physics step
 _PLAY_INERTIA = 0.01  # of the play between motor and link, as a share of the joint's least inertia
 _TOOTH_IMPEDANCE = 0.999
@@ -73,15 +74,20 @@ class Gap:
         """The points on which a level foot rests share the weight.
 
         At rest and at a depth r, MuJoCo pushes on each point with k·r / (d·R), where d is the
-        impedance and R = (1 − d)/d · the body's inverse mass.
+        impedance and R = (1 − d)/d · the body's inverse mass. Each point also drags a mass of 1/R
+        along. On a light robot with heavy rotors that would far outweigh the robot, and make the
+        ground a bog. So d is lowered there, as far as k can make up for.
         """
         if not self.config.sole_sink:
             return
-        d = _SOLE_IMPEDANCE
+        weight, sink = self._robot.weight, self.config.sole_sink
+        stiffest = _STEADY / (_SOLE_RELAXATION * model.opt.timestep)
+        dragged = max(_DRAGGED * weight / GRAVITY, weight / (sink * stiffest))
         for foot, points in self._bearing_points(model).items():
+            odds = dragged * model.body_invweight0[foot, 0] / points
+            d = min(odds / (1 + odds), _SOLE_IMPEDANCE)
             R = (1 - d) / d * model.body_invweight0[foot, 0]
-            k = d * R * self._robot.weight / (points * self.config.sole_sink)
-            k = min(k, _STEADY / (_SOLE_RELAXATION * model.opt.timestep))
+            k = min(d * R * weight / (points * sink), stiffest)
             sole = (model.geom_bodyid == foot) & (model.geom_contype != 0)
             model.geom_priority[sole], model.geom_solimp[sole, :2] = 1, d
             model.geom_solref[sole] = -k, -k * _SOLE_RELAXATION

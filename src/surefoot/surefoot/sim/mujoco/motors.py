@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.core.compiled import compiled
+from surefoot.core.compiled import Flags, compiled
 from surefoot.core.signals import Array, JointCommand
 from surefoot.robot.model.robot import Robot
 from surefoot.sim.mujoco.gap import Gap
@@ -20,28 +20,33 @@ class Motors:
     """They start limp. The lag acts on a command's torque alone, not on its spring and damper.
 
     With a `servo_period`, they take up the command and compute its springs only so often.
-    Otherwise MuJoCo integrates the springs, implicitly.
+    Otherwise MuJoCo integrates the springs, implicitly. It always does so with a servo's damper,
+    which is the motor's back-EMF, or a loop that is far quicker.
     """
 
     def __init__(self, robot: Robot, gap: Gap, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config, layout = gap.config, Layout(robot, model)
         limits, rate = gap.torque_limits, math.tau * config.torque_bandwidth
         droop = config.torque_droop * limits / robot.model.velocityLimit[6:]
+        droop = np.maximum(droop, robot.servos.droop * limits / robot.torque_limits)
         self._gains, ranges = model.actuator_biasprm, model.actuator_forcerange
         self._gains[:], self._state = 0.0, np.zeros((7, len(limits)))
         _take(self._state, *np.zeros((5, len(limits))))  # so that it is loaded by now
         self._held = config.servo_period and max(round(config.servo_period / model.opt.timestep), 1)
-        self._steps = 0
+        servos, self._steps = robot.servos.joints, 0
+        self._held = self._held or int(servos.any())
         # The kernels' arguments, since looking up one of MuJoCo's arrays takes as long as they run.
         lag = math.exp(-rate * model.opt.timestep) if rate else 0.0
         velocities = data.actuator_velocity
-        self._to_drive = data.ctrl, ranges, self._state, np.array([limits, droop]), velocities, lag
+        ratings = np.array([limits, droop, servos])
+        self._to_drive = data.ctrl, ranges, self._state, ratings, velocities, lag
         self._to_latch = (
             self._state,
             self._gains,
             data.actuator_length,
             velocities,
             bool(self._held),
+            servos,
         )
         self._fresh = False  # whether a command waits to be taken up
         _latch(*self._to_latch)  # likewise
@@ -84,12 +89,15 @@ def _take(
 
 
 @compiled
-def _latch(state: Array, gains: Array, q: Array, v: Array, explicit: bool) -> None:
+def _latch(state: Array, gains: Array, q: Array, v: Array, explicit: bool, servos: Flags) -> None:
     for motor in range(len(q)):
         stiffness, damping = state[_STIFFNESS, motor], state[_DAMPING, motor]
         state[_LATCHED, motor] = state[_WANTED, motor]
         state[_SPRINGS, motor] = state[_SET_POINT, motor]
-        if explicit:
+        if explicit and servos[motor]:
+            state[_SPRINGS, motor] -= stiffness * q[motor]
+            gains[motor, 2] = -damping
+        elif explicit:
             state[_SPRINGS, motor] -= stiffness * q[motor] + damping * v[motor]
         else:
             gains[motor, 1], gains[motor, 2] = -stiffness, -damping
@@ -99,7 +107,10 @@ def _latch(state: Array, gains: Array, q: Array, v: Array, explicit: bool) -> No
 def _drive(
     controls: Array, ranges: Array, state: Array, ratings: Array, velocities: Array, lag: float
 ) -> None:
-    """`ratings` has a row of torque limits, and one of the torque lost for each unit of speed."""
+    """The rows of `ratings` are torque limits, the torque lost for each unit of speed, and servos.
+
+    MuJoCo takes a damper explicitly at a limit, where a servo's would chatter. So that is cut here.
+    """
     for motor in range(len(controls)):
         wanted = state[_LATCHED, motor]
         state[_LAGGING, motor] = wanted + lag * (state[_LAGGING, motor] - wanted)
@@ -107,6 +118,11 @@ def _drive(
         limit, lost = ratings[0, motor], ratings[1, motor] * velocities[motor]
         ranges[motor, 0] = min(max(-lost, 0.0) - limit, 0.0)
         ranges[motor, 1] = max(limit - max(lost, 0.0), 0.0)
+        if ratings[2, motor]:
+            damper = state[_DAMPING, motor] * velocities[motor]
+            torque = min(max(controls[motor] - damper, ranges[motor, 0]), ranges[motor, 1])
+            controls[motor] = torque + damper
+            ranges[motor, 0], ranges[motor, 1] = -2 * limit, 2 * limit
 
 
 @compiled

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from surefoot.core.signals import Side
 from surefoot.robot.config import Config, usual_defaults
 from surefoot.robot.model.climb import WEAK_ANKLE, fit_rise
 from surefoot.robot.model.envelope import MOST_MISSED
+from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.stride import Stride, rehearse
 
@@ -15,6 +18,7 @@ _TIGHT = 0.8  # share of a limit beyond which little is left for balance
 _TOO_WEAK = 1.3  # a load on a motor beside which top speeds do not matter
 _ROOMY = 0.25  # [rad] from its stop, a joint's range counts as not loaded at all
 _ALIKE = 0.05  # loads within this share of each other are told as one
+_SOFTEST = 0.7  # the most that gravity may take of the springs that hold a robot on both feet
 _FASTER = 1.25  # than a lowered top speed
 _MOTIONS = {
     "max_forward": ("vx", 1, "walks forward", "m/s"),
@@ -47,7 +51,7 @@ def check_up(robot: Robot, config: Config) -> list[str]:
     """Return what limits the robot, the gravest first."""
     findings = loads(robot, config)
     lines = [str(finding) for finding in findings if finding.load > _TIGHT]
-    lines += _foot_limits(robot)
+    lines += [*_servo_limits(robot), *_foot_limits(robot)]
     if not any(finding.limit == "torque" and finding.load > _TOO_WEAK for finding in findings):
         lines += [*_speed_limits(robot, config), *_stair_limits(robot, config)]
     return lines or [f"nothing; closest to a limit: {findings[0]}"]
@@ -94,6 +98,23 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
             worst[side, part, limit] = replace(left, likewise=True)
             del worst[Side.RIGHT, part, limit]
     return sorted(worst.values(), key=lambda found: -found.load)
+
+
+def _servo_limits(robot: Robot) -> Iterator[str]:
+    """Servos stand only if their springs outweigh gravity. Those of the two legs act side by side,
+    and along each leg they give one after another, each by the square of its height below the CoM.
+    """
+    leg, stance = robot.legs[0], Posture(robot.model, robot.standing.configuration)
+    joints = [j for j in (leg.hip, *leg.knees, leg.ankle) if robot.servos.joints[j]]
+    levers = np.array([max(robot.com_height - stance.origin(j)[2], 0.0) for j in joints])
+    gives = levers**2 / robot.servos.stiffness[joints]
+    if (load := robot.weight / robot.com_height * gives.sum() / 2) > _SOFTEST:
+        joint = joints[gives.argmax()]
+        part, has = leg.parts[leg.joints.index(joint)], robot.servos.stiffness[joint]
+        yield (
+            f"the servos are too soft to stand firmly: {part} has {has:.3g} N·m/rad and needs "
+            f"{has * load / _SOFTEST:.3g} ({robot.joint_names[joint]}), and the others as much more"
+        )
 
 
 def _foot_limits(robot: Robot) -> Iterator[str]:

@@ -5,7 +5,7 @@ import itertools
 import os
 import sys
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +30,22 @@ def write_robot(path: Path, robot: Robot, settings: Mapping[str, Any]) -> None:
 
 def with_settings(path: Path, settings: Mapping[str, Any]) -> str:
     """Return a robot file with these settings laid over its own, and its comments kept."""
+
+    def laid_over(own: Any) -> Any:
+        own = own if dict(own) == flatten(own) else flatten(own)
+        own.update(settings)
+        return own
+
+    return with_block(path, "settings", laid_over)
+
+
+def with_block(path: Path, name: str, change: Callable[[Any], Any]) -> str:
+    """Return a robot file with one of its blocks changed, and its comments kept."""
     yaml, text = YAML(), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, _WIDTH
     content = yaml.load(path.read_bytes())
-    key = next((key for key in content if key.casefold() == "settings"), "settings")
-    if dict(own := content.get(key) or {}) != flatten(own):
-        own = flatten(own)
-    own.update(settings)
-    content[key] = own
+    key = next((key for key in content if key.casefold() == name), name)
+    content[key] = change(content.get(key) or {})
     yaml.dump(content, text)
     return text.getvalue()
 
@@ -101,7 +109,8 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
     for key, comment in (
         ("limits", 'over the URDF\'s, as "*knee*": {effort: 80, velocity: 10}'),
         ("dynamics", 'over the URDF\'s, as "*": {friction: 0, damping: 0.1}'),
-        ("actuators", 'from the maker, as "*": {rotor_inertia: 0.01, stiffness: 40, damping: 2}'),
+        ("actuators", 'as "*": {rotor_inertia: 0.01, stiffness: 40}, or for servos {model: MX-64}'),
+        ("calibration", "of the real robot's joints, as `surefoot calibrate` finds it"),
     ):
         entries = getattr(given, key).items()
         values = {name: entry.model_dump(exclude_none=True) for name, entry in entries}

@@ -37,6 +37,9 @@ class Drives:
         self._damping = _HOLDING_DAMPING * inertias / hold
         self._at_rest = np.zeros(len(joints))  # the torque at no angle and no speed
         self.relax()
+        # A model gives a servo's back-EMF as its joint's damping, which must not count twice.
+        own = model.dof_damping[self._dofs[: self._count]] - robot.viscous_friction
+        self._included = np.clip(own, 0.0, robot.servos.damping)
 
         driven = motorised_joints(model)
         self._motorised = np.flatnonzero(np.isin(joints, driven))
@@ -57,7 +60,7 @@ class Drives:
             values[: self._count] = 0.0
 
     def take(self, command: JointCommand) -> None:
-        n, stiffness, damping = self._count, command.stiffness, command.damping
+        n, stiffness, damping = self._count, command.stiffness, command.damping - self._included
         self._stiffness[:n], self._damping[:n] = stiffness, damping
         springs = stiffness * command.position + damping * command.velocity
         self._at_rest[:n] = command.torque + springs

@@ -35,6 +35,7 @@ _FIELDS = {
 class Samples:
     """Rows are instants. `sliding` is the sign of a joint's velocity, or 0 if it may stick."""
 
+    times: Array
     positions: Array
     velocities: Array
     accelerations: Array
@@ -64,29 +65,39 @@ def read_stretch(path: Path) -> Recording:
             f"{path}: has {count or 'no'} steps; it takes {_FEWEST_STEPS} or more, on level ground"
         )
     first, last = whole.start + steps[[within.argmax(), within.argmax() + count - 1]]
-    return read_log(path, _FIELDS, (first, last))
+    log = read_log(path, _FIELDS, (first, last))
+    if not all(np.isfinite(values).all() for values in log.need("sensors").values()):
+        raise InputError(f"{path}: /sensors holds values that are not finite")
+    return log
 
 
-def smoothed(log: Recording) -> Samples:
+def smoothed(log: Recording, width: float = _SMOOTHING) -> Samples:
+    """Where a robot reports no velocities they are derived, and absent torques are zero."""
     sensors, state, period = log.need("sensors"), log.need("state"), log.header.period
     time = np.arange(sensors["time"][0], sensors["time"][-1], period)
-    edge = round(5 * _SMOOTHING / period)
-    rows = slice(edge, -edge, round(_SPACING / period))
+    edge = round(5 * width / period)
+    rows = slice(edge, -edge, max(round(_SPACING / period), 1))
 
     def even(topic: dict[str, Array], field: str) -> Array:
+        if not topic[field].size:
+            return np.zeros(0)
         later = time + period / 2 * (field in _MEANS)
         return make_interp_spline(topic["time"], topic[field], k=1, check_finite=False)(later)
 
     def smooth(values: Array, order: int = 0) -> Array:
-        return gaussian_filter1d(values, _SMOOTHING / period, 0, order)[rows] / period**order
+        return gaussian_filter1d(values, width / period, 0, order)[rows] / period**order
 
     positions, velocities, torques, _, spin, force = (even(sensors, field) for field in _SENSED)
+    if not velocities.size:
+        velocities = np.gradient(positions, period, axis=0)
+    torques = torques if torques.size else np.zeros_like(positions)
     moving = minimum_filter1d(abs(velocities), edge, 0)[rows] > SLIDING / 3
     light = even(state, "foot_forces") < _AIRBORNE * log.header.weight
     swings = sum(len(find_events(each).offs) for each in log_forces(log, False))
     swing = light.sum() / swings  # [ticks]
-    torque_slopes = gaussian_filter1d(torques, _SMOOTHING / period, 0, 1)
+    torque_slopes = gaussian_filter1d(torques, width / period, 0, 1)
     return Samples(
+        times=time[rows],
         positions=smooth(positions),
         velocities=smooth(velocities),
         accelerations=smooth(velocities, order=1),

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from surefoot.core.errors import InputError
 from surefoot.core.parameters import bounds
 from surefoot.robot.model.drives import compliances
 from surefoot.robot.model.robot import Robot
@@ -22,8 +21,6 @@ _WHOLE = 0.15  # [ticks] a delay this near a whole number has no jitter
 def identify(path: Path, robot: Robot) -> dict[str, float]:
     """Return what was found, named as the simulator's parameters and within their bounds."""
     log = read_stretch(path)
-    if not all(np.isfinite(values).all() for values in log.need("sensors").values()):
-        raise InputError(f"{path}: /sensors holds values that are not finite")
     samples = smoothed(log)
     found = fit_lag(log, robot.leg_joints) | fit_compliance(robot, samples)
     bending = compliances(robot, found.get("joint_compliance", 0.0), found.get("hip_sag", 0.0))

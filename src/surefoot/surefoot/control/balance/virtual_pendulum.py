@@ -1,0 +1,126 @@
+"""The pendulum that balance steers on a robot with position servos.
+
+Such a robot cannot be given a ZMP, and does not tell its own. So the gait and balance run on a
+model, which does just what they ask, and the servos follow that. The real CoM lies δ from the
+model's, by the give of servos and soles, or because a foot tips. The model is then drawn after it:
+
+    c̈ = ω²·(c − z) + k_v·ω·δ̇ + k_p·ω²·δ.
+
+That damps δ, whatever the stiffness is. It also hands a push over to the model, where ankles, hips
+and steps catch it as they would on torque motors.
+"""
+
+import math
+
+from surefoot.core.buffers import Estimate
+from surefoot.core.poses import Feet, Pose, heading, mean_yaw
+from surefoot.core.signals import MotionTarget, State, longest_gap
+from surefoot.robot.config import Config
+from surefoot.robot.model.robot import Robot
+
+# [ω]
+_YIELDING = 1.4  # at which the model's CoM moves over to a real one that has tipped away
+_ANCHORING = 0.45  # at which its feet follow the odometry
+_BIAS_RATE = 0.05  # at which a steady δ is put down to the IMU's tilt and the encoders' zeros
+# [CoM heights]
+_GIVE = 0.015  # of δ, that needs no foot to tip
+_MOST_BIAS = 0.015
+_STEP = 0.03  # [leg lengths] between the feet's heights, below which the ground is level
+
+
+class VirtualPendulum:
+    """`deviation` is δ [m], less its bias."""
+
+    deviation: complex
+    _time: float
+    _com: complex
+    _dcm: complex
+    _height: float
+    _climb: float
+    _feet: Feet
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self._robot, self._gap = robot, longest_gap(config.control.period)
+        self.gains = config.balance
+        self.reset()
+
+    def reset(self) -> None:
+        """Take the next estimate as the model's start."""
+        self._started = False
+
+    def filter(self, estimate: Estimate, state: State) -> None:
+        """Replace the estimate's pendulum, feet and contacts by the model's."""
+        if not self._started:
+            self._start(state)
+        dt, self._time = state.time - self._time, state.time
+        self._predict(state, dt)
+        self._correct(state, min(dt, self._gap))
+        estimate.com, estimate.dcm, estimate.zmp = self._com, self._dcm, self._zmp
+        estimate.com_height, estimate.com_climb = self._height, self._climb
+        estimate.feet, estimate.contact = self._feet, self._contact
+        left, right = self._shares
+        estimate.foot_forces = left * self._robot.weight, right * self._robot.weight
+
+    def expect(self, target: MotionTarget, footholds: Feet) -> None:
+        """Take what balance asks. A foot in the air is already where it will land."""
+        self._zmp, self._lift = target.zmp, target.vertical_acceleration
+        self._contact, self._shares = target.contact, target.shares
+        left, right = self._feet
+        self._feet = (
+            left if target.contact[0] else footholds[0],
+            right if target.contact[1] else footholds[1],
+        )
+
+    def _start(self, state: State) -> None:
+        left, right = state.feet
+        level = abs(left.z - right.z) < _STEP * self._robot.leg_length
+        heights = [(left.z + right.z) / 2] * 2 if level else [left.z, right.z]
+        self._feet = Pose(left.xy, heights[0], left.yaw), Pose(right.xy, heights[1], right.yaw)
+        self._contact, self._shares = (True, True), (0.5, 0.5)
+        self._com = self._dcm = self._zmp = state.com
+        self._height, self._climb, self._lift = state.com_height, 0.0, 0.0
+        self._started_at = self._time = state.time
+        self._started, self._bias, self.deviation = True, 0j, 0j
+
+    def _predict(self, state: State, dt: float) -> None:
+        """The DCM counts the body's spin about its CoM, which moves the CoM nowhere."""
+        omega, zmp = self._robot.omega, self._zmp
+        growth, spin = math.exp(omega * dt), omega * (state.dcm - state.com) - state.com_velocity
+        convergent = zmp + (2 * self._com - self._dcm - zmp) / growth
+        self._dcm = zmp + (self._dcm - zmp) * growth
+        self._com = (self._dcm + convergent) / 2 - dt * spin
+        self._dcm -= dt * spin
+        self._height += dt * (self._climb + dt * self._lift / 2)
+        self._climb += dt * self._lift
+
+    def _correct(self, state: State, dt: float) -> None:
+        height, step = self._robot.com_height, self._robot.omega * dt
+        pairs = list(zip(self._shares, state.feet, self._feet, strict=True))
+        slip = sum((share * (real.xy - own.xy) for share, real, own in pairs), 0j)
+        rise = sum(share * (real.z - own.z) for share, real, own in pairs)
+
+        axis = heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
+        apart = (state.com - self._com - slip) / axis
+        self._bias += max(_BIAS_RATE * step, dt / (self._time - self._started_at + self._gap)) * (
+            apart - self._bias
+        )
+        self._bias -= _beyond(self._bias, _MOST_BIAS * height)
+        self.deviation = axis * (apart - self._bias)
+        rate = state.dcm - state.com - (self._dcm - self._com)  # δ̇/ω
+        gains = self.gains
+        self._dcm += step * (gains.virtual_damping * rate + gains.virtual_pull * self.deviation)
+
+        follow = _ANCHORING * step
+        move = follow * slip + _YIELDING * step * _beyond(self.deviation, _GIVE * height)
+        self._com += move
+        self._dcm += move
+        self._height += follow * rise
+        left, right = (
+            foot.shifted(follow * slip, follow * rise) if touching else foot
+            for foot, touching in zip(self._feet, self._contact, strict=True)
+        )
+        self._feet = left, right
+
+
+def _beyond(point: complex, radius: float) -> complex:
+    return point * (1 - radius / max(abs(point), radius))

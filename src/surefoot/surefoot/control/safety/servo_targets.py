@@ -1,0 +1,40 @@
+"""Turning any command into the one thing that a servo takes."""
+
+import numpy as np
+
+from surefoot.core.signals import JointCommand
+from surefoot.robot.model.drives import Friction
+from surefoot.robot.model.robot import Robot
+
+
+class ServoTargets:
+    """The target leads the set-point by the error at which the servo gives what is asked:
+
+        u = set-point + (torque + damping·velocity + friction) / stiffness.
+
+    A spring that is weaker than the servo's own moves the target only its share of the way from
+    the joint's position. So with no spring the target follows the joint, which then gives way
+    slowly: that is a servo's damping. It stays where it is, once no more `positions` come.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self._servos, self._friction = robot.servos, Friction(robot)
+        self._compliance = 1 / np.where(self._servos.joints, self._servos.stiffness, np.inf)
+        self.positions = robot.stance.copy()
+
+    def convert(self, command: JointCommand) -> JointCommand:
+        """A servo's other fields describe the servo, so a torque motor would do as it does."""
+        servos, q, others = self._servos, self.positions, ~self._servos.joints
+        share = np.minimum(command.stiffness * self._compliance, 1.0)
+        drag = servos.damping * command.velocity + self._friction.at(command.velocity)
+        target = q + share * (command.position - q) + self._compliance * (command.torque + drag)
+        return JointCommand(
+            time=command.time,
+            torque=others * command.torque,
+            position=np.where(others, command.position, target),
+            velocity=others * command.velocity,
+            stiffness=others * command.stiffness + servos.stiffness,
+            damping=others * command.damping + servos.damping,
+            fallback=command.fallback,
+            fault=command.fault,
+        )

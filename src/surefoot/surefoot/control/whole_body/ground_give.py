@@ -1,0 +1,49 @@
+"""Pressing a servo robot's soles into ground that may be soft."""
+
+import math
+
+import numpy as np
+
+from surefoot.control.safety.statics import Statics
+from surefoot.control.whole_body.problem import WholeBodyProblem
+from surefoot.core.signals import Array
+from surefoot.robot.config import Config
+from surefoot.robot.model.robot import Robot
+
+_TILTING = 1.3  # [ω] at which a sole's tilt follows the torque that is asked of it
+_SINKING = 0.02  # [s] in which a leg's length follows its load
+_ROLL_AND_PITCH = np.tile([0.0, 0.0, 0.0, 1.0, 1.0, 0.0], 2)  # of both wrenches
+
+
+class GroundGive:
+    """A sole that is held level on soft ground gives no torque, however stiff its servos are.
+
+    So each ankle turns on in the sense of its torque: an admittance with no force sensor. On hard
+    ground that puts the pressure on the edge. Likewise the leg that bears more is made longer, so
+    that the other foot lifts and lands on time.
+    """
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self._robot, self.gains = robot, config.whole_body
+        period = config.control.period
+        self._rates = -math.expm1(-_TILTING * robot.omega * period), -math.expm1(-period / _SINKING)
+        ankles = [j for leg in robot.legs for j in (leg.ankle, leg.ankle_roll) if j is not None]
+        self._per_torque = np.bincount(ankles, minlength=len(robot.stance)) / (
+            robot.weight * robot.com_height
+        )
+        self._per_load = Statics(robot).crouching * robot.leg_length
+        self.reset()
+
+    def reset(self) -> None:
+        self._tilts, self._lengths = np.zeros((2, len(self._robot.stance)))
+
+    def offsets(self, problem: WholeBodyProblem) -> Array:
+        """Return what to add to the joints' set-points, for the wrenches of the last solution."""
+        wrenches = problem.solution.x[len(self._tilts) :]
+        torques = -((wrenches * _ROLL_AND_PITCH) @ problem.state.contact_jacobian)[6:]
+        tilts = self.gains.sole_tilt * self._per_torque * torques
+        loads = np.append(wrenches[2::6], 0.5)[self._robot.leg_sides]
+        lengths = self.gains.sole_sink * self._per_load * (0.5 - loads)
+        self._tilts += self._rates[0] * (tilts - self._tilts)
+        self._lengths += self._rates[1] * (lengths - self._lengths)
+        return self._tilts + self._lengths

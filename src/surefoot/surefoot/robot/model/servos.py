@@ -1,0 +1,53 @@
+"""The joints that take only position targets.
+
+Given the target u, such a joint gives τ = stiffness·(u − q) − damping·q̇ within its torque limit.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.core.compiled import Flags
+from surefoot.core.signals import Array
+from surefoot.robot.description.robot_file import RobotFile
+
+# Each pair is of a hobby servo and of a geared research joint, for a file that gives no gains.
+_TORQUES = 10.0, 25.0  # [N·m] of the robot's strongest joint
+_GIVES = 0.19, 0.02  # [rad] of error at the torque limit
+_LAGS = 0.03, 0.01  # [s] damping over stiffness
+_SOFT = 0.1  # [rad] a joint that gives more at its torque limit is a hobby servo
+
+
+class Servos(NamedTuple):
+    """Each array has an entry for every joint. Those of torque motors are false or zero.
+
+    A `soft` servo sets a voltage, and its damping is the motor's back-EMF. So at speed it loses as
+    much driving torque as it damps. A stiff one has a current loop, and keeps its torque.
+    """
+
+    joints: Flags
+    soft: Flags
+    stiffness: Array  # [N·m/rad]
+    damping: Array  # [N·m·s/rad]
+
+    @property
+    def droop(self) -> Array:
+        """The driving torque that is lost for each unit of speed [N·m·s/rad]."""
+        return self.soft * self.damping
+
+
+def find_servos(given: RobotFile, names: Sequence[str], model: pin.Model) -> Servos:
+    joints, limits = np.array([given.is_servo(name) for name in names]), model.effortLimit[6:]
+    give, lag = (np.interp(limits.max(), _TORQUES, pair) for pair in (_GIVES, _LAGS))
+    stiffness = joints * given.actuator_values(names, "stiffness", limits / give)
+    damping = joints * given.actuator_values(names, "damping", lag * stiffness)
+    return Servos(joints, joints & (limits > _SOFT * stiffness), stiffness, damping)
+
+
+def limit_speeds(model: pin.Model, servos: Servos) -> None:
+    """A soft servo goes no faster than where its back-EMF equals its supply."""
+    with np.errstate(divide="ignore"):
+        unloaded = model.effortLimit[6:] / servos.droop
+    model.velocityLimit[6:] = np.minimum(model.velocityLimit[6:], unloaded)
