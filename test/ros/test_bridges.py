@@ -21,6 +21,7 @@ import missions
 from command import PATIENCE
 from graphs import STAGES, attached, has_ended, new_namespace, nodes, place_of
 from morphs import Morph
+from servo_robots import on_servos
 from surefoot.control.safety.statics import Statics
 from surefoot.robot.model.gains import holding_gains
 from surefoot_ros.bridges.ros2_control import onto_motors
@@ -94,6 +95,23 @@ def test_ros2_control_with_springs_in_the_drives_and_a_long_period(monkeypatch):
 def test_ros2_control_with_extra_joints_and_no_efforts(monkeypatch):
     with posing("ros2_control", "talos", {"_report_efforts": False}) as (_, probe, *_):
         rehearse(probe, monkeypatch)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["hobby", "arms"])
+def test_ros2_control_drives_position_controllers(kind):
+    robot, positions = on_servos(kind), "sim/position_controller/commands"
+    with posing("ros2_control", str(robot.path)) as (commander, probe, *_):
+        hang_in_silence(commander, probe, Float64MultiArray, positions)
+        commander.arm()
+        commander.lower()
+        commander.wait_until_standing()
+        commander.walk(0.15, 0, 0, duration=3)
+        truth, targets = probe.truth(), probe.next(Float64MultiArray, positions).data
+        efforts = probe.node.count_publishers(EFFORTS)
+    assert (truth.fallen, efforts) == (False, kind == "arms")
+    assert 0.2 < place_of(truth).xy.real < 0.6
+    assert list(targets) == pytest.approx(robot.stance[robot.servos.joints], abs=0.25)
 
 
 @pytest.mark.slow

@@ -241,6 +241,7 @@ NODE_PARAMETERS = {
         "_repairs_told": NodeParameter(False, "Do not log the URDF's repairs."),
     },
     _PLANNER: {
+        "_calibration": NodeParameter("", "That of the robot file, as it was at the start."),
         "joy_dead_man_button": NodeParameter(4, "Of `joy`. By default, the left shoulder button."),
         "joy_forward_axis": NodeParameter(1, "By default the left stick, up and down."),
         "joy_leftward_axis": NodeParameter(0, "By default the left stick, to the sides."),

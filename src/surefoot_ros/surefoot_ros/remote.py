@@ -47,6 +47,9 @@ class RosRemote(Client):
 
     def robot_source(self) -> str:
         """Wait for the nodes, and return the robot that they run."""
+        return self.planner_text("robot")
+
+    def planner_text(self, parameter: str) -> str:
         asking = self.node.create_client(GetParameters, "footstep_planner/get_parameters")
         answer, deadline = None, time.monotonic() + _PATIENCE
         while not (answer and answer.done()):
@@ -56,7 +59,7 @@ class RosRemote(Client):
                     "`surefoot sim`, or check ROS_DOMAIN_ID, --namespace and --real"
                 )
             if asking.service_is_ready():  # a first request may go astray
-                answer = asking.call_async(GetParameters.Request(names=["robot"]))
+                answer = asking.call_async(GetParameters.Request(names=[parameter]))
                 self.executor.spin_until_future_complete(answer, timeout_sec=1.0)
             else:
                 self.executor.spin_once(0.05)

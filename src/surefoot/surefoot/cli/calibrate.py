@@ -15,6 +15,8 @@ def main(arguments: Namespace) -> int:
         running = load_quietly(remote.robot_source())
         if running.path.resolve() != robot.path.resolve():
             raise InputError(f"{robot.path}: the nodes run {running.source}; launch them with this")
+        if remote.planner_text("_calibration") != str(robot.given.calibration):
+            raise InputError(f"{robot.path}: its calibration has changed; launch the nodes again")
         print("Support the robot, and switch its motors' torque off. Ctrl-C changes nothing.")
         try:
             found = calibrate(robot, remote.passive_sample)

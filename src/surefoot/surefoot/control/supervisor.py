@@ -151,8 +151,8 @@ class Supervisor:
         self._monitor.repair(readings, dt, self.status.mode)
         self._sensors = sensors = readings.sample(sensors.time)
         self._unanswered_since = min(self._unanswered_since, sensors.time)
-        if self._monitor.servos and not self._servos_freeze(sensors):
-            self._monitor.servos.positions = sensors.joint_positions
+        if (servos := self._monitor.servos) and not (servos.has_seen and self._freezes(sensors)):
+            servos.see(sensors.joint_positions)
         if complaint := self._complaint():
             self._give_up(Fault.BAD_SENSORS, complaint)
         if self._overdue:
@@ -213,6 +213,11 @@ class Supervisor:
         """
         will = replace(self._switch.will(self.time), fault=self.status.fault or Fault.SHUTDOWN)
         return self._monitor.servos.convert(will) if self._monitor.servos else will
+
+    @property
+    def can_command(self) -> bool:
+        """No target is safe for a servo until its position is known."""
+        return not self._monitor.servos or self._monitor.servos.has_seen
 
     @property
     def _armed(self) -> bool:
@@ -306,7 +311,7 @@ class Supervisor:
             command = replace(command, time=time, fault=fault)
         return self._monitor.for_motors(command, self.time, late)
 
-    def _servos_freeze(self, sensors: Sensors) -> bool:
+    def _freezes(self, sensors: Sensors) -> bool:
         """An emergency stop leaves a servo where it is, unless a fall is about to hit its gears."""
         return self.status.fault is Fault.EMERGENCY_STOP and not self._has_toppled(sensors)
 

@@ -33,7 +33,7 @@ from surefoot.robot.sections import (
     TerrainConfig,
     WholeBodyConfig,
 )
-from surefoot.robot.servo_defaults import servo_defaults
+from surefoot.robot.servo_defaults import DELAY, SLOWER, servo_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
 _TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
@@ -66,6 +66,8 @@ class Config(Schema):
         config = configure(cls, (defaults := robot_defaults(robot)) | given, source)
         if robot.rolls_ankles and not config.gait.heel_to_toe:
             defaults = robot_defaults(robot, flat=True)
+        if robot.walks_on_servos and "plant.delay" not in robot.settings:
+            defaults = defaults | {"plant.delay": round(DELAY / config.control.period)}
         if config.control.policy:  # it cannot put a foot on a spot
             defaults = defaults | {key: 2 * defaults[key] for key in _TOLERANCES}
         config = configure(cls, defaults | given, source)
@@ -95,6 +97,8 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     values["gait.heel_to_toe"] = robot.rolls_ankles and not (flat or robot.walks_on_servos)
     if not values["gait.heel_to_toe"]:
         values["planner.max_forward"] = values["planner.max_placed_speed"]
+    if robot.walks_on_servos:
+        values |= {key: SLOWER * values[key] for key in values if key.startswith("planner.max_")}
     return values if can_tiptoe(robot) else values | _FLAT_FOOTED
 
 

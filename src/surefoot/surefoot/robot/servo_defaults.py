@@ -4,16 +4,19 @@ from typing import Any
 
 from surefoot.robot.model.robot import Robot
 
-_DELAY = 0.01  # [s] from a sample until a servo has its target
+DELAY = 0.01  # [s] from a sample until a servo has its target
 _PERIODS = 0.005, 0.01  # [s] for stiff joints, and for a bus of hobby servos
 _LIFT = 0.075  # [leg lengths] of a foot, since sagging servos and soft ground use up much of it
 
 SERVO_DEFAULTS: dict[str, Any] = {
     # The estimator knows the ground's forces only as they were planned.
-    "estimator.contact_force": 0.25,
+    "estimator.contact_force": 0.35,
     "estimator.force_filter": 0.015,
     "estimator.payload_filter": 0.0,
     "estimator.imu_tilt": 0.0,
+    # Each new target jolts the robot, always at the same time before a sample. That biases the
+    # accelerometer, so the legs are trusted instead.
+    "estimator.accelerometer_noise": 1.0,
     "balance.push_foresight": 0.0,
     # Nothing would stop a foot that is aimed below the ground.
     "gait.touchdown_depth": 0.0,
@@ -24,6 +27,8 @@ SERVO_DEFAULTS: dict[str, Any] = {
     "whole_body.posture_weight": 0.3,
     "whole_body.acceleration_weight": 6e-4,
 }
+SLOWER = 0.8  # factor on the usual top speeds
+_LEAST_DOUBLE_SUPPORT = 0.17
 _GENTLER = 0.5  # factor on the acceleration of a step that catches the robot
 
 
@@ -32,8 +37,7 @@ def servo_defaults(robot: Robot, fitted: dict[str, Any]) -> dict[str, Any]:
     period = _PERIODS[bool(robot.servos.soft[robot.leg_joints].any())]
     return SERVO_DEFAULTS | {
         "control.period": period,
-        "plant.delay": round(_DELAY / period),
-        "gait.double_support": max(fitted["gait.double_support"], 0.17),
+        "gait.double_support": max(fitted["gait.double_support"], _LEAST_DOUBLE_SUPPORT),
         "gait.swing_height": _LIFT * robot.leg_length,
         "balance.swing_acceleration": _GENTLER * fitted["balance.swing_acceleration"],
     }

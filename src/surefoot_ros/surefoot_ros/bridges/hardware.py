@@ -52,7 +52,7 @@ class HardwareBridge(SignalNode):
         if not (self.parameters.simulated or is_real(self.get_namespace())):
             raise InputError("parameters: simulated: give it to all nodes of a process alike")
         self.motor_period = motor_period(self.robot, self.config.control.period)
-        self._calibration = Calibration(self.robot, ideal=self.parameters.simulated)
+        self.calibration = Calibration(self.robot, ideal=self.parameters.simulated)
         self.silence = self.config.safety.silence_timeout
         given = "safety.silence_timeout" in self.parameters.settings
         self._is_patient = self.parameters.simulated and not given
@@ -157,7 +157,7 @@ class HardwareBridge(SignalNode):
         self._has_clock = abs((self._sim_time() or math.inf) - sensors.time) < _SAME_CLOCK
         self.supervisor.halt(self.reason_to_halt())
         publish = not self.gate.is_busy(sensors.time)
-        self.gate.forward(self._calibration.read(sensors), self._heard_at, publish)
+        self.gate.forward(self.calibration.read(sensors), self._heard_at, publish)
         self._watch_imu(sensors)
         if late or self.supervisor.status.fault:
             self.keep_up()
@@ -175,7 +175,7 @@ class HardwareBridge(SignalNode):
     @property
     def _in_charge(self) -> bool:
         """An emergency stop does not take the robot from a controller that has had it all along."""
-        passive = self.supervisor.status.mode is Mode.PASSIVE
+        passive = self.supervisor.status.mode is Mode.PASSIVE or not self.supervisor.can_command
         return not passive and (self._was_armed or not self._heard_lately(OTHER_COMMAND))
 
     @property
@@ -230,7 +230,7 @@ class HardwareBridge(SignalNode):
         if self._in_charge:
             # The stages lead by their own period, but the motors get this within theirs.
             lead = LEAD * (self.config.control.period - self.motor_period)
-            self._link.send(self.encode(self._calibration.write(command.after(self._since - lead))))
+            self._link.send(self.encode(self.calibration.write(command.after(self._since - lead))))
         if self._was_armed and (
             status is not willed_in or abs(self._time - willed_at) > _WILL_PERIOD
         ):
@@ -238,7 +238,7 @@ class HardwareBridge(SignalNode):
             self._leave_will()
 
     def _leave_will(self) -> None:
-        self._link.leave(self.will(self._calibration.write(self.supervisor.will())))
+        self._link.leave(self.will(self.calibration.write(self.supervisor.will())))
 
     def _starve(self, duration: float) -> None:
         cause = self._complaint and f"; {self._complaint}"

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -92,7 +93,11 @@ class Ros2ControlBridge(HardwareBridge):
         wiring, robot = self._wiring, self.robot
         self._broadcasts = Broadcasts(robot, bool(wiring.wrenches), self.motor_period)
         driven = wiring.motors + wiring.orders.get("position", [])
-        to_motors = onto_motors(np.eye(len(robot.stance)), robot.gears, driven)[wiring.motors]
+        signs = self.calibration.signs  # since the commands are in the robot's own terms by then
+        gears = [
+            replace(g, ratio=g.ratio * signs[g.leader] * signs[g.follower]) for g in robot.gears
+        ]
+        to_motors = onto_motors(np.eye(len(robot.stance)), gears, driven)[wiring.motors]
         self._to_motors = to_motors
         self._springs = Springs(self._broadcasts.joints, robot.torque_limits, to_motors)
         self._joints_heard_at = -math.inf

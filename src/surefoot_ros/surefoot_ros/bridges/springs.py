@@ -7,6 +7,7 @@ import numpy as np
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array, JointCommand
+from surefoot.robot.calibration import wrapped
 from surefoot_ros.bridges.ros2_control_wire import JointState, multi_array
 
 
@@ -39,7 +40,7 @@ class JointReader:
         if velocities is None:
             velocities = np.zeros(len(positions))
             if self.time < time:
-                velocities = _unwrapped(positions - self.positions) / (time - self.time)
+                velocities = wrapped(positions - self.positions) / (time - self.time)
         self.time, self.positions, self.velocities = time, positions, velocities
 
     def field(self, joints: JointState, name: str) -> Array | None:
@@ -86,15 +87,10 @@ def for_drives(
     Each other set-point is within half a turn of its reading, which may have wrapped around.
     `orders` has the joints of each message.
     """
-    nearest = joints.positions + (command.stiffness > 0) * _unwrapped(
+    nearest = joints.positions + (command.stiffness > 0) * wrapped(
         command.position - joints.positions
     )
     positions, squared = np.where(np.isfinite(nearest), nearest, command.position), to_motors**2
     gains = squared @ command.stiffness, squared @ command.damping
     arrays = to_motors @ command.torque, positions[orders[1]], command.velocity[orders[2]], *gains
     return tuple(map(multi_array, arrays))
-
-
-def _unwrapped(change: Array) -> Array:
-    """An angle may have wrapped around."""
-    return change - math.tau * np.rint(change / math.tau)

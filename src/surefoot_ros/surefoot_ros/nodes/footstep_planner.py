@@ -66,6 +66,7 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._arrivals = itertools.count()  # commands are numbered as they come
         self._newest = -1  # the number of the last that was taken
         self._scripted = self.parameters.fixed("simulator", "_scenario")
+        self.parameters.fixed("footstep_planner", "_calibration", str(self.robot.given.calibration))
         self._refusals = Refusals(self, lambda: self._time)
         self._joystick = Joystick(self, self._on_sticks)
         # They outlive an activation, so that a goal which it cut short still gets its result.

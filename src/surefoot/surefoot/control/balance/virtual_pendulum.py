@@ -20,6 +20,7 @@ from surefoot.robot.model.robot import Robot
 
 # [ω]
 _YIELDING = 1.4  # at which the model's CoM moves over to a real one that has tipped away
+_LEANING = 0.4  # at which balance comes to steer the real CoM, rather than the model's
 _ANCHORING = 0.45  # at which its feet follow the odometry
 _BIAS_RATE = 0.05  # at which a steady δ is put down to the IMU's tilt and the encoders' zeros
 # [CoM heights]
@@ -34,6 +35,7 @@ class VirtualPendulum:
     deviation: complex
     _time: float
     _com: complex
+    _steady: complex
     _dcm: complex
     _height: float
     _climb: float
@@ -54,15 +56,21 @@ class VirtualPendulum:
             self._start(state)
         dt, self._time = state.time - self._time, state.time
         self._predict(state, dt)
-        self._correct(state, min(dt, self._gap))
-        estimate.com, estimate.dcm, estimate.zmp = self._com, self._dcm, self._zmp
+        self._correct(state, step := min(dt, self._gap))
+        self._steady += _LEANING * self._robot.omega * step * (self.deviation - self._steady)
+        estimate.com, estimate.dcm = self._com + self._steady, self._dcm + self._steady
+        estimate.zmp = self._zmp
         estimate.com_height, estimate.com_climb = self._height, self._climb
         estimate.feet, estimate.contact = self._feet, self._contact
         left, right = self._shares
         estimate.foot_forces = left * self._robot.weight, right * self._robot.weight
 
     def expect(self, target: MotionTarget, footholds: Feet) -> None:
-        """Take what balance asks. A foot in the air is already where it will land."""
+        """Take what balance asks. A foot in the air is already where it will land.
+
+        The target gets the model's own pendulum, for the whole body to follow.
+        """
+        target.com, target.dcm = self._com, self._dcm
         self._zmp, self._lift = target.zmp, target.vertical_acceleration
         self._contact, self._shares = target.contact, target.shares
         left, right = self._feet
@@ -80,7 +88,8 @@ class VirtualPendulum:
         self._com = self._dcm = self._zmp = state.com
         self._height, self._climb, self._lift = state.com_height, 0.0, 0.0
         self._started_at = self._time = state.time
-        self._started, self._bias, self.deviation = True, 0j, 0j
+        self._bias = self.deviation = self._steady = 0j
+        self._started = True
 
     def _predict(self, state: State, dt: float) -> None:
         """The DCM counts the body's spin about its CoM, which moves the CoM nowhere."""

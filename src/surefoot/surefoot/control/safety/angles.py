@@ -31,7 +31,7 @@ class AngleUnwrapper(Struct):
             [self._endless, kinds == "revolute"], [math.inf, math.tau + _SLACK], 0.0
         )
         self._wraps = np.zeros(len(kinds), bool)  # which have been seen to
-        self._any_wraps = False
+        self._any_wraps, self._torque_motors = False, ~robot.servos.joints
         self.restart()
 
     def restart(self) -> None:
@@ -65,12 +65,13 @@ class AngleUnwrapper(Struct):
         """A motor's own spring would feel each wrap as a whole turn, so it goes into the torque."""
         if not self._any_wraps or math.isnan(self._positions[0]):
             return command
-        spring = self._wraps * command.stiffness * (command.position - self._positions)
+        sprung = self._wraps & self._torque_motors
+        spring = sprung * command.stiffness * (command.position - self._positions)
         return replace(
             command,
             torque=command.torque + spring,
             position=command.position + self._offsets,
-            stiffness=command.stiffness * ~self._wraps,
+            stiffness=command.stiffness * ~sprung,
         )
 
     def _nearest_possible(self, readings: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from surefoot.core.buffers import Readings
 from surefoot.core.compiled import Flags, Indices, Matrix, Struct, compiled, entry
-from surefoot.core.signals import Array, JointCommand
+from surefoot.core.signals import Array, JointCommand, Mode
 from surefoot.robot.model.robot import Robot
 
 _log = logging.getLogger(__name__)
@@ -36,6 +36,7 @@ class EffortSource(Struct):
     _sides: Indices
     _leaders: Indices  # a follower with no motor has its share in its leader's
     _loaded: float
+    _balancing: bool
     _sprung: Flags  # whose springs count
     _command: Matrix  # the one that acts, if it is known
     _commanded: Array
@@ -72,8 +73,9 @@ class EffortSource(Struct):
         self._products = self._squares = 0.0
         self._believed, self._judged, self.evidence = True, False, 0
 
-    def heed_servos(self, heeded: bool) -> None:
-        self._sprung[self._servos.soft] = heeded
+    def heed_servos(self, mode: Mode) -> None:
+        self._sprung[self._servos.soft] = mode is not Mode.WALKING
+        self._balancing = mode.balancing
 
     def note(self, command: JointCommand, time: float) -> None:
         """Take the command that the motors are given. Of those at one time, the last counts."""
@@ -125,13 +127,13 @@ class EffortSource(Struct):
         for joint, commanded in enumerate(self._commanded):
             if not (reported and (self._measured[joint] or self._measured[self._leaders[joint]])):
                 efforts[joint] = commanded
-            if not self._sprung[joint]:
+            if not (self._sprung[joint] or self._balancing):  # the plan may not be what acts
                 continue
             if comparing and self._sides[joint] >= 0 and abs(commanded) > self._loaded:
                 self._products += commanded * efforts[joint]
                 self._squares += commanded**2
                 loaded = True
-            if known and self._age >= _SETTLING:
+            if known and self._sprung[joint] and self._age >= _SETTLING:
                 efforts[joint] -= self._offset(joint, efforts[joint] - commanded, dt)
         self.evidence += loaded
 

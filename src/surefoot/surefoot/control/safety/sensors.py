@@ -54,7 +54,7 @@ class SensorMonitor(Struct):
         driving = balancing or mode is Mode.RISING  # else another's command may still act
         on_probation = self._balanced_for < _PROBATION
         if self.servos:
-            self._efforts.heed_servos(mode is not Mode.WALKING)
+            self._efforts.heed_servos(mode)
         self._efforts.repair(readings, dt * driving, driving and on_probation)
         if not driving:
             self._efforts.forget_evidence()

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from surefoot.core.signals import JointCommand
+from surefoot.core.signals import Array, JointCommand
 from surefoot.robot.model.drives import Friction
 from surefoot.robot.model.robot import Robot
+
+_PAST_STOPS = 0.1  # [rad] that a target may lie
 
 
 class ServoTargets:
@@ -14,24 +16,31 @@ class ServoTargets:
 
     A spring that is weaker than the servo's own moves the target only its share of the way from
     the joint's position. So with no spring the target follows the joint, which then gives way
-    slowly: that is a servo's damping. It stays where it is, once no more `positions` come.
+    slowly: that is a servo's damping. It stays where it is, once no more positions come.
     """
 
     def __init__(self, robot: Robot) -> None:
         self._servos, self._friction = robot.servos, Friction(robot)
         self._compliance = 1 / np.where(self._servos.joints, self._servos.stiffness, np.inf)
-        self.positions = robot.stance.copy()
+        self._positions, self.has_seen = robot.stance.copy(), False
+        self._least, self._most = robot.stops + _PAST_STOPS * np.array([[-1], [1]])
+
+    def see(self, positions: Array) -> None:
+        """A reading far past a stop is a glitch, which no servo should be sent after."""
+        sound = (self._least < positions) & (positions < self._most) | (not self.has_seen)
+        self._positions, self.has_seen = np.where(sound, positions, self._positions), True
 
     def convert(self, command: JointCommand) -> JointCommand:
         """A servo's other fields describe the servo, so a torque motor would do as it does."""
-        servos, q, others = self._servos, self.positions, ~self._servos.joints
+        servos, q, others = self._servos, self._positions, ~self._servos.joints
         share = np.minimum(command.stiffness * self._compliance, 1.0)
         drag = servos.damping * command.velocity + self._friction.at(command.velocity)
         target = q + share * (command.position - q) + self._compliance * (command.torque + drag)
+        within = np.clip(target, np.minimum(self._least, q), np.maximum(self._most, q))
         return JointCommand(
             time=command.time,
             torque=others * command.torque,
-            position=np.where(others, command.position, target),
+            position=np.where(others, command.position, within),
             velocity=others * command.velocity,
             stiffness=others * command.stiffness + servos.stiffness,
             damping=others * command.damping + servos.damping,

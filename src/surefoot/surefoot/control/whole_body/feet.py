@@ -35,7 +35,7 @@ _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it de
 CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
 _ROCKER_GAIN = 0.07  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
 _LEAST_DAMPING, _LIGHTEST = 0.6, 0.2  # shares of those two, on a foot that has only just landed
-_TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
+TIPPED = 0.01  # [rad] of roll, at which a foot has only its edge on the ground
 _ROLL_ROOM = 0.05  # [rad] left of an ankle's roll, within which a swinging sole gives way
 
 Axes = tuple[Vector, Vector, Vector]
@@ -80,7 +80,7 @@ class StanceTask(RowTask):
         k, slope = grip * abs(edge) * self._rocker_bandwidth, target.feet[self._side].slope
         if self._holding:
             damping, k = CONTACT_DAMPING, 0.0
-        aside = -self._edge * min(max(T[2, 1] / _TIPPED, -1.0), 1.0)
+        aside = -self._edge * min(max(T[2, 1] / TIPPED, -1.0), 1.0)
         axes, left = _axes(T, slope), _axes(T, 0j)[1]
         patch = turned(T, (self._toe * edge, aside, 0.0))
         _follow_point(self.rows, sole, axes, patch, damping)

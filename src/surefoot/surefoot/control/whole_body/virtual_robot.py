@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pinocchio as pin
 
+from surefoot.control.whole_body.feet import TIPPED
 from surefoot.control.whole_body.ground_give import GroundGive
 from surefoot.control.whole_body.problem import WholeBodyProblem
 from surefoot.core.poses import edge_of, heading, wrap, yaw_of
@@ -17,7 +18,7 @@ from surefoot.robot.model.robot import Robot
 _TRACKING, _RISING = 5.0, 3.0  # bandwidths at which its CoM is drawn to the pendulum: level, and up
 _TURNING = 0.5  # at which its heading follows the real one
 _MOST_IN_A_TICK = 0.4  # of a bandwidth times the period
-_TIPPED = 0.01  # [rad] of roll, at which a foot that cannot roll stands on its edge
+_CATCHING_UP = 0.04  # [s] in which the servos make up for a stall
 
 
 class VirtualRobot:
@@ -34,13 +35,13 @@ class VirtualRobot:
         self._gap, self._lead = longest_gap(period), (config.plant.delay + 0.5) * period
         self._bandwidth = min(_TRACKING * robot.omega, _MOST_IN_A_TICK / period)
         self._gains, self.ground = holding_gains(robot), GroundGive(robot, config)
-        self._carried = np.r_[np.ones(6), robot.leg_sides >= 0]
         self.reset()
 
     def reset(self) -> None:
         """Start at rest, in the pose of the next target."""
         self._time = math.nan
         self._v, self._a = np.zeros((2, self._model.nv))
+        self._behind = np.zeros(len(self._robot.stance))
         self.ground.reset()
 
     def follow(self, target: MotionTarget, nudge: Array) -> MotionTarget:
@@ -64,7 +65,7 @@ class VirtualRobot:
         """
         solution, gains = problem.solution, self._gains
         self._a = solution.accelerations.copy()
-        q, v, a, lead = self._q[7:], self._v[6:], self._a[6:], self._lead
+        q, v, a, lead = self._q[7:] - self._behind, self._v[6:], self._a[6:], self._lead
         rotors = self._robot.servos.joints * self._robot.armature * a
         pressed = self.ground.offsets(problem)
         return JointCommand(
@@ -81,10 +82,12 @@ class VirtualRobot:
         self._v, self._a = np.zeros((2, self._model.nv))
 
     def _integrate(self, dt: float) -> None:
-        """In a stall the body has moved on, and the legs have to catch up. The arms need not."""
+        """In a stall the body has moved on, while the servos stood still. They catch up gently."""
         known = min(dt, self._gap / 2)
         after = self._v + known * self._a
-        move = known * (self._v + after) / 2 + (dt - known) * self._carried * after
+        missed = (dt - known) * after
+        self._behind = math.exp(-known / _CATCHING_UP) * self._behind + missed[6:]
+        move = known * (self._v + after) / 2 + missed
         self._q, self._v = pin.integrate(self._model, self._q, move), after
 
     def _turn(self, target: MotionTarget, dt: float) -> None:
@@ -100,7 +103,7 @@ class VirtualRobot:
         for side, share in enumerate(target.shares):
             T = pin.updateFramePlacement(self._model, self._data, robot.sole_frames[side])
             ahead = edge_of(target.pitches[side].angle) * robot.sole_corner.real
-            aside = -edge * min(max(T.rotation[2, 1] / _TIPPED, -1.0), 1.0)
+            aside = -edge * min(max(T.rotation[2, 1] / TIPPED, -1.0), 1.0)
             foot = target.feet[side]
             xy = foot.xy + complex(ahead, aside) * heading(foot.yaw)
             spot = xy.real, xy.imag, foot.z + ahead * foot.slope.real

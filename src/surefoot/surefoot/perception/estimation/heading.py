@@ -23,10 +23,12 @@ class HeadingHold(Struct):
 
     Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
     IMU is trusted for each step, and its `drift` [rad/s] is learnt only where it stands out.
+    Under position servos the feet twist too much for any drift to be learnt.
     """
 
     drift: float
     _least_force: float
+    _most_drift: float
     _anchors: Array  # each foot's yaw as it was set down, or NaN
     _turns: Array  # of each foot, since then
     _twist: float  # the mean of that over the last few steps
@@ -34,6 +36,7 @@ class HeadingHold(Struct):
 
     def __init__(self, robot: Robot) -> None:
         self._least_force = _LOADED * robot.weight
+        self._most_drift = 0.0 if robot.walks_on_servos else _MOST_DRIFT
         self._anchors, self._turns = np.full(2, math.nan), np.zeros(2)
 
     @compiled
@@ -57,4 +60,4 @@ class HeadingHold(Struct):
 
     @compiled
     def _learn(self, change: float) -> None:
-        self.drift = min(max(self.drift + change, -_MOST_DRIFT), _MOST_DRIFT)
+        self.drift = min(max(self.drift + change, -self._most_drift), self._most_drift)

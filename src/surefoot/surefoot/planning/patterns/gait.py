@@ -176,7 +176,8 @@ class Gait(Struct):
         """Off the map, a step shares the standing foot's displacement from the pattern."""
         step, stance = phase.step, phase.step.side.other
         if step.mapped:
-            self._planned = step.pose
+            numb = self._robot.walks_on_servos
+            self._planned = self._ground.levelled(step.pose, feet[stance]) if numb else step.pose
         else:
             self._ground.learn(phase.feet[stance], feet[stance])
             displaced = step.pose.shifted(feet[stance].xy - phase.feet[stance].xy)

@@ -29,6 +29,15 @@ class GroundEstimator:
         height = stance.z + dot(gradient, landing.xy - stance.xy)
         return Pose(landing.xy, height, landing.yaw, gradient / heading(landing.yaw))
 
+    def levelled(self, landing: Pose, stance: Pose) -> Pose:
+        """Return a landing on the map, less a slope or a rise that is likely the map's own error.
+
+        A foot on position servos would keep to that, and never lie flat.
+        """
+        slope = landing.slope * (abs(landing.slope) > _SLOPES[0])
+        level = not slope and abs(landing.z - stance.z) < _SURPRISES[1] * self._leg_length
+        return Pose(landing.xy, stance.z if level else landing.z, landing.yaw, slope)
+
     def learn(self, expected: Pose, found: Pose) -> None:
         surprise = _share(abs(found.z - expected.z) / self._leg_length, *_SURPRISES)
         slope = _share(abs(found.slope), *_SLOPES)

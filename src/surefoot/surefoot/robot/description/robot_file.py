@@ -125,9 +125,10 @@ class RobotFile(Schema):
         return self._values("dynamics", joint)
 
     def is_servo(self, joint: str) -> bool:
-        """Whether a joint takes only position targets, as any that has a `model` does."""
-        given = _given(self.actuators, joint)
-        return given.get("mode", "position" * ("model" in given)) == "position"
+        """Whether a joint takes only position targets, which a `model` with no `mode` implies."""
+        own = (entry for key, entry in self.actuators.items() if _matches(joint, key))
+        modes = [entry.mode or "position" for entry in own if entry.mode or entry.model]
+        return modes[-1:] == ["position"]
 
     def actuator_values(self, joints: Sequence[str], key: str, defaults: Array) -> Array:
         """Return what `actuators` give under this key for each joint, or else its default."""

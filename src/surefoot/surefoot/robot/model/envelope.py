@@ -19,6 +19,7 @@ _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some
 # The whole-body QP cuts off peaks of speed, and a racing leg makes up for that within its swing.
 _RACING_SPEED_USE = 0.4
 _TORQUE_USE = 1.1  # a peak may be cut off a little
+_SERVO_TORQUE_USE = 0.85  # but a servo then loses its place
 # In leg lengths, by the leg's length over the CoM's height. A robot that is mostly legs is a poor
 # pendulum: these are what three dozen real humanoids hold in simulation.
 _LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.84, 0.42, 0.33)
@@ -113,7 +114,8 @@ def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
     past = np.maximum(lower - needs.lowest, needs.highest - upper) + _STOP_MARGIN
     # Of the torques, only those that a gentler gait can spare count.
     lifting = [joint for leg in robot.legs for joint in (leg.hip, *leg.knees)]
-    torque = needs.torque / (_TORQUE_USE * robot.torque_limits)
+    uses = np.where(robot.servos.joints, _SERVO_TORQUE_USE, _TORQUE_USE)
+    torque = needs.torque / (uses * robot.torque_limits)
     return np.r_[torque[lifting], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]
 
 

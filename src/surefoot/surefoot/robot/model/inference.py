@@ -58,7 +58,7 @@ def infer(urdf: Urdf, given: RobotFile, where: str, notes: list[str]) -> tuple[B
     described = np.array([urdf.joints[name].rotor_inertia for name in model.names[2:]])
     guess = np.where(described > 0, described, ARMATURE_PER_TORQUE * model.effortLimit[6:])
     model.armature[6:] = given.actuator_values(model.names[2:], "rotor_inertia", guess)
-    limit_speeds(model, servos := find_servos(given, controlled, model))
+    limit_speeds(model, servos := find_servos(given, model, couplings))
     shapes = leg_shapes(skeleton, legs, leftward, leg_length, notes)
     left, right = (
         _place_leg(skeleton, leg, own, anatomy.R_root_base, index)

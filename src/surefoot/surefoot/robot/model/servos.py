@@ -3,7 +3,7 @@
 Given the target u, such a joint gives τ = stiffness·(u − q) − damping·q̇ within its torque limit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import pinocchio as pin
 
 from surefoot.core.compiled import Flags
 from surefoot.core.signals import Array
+from surefoot.robot.description.parts import Coupling
 from surefoot.robot.description.robot_file import RobotFile
 
 # Each pair is of a hobby servo and of a geared research joint, for a file that gives no gains.
@@ -38,8 +39,12 @@ class Servos(NamedTuple):
         return self.soft * self.damping
 
 
-def find_servos(given: RobotFile, names: Sequence[str], model: pin.Model) -> Servos:
-    joints, limits = np.array([given.is_servo(name) for name in names]), model.effortLimit[6:]
+def find_servos(given: RobotFile, model: pin.Model, couplings: Mapping[str, Coupling]) -> Servos:
+    """A joint that follows a servo counts as one."""
+    names, limits = model.names[2:], model.effortLimit[6:]
+    leaders = (couplings[name].follows if name in couplings else name for name in names)
+    pairs = zip(names, leaders, strict=True)
+    joints = np.array([given.is_servo(name) or given.is_servo(leader) for name, leader in pairs])
     give, lag = (np.interp(limits.max(), _TORQUES, pair) for pair in (_GIVES, _LAGS))
     stiffness = joints * given.actuator_values(names, "stiffness", limits / give)
     damping = joints * given.actuator_values(names, "damping", lag * stiffness)

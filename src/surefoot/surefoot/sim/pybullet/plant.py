@@ -37,6 +37,8 @@ def _import() -> Any:
 class Bullet(Engine):
     """Each has a physics server of its own. PyBullet's frame of a link is its principal one."""
 
+    damps_servos = True
+
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self._bullet = bullet = _import()
@@ -47,7 +49,7 @@ class Bullet(Engine):
         hinges = [body.joint for body in world.bodies if body.joint]
         self._dry = np.array([hinge.dry_friction for hinge in hinges])
         self._viscous = np.array([hinge.viscous_friction for hinge in hinges])
-        self._is_viscous = bool(self._viscous.any())
+        self._servos = world.servos & (self._viscous > 0)
 
     @staticmethod
     def require() -> None:
@@ -70,12 +72,14 @@ class Bullet(Engine):
         bullet.resetBasePositionAndOrientation(self._robot, pose[:3], pose[3:], **client)
         for joint, position in zip(self._joints, configuration[7:], strict=True):
             bullet.resetJointState(self._robot, joint, position, **client)
-        self._rub(np.zeros(len(self._joints)))
+        self._velocities = np.zeros(len(self._joints))
 
     def advance(self, torques: Array, wrenches: Mapping[int, Array]) -> tuple[Array, Array]:
         bullet, client, robot = self._bullet, self._client, self._robot
+        self._rub(self._servos * torques)
+        direct = (~self._servos * torques).tolist()
         bullet.setJointMotorControlArray(
-            robot, self._joints, bullet.TORQUE_CONTROL, forces=torques.tolist(), **client
+            robot, self._joints, bullet.TORQUE_CONTROL, forces=direct, **client
         )
         for body, wrench in wrenches.items():
             self._apply(self._links[body], wrench)
@@ -89,8 +93,7 @@ class Bullet(Engine):
         joints = bullet.getJointStates(robot, self._joints, **client)
         q = np.array(pose.tolist() + [joint[0] for joint in joints])
         v = np.array(twist.tolist() + [joint[1] for joint in joints])
-        if self._is_viscous:
-            self._rub(v[6:])
+        self._velocities = v[6:]
         return q, v
 
     def foot_forces(self) -> Array:
@@ -167,14 +170,22 @@ class Bullet(Engine):
             )
         return bullet.createCollisionShape(bullet.GEOM_MESH, vertices=piece.size.tolist(), **client)
 
-    def _rub(self, velocities: Array) -> None:
+    def _rub(self, driving: Array) -> None:
         """PyBullet ignores a URDF's friction, and gives each joint a motor that holds it still.
 
         With no more force than the joint's friction at this velocity, that motor is the friction.
+        It also gives a servo's `driving` torque, by heading for the speed at which that is spent.
         """
-        forces = (self._dry + self._viscous * abs(velocities)).tolist()
+        driving = driving - np.clip(driving, -self._dry, self._dry)
+        spent = np.divide(driving, self._viscous, out=np.zeros(len(driving)), where=self._servos)
+        forces = self._dry * (driving == 0) + self._viscous * abs(spent - self._velocities)
         self._bullet.setJointMotorControlArray(
-            self._robot, self._joints, self._bullet.VELOCITY_CONTROL, forces=forces, **self._client
+            self._robot,
+            self._joints,
+            self._bullet.VELOCITY_CONTROL,
+            targetVelocities=spent.tolist(),
+            forces=forces.tolist(),
+            **self._client,
         )
 
     def _apply(self, link: int, wrench: Array) -> None:

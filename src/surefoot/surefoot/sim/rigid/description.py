@@ -61,11 +61,15 @@ def principal_axes(inertia: pin.Inertia) -> tuple[pin.SE3, Array]:
     return pin.SE3(R * np.linalg.det(R), inertia.lever), moments
 
 
-def describe(robot: Robot, config: SimConfig, seed: int) -> list[RigidBody]:
-    """Return the base, and then the body that each joint moves, in the order of joint vectors."""
+def describe(robot: Robot, config: SimConfig, seed: int, damped: bool = False) -> list[RigidBody]:
+    """Return the base, and then the body that each joint moves, in the order of joint vectors.
+
+    If `damped`, a servo's damping is part of its joint's viscous friction.
+    """
     model, links = robot.model, body_links(robot.model)
     scales = draw_errors(robot, config, seed).mass_scales
     friction = Friction(robot, config.joint_friction, config.joint_damping)
+    friction.viscous += damped * robot.servos.damping
     sides = {joint + 2: side for side in Side for joint in robot.legs[side].joints}
     colliders = _colliders(robot)
     bodies = []

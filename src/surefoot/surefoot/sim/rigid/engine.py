@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pinocchio as pin
 
+from surefoot.core.compiled import Flags
 from surefoot.core.signals import Array
 from surefoot.robot.model.body import Gear
 from surefoot.sim.rigid.description import Collider, RigidBody
@@ -15,6 +16,7 @@ class World(NamedTuple):
     """A robot on a level floor at the height `floor` [m]. `step` is the physics step [s].
 
     Bodies go by their index in `bodies`. `model` has the same bodies, with no rotor inertia.
+    `servos` marks the joints whose viscous friction is mostly a servo's damping.
     """
 
     bodies: list[RigidBody]
@@ -25,10 +27,13 @@ class World(NamedTuple):
     scenery: list[Collider]
     friction: float
     step: float
+    servos: Flags
 
 
 class Engine(ABC):
     """Configurations and velocities are Pinocchio's: the base's twist is in its own frame."""
+
+    damps_servos = False  # implicitly, against contacts too
 
     def __init__(self, world: World) -> None:
         self.world = world

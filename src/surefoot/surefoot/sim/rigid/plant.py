@@ -48,7 +48,7 @@ class RigidPlant(Plant):
         self._conditions, self._config = conditions, config
         if conditions.camera:
             _ = self._mirror  # built now, and not while a robot's time runs
-        self._bodies = describe(robot, config, conditions.seed)
+        self._bodies = describe(robot, config, conditions.seed, self.engine_class.damps_servos)
         self._mass = sum(body.inertia.mass for body in self._bodies)
         self.weight = self._mass * GRAVITY
         self._data = robot.model.createData()
@@ -65,11 +65,12 @@ class RigidPlant(Plant):
             scenery=scenery(scene),
             friction=config.friction,
             step=self.physics_step,
+            servos=robot.servos.joints,
         )
         self.engine = self.engine_class(world)
 
     def reset(self) -> None:
-        self._motors = Motors(self.robot, self._config, self.physics_step)
+        self._motors = Motors(self.robot, self._config, self.physics_step, self.engine.damps_servos)
         self._torques = np.zeros(len(self.robot.stance))
         self._pushes: list[tuple[int, Array]] = []  # the last physics step, and the force
         self._steps = self._leg_contacts = self._bumps = 0
@@ -150,6 +151,7 @@ class RigidPlant(Plant):
         if np.isfinite(torques.sum()):
             q, v = self.engine.advance(torques, self._wrenches())
             if np.isfinite(q.sum() + v.sum()):
+                torques = torques - self._motors.implicit * v[6:]
                 self._work += float(abs(torques).dot(abs(q[7:] - self._q[7:])))
                 self._before = self._q, self._v
                 self._q, self._v, self._torques = q, v, torques

@@ -8,6 +8,7 @@ import pinocchio as pin
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array, Sensors
+from surefoot.robot.calibration import wrapped
 from surefoot.robot.description.robot_file import is_robot_file
 from surefoot.robot.model.robot import Robot, expect_robot
 from surefoot.tools.porting.export import save, with_block
@@ -40,10 +41,7 @@ def calibrate(
     rest = guide.pose(f"Hold every joint at the zero of {robot.urdf.source.name}.")
     signs = np.array([guide.sign(joint) for joint in range(len(robot.stance))])
     zeros = rest.joint_positions if rest else np.zeros(len(signs))
-    if stances := guide.stances():
-        angles = [signs * _wrapped(each.joint_positions - zeros) for each in stances]
-        orientations = [each.imu_orientation for each in stances]
-        zeros = zeros + signs * fit_leg_zeros(robot, angles, orientations)
+    zeros = zeros + signs * guide.leg_errors(zeros, signs)
     found = dict(_composed(robot, zeros, signs))
     save(robot.path, with_block(robot.path, "calibration", lambda _: found))
     return found
@@ -75,13 +73,18 @@ class _Guide:
         way = math.copysign(1.0, upper[joint] + lower[joint])
         axis = int(abs(self._axes[:, joint]).argmax())
         view = _VIEWS[axis][int(way * self._axes[axis, joint] > 0)]
-        request = f"Turn what hangs on {names[joint]} by 20° anticlockwise, as seen from {view}."
+        request = (
+            f"Turn what hangs on {names[joint]} by 20° anticlockwise, as seen from {view}. "
+            "Start with its limb near its zero."
+        )
+        gears = self._robot.gear_matrix
+        apart = ~gears[gears[:, joint] != 0].any(axis=0) & (np.arange(len(names)) != joint)
         while True:
             before = self._sample().joint_positions
             if not (sample := self.pose(request)):
                 return 1.0
-            turns = _wrapped(sample.joint_positions - before)
-            other = int(np.where(np.arange(len(turns)) == joint, -1.0, abs(turns)).argmax())
+            turns = wrapped(sample.joint_positions - before)
+            other = int(np.where(apart, abs(turns), -1.0).argmax())
             if abs(turns[joint]) > max(_MOVED, _ALONE * abs(turns[other])):
                 self._ask("Turn it back. Press Enter. ")
                 return way * math.copysign(1.0, turns[joint])
@@ -90,14 +93,16 @@ class _Guide:
                 f"{found}. If you did as asked, check the wiring. Turn back, and press Enter. "
             )
 
-    def stances(self) -> list[Sensors]:
-        """Soles that cannot roll do not lie flat, and tell nothing."""
-        found = []
-        for stance in _STANCES * self._robot.rolls_ankles:
-            if not (sample := self.pose(f"Stand it {stance}, both soles flat on a level floor.")):
-                break
-            found.append(sample)
-        return found
+    def leg_errors(self, zeros: Array, signs: Array) -> Array:
+        """Ask for stances until they agree. Soles that cannot roll do not lie flat."""
+        requests = [f"Stand it {each}, both soles flat on a level floor." for each in _STANCES]
+        while self._robot.rolls_ankles and (stances := [*filter(None, map(self.pose, requests))]):
+            angles = [signs * wrapped(each.joint_positions - zeros) for each in stances]
+            try:
+                return fit_leg_zeros(self._robot, angles, [it.imu_orientation for it in stances])
+            except InputError as error:
+                self._ask(f"That will not do: {error}. Press Enter for the stances again. ")
+        return np.zeros(len(zeros))
 
     def _sample(self) -> Sensors:
         sensors = self._sense()
@@ -121,7 +126,3 @@ def _composed(
         if old := robot.given.calibration.get(name):
             zero, sign = (old.zero - zero, -sign) if old.reversed else (old.zero + zero, sign)
         yield name, {"zero": round(math.remainder(zero, math.tau), 4), "reversed": sign < 0}
-
-
-def _wrapped(angles: Array) -> Array:
-    return angles - math.tau * np.rint(angles / math.tau)

@@ -38,6 +38,12 @@ SEARCHED = {
     "whole_body.swing_bandwidth": 1.6,
     "whole_body.torso_bandwidth": 1.6,
 }
+# On servos the whole body's feedback acts on a virtual robot, so these take its place.
+ON_SERVOS = {
+    "balance.virtual_damping": 2.0,
+    "balance.virtual_pull": 2.0,
+    "whole_body.sole_tilt": 2.5,
+}
 POPULATION = 10
 FINALISTS, RETRIALS = 3, 3
 _SPREAD = 0.4  # of the first candidates, as a share of the range searched
@@ -83,13 +89,17 @@ def tune(
             on_trial()
         return found
 
-    present = robot_defaults(_load(source))
-    box = np.tile((-1.0, 1.0), (len(SEARCHED), 1))
-    search = CMA(np.zeros(len(SEARCHED)), _SPREAD, box, seed=seed, population_size=POPULATION)
+    present, searched = robot_defaults(robot := _load(source)), SEARCHED
+    if robot.walks_on_servos:
+        searched = {
+            k: v for k, v in SEARCHED.items() if not k.startswith("whole_body.")
+        } | ON_SERVOS
+    box = np.tile((-1.0, 1.0), (len(searched), 1))
+    search = CMA(np.zeros(len(searched)), _SPREAD, box, seed=seed, population_size=POPULATION)
     tried: list[tuple[float, Settings]] = []
     while count := min(trials - len(tried), POPULATION):
         points = [search.ask() for _ in range(count)]
-        candidates = [_settings(present, point) for point in points]
+        candidates = [_settings(searched, present, point) for point in points]
         costs = [-each.total for each in scores(candidates, seed)]
         tried += zip(costs, candidates, strict=True)
         if count == POPULATION:
@@ -108,9 +118,9 @@ def tune(
     return Tuning({}, before, before)
 
 
-def _settings(present: Mapping[str, Any], point: Array) -> Settings:
+def _settings(searched: Mapping[str, float], present: Mapping[str, Any], point: Array) -> Settings:
     declared, settings = declarations(Config), {}
-    for (name, factor), exponent in zip(SEARCHED.items(), point.tolist(), strict=True):
+    for (name, factor), exponent in zip(searched.items(), point.tolist(), strict=True):
         low, high = bounds(declared[name])
         settings[name] = min(max(float(f"{present[name] * factor**exponent:.3g}"), low), high)
     return settings
