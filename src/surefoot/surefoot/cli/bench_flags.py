@@ -162,6 +162,25 @@ _FIELD = command(
     *_UNPLOTTED,
     epilog="exit status: 0 no fall, 1 a robot fell or had a fault, 2 bad input",
 )
+_SERVO_TRIALS = ["forward", "aside", "goal", "pushes", "turf", "stairs"]
+_SERVOS = command(
+    "servos",
+    "try a robot on position servos, with the preset field",
+    "By the seed, the true stiffness is as stated, or 30% off either way.",
+    flag(
+        "--trials",
+        nargs="+",
+        choices=_SERVO_TRIALS,
+        default=_SERVO_TRIALS[:-1],
+        metavar="T",
+        help=f"of {', '.join(_SERVO_TRIALS)} (all but stairs)",
+    ),
+    flag("--seeds", type=partial(count, most=10_000), default=3, metavar="N", help="of each (3)"),
+    flag("--duration", type=within(2, 600), default=60, metavar="S", help="forward (60)"),
+    *WORLD,
+    *_UNPLOTTED,
+    epilog="exit status: 0 all passed, 1 a trial failed, 2 bad input",
+)
 _TICK = command(
     "tick",
     "time the whole-body solve and the tick, beside PlaCo and TSID",
@@ -227,6 +246,7 @@ _BENCHMARKS = (
     _TRANSFER,
     _POLICIES,
     _FIELD,
+    _SERVOS,
     _ENVIRONMENT,
 )
 BENCH = group("bench", "measure robots in simulation", *_BENCHMARKS, metavar="BENCHMARK")

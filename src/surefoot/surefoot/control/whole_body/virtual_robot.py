@@ -8,7 +8,7 @@ import pinocchio as pin
 from surefoot.control.whole_body.feet import TIPPED
 from surefoot.control.whole_body.ground_give import GroundGive
 from surefoot.control.whole_body.problem import WholeBodyProblem
-from surefoot.core.poses import edge_of, heading, wrap, yaw_of
+from surefoot.core.poses import Feet, dot, edge_of, heading, with_foot, wrap, yaw_of
 from surefoot.core.signals import GRAVITY, Array, JointCommand, MotionTarget, copy_of, longest_gap
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains
@@ -18,6 +18,7 @@ from surefoot.robot.model.robot import Robot
 _TRACKING, _RISING = 5.0, 3.0  # bandwidths at which its CoM is drawn to the pendulum: level, and up
 _TURNING = 0.5  # at which its heading follows the real one
 _MOST_IN_A_TICK = 0.4  # of a bandwidth times the period
+_UPRIGHT = 0.02  # [rad] of tilt, which may be only the IMU's
 _CATCHING_UP = 0.04  # [s] in which the servos make up for a stall
 
 
@@ -39,7 +40,7 @@ class VirtualRobot:
 
     def reset(self) -> None:
         """Start at rest, in the pose of the next target."""
-        self._time = math.nan
+        self._time, self._tilt = math.nan, 0j
         self._v, self._a = np.zeros((2, self._model.nv))
         self._behind = np.zeros(len(self._robot.stance))
         self.ground.reset()
@@ -56,6 +57,7 @@ class VirtualRobot:
         nudge[:] = self._nudge(target, self._data.com[0] + shift)
         own = copy_of(target)
         own.configuration, own.velocity = self._q, self._v
+        own.feet = self._despite_tilt(target, dt)
         return own
 
     def command(self, time: float, problem: WholeBodyProblem) -> JointCommand:
@@ -95,6 +97,18 @@ class VirtualRobot:
         own, real = (pin.Quaternion(q[3:7]).matrix() for q in (self._q, target.configuration))
         angle = -math.expm1(-_TURNING * self._robot.omega * dt) * wrap(yaw_of(real) - yaw_of(own))
         self._q[3:7] = pin.Quaternion(pin.exp3(np.array([0.0, 0.0, angle])) @ own).coeffs()
+
+    def _despite_tilt(self, target: MotionTarget, dt: float) -> Feet:
+        """Return the feet, with the one in the air raised by what a tipping robot lowers it."""
+        own, real = (pin.Quaternion(q[3:7]).matrix() for q in (self._q, target.configuration))
+        tilt = complex(*(real @ own[2])[:2])
+        self._tilt += -math.expm1(-self._bandwidth * dt) * (tilt - self._tilt)
+        if all(target.contact):
+            return target.feet
+        side = target.contact.index(False)
+        tipped = self._tilt * (1 - _UPRIGHT / max(abs(self._tilt), _UPRIGHT))
+        lowered = dot(target.feet[side].xy - target.feet[1 - side].xy, tipped)
+        return with_foot(target.feet, side, target.feet[side].shifted(0j, lowered))
 
     def _to_footholds(self, target: MotionTarget) -> Array:
         """Return the shift that puts the points on which it stands where balance has them."""
