@@ -36,6 +36,7 @@ from surefoot.robot.sections import (
 from surefoot.robot.servo_defaults import DELAY, SLOWER, servo_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
+_SLOWEST = 0.01  # [s] of a tick
 _TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
 _FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
 
@@ -72,6 +73,10 @@ class Config(Schema):
             defaults = defaults | {key: 2 * defaults[key] for key in _TOLERANCES}
         config = configure(cls, defaults | given, source)
         _check_files(config.gait, robot)
+        if config.control.period > _SLOWEST and not robot.walks_on_servos:
+            raise InputError(
+                f"{source}: control.period: should be at most {_SLOWEST} s on torque motors"
+            )
         if config.control.policy and config.terrain.use_map:
             raise InputError(f"{source}: terrain.use_map: a policy walks blind; set it to false")
         return config

@@ -21,7 +21,10 @@ from surefoot.robot.description.gait_file import Library, Optimum, read_library
 
 class ControlConfig(Schema):
     period: float = parameter(
-        0.002, "s", (0.001, 0.02), "Time between ticks; 5 or 10 ms on servos."
+        0.002,
+        "s",
+        (0.001, 0.02),
+        "Time between ticks. On servos the default is 5 or 10 ms, and only they bear over 10.",
     )
     policy: str | type = option("", "A policy to walk by: an .onnx file, g1, or a module:Class.")
     policy_haste: float = parameter(
@@ -282,13 +285,13 @@ class WholeBodyConfig(Schema):
         30, "rad/s", (5, 5000), "At which the QP takes up velocities that it did not ask for."
     )
     sole_tilt: float = parameter(
-        0.5,
+        0.45,
         "rad/(weight·CoM height)",
         (0, 3),
         "On servos, how far a sole is turned into the ground for the torque that it is to give.",
     )
     sole_sink: float = parameter(
-        0.008,
+        0.009,
         "leg lengths/weight",
         (0, 0.05),
         "On servos, how much longer a leg is made for the load that it is to bear.",

@@ -5,8 +5,10 @@ from typing import Any
 from surefoot.robot.model.robot import Robot
 
 DELAY = 0.01  # [s] from a sample until a servo has its target
-_PERIODS = 0.005, 0.01  # [s] for stiff joints, and for a bus of hobby servos
-_LIFT = 0.075  # [leg lengths] of a foot, since sagging servos and soft ground use up much of it
+# Each pair is for stiff servos, and for soft ones, which are slow and sag.
+_PERIODS = 0.005, 0.01  # [s]
+_LIFTS = 0.075, 0.085  # [leg lengths] of a foot
+_LONGER = 1.0, 1.2  # factor on the time of a step
 
 SERVO_DEFAULTS: dict[str, Any] = {
     # The estimator knows the ground's forces only as they were planned.
@@ -20,6 +22,8 @@ SERVO_DEFAULTS: dict[str, Any] = {
     "balance.push_foresight": 0.0,
     # Nothing would stop a foot that is aimed below the ground.
     "gait.touchdown_depth": 0.0,
+    # A sole that tips onto its edge is no harm, since a servo holds its ankle.
+    "balance.sole_use": 0.9,
     # What is abrupt comes out as a tipping foot, or a saturated servo.
     "balance.lqr_position_weight": 1.7,
     "balance.lqr_velocity_weight": 1.7,
@@ -28,16 +32,17 @@ SERVO_DEFAULTS: dict[str, Any] = {
     "whole_body.acceleration_weight": 6e-4,
 }
 SLOWER = 0.8  # factor on the usual top speeds
-_LEAST_DOUBLE_SUPPORT = 0.17
+_LEAST_DOUBLE_SUPPORT = 0.13
 _GENTLER = 0.5  # factor on the acceleration of a step that catches the robot
 
 
 def servo_defaults(robot: Robot, fitted: dict[str, Any]) -> dict[str, Any]:
     """Return what replaces the parameters that were `fitted` to the robot's joints."""
-    period = _PERIODS[bool(robot.servos.soft[robot.leg_joints].any())]
+    soft = robot.walks_on_soft_servos
     return SERVO_DEFAULTS | {
-        "control.period": period,
+        "control.period": _PERIODS[soft],
+        "gait.step_time": _LONGER[soft] * fitted["gait.step_time"],
         "gait.double_support": max(fitted["gait.double_support"], _LEAST_DOUBLE_SUPPORT),
-        "gait.swing_height": _LIFT * robot.leg_length,
+        "gait.swing_height": _LIFTS[soft] * robot.leg_length,
         "balance.swing_acceleration": _GENTLER * fitted["balance.swing_acceleration"],
     }

@@ -18,6 +18,9 @@ from surefoot.robot.model.robot import Robot
 _TRACKING, _RISING = 5.0, 3.0  # bandwidths at which its CoM is drawn to the pendulum: level, and up
 _TURNING = 0.5  # at which its heading follows the real one
 _MOST_IN_A_TICK = 0.4  # of a bandwidth times the period
+# Share of the delay that is made up for. A soft servo that is stiffer than stated runs ahead
+# anyway, and a foot that lands early does more harm than one that is late.
+_SOFT_LEAD = 0.4
 _UPRIGHT = 0.02  # [rad] of tilt, which may be only the IMU's
 _CATCHING_UP = 0.04  # [s] in which the servos make up for a stall
 
@@ -33,7 +36,8 @@ class VirtualRobot:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._model, self._data = robot, robot.model, robot.model.createData()
         period = config.control.period
-        self._gap, self._lead = longest_gap(period), (config.plant.delay + 0.5) * period
+        self._gap, self._lead = longest_gap(period), config.plant.delay * period
+        self._lead *= _SOFT_LEAD if robot.walks_on_soft_servos else 1.0
         self._bandwidth = min(_TRACKING * robot.omega, _MOST_IN_A_TICK / period)
         self._gains, self.ground = holding_gains(robot), GroundGive(robot, config)
         self.reset()

@@ -107,6 +107,10 @@ class Body:
         """Whether any joint of the legs takes only position targets."""
         return bool(self.servos.joints[self.leg_joints].any())
 
+    @property
+    def walks_on_soft_servos(self) -> bool:
+        return bool(self.servos.soft[self.leg_joints].any())
+
     @cached_property
     def leg_sides(self) -> NDArray[np.int64]:
         """For each joint, the side of the leg that it is in, or else −1."""

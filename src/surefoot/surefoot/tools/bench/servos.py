@@ -28,7 +28,7 @@ class Demands(NamedTuple):
 
     @classmethod
     def of(cls, subject: Subject, duration: float) -> "Demands":
-        speed, push = (0.2, 0.25) if subject.robot.servos.soft.any() else (0.5, 0.4)
+        speed, push = (0.2, 0.25) if subject.robot.walks_on_soft_servos else (0.5, 0.4)
         return cls(min(speed, subject.config.planner.max_forward), push, duration)
 
 
