@@ -77,7 +77,7 @@ def test_a_robot_files_actuators_reach_the_model_and_the_command(robot, tmp_path
     [
         ("{l_kne: {damping: 1}}", "l_knee"),
         ('{"*tail*": {damping: 1}}', "*tail*"),
-        ("{l_knee: {mode: position}}", "torque"),
+        ("{l_knee: {mode: velocity}}", "position"),
         ("{l_knee: {stiffness: -1}}", "stiffness"),
     ],
 )
