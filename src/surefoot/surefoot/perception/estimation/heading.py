@@ -23,6 +23,7 @@ class HeadingHold(Struct):
 
     Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
     IMU is trusted for each step, and its `drift` [rad/s] is learnt only where it stands out.
+    A drift turns both feet alike in every step, while their own twists scatter.
     Under position servos the feet twist too much for any drift to be learnt.
     """
 
@@ -32,6 +33,7 @@ class HeadingHold(Struct):
     _anchors: Array  # each foot's yaw as it was set down, or NaN
     _turns: Array  # of each foot, since then
     _twist: float  # the mean of that over the last few steps
+    _scatter: float  # and how far a step lies from that mean
     _on_both: float
 
     def __init__(self, robot: Robot) -> None:
@@ -46,8 +48,7 @@ class HeadingHold(Struct):
             turn = wrap(yaws[side] - anchor)
             if forces[side] < self._least_force:
                 if not math.isnan(anchor):
-                    self._twist += _AVERAGING * (self._turns[side] - self._twist)
-                    self._learn(_WALKING * (self._twist - min(max(self._twist, -_TWIST), _TWIST)))
+                    self._count_step(self._turns[side])
                 self._anchors[side], self._turns[side], self._on_both = math.nan, 0.0, 0.0
             elif abs(turn) <= _SLIPPED:
                 self._turns[side] = turn
@@ -57,6 +58,13 @@ class HeadingHold(Struct):
         error = (self._turns[0] + self._turns[1]) / 2 * (self._on_both > _AT_REST)
         self._learn(_STANDING**2 * error * dt)
         return -(self.drift + 2 * _STANDING * error) * dt
+
+    @compiled
+    def _count_step(self, turn: float) -> None:
+        self._scatter += _AVERAGING * (abs(turn - self._twist) - self._scatter)
+        self._twist += _AVERAGING * (turn - self._twist)
+        own = _TWIST + self._scatter
+        self._learn(_WALKING * (self._twist - min(max(self._twist, -own), own)))
 
     @compiled
     def _learn(self, change: float) -> None:
