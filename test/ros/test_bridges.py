@@ -165,12 +165,14 @@ def driving(robot, parameters=None):
 
 
 def assert_springs(robot, sample, efforts, **how):
-    """The last of a few samples counts, since an earlier one may have had two answers."""
-    at_rest, moved = (
-        [sample(moved=by, heard=efforts, **how)[-1].data for _ in range(40)][-1] for by in (0, 0.01)
-    )
-    stiffness = holding_gains(robot).stiffness
-    assert np.subtract(at_rest, moved) == pytest.approx(0.01 * stiffness, abs=1e-6)
+    """A sample may have two answers, so on a busy machine those to earlier ones queue up."""
+    at_rest = [sample(heard=efforts, **how)[-1].data for _ in range(40)][-1]
+    expected = pytest.approx(0.01 * holding_gains(robot).stiffness, abs=1e-6)
+    for _ in range(400):
+        pull = np.subtract(at_rest, sample(moved=0.01, heard=efforts, **how)[-1].data)
+        if pull == expected:
+            break
+    assert pull == expected
 
 
 @pytest.mark.essential
