@@ -267,6 +267,21 @@ def test_a_simulator_with_no_tick_keeps_its_own_time_and_may_pause():
         assert g1.commander.mode == "rising"
 
 
+@pytest.mark.slow
+def test_an_emulated_robot_waits_until_commands_can_reach_it():
+    namespace, parameters = new_namespace(), {"robot": "g1", "simulated": True}
+    with (
+        nodes(namespace, ["sim_unitree"], parameters),
+        nodes(namespace, ["unitree_bridge", *STAGES], parameters | {"command_topic": "astray"}),
+        attached(namespace) as (_, probe),
+        probe.hearing(JointCommand, "joint_command", 100) as answers,
+    ):
+        probe.until(lambda: len(answers) > 10)
+        assert len(set(map(time_of, answers))) == 1
+        with probe.speaking(unitree.LowCmd, "sim/lowcmd"):
+            probe.until(lambda: time_of(answers[-1]) > time_of(answers[0]))
+
+
 @contextmanager
 def like_unitrees_simulator(namespace):
     """Pass on the states with no CRC, and yield temperatures to put into them."""

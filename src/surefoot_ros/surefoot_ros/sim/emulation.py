@@ -15,8 +15,11 @@ class EmulationNode(SimNode):
     """Starts as such a robot would: limp, on the gantry.
 
     The robot's own messages do not say which sample they answer, and a passive bridge sends none.
-    So lockstep also overhears `joint_command`.
+    So lockstep also overhears `joint_command`. It starts once it knows of a writer on each of its
+    `command_topics`, or a rise could pass before DDS has connected them.
     """
+
+    command_topics: list[str]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -58,14 +61,20 @@ class EmulationNode(SimNode):
         """A bridge may stamp the samples by a clock of its own, which its answers then tell."""
         super().show(cloud if self._answer is None else replace(cloud, time=self._answer))
 
+    @property
+    def _is_wired(self) -> bool:
+        return all(map(self.count_publishers, self.command_topics))
+
     def _keep_step(self, sensors: Sensors) -> None:
         def done() -> bool:
             return self._answered and (self._command is not None or not self._commanded)
 
         elapsed = sensors.time - self._answered_at
         self._answered = not is_for_stages(self.robot, elapsed, self._stage_period)
-        wait = self.pace.hold if sensors.time == 0 else self.pace.wait
-        wait(done, lambda: self.report(sensors))
+        if sensors.time == 0:
+            self.pace.hold(lambda: done() and self._is_wired, lambda: self.report(sensors))
+        else:
+            self.pace.wait(done, lambda: self.report(sensors))
         if sensors.time < self._commanded_at + _WATCHDOG_TIME:
             self.pace.linger(lambda: self._command is not None)
         if commanded := self._command is not None:

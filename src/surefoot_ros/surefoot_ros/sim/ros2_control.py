@@ -22,6 +22,7 @@ class Ros2ControlRobot(EmulationNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._wiring, robot = Wiring(self.parameters), self.robot
+        self.command_topics = list(self._wiring.commands.values())
         self._efforts = self.parameters.fixed("simulator", "_report_efforts")
         if self._wiring.wrenches and not self.config.sim.foot_sensors:
             raise InputError("parameters: wrench topics need sim.foot_sensors")

@@ -17,6 +17,7 @@ class UnitreeRobot(EmulationNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._wiring = Wiring(self.parameters)
+        self.command_topics = [self._wiring.command_topic]
         self._machine = self._wiring.machine or variant_of(self.robot)
         self._state = np.zeros((), wire.LOW_STATE)
         self._state["mode_machine"] = self._machine
