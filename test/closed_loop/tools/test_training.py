@@ -19,7 +19,8 @@ from surefoot.tools.learning.mirror import Mirror
 from trial import ROOT
 
 pytestmark = pytest.mark.training
-SHORT = {"imitation.rounds": 2, "imitation.seconds": 30, "ppo.steps": 60_000}
+# In far fewer steps, what PPO gains is lost in the scatter between two trainings.
+SHORT = {"imitation.rounds": 2, "imitation.seconds": 30, "ppo.steps": 200_000}
 SHORT |= {"ppo.environments": 8, "environment.randomize": False}
 
 
