@@ -123,6 +123,11 @@ def clip(point: complex, corner: complex) -> complex:
     return complex(min(max(point.real, -x), x), min(max(point.imag, -y), y))
 
 
+def beyond(point: complex, radius: float) -> complex:
+    """Return the part of a point that lies outside a disc about the origin."""
+    return point * (1 - radius / max(abs(point), radius))
+
+
 def within(room: Room, move: complex) -> complex:
     (low, high), x, y = room, move.real, move.imag
     return complex(min(max(x, low.real), high.real), min(max(y, low.imag), high.imag))

@@ -227,10 +227,10 @@ class BalanceConfig(Schema):
         scaled=True,
     )
     virtual_damping: float = parameter(
-        3, "ω", (0, 10), "On servos, the rate at which balance takes up the real CoM's velocity."
+        3.4, "ω", (0, 10), "On servos, the rate at which balance takes up the real CoM's velocity."
     )
     virtual_pull: float = parameter(
-        1.3, "ω²", (0, 5), "On servos, how hard the real CoM's place pulls on that of balance."
+        1.7, "ω²", (0, 5), "On servos, how hard the real CoM's place pulls on that of balance."
     )
     sole_use: float = parameter(0.8, "sole", (0.1, 1), "Part of a sole that the ZMP may use.")
     adjust_steps: bool = option(True, "Move and hurry a step to catch the robot.")
@@ -295,6 +295,15 @@ class WholeBodyConfig(Schema):
         "leg lengths/weight",
         (0, 0.05),
         "On servos, how much longer a leg is made for the load that it is to bear.",
+    )
+    sole_righting: float = parameter(
+        1.2, "", (0, 3), "On servos, how far a sole is rolled into the ground for the robot's lean."
+    )
+    servo_give: float = parameter(
+        0.06,
+        "rad",
+        (0, 0.1),
+        "How far a leg's servo is made to yield at its torque limit; at most three times its own.",
     )
     swing_bandwidth: float = parameter(
         25, "rad/s", (1, 100), "Bandwidth of the swinging foot.", scaled=True

@@ -7,8 +7,9 @@ from surefoot.robot.model.robot import Robot
 DELAY = 0.01  # [s] from a sample until a servo has its target
 # Each pair is for stiff servos, and for soft ones, which are slow and sag.
 _PERIODS = 0.005, 0.01  # [s]
-_LIFTS = 0.075, 0.085  # [leg lengths] of a foot
-_LONGER = 1.0, 1.2  # factor on the time of a step
+_LIFTS = 0.068, 0.085  # [leg lengths] of a foot
+_LONGER = 0.92, 1.2  # factor on the time of a step
+_GENTLER = 0.6, 0.5  # factor on the acceleration of a step that catches the robot
 
 SERVO_DEFAULTS: dict[str, Any] = {
     # The estimator knows the ground's forces only as they were planned.
@@ -32,17 +33,29 @@ SERVO_DEFAULTS: dict[str, Any] = {
     "whole_body.acceleration_weight": 6e-4,
 }
 SLOWER = 0.8  # factor on the usual top speeds
-_LEAST_DOUBLE_SUPPORT = 0.13
-_GENTLER = 0.5  # factor on the acceleration of a step that catches the robot
+_DOUBLE_SUPPORT = 0.13  # of a step; on soft servos, its least
+_QUICKER = 1.5  # factor on the bandwidth of a foot in the air, which stiff servos can follow
 
 
 def servo_defaults(robot: Robot, fitted: dict[str, Any]) -> dict[str, Any]:
     """Return what replaces the parameters that were `fitted` to the robot's joints."""
     soft = robot.walks_on_soft_servos
-    return SERVO_DEFAULTS | {
+    values = SERVO_DEFAULTS | {
         "control.period": _PERIODS[soft],
         "gait.step_time": _LONGER[soft] * fitted["gait.step_time"],
-        "gait.double_support": max(fitted["gait.double_support"], _LEAST_DOUBLE_SUPPORT),
+        "gait.double_support": max(fitted["gait.double_support"], _DOUBLE_SUPPORT),
         "gait.swing_height": _LIFTS[soft] * robot.leg_length,
-        "balance.swing_acceleration": _GENTLER * fitted["balance.swing_acceleration"],
+        "balance.swing_acceleration": _GENTLER[soft] * fitted["balance.swing_acceleration"],
+    }
+    if soft:
+        return values
+    return values | {
+        # Two stiff legs on the ground fight each other.
+        "gait.double_support": _DOUBLE_SUPPORT,
+        "whole_body.swing_bandwidth": _QUICKER * fitted["whole_body.swing_bandwidth"],
+        # The gears' play rattles, and a sole that rattles twists easily.
+        "whole_body.arm_swing": 0.75,
+        "whole_body.friction": 0.45,
+        "balance.sole_use": 0.85,
+        "balance.max_lean": 0.09,
     }

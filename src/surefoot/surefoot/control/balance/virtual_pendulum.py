@@ -12,17 +12,16 @@ and steps catch it as they would on torque motors.
 
 import math
 
+from surefoot.core.bias import Bias
 from surefoot.core.buffers import Estimate
-from surefoot.core.poses import Feet, Pose, heading, mean_yaw
+from surefoot.core.poses import Feet, Pose, beyond, heading, mean_yaw
 from surefoot.core.signals import MotionTarget, State, longest_gap
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
 # [ω]
-_YIELDING = 1.4  # at which the model's CoM moves over to a real one that has tipped away
-_LEANING = 0.4  # at which balance comes to steer the real CoM, rather than the model's
-_ANCHORING = 0.45  # at which its feet follow the odometry
-_BIAS_RATE = 0.05  # at which a steady δ is put down to the IMU's tilt and the encoders' zeros
+_YIELDING = 1.7  # at which the model's CoM moves over to a real one that has tipped away
+_ANCHORING, _LEVELLING = 0.45, 1.8  # at which its feet follow the odometry: level, and up
 # [CoM heights]
 _GIVE = 0.015  # of δ, that needs no foot to tip
 _MOST_BIAS = 0.015
@@ -35,11 +34,11 @@ class VirtualPendulum:
     deviation: complex
     _time: float
     _com: complex
-    _steady: complex
     _dcm: complex
     _height: float
     _climb: float
     _feet: Feet
+    _state: State
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._gap = robot, longest_gap(config.control.period)
@@ -56,21 +55,15 @@ class VirtualPendulum:
             self._start(state)
         dt, self._time = state.time - self._time, state.time
         self._predict(state, dt)
-        self._correct(state, step := min(dt, self._gap))
-        self._steady += _LEANING * self._robot.omega * step * (self.deviation - self._steady)
-        estimate.com, estimate.dcm = self._com + self._steady, self._dcm + self._steady
-        estimate.zmp = self._zmp
+        self._correct(state, min(dt, self._gap))
+        estimate.com, estimate.dcm, estimate.zmp = self._com, self._dcm, self._zmp
         estimate.com_height, estimate.com_climb = self._height, self._climb
         estimate.feet, estimate.contact = self._feet, self._contact
         left, right = self._shares
         estimate.foot_forces = left * self._robot.weight, right * self._robot.weight
 
     def expect(self, target: MotionTarget, footholds: Feet) -> None:
-        """Take what balance asks. A foot in the air is already where it will land.
-
-        The target gets the model's own pendulum, for the whole body to follow.
-        """
-        target.com, target.dcm = self._com, self._dcm
+        """Take what balance asks. A foot in the air is already where it will land."""
         self._zmp, self._lift = target.zmp, target.vertical_acceleration
         self._contact, self._shares = target.contact, target.shares
         left, right = self._feet
@@ -78,6 +71,7 @@ class VirtualPendulum:
             left if target.contact[0] else footholds[0],
             right if target.contact[1] else footholds[1],
         )
+        self._leant = self._leans(self._state)
 
     def _start(self, state: State) -> None:
         left, right = state.feet
@@ -87,8 +81,8 @@ class VirtualPendulum:
         self._contact, self._shares = (True, True), (0.5, 0.5)
         self._com = self._dcm = self._zmp = state.com
         self._height, self._climb, self._lift = state.com_height, 0.0, 0.0
-        self._started_at = self._time = state.time
-        self._bias = self.deviation = self._steady = 0j
+        self._time, self._leant, self.deviation = state.time, [0j, 0j], 0j
+        self._bias = Bias(self._robot.omega, _MOST_BIAS * self._robot.com_height)
         self._started = True
 
     def _predict(self, state: State, dt: float) -> None:
@@ -103,33 +97,33 @@ class VirtualPendulum:
         self._climb += dt * self._lift
 
     def _correct(self, state: State, dt: float) -> None:
-        height, step = self._robot.com_height, self._robot.omega * dt
+        height, step, gains = self._robot.com_height, self._robot.omega * dt, self.gains
         pairs = list(zip(self._shares, state.feet, self._feet, strict=True))
         slip = sum((share * (real.xy - own.xy) for share, real, own in pairs), 0j)
         rise = sum(share * (real.z - own.z) for share, real, own in pairs)
 
         axis = heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
         apart = (state.com - self._com - slip) / axis
-        self._bias += max(_BIAS_RATE * step, dt / (self._time - self._started_at + self._gap)) * (
-            apart - self._bias
-        )
-        self._bias -= _beyond(self._bias, _MOST_BIAS * height)
-        self.deviation = axis * (apart - self._bias)
-        rate = state.dcm - state.com - (self._dcm - self._com)  # δ̇/ω
-        gains = self.gains
-        self._dcm += step * (gains.virtual_damping * rate + gains.virtual_pull * self.deviation)
+        self.deviation = axis * self._bias.remove(apart, dt)
+        # The change of δ is taken over each foot by itself, so that a change of feet is no push.
+        leans = zip(self._shares, self._leans(state), self._leant, strict=True)
+        change = sum((share * (now - before) for share, now, before in leans), 0j)
+        self._dcm += gains.virtual_damping * change + step * gains.virtual_pull * self.deviation
 
-        follow = _ANCHORING * step
-        move = follow * slip + _YIELDING * step * _beyond(self.deviation, _GIVE * height)
+        shift = _ANCHORING * step * slip
+        # A foot in the air is aimed at the height of the other, which must not move meanwhile.
+        lift = _LEVELLING * step * rise * all(self._contact)
+        move = shift + _YIELDING * step * beyond(self.deviation, _GIVE * height)
         self._com += move
         self._dcm += move
-        self._height += follow * rise
+        self._height += lift
         left, right = (
-            foot.shifted(follow * slip, follow * rise) if touching else foot
+            foot.shifted(shift, lift) if touching else foot
             for foot, touching in zip(self._feet, self._contact, strict=True)
         )
-        self._feet = left, right
+        self._feet, self._state = (left, right), state
 
-
-def _beyond(point: complex, radius: float) -> complex:
-    return point * (1 - radius / max(abs(point), radius))
+    def _leans(self, state: State) -> list[complex]:
+        """Return δ as measured from each foot."""
+        pairs = zip(state.feet, self._feet, strict=True)
+        return [state.com - real.xy - (self._com - own.xy) for real, own in pairs]

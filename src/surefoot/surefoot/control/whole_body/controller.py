@@ -62,7 +62,7 @@ class WholeBodyController:
         yield from self._problem.tune(gains)
         self._set_points.tune(gains)
         if self._virtual:
-            self._virtual.ground.gains = gains
+            self._virtual.tune(gains)
 
     def reset(self) -> None:
         """Take the next target as the first."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from surefoot.control.safety.statics import Statics
 from surefoot.control.whole_body.problem import WholeBodyProblem
+from surefoot.core.poses import dot
 from surefoot.core.signals import Array
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
@@ -21,6 +22,8 @@ class GroundGive:
     So each ankle turns on in the sense of its torque: an admittance with no force sensor. On hard
     ground that puts the pressure on the edge. Likewise the leg that bears more is made longer, so
     that the other foot lifts and lands on time.
+
+    A narrow sole may still roll so easily that the robot leans. Its ankle then presses on further.
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
@@ -31,14 +34,15 @@ class GroundGive:
         self._per_torque = np.bincount(ankles, minlength=len(robot.stance)) / (
             robot.weight * robot.com_height
         )
+        self._rolls = [leg.ankle_roll for leg in robot.legs]
         self._per_load = Statics(robot).crouching * robot.leg_length
         self.reset()
 
     def reset(self) -> None:
         self._tilts, self._lengths = np.zeros((2, len(self._robot.stance)))
 
-    def offsets(self, problem: WholeBodyProblem) -> Array:
-        """Return what to add to the joints' set-points, for the wrenches of the last solution."""
+    def offsets(self, problem: WholeBodyProblem, tilt: complex) -> Array:
+        """Return what to add to the joints' set-points, for the last solution and the real lean."""
         wrenches = problem.solution.x[len(self._tilts) :]
         torques = -((wrenches * _ROLL_AND_PITCH) @ problem.state.contact_jacobian)[6:]
         tilts = self.gains.sole_tilt * self._per_torque * torques
@@ -46,4 +50,9 @@ class GroundGive:
         lengths = self.gains.sole_sink * self._per_load * (0.5 - loads)
         self._tilts += self._rates[0] * (tilts - self._tilts)
         self._lengths += self._rates[1] * (lengths - self._lengths)
-        return self._tilts + self._lengths
+        offsets = self._tilts + self._lengths
+        for joint, sole, load in zip(self._rolls, problem.state.soles, wrenches[2::6], strict=True):
+            if joint is not None:
+                axis = complex(*sole.jacobian[6 + joint, 3:5])
+                offsets[joint] += self.gains.sole_righting * min(load, 1.0) * dot(axis, 1j * tilt)
+        return offsets

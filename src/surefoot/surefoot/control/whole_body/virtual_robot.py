@@ -5,24 +5,26 @@ import math
 import numpy as np
 import pinocchio as pin
 
+from surefoot.control.whole_body.body_tilt import BodyTilt
 from surefoot.control.whole_body.feet import TIPPED
 from surefoot.control.whole_body.ground_give import GroundGive
+from surefoot.control.whole_body.leg_compliance import LegCompliance
 from surefoot.control.whole_body.problem import WholeBodyProblem
 from surefoot.core.poses import Feet, dot, edge_of, heading, with_foot, wrap, yaw_of
 from surefoot.core.signals import GRAVITY, Array, JointCommand, MotionTarget, copy_of, longest_gap
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import WholeBodyConfig
 
 # [ω]
 _TRACKING, _RISING = 5.0, 3.0  # bandwidths at which its CoM is drawn to the pendulum: level, and up
-_TURNING = 0.5  # at which its heading follows the real one
+_TURNING = 1.6  # at which its heading follows the real one
 _MOST_IN_A_TICK = 0.4  # of a bandwidth times the period
 # Share of the delay that is made up for. A soft servo that is stiffer than stated runs ahead
 # anyway, and a foot that lands early does more harm than one that is late.
 _SOFT_LEAD = 0.4
-_UPRIGHT = 0.02  # [rad] of tilt, which may be only the IMU's
-_CATCHING_UP = 0.04  # [s] in which the servos make up for a stall
+_CATCHING_UP = 0.03  # [s] in which the servos make up for a stall
 
 
 class VirtualRobot:
@@ -39,29 +41,34 @@ class VirtualRobot:
         self._gap, self._lead = longest_gap(period), config.plant.delay * period
         self._lead *= _SOFT_LEAD if robot.walks_on_soft_servos else 1.0
         self._bandwidth = min(_TRACKING * robot.omega, _MOST_IN_A_TICK / period)
-        self._gains, self.ground = holding_gains(robot), GroundGive(robot, config)
+        self._gains = holding_gains(robot)
+        self._ground, self._legs = GroundGive(robot, config), LegCompliance(robot, config)
         self.reset()
+
+    def tune(self, gains: WholeBodyConfig) -> None:
+        self._ground.gains = self._legs.gains = gains
 
     def reset(self) -> None:
         """Start at rest, in the pose of the next target."""
-        self._time, self._tilt = math.nan, 0j
+        self._time, self._tilt = math.nan, BodyTilt(self._robot.omega, self._bandwidth)
         self._v, self._a = np.zeros((2, self._model.nv))
         self._behind = np.zeros(len(self._robot.stance))
-        self.ground.reset()
+        self._ground.reset()
+        self._legs.reset()
 
     def follow(self, target: MotionTarget, nudge: Array) -> MotionTarget:
         """Return the target with this robot's state in place of the real one's."""
         if math.isnan(self._time):
-            self._time, self._q = target.time, target.configuration
+            self._time, self._q = target.time, target.configuration.copy()
         dt, self._time = target.time - self._time, target.time
         self._integrate(dt)
-        self._turn(target, dt)
+        self._heed(target, dt)
         pin.computeCentroidalMomentum(self._model, self._data, self._q, self._v)
         self._q[:3] += (shift := self._to_footholds(target))
         nudge[:] = self._nudge(target, self._data.com[0] + shift)
         own = copy_of(target)
         own.configuration, own.velocity = self._q, self._v
-        own.feet = self._despite_tilt(target, dt)
+        own.feet = self._despite_tilt(target)
         return own
 
     def command(self, time: float, problem: WholeBodyProblem) -> JointCommand:
@@ -71,13 +78,13 @@ class VirtualRobot:
         """
         solution, gains = problem.solution, self._gains
         self._a = solution.accelerations.copy()
-        q, v, a, lead = self._q[7:] - self._behind, self._v[6:], self._a[6:], self._lead
+        q, v, a, lead = self._q[7:], self._v[6:], self._a[6:], self._lead
         rotors = self._robot.servos.joints * self._robot.armature * a
-        pressed = self.ground.offsets(problem)
+        offsets = self._legs.added_to(self._ground.offsets(problem, self._tilt.now) - self._behind)
         return JointCommand(
             time=time,
             torque=solution.torques - rotors,
-            position=q + lead * (v + lead * a / 2) + rotors / gains.stiffness + pressed,
+            position=q + lead * (v + lead * a / 2) + rotors / gains.stiffness + offsets,
             velocity=v + lead * a,
             stiffness=gains.stiffness.copy(),
             damping=gains.damping.copy(),
@@ -85,6 +92,7 @@ class VirtualRobot:
 
     def halt(self) -> None:
         """Take it that the QP has failed, and that the servos stand still."""
+        self._legs.skip()
         self._v, self._a = np.zeros((2, self._model.nv))
 
     def _integrate(self, dt: float) -> None:
@@ -96,22 +104,23 @@ class VirtualRobot:
         move = known * (self._v + after) / 2 + missed
         self._q, self._v = pin.integrate(self._model, self._q, move), after
 
-    def _turn(self, target: MotionTarget, dt: float) -> None:
+    def _heed(self, target: MotionTarget, dt: float) -> None:
         """A foot that twists on the ground takes the robot with it. The next steps mend that."""
         own, real = (pin.Quaternion(q[3:7]).matrix() for q in (self._q, target.configuration))
         angle = -math.expm1(-_TURNING * self._robot.omega * dt) * wrap(yaw_of(real) - yaw_of(own))
-        self._q[3:7] = pin.Quaternion(pin.exp3(np.array([0.0, 0.0, angle])) @ own).coeffs()
+        own = pin.exp3(np.array([0.0, 0.0, angle])) @ own
+        self._q[3:7] = pin.Quaternion(own).coeffs()
+        self._tilt.update(real, own, dt)
+        if dt > self._gap:
+            self._legs.skip()
+        self._legs.update(target.configuration[7:] - self._q[7:], self._v[6:], target.contact, dt)
 
-    def _despite_tilt(self, target: MotionTarget, dt: float) -> Feet:
+    def _despite_tilt(self, target: MotionTarget) -> Feet:
         """Return the feet, with the one in the air raised by what a tipping robot lowers it."""
-        own, real = (pin.Quaternion(q[3:7]).matrix() for q in (self._q, target.configuration))
-        tilt = complex(*(real @ own[2])[:2])
-        self._tilt += -math.expm1(-self._bandwidth * dt) * (tilt - self._tilt)
         if all(target.contact):
             return target.feet
         side = target.contact.index(False)
-        tipped = self._tilt * (1 - _UPRIGHT / max(abs(self._tilt), _UPRIGHT))
-        lowered = dot(target.feet[side].xy - target.feet[1 - side].xy, tipped)
+        lowered = dot(target.feet[side].xy - target.feet[1 - side].xy, self._tilt.tipping)
         return with_foot(target.feet, side, target.feet[side].shifted(0j, lowered))
 
     def _to_footholds(self, target: MotionTarget) -> Array:
