@@ -24,7 +24,7 @@ class FallDetector:
         self._upright, self._hoist_time = math.cos(config.max_tilt), config.hoist_time
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight, self._doubt = robot.weight, _SERVO_DOUBT if robot.walks_on_servos else 1.0
-        self._is_numb = robot.walks_on_servos and not robot.walks_on_soft_servos
+        self._is_numb = robot.walks_on_stiff_servos
         self._calm = _LANDING_SPEED * robot.com_height * robot.omega
         self._corner = complex(robot.sole_corner.real, robot.stance_width / 2)
         self._corner += _READY_REACH * robot.leg_length * (1 + 1j)

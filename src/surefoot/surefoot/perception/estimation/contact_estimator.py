@@ -31,6 +31,8 @@ class ContactEstimator(Struct):
 
     `forces` are the vertical ones that decide contact. A foot in the air shows only what neither
     the doubts in its drives can explain, nor its own haste: a foot that still moves has not landed.
+    On stiff servos haste does not count. The odometry there leans on the legs, so a foot that it
+    missed once would seem to move for ever.
     """
 
     wrenches: Array  # force and torque on each sole, along odometry axes
@@ -42,6 +44,7 @@ class ContactEstimator(Struct):
     _rolls: bool
     _threshold: float
     _slow: float
+    _wariness: float
     _filter: float
     _motions: Motions
     _dynamics: Dynamics
@@ -58,6 +61,7 @@ class ContactEstimator(Struct):
         self._rolls, self._filter = robot.rolls_ankles, config.force_filter
         self._threshold = config.contact_force * robot.weight
         self._slow = _SLOW * robot.leg_length * robot.omega
+        self._wariness = 0.0 if robot.walks_on_stiff_servos else self._threshold
         self._motions, self._dynamics = Motions(robot.model), Dynamics(robot.model)
         self._dynamics.armature[6:] *= ~robot.servos.joints  # as in the efforts that stand in
         self._velocity, self._acceleration, self._unexplained = np.zeros((3, robot.model.nv))
@@ -126,4 +130,4 @@ class ContactEstimator(Struct):
         force = self.wrenches[6 * side + 2]
         if self.contact[side]:
             return force
-        return max(force - _SURE * self._fit.doubts[side] - self._threshold * haste, 0.0)
+        return max(force - _SURE * self._fit.doubts[side] - self._wariness * haste, 0.0)

@@ -111,6 +111,10 @@ class Body:
     def walks_on_soft_servos(self) -> bool:
         return bool(self.servos.soft[self.leg_joints].any())
 
+    @property
+    def walks_on_stiff_servos(self) -> bool:
+        return self.walks_on_servos and not self.walks_on_soft_servos
+
     @cached_property
     def leg_sides(self) -> NDArray[np.int64]:
         """For each joint, the side of the leg that it is in, or else −1."""
