@@ -1,5 +1,6 @@
 """Walking on position servos, which report nothing but their angles."""
 
+import itertools
 import json
 from dataclasses import replace
 
@@ -9,7 +10,10 @@ import pytest
 import surefoot
 from servo_robots import on_servos
 from surefoot.cli import main
+from surefoot.control.behaviours.reflexes import Rising
+from surefoot.control.safety.statics import Statics
 from surefoot.control.supervisor import Supervisor
+from surefoot.control.tick import Tick
 from surefoot.core.signals import Fault, JointCommand, sensors_at_rest
 from surefoot.robot.config import Config
 from trial import Trial, needs, simulator
@@ -196,3 +200,64 @@ def test_a_servo_is_not_sent_after_a_glitch_of_its_encoder():
     command = trial.controller.tick(replace(sample, joint_positions=robot.stance + glitch))
     assert trial.controller.fault == "joint_limit"
     assert command.position == pytest.approx(robot.stance, abs=0.02)
+
+
+def test_a_stop_is_blamed_on_the_leg_that_passed_it_and_not_on_a_knocked_arm():
+    trial = Trial(robot := on_servos("hobby"))
+    trial.run(0.1)
+    positions, knee, arm = robot.stance.copy(), robot.legs[0].knees[0], robot.arms[0][0]
+    positions[[knee, arm]] = robot.stops[1][[knee, arm]] + (0.3, 0.6)
+    trial.controller.tick(replace(trial.sim.sense(), joint_positions=positions))
+    assert trial.controller.fault_reason.startswith(robot.joint_names[knee])
+
+
+@pytest.mark.parametrize("period", [0.005, 0.02])
+def test_the_rise_takes_its_time_at_any_rate(period):
+    robot = on_servos("hobby")
+    config = Config.for_robot(robot, {"control.period": period})
+    rising = Rising(robot, config, Statics(robot))
+    ticks = next(n for n in itertools.count() if rising.update(Tick(n * period)) and rising.done)
+    assert ticks * period == pytest.approx(config.safety.rise_time, abs=1.5 * period)
+
+
+@pytest.mark.slow
+def test_a_missed_footfall_locks_no_foot_out_of_the_odometry(tmp_path):
+    needs("example-robot-data")
+    urdf = "package://example-robot-data/robots/icub_description/robots/icub_reduced.urdf"
+    (path := tmp_path / "icub.yaml").write_text(
+        f'urdf: {urdf}\nactuators: {{"*": {{mode: position}}}}'
+    )
+    trial = Trial(surefoot.Robot.load(path), FIELD | {"sim.servo_stiffness": 1.3}, 701)
+    trial.controller.walk(trial.config.planner.max_forward, 0, 0)
+    trial.run(7)
+    assert np.mean([not any(state.contact) for state in trial.states]) < 0.02
+
+
+@pytest.mark.slow
+def test_each_step_is_aimed_level_though_the_odometry_sinks_into_soft_ground():
+    trial, rises, down = Trial(on_servos("stiff"), FIELD | {"sim.sole_sink": 0.004}), [], True
+    trial.controller.walk(0.5, 0, 0)
+    while trial.sim.time < 5:
+        trial.tick()
+        target, was_down = trial.last_tick.target, down
+        if (down := all(target.contact)) and not was_down:
+            rises.append(abs(target.feet[0].z - target.feet[1].z))
+    assert np.median(rises) < 1e-4
+
+
+@pytest.mark.slow
+def test_stiff_legs_that_yield_sag_three_times_as_far_under_an_unknown_weight():
+    def height(give, mass):
+        settings = {"whole_body.servo_give": give, "sim.mass_scale": mass}
+        trial = Trial(on_servos("stiff"), settings)
+        trial.run(1.5)
+        return trial.truths[-1].com[2] - trial.truths[-1].feet[0].z
+
+    soft, stiff = (height(give, 1.0) - height(give, 1.3) for give in (0.06, 0.0))
+    assert soft == pytest.approx(3 * stiff, rel=0.2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("latency", [0.0, 0.02])
+def test_stiff_servos_walk_with_another_delay_than_is_assumed(latency):
+    walk(Trial(on_servos("stiff"), FIELD | {"sim.bus_delay": 0, "sim.latency": latency}), 0.5)

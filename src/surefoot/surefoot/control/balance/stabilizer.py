@@ -34,7 +34,7 @@ class Stabilizer(Stage):
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot = robot
         self._gait, self._estimate = Gait(robot, config), Estimate()
-        self._fall_detector = FallDetector(robot, config.safety)
+        self._fall_detector = FallDetector(robot, config)
         self._engaged, self._started = True, False
         self._idle_reports = Throttle(STATUS_PERIOD)
         self._config, self._observer = config, PendulumObserver(robot, config.balance)

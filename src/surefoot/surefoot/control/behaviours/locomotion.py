@@ -39,7 +39,7 @@ class Locomotion(Stage):
         self._behaviours = [*map(PluginBehaviour, plugins), *built_in]
         self._switch = BehaviourSwitch(self._behaviours, self.walker)
         self._told: Behaviour = self.walker
-        self._falls, self._balancing = FallDetector(robot, config.safety), True
+        self._falls, self._balancing = FallDetector(robot, config), True
         for each in self._behaviours:
             self._switch.find(each.successor or each.name)  # or refuse it, before the robot moves
 

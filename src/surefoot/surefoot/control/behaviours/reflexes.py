@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surefoot.control.behaviours.base import Behaviour
-from surefoot.control.safety.clock import LONGEST_TICK
+from surefoot.control.safety.clock import counted
 from surefoot.control.safety.statics import Bearing, Statics
 from surefoot.control.tick import Tick
 from surefoot.core.blending import smooth
@@ -99,7 +99,7 @@ class Holding(Behaviour):
         return command
 
     def _advance(self, tick: Tick) -> float:
-        dt, self._time = min(max(tick.time - self._time, 0.0), LONGEST_TICK), tick.time
+        dt, self._time = counted(tick.time - self._time, self.period), tick.time
         return dt
 
     def _steady(self, command: JointCommand, sensors: Sensors | None, dt: float) -> Bearing | None:

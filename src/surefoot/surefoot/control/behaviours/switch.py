@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from surefoot.control.behaviours.base import Behaviour
-from surefoot.control.safety.clock import LONGEST_TICK
+from surefoot.control.safety.clock import counted
 from surefoot.control.tick import Tick
 from surefoot.core.blending import blend, smooth
 from surefoot.core.errors import InputError, unknown
@@ -60,7 +60,7 @@ class BehaviourSwitch:
         self.active, self.leaving = behaviour, shares
 
     def update(self, tick: Tick) -> JointCommand:
-        dt, self._time = min(max(tick.time - self._time, 0.0), LONGEST_TICK), tick.time
+        dt, self._time = counted(tick.time - self._time, self.active.period), tick.time
         if not self.leaving:
             return self._run(self.active, tick)
         old = self._run_leaving(tick)

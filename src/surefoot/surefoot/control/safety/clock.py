@@ -5,9 +5,14 @@ from enum import Enum, auto
 
 from surefoot.core.signals import STATUS_PERIOD
 
-LONGEST_TICK = 0.01  # [s] for which one sample counts, however long the gap before it
+_LONGEST_TICK = 0.01  # [s]
 _LATEST_START = 1.0  # [s] after zero, at which a simulator's first sample may come
 _PROOF = 10  # samples in a row that have to carry on from an earlier time
+
+
+def counted(gap: float, period: float) -> float:
+    """Return the time for which one sample counts, however long the gap before it."""
+    return min(max(gap, 0.0), max(period, _LONGEST_TICK))
 
 
 class Arrival(Enum):

@@ -2,11 +2,11 @@
 
 import math
 
-from surefoot.control.safety.clock import LONGEST_TICK
+from surefoot.control.safety.clock import counted
 from surefoot.core.poses import Pose, clip, midpoint, relative
 from surefoot.core.signals import Fault, State
+from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import SafetyConfig
 
 _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point
 _SUNK = 0.65  # share of the CoM's standing height
@@ -20,8 +20,9 @@ _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
 
 class FallDetector:
-    def __init__(self, robot: Robot, config: SafetyConfig) -> None:
-        self._upright, self._hoist_time = math.cos(config.max_tilt), config.hoist_time
+    def __init__(self, robot: Robot, config: Config) -> None:
+        self._upright, self._hoist_time = math.cos(config.safety.max_tilt), config.safety.hoist_time
+        self._period = config.control.period
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight, self._doubt = robot.weight, _SERVO_DOUBT if robot.walks_on_servos else 1.0
         self._is_numb = robot.walks_on_stiff_servos
@@ -52,7 +53,7 @@ class FallDetector:
 
     def while_balancing(self, state: State) -> Fault:
         """Return what balance has to give up for."""
-        dt, self._time = min(max(state.time - self._time, 0.0), LONGEST_TICK), state.time
+        dt, self._time = counted(state.time - self._time, self._period), state.time
         load = sum(state.foot_forces) / self._weight
         self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
         left, right = state.feet

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from surefoot.control.safety.angles import AngleUnwrapper
-from surefoot.control.safety.clock import LONGEST_TICK
+from surefoot.control.safety.clock import counted
 from surefoot.control.safety.efforts import EffortSource
 from surefoot.control.safety.imu import AccelerometerCheck, GyroscopeCheck
 from surefoot.control.safety.servo_targets import ServoTargets
@@ -26,6 +26,7 @@ class SensorMonitor(Struct):
     _mute: Flags  # servos that have never reported a velocity
 
     def __init__(self, robot: Robot, config: Config) -> None:
+        self._period = config.control.period
         self._angles = AngleUnwrapper(robot, config.safety.joint_margin)
         self._efforts = EffortSource(robot, config.plant.delay)
         self._joints = len(robot.stance)
@@ -47,7 +48,7 @@ class SensorMonitor(Struct):
         self._angles.unwrap(readings, dt)
         self._fill_velocities(readings, dt)
         force = self._gyroscope.update(readings, dt)
-        dt, balancing = min(dt, LONGEST_TICK), mode.balancing
+        dt, balancing = counted(dt, self._period), mode.balancing
         self._balanced_for = self._balanced_for + dt if balancing else 0.0
         if not (balancing and self._accelerometer.done):
             self._accelerometer.update(force, dt)

@@ -31,7 +31,7 @@ class StopCheck(Struct):
         return passed
 
     def complaint(self, positions: Array) -> str:
-        excess = abs(positions - self._middle) - self._play
+        excess = self._watched * (abs(positions - self._middle) - self._play)
         if excess.item(worst := excess.argmax()) <= 0:
             return ""
         by = excess[worst] + self._margin

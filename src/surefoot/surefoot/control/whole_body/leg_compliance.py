@@ -49,8 +49,8 @@ class LegCompliance:
         if not all(contact):
             leg = self._legs[contact.index(False)]
             e, v = errors[leg], velocities[leg]
-            self._error_by_speed += dt * (e @ v - _FORGETTING * self._error_by_speed)
-            self._speed_squared += dt * (v @ v - _FORGETTING * self._speed_squared)
+            self._error_by_speed += dt * (float(e @ v) - _FORGETTING * self._error_by_speed)
+            self._speed_squared += dt * (float(v @ v) - _FORGETTING * self._speed_squared)
         errors -= velocities * self._error_by_speed / (self._speed_squared + _LEAST_MOTION)
         gain = self._yielding * (self.gains.servo_give / self._most - 1).clip(0.0, _MOST_GAIN)
         self._offsets += _LEAK * dt * (gain * errors.clip(-self._most, self._most) - self._offsets)

@@ -60,9 +60,9 @@ def _forward(subject: Subject, demands: Demands) -> str | None:
 def _aside(subject: Subject, _: Demands) -> str | None:
     top = subject.config.planner
     drive = _walking(subject.drive(), 0.0, speed := _PACE * top.max_sideways, 0.0)
-    start = drive.position
+    start, ahead = drive.position, cmath.exp(1j * drive.turned)
     drive.run(_HELD)
-    sideways = (drive.position - start).imag / (speed * _HELD)
+    sideways = ((drive.position - start) / ahead).imag / (speed * _HELD)
     heading = _walking(drive, 0.0, 0.0, rate := _PACE * top.max_yaw_rate).turned
     drive.run(_HELD)
     turning = (drive.turned - heading) / (rate * _HELD)
