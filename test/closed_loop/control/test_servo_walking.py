@@ -71,6 +71,7 @@ def test_it_walks_in_the_field_with_a_wrong_stiffness_and_lost_samples(kind, sti
         ("ankles", {}),
         ("hobby", {"control.period": 0.02}),
         ("hobby", {"control.period": 0.004}),
+        ("stiff", {"control.period": 0.01}),
         ("hobby", {"sim.servo_feedback": True, "sim.foot_sensors": True}),
         ("stiff", {"sim.servo_feedback": True, "sim.servo_stiffness": 4}),
     ],
@@ -209,6 +210,22 @@ def test_a_stop_is_blamed_on_the_leg_that_passed_it_and_not_on_a_knocked_arm():
     positions[[knee, arm]] = robot.stops[1][[knee, arm]] + (0.3, 0.6)
     trial.controller.tick(replace(trial.sim.sense(), joint_positions=positions))
     assert trial.controller.fault_reason.startswith(robot.joint_names[knee])
+
+
+def test_an_arm_past_its_stop_keeps_the_robot_from_being_armed():
+    trial = Trial(robot := on_servos("hobby"), may_fall=True)
+    trial.run(0.2)
+    trial.controller.emergency_stop()
+    positions, arm = robot.stance.copy(), robot.arms[0][0]
+    positions[arm] = robot.stops[1][arm] + 0.6
+    trial.controller.tick(replace(trial.sim.sense(), joint_positions=positions))
+    with pytest.raises(surefoot.InputError, match=robot.joint_names[arm]):
+        trial.controller.arm()
+
+
+def test_a_small_robots_swing_stays_stable_at_a_low_rate():
+    config = Config.for_robot(on_servos("hobby"), {"control.period": 0.02})
+    assert config.whole_body.swing_bandwidth * 0.02 == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize("period", [0.005, 0.02])

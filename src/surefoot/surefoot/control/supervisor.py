@@ -268,7 +268,7 @@ class Supervisor:
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             return f"the rate of samples is {rates}"
         fallen = self._not_upright * (self._command.fault is Fault.FALL)
-        beyond = self._stops.complaint(self._sensors.joint_positions)
+        beyond = self._stops.complaint(self._sensors.joint_positions, arming=True)
         return self._monitor.before_arming() or fallen or beyond
 
     def _complaint(self) -> str:

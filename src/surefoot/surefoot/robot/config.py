@@ -33,7 +33,7 @@ from surefoot.robot.sections import (
     TerrainConfig,
     WholeBodyConfig,
 )
-from surefoot.robot.servo_defaults import DELAY, SLOWER, servo_defaults
+from surefoot.robot.servo_defaults import SLOWER, at_rate, servo_defaults
 
 NOMINAL_COM_HEIGHT = 0.8
 _SLOWEST = 0.01  # [s] of a tick
@@ -67,8 +67,8 @@ class Config(Schema):
         config = configure(cls, (defaults := robot_defaults(robot)) | given, source)
         if robot.rolls_ankles and not config.gait.heel_to_toe:
             defaults = robot_defaults(robot, flat=True)
-        if robot.walks_on_servos and "plant.delay" not in robot.settings:
-            defaults = defaults | {"plant.delay": round(DELAY / config.control.period)}
+        if robot.walks_on_servos:
+            defaults = defaults | at_rate(defaults, config.control.period) | dict(robot.settings)
         if config.control.policy:  # it cannot put a foot on a spot
             defaults = defaults | {key: 2 * defaults[key] for key in _TOLERANCES}
         config = configure(cls, defaults | given, source)

@@ -4,7 +4,8 @@ from typing import Any
 
 from surefoot.robot.model.robot import Robot
 
-DELAY = 0.01  # [s] from a sample until a servo has its target
+_DELAY = 0.01  # [s] from a sample until a servo has its target
+_MOST_IN_A_TICK = 0.6  # of the swing's bandwidth times the period; from 1 on it is unstable
 # Each pair is for stiff servos, and for soft ones, which are slow and sag.
 _PERIODS = 0.005, 0.01  # [s]
 _LIFTS = 0.068, 0.085  # [leg lengths] of a foot
@@ -59,3 +60,9 @@ def servo_defaults(robot: Robot, fitted: dict[str, Any]) -> dict[str, Any]:
         "balance.sole_use": 0.85,
         "balance.max_lean": 0.09,
     }
+
+
+def at_rate(defaults: dict[str, Any], period: float) -> dict[str, Any]:
+    """Return what replaces those `defaults` that depend on the control period."""
+    bandwidth = min(defaults["whole_body.swing_bandwidth"], _MOST_IN_A_TICK / period)
+    return {"plant.delay": round(_DELAY / period), "whole_body.swing_bandwidth": bandwidth}

@@ -30,8 +30,9 @@ class StopCheck(Struct):
             passed |= beyond and self._watched[joint]
         return passed
 
-    def complaint(self, positions: Array) -> str:
-        excess = self._watched * (abs(positions - self._middle) - self._play)
+    def complaint(self, positions: Array, arming: bool = False) -> str:
+        """Before `arming`, every joint counts: its zero may be wrong."""
+        excess = (self._watched | arming) * (abs(positions - self._middle) - self._play)
         if excess.item(worst := excess.argmax()) <= 0:
             return ""
         by = excess[worst] + self._margin

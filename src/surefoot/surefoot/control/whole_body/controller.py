@@ -75,6 +75,12 @@ class WholeBodyController:
         if self._virtual:
             self._virtual.reset()
 
+    def wait(self) -> None:
+        """Take it that the motors do not follow the next command, since balance has not begun."""
+        self.gestures.drop(UNBALANCED)
+        if self._virtual:
+            self._virtual.wait()
+
     def solve(self, target: MotionTarget, effort: Effort | None = None) -> JointCommand:
         """The joints that an `effort` drives get its torques, and the QP works around them."""
         if target.fault:

@@ -26,7 +26,7 @@ class LegCompliance:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         servos = robot.servos
-        self._legs = [list(leg.joints) for leg in robot.legs]
+        self._legs = [[j for j in leg.joints if servos.joints[j]] for leg in robot.legs]
         self._yielding = servos.joints & (robot.leg_sides >= 0)
         self._most = robot.torque_limits / np.where(servos.joints, servos.stiffness, 1.0)
         self._ticks, self.gains = config.plant.delay + 1, config.whole_body

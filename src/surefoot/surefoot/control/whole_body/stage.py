@@ -5,7 +5,6 @@ from typing import NamedTuple
 from surefoot.control.impedance.stage import ImpedanceStage
 from surefoot.control.whole_body.controller import WholeBodyController
 from surefoot.core.signals import (
-    UNBALANCED,
     GestureStatus,
     ImpedanceEnergy,
     JointCommand,
@@ -43,7 +42,7 @@ class WholeBodyStage(Stage):
 
     def update(self, target: MotionTarget) -> Realised:
         if not self._balancing:
-            self.gestures.drop(UNBALANCED)
+            self.controller.wait()
         command = self.controller.solve(target, self.impedance.effort(target))
         energy = self.impedance.energy if self.impedance.used else None
         return Realised(command, energy, self.gestures.reports())

@@ -50,11 +50,12 @@ class VirtualRobot:
 
     def reset(self) -> None:
         """Start at rest, in the pose of the next target."""
-        self._time, self._tilt = math.nan, BodyTilt(self._robot.omega, self._bandwidth)
+        self._time = math.nan
         self._v, self._a = np.zeros((2, self._model.nv))
         self._behind = np.zeros(len(self._robot.stance))
         self._ground.reset()
         self._legs.reset()
+        self.wait()
 
     def follow(self, target: MotionTarget, nudge: Array) -> MotionTarget:
         """Return the target with this robot's state in place of the real one's."""
@@ -89,6 +90,11 @@ class VirtualRobot:
             stiffness=gains.stiffness.copy(),
             damping=gains.damping.copy(),
         )
+
+    def wait(self) -> None:
+        """Learn nothing of the real robot, which still follows a rise or a hold."""
+        self._tilt = BodyTilt(self._robot.omega, self._bandwidth)
+        self._legs.skip()
 
     def halt(self) -> None:
         """Take it that the QP has failed, and that the servos stand still."""

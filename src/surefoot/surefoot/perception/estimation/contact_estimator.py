@@ -31,8 +31,8 @@ class ContactEstimator(Struct):
 
     `forces` are the vertical ones that decide contact. A foot in the air shows only what neither
     the doubts in its drives can explain, nor its own haste: a foot that still moves has not landed.
-    On stiff servos haste does not count. The odometry there leans on the legs, so a foot that it
-    missed once would seem to move for ever.
+    Stiff servos show only the planned forces, which never rattle, so there haste does not count.
+    It would lock a foot out: once its landing is missed, the odometry has it move for ever.
     """
 
     wrenches: Array  # force and torque on each sole, along odometry axes

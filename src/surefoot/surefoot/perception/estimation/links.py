@@ -38,6 +38,7 @@ class LinkObserver(Struct):
 
     def __init__(self, robot: Robot, plant: PlantConfig) -> None:
         self._compliances = compliances(robot, plant.joint_compliance, plant.hip_sag)
+        self._compliances *= ~robot.servos.joints  # a leg would take that for a load, and yield
         self._friction = Friction(robot, plant.joint_friction, plant.joint_damping, described=False)
         self._armature, self._sides, joints = robot.armature, robot.leg_sides, len(robot.stance)
         self.positions, self.torques, self.rates, self._deflections = np.zeros((4, joints))
