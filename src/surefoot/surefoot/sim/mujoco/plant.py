@@ -26,6 +26,7 @@ from surefoot.sim.mujoco.layout import Layout, body_name
 from surefoot.sim.mujoco.meter import EnergyMeter
 from surefoot.sim.mujoco.motors import Motors
 from surefoot.sim.mujoco.outside import OutsideForces
+from surefoot.sim.mujoco.soft_soles import SoftSoles
 from surefoot.sim.mujoco.viewer import open_viewer
 from surefoot.sim.mujoco.world import build_world
 from surefoot.sim.plant import Conditions, Plant
@@ -63,6 +64,7 @@ class MujocoPlant(Plant):
         self._substeps = round(self.period / step)
         self._gap = gap = Gap(robot, self._config, seed)
         self.model = build_world(robot, gap, conditions.visuals, conditions.scene, step)
+        self._soles = SoftSoles(robot, self._config, self.model) if self._config.sole_sink else None
         self.data = data = mujoco.MjData(self.model)
         self.layout = Layout(robot, self.model)
         self.weight = self.model.body_mass.sum() * GRAVITY
@@ -150,6 +152,8 @@ class MujocoPlant(Plant):
             if ends_tick if averaging else self._steps == end:
                 self._feel_acceleration(self.period if averaging else self.physics_step)
             mujoco.mj_step1(model, data)
+            if self._soles:
+                self._soles.share_out(data)
             self._contacts.note(data)
             if ends_tick:
                 self._count_tick()

@@ -72,7 +72,6 @@ def build_world(
     except ValueError as error:
         reason = " ".join(str(error).split())
         raise InputError(f"{robot.urdf.source}: MuJoCo cannot simulate it: {reason}") from None
-    gap.soften_soles(model)
     model.opt.cone, model.opt.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _FRICTION_HARDNESS
     return model
 
