@@ -15,7 +15,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
-from surefoot_msgs.msg import JointCommand
+from surefoot_msgs.msg import JointCommand, SafetyStatus
 
 import missions
 from command import PATIENCE
@@ -27,6 +27,7 @@ from surefoot.robot.model.gains import holding_gains
 from surefoot_ros.bridges.ros2_control import onto_motors
 from surefoot_ros.conversions import header
 from surefoot_ros.graph import Graph
+from surefoot_ros.qos import LATCHED
 from trial import Trial, load
 
 EFFORTS = "sim/effort_controller/commands"
@@ -112,6 +113,23 @@ def test_ros2_control_drives_position_controllers(kind):
     assert (truth.fallen, efforts) == (False, kind == "arms")
     assert 0.2 < place_of(truth).xy.real < 0.6
     assert list(targets) == pytest.approx(robot.stance[robot.servos.joints], abs=0.25)
+
+
+@pytest.mark.slow
+def test_a_rival_on_the_position_topic_of_a_mixed_robot_is_noticed():
+    robot, positions = on_servos("arms"), "sim/position_controller/commands"
+    theirs = Float64MultiArray(data=robot.stance[robot.servos.joints].tolist())
+    with posing("ros2_control", str(robot.path)) as (commander, probe, *_):
+        commander.arm()
+        with probe.speaking(Float64MultiArray, positions) as command:
+            status = probe.next(
+                SafetyStatus,
+                "safety",
+                lambda status: "another program writes" in status.reason,
+                lambda: command(theirs),
+                qos=LATCHED,
+            )
+    assert "position_controller/commands" in status.reason
 
 
 @pytest.mark.slow

@@ -116,7 +116,8 @@ class HardwareBridge(SignalNode):
         self._has_clock = False  # which keeps time with the samples, unlike a stray one
         self._willed: tuple[SafetyStatus | None, float] = None, 0.0  # its status and its time
         outputs, self._inputs = self.wire()
-        self._rival = f"another program writes {outputs[0].name}; {self.how_to_release}"
+        names = " or ".join(topic.name for topic in outputs)
+        self._rival = f"another program writes {names}; {self.how_to_release}"
         self._complaints = [""] * len(self._inputs)  # about the last message of each
         topics = [topic for topic, _ in self._inputs]
         kind = Link if self.parameters.simulated else Relay

@@ -45,20 +45,20 @@ class Will(NamedTuple):
 
 
 class Link:
-    """Passes on the `inputs`, sends on the `outputs`, and notices who else sends on the first."""
+    """Passes on the `inputs`, sends on the `outputs`, and notices who else sends on those."""
 
     alive = True
 
     def __init__(
         self, node: Node, outputs: Sequence[Topic], inputs: Sequence[Topic], receive: Receiver
     ) -> None:
-        output = outputs[0]
-        self._node, self._output, self._receive = node, output.name, receive
-        self._sent: deque[int] = deque(maxlen=1000)  # their fingerprints, the latest first
+        self._node, self._outputs, self._receive = node, [it.name for it in outputs], receive
+        self._sent: deque[int] = deque(maxlen=1000 * len(outputs))  # fingerprints, the latest first
         self._will: Messages = ()
-        self._publishers, self._told_at = 1, -math.inf
+        self._rivals, self._told_at = 0, -math.inf
         self._commands = [node.create_publisher(it.kind, it.name, RELIABLE) for it in outputs]
-        node.create_subscription(output.kind, output.name, self._overhear, BEST_EFFORT, raw=True)
+        for topic in outputs:
+            node.create_subscription(topic.kind, topic.name, self._overhear, BEST_EFFORT, raw=True)
         node.create_timer(_PERIOD, self._count, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for channel, topic in enumerate(inputs):
             callback = partial(receive, channel)
@@ -67,7 +67,7 @@ class Link:
             node.create_subscription(topic.kind, topic.name, callback, BEST_EFFORT, raw=True)
 
     def send(self, command: Messages) -> None:
-        self._sent.appendleft(_fingerprint(command[0]))
+        self._sent.extendleft(map(_fingerprint, command))
         for publisher, message in zip(self._commands, command, strict=False):
             publisher.publish(message)
 
@@ -92,8 +92,9 @@ class Link:
             self._receive(OTHER_COMMAND, b"")
 
     def _count(self) -> None:
-        before, self._publishers = self._publishers, self._node.count_publishers(self._output)
-        if self._publishers > max(before, 1):
+        counts = map(self._node.count_publishers, self._outputs)
+        before, self._rivals = self._rivals, sum(max(count - 1, 0) for count in counts)
+        if self._rivals > before:
             self._receive(OTHER_PUBLISHER, b"")
 
 
