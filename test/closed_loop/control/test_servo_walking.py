@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import surefoot
-from servo_robots import on_servos
+from servo_robots import on_servos, robot_file
 from surefoot.cli import main
 from surefoot.control.behaviours.reflexes import Rising
 from surefoot.control.safety.statics import Statics
@@ -24,8 +24,10 @@ SPEEDS = {"stiff": 0.5, "hobby": 0.2, "arms": 0.5, "ankles": 0.4}
 
 def walk(trial, speed):
     trial.controller.walk(speed, 0, 0)
-    trial.run(6)
-    assert trial.mean_velocity(4)[0] == pytest.approx(speed, rel=0.1)
+    trial.run(3)
+    start = trial.truths[-1].com
+    trial.run(3)  # by the CoM, since at a low rate a step takes longer than its time
+    assert (trial.truths[-1].com - start)[0] / 3 == pytest.approx(speed, rel=0.1)
     trial.stop_and_stand()
 
 
@@ -71,7 +73,7 @@ def test_it_walks_in_the_field_with_a_wrong_stiffness_and_lost_samples(kind, sti
         ("ankles", {}),
         ("hobby", {"control.period": 0.02}),
         ("hobby", {"control.period": 0.004}),
-        ("stiff", {"control.period": 0.01}),
+        ("stiff", {"control.period": 0.02}),
         ("hobby", {"sim.servo_feedback": True, "sim.foot_sensors": True}),
         ("stiff", {"sim.servo_feedback": True, "sim.servo_stiffness": 4}),
     ],
@@ -278,3 +280,31 @@ def test_stiff_legs_that_yield_sag_three_times_as_far_under_an_unknown_weight():
 @pytest.mark.parametrize("latency", [0.0, 0.02])
 def test_stiff_servos_walk_with_another_delay_than_is_assumed(latency):
     walk(Trial(on_servos("stiff"), FIELD | {"sim.bus_delay": 0, "sim.latency": latency}), 0.5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stiffness", [0.7, 1.3])
+def test_it_walks_at_the_same_height_whatever_the_true_stiffness_is(stiffness):
+    def knee(stiffness):
+        trial = Trial(robot := on_servos("hobby"), {"sim.servo_stiffness": stiffness})
+        trial.controller.walk(0.1, 0, 0)
+        trial.run(5)
+        knees = [7 + leg.knees[0] for leg in robot.legs]
+        return np.mean([truth.configuration[knees] for truth in trial.truths[-200:]])
+
+    assert knee(stiffness) == pytest.approx(knee(1.0), abs=0.003)
+
+
+@pytest.mark.slow
+def test_narrow_soles_on_soft_ground_step_on_the_spot(tmp_path):
+    feet = "".join(
+        f"  {side}: {{link: {sole.link}, xyz: {sole.pose[:3, 3].tolist()}, size: [0.22, 0.08]}}\n"
+        for side, sole in zip(("left", "right"), on_servos("stiff").soles, strict=True)
+    )
+    robot = surefoot.Robot.load(robot_file(tmp_path, '"*": {mode: position}', 75, f"feet:\n{feet}"))
+    soft = {"sim.sole_sink": 0.004, "sim.foot_shapes": False, "gait.step_in_place": True}
+    for seed in range(3):
+        trial = Trial(robot, FIELD | soft, seed)
+        trial.controller.walk(0, 0, 0)
+        trial.run(6)
+        assert abs(trial.mean_velocity(3.5)[1]) < 0.02

@@ -2,6 +2,7 @@
 
 import pytest
 
+from servo_robots import on_servos
 from surefoot.perception.estimation.heading import HeadingHold
 
 
@@ -23,3 +24,13 @@ def test_a_drift_is_learnt_from_feet_that_keep_their_yaw(robot):
 
 def test_feet_that_twist_unlike_each_other_are_not_taken_for_a_drift(robot):
     assert drift_learnt(robot, 0.0, (-0.027, 0.005)) == 0
+
+
+def test_on_servos_a_drift_is_learnt_in_a_long_stand_and_never_from_steps():
+    robot, error, learnt = on_servos("stiff"), 0.0, []
+    hold, forces = HeadingHold(robot), (robot.weight / 2, robot.weight / 2)
+    for _ in range(2000):
+        error += 0.002 * 0.01 + hold.update((error, error), forces, 0.01)
+        learnt.append(hold.drift)
+    assert (learnt[150], learnt[-1]) == (0, pytest.approx(0.002, rel=0.1))
+    assert drift_learnt(robot, 0.0, (0.02, 0.02)) == 0

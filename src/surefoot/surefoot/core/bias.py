@@ -13,6 +13,9 @@ class Bias:
 
     def __init__(self, omega: float, most: float) -> None:
         self._rate, self._most = _RATE * omega, most
+        self.reset()
+
+    def reset(self) -> None:
         self._value, self._age = 0j, 0.0
 
     def remove(self, signal: complex, dt: float) -> complex:

@@ -227,7 +227,7 @@ class BalanceConfig(Schema):
         scaled=True,
     )
     virtual_damping: float = parameter(
-        3.4, "ω", (0, 10), "On servos, the rate at which balance takes up the real CoM's velocity."
+        3.2, "ω", (0, 10), "On servos, the rate at which balance takes up the real CoM's velocity."
     )
     virtual_pull: float = parameter(
         1.7, "ω²", (0, 5), "On servos, how hard the real CoM's place pulls on that of balance."
@@ -284,20 +284,14 @@ class WholeBodyConfig(Schema):
     observer_bandwidth: float = parameter(
         30, "rad/s", (5, 5000), "At which the QP takes up velocities that it did not ask for."
     )
-    sole_tilt: float = parameter(
-        0.45,
-        "rad/(weight·CoM height)",
-        (0, 3),
-        "On servos, how far a sole is turned into the ground for the torque that it is to give.",
-    )
     sole_sink: float = parameter(
-        0.009,
+        0.007,
         "leg lengths/weight",
         (0, 0.05),
-        "On servos, how much longer a leg is made for the load that it is to bear.",
+        "On servos, how far the ground is taken to give way. Legs and ankles make up for that.",
     )
     sole_righting: float = parameter(
-        1.2, "", (0, 3), "On servos, how far a sole is rolled into the ground for the robot's lean."
+        1.4, "", (0, 3), "On servos, how far a sole is rolled into the ground for the robot's lean."
     )
     servo_give: float = parameter(
         0.06,

@@ -29,16 +29,13 @@ _STEP = 0.03  # [leg lengths] between the feet's heights, below which the ground
 
 
 class VirtualPendulum:
-    """`deviation` is δ [m], less its bias."""
-
-    deviation: complex
     _time: float
     _com: complex
     _dcm: complex
     _height: float
     _climb: float
     _feet: Feet
-    _state: State
+    _real: State
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._gap = robot, longest_gap(config.control.period)
@@ -55,7 +52,9 @@ class VirtualPendulum:
             self._start(state)
         dt, self._time = state.time - self._time, state.time
         self._predict(state, dt)
-        self._correct(state, min(dt, self._gap))
+        self._follow_com(state, dt)
+        self._follow_feet(state, min(dt, self._gap))
+        self._real = state
         estimate.com, estimate.dcm, estimate.zmp = self._com, self._dcm, self._zmp
         estimate.com_height, estimate.com_climb = self._height, self._climb
         estimate.feet, estimate.contact = self._feet, self._contact
@@ -71,7 +70,7 @@ class VirtualPendulum:
             left if target.contact[0] else footholds[0],
             right if target.contact[1] else footholds[1],
         )
-        self._leant = self._leans(self._state)
+        self._leant = self._leans(self._real)
 
     def _start(self, state: State) -> None:
         left, right = state.feet
@@ -81,7 +80,7 @@ class VirtualPendulum:
         self._contact, self._shares = (True, True), (0.5, 0.5)
         self._com = self._dcm = self._zmp = state.com
         self._height, self._climb, self._lift = state.com_height, 0.0, 0.0
-        self._time, self._leant, self.deviation = state.time, [0j, 0j], 0j
+        self._time, self._leant = state.time, (0j, 0j)
         self._bias = Bias(self._robot.omega, _MOST_BIAS * self._robot.com_height)
         self._started = True
 
@@ -96,34 +95,36 @@ class VirtualPendulum:
         self._height += dt * (self._climb + dt * self._lift / 2)
         self._climb += dt * self._lift
 
-    def _correct(self, state: State, dt: float) -> None:
-        height, step, gains = self._robot.com_height, self._robot.omega * dt, self.gains
+    def _follow_com(self, state: State, dt: float) -> None:
+        robot, gains, (left, right) = self._robot, self.gains, self._shares
+        leans, known = self._leans(state), min(dt, self._gap)
+        axis = heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
+        deviation = axis * self._bias.remove((left * leans[0] + right * leans[1]) / axis, known)
+        # The change of δ is taken over each foot by itself, so that a change of feet is no push.
+        change = left * (leans[0] - self._leant[0]) + right * (leans[1] - self._leant[1])
+        # However long a stall was, the model takes up no more than all of the real velocity.
+        damping = gains.virtual_damping / max(gains.virtual_damping * robot.omega * dt, 1.0)
+        move = _YIELDING * robot.omega * known * beyond(deviation, _GIVE * robot.com_height)
+        self._com += move
+        self._dcm += move + damping * change + gains.virtual_pull * robot.omega * known * deviation
+
+    def _follow_feet(self, state: State, dt: float) -> None:
+        step = self._robot.omega * dt
         pairs = list(zip(self._shares, state.feet, self._feet, strict=True))
         slip = sum((share * (real.xy - own.xy) for share, real, own in pairs), 0j)
         rise = sum(share * (real.z - own.z) for share, real, own in pairs)
-
-        axis = heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
-        apart = (state.com - self._com - slip) / axis
-        self.deviation = axis * self._bias.remove(apart, dt)
-        # The change of δ is taken over each foot by itself, so that a change of feet is no push.
-        leans = zip(self._shares, self._leans(state), self._leant, strict=True)
-        change = sum((share * (now - before) for share, now, before in leans), 0j)
-        self._dcm += gains.virtual_damping * change + step * gains.virtual_pull * self.deviation
-
-        shift = _ANCHORING * step * slip
         # A foot in the air is aimed at the height of the other, which must not move meanwhile.
-        lift = _LEVELLING * step * rise * all(self._contact)
-        move = shift + _YIELDING * step * beyond(self.deviation, _GIVE * height)
-        self._com += move
-        self._dcm += move
+        shift, lift = _ANCHORING * step * slip, _LEVELLING * step * rise * all(self._contact)
+        self._com += shift
+        self._dcm += shift
         self._height += lift
         left, right = (
             foot.shifted(shift, lift) if touching else foot
             for foot, touching in zip(self._feet, self._contact, strict=True)
         )
-        self._feet, self._state = (left, right), state
+        self._feet = left, right
 
-    def _leans(self, state: State) -> list[complex]:
+    def _leans(self, state: State) -> tuple[complex, complex]:
         """Return δ as measured from each foot."""
-        pairs = zip(state.feet, self._feet, strict=True)
-        return [state.com - real.xy - (self._com - own.xy) for real, own in pairs]
+        (left, right), apart = self._feet, state.com - self._com
+        return apart - state.feet[0].xy + left.xy, apart - state.feet[1].xy + right.xy

@@ -17,11 +17,15 @@ class ServoTargets:
     A spring that is weaker than the servo's own moves the target only its share of the way from
     the joint's position. So with no spring the target follows the joint, which then gives way
     slowly: that is a servo's damping. It stays where it is, once no more positions come.
+    A servo also gives the torque of the joints that are geared to it, since those have no motor.
     """
 
     def __init__(self, robot: Robot) -> None:
         self._servos, self._friction = robot.servos, Friction(robot)
-        self._compliance = 1 / np.where(self._servos.joints, self._servos.stiffness, np.inf)
+        self._compliance = robot.servos.compliance
+        self._to_leaders = np.eye(len(robot.stance))
+        for gear, row in zip(robot.gears, robot.gear_matrix, strict=True):
+            self._to_leaders[gear.follower] -= robot.servos.joints[gear.leader] * row
         self._positions, self.has_seen = robot.stance.copy(), False
         self._least, self._most = robot.stops + _PAST_STOPS * np.array([[-1], [1]])
 
@@ -34,8 +38,9 @@ class ServoTargets:
         """A servo's other fields describe the servo, so a torque motor would do as it does."""
         servos, q, others = self._servos, self._positions, ~self._servos.joints
         share = np.minimum(command.stiffness * self._compliance, 1.0)
-        drag = servos.damping * command.velocity + self._friction.at(command.velocity)
-        target = q + share * (command.position - q) + self._compliance * (command.torque + drag)
+        load = (command.torque + self._friction.at(command.velocity)) @ self._to_leaders
+        lead = self._compliance * (load + servos.damping * command.velocity)
+        target = q + share * (command.position - q) + lead
         within = np.clip(target, np.minimum(self._least, q), np.maximum(self._most, q))
         return JointCommand(
             time=command.time,

@@ -20,6 +20,10 @@ class BodyTilt:
 
     def __init__(self, omega: float, bandwidth: float) -> None:
         self._omega, self._bandwidth, self._bias = omega, bandwidth, Bias(omega, _MOST_BIAS)
+        self.reset()
+
+    def reset(self) -> None:
+        self._bias.reset()
         self.now = self.tipping = 0j
 
     def update(self, R_odom_real: Array, R_odom_virtual: Array, dt: float) -> None:

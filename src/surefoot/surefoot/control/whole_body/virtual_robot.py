@@ -10,6 +10,7 @@ from surefoot.control.whole_body.feet import TIPPED
 from surefoot.control.whole_body.ground_give import GroundGive
 from surefoot.control.whole_body.leg_compliance import LegCompliance
 from surefoot.control.whole_body.problem import WholeBodyProblem
+from surefoot.control.whole_body.servo_errors import ServoErrors
 from surefoot.core.poses import Feet, dot, edge_of, heading, with_foot, wrap, yaw_of
 from surefoot.core.signals import GRAVITY, Array, JointCommand, MotionTarget, copy_of, longest_gap
 from surefoot.robot.config import Config
@@ -21,9 +22,9 @@ from surefoot.robot.sections import WholeBodyConfig
 _TRACKING, _RISING = 5.0, 3.0  # bandwidths at which its CoM is drawn to the pendulum: level, and up
 _TURNING = 1.6  # at which its heading follows the real one
 _MOST_IN_A_TICK = 0.4  # of a bandwidth times the period
-# Share of the delay that is made up for. A soft servo that is stiffer than stated runs ahead
-# anyway, and a foot that lands early does more harm than one that is late.
-_SOFT_LEAD = 0.4
+# Share of the delay that is made up for on soft servos. A foot that lands early does more harm
+# than one that is late.
+_SOFT_LEAD = 0.8
 _CATCHING_UP = 0.03  # [s] in which the servos make up for a stall
 
 
@@ -42,11 +43,16 @@ class VirtualRobot:
         self._lead *= _SOFT_LEAD if robot.walks_on_soft_servos else 1.0
         self._bandwidth = min(_TRACKING * robot.omega, _MOST_IN_A_TICK / period)
         self._gains = holding_gains(robot)
-        self._ground, self._legs = GroundGive(robot, config), LegCompliance(robot, config)
+        self._compliance = robot.servos.compliance
+        self._errors = ServoErrors(robot, config.plant.delay)
+        self._ground = GroundGive(robot, config)
+        self._legs = LegCompliance(robot, config.whole_body)
+        self._tilt = BodyTilt(robot.omega, self._bandwidth)
         self.reset()
 
     def tune(self, gains: WholeBodyConfig) -> None:
-        self._ground.gains = self._legs.gains = gains
+        self._ground.tune(gains)
+        self._legs.tune(gains)
 
     def reset(self) -> None:
         """Start at rest, in the pose of the next target."""
@@ -55,6 +61,7 @@ class VirtualRobot:
         self._behind = np.zeros(len(self._robot.stance))
         self._ground.reset()
         self._legs.reset()
+        self._errors.reset()
         self.wait()
 
     def follow(self, target: MotionTarget, nudge: Array) -> MotionTarget:
@@ -73,7 +80,7 @@ class VirtualRobot:
         return own
 
     def command(self, time: float, problem: WholeBodyProblem) -> JointCommand:
-        """Return the motion as it will be when the command acts.
+        """Return the motion as it will be when the command acts, for servos as soft as they are.
 
         Its torque leaves out the rotors' share, so that it shows the ground's force on each foot.
         """
@@ -81,11 +88,14 @@ class VirtualRobot:
         self._a = solution.accelerations.copy()
         q, v, a, lead = self._q[7:], self._v[6:], self._a[6:], self._lead
         rotors = self._robot.servos.joints * self._robot.armature * a
-        offsets = self._legs.added_to(self._ground.offsets(problem, self._tilt.now) - self._behind)
+        offsets = self._ground.offsets(problem, self._tilt.now) + self._legs.offsets - self._behind
+        sags = self._compliance * solution.torques
+        self._errors.expect(offsets, sags)
+        amends = (self._errors.softness - 1) * (sags + self._compliance * gains.damping * v)
         return JointCommand(
             time=time,
             torque=solution.torques - rotors,
-            position=q + lead * (v + lead * a / 2) + rotors / gains.stiffness + offsets,
+            position=q + lead * (v + lead * a / 2) + self._compliance * rotors + offsets + amends,
             velocity=v + lead * a,
             stiffness=gains.stiffness.copy(),
             damping=gains.damping.copy(),
@@ -93,12 +103,12 @@ class VirtualRobot:
 
     def wait(self) -> None:
         """Learn nothing of the real robot, which still follows a rise or a hold."""
-        self._tilt = BodyTilt(self._robot.omega, self._bandwidth)
-        self._legs.skip()
+        self._tilt.reset()
+        self._errors.skip()
 
     def halt(self) -> None:
         """Take it that the QP has failed, and that the servos stand still."""
-        self._legs.skip()
+        self._errors.skip()
         self._v, self._a = np.zeros((2, self._model.nv))
 
     def _integrate(self, dt: float) -> None:
@@ -118,8 +128,9 @@ class VirtualRobot:
         self._q[3:7] = pin.Quaternion(own).coeffs()
         self._tilt.update(real, own, dt)
         if dt > self._gap:
-            self._legs.skip()
-        self._legs.update(target.configuration[7:] - self._q[7:], self._v[6:], target.contact, dt)
+            self._errors.skip()
+        if (errors := self._errors.unforeseen(target, self._q[7:], self._v[6:], dt)) is not None:
+            self._legs.update(errors, dt)
 
     def _despite_tilt(self, target: MotionTarget) -> Feet:
         """Return the feet, with the one in the air raised by what a tipping robot lowers it."""

@@ -31,8 +31,8 @@ class ContactEstimator(Struct):
 
     `forces` are the vertical ones that decide contact. A foot in the air shows only what neither
     the doubts in its drives can explain, nor its own haste: a foot that still moves has not landed.
-    Stiff servos show only the planned forces, which never rattle, so there haste does not count.
-    It would lock a foot out: once its landing is missed, the odometry has it move for ever.
+    On servos haste does not count. No step waits for contact there, and it could lock a foot out:
+    once its landing is missed, the odometry has it move for ever.
     """
 
     wrenches: Array  # force and torque on each sole, along odometry axes
@@ -61,7 +61,7 @@ class ContactEstimator(Struct):
         self._rolls, self._filter = robot.rolls_ankles, config.force_filter
         self._threshold = config.contact_force * robot.weight
         self._slow = _SLOW * robot.leg_length * robot.omega
-        self._wariness = 0.0 if robot.walks_on_stiff_servos else self._threshold
+        self._wariness = 0.0 if robot.walks_on_servos else self._threshold
         self._motions, self._dynamics = Motions(robot.model), Dynamics(robot.model)
         self._dynamics.armature[6:] *= ~robot.servos.joints  # as in the efforts that stand in
         self._velocity, self._acceleration, self._unexplained = np.zeros((3, robot.model.nv))

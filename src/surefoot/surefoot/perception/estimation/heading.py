@@ -16,6 +16,7 @@ _WALKING, _AVERAGING = 0.15, 0.2  # [1/s] and a share, for each step
 _TWIST = 0.005  # [rad] by which feet may really turn in the mean, as they are walked over
 _SLIPPED = 0.03  # [rad] a foot that has turned further has really done so
 _MOST_DRIFT = 0.1  # [rad/s]
+_SETTLING, _SLOWLY = 2.0, 0.2  # on servos: [s] on both feet, and the share that is then learnt
 
 
 class HeadingHold(Struct):
@@ -24,12 +25,14 @@ class HeadingHold(Struct):
     Standing, a PI law brings the feet back to the yaws at which they were set down. Walking, the
     IMU is trusted for each step, and its `drift` [rad/s] is learnt only where it stands out.
     A drift turns both feet alike in every step, while their own twists scatter.
-    Under position servos the feet twist too much for any drift to be learnt.
+
+    Under position servos a step twists a foot, and turns its gears through their play, by far more
+    than any drift. So there it is learnt only in a long stand, and slowly.
     """
 
     drift: float
     _least_force: float
-    _most_drift: float
+    _on_servos: bool
     _anchors: Array  # each foot's yaw as it was set down, or NaN
     _turns: Array  # of each foot, since then
     _twist: float  # the mean of that over the last few steps
@@ -38,7 +41,7 @@ class HeadingHold(Struct):
 
     def __init__(self, robot: Robot) -> None:
         self._least_force = _LOADED * robot.weight
-        self._most_drift = 0.0 if robot.walks_on_servos else _MOST_DRIFT
+        self._on_servos = robot.walks_on_servos
         self._anchors, self._turns = np.full(2, math.nan), np.zeros(2)
 
     @compiled
@@ -47,7 +50,7 @@ class HeadingHold(Struct):
         for side, anchor in enumerate(self._anchors):
             turn = wrap(yaws[side] - anchor)
             if forces[side] < self._least_force:
-                if not math.isnan(anchor):
+                if not (math.isnan(anchor) or self._on_servos):
                     self._count_step(self._turns[side])
                 self._anchors[side], self._turns[side], self._on_both = math.nan, 0.0, 0.0
             elif abs(turn) <= _SLIPPED:
@@ -56,7 +59,8 @@ class HeadingHold(Struct):
                 self._anchors[side], self._turns[side] = yaws[side], 0.0
         self._on_both += dt
         error = (self._turns[0] + self._turns[1]) / 2 * (self._on_both > _AT_REST)
-        self._learn(_STANDING**2 * error * dt)
+        share = _SLOWLY * (self._on_both > _SETTLING) if self._on_servos else 1.0
+        self._learn(share * _STANDING**2 * error * dt)
         return -(self.drift + 2 * _STANDING * error) * dt
 
     @compiled
@@ -68,4 +72,4 @@ class HeadingHold(Struct):
 
     @compiled
     def _learn(self, change: float) -> None:
-        self.drift = min(max(self.drift + change, -self._most_drift), self._most_drift)
+        self.drift = min(max(self.drift + change, -_MOST_DRIFT), _MOST_DRIFT)

@@ -38,6 +38,11 @@ class Servos(NamedTuple):
         """The driving torque that is lost for each unit of speed [N·m·s/rad]."""
         return self.soft * self.damping
 
+    @property
+    def compliance(self) -> Array:
+        """The error at which each gives a unit of torque [rad/(N·m)]."""
+        return 1 / np.where(self.joints, self.stiffness, np.inf)
+
 
 def find_servos(given: RobotFile, model: pin.Model, couplings: Mapping[str, Coupling]) -> Servos:
     """A joint that follows a servo counts as one."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.core.poses import midpoint
+from surefoot.core.poses import heading, midpoint
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.bench.terrain import cross
 from surefoot.tools.runs.drive import Drive, FallError, quietly
@@ -60,12 +60,12 @@ def _forward(subject: Subject, demands: Demands) -> str | None:
 def _aside(subject: Subject, _: Demands) -> str | None:
     top = subject.config.planner
     drive = _walking(subject.drive(), 0.0, speed := _PACE * top.max_sideways, 0.0)
-    start, ahead = drive.position, cmath.exp(1j * drive.turned)
+    start, ahead = drive.position, heading(drive.turned)
     drive.run(_HELD)
     sideways = ((drive.position - start) / ahead).imag / (speed * _HELD)
-    heading = _walking(drive, 0.0, 0.0, rate := _PACE * top.max_yaw_rate).turned
+    before = _walking(drive, 0.0, 0.0, rate := _PACE * top.max_yaw_rate).turned
     drive.run(_HELD)
-    turning = (drive.turned - heading) / (rate * _HELD)
+    turning = (drive.turned - before) / (rate * _HELD)
     if max(abs(sideways - 1), abs(turning - 1)) > _PACE_TOLERANCE:
         return f"stepped aside at {sideways:.0%} of the speed, and turned at {turning:.0%}"
     return None if drive.stop_and_stand() else "did not come to rest"
