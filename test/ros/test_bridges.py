@@ -121,6 +121,8 @@ def test_a_rival_on_the_position_topic_of_a_mixed_robot_is_noticed():
     theirs = Float64MultiArray(data=robot.stance[robot.servos.joints].tolist())
     with posing("ros2_control", str(robot.path)) as (commander, probe, *_):
         commander.arm()
+        commander.lower()
+        commander.wait_until_standing()
         with probe.speaking(Float64MultiArray, positions) as command:
             status = probe.next(
                 SafetyStatus,

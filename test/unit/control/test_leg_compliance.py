@@ -41,8 +41,8 @@ def test_soft_servos_are_left_as_they_are():
     assert not settled("hobby", 0.05)[0].any()
 
 
-def fitted(kind, softness=1.0, lag=0.0, borne=(1.0, 0.0), standing=False):
-    """The plan has the left leg bear all, while the legs truly bear these shares."""
+def fitted(kind, softness=1.0, lag=0.0, borne=(1.0, 0.0)):
+    """The robot hops on its left leg by the plan, while the legs truly bear these shares."""
     robot = on_servos(kind)
     errors, q, rest = ServoErrors(robot, 2), robot.standing.configuration, 0 * robot.stance
     halves = robot.servos.compliance * Statics(robot).torques(robot.stance, np.zeros(2))
@@ -51,7 +51,8 @@ def fitted(kind, softness=1.0, lag=0.0, borne=(1.0, 0.0), standing=False):
     for tick in range(1600):
         v = 3 * np.sin(10 * tick * DT) * (robot.leg_sides == 1)
         apart = errors.softness * planned - softness * true - lag * v * robot.servos.joints
-        real = replace(target, configuration=np.r_[q[:7], q[7:] + apart], standing=standing)
+        contact = True, tick % 80 > 70
+        real = replace(target, configuration=np.r_[q[:7], q[7:] + apart], contact=contact)
         unforeseen = errors.unforeseen(real, q[7:], v, DT)
         errors.expect(rest, planned)
     return errors.softness, abs(unforeseen[robot.servos.joints]).max()
@@ -68,8 +69,12 @@ def test_the_true_stiffness_is_found_though_the_foot_in_the_air_drags(softness, 
     assert fitted("hobby", softness, borne=borne)[0] == pytest.approx(softness, rel=0.02)
 
 
-def test_a_robot_that_is_lifted_as_it_stands_is_not_taken_for_a_stiff_one():
-    assert fitted("hobby", borne=(0.0, 0.0), standing=True)[0] == 1
+def test_a_robot_that_is_lifted_is_not_taken_for_a_stiff_one():
+    assert fitted("hobby", borne=(0.1, 0.0))[0] == 1
+
+
+def test_servos_that_hardly_feel_the_weight_keep_their_stated_stiffness():
+    assert fitted("ankles", 1.4)[0] == 1
 
 
 def test_a_servo_gives_the_torque_of_the_joint_that_is_geared_to_it(tmp_path):

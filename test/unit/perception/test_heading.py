@@ -34,3 +34,12 @@ def test_on_servos_a_drift_is_learnt_in_a_long_stand_and_never_from_steps():
         learnt.append(hold.drift)
     assert (learnt[150], learnt[-1]) == (0, pytest.approx(0.002, rel=0.1))
     assert drift_learnt(robot, 0.0, (0.02, 0.02)) == 0
+
+
+@pytest.mark.parametrize("twist", [0.02, 0.2])
+def test_a_twisting_rope_is_not_taken_for_a_drift_on_servos_that_cannot_feel_it(twist):
+    robot, yaw = on_servos("stiff"), 0.0
+    hold, forces = HeadingHold(robot), (robot.weight / 2, robot.weight / 2)
+    for tick in range(2000):
+        yaw += twist * 0.01 * (tick > 300) + hold.update((yaw, yaw), forces, 0.01)
+    assert abs(hold.drift) < 2e-4

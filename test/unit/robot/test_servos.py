@@ -37,7 +37,7 @@ def test_what_the_file_gives_wins_over_a_model(tmp_path):
 @pytest.mark.parametrize(
     ("actuators", "told"),
     [
-        ("{model: MX-46}", 'no servo "MX-46"; did you mean "MX-64"'),
+        ("{model: MX-46}", 'no servo "MX-46" is known, only .*MX-64.* under limits$'),
         ("{mode: position, voltage: 12}", "has a voltage, which needs a model"),
         ("{mode: position, stiffness: 0}", "needs some stiffness"),
         ("{mode: velocity}", "mode"),

@@ -76,6 +76,8 @@ def servo_defaults(robot: Robot, fitted: dict[str, Any]) -> dict[str, Any]:
     """Return what replaces the parameters that were `fitted` to the robot's joints."""
     values, factors = _SOFT if robot.walks_on_soft_servos else _STIFF
     scaled = {key: factor * fitted[key] for key, factor in factors.items()}
+    longest = max(robot.longest_step_time, fitted["gait.step_time"])
+    scaled["gait.step_time"] = min(scaled["gait.step_time"], longest)
     return SERVO_DEFAULTS | values | scaled | {"gait.swing_height": _LIFT * robot.leg_length}
 
 

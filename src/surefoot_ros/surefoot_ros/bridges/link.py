@@ -53,12 +53,13 @@ class Link:
         self, node: Node, outputs: Sequence[Topic], inputs: Sequence[Topic], receive: Receiver
     ) -> None:
         self._node, self._outputs, self._receive = node, [it.name for it in outputs], receive
-        self._sent: deque[int] = deque(maxlen=1000 * len(outputs))  # fingerprints, the latest first
+        self._sent = [deque[int](maxlen=1000) for _ in outputs]  # fingerprints, the latest first
         self._will: Messages = ()
         self._rivals, self._told_at = 0, -math.inf
         self._commands = [node.create_publisher(it.kind, it.name, RELIABLE) for it in outputs]
-        for topic in outputs:
-            node.create_subscription(topic.kind, topic.name, self._overhear, BEST_EFFORT, raw=True)
+        for topic, sent in zip(outputs, self._sent, strict=True):
+            callback = partial(self._overhear, sent)
+            node.create_subscription(topic.kind, topic.name, callback, BEST_EFFORT, raw=True)
         node.create_timer(_PERIOD, self._count, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for channel, topic in enumerate(inputs):
             callback = partial(receive, channel)
@@ -67,8 +68,8 @@ class Link:
             node.create_subscription(topic.kind, topic.name, callback, BEST_EFFORT, raw=True)
 
     def send(self, command: Messages) -> None:
-        self._sent.extendleft(map(_fingerprint, command))
-        for publisher, message in zip(self._commands, command, strict=False):
+        for publisher, sent, message in zip(self._commands, self._sent, command, strict=False):
+            sent.appendleft(_fingerprint(message))
             publisher.publish(message)
 
     def leave(self, will: Will) -> None:
@@ -83,11 +84,11 @@ class Link:
             for publisher in self._commands:
                 publisher.wait_for_all_acked(Duration(seconds=0.2))
 
-    def _overhear(self, command: bytes) -> None:
+    def _overhear(self, sent: deque[int], command: bytes) -> None:
         now = time.monotonic()
         if now < self._told_at + _PERIOD or HOLD_LABEL.encode() in command:
             return
-        if _fingerprint(command) not in self._sent:
+        if _fingerprint(command) not in sent:
             self._told_at = now
             self._receive(OTHER_COMMAND, b"")
 

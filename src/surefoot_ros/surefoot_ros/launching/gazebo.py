@@ -9,7 +9,6 @@ from typing import Any
 from launch.actions import ExecuteProcess
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
-from ruamel.yaml import YAML
 
 from launch import LaunchContext
 from surefoot_ros import gazebo
@@ -107,8 +106,8 @@ def _robot(given: Given, folder: Path, namespace: str) -> list[Any]:
 
 
 def _forward_controllers(configuration: Path) -> list[str]:
-    manager = YAML(typ="safe").load(configuration)["/**/controller_manager"]["ros__parameters"]
-    return [name for name in ("effort_controller", "position_controller") if name in manager]
+    written = configuration.read_text(encoding="utf-8")
+    return [name for name in ("effort_controller", "position_controller") if name in written]
 
 
 def _environment(given: Given) -> dict[str, str]:

@@ -23,9 +23,7 @@ class ServoTargets:
     def __init__(self, robot: Robot) -> None:
         self._servos, self._friction = robot.servos, Friction(robot)
         self._compliance = robot.servos.compliance
-        self._to_leaders = np.eye(len(robot.stance))
-        for gear, row in zip(robot.gears, robot.gear_matrix, strict=True):
-            self._to_leaders[gear.follower] -= robot.servos.joints[gear.leader] * row
+        self._onto_servos = robot.onto_servos
         self._positions, self.has_seen = robot.stance.copy(), False
         self._least, self._most = robot.stops + _PAST_STOPS * np.array([[-1], [1]])
 
@@ -38,7 +36,7 @@ class ServoTargets:
         """A servo's other fields describe the servo, so a torque motor would do as it does."""
         servos, q, others = self._servos, self._positions, ~self._servos.joints
         share = np.minimum(command.stiffness * self._compliance, 1.0)
-        load = (command.torque + self._friction.at(command.velocity)) @ self._to_leaders
+        load = (command.torque + self._friction.at(command.velocity)) @ self._onto_servos
         lead = self._compliance * (load + servos.damping * command.velocity)
         target = q + share * (command.position - q) + lead
         within = np.clip(target, np.minimum(self._least, q), np.maximum(self._most, q))

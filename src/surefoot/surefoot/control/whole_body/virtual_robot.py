@@ -89,7 +89,7 @@ class VirtualRobot:
         q, v, a, lead = self._q[7:], self._v[6:], self._a[6:], self._lead
         rotors = self._robot.servos.joints * self._robot.armature * a
         offsets = self._ground.offsets(problem, self._tilt.now) + self._legs.offsets - self._behind
-        sags = self._compliance * solution.torques
+        sags = self._compliance * (solution.torques @ self._robot.onto_servos)
         self._errors.expect(offsets, sags)
         amends = (self._errors.softness - 1) * (sags + self._compliance * gains.damping * v)
         return JointCommand(

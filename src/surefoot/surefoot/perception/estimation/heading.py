@@ -16,7 +16,9 @@ _WALKING, _AVERAGING = 0.15, 0.2  # [1/s] and a share, for each step
 _TWIST = 0.005  # [rad] by which feet may really turn in the mean, as they are walked over
 _SLIPPED = 0.03  # [rad] a foot that has turned further has really done so
 _MOST_DRIFT = 0.1  # [rad/s]
-_SETTLING, _SLOWLY = 2.0, 0.2  # on servos: [s] on both feet, and the share that is then learnt
+# On servos.
+_SETTLING, _SLOWLY = 2.0, 0.2  # [s] of calm on both feet, and the share that is then learnt
+_CALM = 0.002  # [rad] of error; more comes of a rope that twists, which stiff servos cannot feel
 
 
 class HeadingHold(Struct):
@@ -38,6 +40,7 @@ class HeadingHold(Struct):
     _twist: float  # the mean of that over the last few steps
     _scatter: float  # and how far a step lies from that mean
     _on_both: float
+    _calm: float  # [s]
 
     def __init__(self, robot: Robot) -> None:
         self._least_force = _LOADED * robot.weight
@@ -59,7 +62,8 @@ class HeadingHold(Struct):
                 self._anchors[side], self._turns[side] = yaws[side], 0.0
         self._on_both += dt
         error = (self._turns[0] + self._turns[1]) / 2 * (self._on_both > _AT_REST)
-        share = _SLOWLY * (self._on_both > _SETTLING) if self._on_servos else 1.0
+        self._calm = min(self._calm + dt, self._on_both) * (abs(error) < _CALM)
+        share = _SLOWLY * (self._calm > _SETTLING) if self._on_servos else 1.0
         self._learn(share * _STANDING**2 * error * dt)
         return -(self.drift + 2 * _STANDING * error) * dt
 

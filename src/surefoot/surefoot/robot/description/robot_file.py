@@ -87,7 +87,10 @@ class ActuatorEntry(Schema):
         """A name may have any letter case, and spaces or no sign in place of its hyphen."""
         named = {re.sub(r"[\W_]", "", name).casefold(): name for name in SERVO_MODELS}
         if model is not None and (key := re.sub(r"[\W_]", "", model).casefold()) not in named:
-            raise ValueError(unknown("servo", model, SERVO_MODELS))
+            raise InputError(
+                f'no servo "{model:.40}" is known, only {", ".join(SERVO_MODELS)}; '
+                "give mode: position, and its torque and speed under limits"
+            )
         return model and named[key]
 
 

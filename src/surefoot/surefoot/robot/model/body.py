@@ -131,6 +131,14 @@ class Body:
             row[[gear.follower, gear.leader]] = 1.0, -gear.ratio
         return matrix
 
+    @cached_property
+    def onto_servos(self) -> Array:
+        """Torques times this leave a geared joint's share to the servo that it follows."""
+        matrix = np.eye(self.model.nv - 6)
+        for gear, row in zip(self.gears, self.gear_matrix, strict=True):
+            matrix[gear.follower] -= self.servos.joints[gear.leader] * row
+        return matrix
+
     @property
     def R_root_base(self) -> Array:
         return link_frame(self.model, self.urdf.root_link).placement.rotation.T
