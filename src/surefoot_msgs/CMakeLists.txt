@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(surefoot_msgs)
 include(cmake/ros_wheels.cmake)
 if(NOT wheels_missing)
+  add_subdirectory(control_msgs)
   add_subdirectory(tf2_msgs)
 endif()
 

@@ -9,6 +9,7 @@ uint8 SELF_CONTACT=5
 uint8 BUMP=6
 uint8 RESET=7
 uint8 BEHAVIOUR=8
+uint8 MANIPULATION=9
 
 builtin_interfaces/Time stamp
 uint8 kind

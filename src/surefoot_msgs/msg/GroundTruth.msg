@@ -8,3 +8,4 @@ float64 work                 # J: the integral of |torque * velocity| over all j
 uint32 leg_contacts          # ticks so far in which one leg touched the other
 uint32 bumps                 # and in which a part other than a foot touched the scene
 bool fallen
+float64[] objects            # of each object and then each cart: x, y, z and quaternion x, y, z, w

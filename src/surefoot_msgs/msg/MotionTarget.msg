@@ -20,3 +20,9 @@ float64[2] dcm                 # m, the capture point, likewise
 float64 com_height             # m, likewise
 float64 com_climb              # m/s, likewise
 uint8 fault                    # as in SafetyStatus; if nonzero, nothing is asked
+float64[6] attitude            # rad, the base's roll, pitch and yaw against the feet; then their rates
+float64[] joints               # empty, or four rows with a column for each joint: its offset from the
+                               # stance, its velocity, its acceleration, and 1 if it is held there
+float64[] hands                # empty, or for each hand: its anchor as in ManipulationCommand; in that
+                               # frame its position, velocity, acceleration and quaternion (zeros if
+                               # free); the force that it bears, that of the squeeze, and a torque

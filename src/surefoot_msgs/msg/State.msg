@@ -14,3 +14,5 @@ float64[2] foot_forces   # N, vertical
 bool[2] contact
 float64[3] payload       # kg that the model lacks; kg m of that, ahead and left of the trunk's CoM
 float64[3] energy        # J: kinetic, potential, and the motors' work since the start
+float64[6] hand_forces   # N, on the left and then the right hand; zero unless a hand has a target
+float64[6] hand_torques  # N m, about their centres, likewise

@@ -13,14 +13,19 @@ from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
 from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool, Trigger
+from surefoot_msgs import msg
 from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
 from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
 from surefoot_msgs.srv import Push, SwitchTo
 
+from surefoot.control.manipulation.commands import Manipulator, command_numbers
+from surefoot.core import signals
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import validate
 from surefoot.core.poses import midpoint, pose, wrap
 from surefoot.core.signals import Fault, Mode, placements
+from surefoot.io.messages import decode, encode
+from surefoot.io.topics import TOPICS
 from surefoot.planning.gestures.rendition import Rendition
 from surefoot_ros.client import Client
 from surefoot_ros.conversions import (
@@ -31,9 +36,10 @@ from surefoot_ros.conversions import (
     to_stamped,
     to_twist,
 )
-from surefoot_ros.qos import LATCHED, RELIABLE
+from surefoot_ros.qos import DEEP, LATCHED, RELIABLE
 
 _POLL = 0.05  # [s]
+_ASKING = 0.5  # [s]
 _RESTART_TIME = 0.2  # [s] of the robot's time
 _CODES = {
     code: name
@@ -50,11 +56,12 @@ class CommandError(RuntimeError):
         self.code = code
 
 
-class Commander:
+class Commander(Manipulator):
     """Drives the simulated robot in `namespace`, or with `real` the real one.
 
     Use it in a `with` block; it needs no `rclpy.init`.
     Each call raises `CommandError` when it fails, or when a node is silent for `timeout` seconds.
+    `grasp` and `follow_trajectory` return once they have ended.
     Leaving the block on an exception, such as Ctrl-C, brings the robot to a stand, arms down.
     """
 
@@ -77,6 +84,11 @@ class Commander:
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
         self._gestures = ActionClient(node, PlayGesture, "play_gesture")
         self._gesture: Goal | None = None  # the last
+        self._numbers, self._awaited = command_numbers(), 0
+        self._answer: signals.ManipulationStatus | None = None
+        commands, statuses = TOPICS[signals.ManipulationCommand], TOPICS[signals.ManipulationStatus]
+        self._targets = node.create_publisher(msg.ManipulationCommand, commands, RELIABLE)
+        node.create_subscription(msg.ManipulationStatus, statuses, self._on_hands, DEEP, raw=True)
 
     def __enter__(self) -> "Commander":
         return self
@@ -114,6 +126,14 @@ class Commander:
         feet = self._current(GaitStatus).feet.tolist()
         xy, _, yaw, _ = midpoint((pose(*feet[:6]), pose(*feet[6:])))
         return xy.real, xy.imag, wrap(yaw)
+
+    @property
+    def manipulation(self) -> signals.ManipulationStatus:
+        """The posture, the hands' places and shortfalls, and the grasp."""
+        for _ in range(int(self._timeout / _ASKING) if not self._answer else 0):
+            with suppress(CommandError):  # the first may go astray, while the nodes find each other
+                return self._ask(signals.ManipulationCommand(0.0, 0, signals.Part.STATUS), _ASKING)
+        return self._ask(signals.ManipulationCommand(0.0, 0, signals.Part.STATUS))
 
     def wait_until_standing(self) -> None:
         """Wait until the robot stands still and takes commands."""
@@ -247,6 +267,29 @@ class Commander:
         """In simulation, start to set the robot down. The rope comes off once it is slack."""
         self._call("lower")
 
+    def _manipulate(self, command: signals.ManipulationCommand) -> None:
+        if not self._answer:
+            _ = self.manipulation
+        if reason := self._ask(command, self._timeout + command.times.max(initial=0.0)).reason:
+            raise CommandError(reason)
+
+    def _ask(
+        self, command: signals.ManipulationCommand, timeout: float | None = None
+    ) -> signals.ManipulationStatus:
+        command.time, command.number = self._time(), next(self._numbers)
+        self._awaited = command.number
+        self._targets.publish(encode(command))
+        self._until(lambda: not self._awaited, "manipulation_status", timeout)
+        assert self._answer
+        return self._answer
+
+    def _on_hands(self, data: bytes) -> None:
+        if (
+            self._awaited
+            and (status := decode(signals.ManipulationStatus, data)).ended == self._awaited
+        ):
+            self._answer, self._awaited = status, 0
+
     def _remember(self, message: Any) -> None:
         self._latest[type(message)] = message
 
@@ -273,12 +316,14 @@ class Commander:
     def _still(self) -> bool:
         return self._current(GaitStatus).settled
 
-    def _until(self, condition: Callable[[], object], what: str) -> None:
-        deadline = time.monotonic() + self._timeout
+    def _until(
+        self, condition: Callable[[], object], what: str, timeout: float | None = None
+    ) -> None:
+        deadline = time.monotonic() + (timeout := timeout or self._timeout)
         while not condition():
             if time.monotonic() > deadline:
                 where = self._node.get_namespace()
-                raise CommandError(f"waited {self._timeout:g} s for {what} in {where}")
+                raise CommandError(f"waited {timeout:g} s for {what} in {where}")
             self._executor.spin_once(_POLL)
 
     def _call(self, name: str, request: Any = None) -> None:

@@ -18,6 +18,7 @@ NODES = {
     "policy_controller": "nodes.policy_controller:PolicyControllerNode",
     "terrain_mapper": "nodes.terrain_mapper:TerrainMapperNode",
     "gesture_planner": "nodes.gesture_planner:GesturePlannerNode",
+    "manipulation_server": "nodes.manipulation_server:ManipulationServerNode",
     "telemetry": "telemetry.node:TelemetryNode",
     "recorder": "nodes.recorder:RecorderNode",
     "sim_bridge": "sim.bridge:SimBridgeNode",
@@ -31,7 +32,8 @@ BRIDGES = ("sim", *HARDWARE_BRIDGES)
 _FAST = ("state_estimator", "balance_controller", "whole_body_controller")
 _SWITCHED = ("state_estimator", "policy_controller")
 _SLOW = ("footstep_planner", "pattern_generator")
-_IDLE = ("telemetry", "gesture_planner")  # which nothing waits for, and so share a process
+# No tick waits for these, and so they share a process.
+_IDLE = ("telemetry", "gesture_planner", "manipulation_server")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,6 +33,7 @@ OWN_JOINTS = "surefoot"
 
 _TRIGGER = "std_srvs/srv/Trigger"
 _PLANNER, _BODY, _BRIDGE, _SIM = "footstep_planner", "whole_body_controller", "bridge", "simulator"
+_HANDS = "manipulation_server"
 
 INTERFACES = {
     "cmd_vel": Interface(
@@ -62,6 +63,29 @@ INTERFACES = {
         "in",
         _PLANNER,
         "As `walk_to`, with no answer. It is left to Nav2's navigator, where that runs.",
+    ),
+    "posture": Interface(
+        "surefoot_msgs/msg/Posture", "in", _HANDS, "Height, lean and twist, until the next."
+    ),
+    **{
+        f"{side}_hand/target_pose": Interface(
+            "geometry_msgs/msg/PoseStamped",
+            "in",
+            _HANDS,
+            "At any rate, in any frame of tf. A quaternion of zeros leaves its orientation free.",
+            "BEST_EFFORT",
+        )
+        for side in ("left", "right")
+    },
+    "look_at": Interface(
+        "geometry_msgs/msg/PointStamped", "in", _HANDS, "A point for the head to turn to."
+    ),
+    "joint_trajectory": Interface(
+        "trajectory_msgs/msg/JointTrajectory",
+        "in",
+        _HANDS,
+        "As `follow_joint_trajectory`, with no answer. With no points, it stops the joints.",
+        "BEST_EFFORT",
     ),
     "points": Interface(
         "sensor_msgs/msg/PointCloud2",
@@ -153,6 +177,12 @@ INTERFACES = {
         "At 25 Hz, and as the phase changes.",
         "LATCHED",
     ),
+    "manipulation_status": Interface(
+        "surefoot_msgs/msg/ManipulationStatus",
+        "out",
+        "balance_controller",
+        "At 25 Hz while the posture or a hand has a target, and as a command ends.",
+    ),
     "joint_command": Interface(
         "surefoot_msgs/msg/JointCommand", "out", _BODY, "Every tick, before the supervisor."
     ),
@@ -188,6 +218,22 @@ INTERFACES = {
         "gesture_planner",
         "Plays a primitive with the arms, and ends once they are back.",
     ),
+    "follow_joint_trajectory": Interface(
+        "control_msgs/action/FollowJointTrajectory",
+        "action",
+        _HANDS,
+        "Moves any joints above the legs, which then hold the last point.",
+    ),
+    **{
+        f"{side}_hand/release": Interface(_TRIGGER, "service", _HANDS, "Lets the arm hang again.")
+        for side in ("left", "right")
+    },
+    "release_joints": Interface(_TRIGGER, "service", _HANDS, "Frees those that trajectories hold."),
+    "look_ahead": Interface(_TRIGGER, "service", _HANDS, "Ends `look_at`."),
+    "grasp": Interface(
+        "surefoot_msgs/srv/Grasp", "service", _HANDS, "Closes both hands on what is between them."
+    ),
+    "let_go": Interface(_TRIGGER, "service", _HANDS, "Ends the grasp."),
     "stop": Interface(_TRIGGER, "service", _PLANNER, "Comes to a stand within a few steps."),
     "arm": Interface(_TRIGGER, "service", _BRIDGE, "Rises to the stance, and ends a fault."),
     "emergency_stop": Interface(_TRIGGER, "service", _BRIDGE, "Damps the motors until `arm`."),

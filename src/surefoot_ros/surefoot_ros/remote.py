@@ -15,10 +15,11 @@ from std_srvs.srv import Trigger
 from surefoot_msgs import msg
 from surefoot_msgs.srv import Push
 
+from surefoot.control.manipulation.commands import Manipulator
 from surefoot.core import signals
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.poses import pose
-from surefoot.io.messages import decode
+from surefoot.io.messages import decode, encode
 from surefoot.io.topics import TOPICS
 from surefoot_ros.client import Client
 from surefoot_ros.conversions import to_stamped
@@ -36,13 +37,15 @@ _WATCHED = {
 }
 
 
-class RosRemote(Client):
+class RosRemote(Client, Manipulator):
     def __init__(self, namespace: str, real: bool) -> None:
         super().__init__(f"remote_{uuid.uuid4().hex[:8]}", namespace, real)
         node, self._tell = self.node, print
         self._sticks = node.create_publisher(Vector3, "sticks", RELIABLE)
         self._goals = node.create_publisher(PoseStamped, "goal_pose", RELIABLE)
-        self._status = ""
+        commands = TOPICS[signals.ManipulationCommand]
+        self._targets = node.create_publisher(msg.ManipulationCommand, commands, RELIABLE)
+        self._status = self._reason = ""
         node.create_subscription(msg.SafetyStatus, "safety", self._on_safety, LATCHED)
 
     def robot_source(self) -> str:
@@ -91,6 +94,8 @@ class RosRemote(Client):
         for kind, (topic, qos) in _WATCHED.items():
             take = partial(view.feed.take, kind)
             self.node.create_subscription(getattr(msg, kind.__name__), topic, take, qos, raw=True)
+        statuses = TOPICS[signals.ManipulationStatus]
+        self.node.create_subscription(msg.ManipulationStatus, statuses, self._on_hands, RELIABLE)
         while not done.is_set():
             self.executor.spin_once(_POLL)
             view.carry_out(self)
@@ -112,6 +117,14 @@ class RosRemote(Client):
             raise InputError(f"no node serves {service}")
         answer = self.services[service].call_async(request or Trigger.Request())
         answer.add_done_callback(self._on_answer)
+
+    def _manipulate(self, command: signals.ManipulationCommand) -> None:
+        self._targets.publish(encode(command))
+
+    def _on_hands(self, status: Any) -> None:
+        if status.reason not in ("", self._reason):
+            self._tell(status.reason)
+        self._reason = status.reason
 
     def _on_answer(self, answer: Any) -> None:
         if not answer.result().success:

@@ -181,6 +181,24 @@ _SERVOS = command(
     *_UNPLOTTED,
     epilog="exit status: 0 all passed, 1 a trial failed, 2 bad input",
 )
+_HAND_TRIALS = ["hold", "path", "squat", "low", "box", "cart", "tick"]
+_HANDS = command(
+    "hands",
+    "try the posture, reaching and carrying, with the preset field",
+    "The box weighs 10% of the robot, and the cart resists with 15% of its weight.",
+    flag(
+        "--trials",
+        nargs="+",
+        choices=_HAND_TRIALS,
+        default=_HAND_TRIALS,
+        metavar="T",
+        help=f"of {', '.join(_HAND_TRIALS)} (all)",
+    ),
+    flag("--seeds", type=partial(count, most=10_000), default=3, metavar="N", help="of each (3)"),
+    *WORLD,
+    *_UNPLOTTED,
+    epilog="exit status: 0 all passed, 1 a trial failed, 2 bad input",
+)
 _TICK = command(
     "tick",
     "time the whole-body solve and the tick, beside PlaCo and TSID",
@@ -247,6 +265,7 @@ _BENCHMARKS = (
     _POLICIES,
     _FIELD,
     _SERVOS,
+    _HANDS,
     _ENVIRONMENT,
 )
 BENCH = group("bench", "measure robots in simulation", *_BENCHMARKS, metavar="BENCHMARK")

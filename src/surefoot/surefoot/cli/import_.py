@@ -60,6 +60,7 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         "legs": ", ".join(robot.legs[0].parts),
         "feet": f"{left.link} and {right.link}, "
         f"with soles of {100 * left.size[0]:.1f} × {100 * left.size[1]:.1f} cm",
+        "hands": " and ".join(hand.link for hand in robot.hands) or "none",
         "axes": f"{forward} of {robot.urdf.root_link} is forward, and {up} is up",
         "IMU": f"in {robot.imu_link}",
         "joints": f"{len(robot.stance)} controlled"

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 
 from surefoot.control.impedance.layer import Impedance
 from surefoot.control.loop import Loop
+from surefoot.control.manipulation.commands import Manipulator
 from surefoot.control.tick import Tick
+from surefoot.control.whole_body.gestures import GRASPING
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.parameters import flatten, validate
 from surefoot.core.poses import pose
@@ -18,6 +20,8 @@ from surefoot.core.signals import (
     Fault,
     Gesture,
     JointCommand,
+    ManipulationCommand,
+    ManipulationStatus,
     Mode,
     Sensors,
     Walls,
@@ -33,7 +37,7 @@ from surefoot.robot.model.robot import Robot, expect_robot
 _FRAMES = "odom", "base_footprint"
 
 
-class Controller:
+class Controller(Manipulator):
     """Walks a robot. Call `tick` every `period` seconds, starting with the robot in its stance.
 
     `config` overrides parameters, as `{"gait.step_time": 0.5}` or `{"gait": {"step_time": 0.5}}`.
@@ -94,6 +98,11 @@ class Controller:
     def gesturing(self) -> bool:
         """Whether a gesture is under way, up to the return of the arms."""
         return self._whole_body.gestures.busy
+
+    @property
+    def manipulation(self) -> ManipulationStatus:
+        """The posture, the hands' places and shortfalls, and the grasp, as of the last tick."""
+        return self._locomotion.walking.stabilizer.manipulation.status()
 
     @property
     def using_policy(self) -> bool:
@@ -199,6 +208,10 @@ class Controller:
             raise InputError("play: takes what `rehearse` returns")
         if len(gesture.joints) and self._locomotion.arms_held:
             raise InputError(f"play: {self._locomotion.arms_held}")
+        if len(gesture.joints) and self.manipulation.phase:
+            arms = {self._robot.joint_names[j] for j in np.flatnonzero(self._robot.hand_sides >= 0)}
+            if arms & set(gesture.joints):
+                raise InputError(f"play: {GRASPING}")
         self._whole_body.gestures.play(gesture)
 
     def stop_gesture(self) -> None:
@@ -230,3 +243,6 @@ class Controller:
     def step(self, sensors: Sensors) -> Tick:
         """Do as `tick` does, and return all that happened, the command and the state included."""
         return self._loop.tick(sensors)
+
+    def _manipulate(self, command: ManipulationCommand) -> None:
+        self._loop.manipulate(command)

@@ -14,6 +14,7 @@ from surefoot.core.signals import (
     EventKind,
     Fault,
     JointCommand,
+    ManipulationCommand,
     SafetyStatus,
     Sensors,
     TerrainMap,
@@ -44,6 +45,7 @@ class Loop:
         self._stages: list[Stage] = [stage for stage in stages if stage]
         self._command: JointCommand | None = None
         self._terrain: TerrainMap | None = None  # for the next tick to tell
+        self._commands: list[ManipulationCommand] = []  # likewise
         self._told_safety: SafetyStatus | None = None
         self._told_failure: Exception | None = None
 
@@ -51,6 +53,8 @@ class Loop:
         if not hasattr(sensors, "joint_positions"):
             raise InputError(f"sensors: should be a surefoot.Sensors, not {sensors!r:.60}")
         tick = Tick(sensors.time, terrain=self._terrain)
+        if self._commands:
+            tick.commands, self._commands = self._commands, []
         if sample := self.supervisor.admit(sensors):
             if sample.after_reset:
                 self._reset_stages(unasked=True)
@@ -59,12 +63,19 @@ class Loop:
             if self.mapper:
                 self.mapper.track(tick.state)
             offered = self.locomotion.update(tick)
+            for status in tick.manipulation:
+                for stage in self._stages:
+                    stage.on_manipulation_status(status)
             if tick.gait_status:
                 self.supervisor.follow(tick.gait_status)
             if self._plans:
                 self._planning.update(tick)
             self._command = self.supervisor.filter(offered)
         return self._conclude(tick)
+
+    def manipulate(self, command: ManipulationCommand) -> None:
+        self.locomotion.manipulate(command)
+        self._commands.append(command)
 
     def see(self, cloud: Cloud) -> None:
         if not (self.mapper and self.planner.terrain_planner):

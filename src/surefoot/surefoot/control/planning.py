@@ -3,7 +3,7 @@
 from surefoot.control.behaviours.locomotion import Locomotion
 from surefoot.control.tick import Tick
 from surefoot.core.jobs import Job
-from surefoot.core.signals import FootstepPlan, GaitStatus, SafetyStatus
+from surefoot.core.signals import FootstepPlan, GaitStatus, ManipulationStatus, SafetyStatus
 from surefoot.core.stage import Stage
 from surefoot.planning.footsteps.planner import SLICE_PERIOD, FootstepPlanner
 from surefoot.planning.patterns.stage import PatternStage
@@ -34,6 +34,9 @@ class Planning(Stage):
         if not safety.mode.balancing:
             self._jobs = []
         self.planner.on_safety_status(safety)
+
+    def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        self.planner.on_manipulation_status(status)
 
     def update(self, tick: Tick) -> None:
         """Take the tick's gait status, and put any finished plan or pattern into it."""

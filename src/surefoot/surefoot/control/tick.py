@@ -1,5 +1,6 @@
 """What happened in one tick."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from surefoot.core import signals
@@ -26,6 +27,8 @@ class Tick:
     terrain: signals.TerrainMap | None = None
     energy: signals.ImpedanceEnergy | None = None
     gestures: list[signals.GestureStatus] = field(default_factory=list)
+    commands: Sequence[signals.ManipulationCommand] = ()  # that were taken before this tick
+    manipulation: list[signals.ManipulationStatus] = field(default_factory=list)
     events: list[signals.Event] = field(default_factory=list)
     safety: signals.SafetyStatus | None = None
     command: signals.JointCommand = field(init=False)
@@ -33,5 +36,6 @@ class Tick:
     def trace(self) -> list[signals.Signal]:
         """Return the signals that lie between the sensors and the command."""
         planning = self.gait_status, self.plan, self.pattern, self.terrain
-        found = self.state, self.target, *planning, self.energy, *self.events, *self.gestures
+        found = self.state, self.target, *planning, self.energy, *self.events
+        found = *found, *self.gestures, *self.manipulation
         return [signal for signal in (*found, self.safety) if signal]

@@ -1,6 +1,6 @@
 """What the loop and the nodes tell every stage, besides its input."""
 
-from surefoot.core.signals import SafetyStatus
+from surefoot.core.signals import ManipulationStatus, SafetyStatus
 
 
 class Stage:
@@ -9,3 +9,6 @@ class Stage:
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         """Note the supervisor's mode. Until it is told, a stage takes the robot to stand."""
+
+    def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        """Note the posture, and what the hands bear. Until it is told, they are idle."""

@@ -153,6 +153,7 @@ PACKED: dict[Any, tuple[Callable[[Any], Any], Callable[..., Any]]] = {
     signals.Contact: (tuple, lambda left, right: (bool(left), bool(right))),
     tuple[float, float]: (tuple, lambda *pair: pair),
     signals.Triple: (tuple, lambda *triple: triple),
+    signals.Triples: (lambda pair: pair[0] + pair[1], lambda *v: (v[:3], v[3:])),
     Pose: (_numbers, pose),
     Feet: (
         lambda feet: _numbers(feet[0]) + _numbers(feet[1]),

@@ -20,6 +20,8 @@ TOPICS: dict[type, str] = {
     signals.TerrainMap: "terrain_map",
     signals.Gesture: "gesture",
     signals.GestureStatus: "gesture_status",
+    signals.ManipulationCommand: "manipulation_command",
+    signals.ManipulationStatus: "manipulation_status",
     signals.Event: "events",
 }
 TRACE_PERIOD = 0.01  # [s]

@@ -26,6 +26,7 @@ from surefoot.robot.sections import (
     EstimatorConfig,
     GaitConfig,
     ImpedanceConfig,
+    ManipulationConfig,
     PatternConfig,
     PlannerConfig,
     PlantConfig,
@@ -53,6 +54,7 @@ class Config(Schema):
     pattern: PatternConfig
     balance: BalanceConfig
     whole_body: WholeBodyConfig
+    manipulation: ManipulationConfig
     impedance: ImpedanceConfig
     safety: SafetyConfig
 

@@ -266,6 +266,7 @@ class WholeBodyConfig(Schema):
     swing_weight: float = parameter(2, "", (1e-3, 1e5), "Weight of the swinging foot's path.")
     torso_weight: float = parameter(1, "", (1e-3, 1e5), "Weight of an upright base.")
     posture_weight: float = parameter(0.1, "", (1e-4, 1e5), "Weight of the upper body's posture.")
+    hand_weight: float = parameter(10, "", (1e-3, 1e5), "Weight of a hand's position.")
     acceleration_weight: float = parameter(
         1e-4, "", (0, 100), "Weight of small joint accelerations."
     )
@@ -305,8 +306,27 @@ class WholeBodyConfig(Schema):
     torso_bandwidth: float = parameter(
         12, "rad/s", (1, 100), "Bandwidth of the base's rotation.", scaled=True
     )
+    hand_bandwidth: float = parameter(20, "rad/s", (1, 100), "Bandwidth of a hand.", scaled=True)
     posture_bandwidth: float = parameter(
         10, "rad/s", (1, 100), "Bandwidth of the posture.", scaled=True
+    )
+
+
+class ManipulationConfig(Schema):
+    posture_speed: float = parameter(
+        0.4, "m/s", (0.01, 2), "Top speed at which the body rises or sinks.", scaled=True
+    )
+    hand_speed: float = parameter(
+        0.6, "m/s", (0.01, 3), "Top speed toward a target, beyond that target's own.", scaled=True
+    )
+    assist: bool = option(True, "Bend the waist and the knees for a target beyond the arm's reach.")
+    step: bool = option(False, "Walk up to a target that is out of reach even so.")
+    grip_friction: float = parameter(0.6, "", (0.05, 2), "Friction to rely on in a grasp.")
+    most_load: float = parameter(
+        0.25, "weight", (0.01, 1), "Heaviest load of both hands; less where the arms fall short."
+    )
+    most_push: float = parameter(
+        0.2, "weight", (0, 0.25), "Most level force with which the hands push or pull."
     )
 
 

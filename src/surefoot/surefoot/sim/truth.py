@@ -11,6 +11,8 @@ from surefoot.robot.model.robot import Robot
 
 _FALLEN_HEIGHT = 0.6  # share of the base's standing height
 _FALLEN_TILT = 1.0  # [rad]
+_SQUAT_TILT = 0.5  # [rad] of a sole
+_SQUAT_OFFSET, _SQUAT_HEIGHT = 0.2, 0.4  # [leg lengths] of the CoM from between the soles
 
 
 def ground_truth(
@@ -43,7 +45,17 @@ def level(position: Array, R: Array) -> Pose:
 
 
 def has_fallen(robot: Robot, configuration: Array, lowest_sole: float) -> bool:
-    """Whether the base has sunk or tipped over, or is not a number."""
+    """Whether the base has tipped over, has sunk other than in a squat, or is not a number."""
     z, x, y = configuration[2:5].tolist()
     upright = 1 - 2 * (x * x + y * y) > math.cos(_FALLEN_TILT)
-    return not (upright and z - lowest_sole > _FALLEN_HEIGHT * robot.stance_base_position[2])
+    tall = z - lowest_sole > _FALLEN_HEIGHT * robot.stance_base_position[2]
+    return not (upright and (tall or _squats(robot, configuration)))
+
+
+def _squats(robot: Robot, configuration: Array) -> bool:
+    """Whether both soles are about level, with the CoM above them."""
+    posture = Posture(robot.model, configuration)
+    left, right = map(posture.frame, robot.sole_frames)
+    offset = (posture.com - (left.translation + right.translation) / 2) / robot.leg_length
+    level = min(left.rotation[2, 2], right.rotation[2, 2]) > math.cos(_SQUAT_TILT)
+    return bool(level and math.hypot(*offset[:2]) < _SQUAT_OFFSET and offset[2] > _SQUAT_HEIGHT)

@@ -14,6 +14,8 @@ from surefoot.core.signals import (
     Gesture,
     GestureStatus,
     JointCommand,
+    ManipulationCommand,
+    ManipulationStatus,
     MotionTarget,
     Pattern,
     SafetyStatus,
@@ -30,7 +32,7 @@ from surefoot_ros.qos import DEEP, LATCHED, NEWEST, RELIABLE
 _EVERY_TICK = Sensors, State, MotionTarget, JointCommand
 _LATCHED = (GaitStatus, FootstepPlan, Pattern, SafetyStatus)
 # None of these may be lost, and none be told again to a node that restarts.
-_ONCE = (Gesture, GestureStatus, Event)
+_ONCE = (Gesture, GestureStatus, Event, ManipulationCommand, ManipulationStatus)
 _LOSSLESS = QoSProfile(depth=200)  # a fall brings a burst of events, and the recorder may lag
 
 T = TypeVar("T")

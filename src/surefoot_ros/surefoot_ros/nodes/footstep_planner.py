@@ -17,6 +17,7 @@ from surefoot.core.poses import Pose, compose, midpoint
 from surefoot.core.signals import (
     FootstepPlan,
     GaitStatus,
+    ManipulationStatus,
     Phase,
     SafetyStatus,
     Side,
@@ -116,6 +117,9 @@ class FootstepPlannerNode(SignalNode, Stage):
     def reset(self) -> None:
         self._give_up(Code.PREEMPTED, "the simulator was reset")
         self._planner.reset()
+
+    def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        self._planner.on_manipulation_status(status)
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         self._time = max(self._time, safety.time)

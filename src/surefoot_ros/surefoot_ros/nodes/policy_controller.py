@@ -11,12 +11,14 @@ from surefoot.core.signals import (
     Event,
     FootstepPlan,
     GaitStatus,
+    ManipulationStatus,
     MotionTarget,
     Pattern,
     Sensors,
     Signal,
     State,
 )
+from surefoot_ros.nodes.balance_controller import listen_for_targets
 from surefoot_ros.nodes.whole_body_controller import WholeBodyControllerNode
 
 _MOST_SKEW = 0.013  # [s] between a state and the sample that goes with it
@@ -28,9 +30,12 @@ class PolicyControllerNode(WholeBodyControllerNode):
     So the commands have one source, and a change of behaviour needs no two nodes to agree.
     """
 
-    reads = ("control", "plant", "gait", "safety")
+    reads = ("control", "plant", "gait", "safety", "manipulation")
     tunes = ("balance", "whole_body", "impedance")
-    takes, gives = State, (*WholeBodyControllerNode.gives, MotionTarget, GaitStatus, Event)
+    takes, gives = (
+        State,
+        (*WholeBodyControllerNode.gives, MotionTarget, GaitStatus, Event, ManipulationStatus),
+    )
 
     def make_stage(self) -> Locomotion:
         if not (self.config.control.policy or self.config.control.behaviours):
@@ -44,6 +49,8 @@ class PolicyControllerNode(WholeBodyControllerNode):
         self.listen(Pattern, self._locomotion.follow)
         self.listen(FootstepPlan, self._locomotion.follow)
         self.listen(Sensors, self._on_sensors)
+        manipulation = self._locomotion.walking.stabilizer.manipulation
+        listen_for_targets(self, self._locomotion.manipulate, manipulation)
         self.serve("use_policy", self._locomotion.use_policy)
         self.serve("switch_to", self._locomotion.switch_to)
         super().connect()
@@ -58,7 +65,8 @@ class PolicyControllerNode(WholeBodyControllerNode):
         if not sensors or abs(sensors.time - signal.time) > _MOST_SKEW:
             return []
         command = self._locomotion.update(tick := Tick(signal.time, sensors, signal))
-        return [command, tick.target, tick.gait_status, tick.energy, *tick.gestures, *tick.events]
+        told = *tick.gestures, *tick.manipulation, *tick.events
+        return [command, tick.target, tick.gait_status, tick.energy, *told]
 
     def _on_sensors(self, sensors: Sensors) -> None:
         self._sensors = self._check.read(sensors).sample(sensors.time)

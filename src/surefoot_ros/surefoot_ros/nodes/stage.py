@@ -6,7 +6,7 @@ from typing import Any
 
 from surefoot.control.safety.check import SignalCheck
 from surefoot.core.jobs import Job
-from surefoot.core.signals import SafetyStatus, Signal
+from surefoot.core.signals import ManipulationStatus, SafetyStatus, Signal
 from surefoot.core.stage import Stage
 from surefoot.io.messages import decode
 from surefoot_ros.nodes.base import SignalNode
@@ -14,7 +14,7 @@ from surefoot_ros.system import Urgency
 
 
 class Host:
-    """Tells a stage what `Loop` would: the supervisor's status, and when to reset.
+    """Tells a stage what `Loop` would: the statuses, and when to reset.
 
     Topics keep no order between them. So a node learns of a reset from the stamps of its input.
     """
@@ -36,6 +36,8 @@ class Host:
             on_input(signal)
 
         self._node.listen(SafetyStatus, self._stage.on_safety_status)
+        if type(self._stage).on_manipulation_status is not Stage.on_manipulation_status:
+            self._node.listen(ManipulationStatus, self._stage.on_manipulation_status)
         if throttled:
             self._node.trace(kind, on_trace)
         else:

@@ -7,6 +7,7 @@ from geometry_msgs.msg import PoseStamped, Twist
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
+from surefoot.control.manipulation.commands import Manipulator
 from surefoot.core.poses import pose
 from surefoot.core.signals import (
     Event,
@@ -15,6 +16,8 @@ from surefoot.core.signals import (
     Gesture,
     GestureStatus,
     ImpedanceEnergy,
+    ManipulationCommand,
+    ManipulationStatus,
     MotionTarget,
     Pattern,
     SafetyStatus,
@@ -38,16 +41,19 @@ _TRACED = (
     TerrainMap,
     ImpedanceEnergy,
     GestureStatus,
+    ManipulationCommand,
+    ManipulationStatus,
     Event,
 )
 
 
-class ScriptLink:
+class ScriptLink(Manipulator):
     """Stands for the controller that the other nodes make up, and is the link to it."""
 
     def __init__(self, node: "SimBridgeNode") -> None:
         self._node, self.exchange, self.show = node, node.exchange, node.show
         self._send_gesture, self.refusal = node.sender(Gesture), ""
+        self._send_target = node.sender(ManipulationCommand)
         self.arrived = self.gesturing = self._planner_ready = False
         self._trace: list[tuple[type, bytes]] = []
         self._velocities = node.create_publisher(Twist, "held_velocity", RELIABLE)
@@ -66,6 +72,7 @@ class ScriptLink:
         publishers = self._velocities, self._goals
         matched = all(publisher.get_subscription_count() for publisher in publishers)
         matched &= bool(self._node.count_subscribers("gesture"))
+        matched &= self._node.count_subscribers("manipulation_command") > 1  # one is its own
         return self._planner_ready and matched and self._stop.service_is_ready()
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
@@ -91,6 +98,10 @@ class ScriptLink:
     def trace(self) -> list[tuple[type, bytes]]:
         signals, self._trace = self._trace, []
         return signals
+
+    def _manipulate(self, command: ManipulationCommand) -> None:
+        command.time = self._node.sim.time
+        self._send_target(command)
 
     def _on_traced(self, kind: type, data: bytes) -> None:
         self._trace.append((kind, data))

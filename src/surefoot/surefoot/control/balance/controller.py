@@ -15,10 +15,11 @@ from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.errors import PluginError
 from surefoot.core.poses import CopRegion, Pitch, Pose, edge_of, heading, mean_yaw, with_foot
-from surefoot.core.signals import GRAVITY, MotionTarget, Pendulum, State
+from surefoot.core.signals import GRAVITY, MotionTarget, Pendulum, State, Triple
 from surefoot.planning.patterns.gait import Gait
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import plus
 
 _MOST_DROP = GRAVITY / 4  # [m/s²] a foot that bears less could not push the other leg along
 _BEYOND_HIPS = 0.03  # [leg lengths] outside the support, from where only a step brings the DCM back
@@ -29,6 +30,7 @@ Points3 = tuple[complex, complex, complex]
 
 
 class BalanceController(Struct):
+    raised: Triple  # of the CoM by the posture, with its velocity and acceleration
     _support: Support
     _adjuster: StepAdjuster
     _push: PushObserver
@@ -96,6 +98,7 @@ class BalanceController(Struct):
             foot, velocity, acceleration = swing.motion
             feet, contact = with_foot(feet, swing.side, foot), (swing.side != 0, swing.side != 1)
         (height, climb, lift), k = reference.com_height, self._height_bandwidth
+        height, climb, lift = plus((height, climb, lift), self.raised)
         lift += k * (k * (height - state.com_height) + 2 * (climb - state.com_climb))
         lift = min(max(lift, -_MOST_DROP), GRAVITY / 2)
         # The DCM, if a push that is under way lasts a little longer.

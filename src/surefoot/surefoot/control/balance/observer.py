@@ -11,6 +11,7 @@ from surefoot.robot.sections import BalanceConfig
 _MOST_FORCE = 0.25  # [weight] that the robot leans against
 _PUSH = 0.12  # [weight] much more than this at once is a push, and is not learnt
 _NOTABLE = 0.04  # [weight] a force that would make the robot stagger if it ended
+_KNOWN = 0.015  # [weight] of a force on the hands, beside which nothing is learnt
 _SMOOTHING = 0.1  # [s]
 
 
@@ -25,6 +26,7 @@ class PendulumObserver(Struct):
     """
 
     bias: complex
+    _known: complex
     _omega: float
     _height: float
     _bandwidth: float
@@ -45,7 +47,13 @@ class PendulumObserver(Struct):
 
     def reset(self) -> None:
         self._asked = -math.inf, 0j, 0.0
-        self.bias = self._unexplained = 0j
+        self.bias = self._known = self._unexplained = 0j
+
+    @entry
+    def know(self, bias: complex) -> None:
+        """Take that part of the bias which is known from the hands, and need not be learnt."""
+        self.bias += bias - self._known
+        self._known = bias
 
     @entry
     def filter(self, state: Estimate) -> None:
@@ -70,7 +78,7 @@ class PendulumObserver(Struct):
 
     @compiled
     def _learn(self, state: Estimate, dt: float) -> None:
-        if not self._bias_filter:
+        if not self._bias_filter or abs(self._known) > _KNOWN * self._height:
             return
         bias = (state.dcm - self._measured) / (dt * self._omega) - (state.dcm - state.zmp)
         self._unexplained += dt / _SMOOTHING * (bias - self.bias - self._unexplained)

@@ -5,13 +5,17 @@ from dataclasses import replace
 from surefoot.control.balance.controller import BalanceController
 from surefoot.control.balance.observer import PendulumObserver
 from surefoot.control.balance.virtual_pendulum import VirtualPendulum
+from surefoot.control.manipulation.stage import Manipulation
 from surefoot.control.safety.fall_detector import FallDetector
 from surefoot.core.buffers import Estimate
+from surefoot.core.errors import InputError
 from surefoot.core.jobs import Job
 from surefoot.core.signals import (
     STATUS_PERIOD,
+    UNBALANCED,
     Fault,
     GaitStatus,
+    ManipulationCommand,
     MotionTarget,
     Pattern,
     SafetyStatus,
@@ -35,6 +39,7 @@ class Stabilizer(Stage):
         self._robot = robot
         self._gait, self._estimate = Gait(robot, config), Estimate()
         self._fall_detector = FallDetector(robot, config)
+        self.manipulation = Manipulation(robot, config)
         self._engaged, self._started = True, False
         self._idle_reports = Throttle(STATUS_PERIOD)
         self._config, self._observer = config, PendulumObserver(robot, config.balance)
@@ -64,9 +69,15 @@ class Stabilizer(Stage):
         if self._started:
             self._gait.follow(pattern)
 
+    def manipulate(self, command: ManipulationCommand) -> None:
+        if not self._engaged:
+            raise InputError(UNBALANCED)
+        self.manipulation.take(command)
+
     def update(self, state: State) -> tuple[MotionTarget, GaitStatus | None]:
         """Return the target, and the gait's status if the planner is due one."""
-        detector = self._fall_detector
+        detector, manipulation = self._fall_detector, self.manipulation
+        manipulation.state = state
         check = detector.while_balancing if self._engaged else detector.before_balancing
         if fault := check(state):
             return _given_up(state, fault), None
@@ -78,21 +89,37 @@ class Stabilizer(Stage):
             self._virtual.filter(estimate, state)
         if anew:
             gait.start(estimate)
+        if manipulation.active:
+            self._take_posture(state, estimate)
         if not self._virtual:
             self._observer.filter(estimate)
         gait.update(estimate, state)
         target, due = self._balance.correct(state, estimate, self._observer, gait)
+        if manipulation.active:
+            manipulation.fill(target)
         if self._virtual:
             self._virtual.expect(target, gait.reference.footholds)
         due = due and (self._engaged or self._idle_reports.due(state.time))
         return target, gait.status() if due else None
 
     def reset(self) -> None:
+        self.manipulation.drop(UNBALANCED)
+        self.restart()
+
+    def restart(self) -> None:
+        """Take the next state as the first, but keep the targets."""
         if self._started:
             self._balance = BalanceController(self._robot, self._config)
         self._started = False
         self._fall_detector.reset()
         self._observer.reset()
+
+    def _take_posture(self, state: State, estimate: Estimate) -> None:
+        own = self.manipulation
+        own.update(state, estimate, not self._gait.standing, self._gait.hold_back(own.too_low))
+        self._balance.raised = own.com
+        self._observer.know(own.lean)
+        self._fall_detector.posture = own.com[0], own.attitude[0]
 
 
 def _given_up(state: State, fault: Fault) -> MotionTarget:

@@ -14,6 +14,7 @@ from surefoot.core.signals import (
     EventKind,
     FootstepPlan,
     JointCommand,
+    ManipulationCommand,
     Pattern,
     SafetyStatus,
 )
@@ -49,7 +50,7 @@ class Locomotion(Stage):
 
     @property
     def arms_held(self) -> str:
-        """Why no gesture can be played now, or else empty."""
+        """Why the arms take no command now, or else empty."""
         if self.active is self.walking:
             return ""
         other = f'the behaviour "{self.active.name}" has the robot'
@@ -82,6 +83,11 @@ class Locomotion(Stage):
             raise InputError("use_policy: the controller was made without a policy")
         self.switch_to((self.policy if enabled else self.walking).name)
 
+    def manipulate(self, command: ManipulationCommand) -> None:
+        if self.active is not self.walking:
+            raise InputError(self.arms_held)
+        self.walking.stabilizer.manipulate(command)
+
     def follow(self, plan: FootstepPlan | Pattern) -> None:
         for each in self._behaviours:
             each.follow(plan)
@@ -100,6 +106,8 @@ class Locomotion(Stage):
         if self.active is self.walking:
             return self._switch.update(tick)
         tick.gestures += self.walking.whole_body.drop_gestures(self.arms_held)
+        self.walking.stabilizer.manipulation.drop(self.arms_held)
+        tick.manipulation += self.walking.stabilizer.manipulation.reports()
         command = self._switch.update(tick)
         if fall.label not in self.active.tolerates:
             command.fault = command.fault or fall

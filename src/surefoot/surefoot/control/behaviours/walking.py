@@ -23,7 +23,7 @@ class Walking(Behaviour):
         self.stabilizer.reset()
 
     def enter(self, tick: Tick) -> None:
-        self.stabilizer.reset()
+        self.stabilizer.restart()
         self.whole_body.controller.reset()
 
     def follow(self, plan: FootstepPlan | Pattern) -> None:
@@ -33,6 +33,7 @@ class Walking(Behaviour):
     def update(self, tick: Tick) -> JointCommand:
         assert tick.state
         tick.target, tick.gait_status = self.stabilizer.update(tick.state)
+        tick.manipulation += self.stabilizer.manipulation.reports()
         command, tick.energy, gestures = self.whole_body.update(tick.target)
         tick.gestures += gestures
         return command
@@ -41,4 +42,6 @@ class Walking(Behaviour):
     def busy(self) -> str:
         if not self.stabilizer.standing:
             return WALKS
+        if self.stabilizer.manipulation.active:
+            return "the posture or the hands have a target; release it first"
         return "a gesture is under way" * self.whole_body.gestures.busy

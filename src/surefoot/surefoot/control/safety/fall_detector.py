@@ -4,12 +4,13 @@ import math
 
 from surefoot.control.safety.clock import counted
 from surefoot.core.poses import Pose, clip, midpoint, relative
-from surefoot.core.signals import Fault, State
+from surefoot.core.signals import Fault, State, Triple
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
 _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point
 _SUNK = 0.65  # share of the CoM's standing height
+_LEANING = 0.4  # share of a posture's tilt, by which the tilt of a fall is greater
 _HANGING = 0.3  # [weight] on both feet together, low-passed
 _READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
 _LANDING_LOAD, _LANDING_SPEED = 1.3, 0.1  # [weight], [CoM height × ω]; it waits out a landing
@@ -21,7 +22,7 @@ _READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
 
 class FallDetector:
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._upright, self._hoist_time = math.cos(config.safety.max_tilt), config.safety.hoist_time
+        self._tilt, self._hoist_time = config.safety.max_tilt, config.safety.hoist_time
         self._period = config.control.period
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight, self._doubt = robot.weight, _SERVO_DOUBT if robot.walks_on_servos else 1.0
@@ -33,6 +34,7 @@ class FallDetector:
 
     def reset(self) -> None:
         self._time, self._load = math.inf, 1.0
+        self.posture: tuple[float, Triple] = 0.0, (0.0, 0.0, 0.0)  # the CoM's rise; the base's turn
 
     def before_balancing(self, state: State) -> Fault:
         """Balance can take over once the feet bear weight, with the capture point near them."""
@@ -65,7 +67,9 @@ class FallDetector:
 
     def _tilted(self, state: State) -> bool:
         x, y = state.configuration[3:5].tolist()
-        return 1 - 2 * (x * x + y * y) < self._upright
+        upright, (roll, pitch, _) = 1 - 2 * (x * x + y * y), self.posture[1]
+        return upright < math.cos(self._tilt + _LEANING * math.hypot(roll, pitch))
 
     def _rise(self, state: State) -> float:
-        return (state.com_height - min(state.feet[0].z, state.feet[1].z)) / self._height
+        height = state.com_height - min(state.feet[0].z, state.feet[1].z)
+        return height / (self._height + self.posture[0])

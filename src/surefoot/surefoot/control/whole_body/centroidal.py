@@ -36,6 +36,6 @@ class CentroidalTask(RowTask):
             force = turned(T, vector(J[variable], 0))
             moment = plus(turned(T, vector(J[variable], 3)), cross(lever, force))
             for row, value in enumerate((force[2], moment[0], moment[1])):
-                self.rows[row, column] = value / state.trunk.weight
+                self.rows[row, column] = value / state.weight
         self.rows[0, -1] = -1 - target.vertical_acceleration / GRAVITY
         assign(self.weights, self._weights)

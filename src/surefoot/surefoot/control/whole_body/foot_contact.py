@@ -76,7 +76,7 @@ class FootContact(RigidContact):
         self.motion.update(state)
         share, cones = 1 - abs(edge_of(target.pitches[side].angle)), self._cones
         for j in range(6):
-            unit = state.trunk.weight * (share if j == 4 else 1.0)
+            unit = state.weight * (share if j == 4 else 1.0)
             add_scaled(self.jacobian[j], unit, self.motion.rows[j])
         for i in range(len(self.rows)):
             self.upper[i] = 0.0

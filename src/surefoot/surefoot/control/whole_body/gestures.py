@@ -1,4 +1,4 @@
-"""Playing gestures, as a task of the whole-body QP."""
+"""Playing gestures, for the task of the joints."""
 
 import math
 
@@ -6,40 +6,33 @@ import numpy as np
 import scipy
 
 from surefoot.control.whole_body.cadence import Cadence
-from surefoot.control.whole_body.state import JointMotion, RobotState
-from surefoot.control.whole_body.terms import RowTask
+from surefoot.control.whole_body.joints import BANDWIDTH
+from surefoot.control.whole_body.state import JointMotion
 from surefoot.core.errors import InputError, unknown
-from surefoot.core.signals import STOPPED, Array, Effort, Gesture, GestureStatus, MotionTarget
+from surefoot.core.signals import (
+    HAND_ROW,
+    STOPPED,
+    Array,
+    Effort,
+    Gesture,
+    GestureStatus,
+    MotionTarget,
+)
 from surefoot.planning.primitives.spring import LEAST_JERK
 from surefoot.robot.model.robot import Robot
 
 SPRUNG = "a spring holds its joints"
-_WEIGHT = 10.0
-_BANDWIDTH = 2.5  # times the posture's
+GRASPING = "the hands hold something"
 _EASING = 0.1  # [s] in which the clock takes up another rate
 _STATUS_PERIOD = 0.04  # [s]
 _LEEWAY = 0.01  # [rad] beyond a position limit
-
-
-class GestureTask(RowTask):
-    """a = a_gesture for a gesture's joints, except those that a spring drives."""
-
-    def __init__(self, robot: Robot) -> None:
-        super().__init__(np.eye(len(robot.stance), robot.model.nv, 6))
-
-    def update(self, state: RobotState) -> None:
-        if state.gesture:
-            joints, accelerations, weight = state.gesture
-            self.rows[joints, -1], self.weights[joints] = -accelerations, weight
-            if state.effort:
-                self.weights[state.effort.driven] = 0.0
 
 
 class GesturePlayer:
     """One gesture at a time. A new one ends the last, and begins once the arms are back."""
 
     def __init__(self, robot: Robot, posture_bandwidth: float) -> None:
-        self._robot, self._bandwidth = robot, _BANDWIDTH * posture_bandwidth
+        self._robot, self._bandwidth = robot, BANDWIDTH * posture_bandwidth
         self._playing: _Playing | None = None
         self._next: _Playing | None = None
         self._cadence, self._time, self._reported_at = Cadence(), 0.0, -math.inf
@@ -78,6 +71,8 @@ class GesturePlayer:
             return None
         if effort and effort.driven[playing.joints].any():
             playing.cut_short(SPRUNG)
+        if playing.uses_arms and is_squeezing(target):
+            playing.cut_short(GRASPING)
         rate = self._cadence.rate(playing.clock, playing.span, lifts) if playing.cycles else 1.0
         playing.advance(dt, rate)
         if playing.done:
@@ -89,7 +84,7 @@ class GesturePlayer:
         (position, velocity, acceleration), k = playing.motion(), self._bandwidth
         q, v = target.configuration[7:][playing.joints], target.velocity[6:][playing.joints]
         wanted = acceleration + 2 * k * (velocity - v) + k * k * (position - q)
-        return JointMotion(playing.joints, wanted, _WEIGHT * playing.share()[0] ** 2)
+        return JointMotion(playing.joints, wanted, playing.share()[0])
 
     def _end(self, playing: "_Playing", reason: str) -> None:
         playing.reason = reason
@@ -101,6 +96,7 @@ class _Playing:
 
     def __init__(self, robot: Robot, gesture: Gesture) -> None:
         self.joints = _joints(robot, gesture)
+        self.uses_arms = bool((robot.hand_sides[self.joints] >= 0).any())
         self.span, self.cycles, self.clock, self.reason = gesture.span, gesture.cycles, 0.0, ""
         self._number, self._lead = gesture.number, gesture.lead
         self._stance, self._end = robot.stance[self.joints], self.span * max(self.cycles, 1)
@@ -159,6 +155,10 @@ class _Playing:
             done=done,
             reason=self.reason * done,
         )
+
+
+def is_squeezing(target: MotionTarget) -> bool:
+    return target.hands is not None and bool(target.hands.view(HAND_ROW)["squeeze"].any())
 
 
 def _joints(robot: Robot, gesture: Gesture) -> list[int]:

@@ -1,4 +1,4 @@
-"""The task of the base, which turns with the mean of the feet and is upright unless it must lean.
+"""The task of the base, which turns with the mean of the feet, and has the posture and any lean.
 
 In the base's frame it asks for ω̇ = k²·e + 2k·(ω_wanted − ω), for errors e in roll, pitch and yaw.
 """
@@ -31,8 +31,11 @@ class OrientationTask(RowTask):
         target, T, k = state.target, state.T_odom_base, self._bandwidth
         yaw, rate = mean_yaw(target.feet[0].yaw, target.feet[1].yaw), target.swing_velocity.yaw / 2
         up = vector(T[2], 0)  # in the base's frame
-        roll = -target.lean.imag - math.atan2(up[1], up[2])
-        pitch = target.lean.real + math.atan2(up[0], math.hypot(up[1], up[2]))
-        for axis, error in enumerate((roll, pitch, wrap(yaw - math.atan2(T[1, 0], T[0, 0])))):
-            self.rows[axis, -1] = -k * k * error - 2 * k * (rate * up[axis] - state.v[3 + axis])
+        angles, rates = target.attitude
+        roll = angles[0] - target.lean.imag - math.atan2(up[1], up[2])
+        pitch = angles[1] + target.lean.real + math.atan2(up[0], math.hypot(up[1], up[2]))
+        twist = wrap(yaw + angles[2] - math.atan2(T[1, 0], T[0, 0]))
+        for axis, error in enumerate((roll, pitch, twist)):
+            spin = (rate + rates[2]) * up[axis] + (rates[axis] if axis < 2 else 0.0)
+            self.rows[axis, -1] = -k * k * error - 2 * k * (spin - state.v[3 + axis])
             self.weights[axis] = self._weight

@@ -5,7 +5,7 @@ import pinocchio as pin
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import Matrix, dot, entry
+from surefoot.core.compiled import Indices, Matrix, dot, entry
 from surefoot.core.signals import Array
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.posture import Posture
@@ -14,6 +14,8 @@ from surefoot.robot.sections import WholeBodyConfig
 
 _LEG_WEIGHT = 1e-4  # only keeps a straight knee well posed
 _GEAR_WEIGHT = 100.0
+_REACHING = 0.02  # share of its weight that is left in an arm whose hand has a target
+_BRACING = 20.0  # factor on the waist's weight then, or it would be flung in the arm's place
 # A factor on the stiffness of the waist, which bears any load. More damping would rattle its gears.
 _WAIST = 4.0
 _STROKE_TIME = 0.15  # [s] in which an arm has to make its move
@@ -29,18 +31,21 @@ class PostureTask(RowTask):
 
     a_posture is critically damped toward the stance plus K·(q − stance), which swings the arms with
     the legs, plus a fling of the arms that goes with the lean. Further rows keep the couplings.
+    A target's `joints` move that stance.
     """
 
     _weights: Array
     _gains: Matrix
     _inputs: Array
+    _hands: Indices
+    _stiffer: Array
 
     def __init__(self, robot: Robot, config: WholeBodyConfig) -> None:
         n, self._gears, self._stance = len(robot.stance), robot.gear_matrix, robot.stance
         super().__init__(np.pad(np.vstack([np.eye(n), self._gears]), ((0, 0), (6, 0))))
         self._legs, self._stiffer = robot.leg_sides >= 0, np.ones(n)
         self._stiffer[[j - 2 for j in robot.model.supports[robot.trunk] if j > BASE]] = _WAIST
-        self._arms = _Arms(robot)
+        self._arms, self._hands = _Arms(robot), robot.hand_sides
         self._flings, self._inputs = self._arms.flings(), np.ones(3 * n + 5)
         self.tune(config)
 
@@ -68,8 +73,8 @@ class PostureTask(RowTask):
         inputs, n, lean = self._inputs, len(state.driven), state.target.lean
         for j in range(n):
             inputs[j], inputs[n + j], inputs[2 * n + j] = (
-                state.q[7 + j],
-                state.v[6 + j],
+                state.q[7 + j] - state.joints[0, j],
+                state.v[6 + j] - state.joints[1, j],
                 state.last[j],
             )
         for j, part in enumerate((lean.real, -lean.real, lean.imag, -lean.imag)):
@@ -79,6 +84,12 @@ class PostureTask(RowTask):
                 -dot(inputs, self._gains[row]),
                 self._weights[row],
             )
+        reaching = state.hands[0]["anchor"] + state.hands[1]["anchor"] > 0
+        for joint, side in enumerate(self._hands):
+            if reaching and self._stiffer[joint] > 1:
+                self.weights[joint] *= _BRACING
+            if side >= 0 and state.hands[side]["anchor"]:
+                self.weights[joint] *= 1 - (1 - _REACHING) * state.free[joint]
         for joint, driven in enumerate(state.driven):
             for row in range(driven * len(self.rows)):
                 if self.rows[

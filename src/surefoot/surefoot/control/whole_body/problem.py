@@ -19,8 +19,9 @@ from surefoot.control.whole_body.centroidal import CentroidalTask
 from surefoot.control.whole_body.clearance import ArmClearance
 from surefoot.control.whole_body.feet import SwingTask
 from surefoot.control.whole_body.foot_contact import FootContact
-from surefoot.control.whole_body.gestures import GestureTask
+from surefoot.control.whole_body.hands import HandTask
 from surefoot.control.whole_body.joint_limits import JointLimits
+from surefoot.control.whole_body.joints import JointTask
 from surefoot.control.whole_body.orientation import OrientationTask
 from surefoot.control.whole_body.posture import PostureTask
 from surefoot.control.whole_body.qp import INFINITY, Qp, SolveError
@@ -46,7 +47,8 @@ def walking_terms(robot: Robot, config: Config) -> list[Term]:
         CentroidalTask(robot, gains),
         OrientationTask(gains),
         PostureTask(robot, gains),
-        GestureTask(robot),
+        JointTask(robot, gains),
+        *(HandTask(robot, gains, side) for side in Side if robot.hands),
         GivenTorques(robot),
         *(PluginTask(each, gains) for each in plugins),
         JointLimits(robot),
@@ -87,6 +89,7 @@ class WholeBodyProblem(Struct):
             RobotState(robot, self.size - joints),
             Solution(joints, self.size),
         )
+        self.state.accelerations = self.solution.accelerations
         self.state.contact_jacobian = _stack(self._contacts, "jacobian", 6 + joints)
         self._costs = _stack(self._contacts, "costs", 2)
 
@@ -102,6 +105,7 @@ class WholeBodyProblem(Struct):
         self._row = np.zeros(n + 1)
 
     def reset(self) -> None:
+        self.solution.accelerations.fill(0.0)
         for term in (*self._contacts, *self._others):
             term.reset()
 
@@ -115,8 +119,8 @@ class WholeBodyProblem(Struct):
     ) -> Qp:
         """Return the QP for this tick, given the last x. Its arrays are reused by the next call."""
         state = self.state
-        state.move(target, effort)
-        state.last[:], state.gesture = last, gesture
+        state.move(target, effort, gesture)
+        state.last[:] = last
         self._clear()
         for contact in self._contacts:
             contact.update(state)

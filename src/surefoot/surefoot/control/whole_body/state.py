@@ -7,16 +7,26 @@ from typing import NamedTuple
 import numpy as np
 import pinocchio as pin
 
-from surefoot.core.compiled import Flags, Matrix, Struct, entry
+from surefoot.core.compiled import Flags, Matrix, Struct, compiled, entry
 from surefoot.core.errors import PluginError, unknown
 from surefoot.core.poses import Feet, Pitches, Pose
-from surefoot.core.signals import GRAVITY, Array, Contact, Effort, MotionTarget, Triple
+from surefoot.core.signals import (
+    GRAVITY,
+    HAND_ROW,
+    Array,
+    Contact,
+    Effort,
+    HandRecords,
+    MotionTarget,
+    Triple,
+    Triples,
+)
 from surefoot.robot.model.dynamics import Dynamics
 from surefoot.robot.model.gains import least_inertias
 from surefoot.robot.model.kinematics import Frame, Kinematics, Motions
-from surefoot.robot.model.payload_model import LadenTrunk
+from surefoot.robot.model.payload_model import LadenHands, LadenTrunk
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.vectors import store_column, store_rotation, unturned, vector
+from surefoot.robot.model.vectors import inner, plus, store_column, store_rotation, unturned, vector
 
 # The most rotor inertia that is counted on, over the bare link's. Were it not there after all, the
 # QP's gains would be too high by that ratio, which is all that the motors' dampers can steady.
@@ -26,7 +36,7 @@ _ROTORS = 20.0
 class JointMotion(NamedTuple):
     joints: list[int]
     accelerations: Array
-    weight: float
+    share: float
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,7 @@ class Wanted(NamedTuple):
     loads: tuple[float, float]
     payload: Triple
     standing: bool
+    attitude: Triples
 
 
 _wanted = attrgetter(*Wanted._fields)
@@ -72,7 +83,14 @@ class RobotState(Struct):
     q: Array
     v: Array
     last: Array  # the last tick's x
+    accelerations: Array  # and its (b, a)
     driven: Flags  # by springs
+    free: Array  # each joint's share that no spring and no gesture has
+    joints: Matrix  # as in the target, or zeros
+    hands: HandRecords
+    posed: bool  # whether it has those two
+    laden: LadenHands
+    weight: float  # with all that it carries
     nudge: Array  # [m/s²] that acts on every body like gravity, along the odometry frame's axes
     T_odom_base: Matrix
     kinematics: Kinematics
@@ -91,6 +109,10 @@ class RobotState(Struct):
         self.effort: Effort | None = None
         self.gesture: JointMotion | None = None
         self.q, (self.v, self.h, self._still) = np.zeros(model.nq), np.zeros((3, model.nv))
+        self.reaching = False  # as `posed`, and quicker for Python to read
+        self.accelerations, self.free = np.zeros(model.nv), np.ones(len(robot.stance))
+        self.joints, self.hands = np.zeros((4, len(robot.stance))), np.zeros(2, HAND_ROW)
+        self._hand_rows, self.laden = self.hands.view(float).reshape(2, -1), LadenHands(robot)
         self.last = np.zeros(len(robot.stance) + wrenches)
         self.driven, self.T_odom_base = np.zeros(len(robot.stance), bool), np.eye(3, 4)
         self.nudge = np.zeros(3)
@@ -107,10 +129,21 @@ class RobotState(Struct):
         self._links = {f.name: i for i, f in enumerate(model.frames) if f.type == pin.BODY}
         self._frames: dict[str, Frame] = {}
 
-    def move(self, target: MotionTarget, effort: Effort | None = None) -> None:
+    def move(
+        self, target: MotionTarget, effort: Effort | None = None, gesture: JointMotion | None = None
+    ) -> None:
         self.q[:], self.v[:] = target.configuration, target.velocity
-        if effort or self.effort:
+        if effort or self.effort or gesture or self.gesture:
             self.driven[:], self.effort = effort.driven if effort else False, effort
+            self.free[:], self.gesture = ~self.driven, gesture
+            if gesture:
+                self.free[gesture.joints] *= (1 - gesture.share) ** 2
+        if target.hands is not None:
+            self.joints[:], self._hand_rows[:] = target.joints, target.hands
+        elif self.reaching:
+            self.joints[:] = self._hand_rows[:] = 0.0
+        if self.reaching == (target.hands is None):
+            self.posed = self.reaching = not self.reaching
         self._move(Wanted._make(_wanted(target)))
 
     @property
@@ -146,9 +179,26 @@ class RobotState(Struct):
         self._motions.move(kinematics, self.v, self._still)
         mass, centre = self.trunk.carry(target.payload)
         dynamics.reweigh(self.trunk.body, mass, centre)
+        forces = vector(self.hands[0]["force"], 0), vector(self.hands[1]["force"], 0)
+        self.laden.carry(dynamics, forces)
+        self.weight = self.trunk.weight + GRAVITY * (self.laden.masses[0] + self.laden.masses[1])
         dynamics.place(kinematics)
         up = unturned(T, (-self.nudge[0], -self.nudge[1], GRAVITY - self.nudge[2]))
         dynamics.inverse(self.h, kinematics, self._motions, up)
         dynamics.mass_matrix(self.M, kinematics)
         for sole in self.soles:
             self.follow(sole)
+        for side in range(2):
+            if self.hands[side]["anchor"]:
+                self._press(side)
+
+    @compiled
+    def _press(self, side: int) -> None:
+        """Put the force on a hand into h, less the weight that is a mass in the model."""
+        row, hand = self.hands[side], self.laden.frames[side]
+        x, y, z = plus(vector(row["force"], 0), vector(row["squeeze"], 0))
+        force = x, y, z + GRAVITY * self.laden.masses[side]
+        self.follow(hand)
+        for j in range(len(self.h)):
+            self.h[j] -= inner(vector(hand.jacobian[j], 0), force)
+            self.h[j] -= inner(vector(hand.jacobian[j], 3), vector(row["torque"], 0))

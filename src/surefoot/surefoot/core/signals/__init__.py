@@ -16,12 +16,15 @@ from surefoot.core.signals.basics import (
     LEAD,
     MOTOR_PERIOD,
     STALL,
+    ZEROS,
     Array,
     Contact,
     Points,
     Side,
     Triple,
+    Triples,
     longest_gap,
+    nothing,
 )
 from surefoot.core.signals.control import (
     Effort,
@@ -37,6 +40,16 @@ from surefoot.core.signals.control import (
 )
 from surefoot.core.signals.gestures import MOST_HASTE, STOPPED, UNBALANCED, Gesture, GestureStatus
 from surefoot.core.signals.ground import Cloud, Heights, Mark, Marks, TerrainMap, Walls
+from surefoot.core.signals.manipulation import (
+    HAND_ROW,
+    REPLACED,
+    Anchor,
+    Grip,
+    HandRecords,
+    ManipulationCommand,
+    ManipulationStatus,
+    Part,
+)
 from surefoot.core.signals.records import (
     Event,
     EventKind,
@@ -75,5 +88,7 @@ Signal: TypeAlias = (
     | TerrainMap
     | Gesture
     | GestureStatus
+    | ManipulationCommand
+    | ManipulationStatus
     | Event
 )

@@ -15,7 +15,14 @@ MOTOR_PERIOD = 0.002  # [s] at which a bridge serves the motors, however long th
 Array: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = NDArray[np.complex128]
 Triple: TypeAlias = tuple[float, float, float]
+Triples: TypeAlias = tuple[Triple, Triple]
 Contact: TypeAlias = tuple[bool, bool]
+
+ZEROS: Triples = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
+
+
+def nothing() -> Array:
+    return np.zeros(0)
 
 
 def longest_gap(period: float) -> float:

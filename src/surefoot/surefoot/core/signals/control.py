@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.core.poses import Feet, Pitch, Pitches, Pose
-from surefoot.core.signals.basics import GRAVITY, Array, Contact, Triple
+from surefoot.core.signals.basics import GRAVITY, ZEROS, Array, Contact, Triple, Triples, nothing
 
 # Messages hold flat arrays; the annotation gives the shape back.
 Wrenches: TypeAlias = Annotated[Array | None, (2, 6)]
+JointRows: TypeAlias = Annotated[Array | None, (4, -1)]
+HandRows: TypeAlias = Annotated[Array | None, (2, -1)]
 T = TypeVar("T", "State", "MotionTarget")
 
 
@@ -61,8 +63,8 @@ class Sensors:
 
     time: float
     joint_positions: Array
-    joint_velocities: Array = field(default_factory=lambda: np.zeros(0))
-    joint_torques: Array = field(default_factory=lambda: np.zeros(0))
+    joint_velocities: Array = field(default_factory=nothing)
+    joint_torques: Array = field(default_factory=nothing)
     imu_orientation: Array
     imu_angular_velocity: Array
     imu_linear_acceleration: Array
@@ -183,6 +185,8 @@ class State:
     contact: Contact
     payload: Triple = 0.0, 0.0, 0.0
     energy: Triple = 0.0, 0.0, 0.0
+    hand_forces: Triples = ZEROS
+    hand_torques: Triples = ZEROS
 
 
 @dataclass(slots=True)
@@ -192,6 +196,7 @@ class MotionTarget:
     The swing's velocity and acceleration are those of the foot that is not in `contact`.
     It is `standing` only with no step in view. With a `fault`, nothing is asked.
     `com`, `dcm`, `com_height` and `com_climb` are the pendulum's, as balance takes it to be.
+    The last three fields are what is asked of the body above the legs, if anything is.
     """
 
     time: float
@@ -215,6 +220,9 @@ class MotionTarget:
     com_height: float = 0.0
     com_climb: float = 0.0
     fault: Fault = Fault.NONE
+    attitude: Triples = ZEROS
+    joints: JointRows = None
+    hands: HandRows = None
 
     @property
     def shares(self) -> tuple[float, float]:

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from surefoot.core.signals.basics import Array
+from surefoot.core.signals.basics import Array, nothing
 
 MOST_HASTE = 1.4  # by which a gait may speed up a rhythmic gesture
 # Reasons for ending one.
@@ -26,7 +24,7 @@ class Gesture:
     time: float = 0.0
     number: int = 0
     joints: tuple[str, ...] = ()
-    positions: Array = field(default_factory=lambda: np.zeros(0))
+    positions: Array = field(default_factory=nothing)
     period: float = 0.0
     lead: float = 0.0
     cycles: int = 0

@@ -1,12 +1,12 @@
 """What is only logged and shown."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
 from surefoot.core.poses import Feet
-from surefoot.core.signals.basics import Array
+from surefoot.core.signals.basics import Array, nothing
 
 
 class EventKind(IntEnum):
@@ -19,6 +19,7 @@ class EventKind(IntEnum):
     BUMP = 6
     RESET = 7
     BEHAVIOUR = 8
+    MANIPULATION = 9
 
 
 @dataclass(slots=True, frozen=True)
@@ -54,6 +55,7 @@ class GroundTruth:
     leg_contacts: int
     bumps: int
     fallen: bool
+    objects: Array = field(default_factory=nothing)
 
     def count(self, name: Literal["leg_contacts", "bumps"]) -> int | None:
         return None if math.isnan(self.work) else getattr(self, name)

@@ -6,19 +6,21 @@ from operator import attrgetter
 import numpy as np
 
 from surefoot.core.signals import (
+    REPLACED,
     STOPPED,
     Array,
     Event,
     EventKind,
     Fault,
     GestureStatus,
+    ManipulationStatus,
     SafetyStatus,
 )
 from surefoot.io.log.format import Header
 from surefoot.io.log.stream import LogStream
 from surefoot.io.topics import TOPICS
 
-EVENT_TOPICS = TOPICS[Event], TOPICS[SafetyStatus], TOPICS[GestureStatus]
+EVENT_TOPICS = tuple(TOPICS[it] for it in (Event, SafetyStatus, GestureStatus, ManipulationStatus))
 _APART = 0.5  # [s] between two contacts of a counter, for them to be two events
 
 
@@ -29,14 +31,18 @@ class EventCollector:
         self._earlier: list[Event] = []
         self._events: list[Event] = []  # since the last reset
         self._safety: SafetyStatus | None = None
-        self._time = 0.0
+        self._time, self._given_up = 0.0, ""
         self.faults: list[Fault] = []
 
-    def take(self, signal: Event | SafetyStatus | GestureStatus) -> None:
+    def take(self, signal: Event | SafetyStatus | GestureStatus | ManipulationStatus) -> None:
         if isinstance(signal, Event):
             self._events.append(signal)
         elif isinstance(signal, SafetyStatus):
             self._take_safety(signal)
+        elif isinstance(signal, ManipulationStatus):
+            if signal.reason not in ("", STOPPED, REPLACED, self._given_up):
+                self._events.append(Event(signal.time, EventKind.MANIPULATION, signal.reason))
+            self._given_up = signal.reason or self._given_up * bool(signal.ended)
         elif signal.reason not in ("", STOPPED):
             text = f"a gesture was cut short: {signal.reason}"
             self._events.append(Event(signal.time, EventKind.DROPPED_GESTURE, text))

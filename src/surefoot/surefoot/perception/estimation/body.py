@@ -6,12 +6,12 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.core.compiled import Matrix, Struct, assign, compiled
-from surefoot.core.signals import Array, Points, Triple
+from surefoot.core.signals import Array, Points, Triple, Triples
 from surefoot.perception.estimation.imu import Imu
 from surefoot.robot.model.dynamics import Dynamics
 from surefoot.robot.model.kinematics import Frame, Kinematics, Motions
 from surefoot.robot.model.multibody import BASE
-from surefoot.robot.model.payload_model import LadenTrunk
+from surefoot.robot.model.payload_model import LadenHands, LadenTrunk
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import (
     Vector,
@@ -54,6 +54,8 @@ class Body(Struct):
     kinematics: Kinematics
     soles: tuple[Frame, Frame]
     trunk: LadenTrunk
+    hands: LadenHands
+    borne: Triples  # the forces that the hands are known to bear
     _toes: tuple[float, float]
     _imu: Frame
     _on_base: bool  # whether the IMU is; else joints turn it
@@ -70,6 +72,7 @@ class Body(Struct):
         self.points, self.gradients = np.zeros((8, 3)), np.zeros(2, complex)
         self.kinematics, self.trunk = Kinematics(model), LadenTrunk(robot)
         self._motions, self._dynamics = Motions(model), Dynamics(model)
+        self.hands = LadenHands(robot)
         self.soles = Frame(model, robot.sole_frames[0]), Frame(model, robot.sole_frames[1])
         self._toes = robot.soles[0].size[0] / 2, robot.soles[1].size[0] / 2
         self._imu, self._on_base = Frame(model, imu), model.frames[imu].parentJoint == BASE
@@ -110,6 +113,7 @@ class Body(Struct):
 
         mass, centre = self.trunk.carry(payload)
         self._dynamics.reweigh(self.trunk.body, mass, centre)
+        self.hands.carry(self._dynamics, self.borne)
         self._dynamics.place(kinematics)
         mass, com, velocity, spin, energy = self._dynamics.totals(motions)
         x, y, _ = turned(T, spin)
@@ -118,6 +122,11 @@ class Body(Struct):
         store(points[COM_VELOCITY], minus(turned(T, velocity), moving), 0)
         store(points[ORIGIN], scaled(-1.0, at), 0)
         store(points[ORIGIN_VELOCITY], scaled(-1.0, moving), 0)
+
+    @compiled
+    def hand_jacobian(self, side: int) -> Matrix:
+        self.hands.frames[side].differentiate(self.kinematics, self.T_odom_base)
+        return self.hands.frames[side].jacobian
 
     @compiled
     def yaws(self) -> tuple[float, float]:

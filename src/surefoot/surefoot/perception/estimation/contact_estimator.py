@@ -9,9 +9,11 @@ from surefoot.core.compiled import Struct, compiled, dot
 from surefoot.core.signals import GRAVITY, Array, Contact
 from surefoot.perception.estimation.body import Body
 from surefoot.perception.estimation.drives import DriveObserver
+from surefoot.perception.estimation.hand_forces import HandForces
 from surefoot.perception.estimation.wrench_fit import WrenchFit
 from surefoot.robot.model.dynamics import Dynamics
 from surefoot.robot.model.kinematics import Motions
+from surefoot.robot.model.payload_model import LadenHands
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import along, column, inner, scaled, store, turned, vector
 from surefoot.robot.sections import EstimatorConfig
@@ -40,6 +42,7 @@ class ContactEstimator(Struct):
     forces: tuple[float, float]
     contact: Contact
     drives: DriveObserver
+    hands: HandForces
     differenced: bool  # if not, the wrenches are kept through the next sample
     _rolls: bool
     _threshold: float
@@ -49,6 +52,7 @@ class ContactEstimator(Struct):
     _motions: Motions
     _dynamics: Dynamics
     _fit: WrenchFit
+    _laden: LadenHands
     _velocity: Array
     _acceleration: Array
     _unexplained: Array
@@ -58,6 +62,7 @@ class ContactEstimator(Struct):
         self.wrenches[2::6] = robot.weight / 2
         self.forces, self.contact = (robot.weight / 2, robot.weight / 2), (True, True)
         self.drives, self._fit = DriveObserver(robot, config.force_filter), WrenchFit(robot)
+        self.hands, self._laden = HandForces(robot), LadenHands(robot)
         self._rolls, self._filter = robot.rolls_ankles, config.force_filter
         self._threshold = config.contact_force * robot.weight
         self._slow = _SLOW * robot.leg_length * robot.omega
@@ -81,6 +86,7 @@ class ContactEstimator(Struct):
             self.differenced = True
             return
         self._motions.move(body.kinematics, v, a)
+        self._laden.carry(self._dynamics, body.borne)
         self._dynamics.place(body.kinematics)
         up = scaled(GRAVITY, vector(body.T_odom_base[2], 0))
         self._dynamics.inverse(unexplained, body.kinematics, self._motions, up)
@@ -94,6 +100,8 @@ class ContactEstimator(Struct):
         for i in range(6):
             given = dot(J_left[i], fit.wrenches) + dot(J_right[i], fit.wrenches[6:])
             self.surplus[i] = given - unexplained[i]
+        if self.hands.engaged:
+            self.hands.update(body, unexplained, self.surplus, dt)
         gain = -math.expm1(-dt / self._filter)
         for i in range(12):
             self.wrenches[i] += gain * (fit.wrenches[i] - self.wrenches[i])

@@ -9,12 +9,15 @@ from surefoot.core.compiled import Matrix, Struct, assign, compiled, dot, entry
 from surefoot.core.poses import Pose, heading, mean_yaw
 from surefoot.core.signals import (
     GRAVITY,
+    ZEROS,
     Array,
     Contact,
+    ManipulationStatus,
     SafetyStatus,
     Sensors,
     State,
     Triple,
+    Triples,
     longest_gap,
 )
 from surefoot.core.stage import Stage
@@ -101,9 +104,17 @@ class StateEstimator(Stage, Struct):
         self._level = LevelObserver(robot, config.estimator.imu_tilt)
         self._time: float | None = None
         self._flight = self._work = 0.0
+        self._body.borne = ZEROS
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         self._balancing = safety.mode.balancing
+        if not self._balancing:
+            self.on_manipulation_status(ManipulationStatus(time=safety.time))
+
+    def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        self._body.borne, self._ground.hands.engaged = status.forces, status.active
+        if not status.active:
+            self._ground.hands.wrenches.fill(0.0)
 
     def update(self, sensors: Sensors) -> State:
         self._readings.take(sensors)
@@ -136,7 +147,7 @@ class StateEstimator(Stage, Struct):
         tuple[complex, complex, float, float, complex, complex],
         Foot,
         Foot,
-        tuple[tuple[float, float], Contact, Triple, Triple],
+        tuple[tuple[float, float], Contact, Triple, Triple, Triples, Triples],
     ]:
         """Return the fields of a `State` that follow its velocity, in their order."""
         readings, imu, body, ground = self._readings, self._imu, self._body, self._ground
@@ -176,7 +187,9 @@ class StateEstimator(Stage, Struct):
         kinetic = body.kinetic_energy(vector(points[ORIGIN_VELOCITY], 0))
         energy = kinetic, body.trunk.weight * z, self._work
         centre = com, velocity, height, climb, self._zmp(com), dcm
-        return centre, left, right, (ground.forces, ground.contact, payload, energy)
+        hands = ground.hands
+        rest = ground.forces, ground.contact, payload, energy, hands.part(0), hands.part(3)
+        return centre, left, right, rest
 
     @compiled
     def _place(self) -> None:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from surefoot.core.compiled import compiled
 from surefoot.core.errors import InputError, unknown
-from surefoot.core.signals import Array, Cloud, SafetyStatus, State, TerrainMap
+from surefoot.core.signals import Array, Cloud, ManipulationStatus, SafetyStatus, State, TerrainMap
 from surefoot.core.stage import Stage
 from surefoot.perception.terrain.elevation import ElevationGrid
 from surefoot.perception.terrain.marking import mark
 from surefoot.robot.config import Config
-from surefoot.robot.model.bulk import bulk
+from surefoot.robot.model.bulk import bulk, stature
 from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.robot import Robot
 
@@ -24,9 +24,10 @@ MAX_DELAY = 1.0  # [s]
 _USED_POINTS = 30_000  # of a larger cloud, so many are drawn
 _EARLY = 0.005  # [s] by which a cloud may be ahead of the newest state
 _FARTHEST = 100.0  # [m]
+_HELD = 0.9  # [distances between the hands] from their middle, within which is what they hold
 # Shares of the leg's length.
 _BODY_MARGIN = 0.04
-_HEADROOM = 0.8  # above the CoM; what is higher is a ceiling
+_HEADROOM = 0.08  # above the robot's top; what is higher is a ceiling
 _UNDERFOOT = 0.16  # around the soles, where the legs hide the ground that the robot starts on
 
 
@@ -37,6 +38,7 @@ class TerrainMapper(Stage):
         self._robot, self._config, self._data = robot, config.terrain, robot.model.createData()
         self._boxes = bulk(robot).boxes + _BODY_MARGIN * robot.leg_length * np.array([[-1], [1]])
         self._states: deque[State] = deque(maxlen=round(MAX_DELAY / config.control.period) + 1)
+        self._headroom = stature(robot) - robot.com_height + _HEADROOM * robot.leg_length
         self._rng, self.balancing = np.random.default_rng(0), True
         self._compile()
         self.reset()
@@ -49,12 +51,16 @@ class TerrainMapper(Stage):
     def reset(self) -> None:
         self._grid: ElevationGrid | None = None
         self._states.clear()
+        self._holding = False
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         """A robot that does not balance may be carried, and then its odometry no longer holds."""
         self.balancing = safety.mode.balancing
         if not self.balancing:
             self.reset()
+
+    def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        self._holding = bool(status.phase)
 
     def track(self, state: State) -> None:
         if self.balancing:
@@ -70,7 +76,9 @@ class TerrainMapper(Stage):
         points = points @ T_odom_link.rotation.T + T_odom_link.translation
         bodies = np.array([T.inverse().homogeneous for T in self._data.oMi.tolist()[1:]])
         points = points[_clear_of(points, bodies, self._boxes)]
-        points = points[points[:, 2] < state.com_height + _HEADROOM * leg]
+        points = points[points[:, 2] < state.com_height + self._headroom]
+        if self._holding:
+            points = self._clear_of_load(points)
 
         # The sensor is taken to be on the trunk, wherever the frame of its points lies.
         trunk = state.com.real, state.com.imag, state.com_height + leg / 2
@@ -80,6 +88,15 @@ class TerrainMapper(Stage):
         grid.fuse(points, (config.depth_noise * squares) ** 2)
         layers = mark(self._robot, config, grid.heights, grid.variances)
         return TerrainMap(cloud.time, grid.origin, grid.resolution, *layers)
+
+    def _clear_of_load(self, points: Array) -> Array:
+        frames = [(link_frame(self._robot.model, it.link), it.pose) for it in self._robot.hands]
+        left, right = (
+            (self._data.oMi[frame.parentJoint] * frame.placement).act(pose[:3, 3])
+            for frame, pose in frames
+        )
+        distances = np.linalg.norm(points - (left + right) / 2, axis=1)
+        return points[distances > _HELD * np.linalg.norm(left - right)]
 
     def _start(self, state: State) -> ElevationGrid:
         grid = ElevationGrid(self._config.resolution, self._config.cells)

@@ -13,6 +13,7 @@ from surefoot.core.signals import (
     Footstep,
     FootstepPlan,
     GaitStatus,
+    ManipulationStatus,
     Mode,
     Phase,
     SafetyStatus,
@@ -70,6 +71,7 @@ class FootstepPlanner(Stage):
         self._misplaced = _MISPLACED * robot.leg_length
         self._untidy = self._misplaced + robot.step_scatter
         self._velocity: Array | None = None
+        self._pace = 1.0  # the share of the top speeds that the posture and the load allow
         self._odometer = Odometer(robot)
         self._dead_band = DeadBand(robot.leg_length)
         self._governor = Governor(robot, config.planner.max_forward)
@@ -153,7 +155,7 @@ class FootstepPlanner(Stage):
     def reset(self) -> None:
         """Drop the command and the map, as when the robot has fallen or time has gone back."""
         self.stop()
-        self._status, self._odometer = None, Odometer(self._robot)
+        self._status, self._odometer, self._pace = None, Odometer(self._robot), 1.0
         self._governor = Governor(self._robot, self._config.planner.max_forward)
         if self.terrain_planner:
             self.terrain_planner.forget()
@@ -163,6 +165,13 @@ class FootstepPlanner(Stage):
             self.reset()
         self._safety = safety
         self._refuse_unless_ready()
+
+    def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        """A hand may call the robot to its target, unless the legs have other work."""
+        self._pace = status.pace
+        idle = self._status and self._status.settled and (self.arrived or not self.commanded)
+        if len(status.approach) and idle and not self.failure:
+            self.go_to(*status.approach)
 
     def advance_search(self, slices: int) -> None:
         if self._goal_planner:
@@ -318,6 +327,8 @@ class FootstepPlanner(Stage):
                 return tuple(steps)
             if wanted is not None:
                 wanted = self._governor.ease(wanted)
+            if self._pace < 1 and wanted is not None:
+                wanted = self._limits.clamp(wanted, self._pace)
             if care and wanted is not None:
                 wanted = self._to_goal.clamp(wanted, self._careful_share(care))
             velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)

@@ -5,6 +5,7 @@ import pinocchio as pin
 
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array, Side
+from surefoot.robot.model.hands import arm_of
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
@@ -18,11 +19,10 @@ class Hand:
 
     def __init__(self, robot: Robot, side: Side) -> None:
         model, stance = robot.model, Posture(robot.model, robot.standing.configuration)
-        arms = [arm for arm in robot.arms if side.sign * stance.centre(arm[-1])[1] > 0]
+        self.joints = arm = arm_of(robot, stance, side)
         self.name = f"{side.name.lower()} hand"
-        if not arms:
+        if not arm:
             raise InputError(f"{robot.name} has no {self.name}")
-        self.joints = arm = max(arms, key=len)
         self._model, self._data = model, model.createData()
         self._body, self._chest = arm[-1] + 2, model.parents[arm[0] + 2]
         chain = [*map(stance.origin, arm[1:] or arm), stance.centre(arm[-1])]

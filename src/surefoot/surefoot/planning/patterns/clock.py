@@ -30,6 +30,7 @@ class GaitClock(Struct):
     phase: Span
     coming: Span
     dcm_error: complex
+    held: bool  # at the start of a walk
     stumbling: bool  # in this tick
     stumbled: bool  # and in the last
     waiting: float  # [s] left for the foot that lands to find the ground, or 0 once it has
@@ -96,6 +97,8 @@ class GaitClock(Struct):
     def _pace(self) -> float:
         """Between slow steps on the map, the clock waits for a DCM that lags."""
         phase = self.phase
+        if phase.kind == Phase.START and self.held and not (self.now or self.stumbled):
+            return 0.0
         if phase.kind != Phase.DOUBLE_SUPPORT:
             return 1.0
         if self.stumbled or not self.deliberate():

@@ -115,6 +115,12 @@ class Gait(Struct):
             if not clock.stumbled:
                 self._reported_at = -math.inf
 
+    @entry
+    def hold_back(self, held: bool) -> float:
+        """Let no walk start while it is `held`. Return the CoM's mean rise from the stance [m]."""
+        self._clock.held = held
+        return self._rolling.rise
+
     def update(self, estimate: Estimate, state: State) -> None:
         """Only the joints are taken from the `state`."""
         adjusted, ended = self._advance(estimate)

@@ -40,6 +40,8 @@ class Rolling(Struct):
     heel_strike: float
     on_tiptoe: bool  # the standing heel may rise while the other foot steps down
     period: float
+    rise: float  # of the CoM's mean height, over that of the stance
+    _standing: float
     _aims: Matrix  # for each foot a pitch, and the time left to reach it
     _toe_off: float
     _since_landing: float
@@ -55,7 +57,7 @@ class Rolling(Struct):
         self.pitches, self.on_tiptoe = (Pitch(), Pitch()), False
         self.heel_strike = self._toe_off = self._bob = self._wanted_bob = 0.0
         self._since_landing, self._transfer = math.inf, shape.transfer_time
-        self._wanted_height = shape.robot.com_height
+        self._standing = self._wanted_height = shape.robot.com_height
         self._height = level + shape.robot.com_height, 0.0, 0.0
         self.period, self._settling = shape.step_time, _SETTLING * shape.step_time
 
@@ -120,6 +122,7 @@ class Rolling(Struct):
         wanted = level + self._wanted_height, 0.0, 0.0
         self._height = quintic(self._height, wanted, self._settling, dt)
         height, climb, lift = self._height
+        self.rise = self._wanted_height - self._standing
         self._bob += min(3 * dt / self._settling, 1.0) * (self._wanted_bob - self._bob)
         rate = math.tau / self.period
         up, down = self._bob * math.cos(rate * since_peak), self._bob * math.sin(rate * since_peak)

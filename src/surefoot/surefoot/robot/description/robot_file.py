@@ -47,6 +47,17 @@ class FeetEntry(Schema):
     right: FootEntry
 
 
+class HandEntry(Schema):
+    link: str
+    xyz: tuple[Offset, Offset, Offset] | None = None
+    rpy: Triple | None = None
+
+
+class HandsEntry(Schema):
+    left: HandEntry
+    right: HandEntry
+
+
 class StanceEntry(Schema):
     knees: Literal["forward", "backward"] | None = None
     knee_bend: Annotated[float, Field(ge=0.1, le=2.5)] | None = None
@@ -107,6 +118,7 @@ class RobotFile(Schema):
     forward: Direction | None = None
     up: Direction | None = None
     feet: FeetEntry | None = None
+    hands: HandsEntry | None = None
     stance: StanceEntry = StanceEntry()
     locked_joints: tuple[str, ...] | None = None
     coupled_joints: dict[str, CouplingEntry] | None = None
@@ -216,6 +228,7 @@ def declaring_file(urdf: Urdf) -> RobotFile:
 
 def _check_names(file: RobotFile, urdf: Urdf, path: Path) -> None:
     links = {f"feet.{side}": foot.link for side, foot in file.feet or ()}
+    links |= {f"hands.{side}": hand.link for side, hand in file.hands or ()}
     for key, link in (links | {"imu_link": file.imu_link or urdf.root_link}).items():
         if link not in urdf.links:
             raise InputError(f"{path}: {key}: {unknown('link', link, urdf.links)}")

@@ -7,9 +7,11 @@ import numpy as np
 
 from surefoot.core.signals import Array
 from surefoot.robot.description.shapes import CORNERS
+from surefoot.robot.model.arm_pairs import outlines
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.solids import solids
 
 _BARE = 0.1  # [leg lengths] of flesh around a body's joints and its centre of mass
 _ANKLE = 0.04  # [leg lengths] and around a foot's
@@ -75,3 +77,14 @@ def _extremes(robot: Robot) -> dict[int, Array]:
                 outermost = points[[(points @ axis).argmax()]]
                 found[frame.parentJoint].append(outermost + frame.placement.translation)
     return {joint: np.vstack(points) for joint, points in found.items()}
+
+
+def stature(robot: Robot) -> float:
+    """Return the height of its highest point in the stance [m]."""
+    placements = Posture(robot.model, robot.standing.configuration).data.oMi
+    return max(
+        float((around.points @ (T := placements[solid.body]).rotation[2]).max())
+        + T.translation[2]
+        + around.radius
+        for solid, around in zip(solids(robot), outlines(robot), strict=True)
+    )

@@ -111,10 +111,11 @@ class Frame(Struct):
     _body: int
     _T_body_frame: Matrix
 
-    def __init__(self, model: pin.Model, index: int) -> None:
+    def __init__(self, model: pin.Model, index: int, offset: Array | None = None) -> None:
+        """An `offset` is its 4 × 4 pose in the model's frame of that `index`."""
         frame = model.frames[index]
-        self._body = frame.parentJoint
-        self._T_body_frame = frame.placement.homogeneous[:3].copy(order="C")
+        self._body, T = frame.parentJoint, frame.placement.homogeneous
+        self._T_body_frame = (T if offset is None else T @ offset)[:3].copy(order="C")
         self.T, self.jacobian = np.eye(3, 4), np.zeros((model.nv, 6))
         self.velocity, self.acceleration = np.zeros((2, 6))
 

@@ -1,4 +1,4 @@
-"""The payload model: the robot, with a further mass on its trunk."""
+"""The payload model: the robot, with a further mass on its trunk and in its hands."""
 
 import math
 
@@ -6,10 +6,13 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.core.compiled import Matrix, Struct, compiled, entry
-from surefoot.core.signals import GRAVITY, Triple
+from surefoot.core.signals import GRAVITY, Triple, Triples
+from surefoot.robot.model.dynamics import Dynamics
+from surefoot.robot.model.kinematics import Frame
+from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.vectors import Vector, along, turned
+from surefoot.robot.model.vectors import Vector, along, scaled, turned
 
 # Less than these is ignored, so that noise leaves the model alone. Twice as much counts whole.
 _LEAST_MASS = 0.03  # share of the robot's
@@ -51,6 +54,42 @@ class LadenTrunk(Struct):
         self.weight, self.rise = (total + mass) * GRAVITY, self._above * mass / (total + mass)
         moment = turned(self._R_trunk_level, (ahead, left, 0.0))
         return self._mass + mass, along(self._centre, share / (self._mass + mass), moment)
+
+
+class LadenHands(Struct):
+    """A force that pulls a hand down is taken for the weight of a point mass at its centre.
+
+    `frames` are the hands', and mean nothing on a robot that has none.
+    """
+
+    frames: tuple[Frame, Frame]
+    masses: tuple[float, float]
+    _bodies: tuple[int, int]
+    _own: tuple[tuple[float, Vector], tuple[float, Vector]]  # each body's mass and CoM
+    _centres: Triples
+    _laden: bool
+
+    def __init__(self, robot: Robot) -> None:
+        model, parts = robot.model, []
+        for link, pose in [(it.link, it.pose) for it in robot.hands] or 2 * [_nowhere(robot)]:
+            at, index = link_frame(model, link), model.getFrameId(link, pin.FrameType.BODY)
+            own, centre = model.inertias[at.parentJoint], at.placement.act(pose[:3, 3])
+            parts.append((Frame(model, index, pose), at.parentJoint, (own.mass, own.lever), centre))
+        self.frames, self._bodies, self._own, self._centres = zip(*parts, strict=True)
+
+    @compiled
+    def carry(self, dynamics: Dynamics, forces: Triples) -> None:
+        self.masses = max(-forces[0][2], 0.0) / GRAVITY, max(-forces[1][2], 0.0) / GRAVITY
+        laden = self.masses != (0.0, 0.0)
+        for side in range(2 * (laden or self._laden)):
+            (own, centre), more = self._own[side], self.masses[side]
+            centre = along(scaled(own, centre), more, self._centres[side])
+            dynamics.reweigh(self._bodies[side], own + more, scaled(1 / (own + more), centre))
+        self._laden = laden
+
+
+def _nowhere(robot: Robot) -> tuple[str, np.ndarray]:
+    return robot.urdf.root_link, np.eye(4)
 
 
 class PayloadModel:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pinocchio as pin
+from numpy.typing import NDArray
 
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import rooted
@@ -24,6 +25,7 @@ from surefoot.robot.description.robot_file import (
     read_description,
 )
 from surefoot.robot.model.body import Body
+from surefoot.robot.model.hands import Hand, find_hands
 from surefoot.robot.model.inference import infer
 from surefoot.robot.model.stance import Stance, find_stance
 
@@ -42,8 +44,9 @@ class Robot(Body):
     of every joint vector; the others are held at zero. `stance` has their standing positions [rad],
     and `armature` their reflected rotor inertias [kg·m²]. `soles` are the left and the right, each
     with its `link`, its `size` (length, width), and its 4 × 4 `pose` in the link: at the sole's
-    centre, x forward and z up. The IMU measures in the frame of `imu_link`. For xacro and MJCF,
-    `urdf_path` is a temporary file.
+    centre, x forward and z up. `hands` are the left and the right, or none, each with its `link`
+    and its `pose`: at the hand's centre, x along the fingers and z along the thumb. The IMU
+    measures in the frame of `imu_link`. For xacro and MJCF, `urdf_path` is a temporary file.
 
     The other attributes serve Surefoot's own stages and may change.
     """
@@ -56,12 +59,14 @@ class Robot(Body):
         "stance",
         "armature",
         "soles",
+        "hands",
         "torque_limits",
     )
 
     imu_link: str
     stance: Array
     armature: Array
+    hands: tuple[Hand, ...]
 
     path: Path
     given: RobotFile
@@ -105,6 +110,14 @@ class Robot(Body):
     def settings(self) -> Mapping[str, Any]:
         """The parameters that its robot file sets."""
         return rooted(self.given.settings, self.path.parent)
+
+    @cached_property
+    def hand_sides(self) -> NDArray[np.int64]:
+        """For each joint, the side of the hand that it moves, or else −1."""
+        sides = np.full(len(self.stance), -1, np.int64)
+        for side, hand in enumerate(self.hands):
+            sides[hand.joints] = side
+        return sides
 
     @property
     def com_height(self) -> float:
@@ -217,6 +230,7 @@ def load_quietly(source: str | Path, declared_servos: bool = False) -> Robot:
         imu_link=imu_link,
         stance=standing.configuration[7:].copy(),
         armature=body.model.armature[6:].copy(),
+        hands=find_hands(body, standing.configuration, given.hands, str(path)),
         path=path,
         given=given,
         notes=tuple(dict.fromkeys(notes)),

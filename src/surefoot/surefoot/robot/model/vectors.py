@@ -57,6 +57,12 @@ def minus(a: Vector, b: Vector) -> Vector:
 
 
 @compiled
+def capped(a: Vector, most: float) -> Vector:
+    """Return it shortened to that length, if it is longer."""
+    return scaled(most / max(norm(a), most, 1e-12), a)
+
+
+@compiled
 def column(T: Array, j: int) -> Vector:
     return T[0, j], T[1, j], T[2, j]
 
@@ -74,6 +80,11 @@ def placed(T: Array, a: Vector) -> Vector:
 @compiled
 def unturned(T: Array, a: Vector) -> Vector:
     return inner(column(T, 0), a), inner(column(T, 1), a), inner(column(T, 2), a)
+
+
+@compiled
+def unplaced(T: Array, a: Vector) -> Vector:
+    return unturned(T, minus(a, column(T, 3)))
 
 
 @compiled

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.solids import body_links
+from surefoot.robot.model.solids import arm_bodies, body_links
 from surefoot.sim.mujoco.layout import link_of
+from surefoot.sim.mujoco.objects import Objects
 
 _REMEMBERED = 1000  # lists of contacts; a walk has a few dozen
 
@@ -40,6 +41,8 @@ class Contacts:
         feet = [robot.model.frames[frame].parentJoint for frame in robot.sole_frames]
         self._in_foot = np.isin(joints, feet)
         self._in_leg = np.isin(joints, [joint + 2 for joint in robot.leg_joints])
+        self._in_arm = np.isin(joints, list(set[int]().union(*arm_bodies(robot))))
+        self._in_object = np.isin(model.geom_bodyid, Objects(model).bodies)
         self._judged: dict[bytes, Touches] = {}
         self._found = _NONE
 
@@ -64,6 +67,8 @@ class Contacts:
         pairs, legs, bumped = set[tuple[str, str]](), False, False
         for geoms in contacts:
             first, second = sorted(self._links[geom] for geom in geoms)
+            if self._in_arm[geoms].any() and self._in_object[geoms].any():
+                continue  # it is there to be handled
             if first:
                 pairs.add((first, second))
                 legs |= bool(self._in_leg[geoms].all())

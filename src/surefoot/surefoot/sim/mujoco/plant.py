@@ -25,6 +25,7 @@ from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout, body_name
 from surefoot.sim.mujoco.meter import EnergyMeter
 from surefoot.sim.mujoco.motors import Motors
+from surefoot.sim.mujoco.objects import Objects
 from surefoot.sim.mujoco.outside import OutsideForces
 from surefoot.sim.mujoco.soft_soles import SoftSoles
 from surefoot.sim.mujoco.viewer import open_viewer
@@ -67,7 +68,8 @@ class MujocoPlant(Plant):
         self._soles = SoftSoles(robot, self._config, self.model) if self._config.sole_sink else None
         self.data = data = mujoco.MjData(self.model)
         self.layout = Layout(robot, self.model)
-        self.weight = self.model.body_mass.sum() * GRAVITY
+        self.weight = self.model.body_subtreemass[BASE] * GRAVITY
+        self._objects = Objects(self.model)
         # Looking up one of MuJoCo's arrays takes longer than most of what is then done with it.
         self._qpos, self._qvel, self._qacc = data.qpos, data.qvel, data.qacc
         self._imu = data.sensordata
@@ -176,6 +178,7 @@ class MujocoPlant(Plant):
             leg_contacts=self.leg_contacts,
             bumps=self._bumps,
             fallen=self.diverged or has_fallen(self.robot, configuration, min(f.z for f in feet)),
+            objects=self._objects.poses(data),
         )
 
     def energy(self) -> RobotEnergy:

@@ -5,7 +5,7 @@ import numpy as np
 from transforms3d.euler import euler2quat
 
 from surefoot.robot.description.shapes import CORNERS
-from surefoot.sim.scenes.scene import Box, Ramp, Relief
+from surefoot.sim.scenes.scene import Box, Ramp, Relief, Slab
 
 _GEOM = mujoco.mjtGeom
 _FOOTING = 0.05  # [m] into the floor, so that no piece ends in a knife's edge
@@ -17,6 +17,7 @@ def add_solid(spec: mujoco.MjSpec, solid: Box | Ramp | Relief, floor: float) -> 
     geom = spec.worldbody.add_geom(quat=euler2quat(0, 0, piece.yaw), rgba=_STONE)
     length, width = piece.size
     if isinstance(solid, Box):
+        bottom = solid.underside if isinstance(solid, Slab) else bottom
         geom.type, geom.size = (
             _GEOM.mjGEOM_BOX,
             np.array([length, width, solid.height - bottom]) / 2,

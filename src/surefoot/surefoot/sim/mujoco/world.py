@@ -19,13 +19,14 @@ from surefoot.sim.config import PHYSICS_STEP
 from surefoot.sim.foot_shapes import foot_shapes
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import body_name, geom_name
+from surefoot.sim.mujoco.objects import add_object
 from surefoot.sim.mujoco.solids import add_solid
 from surefoot.sim.scenes.scene import FLAT, Scene
 
 _GEOM, _SENSOR = mujoco.mjtGeom, mujoco.mjtSensor
 # Collision bits: each leg meets the ground and the other leg. A scene's solids also meet the upper
-# body, and an arm meets the whole robot.
-_GROUND, _LEG, _SOLID, _ARM = 1, (2, 4), 8, 16
+# body, and an arm meets the whole robot. An object meets all but the padding.
+_GROUND, _LEG, _SOLID, _ARM, _OBJECT = 1, (2, 4), 8, 16, 32
 _SCENE, _VISIBLE, _HIDDEN, _UNSEEN = 0, 1, 3, 4  # MuJoCo's geom groups
 SEEN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _HIDDEN)).astype(np.uint8)  # by a sensor
 SHOWN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _VISIBLE))
@@ -64,6 +65,12 @@ def build_world(
     _add_sensors(spec, robot, bodies)
     _add_solids(spec, robot, bodies, gap.config.foot_shapes)
     _add_padding(robot, bodies)
+    for index in range(len(scene.moving)):
+        solid, *drawn = add_object(spec, scene, index)
+        solid.contype, solid.conaffinity = _SOLID | _OBJECT, _GROUND | sum(_LEG) | _OBJECT
+        solid.group = _SCENE
+        for geom in drawn:
+            geom.group = _VISIBLE
     if visuals:
         _add_visuals(spec, robot, bodies)
         _add_scenery(spec, ground, 3 * robot.com_height)
@@ -131,9 +138,13 @@ def _add_sensors(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]
 def _add_solids(
     spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody], own_feet: bool
 ) -> None:
-    """A bone is only a guess at a body, so it meets nothing but the robot, and casts no shadow."""
+    """A bone is only a guess at a body, so it meets nothing but the robot, and casts no shadow.
+
+    That of a hand also meets objects, or the robot could hold none.
+    """
     sides = {joint + 2: side for side in Side for joint in robot.legs[side].joints}
     arms, parts = set[int]().union(*arm_bodies(robot)), solids(robot)
+    hands = {hand.joints[-1] + 2 for hand in robot.hands}
     feet = {side: foot_shapes(robot, side) if own_feet else [] for side in Side}
     built = [part for part in parts if not (part.kind is Kind.SOLE and feet[sides[part.body]])]
     for side, shapes in feet.items():
@@ -143,6 +154,7 @@ def _add_solids(
         geom.contype, geom.conaffinity = _ARM * (body in arms), _ARM
         if kind is Kind.BONE:
             geom.group = _UNSEEN
+            geom.conaffinity |= _OBJECT * (body in hands)
         elif body in sides:
             geom.contype = _LEG[sides[body]]
             geom.conaffinity |= _GROUND | _LEG[sides[body].other]

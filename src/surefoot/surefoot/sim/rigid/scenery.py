@@ -6,13 +6,15 @@ import pinocchio as pin
 from surefoot.core.errors import InputError
 from surefoot.robot.description.shapes import CORNERS
 from surefoot.sim.rigid.description import Collider
-from surefoot.sim.scenes.scene import Box, Ramp, Relief, Scene
+from surefoot.sim.scenes.scene import Box, Ramp, Relief, Scene, Slab
 
 _FOOTING = 0.05  # [m] into the floor, so that no piece ends in a knife's edge
 
 
 def scenery(scene: Scene) -> list[Collider]:
     """Return all that stands on the floor, placed in the world."""
+    if scene.moving:
+        raise InputError("scene: only MuJoCo builds objects and carts")
     return [_piece(solid, scene.floor - _FOOTING) for solid in scene.solids]
 
 
@@ -21,6 +23,7 @@ def _piece(solid: Box | Ramp | Relief, bottom: float) -> Collider:
         raise InputError("scene: only MuJoCo builds rough ground and height images")
     R = pin.rpy.rpyToMatrix(0.0, 0.0, solid.yaw)
     if isinstance(solid, Box):
+        bottom = solid.underside if isinstance(solid, Slab) else bottom
         centre = np.array([*solid.center, (bottom + solid.height) / 2])
         return Collider("box", np.array([*solid.size, solid.height - bottom]), pin.SE3(R, centre))
     corners = CORNERS * (*solid.size, 1)

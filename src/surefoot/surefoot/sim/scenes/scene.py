@@ -1,4 +1,4 @@
-"""The ground and what stands on it: boxes, ramps and height images."""
+"""The ground and what stands on it: boxes, ramps, height images, furniture, and what moves."""
 
 import warnings
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 import scipy
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import Schema
@@ -15,12 +15,16 @@ from surefoot.core.signals import Array
 
 MAX_PIECES = 2000  # of each kind
 MAX_IMAGES, MAX_PIXELS = 16, 4_200_000
+MAX_MOVING = 50  # objects, and carts
+_BOARD, _LINTEL = 0.04, 0.2  # [m]
 _AT_START = 0.01  # [m] by which the ground may miss the soles
 _WHITE = {"I;16": 65535, "I;16B": 65535, "I": 65535, "F": 1}  # by Pillow's mode; others are 8-bit
 
 Place = Annotated[float, Field(ge=-1000, le=1000)]
 Extent = Annotated[float, Field(ge=0.005, le=1000)]
 Height = Annotated[float, Field(ge=-100, le=100)]
+Clear = Annotated[float, Field(ge=0.1, le=100)]
+Mass = Annotated[float, Field(ge=0.01, le=1000)]
 Yaw = Annotated[float, Field(ge=-6.3, le=6.3)]
 
 
@@ -37,6 +41,68 @@ class Box(Piece):
 
     height: Height
     glass: bool = False  # only pictures see through it
+
+
+class Slab(Box):
+    """A block with room below it, down from its `underside`."""
+
+    underside: Height
+
+    @property
+    def thickness(self) -> float:
+        return self.height - self.underside
+
+
+class Table(Piece):
+    """A top at `height`, on four legs."""
+
+    height: Clear
+
+    def parts(self) -> list[Box]:
+        top = Slab(**dict(self), underside=self.height - _BOARD)
+        corner = complex(self.size[0] - _BOARD, self.size[1] - _BOARD) / 2
+        corners = corner, -corner, corner.conjugate(), -corner.conjugate()
+        return [top, *(_part(self, at, (_BOARD, _BOARD), top.underside) for at in corners)]
+
+
+class Doorway(Piece):
+    """A wall across x, with an opening in its middle that is `width` wide and `height` high.
+
+    Its `size` is the wall's thickness and its whole length.
+    """
+
+    width: Extent
+    height: Clear
+
+    @model_validator(mode="after")
+    def _has_posts(self) -> "Doorway":
+        if self.size[1] - self.width < 0.01:
+            raise ValueError("should be longer than its opening is wide")
+        return self
+
+    def parts(self) -> list[Box]:
+        (thickness, length), top = self.size, self.height + _LINTEL
+        post, aside = (thickness, (length - self.width) / 2), 0.25j * (length + self.width)
+        lintel = _part(self, 0j, (thickness, self.width), top)
+        posts = [_part(self, at, post, top) for at in (aside, -aside)]
+        return [Slab(**dict(lintel), underside=self.height), *posts]
+
+
+class Object(Schema):
+    """A box that moves. It starts on whatever lies below its `center`."""
+
+    center: tuple[Place, Place]
+    size: tuple[Extent, Extent, Extent]
+    yaw: Yaw = 0
+    mass: Mass
+
+
+class Cart(Piece):
+    """It rolls along its length alone, against a `resistance` [N]. Its upper half is solid."""
+
+    height: Clear
+    mass: Mass
+    resistance: Annotated[float, Field(ge=0, le=1e4)] = 0
 
 
 class Ramp(Piece):
@@ -57,6 +123,10 @@ class SceneFile(Schema):
     boxes: Annotated[tuple[Box, ...], Field(max_length=MAX_PIECES)] = ()
     ramps: Annotated[tuple[Ramp, ...], Field(max_length=MAX_PIECES)] = ()
     images: Annotated[tuple[HeightImage, ...], Field(max_length=MAX_IMAGES)] = ()
+    tables: Annotated[tuple[Table, ...], Field(max_length=MAX_PIECES)] = ()
+    doorways: Annotated[tuple[Doorway, ...], Field(max_length=MAX_PIECES)] = ()
+    objects: Annotated[tuple[Object, ...], Field(max_length=MAX_MOVING)] = ()
+    carts: Annotated[tuple[Cart, ...], Field(max_length=MAX_MOVING)] = ()
 
 
 class Relief(NamedTuple):
@@ -70,6 +140,7 @@ class Scene(NamedTuple):
     floor: float = 0.0
     solids: tuple[Box | Ramp | Relief, ...] = ()
     goal: tuple[float, float, float] | None = None
+    moving: tuple[Object | Cart, ...] = ()
 
 
 FLAT = Scene()
@@ -79,6 +150,8 @@ def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
     tops = {f"boxes.{i}": box.height for i, box in enumerate(given.boxes)}
     tops |= {f"ramps.{i}": max(ramp.heights) for i, ramp in enumerate(given.ramps)}
     tops |= {f"images.{i}": max(image.heights) for i, image in enumerate(given.images)}
+    tops |= {f"tables.{i}": table.height - _BOARD for i, table in enumerate(given.tables)}
+    tops |= {f"doorways.{i}": doorway.height for i, doorway in enumerate(given.doorways)}
     for key, top in tops.items():
         if top <= given.floor:
             raise InputError(
@@ -89,7 +162,9 @@ def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
         Relief(image, np.interp(_shades(Path(image.file), source), (0, 1), image.heights))
         for image in given.images
     ]
-    scene = Scene(given.floor, (*given.boxes, *given.ramps, *reliefs))
+    furniture = [part for each in (*given.tables, *given.doorways) for part in each.parts()]
+    solids = *given.boxes, *given.ramps, *reliefs, *furniture
+    scene = Scene(given.floor, solids, moving=(*given.objects, *given.carts))
     for foot in (0.5j * stance_width, -0.5j * stance_width):
         if abs(ground := ground_at(scene, foot)) > _AT_START:
             raise InputError(
@@ -100,7 +175,20 @@ def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
 
 
 def ground_at(scene: Scene, point: complex) -> float:
-    return max([scene.floor, *(_top(solid, point) for solid in scene.solids)])
+    """Return the height that a foot would stand at, which is below any slab."""
+    solids = (solid for solid in scene.solids if not isinstance(solid, Slab))
+    return max([scene.floor, *(_top(solid, point) for solid in solids)])
+
+
+def top_at(scene: Scene, point: complex) -> float:
+    """Return the height that an object would lie at. A lintel is no place for one."""
+    solids = (it for it in scene.solids if not (isinstance(it, Slab) and it.thickness > 2 * _BOARD))
+    return max([scene.floor, *(_top(solid, point) for solid in solids)])
+
+
+def _part(whole: Piece, offset: complex, size: tuple[float, float], height: float) -> Box:
+    centre = complex(*whole.center) + offset * heading(whole.yaw)
+    return Box(center=(centre.real, centre.imag), size=size, yaw=whole.yaw, height=height)
 
 
 def _top(solid: Box | Ramp | Relief, point: complex) -> float:

@@ -16,6 +16,7 @@ from surefoot.core.signals import (
     GaitStatus,
     Gesture,
     JointCommand,
+    ManipulationCommand,
     Pattern,
     SafetyStatus,
     Sensors,
@@ -55,7 +56,8 @@ def replay(
     A log that lacks the commands or the clouds gives the loop its plans and its mode instead.
     """
     header, scenario = stream.header, Scenario.model_validate(stream.header.scenario or {})
-    planning = bool(header.scenario and not header.ros and not settings.get("terrain.use_map"))
+    planning = bool(header.scenario and not (header.ros or header.scripted))
+    planning &= not settings.get("terrain.use_map")
     loop = Loop(robot, Config.for_robot(robot, settings), planning=planning)
     result = Replayed("scenario" if planning else "patterns")
     orders = deque(scenario.orders * planning)
@@ -63,7 +65,8 @@ def replay(
     switched = bool(loop.locomotion.policy or settings.get("control.behaviours"))
     followed = (Pattern, SafetyStatus) + (FootstepPlan, GaitStatus) * switched
     tracer, squares = Tracer(), 0.0
-    for signal in stream.signals((Sensors, JointCommand, Gesture, *followed * (not planning))):
+    kinds = Sensors, JointCommand, Gesture, ManipulationCommand
+    for signal in stream.signals((*kinds, *followed * (not planning))):
         if isinstance(signal, Sensors):
             while orders and orders[0].time <= signal.time:
                 orders.popleft().give(loop.planner)
@@ -89,11 +92,14 @@ def replay(
 
 
 def _hand_over(
-    signal: Gesture | GaitStatus | SafetyStatus | Pattern | FootstepPlan, loop: Loop
+    signal: Gesture | ManipulationCommand | GaitStatus | SafetyStatus | Pattern | FootstepPlan,
+    loop: Loop,
 ) -> None:
     with suppress(InputError):  # it was refused then as well, or the replay has strayed
         if isinstance(signal, Gesture):
             loop.locomotion.walking.whole_body.gestures.play(signal)
+        elif isinstance(signal, ManipulationCommand):
+            loop.manipulate(signal)
         elif isinstance(signal, GaitStatus):
             loop.locomotion.switch_to(signal.held_by or ("policy" if signal.learned else "walking"))
         elif isinstance(signal, SafetyStatus):

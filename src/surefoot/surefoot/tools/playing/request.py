@@ -32,7 +32,7 @@ def settings_of(flags: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str,
 
 def prepare(flags: Mapping[str, Any], settings: Mapping[str, Any], folder: Path) -> Run:
     """Check all input, naming the file or the flag that each fault came from."""
-    file = flags["scenario"]
+    file, script = flags["scenario"], flags.get("script")
     from_file = read_scenario(Path(file)) if file else Scenario()
     changes = _changes(flags) | {"settings": from_file.settings | {**settings}}
     scenario = validate(Scenario, dict(from_file) | changes, "command line")
@@ -40,14 +40,15 @@ def prepare(flags: Mapping[str, Any], settings: Mapping[str, Any], folder: Path)
     run_config(robot, from_file.settings, f"{file}: settings")
     config = run_config(robot, scenario.all_settings, "--set")
     scene = scene_of(robot, scenario, config, str(file))
-    if not scenario.orders and scene.goal:
+    if not (scenario.orders or script) and scene.goal:
         scenario = scenario.model_copy(update={"orders": (Command(goal=scene.goal),)})
-    elif not scenario.orders and not file:
+    elif not (scenario.orders or file or script):
         stroll = round(config.planner.cruise * config.planner.placed_speed, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Command(velocity=stroll),)})
-    _warn_of_slips(scenario)
+    _warn_of_slips(scenario, bool(script))
     gestures = gestures_of(robot, scenario)
-    return Run(scenario, robot, config, scene, folder / "log.mcap", flags["view"], gestures)
+    log = folder / "log.mcap"
+    return Run(scenario, robot, config, scene, log, flags["view"], gestures, script)
 
 
 def ros_module(name: str) -> ModuleType:
@@ -66,8 +67,10 @@ def view_module(name: str) -> ModuleType:
     return import_extra(f"surefoot.tools.view.{name}", "web")
 
 
-def _warn_of_slips(scenario: Scenario) -> None:
-    if not scenario.orders and scenario.scene not in tuple(SCENES):
+def _warn_of_slips(scenario: Scenario, scripted: bool) -> None:
+    if not (scenario.orders or scenario.targets or scripted) and scenario.scene not in tuple(
+        SCENES
+    ):
         logging.warning("the scenario has no commands, so the robot only stands; give it a --goal")
     for name in scenario.settings:
         if name in OWNERS and scenario.scene not in (OWNERS[name], "course"):

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from surefoot.io.log.arrays import Log, read_log
 from surefoot.robot.model.robot import Robot
 from surefoot.tools.playing.performance import Ways, check_video, perform
 from surefoot.tools.playing.request import prepare, settings_of
+from surefoot.tools.runs.script import Steps
 
 File: TypeAlias = str | os.PathLike[str]
 
@@ -45,7 +46,7 @@ def simulate(
     goal: Sequence[float] | None = None,
     duration: float | None = None,
     push: Sequence[float] | Sequence[Sequence[float]] = (),
-    scene: File | None = None,
+    scene: File | Mapping[str, Any] | None = None,
     scenario: File | None = None,
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
@@ -60,21 +61,27 @@ def simulate(
     port: int | None = None,
     video: File | None = None,
     out: File | None = None,
+    script: Callable[[Any], Steps] | None = None,
 ) -> Simulation:
     """Walk a simulated robot, with the flags of `surefoot walk`. With no `out`, it leaves no file.
 
     `push` is one (time, forward, leftward) or several, and `set` is a dictionary of parameters.
+    A `scene` may be a dictionary too. A `script` is a generator function that takes the
+    `Controller`. It yields the seconds to wait, a function to wait for, or None for one tick.
     """
     (ways := Ways(ros=ros, composed=composed, view=view, web=web, port=port)).check()
     if not isinstance(set or {}, Mapping):
         raise InputError('set: should be a dictionary, such as {"gait.step_time": 0.5}')
+    if script and (ros or composed or not callable(script)):
+        raise InputError("script: should be a function, in a run with no ROS; there use Commander")
     flags = {
         "robot": robot.source if isinstance(robot, Robot) else robot and str(robot),
         "velocity": _three(velocity, "velocity: should be (vx, vy, yaw rate)"),
         "goal": _three(goal, "goal: should be (x, y, yaw)"),
         "duration": _plain(duration),
         "push": _pushes(push),
-        "scene": scene and str(scene),
+        "scene": dict(scene) if isinstance(scene, Mapping) else scene and str(scene),
+        "script": script,
         "scenario": scenario,
         "seed": _plain(seed),
         "view": view,

@@ -95,6 +95,12 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
         place = {"xyz": _rounded(sole.pose[:3, 3]), "rpy": _rounded(mat2euler(sole.pose))}
         yield _entry(f"  {side}", {"link": sole.link, **place, "size": _rounded(sole.size)})
 
+    if robot.hands:
+        yield "hands:  # each one's centre in its link; x along the fingers, z along the thumb"
+    for side, hand in zip(("left", "right"), robot.hands, strict=False):
+        place = {"xyz": _rounded(hand.pose[:3, 3]), "rpy": _rounded(mat2euler(hand.pose))}
+        yield _entry(f"  {side}", {"link": hand.link, **place})
+
     yield from _stance(robot)
     yield _entry("locked_joints", robot.locked_joints, "held at zero")
     names = robot.joint_names

@@ -5,8 +5,10 @@ import logging
 
 from surefoot.control.behaviours.policy_runner import POLICY_IN_CHARGE
 from surefoot.control.impedance.built_in import BUILT_IN, CROUCH_NEEDS, sprung_joints
+from surefoot.control.manipulation.commands import Manipulator
+from surefoot.control.manipulation.stage import Manipulation
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Gesture
+from surefoot.core.signals import Gesture, ManipulationCommand
 from surefoot.sim.assembly import require
 from surefoot.tools.runs.scenario import Scenario
 from surefoot.tools.runs.setup import Run
@@ -25,6 +27,7 @@ def check_feasible(run: Run) -> None:
     for part in BUILT_IN:
         if run.config.control.policy and getattr(run.config.impedance, part):
             raise InputError(f"impedance.{part}: no spring acts, since {POLICY_IN_CHARGE}")
+    _check_targets(run)
     for gesture in run.gestures:
         if obstacle := _obstacle(run, gesture):
             raise InputError(f"the gesture at {gesture.time:g} s cannot be played: {obstacle}")
@@ -46,6 +49,27 @@ def _check_times(scenario: Scenario, period: float) -> None:
                 f"two commands are for {first.time:g} s, and the second would replace the first; "
                 "give each a time of its own"
             )
+
+
+def _check_targets(run: Run) -> None:
+    if not run.scenario.targets:
+        return
+    if run.config.control.policy:
+        raise InputError(f"targets: cannot be followed, since {POLICY_IN_CHARGE}")
+    rehearsal = _Rehearsal(Manipulation(run.robot, run.config))
+    for target in run.scenario.targets:
+        try:
+            target.give(rehearsal)
+        except InputError as error:
+            raise InputError(f"the target at {target.time:g} s: {error}") from None
+
+
+class _Rehearsal(Manipulator):
+    def __init__(self, manipulation: Manipulation) -> None:
+        self._take = manipulation.take
+
+    def _manipulate(self, command: ManipulationCommand) -> None:
+        self._take(command)
 
 
 def _obstacle(run: Run, gesture: Gesture) -> str:

@@ -19,6 +19,7 @@ EVENT_STYLES = {
     EventKind.FALL: ("darkred", "v"),
     EventKind.REFUSAL: ("#d55e00", "s"),
     EventKind.DROPPED_GESTURE: ("#7b3294", "D"),
+    EventKind.MANIPULATION: ("#7b3294", "d"),
     EventKind.SELF_CONTACT: ("#8c6d31", "o"),
     EventKind.BUMP: ("#56b4e9", "P"),
     EventKind.BEHAVIOUR: ("#009e73", "^"),

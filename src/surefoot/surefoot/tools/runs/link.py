@@ -1,6 +1,7 @@
 """The sense, command and step loop between a plant and a controller, wherever that runs."""
 
 import time
+from dataclasses import replace
 from typing import Protocol
 
 from surefoot.control.controller import Controller
@@ -56,4 +57,6 @@ class LocalLink:
 
     def trace(self) -> list[tuple[type, bytes]]:
         signals = self.tick.trace() if self.tick else []
+        for command in self.tick.commands if self.tick else ():
+            signals.append(replace(command, time=self.tick.time))
         return [(type(signal), encode(signal)) for signal in signals if self._tracer.due(signal)]

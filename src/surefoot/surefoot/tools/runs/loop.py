@@ -8,15 +8,18 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 from tqdm import tqdm
 
 from surefoot.control.controller import Controller
+from surefoot.control.manipulation.commands import Manipulator
+from surefoot.core import signals
+from surefoot.core.errors import InputError
 from surefoot.core.gc_freeze import frozen_heap
 from surefoot.core.plugin_loader import by_name
-from surefoot.core.signals import Gesture, GroundTruth, State
+from surefoot.core.signals import EventKind, Gesture, GroundTruth, ManipulationCommand, State
 from surefoot.io.log.format import Header, Outcome
 from surefoot.io.log.writer import LogWriter
 from surefoot.io.messages import decode
@@ -27,16 +30,19 @@ from surefoot.sim.witness import Witness
 from surefoot.tools.runs.ending import Ending
 from surefoot.tools.runs.link import Link, LocalLink, run_tick
 from surefoot.tools.runs.scenario import Command, Commandable
+from surefoot.tools.runs.script import Script
 from surefoot.tools.runs.setup import Run, plant_of
+from surefoot.tools.runs.targets import Target
 
 _log = logging.getLogger(__name__)
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
+_LONGEST_SCRIPT = 600.0  # [s] of a run with no duration
 _ANSWER_TIME = 0.5  # [s] after a command, within which news may still be of the one before
 
 
 class Scripted(Commandable, Protocol):
-    """What a scenario needs of a controller."""
+    """What a scenario needs of a controller, which is a `Manipulator` too."""
 
     @property
     def arrived(self) -> bool: ...
@@ -71,7 +77,11 @@ class Playback:
         self._controller, self._link = controller, link
         self._commands, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._gestures = deque(run.gestures)
+        self._targets = deque(run.scenario.targets)
         self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
+        self._script = run.script and Script(run.script(controller))
+        if self._script and run.scenario.duration is None:
+            self._duration = _LONGEST_SCRIPT
         self._trace_ticks = max(round(TRACE_PERIOD / sim.period), 1)
         self._joint_states = Throttle(_JOINT_STATE_PERIOD)
         self._estimate = b""  # the latest `State`
@@ -139,6 +149,9 @@ class Playback:
             return False
         if now >= self._duration:
             return True
+        if self._targets or self._script:
+            timed = self._targets or self._run.scenario.duration is not None
+            return bool(not timed and self._script and self._script.done)
         ended = self._stands_at_goal or (controller.refusal and self._ending.at_rest)
         return bool(self._run.scenario.goal and ended and now > self._commanded_at + _ANSWER_TIME)
 
@@ -171,15 +184,30 @@ class Playback:
             push = self._pushes.popleft()
             self._witness.push(push.forward, push.leftward)
             self._ending.note_push(now)
+        while self._targets and self._targets[0].time <= now:
+            self._give_target(log, self._targets.popleft())
+        if self._script:
+            self._script.advance(now)
         if self._gestures and self._gestures[0].time <= now and not controller.gesturing:
             log.write(gesture := replace(self._gestures.popleft(), time=now), now)
             controller.play(gesture)
+
+    def _give_target(self, log: LogWriter, target: Target) -> None:
+        try:
+            target.give(cast(Manipulator, self._controller))
+        except InputError as error:
+            log.write(
+                signals.Event(target.time, EventKind.MANIPULATION, str(error)), self._sim.time
+            )
 
     def _tick(self, log: LogWriter) -> None:
         sim, link, now = self._sim, self._link, self._sim.time
         self._give_cues(log)
         sensors, command = run_tick(sim, link)
         self._witness.watch_contacts()
+        traced = link.trace()
+        for data in (data for kind, data in traced if kind is ManipulationCommand):
+            log.write_raw(ManipulationCommand, data, now)  # before the sample that it acted on
         if sensors:
             log.write(sensors, now)
             if self._joint_states.due(now):
@@ -189,8 +217,9 @@ class Playback:
             self._fallbacks += bool(command.fallback)
         for latency in link.latencies():
             log.write_tick_time(latency, now)
-        for kind, data in link.trace():
-            log.write_raw(kind, data, now)
+        for kind, data in traced:
+            if kind is not ManipulationCommand:
+                log.write_raw(kind, data, now)
             if kind is State:
                 self._estimate = data
 
@@ -204,6 +233,7 @@ class Playback:
             weight=self._sim.weight,
             ros=not isinstance(self._link, LocalLink),
             scenario=scenario.model_dump(mode="json"),
+            scripted=bool(self._script),
         )
 
 

@@ -10,7 +10,10 @@ from surefoot.io.log.format import TICK_TIME
 from surefoot.io.log.reader import Recording
 from surefoot.tools.runs.scenario import Scenario
 
-FAILURES = EventKind.FALL, EventKind.FAULT, EventKind.REFUSAL, EventKind.DROPPED_GESTURE
+FAILURES = (
+    *(EventKind.FALL, EventKind.FAULT, EventKind.REFUSAL),
+    *(EventKind.DROPPED_GESTURE, EventKind.MANIPULATION),
+)
 _SETTLING_TIME = 3.5  # [s] from a velocity command to steady walking
 _LOADED, _UNLOADED = 0.3, 0.01  # [weight] a step unloads a foot and loads it again
 _LEAST_SWING = 0.05  # [s]

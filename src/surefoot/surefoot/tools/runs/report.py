@@ -31,6 +31,8 @@ def verdict(summary: dict[str, Any]) -> str:
         verb = "refused its command"
     elif had(summary, EventKind.DROPPED_GESTURE):
         verb = "dropped a gesture"
+    elif had(summary, EventKind.MANIPULATION):
+        verb = "gave up a target"
     elif summary["interrupted"]:
         verb = "was interrupted"
     elif summary["arrived"] is None:

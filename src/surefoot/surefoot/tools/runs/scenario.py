@@ -1,4 +1,4 @@
-"""What happens in a run: the robot, its commands and gestures, and the pushes that it gets."""
+"""What happens in a run: the robot, its commands, gestures and targets, and any pushes."""
 
 import math
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from surefoot.core.parameters import Schema, flatten, rooted, validate
 from surefoot.planning.gestures.rendition import Rendition
 from surefoot.sim.scenes.courses import SCENES
 from surefoot.sim.scenes.scene import SceneFile
+from surefoot.tools.runs.targets import MAX_DURATION, Target, Time
 
-MAX_DURATION = 86_400  # [s]
-MAX_GESTURES = 200
+MAX_GESTURES, MAX_TARGETS = 200, 10_000
 _DETOURS = 3, 15  # how much longer than at top speed a way may take: on flat ground, and in a scene
 
 
@@ -25,7 +25,6 @@ def _in_radians(yaw: float) -> float:
     return yaw
 
 
-Time = Annotated[float, Field(ge=0, le=MAX_DURATION)]
 Distance = Annotated[float, Field(ge=-1000, le=1000)]
 Jolt = Annotated[float, Field(ge=-10, le=10)]
 
@@ -83,6 +82,7 @@ class Scenario(Schema):
     orders: tuple[Command, ...] = ()
     pushes: tuple[Push, ...] = ()
     gestures: Annotated[tuple[Cue, ...], Field(max_length=MAX_GESTURES)] = ()
+    targets: Annotated[tuple[Target, ...], Field(max_length=MAX_TARGETS)] = ()
     settings: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("scene", mode="before")
@@ -96,7 +96,7 @@ class Scenario(Schema):
             raise InputError(unknown("scene", scene, SCENES))
         return scene.casefold()
 
-    @field_validator("orders", "pushes", "gestures")
+    @field_validator("orders", "pushes", "gestures", "targets")
     @classmethod
     def _by_time(cls, events: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(sorted(events, key=lambda event: event.time))
@@ -122,9 +122,10 @@ class Scenario(Schema):
 
     @property
     def last_times(self) -> dict[str, float]:
-        """The times of the last command, push and gesture, of those that it has."""
-        timed: dict[str, Sequence[Command | Push | Cue]]
+        """The times of the last command, push, gesture and target, of those that it has."""
+        timed: dict[str, Sequence[Command | Push | Cue | Target]]
         timed = {"command": self.orders, "push": self.pushes, "gesture": self.gestures}
+        timed["target"] = self.targets
         return {name: events[-1].time for name, events in timed.items() if events}
 
     @property

@@ -1,7 +1,7 @@
 """A scenario, checked and ready to run."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from surefoot.sim.plant import Conditions, Plant
 from surefoot.sim.scenes.courses import SCENES, built_in_scene
 from surefoot.sim.scenes.scene import FLAT, Scene, SceneFile, own_scene
 from surefoot.tools.runs.scenario import Scenario, read_scene
+from surefoot.tools.runs.script import Steps
 
 
 class RunConfig(Config):
@@ -95,6 +96,7 @@ class Run:
     log_path: Path
     view: bool = False
     gestures: tuple[Gesture, ...] = ()
+    script: Callable[[Any], Steps] | None = None  # it is given the controller
 
 
 def logged_run(log: Path, header: Header, robot: Robot) -> Run:

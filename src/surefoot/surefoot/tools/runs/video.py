@@ -13,6 +13,7 @@ from surefoot.core.files import atomic
 from surefoot.io.log.reader import read_log
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import Layout
+from surefoot.sim.mujoco.objects import Objects
 from surefoot.sim.mujoco.sight import clear_elevations
 from surefoot.sim.mujoco.viewer import follow_robot
 from surefoot.sim.mujoco.world import build_world
@@ -48,7 +49,7 @@ class Video:
         gap = Gap(run.robot, run.config.sim, run.scenario.seed)
         self._model = build_world(run.robot, gap, visuals=True, scene=run.scene)
         self._model.vis.global_.offwidth, self._model.vis.global_.offheight = width, height
-        self._layout = Layout(run.robot, self._model)
+        self._layout, self._objects = Layout(run.robot, self._model), Objects(self._model)
         try:
             self._renderer = mujoco.Renderer(self._model, height, width)
         except Exception as error:  # each OpenGL back end has errors of its own
@@ -58,16 +59,20 @@ class Video:
             ) from None
 
     def render(self, log: Path) -> None:
-        motion = read_log(log, dict.fromkeys(("ground_truth", "state"), ("configuration",))).motion
+        moved = ("configuration", "objects")[: 1 + bool(self._objects.bodies)]
+        motion = read_log(log, {"ground_truth": moved, "state": ("configuration",)}).motion
         times = np.arange(motion["time"][0], motion["time"][-1] + 1e-6, 1 / self._rate)
-        poses = motion["configuration"][np.searchsorted(motion["time"], times - 1e-6)]
+        rows = np.searchsorted(motion["time"], times - 1e-6)
+        poses = motion["configuration"][rows]
         data, camera = mujoco.MjData(self._model), self._camera
         elevations = clear_elevations(self._model, camera, poses[:, :3], self._rate)
 
         def frames() -> Iterator[Any]:
-            shown = tqdm(poses, "rendering", unit="frame", leave=False, disable=None)
-            for pose, camera.elevation in zip(shown, elevations, strict=True):
-                self._layout.place(data, pose)
+            shown = tqdm(rows, "rendering", unit="frame", leave=False, disable=None)
+            for row, camera.elevation in zip(shown, elevations, strict=True):
+                self._layout.place(data, motion["configuration"][row])
+                if "objects" in motion:
+                    self._objects.place(data, motion["objects"][row])
                 mujoco.mj_forward(self._model, data)
                 self._renderer.update_scene(data, camera)
                 yield self._renderer.render()

@@ -17,6 +17,7 @@ from surefoot.planning.footsteps.sticks import LAPSE
 from surefoot.robot.model.robot import Robot
 from surefoot.sim.scenes.scene import Scene
 from surefoot.tools.view.feed import Feed
+from surefoot.tools.view.hands import HandControls
 from surefoot.tools.view.page import Page, page_of
 
 _HELP = (
@@ -35,7 +36,10 @@ _WAIT_FOR_A_BROWSER = 20.0  # [s]
 
 
 class Remote(Protocol):
-    """The public commands of a robot. Each returns at once, or raises an `InputError`."""
+    """The public commands of a robot. Each returns at once, or raises an `InputError`.
+
+    It is a `Manipulator` too.
+    """
 
     def steer(self, forward: float, leftward: float, turn: float) -> None: ...
     def go_to(self, x: float, y: float, yaw: float) -> None: ...
@@ -67,6 +71,7 @@ class LiveView:
             size = gui.add_slider("Push [m/s]", 0.1, 3.0, 0.1, round(robot.walking_speed, 1) or 0.1)
             pushes = gui.add_button_group("Push it", list(_PUSHES))
             self._on_click(pushes, lambda way: self._push(size.value * _PUSHES[way]))
+        self.hands = HandControls(page.server, robot, self.feed, self._commands.put)
         page.server.scene.on_click(modifier="shift")(self._on_goal)
 
     def carry_out(self, remote: Remote) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from threading import Event
 
 from surefoot.control.controller import Controller
+from surefoot.control.manipulation.commands import Manipulator
 from surefoot.core import signals
 from surefoot.core.gc_freeze import frozen_heap
 from surefoot.core.interruption import interruption
@@ -42,7 +43,7 @@ def serve(run: Run, view: LiveView) -> None:
             link.trace()
 
 
-class _ViewedLink(LocalLink):
+class _ViewedLink(LocalLink, Manipulator):
     """Feeds the view, keeps to the wall clock, and is the `Remote` that the view commands."""
 
     def __init__(self, run: Run, view: LiveView) -> None:
@@ -98,6 +99,9 @@ class _ViewedLink(LocalLink):
             self.must_reset = True
         else:
             getattr(self.sim if service in ("hoist", "lower") else self.controller, service)()
+
+    def _manipulate(self, command: signals.ManipulationCommand) -> None:
+        self.controller._manipulate(command)
 
     def _show(self, signal: signals.Signal) -> None:
         self._view.feed.take(type(signal), encode(signal))

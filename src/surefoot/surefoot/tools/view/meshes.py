@@ -14,6 +14,7 @@ from surefoot.robot.model.robot import Robot
 from surefoot.sim.config import SimConfig
 from surefoot.sim.mujoco.gap import Gap
 from surefoot.sim.mujoco.layout import body_name
+from surefoot.sim.mujoco.objects import Objects
 from surefoot.sim.mujoco.world import SHOWN_GROUPS, build_world
 from surefoot.sim.scenes.scene import Scene
 
@@ -25,7 +26,7 @@ _LARGEST_FIELD = 300  # heights along a side
 
 
 class Mesh(NamedTuple):
-    """In the frame of a Pinocchio joint. Joint 0 is the world."""
+    """In the frame of a Pinocchio joint. Joint 0 is the world, and the objects follow the last."""
 
     joint: int
     vertices: Array
@@ -42,6 +43,7 @@ def meshes(robot: Robot, scene: Scene) -> list[Mesh]:
     """Return one for each colour of each body. The floor is not among them."""
     model = build_world(robot, Gap(robot, SimConfig(), 0), visuals=True, scene=scene)
     joints = {model.body(body_name(j)).id: j for j in range(1, robot.model.njoints)} | {0: 0}
+    joints |= {body: robot.model.njoints + i for i, body in enumerate(Objects(model).bodies)}
     parts = defaultdict(list)
     for geom in np.flatnonzero(SHOWN_GROUPS[model.geom_group]).tolist():
         if _GEOM(model.geom_type[geom]) != _GEOM.mjGEOM_PLANE:

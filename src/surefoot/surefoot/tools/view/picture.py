@@ -70,6 +70,11 @@ class Picture:
         with self._server.atomic():
             self._pose(body.configuration)
             self._follow(np.r_[body.configuration[:2], midpoint(body.feet).z])
+            for frame, pose in zip(
+                self._objects, truth.objects.reshape(-1, 7) if truth else (), strict=False
+            ):
+                self._place(frame, pin.XYZQUATToSE3(pose))
+                frame.visible = True
             if state:
                 self._draw_estimate(state, truth)
             if (plan := feed.get(FootstepPlan)) is not self._shown.get(FootstepPlan, ...):
@@ -105,8 +110,13 @@ class Picture:
         for joint in range(1, model.njoints):
             name = f"{self._frames[model.parents[joint]].name}/{joint}"
             self._frames.append(api.add_frame(name, show_axes=False))
+        self._objects = [
+            api.add_frame(f"/world/object{index}", show_axes=False, visible=False)
+            for index in range(len(self._scene.moving))
+        ]
+        parents = self._frames + self._objects
         for number, mesh in enumerate(meshes(self._robot, self._scene)):
-            name, colour = f"{self._frames[mesh.joint].name}/mesh{number}", np.array(mesh.rgba[:3])
+            name, colour = f"{parents[mesh.joint].name}/mesh{number}", np.array(mesh.rgba[:3])
             if (
                 not mesh.joint and mesh.rgba[3] < 1
             ):  # a pane of glass would hide what lies behind it

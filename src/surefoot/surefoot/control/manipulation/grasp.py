@@ -1,0 +1,159 @@
+"""Holding an object between both hands, by friction."""
+
+import math
+
+from surefoot.control.manipulation.body import UpperBody
+from surefoot.control.manipulation.hand import HandReference
+from surefoot.control.manipulation.strain import Strain
+from surefoot.core.compiled import Struct, compiled
+from surefoot.core.signals import Anchor, Grip
+from surefoot.robot.config import Config
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import Vector, along, inner, minus, norm, plus, scaled
+
+# Why a grasp was given up, by its `failure`.
+FAILURES = (
+    "",
+    "the hands found nothing between them",
+    "the object slipped out of the hands",
+    "the load is too heavy, so it was put back",
+)
+_EMPTY, _LOST, _TOO_HEAVY = 1, 2, 3
+# [leg lengths]
+_NARROWEST = 0.05  # of the set-points' gap
+_GIVE = 0.1  # by which an object may get narrower in the hands
+_LIFT = 0.15  # from where it was grasped, within which it can be put back
+_BACK = 0.01  # above that place, at which it is
+_GENTLY = 0.4  # share of the hands' top speed and acceleration, with an object
+_CLOSING = 0.15  # share of the hands' top speed
+# [weight]
+_TOUCH, _LEAST_SQUEEZE = 0.01, 0.05
+_FIRST_SQUEEZE = 0.13  # on a load that is not yet known
+_WAIST_USE = 1.05  # share of a limit
+_RESERVE = 1.5  # factor on the squeeze that a load needs, for the jolts of a walk
+# [s]
+_PRESSING, _EASING = 0.05, 3.0  # in which the squeeze rises by the least one, and follows down
+_STRAIN_TIME, _PUTTING_BACK = 0.3, 4.0  # for which a load may be too heavy, and to put it back
+
+
+class Grasp(Struct):
+    """Hybrid control of position and force (Raibert and Craig 1981).
+
+    The hands close until both feel a force. From then on their middle follows that of their
+    targets, while along the line between them each only presses with the `squeeze`. That grows with
+    the load, unless it is set. It never asks a joint for more than its limit, and a load that
+    friction would not bear then is put back.
+    """
+
+    phase: int
+    failure: int
+    squeeze: float
+    axis: Vector  # from the right hand to the left
+    _wanted: float  # the squeeze that is set, or 0
+    _gap: float
+    _held: float  # the gap at which the object is held
+    _origins: tuple[Vector, Vector]  # the middle at the grasp, and the way between the targets
+    _timer: float
+    _friction: float
+    _most_load: float
+    _weight: float
+    _leg_length: float
+    _speed: float
+    strain: Strain
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        given, self._weight, self._leg_length = config.manipulation, robot.weight, robot.leg_length
+        self._friction, self._most_load = given.grip_friction, given.most_load * robot.weight
+        self._speed = _CLOSING * given.hand_speed
+        self.strain = Strain(robot)
+
+    def close(self, squeeze: float) -> None:
+        self._wanted, self.failure = squeeze, 0
+        if self.phase != Grip.HOLDING:
+            self.phase, self._gap, self._timer = Grip.CLOSING, math.nan, 0.0
+
+    def open(self) -> None:
+        self.phase = Grip.OPENING if self.phase else Grip.OPEN
+
+    def drop(self) -> None:
+        self.phase, self.squeeze = Grip.OPEN, 0.0
+
+    @compiled
+    def update(self, left: HandReference, right: HandReference, body: UpperBody, dt: float) -> None:
+        """Replace the hands' goals."""
+        across, between = minus(left.goal, right.goal), minus(left.place, right.place)
+        middle, now = along(right.goal, 0.5, across), along(right.place, 0.5, between)
+        velocity = scaled(0.5, plus(left.goal_velocity, right.goal_velocity))
+        if self.phase == Grip.PUTTING_BACK:
+            (middle, across), velocity = self._origins, (0.0, 0.0, 0.0)
+        gap = norm(between)
+        self.axis = scaled(1 / max(gap, 1e-6), between)
+        if self.phase == Grip.CLOSING:
+            self._origins = now, across
+        if self.phase == Grip.CLOSING and not self.squeeze:
+            self._close(gap, body, dt)
+        else:
+            self._gap = gap
+            self._hold(left, right, body, dt)
+        direction = scaled(1 / norm(across), across) if inner(across, between) > 0 else self.axis
+        left.goal = along(middle, self._gap / 2, direction)
+        right.goal = along(middle, -self._gap / 2, direction)
+        left.goal_velocity = right.goal_velocity = velocity
+        left.ease = right.ease = _GENTLY
+
+    @compiled
+    def _close(self, gap: float, body: UpperBody, dt: float) -> None:
+        self._gap = gap if math.isnan(self._gap) else self._gap - 2 * self._speed * dt
+        touch = min(inner(body.forces[0], self.axis), -inner(body.forces[1], self.axis))
+        self._timer = (self._timer + dt) * (touch > _TOUCH * self._weight)
+        if self._timer > _PRESSING:
+            self.squeeze, self._held, self._timer = touch, gap, 0.0
+        elif self._gap < _NARROWEST * self._leg_length:
+            self.phase, self.failure = Grip.OPEN.value, _EMPTY
+
+    @compiled
+    def _hold(self, left: HandReference, right: HandReference, body: UpperBody, dt: float) -> None:
+        rate = _LEAST_SQUEEZE * self._weight * dt / _PRESSING
+        if self.phase == Grip.OPENING:
+            self.squeeze = max(self.squeeze - rate, 0.0)
+            self.phase = self.phase if self.squeeze else Grip.OPEN.value
+            return
+        if self._gap < self._held - _GIVE * self._leg_length:
+            self.phase, self.failure, self.squeeze = Grip.OPEN.value, self.failure or _LOST, 0.0
+            return
+        felt = scaled(0.5, plus(body.forces[0], body.forces[1]))
+        shear = norm(along(felt, -inner(felt, self.axis), self.axis))
+        most = self.strain.squeeze
+        least = _FIRST_SQUEEZE if self.phase == Grip.CLOSING else _LEAST_SQUEEZE
+        wanted = self._wanted or max(_RESERVE * shear / self._friction, least * self._weight)
+        change = min(wanted, most) - self.squeeze
+        easing = change < 0 and not self._wanted and self.squeeze < most
+        self.squeeze += change * dt / _EASING if easing else min(max(change, -rate), rate)
+        if self.phase == Grip.CLOSING:
+            self._timer += dt
+            if self._timer > _STRAIN_TIME:
+                self.phase, self._timer = Grip.HOLDING.value, 0.0
+            return
+
+        load, lift = -(left.force[2] + right.force[2]), minus(left.place, self._origins[0])
+        lift = along(lift, -self._gap / 2, self.axis)
+        bearable = min(2 * self._friction * min(self._wanted or most, most), self._most_load)
+        if self.phase == Grip.PUTTING_BACK:
+            self._timer += dt
+            down = lift[2] < _BACK * self._leg_length and self._timer > 2 * _STRAIN_TIME
+            if down or self._timer > _PUTTING_BACK:
+                self._return_open(left, right)
+            return
+        strained = load >= bearable - 1e-3 * self._weight or self.strain.waist > _WAIST_USE
+        self._timer = (self._timer + dt) * (strained and norm(lift) < _LIFT * self._leg_length)
+        if self._timer > _STRAIN_TIME:
+            self.phase, self.failure, self._timer = Grip.PUTTING_BACK.value, _TOO_HEAVY, 0.0
+
+    @compiled
+    def _return_open(self, left: HandReference, right: HandReference) -> None:
+        """Leave the hands' targets where they were before they closed."""
+        middle, across = self._origins
+        for hand, share in ((left, 0.5), (right, -0.5)):
+            turn = hand.orientation if hand.anchor == Anchor.ODOM else (0.0, 0.0, 0.0, 0.0)
+            hand.aim(Anchor.ODOM.value, along(middle, share, across), turn)
+        self.phase = Grip.OPENING.value

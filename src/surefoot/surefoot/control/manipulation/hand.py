@@ -1,0 +1,152 @@
+"""A hand's set-point, which approaches any target no further and no faster than is safe."""
+
+import math
+
+from surefoot.control.manipulation.body import UpperBody
+from surefoot.control.manipulation.stream import Stream
+from surefoot.core.compiled import Struct, compiled, entry
+from surefoot.core.signals import GRAVITY, Anchor, Side
+from surefoot.robot.config import Config
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import (
+    Vector,
+    along,
+    capped,
+    column,
+    inner,
+    minus,
+    norm,
+    plus,
+    scaled,
+)
+
+_FASTEST = 2.5  # factor on the speed of an approach, for a target's own
+_ACCELERATION = 0.7 * GRAVITY
+_BRAKING = 0.3  # share of that, with which an approach ends
+_CLOSING, _MATCHING = 0.6, 2.0  # [hand's bandwidths] of the position's and the velocity's error
+_LEASH = 0.065  # [leg lengths]
+# Shares of the arm's reach.
+_EASY, _STRETCHED, _HANGING = 0.9, 0.975, 0.995
+_SLACK = 0.1  # within the easy reach, at which the body has no more reason to help
+_DOWNWARD = 0.8, 0.95  # cosines from the vertical, between which an arm comes to hang
+
+Quaternion = tuple[float, float, float, float]
+
+
+class HandReference(Struct):
+    """The `goal` is first drawn into the arm's reach, short of the straight elbow's singularity.
+
+    The set-point follows that with a limited speed and acceleration, and keeps on a leash to the
+    real hand. So whatever stops the hand, a limit, the body or a wall, meets a bounded demand.
+
+    `excess` is the way from the easy reach to the goal, and `slack` grows from 0 to 1 within it.
+    The set-point is in the `anchor`'s frame, and all else in the odometry frame.
+    """
+
+    anchor: int
+    orientation: Quaternion
+    position: Vector
+    velocity: Vector
+    acceleration: Vector
+    force: Vector  # that it bears
+    torque: Vector
+    place: Vector
+    shoulder: Vector
+    goal: Vector
+    goal_velocity: Vector
+    excess: Vector
+    slack: float
+    ease: float  # the share of its top speed and acceleration that it uses
+    _stream: Stream
+    _side: int
+    _joints: tuple[int, int]  # the shoulder and the elbow
+    _reach: float
+    _speed: float
+    _bandwidth: float
+    _leash: float
+    _framed: int  # the anchor that the set-point is in
+
+    def __init__(self, robot: Robot, config: Config, side: Side) -> None:
+        self._side, self._leash = side, _LEASH * robot.leg_length
+        if robot.hands:
+            self._joints = robot.hands[side].joints[:2][-1], robot.hands[side].elbow
+        self._speed = config.manipulation.hand_speed
+        self._bandwidth = config.whole_body.hand_bandwidth
+        self._stream = Stream(_FASTEST * self._speed)
+
+    @entry
+    def aim(self, anchor: int, target: Vector, orientation: Quaternion) -> None:
+        if anchor == self.anchor:
+            self._stream.take(target)
+        else:
+            self._stream.restart(target)
+        self.anchor, self.orientation = anchor, orientation
+
+    @entry
+    def release(self) -> None:
+        self.anchor = self._framed = 0
+        self.force = self.torque = self.excess = 0.0, 0.0, 0.0
+
+    @compiled
+    def locate(self, body: UpperBody, dt: float) -> None:
+        """Find the hand and its goal."""
+        self.place, self.slack, self.ease = column(body.hands[self._side].T, 3), 1.0, 1.0
+        if self.anchor:
+            self.shoulder, elbow = body.origin(self._joints[0]), body.origin(self._joints[1])
+            self._reach = norm(minus(elbow, self.shoulder)) + norm(minus(self.place, elbow))
+            self.goal = body.to_odom(self.anchor, self._stream.advance(dt))
+            self.goal_velocity = body.turned_to_odom(self.anchor, self._stream.velocity)
+        if self.anchor != self._framed:
+            self._reframe(body)
+
+    @compiled
+    def advance(self, body: UpperBody, dt: float) -> None:
+        """Move the set-point toward the goal."""
+        goal, onward = self._within_reach(body)
+        error = minus(body.from_odom(self.anchor, goal), self.position)
+        most = self.ease * _ACCELERATION
+        speed = min(self.ease * self._speed, math.sqrt(2 * _BRAKING * most * norm(error)))
+        wanted = body.turned_from_odom(self.anchor, onward)
+        wanted = plus(wanted, capped(scaled(_CLOSING * self._bandwidth, error), speed))
+        rate = min(_MATCHING * self._bandwidth, 0.5 / dt)
+        self.acceleration = capped(scaled(rate, minus(wanted, self.velocity)), most)
+        self.velocity = along(self.velocity, dt, self.acceleration)
+        self.position = along(self.position, dt, self.velocity)
+
+        place = body.from_odom(self.anchor, self.place)
+        lead = minus(self.position, place)
+        if norm(lead) > self._leash:
+            away = scaled(1 / norm(lead), lead)
+            self.position = along(place, self._leash, away)
+            self.velocity = along(self.velocity, -max(inner(self.velocity, away), 0.0), away)
+            outward = max(inner(self.acceleration, away), 0.0)
+            self.acceleration = along(self.acceleration, -outward, away)
+
+    @compiled
+    def _within_reach(self, body: UpperBody) -> tuple[Vector, Vector]:
+        """Return the goal and its velocity. One that is out of reach moves with the shoulder."""
+        way = minus(self.goal, self.shoulder)
+        distance = max(norm(way), 1e-9)
+        hanging = (-way[2] / distance - _DOWNWARD[0]) / (_DOWNWARD[1] - _DOWNWARD[0])
+        easy = _EASY + min(max(hanging, 0.0), 1.0) * (_HANGING - _EASY)
+        self.excess = scaled(max(1 - easy * self._reach / distance, 0.0), way)
+        self.slack = min(max((easy - distance / self._reach) / _SLACK, 0.0), 1.0)
+        share = min(max(easy, _STRETCHED) * self._reach / distance, 1.0)
+        if share == 1:
+            return self.goal, self.goal_velocity
+        carried = scaled(1.0 * (self.anchor == Anchor.ODOM), body.velocity)
+        relative = minus(self.goal_velocity, carried)
+        across = along(relative, -inner(relative, way) / distance**2, way)
+        return along(self.shoulder, share, way), along(carried, share, across)
+
+    @compiled
+    def _reframe(self, body: UpperBody) -> None:
+        """Carry the set-point over into the new anchor's frame, or start it at the hand."""
+        position, velocity = self.place, body.velocity
+        if self._framed:
+            position = body.to_odom(self._framed, self.position)
+            velocity = body.turned_to_odom(self._framed, self.velocity)
+            velocity = along(velocity, 1.0 * (self._framed == Anchor.BASE), body.velocity)
+        velocity = along(velocity, -1.0 * (self.anchor == Anchor.BASE), body.velocity)
+        self.position = body.from_odom(self.anchor, position)
+        self.velocity, self._framed = body.turned_from_odom(self.anchor, velocity), self.anchor

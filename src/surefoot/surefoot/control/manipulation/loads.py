@@ -1,0 +1,106 @@
+"""The forces on the hands that the robot bears, and does not yield to."""
+
+import math
+
+from surefoot.control.manipulation.body import UpperBody
+from surefoot.control.manipulation.grasp import Grasp
+from surefoot.control.manipulation.hand import HandReference
+from surefoot.core.compiled import Struct, compiled
+from surefoot.core.poses import clip, heading
+from surefoot.core.signals import Grip
+from surefoot.robot.config import Config
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.vectors import Vector, along, capped, inner, minus, norm, plus, scaled
+
+_SLIGHT = 0.008  # [weight] on a hand, as errors in the model and the motors make it
+_DOUBT = 0.6  # share of a load that such errors may show as a level force
+_LEVER = 0.12  # [leg lengths] from its centre, within which a force acts on a hand
+# [s]
+_FILTER, _LEVEL_FILTER = 0.15, 0.5  # the second is slow, so that the arms cushion a contact
+_LEANING, _STRAIGHTENING = 0.15, 1.0
+
+
+class Loads(Struct):
+    """Each hand's task is told the wrench that the estimator finds on it, low-passed.
+
+    That acts as an integral, and would press ever harder on an obstacle. So a hand bears a weight,
+    but never a force from below or from the side. It bears one from ahead or behind only while the
+    robot walks or holds something. Servos tell nothing of forces, and need none of this.
+
+    A robot that walks leans against that force, by its moment about the ground over the weight.
+    It leans in quickly and straightens slowly, or it would bounce off what it is to push.
+    """
+
+    lean: complex  # [m]
+    _push: complex  # of both hands
+    _weight: float
+    _slight: float
+    _lever: float
+    _most_load: float
+    _most_push: float
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        share = robot.weight * feels(robot)
+        self._weight, self._slight = robot.weight, _SLIGHT * share
+        self._lever = _LEVER * robot.leg_length * feels(robot)
+        self._most_load = config.manipulation.most_load * share / 2
+        self._most_push = config.manipulation.most_push * share
+
+    def reset(self) -> None:
+        self.lean = self._push = 0j
+
+    @compiled
+    def update(
+        self,
+        hands: tuple[HandReference, HandReference],
+        grasp: Grasp,
+        body: UpperBody,
+        ground: float,
+        walking: bool,
+        dt: float,
+    ) -> None:
+        count = max((hands[0].anchor != 0) + (hands[1].anchor != 0), 1)
+        most = max(self._most_push * (walking or grasp.squeeze > 0) / count, self._slight)
+        heaviest = self._most_load * (grasp.phase != Grip.OPENING)
+        ahead = heading(math.atan2(body.T_odom_base[1, 0], body.T_odom_base[0, 0]))
+        gain, slow = -math.expm1(-dt / _FILTER), -math.expm1(-dt / _LEVEL_FILTER)
+        push, height = 0j, 0.0
+        for side, hand in enumerate(hands):
+            if hand.anchor:
+                (x, y, z), torque = self._felt(side, grasp, body)
+                level = ahead * clip(complex(x, y) / ahead, complex(most, self._slight))
+                upward, (x, y, z) = min(max(z, -heaviest), self._slight), hand.force
+                x, y = x + slow * (level.real - x), y + slow * (level.imag - y)
+                hand.force = x, y, z + gain * (upward - z)
+                hand.torque = along(hand.torque, gain, minus(torque, hand.torque))
+                push, height = push + level, height + (hand.place[2] - ground) / count
+        self._push += gain * (walking * push - self._push)
+        self._lean(height, -(hands[0].force[2] + hands[1].force[2]), dt)
+
+    @compiled
+    def _felt(self, side: int, grasp: Grasp, body: UpperBody) -> tuple[Vector, Vector]:
+        """In a grasp both hands share one wrench, since the rest acts within the object.
+
+        A palm bears no torque that would tilt it then, so it settles and presses with its centre.
+        """
+        force, torque, axis = body.forces[side], body.torques[side], grasp.axis
+        most = self._lever * (norm(force) + self._slight)
+        if grasp.squeeze:
+            force = scaled(0.5, plus(body.forces[0], body.forces[1]))
+            torque = scaled(inner(plus(body.torques[0], body.torques[1]), axis) / 2, axis)
+        elif grasp.phase:
+            force = along(force, -inner(force, axis), axis)
+        return force, capped(torque, most)
+
+    @compiled
+    def _lean(self, height: float, load: float, dt: float) -> None:
+        doubt = 2 * self._slight + _DOUBT * max(load, 0.0) + 1e-9
+        heeded = min(max(abs(self._push) / doubt - 1, 0.0), 1.0)
+        wanted = heeded * self._push * height / self._weight
+        time = _LEANING if abs(wanted) > abs(self.lean) else _STRAIGHTENING
+        self.lean += dt / time * (wanted - self.lean)
+
+
+def feels(robot: Robot) -> bool:
+    """Whether the arms' torques show the forces on the hands."""
+    return not (robot.walks_on_servos or robot.servos.joints[robot.hand_sides >= 0].any())

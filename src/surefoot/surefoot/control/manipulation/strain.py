@@ -1,0 +1,74 @@
+"""How hard the arms and the waist have to work, to hold the upper body and what it bears."""
+
+import math
+
+import numpy as np
+
+from surefoot.control.manipulation.body import UpperBody
+from surefoot.control.manipulation.hand import HandReference
+from surefoot.core.compiled import Flags, Struct, compiled
+from surefoot.core.signals import GRAVITY, Array
+from surefoot.robot.model.dynamics import Dynamics
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.spine import spine
+from surefoot.robot.model.vectors import Vector, inner, unturned, vector
+
+_PERIOD = 0.02  # [s]
+_HEEL = (
+    0.95  # share of a wrist's lever that is left once it has yielded, and the hand's heel presses
+)
+_TORQUE_USE = 0.92  # share of an arm's limits
+
+
+class Strain(Struct):
+    """From the torques that would hold the pose at rest.
+
+    `waist` is the greatest share of its limit that a joint of the waist needs. `squeeze` is the
+    most force with which the arms could also press along the axis between the hands [N].
+    """
+
+    waist: float
+    squeeze: float
+    _dynamics: Dynamics
+    _torques: Array
+    _limits: Array
+    _in_waist: Flags
+    _in_arm: Flags
+    _levers: Array
+    _wait: float
+
+    def __init__(self, robot: Robot) -> None:
+        self._dynamics, self._torques = Dynamics(robot.model), np.zeros(robot.model.nv)
+        self._limits, joints = robot.torque_limits, range(len(robot.stance))
+        self._in_waist = np.isin(joints, spine(robot).waist)
+        self._in_arm = robot.hand_sides >= 0
+        wrists = [joint for hand in robot.hands for joint in hand.joints if joint > hand.elbow]
+        self._levers = np.where(np.isin(joints, wrists), _HEEL, 1.0)
+
+    @compiled
+    def update(
+        self, body: UpperBody, hands: tuple[HandReference, HandReference], axis: Vector, dt: float
+    ) -> None:
+        self._wait -= dt
+        if self._wait > 0:
+            return
+        self._wait, self.waist, self.squeeze = _PERIOD, 0.0, math.inf
+        up, (left, right) = unturned(body.T_odom_base, (0.0, 0.0, GRAVITY)), body.hands
+        self._dynamics.place(body.kinematics)
+        self._dynamics.inverse(self._torques, body.kinematics, body.still, up)
+        for hand in body.hands:
+            hand.differentiate(body.kinematics, body.T_odom_base)
+        for joint, limit in enumerate(self._limits):
+            levers = vector(left.jacobian[6 + joint], 0), vector(right.jacobian[6 + joint], 0)
+            needed = inner(levers[0], hands[0].force) + inner(levers[1], hands[1].force)
+            needed += inner(vector(left.jacobian[6 + joint], 3), hands[0].torque)
+            needed += inner(vector(right.jacobian[6 + joint], 3), hands[1].torque)
+            needed -= self._torques[6 + joint]
+            per_newton = inner(levers[0], axis) - inner(levers[1], axis)
+            per_newton *= self._levers[joint]
+            if self._in_waist[joint]:
+                self.waist = max(self.waist, abs(needed) / limit)
+            elif self._in_arm[joint]:
+                spare = _TORQUE_USE * limit - needed * math.copysign(1.0, per_newton)
+                spare *= abs(needed) < limit
+                self.squeeze = min(self.squeeze, max(spare, 0.0) / max(abs(per_newton), 1e-9))

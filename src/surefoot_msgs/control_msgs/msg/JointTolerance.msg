@@ -1,0 +1,4 @@
+string name
+float64 position
+float64 velocity
+float64 acceleration
