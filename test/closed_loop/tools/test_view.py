@@ -235,3 +235,18 @@ def test_a_written_page_plays_with_no_server(browser, capsys, tmp_path):
     assert page.errors == []
     assert all(url.startswith(("blob:", "data:", "file:")) for url in page.requests)
     page.close()
+
+
+@pytest.mark.slow
+def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
+    state = Timeline(ROOT / "test/formats/log-2.mcap").at(0).get(signals.State)
+    with attended(robot) as (view, heard):
+        view.feed.take(signals.State, encode(state))
+        page = opened(browser, view.page.address)
+        page.get_by_text("Posture and hands").click()
+        field(page, "Height [m]").fill("-0.2")
+        wait_for(lambda: page.wait_for_timeout(10) or ("set_posture", -0.2, 0, 0, 0) in heard)
+        field(page, "Drag the hands").click()
+        page.get_by_role("option", name="in the room").click()
+        wait_for(lambda: page.wait_for_timeout(10) or len(view.hands.handles) == 2)
+        page.screenshot(path="/tmp/w/page.png")

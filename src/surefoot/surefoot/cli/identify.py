@@ -26,7 +26,7 @@ from surefoot.tools.analysis.identify.settings import (
     simulator_settings,
 )
 from surefoot.tools.porting.export import save, write_robot
-from surefoot.tools.runs.scenario import MAX_DURATION
+from surefoot.tools.runs.targets import MAX_DURATION
 
 _COLUMNS = {"found": ("key", "s"), "value": ("value", "g"), "unit": ("unit", "s")}
 _MOST_COMMANDS = 2000  # which a scenario file has room for

@@ -36,6 +36,6 @@ class Tick:
     def trace(self) -> list[signals.Signal]:
         """Return the signals that lie between the sensors and the command."""
         planning = self.gait_status, self.plan, self.pattern, self.terrain
-        found = self.state, self.target, *planning, self.energy, *self.events
-        found = *found, *self.gestures, *self.manipulation
-        return [signal for signal in (*found, self.safety) if signal]
+        told: list[signals.Signal] = [*self.events, *self.gestures, *self.manipulation]
+        found = self.state, self.target, *planning, self.energy, *told, self.safety
+        return [signal for signal in found if signal]

@@ -65,7 +65,7 @@ class PolicyControllerNode(WholeBodyControllerNode):
         if not sensors or abs(sensors.time - signal.time) > _MOST_SKEW:
             return []
         command = self._locomotion.update(tick := Tick(signal.time, sensors, signal))
-        told = *tick.gestures, *tick.manipulation, *tick.events
+        told: list[Signal] = [*tick.gestures, *tick.manipulation, *tick.events]
         return [command, tick.target, tick.gait_status, tick.energy, *told]
 
     def _on_sensors(self, sensors: Sensors) -> None:

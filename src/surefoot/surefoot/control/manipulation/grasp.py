@@ -23,7 +23,8 @@ _EMPTY, _LOST, _TOO_HEAVY = 1, 2, 3
 _NARROWEST = 0.05  # of the set-points' gap
 _GIVE = 0.1  # by which an object may get narrower in the hands
 _LIFT = 0.15  # from where it was grasped, within which it can be put back
-_BACK = 0.01  # above that place, at which it is
+_RISEN = 0.03  # above that place, at which it should be off its support
+_RESTING, _SLIDING = 0.3, 0.6  # shares of the greatest load, and of the most that can be borne
 _GENTLY = 0.4  # share of the hands' top speed and acceleration, with an object
 _CLOSING = 0.15  # share of the hands' top speed
 # [weight]
@@ -33,6 +34,7 @@ _WAIST_USE = 1.05  # share of a limit
 _RESERVE = 1.5  # factor on the squeeze that a load needs, for the jolts of a walk
 # [s]
 _PRESSING, _EASING = 0.05, 3.0  # in which the squeeze rises by the least one, and follows down
+_PROOF = 2.0  # for which a load has to be borne, to count as carried
 _STRAIN_TIME, _PUTTING_BACK = 0.3, 4.0  # for which a load may be too heavy, and to put it back
 
 
@@ -54,6 +56,9 @@ class Grasp(Struct):
     _held: float  # the gap at which the object is held
     _origins: tuple[Vector, Vector]  # the middle at the grasp, and the way between the targets
     _timer: float
+    _peak: float  # of the load
+    _borne: float  # [s] for which the hands have had most of that
+    _carried: bool  # so that it is too late to put it back
     _friction: float
     _most_load: float
     _weight: float
@@ -71,6 +76,7 @@ class Grasp(Struct):
         self._wanted, self.failure = squeeze, 0
         if self.phase != Grip.HOLDING:
             self.phase, self._gap, self._timer = Grip.CLOSING, math.nan, 0.0
+            self._peak, self._borne, self._carried = 0.0, 0.0, False
 
     def open(self) -> None:
         self.phase = Grip.OPENING if self.phase else Grip.OPEN
@@ -86,6 +92,7 @@ class Grasp(Struct):
         velocity = scaled(0.5, plus(left.goal_velocity, right.goal_velocity))
         if self.phase == Grip.PUTTING_BACK:
             (middle, across), velocity = self._origins, (0.0, 0.0, 0.0)
+            middle = minus(middle, (0.0, 0.0, _RISEN * self._leg_length))
         gap = norm(between)
         self.axis = scaled(1 / max(gap, 1e-6), between)
         if self.phase == Grip.CLOSING:
@@ -134,25 +141,37 @@ class Grasp(Struct):
             if self._timer > _STRAIN_TIME:
                 self.phase, self._timer = Grip.HOLDING.value, 0.0
             return
+        self._weigh(left, right, min(self._wanted or most, most), dt)
 
-        load, lift = -(left.force[2] + right.force[2]), minus(left.place, self._origins[0])
-        lift = along(lift, -self._gap / 2, self.axis)
-        bearable = min(2 * self._friction * min(self._wanted or most, most), self._most_load)
+    @compiled
+    def _weigh(self, left: HandReference, right: HandReference, squeeze: float, dt: float) -> None:
+        """A load is too heavy if friction or the waist cannot bear it, or the hands slide up it."""
+        load, middle = -(left.force[2] + right.force[2]), scaled(0.5, plus(left.place, right.place))
+        lift = scaled(1 / self._leg_length, minus(middle, self._origins[0]))
+        bearable = min(2 * self._friction * squeeze, self._most_load)
+        self._peak = max(self._peak, load)
+        rests = load < _RESTING * self._peak
         if self.phase == Grip.PUTTING_BACK:
             self._timer += dt
-            down = lift[2] < _BACK * self._leg_length and self._timer > 2 * _STRAIN_TIME
-            if down or self._timer > _PUTTING_BACK:
-                self._return_open(left, right)
+            if rests or self._timer > _PUTTING_BACK:
+                self._open_at(left, right, middle)
             return
+        self._carried |= norm(lift) > _LIFT or (lift[2] > _RISEN and self._has_borne(load, dt))
         strained = load >= bearable - 1e-3 * self._weight or self.strain.waist > _WAIST_USE
-        self._timer = (self._timer + dt) * (strained and norm(lift) < _LIFT * self._leg_length)
-        if self._timer > _STRAIN_TIME:
+        self._timer = (self._timer + dt) * strained
+        slid = rests and lift[2] > _RISEN and self._peak > _SLIDING * bearable
+        if (slid or self._timer > _STRAIN_TIME) and not self._carried:
             self.phase, self.failure, self._timer = Grip.PUTTING_BACK.value, _TOO_HEAVY, 0.0
 
     @compiled
-    def _return_open(self, left: HandReference, right: HandReference) -> None:
-        """Leave the hands' targets where they were before they closed."""
-        middle, across = self._origins
+    def _has_borne(self, load: float, dt: float) -> bool:
+        self._borne = (self._borne + dt) * (load >= _SLIDING * self._peak)
+        return self._borne > _PROOF
+
+    @compiled
+    def _open_at(self, left: HandReference, right: HandReference, middle: Vector) -> None:
+        """Leave the hands' targets there, and as far apart as they were before they closed."""
+        across = self._origins[1]
         for hand, share in ((left, 0.5), (right, -0.5)):
             turn = hand.orientation if hand.anchor == Anchor.ODOM else (0.0, 0.0, 0.0, 0.0)
             hand.aim(Anchor.ODOM.value, along(middle, share, across), turn)

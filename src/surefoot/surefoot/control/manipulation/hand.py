@@ -56,6 +56,9 @@ class HandReference(Struct):
     goal_velocity: Vector
     excess: Vector
     slack: float
+    taut: bool  # its leash
+    paused: bool  # while its arm goes back to the stance
+    blocked: float  # the share of its leash that an obstacle has taken
     ease: float  # the share of its top speed and acceleration that it uses
     _stream: Stream
     _side: int
@@ -82,9 +85,13 @@ class HandReference(Struct):
             self._stream.restart(target)
         self.anchor, self.orientation = anchor, orientation
 
+    def target(self) -> Vector:
+        return self._stream.target
+
     @entry
     def release(self) -> None:
         self.anchor = self._framed = 0
+        self.blocked, self.taut, self.paused = 0.0, False, False
         self.force = self.torque = self.excess = 0.0, 0.0, 0.0
 
     @compiled
@@ -96,7 +103,9 @@ class HandReference(Struct):
             self._reach = norm(minus(elbow, self.shoulder)) + norm(minus(self.place, elbow))
             self.goal = body.to_odom(self.anchor, self._stream.advance(dt))
             self.goal_velocity = body.turned_to_odom(self.anchor, self._stream.velocity)
-        if self.anchor != self._framed:
+        if self.paused:
+            self._framed, self.taut, self.excess, self.slack = 0, False, (0.0, 0.0, 0.0), 1.0
+        elif self.anchor != self._framed:
             self._reframe(body)
 
     @compiled
@@ -115,9 +124,11 @@ class HandReference(Struct):
 
         place = body.from_odom(self.anchor, self.place)
         lead = minus(self.position, place)
-        if norm(lead) > self._leash:
+        leash = (1 - self.blocked) * self._leash
+        self.taut = norm(lead) > leash
+        if self.taut:
             away = scaled(1 / norm(lead), lead)
-            self.position = along(place, self._leash, away)
+            self.position = along(place, leash, away)
             self.velocity = along(self.velocity, -max(inner(self.velocity, away), 0.0), away)
             outward = max(inner(self.acceleration, away), 0.0)
             self.acceleration = along(self.acceleration, -outward, away)
@@ -129,8 +140,10 @@ class HandReference(Struct):
         distance = max(norm(way), 1e-9)
         hanging = (-way[2] / distance - _DOWNWARD[0]) / (_DOWNWARD[1] - _DOWNWARD[0])
         easy = _EASY + min(max(hanging, 0.0), 1.0) * (_HANGING - _EASY)
-        self.excess = scaled(max(1 - easy * self._reach / distance, 0.0), way)
-        self.slack = min(max((easy - distance / self._reach) / _SLACK, 0.0), 1.0)
+        lacking = min(inner(minus(self.goal, self.place), way) / distance, self._leash / 2)
+        excess = max(distance - easy * self._reach, min(lacking, distance - _EASY * self._reach))
+        self.excess = scaled((self.blocked == 0) * max(excess, 0.0) / distance, way)
+        self.slack = min(max((easy - distance / self._reach) / _SLACK, self.blocked), 1.0)
         share = min(max(easy, _STRETCHED) * self._reach / distance, 1.0)
         if share == 1:
             return self.goal, self.goal_velocity

@@ -13,10 +13,14 @@ from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import Vector, along, capped, inner, minus, norm, plus, scaled
 
 _SLIGHT = 0.008  # [weight] on a hand, as errors in the model and the motors make it
+_OBSTACLE = 0.025  # [weight] that a standing robot may press with
 _DOUBT = 0.6  # share of a load that such errors may show as a level force
+_HANGS = 0.3, 0.6  # cosines from the vertical, between which a force comes to look like a weight
+_STEEP = 0.25  # sine of an arm from the vertical, within which its error cannot be told from one
 _LEVER = 0.12  # [leg lengths] from its centre, within which a force acts on a hand
 # [s]
 _FILTER, _LEVEL_FILTER = 0.15, 0.5  # the second is slow, so that the arms cushion a contact
+_YIELDING, _RETRYING = 0.2, 1.0
 _LEANING, _STRAIGHTENING = 0.15, 1.0
 
 
@@ -25,7 +29,7 @@ class Loads(Struct):
 
     That acts as an integral, and would press ever harder on an obstacle. So a hand bears a weight,
     but never a force from below or from the side. It bears one from ahead or behind only while the
-    robot walks or holds something. Servos tell nothing of forces, and need none of this.
+    robot walks. Servos tell nothing of forces, and need none of this.
 
     A robot that walks leans against that force, by its moment about the ground over the weight.
     It leans in quickly and straightens slowly, or it would bounce off what it is to push.
@@ -60,22 +64,26 @@ class Loads(Struct):
         dt: float,
     ) -> None:
         count = max((hands[0].anchor != 0) + (hands[1].anchor != 0), 1)
-        most = max(self._most_push * (walking or grasp.squeeze > 0) / count, self._slight)
+        most = max(self._most_push * walking / count, self._slight)
         heaviest = self._most_load * (grasp.phase != Grip.OPENING)
         ahead = heading(math.atan2(body.T_odom_base[1, 0], body.T_odom_base[0, 0]))
         gain, slow = -math.expm1(-dt / _FILTER), -math.expm1(-dt / _LEVEL_FILTER)
         push, height = 0j, 0.0
         for side, hand in enumerate(hands):
             if hand.anchor:
-                (x, y, z), torque = self._felt(side, grasp, body)
+                felt, torque = self._felt(side, grasp, body)
+                x, y, z = _as_weight(felt, minus(hand.place, hand.shoulder), ahead)
                 level = ahead * clip(complex(x, y) / ahead, complex(most, self._slight))
                 upward, (x, y, z) = min(max(z, -heaviest), self._slight), hand.force
                 x, y = x + slow * (level.real - x), y + slow * (level.imag - y)
                 hand.force = x, y, z + gain * (upward - z)
                 hand.torque = along(hand.torque, gain, minus(torque, hand.torque))
                 push, height = push + level, height + (hand.place[2] - ground) / count
+        load = -(hands[0].force[2] + hands[1].force[2])
+        idle = grasp.phase != Grip.CLOSING and load < _OBSTACLE * self._weight
+        self._yield(hands, body, idle and not walking, dt)
         self._push += gain * (walking * push - self._push)
-        self._lean(height, -(hands[0].force[2] + hands[1].force[2]), dt)
+        self._lean(height, load, dt)
 
     @compiled
     def _felt(self, side: int, grasp: Grasp, body: UpperBody) -> tuple[Vector, Vector]:
@@ -93,12 +101,39 @@ class Loads(Struct):
         return force, capped(torque, most)
 
     @compiled
+    def _yield(
+        self, hands: tuple[HandReference, HandReference], body: UpperBody, wary: bool, dt: float
+    ) -> None:
+        """Shorten the leashes while an obstacle would push a standing robot over, or lift it."""
+        total = 0.0, 0.0, 0.0
+        for side, hand in enumerate(hands):
+            total = along(total, 1.0 * (hand.anchor != 0), minus(body.forces[side], hand.force))
+        force = math.hypot(math.hypot(total[0], total[1]), max(total[2], 0.0) / 2)
+        excess = wary * (self._slight > 0) * force / (_OBSTACLE * self._weight) - 1
+        change = dt * (excess / _YIELDING if excess > 0 else excess / _RETRYING)
+        for hand in hands:
+            hand.blocked = min(max(hand.blocked + change, 0.0), 0.95)
+
+    @compiled
     def _lean(self, height: float, load: float, dt: float) -> None:
         doubt = 2 * self._slight + _DOUBT * max(load, 0.0) + 1e-9
         heeded = min(max(abs(self._push) / doubt - 1, 0.0), 1.0)
         wanted = heeded * self._push * height / self._weight
         time = _LEANING if abs(wanted) > abs(self.lean) else _STRAIGHTENING
         self.lean += dt / time * (wanted - self.lean)
+
+
+@compiled
+def _as_weight(force: Vector, arm: Vector, ahead: complex) -> Vector:
+    """A force along an arm hardly shows in its torques, so that is where the estimate errs.
+
+    One that looks like a weight is moved along the arm, until it has no part ahead.
+    """
+    share = (-force[2] / max(norm(force), 1e-9) - _HANGS[0]) / (_HANGS[1] - _HANGS[0])
+    forward, arm = (ahead.real, ahead.imag, 0.0), scaled(1 / max(norm(arm), 1e-9), arm)
+    slope = inner(arm, forward)
+    amount = inner(force, forward) * slope / (slope**2 + _STEEP**2)
+    return along(force, -min(max(share, 0.0), 1.0) * amount, arm)
 
 
 def feels(robot: Robot) -> bool:

@@ -13,7 +13,7 @@ from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
 from surefoot.robot.model.squat import Squats, squats
-from surefoot.robot.model.vectors import Vector, cross, minus, unturned, vector
+from surefoot.robot.model.vectors import Vector, cross, minus, scaled, unturned, vector
 
 # The rows of `_motion`, and of the arrays beside it.
 _HEIGHT, _ROLL, _PITCH, _YAW, _COM = range(5)
@@ -25,7 +25,9 @@ _ACCELERATION = 0.8  # [ω] times the top speed
 _HELP_RATE, _RELAXING = 0.6, 0.4  # [ω] at which help is given, and taken back
 _HELP_SHARES = 0.8, 0.3, 1.5, 1.0  # how readily the body sinks, rolls, pitches and twists
 # [m], and [rad] of the trunk, which hardly leans back.
-_LEAST_HELP, _MOST_HELP = (-math.inf, -0.2, -0.15, -0.8), (0.0, 0.2, 0.9, 0.8)
+_LEAST_HELP, _MOST_HELP = (-math.inf, -0.2, -0.15, -0.5), (0.0, 0.2, 0.9, 0.5)
+_HOPELESS = 0.45, 0.65  # [leg lengths] beyond the reach, between which the body gives up
+_MOST_TWIST, _CRAMPED = 1.0, 0.7  # [rad] of the waist, and the share lost in the deepest squat
 _WAIST_USE = 0.9  # share of its torque
 _SPARING = 1.5  # [ω] the lean that is given up [rad/s], for each such share beyond that
 _AHEAD = 0.03  # [rad] of the present lean, from where it is
@@ -98,10 +100,11 @@ class PostureReference(Struct):
         share = 1.0
         for hand in hands:
             if hand.anchor == Anchor.ODOM:
-                slack = min(slack, hand.slack)
-                arm = minus(hand.shoulder, vector(body.q, 0))
-                turn = unturned(T, cross(arm, hand.excess))
-                need[_HEIGHT] += min(max(hand.excess[2], -self._leg_length), self._leg_length)
+                far = math.hypot(hand.excess[0], hand.excess[1]) / self._leg_length
+                hope = min(max((_HOPELESS[1] - far) / (_HOPELESS[1] - _HOPELESS[0]), 0.0), 1.0)
+                slack, excess = min(slack, max(hand.slack, 1 - hope)), scaled(hope, hand.excess)
+                turn = unturned(T, cross(minus(hand.shoulder, vector(body.q, 0)), excess))
+                need[_HEIGHT] += excess[2]
                 for axis in range(3):
                     need[_ROLL + axis] += turn[axis] / (self._leg_length / 2) ** 2
         if hands[0].anchor == hands[1].anchor:
@@ -151,7 +154,7 @@ class PostureReference(Struct):
         least, most = _pitches(table if now > low else self._standing, min(now, coming))
         pitch = self.asked[_PITCH] + self._help[_PITCH]
         wanted[_PITCH] = min(max(pitch, least), most, self._most_lean)
-        ease = use * min(max(1 - height / self._standing.heights[0], 0.0), 1.0)
+        ease = use * min(max(1 - height / min(self._standing.heights[0], -1e-3), 0.0), 1.0)
         ease *= min(max(1 - height / max(self._standing.heights[-1], 1e-9), 0.0), 1.0)
         for axis, limit in ((_ROLL, ease * table.roll), (_YAW, ease * table.yaw)):
             wanted[axis] = min(max(self.asked[axis] + self._help[axis], -limit), limit)
@@ -199,7 +202,10 @@ class PostureReference(Struct):
         """The waist may not undo a lean that a squat needs."""
         rest = self._rest(_ROLL), self._rest(_PITCH), self._rest(_YAW)
         lean = min(rest[1], self._most_lean - self._wanted[_PITCH])
-        rest = rest[0], max(lean, 0.0) if must_lean else lean, rest[2]
+        deepest = min(self._standing.heights[0], -1e-3)
+        most = _MOST_TWIST * (1 - _CRAMPED * self.followed[_HEIGHT] / deepest)
+        roll, yaw = min(max(rest[0], -most / 2), most / 2), min(max(rest[2], -most), most)
+        rest = roll, max(lean, 0.0) if must_lean else lean, yaw
         for row, joint in enumerate(self._waist):
             bend = self._bends[row]
             offset = bend[0] * rest[0] + bend[1] * rest[1] + bend[2] * rest[2]

@@ -73,7 +73,7 @@ class References(Struct):
         ground = min(state.feet[0].z, state.feet[1].z)
         self.loads.update(self.hands, self.grasp, body, ground, walking, dt)
         for side, hand in enumerate(self.hands):
-            if hand.anchor:
+            if hand.anchor and not hand.paused:
                 hand.advance(body, dt)
             self._write(side, hand)
 
@@ -107,7 +107,7 @@ class References(Struct):
     @compiled
     def _write(self, side: int, hand: HandReference) -> None:
         row = self._rows[side]
-        row["anchor"] = hand.anchor
+        row["anchor"] = 0 if hand.paused else hand.anchor
         store(row["position"], hand.position, 0)
         store(row["velocity"], hand.velocity, 0)
         store(row["acceleration"], hand.acceleration, 0)

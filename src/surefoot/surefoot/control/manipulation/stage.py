@@ -9,6 +9,7 @@ from surefoot.control.manipulation.grasp import FAILURES
 from surefoot.control.manipulation.loads import feels
 from surefoot.control.manipulation.references import References
 from surefoot.control.manipulation.trajectory import Trajectory, upper_joints
+from surefoot.control.manipulation.untangling import Untangler
 from surefoot.core.buffers import Estimate
 from surefoot.core.errors import InputError
 from surefoot.core.poses import heading, midpoint
@@ -49,9 +50,15 @@ class Manipulation:
     the CoM's height and leans by `lean`, and no step may begin while the body is `too_low`.
     """
 
+    com: Triple
+    _grip: Grip
+    _time: float
+    _reported_at: float
+
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config, self._neck = robot, config.manipulation, spine(robot).neck
         self._own = References(robot, config)
+        self._untanglers = [Untangler(robot, side) for side in range(len(robot.hands))]
         self._period, self._gap = config.control.period, longest_gap(config.control.period)
         self._takers = {
             Part.POSTURE: self._take_posture,
@@ -125,6 +132,10 @@ class Manipulation:
             self._rest()
         if resting or abs(state.time - self._reported_at) >= STATUS_PERIOD:
             self._reported_at = state.time
+            for untangler, hand in zip(
+                self._untanglers * (not grip), self._own.hands, strict=False
+            ):
+                untangler.update(hand, self._own.joints, self._positions, state.time)
             self._reports.append(self.status())
 
     def fill(self, target: MotionTarget) -> None:
@@ -134,7 +145,7 @@ class Manipulation:
     def _rest(self) -> None:
         self.active = self.too_low = False
         self.attitude, self.lean, self._grip = ZEROS, 0j, Grip.OPEN
-        self.com: Triple = 0.0, 0.0, 0.0
+        self.com = 0.0, 0.0, 0.0
         self._time = self._reported_at = -math.inf
         self._anchors = [Anchor.FREE, Anchor.FREE]
 
@@ -201,7 +212,7 @@ class Manipulation:
         if not command.anchor:
             grasp.open()
             return
-        if not all(self._anchors):
+        if not all(self._anchors) or any(hand.paused for hand in self._own.hands):
             raise InputError("grasp: first move both hands to either side of the object")
         if not feels(self._robot):
             raise InputError("grasp: needs torque motors, since servos do not show a force")

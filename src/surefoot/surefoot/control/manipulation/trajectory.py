@@ -58,7 +58,7 @@ class Trajectory:
     def advance(self, reference: JointReference, dt: float) -> bool:
         """Set the next waypoint, before the `reference` advances. Return whether it has ended."""
         times, self._clock = self._times, self._clock + dt
-        while self._next < len(times) and times[self._next] < self._clock + dt:
+        while self._next < len(times) and times[self._next] < self._clock - dt + 1e-9:
             self._next += 1
         if self._next < len(times):
             reference.waypoints[:3, self.joints] = self._points[self._next]

@@ -16,7 +16,7 @@ from surefoot.io.log.format import TICK_TIME, TYPES
 
 STREAMS = (
     *("sensors", "state", "gait_status", "motion_target", "joint_command"),
-    *("ground_truth", "energy", "impedance_energy", TICK_TIME),
+    *("ground_truth", "energy", "impedance_energy", "manipulation_status", TICK_TIME),
 )
 EVENTS = "events"
 _TELLING = *EVENT_TOPICS, "sensors", "ground_truth"  # the topics from which the events follow

@@ -83,11 +83,12 @@ def read_log(
             break
         if topic == "sensors":
             told.follow_clock(logged / 1e9)
-        if topic in columns:
-            if logged >= first:
-                columns[topic].add(logged, data)
-        elif topic in EVENT_TOPICS:
+        if topic in columns and logged >= first:
+            columns[topic].add(logged, data)
+        if topic in EVENT_TOPICS:
             told.take(stream.decode(topic, data))
+        elif topic in columns:
+            continue
         elif topic == TOPICS[TerrainMap] or terrain.maps:  # plans matter only on a map
             terrain.take(stream.decode(topic, data))
     topics = {topic: arrays for topic, each in columns.items() if (arrays := each.arrays())}

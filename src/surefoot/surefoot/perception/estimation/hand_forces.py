@@ -4,11 +4,20 @@ import math
 
 import numpy as np
 
-from surefoot.core.compiled import Indices, Matrix, Struct, add_scaled, compiled, factor, substitute
+from surefoot.core.compiled import (
+    Indices,
+    Matrix,
+    Struct,
+    add_scaled,
+    compiled,
+    dot,
+    factor,
+    substitute,
+)
 from surefoot.core.signals import GRAVITY, Array, Triples
 from surefoot.perception.estimation.body import Body
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.vectors import inner, vector
+from surefoot.robot.model.vectors import vector
 
 _DAMPING = 4e-4  # [leg lengths²] keeps the force bounded when an elbow is straight
 _LEVER = 0.3  # [leg lengths] at which a force is as unlikely as its torque; for arms of few joints
@@ -41,15 +50,16 @@ class HandForces(Struct):
 
     @compiled
     def update(self, body: Body, unexplained: Array, surplus: Array, dt: float) -> None:
-        """Also take what the hands push out of the `surplus`, where it would pass for a payload."""
+        """Take the wrench on a hand with a target out of the `surplus`, as that is no payload."""
         gain, wrench = -math.expm1(-dt / _FILTER), self._wrench
         for side, filtered in enumerate(self.wrenches):
-            J, (x, y, _) = body.hand_jacobian(side), body.borne[side]
+            J = body.hand_jacobian(side)
             self._fit(side, J, unexplained)
+            for i in range(6 * (body.borne[side] != (0.0, 0.0, 0.0))):
+                surplus[i] += dot(wrench, J[i])
             wrench[2] -= GRAVITY * body.hands.masses[side]
             for i in range(6):
                 filtered[i] += gain * (wrench[i] - filtered[i])
-                surplus[i] += inner(vector(J[i], 0), (x, y, 0.0))
 
     @compiled
     def _fit(self, side: int, J: Matrix, unexplained: Array) -> None:

@@ -87,7 +87,8 @@ def _hand(body: Body, stance: Posture, arm: list[int], entry: HandEntry | None) 
 def _folding(body: Body, q: Array, arm: list[int], joint: int) -> float:
     """Return by how much a joint can change the distance from the shoulder to the hand."""
     posture, distances = Posture(body.model, q), []
-    for position in np.linspace(*np.transpose(body.search_limits)[joint], _TRIES):
+    lower, upper = body.search_limits
+    for position in np.linspace(lower[joint], upper[joint], _TRIES):
         posture.move([joint], position)
         distances.append(np.linalg.norm(posture.centre(arm[-1]) - posture.origin(arm[:2][-1])))
     return float(np.ptp(distances))

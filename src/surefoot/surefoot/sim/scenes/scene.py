@@ -162,8 +162,9 @@ def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
         Relief(image, np.interp(_shades(Path(image.file), source), (0, 1), image.heights))
         for image in given.images
     ]
-    furniture = [part for each in (*given.tables, *given.doorways) for part in each.parts()]
-    solids = *given.boxes, *given.ramps, *reliefs, *furniture
+    furniture: list[Table | Doorway] = [*given.tables, *given.doorways]
+    parts = [part for each in furniture for part in each.parts()]
+    solids: tuple[Box | Ramp | Relief, ...] = *given.boxes, *given.ramps, *reliefs, *parts
     scene = Scene(given.floor, solids, moving=(*given.objects, *given.carts))
     for foot in (0.5j * stance_width, -0.5j * stance_width):
         if abs(ground := ground_at(scene, foot)) > _AT_START:

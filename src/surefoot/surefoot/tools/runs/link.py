@@ -56,7 +56,7 @@ class LocalLink:
         return [self._latency] if self.tick else []
 
     def trace(self) -> list[tuple[type, bytes]]:
-        signals = self.tick.trace() if self.tick else []
-        for command in self.tick.commands if self.tick else ():
-            signals.append(replace(command, time=self.tick.time))
+        if not (tick := self.tick):
+            return []
+        signals = tick.trace() + [replace(command, time=tick.time) for command in tick.commands]
         return [(type(signal), encode(signal)) for signal in signals if self._tracer.due(signal)]

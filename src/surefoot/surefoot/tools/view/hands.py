@@ -1,14 +1,12 @@
 """The view's controls for the posture and the hands."""
 
 from collections.abc import Callable
-from functools import partial
+from operator import methodcaller
 from typing import Any
 
-import numpy as np
 import pinocchio as pin
 import viser
 
-from surefoot.control.manipulation.commands import Manipulator
 from surefoot.core.signals import Side, State
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
@@ -24,7 +22,7 @@ class HandControls:
 
     def __init__(self, server: viser.ViserServer, robot: Robot, feed: Feed, give: Give) -> None:
         self._server, self._robot, self._feed, self._give = server, robot, feed, give
-        self._handles: list[Any] = []
+        self.handles: list[Any] = []
         gui, leg = server.gui, robot.leg_length
         with gui.add_folder("Posture and hands", expand_by_default=False):
             low, high = round(-0.7 * leg, 2), round(0.07 * leg, 2)
@@ -43,18 +41,18 @@ class HandControls:
 
     async def _on_posture(self, _: object) -> None:
         values = [slider.value for slider in self._sliders]
-        self._give(lambda robot: robot.set_posture(*values))
+        self._give(methodcaller("set_posture", *values))
 
     async def _on_grip(self, _: object) -> None:
-        self._give(Manipulator.grasp if self._grip.value == "Grasp" else Manipulator.let_go)
+        self._give(methodcaller("grasp" if self._grip.value == "Grasp" else "let_go"))
 
     async def _on_mode(self, _: object) -> None:
-        while self._handles:
-            self._handles.pop().remove()
+        while self.handles:
+            self.handles.pop().remove()
         state, on_base = self._feed.get(State), self._mode.value == "on the base"
         if self._mode.value == "no" or not state:
             for side in Side:
-                self._give(partial(Manipulator.release_hand, side=side.name))
+                self._give(methodcaller("release_hand", side.name))
             return
         posture = Posture(self._robot.model, state.configuration)
         T_odom_frame = pin.XYZQUATToSE3(state.configuration[:7]) if on_base else pin.SE3.Identity()
@@ -70,8 +68,7 @@ class HandControls:
 
     def _follow(self, handle: Any, side: str, frame: str) -> None:
         async def moved(_: object) -> None:
-            place = np.array(handle.position)
-            self._give(lambda robot: robot.move_hand(side, place, frame=frame))
+            self._give(methodcaller("move_hand", side, tuple(handle.position), None, frame))
 
         handle.on_update(moved)
-        self._handles.append(handle)
+        self.handles.append(handle)
