@@ -9,6 +9,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 from surefoot_msgs.msg import Posture
+from surefoot_msgs.srv import Grasp
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from graphs import UNHURRIED, attached, new_namespace, restarted, running
@@ -86,8 +87,21 @@ def test_the_commander_squats_reaches_and_hears_refusals(robot, probe):
     robot.move_hand("right", (0.35, -0.25, 0.9))
     with pytest.raises(CommandError, match="nothing between them"):
         robot.grasp()
+    with pytest.raises(CommandError, match='no side "middle"'):
+        robot.move_hand("middle", (0, 0, 1))
     robot.follow_trajectory(["neck_yaw"], [1.0], [[0.5]])
     assert joint_at(probe, "neck_yaw", 0.5)
+
+
+def test_the_grasp_service_answers_with_what_became_of_it(robot, probe):
+    client = probe.node.create_client(Grasp, "grasp")
+    probe.until(client.service_is_ready)
+    for side, reason in (("left", "first move both hands"), ("right", "nothing between them")):
+        robot.move_hand(side, (0.35, 0.2 if side == "left" else -0.2, 0.9))
+        probe.until((answer := client.call_async(Grasp.Request())).done)
+        assert not answer.result().success
+        assert reason in answer.result().message
+    probe.node.destroy_client(client)
 
 
 def test_a_pose_on_the_base_and_a_posture_hold_after_their_streams_stop(robot, probe):

@@ -14,6 +14,6 @@ float64[6] forces      # N, that each hand bears; a load is negative along z
 float64 squeeze        # N
 uint8 phase            # of the grasp
 float64 pace           # the share of the top speeds that the posture and the load allow
-float64[] approach     # empty, or x, y and yaw of a stance from which the targets can be reached
+float64[] approach     # m: empty, or the x and y of targets that the robot may walk up to
 uint32 ended           # the number of a command that has just ended, or 0
 string reason          # why that command was given up, or else the last grasp or trajectory

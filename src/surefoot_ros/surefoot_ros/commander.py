@@ -5,12 +5,14 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import wraps
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
+from rclpy.qos import QoSProfile
 from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool, Trigger
 from surefoot_msgs import msg
@@ -18,7 +20,7 @@ from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
 from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
 from surefoot_msgs.srv import Push, SwitchTo
 
-from surefoot.control.manipulation.commands import Manipulator, command_numbers
+from surefoot.control.manipulation.commands import Manipulator, command_numbers, stop_command
 from surefoot.core import signals
 from surefoot.core.errors import InputError
 from surefoot.core.parameters import validate
@@ -36,10 +38,13 @@ from surefoot_ros.conversions import (
     to_stamped,
     to_twist,
 )
-from surefoot_ros.qos import DEEP, LATCHED, RELIABLE
+from surefoot_ros.qos import LATCHED, RELIABLE
+
+P = ParamSpec("P")
 
 _POLL = 0.05  # [s]
 _ASKING = 0.5  # [s]
+_ANSWERS = QoSProfile(depth=200)
 _RESTART_TIME = 0.2  # [s] of the robot's time
 _CODES = {
     code: name
@@ -56,14 +61,34 @@ class CommandError(RuntimeError):
         self.code = code
 
 
+def _checked(method: Callable[P, None]) -> Callable[P, None]:
+    @wraps(method)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> None:
+        try:
+            method(*arguments, **keywords)
+        except InputError as error:
+            raise CommandError(str(error), "INVALID") from None
+
+    return call
+
+
 class Commander(Manipulator):
     """Drives the simulated robot in `namespace`, or with `real` the real one.
 
     Use it in a `with` block; it needs no `rclpy.init`.
     Each call raises `CommandError` when it fails, or when a node is silent for `timeout` seconds.
     `grasp` and `follow_trajectory` return once they have ended.
-    Leaving the block on an exception, such as Ctrl-C, brings the robot to a stand, arms down.
+    Leaving the block on an exception, such as Ctrl-C, brings the robot to a stand, and ends its
+    gesture and its trajectories. The hands keep their targets, so that no load is dropped.
     """
+
+    set_posture = _checked(Manipulator.set_posture)
+    move_hand = _checked(Manipulator.move_hand)
+    release_hand = _checked(Manipulator.release_hand)
+    look_at = _checked(Manipulator.look_at)
+    follow_trajectory = _checked(Manipulator.follow_trajectory)
+    release_joints = _checked(Manipulator.release_joints)
+    grasp = _checked(Manipulator.grasp)
 
     def __init__(self, namespace: str = "", *, timeout: float = 60.0, real: bool = False) -> None:
         try:
@@ -88,7 +113,9 @@ class Commander(Manipulator):
         self._answer: signals.ManipulationStatus | None = None
         commands, statuses = TOPICS[signals.ManipulationCommand], TOPICS[signals.ManipulationStatus]
         self._targets = node.create_publisher(msg.ManipulationCommand, commands, RELIABLE)
-        node.create_subscription(msg.ManipulationStatus, statuses, self._on_hands, DEEP, raw=True)
+        node.create_subscription(
+            msg.ManipulationStatus, statuses, self._on_hands, _ANSWERS, raw=True
+        )
 
     def __enter__(self) -> "Commander":
         return self
@@ -97,6 +124,8 @@ class Commander(Manipulator):
         if error and self._gesture and not self._gesture._result.done():
             answer = self._gesture._handle.cancel_goal_async()
             self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
+        if error and self._awaited:
+            self._targets.publish(encode(stop_command()))
         if error and self._clients["stop"].service_is_ready():
             answer = self._clients["stop"].call_async(Trigger.Request())
             self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
@@ -284,10 +313,8 @@ class Commander(Manipulator):
         return self._answer
 
     def _on_hands(self, data: bytes) -> None:
-        if (
-            self._awaited
-            and (status := decode(signals.ManipulationStatus, data)).ended == self._awaited
-        ):
+        status = self._awaited and decode(signals.ManipulationStatus, data)
+        if status and status.ended == self._awaited:
             self._answer, self._awaited = status, 0
 
     def _remember(self, message: Any) -> None:

@@ -231,7 +231,10 @@ INTERFACES = {
     "release_joints": Interface(_TRIGGER, "service", _HANDS, "Frees those that trajectories hold."),
     "look_ahead": Interface(_TRIGGER, "service", _HANDS, "Ends `look_at`."),
     "grasp": Interface(
-        "surefoot_msgs/srv/Grasp", "service", _HANDS, "Closes both hands on what is between them."
+        "surefoot_msgs/srv/Grasp",
+        "service",
+        _HANDS,
+        "Closes both hands, and answers once they hold.",
     ),
     "let_go": Interface(_TRIGGER, "service", _HANDS, "Ends the grasp."),
     "stop": Interface(_TRIGGER, "service", _PLANNER, "Comes to a stand within a few steps."),

@@ -38,6 +38,18 @@ def test_a_box_is_weighed_as_it_is_lifted_and_pressed_with_the_set_squeeze():
     assert drive.controller.manipulation.grip == "holding"
 
 
+@pytest.mark.parametrize("target", [(2.0, 0.0, 1.2), (0.4, 1.5, 1.2), (0.3, 0.0, 3.0)])
+def test_a_box_is_kept_hold_of_on_the_way_to_a_place_out_of_reach(target):
+    drive = at_a_box(2.0)
+    hands_around(drive, LIFTED)
+    drive.run(1.5)
+    hands_around(drive, target)
+    drive.run(3)
+    status = drive.controller.manipulation
+    assert (status.grip, drive.controller.mode) == ("holding", "standing")
+    assert drive.truth.objects[:3] == pytest.approx(status.hands.mean(axis=0), abs=0.06)
+
+
 def test_a_box_falls_once_it_is_let_go():
     drive = at_a_box(2.0)
     hands_around(drive, LIFTED)

@@ -133,3 +133,25 @@ def test_a_fault_ends_every_target_and_refuses_the_next():
     assert not drive.controller.manipulation.active
     with pytest.raises(surefoot.InputError, match="does not balance"):
         drive.controller.set_posture(height=-0.1)
+
+
+@pytest.mark.parametrize("name", ["reference", "g1"])
+def test_the_most_violent_trajectory_costs_no_balance(name):
+    drive = standing(name, FIELD)
+    robot = drive.robot
+    upper = np.flatnonzero(robot.leg_sides < 0)
+    low, high = (each[upper] for each in robot.position_limits)
+    way = 0.2 * 0.95 * robot.model.velocityLimit[6:][upper] / 2
+    rows = [np.clip(robot.stance[upper] + sign * way, low, high) for sign in (1, -1) * 6]
+    names = [robot.joint_names[joint] for joint in upper]
+    drive.controller.follow_trajectory(names, 0.2 * np.arange(1, 13), rows)
+    drive.run(6)
+    assert drive.controller.mode == "standing"
+
+
+def test_a_trajectory_that_the_body_blocks_says_so():
+    drive = standing()
+    parts = "shoulder_pitch", "shoulder_roll", "shoulder_yaw", "elbow"
+    drive.controller.follow_trajectory([f"l_{it}" for it in parts], [1], [[0, 0.1, -1.55, -1.8]])
+    drive.run(2.5)
+    assert "rad off its goal" in drive.controller.manipulation.reason

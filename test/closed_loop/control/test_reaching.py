@@ -47,6 +47,20 @@ def test_the_robot_walks_up_to_a_far_target_only_if_allowed(step, reaches):
     assert (abs(drive.position) > 0.5) == step
 
 
+def test_a_stop_ends_the_approach_until_the_target_moves():
+    drive = standing(settings={"manipulation.step": True})
+    drive.controller.move_hand("left", (3.0, 0.3, 1.0))
+    drive.run(2)
+    assert drive.stop_and_stand()
+    stopped = drive.position
+    drive.run(2)
+    assert 0.1 < abs(stopped) < 1.5
+    assert abs(drive.position - stopped) < 0.02
+    drive.controller.move_hand("left", (3.0, 0.6, 1.0))
+    drive.run(2.5)
+    assert abs(drive.position - stopped) > 0.2
+
+
 @pytest.mark.parametrize("name", ["reference", "g1"])
 def test_no_target_costs_balance_or_touches_the_body_or_leaves_the_arm_stuck(name):
     drive = standing(name, FIELD)

@@ -50,3 +50,9 @@ def test_a_script_ends_its_run_and_a_failed_grasp_is_in_the_account():
     assert [each["text"] for each in summary["events"]] == ["the hands found nothing between them"]
     assert 1.5 < summary["duration"] < 3
     assert not summary["steps"]
+
+
+def test_a_run_to_a_goal_lasts_until_its_last_trajectory_is_over(tmp_path):
+    path = "{joints: [neck_yaw], times: [5], positions: [[0.5]]}"
+    (file := tmp_path / "late.yaml").write_text(f"targets: [{{time: 1, trajectory: {path}}}]")
+    assert surefoot.simulate(scenario=file, goal=(0.1, 0, 0)).summary["duration"] > 6

@@ -249,4 +249,21 @@ def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
         field(page, "Drag the hands").click()
         page.get_by_role("option", name="in the room").click()
         wait_for(lambda: page.wait_for_timeout(10) or len(view.hands.handles) == 2)
+        field(page, "Drag the gaze").check()
+        field(page, "Angle [rad]").fill("0.3")
+        page.wait_for_timeout(1500)
         page.screenshot(path="/tmp/w/page.png")
+        print(
+            heard,
+            view.hands.handles[0].position,
+            [
+                (
+                    c.camera.position,
+                    c.camera.look_at,
+                    c.camera.fov,
+                    c.camera.image_width,
+                    c.camera.image_height,
+                )
+                for c in view.hands._server.get_clients().values()
+            ],
+        )

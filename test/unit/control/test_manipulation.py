@@ -6,6 +6,7 @@ import numpy as np
 import pinocchio as pin
 import pytest
 import scipy
+from scipy.spatial.transform import Rotation
 
 import surefoot
 from surefoot.control.manipulation.body import UpperBody
@@ -38,6 +39,9 @@ def controller(robot):
         ("move_hand", ("left", (0, 0, 1), (0, 0, 1)), "orientation: should be 4 numbers"),
         ("move_hand", ("left", (0, 0, 1), -np.eye(3)), "not a rotation"),
         ("move_hand", ("left", (0, 0, 1), None, "map"), 'no frame "map"'),
+        ("move_hand", ("left", (0, 0, 1), {"x": 0, "y": 0, "z": 0}), "should be 4 numbers"),
+        ("move_hand", ("left", (0, 0, 1), Rotation.identity()), "should be 4 numbers"),
+        ("release_joints", (None,), "should be a list of names"),
         ("look_at", ((1, 2),), "point: should be 3 numbers"),
         ("grasp", (), "first move both hands"),
         ("follow_trajectory", (["l_elbo"], [1], [[0]]), 'did you mean "l_elbow"'),
@@ -61,9 +65,9 @@ def test_a_bad_command_is_refused_with_its_cause(controller, method, arguments, 
 def played(robot, command, duration):
     reference, body = JointReference(robot), UpperBody(robot)
     (trajectory := Trajectory(robot, command)).start(reference, robot.stance)
-    positions, ended = [], False
+    positions = []
     for _ in range(round(duration / 0.002)):
-        ended = ended or trajectory.advance(reference, 0.002)
+        trajectory.advance(reference, 0.002)
         reference.advance(body, 0.002)
         positions.append((robot.stance + reference.rows[0])[trajectory.joints[0]])
     return 0.002 * np.arange(1, len(positions) + 1), np.array(positions)
@@ -89,7 +93,7 @@ def test_a_trajectory_of_positions_alone_keeps_between_its_points(robot, seed):
 
 
 def streamed(targets, ticks):
-    stream, places = Stream(2.0), []
+    stream, places = Stream(2.0, 0.06), []
     stream.restart((targets[0], 0.0, 0.0))
     for target in targets:
         stream.take((target, 0.0, 0.0))
@@ -101,6 +105,10 @@ def test_a_stream_is_carried_on_between_its_targets_and_ends_at_its_last():
     places = streamed([0.05 * i for i in range(10)] + 4 * [0.45], 50)
     assert places[250:450] == pytest.approx(0.001 * np.arange(250, 450), abs=1e-3)
     assert places[-1] == 0.45
+
+
+def test_a_quick_stream_that_stops_is_not_carried_far_on():
+    assert streamed([0.2 * i for i in range(5)] + 2 * [0.8], 100).max() == pytest.approx(0.86)
 
 
 def test_a_jump_is_not_taken_for_a_motion():

@@ -20,6 +20,7 @@ from surefoot.core.signals import (
 from surefoot.io.messages import time_of
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot_ros.conversions import BASE_FRAME, placement_of
+from surefoot_ros.nodes.answers import Answers
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.localisation import Localisation
 from surefoot_ros.nodes.trajectories import Trajectories
@@ -32,25 +33,29 @@ class ManipulationServerNode(SignalNode, Manipulator):
         super().__init__(name)
         self._time, self._reason = 0.0, ""
         self._trajectories = Trajectories(self, self._manipulate)
+        self._answers = Answers(self, self._manipulate)
 
     def connect(self) -> None:
         self._send, self._localisation = self.sender(ManipulationCommand), Localisation(self)
+        answers = self._answers
         self.listen(ManipulationStatus, self._on_status)
         self.trace(GaitStatus, self._on_gait)
         self.hear("posture", lambda it: self.set_posture(it.height, it.roll, it.pitch, it.yaw))
         for side in (side.name.lower() for side in Side):
             self.hear(f"{side}_hand/target_pose", partial(self._on_pose, side))
-            self.serve(f"{side}_hand/release", partial(self.release_hand, side))
+            answers.serve(f"{side}_hand/release", partial(answers.release_hand, side))
         self.hear("look_at", self._on_point)
-        self.serve("look_ahead", partial(self.look_at, None))
+        answers.serve("look_ahead", partial(answers.look_at, None))
         self.hear("joint_trajectory", self._on_trajectory)
-        self.serve("release_joints", self.release_joints)
-        self.serve("grasp", lambda squeeze: self.grasp(squeeze or None))
-        self.serve("let_go", self.let_go)
+        answers.serve("release_joints", answers.release_joints)
+        answers.serve("grasp", lambda squeeze: answers.grasp(squeeze or None))
+        answers.serve("let_go", answers.let_go)
+        answers.connect()
         self._trajectories.connect()
 
     def disconnect(self) -> None:
-        self._trajectories.abort("the manipulation server was deactivated")
+        for each in (self._trajectories, self._answers):
+            each.abort("the manipulation server was deactivated")
 
     def _manipulate(self, command: ManipulationCommand) -> None:
         command.time = self._time
@@ -86,6 +91,7 @@ class ManipulationServerNode(SignalNode, Manipulator):
 
     def _on_status(self, status: ManipulationStatus) -> None:
         self._trajectories.on_status(status)
+        self._answers.on_status(status)
         if status.reason not in ("", STOPPED, REPLACED, self._reason):
             self.warn(status.reason)
         self._reason = status.reason

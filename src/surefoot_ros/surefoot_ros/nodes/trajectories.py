@@ -13,17 +13,16 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from surefoot.control.manipulation.commands import command_numbers, trajectory_command
-from surefoot.control.manipulation.trajectory import Trajectory, upper_joints
-from surefoot.core.errors import InputError
-from surefoot.core.signals import (
-    Anchor,
-    Array,
-    ManipulationCommand,
-    ManipulationStatus,
-    MotionTarget,
-    Part,
+from surefoot.control.manipulation.commands import command_numbers, stop_command, trajectory_command
+from surefoot.control.manipulation.trajectory import (
+    GOAL_TIME,
+    GOAL_TOLERANCE,
+    OFF_GOAL,
+    Trajectory,
+    upper_joints,
 )
+from surefoot.core.errors import InputError
+from surefoot.core.signals import Array, ManipulationCommand, ManipulationStatus, MotionTarget
 from surefoot.io.messages import decode
 from surefoot.io.topics import TOPICS, Throttle
 from surefoot_ros.conversions import from_stamp, header
@@ -34,7 +33,7 @@ from surefoot_ros.qos import NEWEST
 _NAME = "follow_joint_trajectory"
 # The action's error codes.
 _DONE, _INVALID, _INVALID_JOINTS, _OLD, _OFF_PATH, _OFF_GOAL = range(0, -6, -1)
-_GOAL_TOLERANCE, _GOAL_TIME = 0.05, 1.0  # [rad] and [s], unless a goal gives its own
+_LOST = 30.0  # [s] of the robot's time past a goal's end, after which it cannot still be on its way
 _FEEDBACK_PERIOD = 0.05  # [s]
 _POLL, _SILENCE = 0.05, 15.0  # [s] of wall time
 
@@ -53,7 +52,9 @@ class _Goal:
     path_tolerances: Array
     goal_tolerances: Array
     grace: float
-    deadline: float = math.inf  # in the robot's time, once the last point is due
+    duration: float
+    begun: float = math.inf  # in the robot's time
+    deadline: float = math.inf  # likewise, once the set-points have come to the last point
     feedback: Throttle = field(default_factory=lambda: Throttle(_FEEDBACK_PERIOD))
     outcome: Future = field(default_factory=Future)
 
@@ -93,11 +94,11 @@ class Trajectories:
         except InputError as error:
             raise _RefusedError(str(error), _INVALID_JOINTS) from None
         if not points:
-            return ManipulationCommand(0.0, 0, Part.JOINTS, Anchor.BASE, joints=names)
+            return stop_command(names)
         times = np.array([from_stamp(point.time_from_start) for point in points])
         start = from_stamp(message.header.stamp)
         wait = start and start - self._node.get_clock().now().nanoseconds / 1e9
-        if wait < 0 and wait + times.max() < -_GOAL_TIME:
+        if wait < 0 and wait + times.max() < -GOAL_TIME:
             raise _RefusedError(f"trajectory: ended {-wait - times.max():.3g} s ago", _OLD)
         rates = [[getattr(it, name) for it in points] for name in ("velocities", "accelerations")]
         given = [rows if all(map(len, rows)) else None for rows in rates]
@@ -107,10 +108,9 @@ class Trajectories:
         return command
 
     def on_status(self, status: ManipulationStatus) -> None:
-        if goal := self._goals.get(status.ended):
-            if status.reason:
-                self._end(status.ended, _INVALID, status.reason)
-            goal.deadline = status.time + goal.grace
+        """Whether a goal was reached is judged here, by its own tolerances."""
+        if status.ended in self._goals and status.reason and not status.reason.endswith(OFF_GOAL):
+            self._end(status.ended, _INVALID, status.reason)
 
     def abort(self, reason: str) -> None:
         for number in list(self._goals):
@@ -141,8 +141,9 @@ class Trajectories:
             upper_joints(node.robot, names),
             command.values[-len(names) :],
             _tolerances(request.path_tolerance, names, math.inf),
-            _tolerances(request.goal_tolerance, names, _GOAL_TOLERANCE),
-            from_stamp(request.goal_time_tolerance) or _GOAL_TIME,
+            _tolerances(request.goal_tolerance, names, GOAL_TOLERANCE),
+            from_stamp(request.goal_time_tolerance) or GOAL_TIME,
+            float(command.times[-1]),
         )
         self._heard_at = time.monotonic()
         if not self._watching:
@@ -170,15 +171,18 @@ class Trajectories:
 
     def _judge(self, number: int, goal: _Goal, target: MotionTarget) -> None:
         robot, actual = self._node.robot, target.configuration[7:][goal.joints]
-        names, due = [robot.joint_names[joint] for joint in goal.joints], goal.deadline < math.inf
-        held = target.joints is not None and target.joints[3, goal.joints].all()
-        if not (held or due):
+        names = [robot.joint_names[joint] for joint in goal.joints]
+        goal.begun = min(goal.begun, target.time)
+        late = target.time - goal.begun - goal.duration
+        if late > _LOST + goal.grace:
+            self._stop(number, _INVALID, "the robot did not take up the trajectory")
             return
-        desired = (
-            goal.end
-            if due or target.joints is None
-            else (robot.stance + target.joints[0])[goal.joints]
-        )
+        if target.joints is None or not target.joints[3, goal.joints].all():
+            return
+        desired = (robot.stance + target.joints[0])[goal.joints]
+        if late >= 0 and np.allclose(desired, goal.end, rtol=0, atol=1e-4):
+            goal.deadline = min(goal.deadline, target.time + goal.grace)
+        due = goal.deadline < math.inf
         if goal.feedback.due(target.time):
             rows = desired, actual, desired - actual
             points = (JointTrajectoryPoint(positions=row.tolist()) for row in rows)
@@ -197,8 +201,10 @@ class Trajectories:
             self._end(number, _OFF_GOAL, f"{reason} its goal")
 
     def _stop(self, number: int, code: int, reason: str) -> None:
-        names = tuple(self._goals[number].handle.request.trajectory.joint_names)
-        self._send(ManipulationCommand(0.0, 0, Part.JOINTS, Anchor.BASE, joints=names))
+        """A later goal for any of its joints has stopped it already, and must go on."""
+        goal, later = self._goals[number], [it for key, it in self._goals.items() if key > number]
+        if not any({*goal.joints} & {*each.joints} for each in later):
+            self._send(stop_command(goal.handle.request.trajectory.joint_names))
         self._end(number, code, reason)
 
     def _end(self, number: int, code: int, reason: str) -> None:

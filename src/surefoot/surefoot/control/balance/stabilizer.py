@@ -20,6 +20,7 @@ from surefoot.core.signals import (
     Pattern,
     SafetyStatus,
     State,
+    Triple,
 )
 from surefoot.core.stage import Stage
 from surefoot.io.topics import Throttle
@@ -51,6 +52,11 @@ class Stabilizer(Stage):
     def standing(self) -> bool:
         """Whether no step is under way or planned."""
         return not self._started or self._gait.standing
+
+    @property
+    def posture(self) -> tuple[float, Triple]:
+        """The CoM's rise and the base's turn, for which a fall detector has to allow."""
+        return self._fall_detector.posture
 
     def retune(self, config: Config) -> Job[None]:
         self._config = config

@@ -103,11 +103,14 @@ class Locomotion(Stage):
                 break
         self._tell(tick)
         fall = self._falls.while_balancing(tick.state)
+        stabilizer = self.walking.stabilizer
         if self.active is self.walking:
+            self._falls.posture = stabilizer.posture
             return self._switch.update(tick)
         tick.gestures += self.walking.whole_body.drop_gestures(self.arms_held)
-        self.walking.stabilizer.manipulation.drop(self.arms_held)
-        tick.manipulation += self.walking.stabilizer.manipulation.reports()
+        stabilizer.manipulation.drop(self.arms_held)
+        stabilizer.manipulation.state = tick.state
+        tick.manipulation += stabilizer.manipulation.reports()
         command = self._switch.update(tick)
         if fall.label not in self.active.tolerates:
             command.fault = command.fault or fall

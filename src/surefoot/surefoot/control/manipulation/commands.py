@@ -4,7 +4,7 @@ import itertools
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -114,12 +114,19 @@ def trajectory_command(
     return command
 
 
+def stop_command(joints: Sequence[str] = ()) -> ManipulationCommand:
+    """Return one that ends the trajectories of these joints, or by default all, where they are."""
+    return ManipulationCommand(0.0, 0, Part.JOINTS, Anchor.BASE, joints=tuple(joints))
+
+
 def command_numbers() -> Iterator[int]:
     """Yield numbers for a sender's commands, which are most unlikely to be another's."""
     return itertools.count(random.SystemRandom().randrange(1, 2**31))
 
 
 def _names(joints: Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(joints, Iterable):
+        raise InputError(f"joints: should be a list of names, not {joints!r:.60}")
     return (joints,) if isinstance(joints, str) else tuple(map(str, joints))
 
 
@@ -131,18 +138,22 @@ def _named(what: str, name: str, known: dict[str, Any]) -> Any:
 
 def _numbers(what: str, given: Any, shape: tuple[int, ...] | None) -> Array:
     """With no `shape`, any list will do."""
-    try:
-        values = np.array(given, float)
-    except (TypeError, ValueError):
-        values = None
+    values = _array(given)
     if values is None or values.shape != (shape or (values.size,)):
         count = " × ".join(map(str, shape)) if shape else "a list of"
         raise InputError(f"{what}: should be {count} numbers, not {given!r:.60}")
     return values
 
 
+def _array(given: Any) -> Array | None:
+    try:
+        return np.array(given, float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 def _quaternion(orientation: Any) -> Array:
-    if not (hasattr(orientation, "__len__") and len(orientation) == 3 and np.ndim(orientation[0])):
+    if (R := _array(orientation)) is None or R.ndim != 2:
         return _numbers("orientation", orientation, (4,))
     from transforms3d.quaternions import mat2quat
 

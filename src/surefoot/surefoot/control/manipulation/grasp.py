@@ -17,8 +17,9 @@ FAILURES = (
     "the hands found nothing between them",
     "the object slipped out of the hands",
     "the load is too heavy, so it was put back",
+    "the load is too heavy, and found no support where it was grasped",
 )
-_EMPTY, _LOST, _TOO_HEAVY = 1, 2, 3
+_EMPTY, _LOST, _TOO_HEAVY, _UNSUPPORTED = 1, 2, 3, 4
 # [leg lengths]
 _NARROWEST = 0.05  # of the set-points' gap
 _GIVE = 0.1  # by which an object may get narrower in the hands
@@ -27,6 +28,7 @@ _RISEN = 0.03  # above that place, at which it should be off its support
 _RESTING, _SLIDING = 0.3, 0.6  # shares of the greatest load, and of the most that can be borne
 _GENTLY = 0.4  # share of the hands' top speed and acceleration, with an object
 _CLOSING = 0.15  # share of the hands' top speed
+_PROJECTIONS = 4  # onto each arm's reach in turn
 # [weight]
 _TOUCH, _LEAST_SQUEEZE = 0.01, 0.05
 _FIRST_SQUEEZE = 0.13  # on a load that is not yet known
@@ -86,7 +88,7 @@ class Grasp(Struct):
 
     @compiled
     def update(self, left: HandReference, right: HandReference, body: UpperBody, dt: float) -> None:
-        """Replace the hands' goals."""
+        """Replace the hands' goals. Those out of reach are drawn in as one, to keep their gap."""
         across, between = minus(left.goal, right.goal), minus(left.place, right.place)
         middle, now = along(right.goal, 0.5, across), along(right.place, 0.5, between)
         velocity = scaled(0.5, plus(left.goal_velocity, right.goal_velocity))
@@ -107,6 +109,11 @@ class Grasp(Struct):
         right.goal = along(middle, -self._gap / 2, direction)
         left.goal_velocity = right.goal_velocity = velocity
         left.ease = right.ease = _GENTLY
+        shift = 0.0, 0.0, 0.0
+        for _ in range(_PROJECTIONS):
+            shift = plus(shift, left.into_reach(plus(left.goal, shift)))
+            shift = plus(shift, right.into_reach(plus(right.goal, shift)))
+        left.shift = right.shift = shift
 
     @compiled
     def _close(self, gap: float, body: UpperBody, dt: float) -> None:
@@ -130,7 +137,7 @@ class Grasp(Struct):
             return
         felt = scaled(0.5, plus(body.forces[0], body.forces[1]))
         shear = norm(along(felt, -inner(felt, self.axis), self.axis))
-        most = self.strain.squeeze
+        most = max(self.strain.squeeze, _TOUCH * self._weight)
         least = _FIRST_SQUEEZE if self.phase == Grip.CLOSING else _LEAST_SQUEEZE
         wanted = self._wanted or max(_RESERVE * shear / self._friction, least * self._weight)
         change = min(wanted, most) - self.squeeze
@@ -154,6 +161,7 @@ class Grasp(Struct):
         if self.phase == Grip.PUTTING_BACK:
             self._timer += dt
             if rests or self._timer > _PUTTING_BACK:
+                self.failure = _TOO_HEAVY if rests else _UNSUPPORTED
                 self._open_at(left, right, middle)
             return
         self._carried |= norm(lift) > _LIFT or (lift[2] > _RISEN and self._has_borne(load, dt))

@@ -24,7 +24,7 @@ _FASTEST = 2.5  # factor on the speed of an approach, for a target's own
 _ACCELERATION = 0.7 * GRAVITY
 _BRAKING = 0.3  # share of that, with which an approach ends
 _CLOSING, _MATCHING = 0.6, 2.0  # [hand's bandwidths] of the position's and the velocity's error
-_LEASH = 0.065  # [leg lengths]
+_LEASH, _FORESIGHT = 0.065, 0.08  # [leg lengths] ahead of the hand, and of a stream's last target
 # Shares of the arm's reach.
 _EASY, _STRETCHED, _HANGING = 0.9, 0.975, 0.995
 _SLACK = 0.1  # within the easy reach, at which the body has no more reason to help
@@ -54,6 +54,7 @@ class HandReference(Struct):
     shoulder: Vector
     goal: Vector
     goal_velocity: Vector
+    shift: Vector  # by which a grasp draws the goal into reach
     excess: Vector
     slack: float
     taut: bool  # its leash
@@ -75,7 +76,7 @@ class HandReference(Struct):
             self._joints = robot.hands[side].joints[:2][-1], robot.hands[side].elbow
         self._speed = config.manipulation.hand_speed
         self._bandwidth = config.whole_body.hand_bandwidth
-        self._stream = Stream(_FASTEST * self._speed)
+        self._stream = Stream(_FASTEST * self._speed, _FORESIGHT * robot.leg_length)
 
     @entry
     def aim(self, anchor: int, target: Vector, orientation: Quaternion) -> None:
@@ -98,6 +99,7 @@ class HandReference(Struct):
     def locate(self, body: UpperBody, dt: float) -> None:
         """Find the hand and its goal."""
         self.place, self.slack, self.ease = column(body.hands[self._side].T, 3), 1.0, 1.0
+        self.shift = 0.0, 0.0, 0.0
         if self.anchor:
             self.shoulder, elbow = body.origin(self._joints[0]), body.origin(self._joints[1])
             self._reach = norm(minus(elbow, self.shoulder)) + norm(minus(self.place, elbow))
@@ -105,12 +107,18 @@ class HandReference(Struct):
             self.goal_velocity = body.turned_to_odom(self.anchor, self._stream.velocity)
         if self.paused:
             self._framed, self.taut, self.excess, self.slack = 0, False, (0.0, 0.0, 0.0), 1.0
-        elif self.anchor != self._framed:
-            self._reframe(body)
+
+    @compiled
+    def into_reach(self, point: Vector) -> Vector:
+        """Return the shortest way from a point into the arm's reach."""
+        way = minus(point, self.shoulder)
+        return minus(capped(way, _STRETCHED * self._reach), way)
 
     @compiled
     def advance(self, body: UpperBody, dt: float) -> None:
         """Move the set-point toward the goal."""
+        if self.anchor != self._framed:
+            self._reframe(body)
         goal, onward = self._within_reach(body)
         error = minus(body.from_odom(self.anchor, goal), self.position)
         most = self.ease * _ACCELERATION
@@ -145,9 +153,11 @@ class HandReference(Struct):
         self.excess = scaled((self.blocked == 0) * max(excess, 0.0) / distance, way)
         self.slack = min(max((easy - distance / self._reach) / _SLACK, self.blocked), 1.0)
         share = min(max(easy, _STRETCHED) * self._reach / distance, 1.0)
+        carried = scaled(1.0 * (self.anchor == Anchor.ODOM), body.velocity)
+        if norm(self.shift):
+            return plus(self.goal, self.shift), carried
         if share == 1:
             return self.goal, self.goal_velocity
-        carried = scaled(1.0 * (self.anchor == Anchor.ODOM), body.velocity)
         relative = minus(self.goal_velocity, carried)
         across = along(relative, -inner(relative, way) / distance**2, way)
         return along(self.shoulder, share, way), along(carried, share, across)

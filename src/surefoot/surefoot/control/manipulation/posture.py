@@ -115,6 +115,8 @@ class PostureReference(Struct):
     @compiled
     def turn_toward(self, turn: Vector, dt: float) -> None:
         """Help a gaze with what it lacks."""
+        self._give(_HEIGHT, 0.0, 1.0, dt)
+        self._give(_ROLL, 0.0, 1.0, dt)
         self._give(_PITCH, turn[1], 0.0, dt)
         self._give(_YAW, turn[2], 0.0, dt)
 

@@ -12,7 +12,6 @@ from surefoot.control.manipulation.trajectory import Trajectory, upper_joints
 from surefoot.control.manipulation.untangling import Untangler
 from surefoot.core.buffers import Estimate
 from surefoot.core.errors import InputError
-from surefoot.core.poses import heading, midpoint
 from surefoot.core.signals import (
     REPLACED,
     STATUS_PERIOD,
@@ -39,8 +38,6 @@ _COUNTS = {Part.POSTURE: (4,), Part.HAND: (3, 7), Part.GAZE: (3,), Part.GRASP: (
 _FREE_TURN = 0.0, 0.0, 0.0, 0.0
 # Shares of the top speeds that are given up: in the lowest walk, and with the greatest force.
 _LOW_PACE, _LADEN_PACE, _SLOWEST = 0.7, 0.9, 0.25
-_STAND_OFF = 0.55  # [leg lengths] from a target that the robot has walked up to
-_TOO_FAR = 0.8  # [leg lengths] level, from where it does so
 
 
 class Manipulation:
@@ -96,6 +93,7 @@ class Manipulation:
 
     def drop(self, reason: str) -> None:
         """End all targets at once."""
+        self.state = None
         if not self.active:
             return
         self._own.reset()
@@ -120,9 +118,11 @@ class Manipulation:
         dt = min(dt, self._gap) if 0 < dt < math.inf else self._period
         self._own.body.take(state)
         for each in self._trajectories[:]:
-            if each.advance(self._own.joints, dt):
+            each.advance(self._own.joints, dt)
+            if (outcome := each.outcome(self._positions)) is not None:
                 self._trajectories.remove(each)
-                self._end(each.number, "")
+                self._reason = outcome or self._reason
+                self._reports.append(self._status(each.number, outcome))
         answer = self._own.advance(estimate, walking, tall, dt)
         self.attitude, self.com, self.lean, self.too_low, grip, resting = answer
         if grip != self._grip:
@@ -147,7 +147,7 @@ class Manipulation:
         self.attitude, self.lean, self._grip = ZEROS, 0j, Grip.OPEN
         self.com = 0.0, 0.0, 0.0
         self._time = self._reported_at = -math.inf
-        self._anchors = [Anchor.FREE, Anchor.FREE]
+        self._aimed = [False, False]  # as the hands' anchors tell, but quicker to read
 
     def _take_posture(self, command: ManipulationCommand) -> None:
         values = command.values if command.anchor else np.zeros(4)
@@ -166,9 +166,9 @@ class Manipulation:
         turn = tuple(values[3:]) or _FREE_TURN
         if len(values) > 3 and not 0.5 < math.hypot(*turn) < 2:
             raise InputError(f"orientation: should be a unit quaternion, not {turn}")
-        if not self._anchors[side]:
+        if not self._aimed[side]:
             self._take_from_trajectories(self._robot.hands[side].joints)
-        self._anchors[side] = anchor
+        self._aimed[side] = True
         self._own.hands[side].aim(anchor.value, (values[0], values[1], values[2]), turn)
 
     def _take_gaze(self, command: ManipulationCommand) -> None:
@@ -212,7 +212,7 @@ class Manipulation:
         if not command.anchor:
             grasp.open()
             return
-        if not all(self._anchors) or any(hand.paused for hand in self._own.hands):
+        if not all(self._aimed) or any(hand.paused for hand in self._own.hands):
             raise InputError("grasp: first move both hands to either side of the object")
         if not feels(self._robot):
             raise InputError("grasp: needs torque motors, since servos do not show a force")
@@ -240,8 +240,8 @@ class Manipulation:
             raise InputError("the hands hold something; let go first")
 
     def _release_hand(self, side: int) -> None:
-        if self._anchors[side]:
-            self._anchors[side] = Anchor.FREE
+        if self._aimed[side]:
+            self._aimed[side] = False
             self._own.grasp.drop()
             self._own.hands[side].release()
             self._own.joints.send_home(self._robot.hands[side].joints)
@@ -283,20 +283,12 @@ class Manipulation:
             squeeze=own.grasp.squeeze,
             phase=Grip(own.grasp.phase),
             pace=max(pace, _SLOWEST),
-            approach=self._approach(state) if state and self._config.step else nothing(),
+            approach=self._approach() if state and self._config.step else nothing(),
             ended=ended,
             reason=reason,
         )
 
-    def _approach(self, state: State) -> Array:
-        """Return a stance that faces the hands' targets, if those are too far to reach."""
+    def _approach(self) -> Array:
+        """Return the x and y of the middle of the hands' targets in the room, if they have any."""
         hands = [hand for hand in self._own.hands if hand.anchor == Anchor.ODOM]
-        if not hands or self._time != state.time:
-            return nothing()
-        here, leg = midpoint(state.feet), self._robot.leg_length
-        way = np.mean([complex(*hand.goal[:2]) for hand in hands]) - here.xy
-        if abs(way) < _TOO_FAR * leg:
-            return nothing()
-        yaw = float(np.angle(way))
-        stance = here.xy + way - _STAND_OFF * leg * heading(yaw)
-        return np.array([stance.real, stance.imag, yaw])
+        return np.mean([hand.target()[:2] for hand in hands], axis=0) if hands else nothing()

@@ -14,9 +14,8 @@ from surefoot.robot.model.spine import spine
 from surefoot.robot.model.vectors import Vector, inner, unturned, vector
 
 _PERIOD = 0.02  # [s]
-_HEEL = (
-    0.95  # share of a wrist's lever that is left once it has yielded, and the hand's heel presses
-)
+_HEEL = 0.95  # share of a wrist's lever that is left once it yields, and the hand's heel presses
+_IDLE = 0.02  # [leg lengths] a lever with which a joint takes no part in the squeeze
 _TORQUE_USE = 0.92  # share of an arm's limits
 
 
@@ -35,6 +34,7 @@ class Strain(Struct):
     _in_waist: Flags
     _in_arm: Flags
     _levers: Array
+    _idle: float
     _wait: float
 
     def __init__(self, robot: Robot) -> None:
@@ -44,6 +44,7 @@ class Strain(Struct):
         self._in_arm = robot.hand_sides >= 0
         wrists = [joint for hand in robot.hands for joint in hand.joints if joint > hand.elbow]
         self._levers = np.where(np.isin(joints, wrists), _HEEL, 1.0)
+        self._idle = _IDLE * robot.leg_length
 
     @compiled
     def update(
@@ -68,7 +69,7 @@ class Strain(Struct):
             per_newton *= self._levers[joint]
             if self._in_waist[joint]:
                 self.waist = max(self.waist, abs(needed) / limit)
-            elif self._in_arm[joint]:
+            elif self._in_arm[joint] and abs(per_newton) > self._idle:
                 spare = _TORQUE_USE * limit - needed * math.copysign(1.0, per_newton)
                 spare *= abs(needed) < limit
-                self.squeeze = min(self.squeeze, max(spare, 0.0) / max(abs(per_newton), 1e-9))
+                self.squeeze = min(self.squeeze, max(spare, 0.0) / abs(per_newton))

@@ -3,7 +3,7 @@
 import math
 
 from surefoot.core.compiled import Struct, compiled
-from surefoot.robot.model.vectors import Vector, along, capped, inner, minus, norm, scaled
+from surefoot.robot.model.vectors import Vector, along, capped, inner, minus, norm, plus, scaled
 
 _SLOWEST = 0.26  # [s] between two targets, beyond which they are no stream
 _PATIENCE = 1.5  # intervals for which a stream is taken to go on
@@ -15,7 +15,7 @@ class Stream(Struct):
     """Moves the last target on at the stream's velocity, so that a hand does not lag behind a path.
 
     The velocity counts only as far as two moves in a row agree on it. So a jump has none, and a
-    stream that stops comes back to its last target.
+    stream that stops comes back to its last target, from no more than `farthest` beyond it.
     """
 
     target: Vector
@@ -24,9 +24,10 @@ class Stream(Struct):
     _age: float
     _interval: float
     _fastest: float
+    _farthest: float
 
-    def __init__(self, fastest: float) -> None:
-        self._fastest = fastest
+    def __init__(self, fastest: float, farthest: float) -> None:
+        self._fastest, self._farthest = fastest, farthest
 
     @compiled
     def restart(self, target: Vector) -> None:
@@ -55,6 +56,6 @@ class Stream(Struct):
         """Return where the target is taken to be now."""
         if self._age > _PATIENCE * self._interval + dt:
             self.velocity = 0.0, 0.0, 0.0
-        now = along(self.target, self._age, self.velocity)
+        now = plus(self.target, capped(scaled(self._age, self.velocity), self._farthest))
         self._age += dt
         return now

@@ -12,6 +12,8 @@ MAX_POINTS, MAX_DURATION = 10_000, 3600.0  # the second in [s]
 _LEEWAY = 0.01  # [rad] beyond a position limit
 _AT_START = 0.03  # [rad] from the first point, within which a trajectory keeps its times
 _BRAKING = 0.2  # [s] for one that ends on the move
+GOAL_TOLERANCE, GOAL_TIME = 0.05, 1.0  # [rad] from the last point, and [s] after it
+OFF_GOAL = "rad off its goal"
 
 
 class Trajectory:
@@ -45,6 +47,7 @@ class Trajectory:
         offsets = positions - robot.stance[self.joints]
         self._points = np.stack([offsets, velocities, accelerations], axis=1)
         self._times, self._next, self._clock = times, 0, 0.0
+        self._last, self._names = positions[-1], command.joints
         self._fastest = robot.model.velocityLimit[6:][self.joints]
 
     def start(self, reference: JointReference, positions: Array) -> None:
@@ -53,19 +56,30 @@ class Trajectory:
         if ways.max() > _AT_START and (LEAST_JERK * ways > self._fastest * self._times[0]).any():
             needed = (LEAST_JERK * ways / reference.speeds[self.joints]).max()
             self._clock = self._times[0] - needed
-        self._next = 0
 
-    def advance(self, reference: JointReference, dt: float) -> bool:
-        """Set the next waypoint, before the `reference` advances. Return whether it has ended."""
+    def advance(self, reference: JointReference, dt: float) -> None:
+        """Set the next waypoint, before the `reference` advances."""
         times, self._clock = self._times, self._clock + dt
+        if self._next == len(times):
+            return
         while self._next < len(times) and times[self._next] < self._clock - dt + 1e-9:
             self._next += 1
         if self._next < len(times):
             reference.waypoints[:3, self.joints] = self._points[self._next]
             reference.waypoints[3, self.joints] = times[self._next] - self._clock + dt
-            return False
-        self.stop(reference, self._points[-1, 0])
-        return True
+        else:
+            self.stop(reference, self._points[-1, 0])
+
+    def outcome(self, positions: Array) -> str | None:
+        """Return None while it lasts, and then what kept it from its goal, or an empty string."""
+        if self._next < len(self._times):
+            return None
+        errors = abs(positions[self.joints] - self._last)
+        if errors.max() <= GOAL_TOLERANCE:
+            return ""
+        if self._clock < self._times[-1] + GOAL_TIME:
+            return None
+        return f"trajectory: {self._names[errors.argmax()]} is {errors.max():.3f} {OFF_GOAL}"
 
     def stop(self, reference: JointReference, offsets: Array | None = None) -> None:
         """Come to rest at these offsets, or else as soon as is gentle."""

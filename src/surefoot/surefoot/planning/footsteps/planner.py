@@ -13,6 +13,7 @@ from surefoot.core.signals import (
     Footstep,
     FootstepPlan,
     GaitStatus,
+    Grip,
     ManipulationStatus,
     Mode,
     Phase,
@@ -20,6 +21,7 @@ from surefoot.core.signals import (
     Side,
 )
 from surefoot.core.stage import Stage
+from surefoot.planning.footsteps.approach import Approach
 from surefoot.planning.footsteps.dead_band import DeadBand
 from surefoot.planning.footsteps.goal_planner import GoalPlanner
 from surefoot.planning.footsteps.governor import Governor
@@ -73,6 +75,7 @@ class FootstepPlanner(Stage):
         self._velocity: Array | None = None
         self._pace = 1.0  # the share of the top speeds that the posture and the load allow
         self._odometer = Odometer(robot)
+        self._approach = Approach(robot.leg_length)
         self._dead_band = DeadBand(robot.leg_length)
         self._governor = Governor(robot, config.planner.max_forward)
         self._goal: Pose | None = None
@@ -133,6 +136,7 @@ class FootstepPlanner(Stage):
             raise InputError(f"goal: should be within {MAX_DISTANCE:g} m, not ({x:g}, {y:g})")
         if self._goal is None:
             self.stop()
+        self._approach.decline()
         before, self._goal = self._goal, Pose(complex(x, y), 0.0, yaw)
         if before is None or not self._near(self._goal, self._aim, _WANDER):
             self._take_aim(self._goal)
@@ -147,6 +151,7 @@ class FootstepPlanner(Stage):
     def stop(self) -> None:
         self._velocity = self._goal = self._route = self._goal_planner = self.failure = None
         self._clamping = False
+        self._approach.decline()
 
     def give_up(self, failure: Exception) -> None:
         self.stop()
@@ -169,9 +174,14 @@ class FootstepPlanner(Stage):
     def on_manipulation_status(self, status: ManipulationStatus) -> None:
         """A hand may call the robot to its target, unless the legs have other work."""
         self._pace = status.pace
-        idle = self._status and self._status.settled and (self.arrived or not self.commanded)
-        if len(status.approach) and idle and not self.failure:
-            self.go_to(*status.approach)
+        self._approach.track(status.approach)
+        if status.phase is Grip.PUTTING_BACK and self.commanded and not self.arrived:
+            self.give_up(NotReadyError.because("it is putting back a load that is too heavy"))
+        gait = self._status
+        idle = gait and gait.settled and (self.arrived or not self.commanded)
+        if gait and idle and (stance := self._approach.stance(midpoint(gait.feet))):
+            self.go_to(*stance)
+            self._approach.decline(bool(self.failure))
 
     def advance_search(self, slices: int) -> None:
         if self._goal_planner:

@@ -59,7 +59,7 @@ class Table(Piece):
     height: Clear
 
     def parts(self) -> list[Box]:
-        top = Slab(**dict(self), underside=self.height - _BOARD)
+        top = Slab.model_construct(**dict(self), underside=self.height - _BOARD)
         corner = complex(self.size[0] - _BOARD, self.size[1] - _BOARD) / 2
         corners = corner, -corner, corner.conjugate(), -corner.conjugate()
         return [top, *(_part(self, at, (_BOARD, _BOARD), top.underside) for at in corners)]
@@ -85,7 +85,7 @@ class Doorway(Piece):
         post, aside = (thickness, (length - self.width) / 2), 0.25j * (length + self.width)
         lintel = _part(self, 0j, (thickness, self.width), top)
         posts = [_part(self, at, post, top) for at in (aside, -aside)]
-        return [Slab(**dict(lintel), underside=self.height), *posts]
+        return [Slab.model_construct(**dict(lintel), underside=self.height), *posts]
 
 
 class Object(Schema):
@@ -188,8 +188,11 @@ def top_at(scene: Scene, point: complex) -> float:
 
 
 def _part(whole: Piece, offset: complex, size: tuple[float, float], height: float) -> Box:
+    """The whole has been checked, and its parts need not keep to the bounds of a user's box."""
     centre = complex(*whole.center) + offset * heading(whole.yaw)
-    return Box(center=(centre.real, centre.imag), size=size, yaw=whole.yaw, height=height)
+    return Box.model_construct(
+        center=(centre.real, centre.imag), size=size, yaw=whole.yaw, height=height
+    )
 
 
 def _top(solid: Box | Ramp | Relief, point: complex) -> float:

@@ -4,7 +4,8 @@ import logging
 import math
 import time
 from collections import deque
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -32,7 +33,6 @@ from surefoot.tools.runs.link import Link, LocalLink, run_tick
 from surefoot.tools.runs.scenario import Command, Commandable
 from surefoot.tools.runs.script import Script
 from surefoot.tools.runs.setup import Run, plant_of
-from surefoot.tools.runs.targets import Target
 
 _log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ class Playback:
         self._controller, self._link = controller, link
         self._commands, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._gestures = deque(run.gestures)
-        self._targets = deque(run.scenario.targets)
+        self._targets, self._targets_end = deque(run.scenario.targets), run.scenario.targets_end
         self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
         self._script = run.script and Script(run.script(controller))
         if self._script and run.scenario.duration is None:
@@ -149,9 +149,10 @@ class Playback:
             return False
         if now >= self._duration:
             return True
-        if self._targets or self._script:
-            timed = self._targets or self._run.scenario.duration is not None
-            return bool(not timed and self._script and self._script.done)
+        if now < self._targets_end:
+            return False
+        if self._script:
+            return self._script.done and self._run.scenario.duration is None
         ended = self._stands_at_goal or (controller.refusal and self._ending.at_rest)
         return bool(self._run.scenario.goal and ended and now > self._commanded_at + _ANSWER_TIME)
 
@@ -185,20 +186,14 @@ class Playback:
             self._witness.push(push.forward, push.leftward)
             self._ending.note_push(now)
         while self._targets and self._targets[0].time <= now:
-            self._give_target(log, self._targets.popleft())
+            with _refusal_logged(log, now):
+                self._targets.popleft().give(cast(Manipulator, controller))
         if self._script:
             self._script.advance(now)
         if self._gestures and self._gestures[0].time <= now and not controller.gesturing:
-            log.write(gesture := replace(self._gestures.popleft(), time=now), now)
-            controller.play(gesture)
-
-    def _give_target(self, log: LogWriter, target: Target) -> None:
-        try:
-            target.give(cast(Manipulator, self._controller))
-        except InputError as error:
-            log.write(
-                signals.Event(target.time, EventKind.MANIPULATION, str(error)), self._sim.time
-            )
+            with _refusal_logged(log, now):
+                controller.play(gesture := replace(self._gestures.popleft(), time=now))
+                log.write(gesture, now)
 
     def _tick(self, log: LogWriter) -> None:
         sim, link, now = self._sim, self._link, self._sim.time
@@ -235,6 +230,15 @@ class Playback:
             scenario=scenario.model_dump(mode="json"),
             scripted=bool(self._script),
         )
+
+
+@contextmanager
+def _refusal_logged(log: LogWriter, now: float) -> Iterator[None]:
+    """What the arms cannot do at the time goes into the account, and the run goes on."""
+    try:
+        yield
+    except InputError as error:
+        log.write(signals.Event(now, EventKind.MANIPULATION, str(error)), now)
 
 
 def _progress_bar(duration: float) -> tqdm:

@@ -132,14 +132,18 @@ class Scenario(Schema):
     def last_event(self) -> float:
         return max(self.last_times.values(), default=0.0)
 
+    @property
+    def targets_end(self) -> float:
+        return max((target.end for target in self.targets), default=0.0)
+
     def time_limit(self, top_speed: float) -> float:
         """Return the duration, or else a generous one."""
         if self.duration is not None:
             return self.duration
         if self.goal is None:
-            return self.last_event + 10
+            return max(self.last_event + 10, self.targets_end)
         way = _DETOURS[self.scene != "flat"] * math.hypot(*self.goal[:2])
-        return 2 * self.last_event + 30 + way / top_speed
+        return max(2 * self.last_event + 30 + way / top_speed, self.targets_end)
 
     def rooted(self, folder: Path) -> "Scenario":
         """Return it with its relative paths starting at a folder."""

@@ -10,6 +10,7 @@ from surefoot.core.signals import Triple
 
 MAX_DURATION = 86_400  # [s]
 Time = Annotated[float, Field(ge=0, le=MAX_DURATION)]
+_SETTLING = 3.0  # [s]
 _KINDS = "posture", "hand", "look_at", "trajectory", "grasp", "release"
 
 
@@ -48,6 +49,12 @@ class Target(Schema):
         if bool(self.hand) != bool(self.position) or (self.orientation and not self.hand):
             raise ValueError("should have a position with each hand, and none without")
         return self
+
+    @property
+    def end(self) -> float:
+        """When it has had the time to take effect."""
+        last = max(self.trajectory.times, default=0.0) if self.trajectory else 0.0
+        return self.time + last + _SETTLING
 
     def give(self, robot: Manipulator) -> None:
         if self.posture:
