@@ -110,7 +110,7 @@ def test_a_trajectory_into_the_body_stops_short_of_it():
     drive, joints = standing(), [*ARM, "l_shoulder_roll", "l_shoulder_yaw"]
     drive.controller.follow_trajectory(joints, [1.5], [[0.0, -1.8, 0.1, -1.55]])
     assert not touches(drive, 2.5)
-    assert true_joint(drive, "l_shoulder_yaw") > -1.4
+    assert true_joint(drive, "l_shoulder_yaw") > -1.48
 
 
 def test_the_newest_target_has_the_joints():

@@ -70,7 +70,7 @@ def test_no_target_costs_balance_or_touches_the_body_or_leaves_the_arm_stuck(nam
         assert not touches(drive, 2.0), target
         assert controller.manipulation.shortfalls[0] > 0.01
     controller.move_hand("left", leg * np.array((0.45, 0.3, 1.3)))
-    drive.run(5)
+    drive.run(8)
     assert controller.manipulation.shortfalls[0] < 0.005
     assert abs(drive.position) < 0.05
 

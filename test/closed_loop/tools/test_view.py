@@ -8,6 +8,7 @@ from threading import Event, Thread
 from urllib.parse import urlsplit
 
 import numpy as np
+import pinocchio as pin
 import psutil
 import pytest
 import viser
@@ -237,6 +238,13 @@ def test_a_written_page_plays_with_no_server(browser, capsys, tmp_path):
     page.close()
 
 
+def on_screen(view, point):
+    (camera,) = (client.camera for client in view.hands._server.get_clients().values())
+    x, y, z = pin.Quaternion(*camera.wxyz).matrix().T @ (point - camera.position)
+    scale = camera.image_height / 2 / np.tan(camera.fov / 2) / z
+    return camera.image_width / 2 + scale * x, camera.image_height / 2 + scale * y
+
+
 @pytest.mark.slow
 def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
     state = Timeline(ROOT / "test/formats/log-2.mcap").at(0).get(signals.State)
@@ -251,19 +259,15 @@ def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
         wait_for(lambda: page.wait_for_timeout(10) or len(view.hands.handles) == 2)
         field(page, "Drag the gaze").check()
         field(page, "Angle [rad]").fill("0.3")
-        page.wait_for_timeout(1500)
-        page.screenshot(path="/tmp/w/page.png")
-        print(
-            heard,
-            view.hands.handles[0].position,
-            [
-                (
-                    c.camera.position,
-                    c.camera.look_at,
-                    c.camera.fov,
-                    c.camera.image_width,
-                    c.camera.image_height,
-                )
-                for c in view.hands._server.get_clients().values()
-            ],
-        )
+        for command in ("look_at", "follow_trajectory"):
+            wait_for(lambda it=command: page.wait_for_timeout(10) or it in [c[0] for c in heard])
+        assert heard[-1] == ("follow_trajectory", ["waist_yaw"], [0.5], [[0.3]])
+        start = view.hands.handles[1].position.copy()
+        page.mouse.move(*(pixel := on_screen(view, start + (0, 0, 0.04))))
+        page.mouse.down()
+        page.mouse.move(pixel[0], pixel[1] - 40, steps=5)
+        wait_for(lambda: page.wait_for_timeout(10) or heard[-1][0] == "move_hand")
+        page.close()
+    _, side, position, _, frame = next(each for each in heard[::-1] if each[0] == "move_hand")
+    assert (side, frame) == ("RIGHT", "odom")
+    assert position[2] > start[2] + 0.02

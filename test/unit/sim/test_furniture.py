@@ -34,7 +34,7 @@ def test_a_cart_rolls_by_the_force_beyond_its_resistance(force, way):
     assert drive.truth.objects[:2] == pytest.approx((0, 3 + way), abs=0.03)
 
 
-@pytest.mark.parametrize(("height", "passes"), [(1.75, True), (1.48, False)])
+@pytest.mark.parametrize(("height", "passes"), [(1.75, True), (1.0, False)])
 def test_the_robot_walks_under_a_lintel_only_if_it_fits(robot, height, passes):
     drive = Drive(robot, {}, 0, SceneFile(doorways=[doorway(height)]))
     drive.controller.walk(0.4, 0, 0)

@@ -143,7 +143,7 @@ class Trajectories:
             _tolerances(request.path_tolerance, names, math.inf),
             _tolerances(request.goal_tolerance, names, GOAL_TOLERANCE),
             from_stamp(request.goal_time_tolerance) or GOAL_TIME,
-            float(command.times[-1]),
+            Trajectory(node.robot, command).duration,
         )
         self._heard_at = time.monotonic()
         if not self._watching:

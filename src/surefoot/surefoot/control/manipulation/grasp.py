@@ -22,8 +22,8 @@ FAILURES = (
 _EMPTY, _LOST, _TOO_HEAVY, _UNSUPPORTED = 1, 2, 3, 4
 # [leg lengths]
 _NARROWEST = 0.05  # of the set-points' gap
-_GIVE = 0.1  # by which an object may get narrower in the hands
-_LIFT = 0.15  # from where it was grasped, within which it can be put back
+_GIVE = 0.1  # by which an object may get narrower or wider in the hands
+_ASIDE = 0.15  # level from where it was grasped, within which it can be put back
 _RISEN = 0.03  # above that place, at which it should be off its support
 _RESTING, _SLIDING = 0.3, 0.6  # shares of the greatest load, and of the most that can be borne
 _GENTLY = 0.4  # share of the hands' top speed and acceleration, with an object
@@ -114,6 +114,7 @@ class Grasp(Struct):
             shift = plus(shift, left.into_reach(plus(left.goal, shift)))
             shift = plus(shift, right.into_reach(plus(right.goal, shift)))
         left.shift = right.shift = shift
+        left.across = right.across = scaled(1.0 * (self.squeeze > 0), self.axis)
 
     @compiled
     def _close(self, gap: float, body: UpperBody, dt: float) -> None:
@@ -132,7 +133,7 @@ class Grasp(Struct):
             self.squeeze = max(self.squeeze - rate, 0.0)
             self.phase = self.phase if self.squeeze else Grip.OPEN.value
             return
-        if self._gap < self._held - _GIVE * self._leg_length:
+        if abs(self._gap - self._held) > _GIVE * self._leg_length:
             self.phase, self.failure, self.squeeze = Grip.OPEN.value, self.failure or _LOST, 0.0
             return
         felt = scaled(0.5, plus(body.forces[0], body.forces[1]))
@@ -164,7 +165,8 @@ class Grasp(Struct):
                 self.failure = _TOO_HEAVY if rests else _UNSUPPORTED
                 self._open_at(left, right, middle)
             return
-        self._carried |= norm(lift) > _LIFT or (lift[2] > _RISEN and self._has_borne(load, dt))
+        aside = math.hypot(lift[0], lift[1])
+        self._carried |= aside > _ASIDE or (lift[2] > _RISEN and self._has_borne(load, dt))
         strained = load >= bearable - 1e-3 * self._weight or self.strain.waist > _WAIST_USE
         self._timer = (self._timer + dt) * strained
         slid = rests and lift[2] > _RISEN and self._peak > _SLIDING * bearable

@@ -25,9 +25,11 @@ _ACCELERATION = 0.7 * GRAVITY
 _BRAKING = 0.3  # share of that, with which an approach ends
 _CLOSING, _MATCHING = 0.6, 2.0  # [hand's bandwidths] of the position's and the velocity's error
 _LEASH, _FORESIGHT = 0.065, 0.08  # [leg lengths] ahead of the hand, and of a stream's last target
+_HOLDING_LEASH = 0.2  # share of that along a squeeze, or one hand could leave the other behind
+_TAUT = 0.5  # share of it, from which a hand counts as held back
 # Shares of the arm's reach.
 _EASY, _STRETCHED, _HANGING = 0.9, 0.975, 0.995
-_SLACK = 0.1  # within the easy reach, at which the body has no more reason to help
+_SLACK = 0.03, 0.13  # within the easy reach, between which the body comes to take its help back
 _DOWNWARD = 0.8, 0.95  # cosines from the vertical, between which an arm comes to hang
 
 Quaternion = tuple[float, float, float, float]
@@ -55,6 +57,7 @@ class HandReference(Struct):
     goal: Vector
     goal_velocity: Vector
     shift: Vector  # by which a grasp draws the goal into reach
+    across: Vector  # the way from hand to hand in a grasp, and else zeros
     excess: Vector
     slack: float
     taut: bool  # its leash
@@ -99,7 +102,7 @@ class HandReference(Struct):
     def locate(self, body: UpperBody, dt: float) -> None:
         """Find the hand and its goal."""
         self.place, self.slack, self.ease = column(body.hands[self._side].T, 3), 1.0, 1.0
-        self.shift = 0.0, 0.0, 0.0
+        self.shift = self.across = 0.0, 0.0, 0.0
         if self.anchor:
             self.shoulder, elbow = body.origin(self._joints[0]), body.origin(self._joints[1])
             self._reach = norm(minus(elbow, self.shoulder)) + norm(minus(self.place, elbow))
@@ -131,15 +134,22 @@ class HandReference(Struct):
         self.position = along(self.position, dt, self.velocity)
 
         place = body.from_odom(self.anchor, self.place)
-        lead = minus(self.position, place)
-        leash = (1 - self.blocked) * self._leash
-        self.taut = norm(lead) > leash
-        if self.taut:
-            away = scaled(1 / norm(lead), lead)
-            self.position = along(place, leash, away)
-            self.velocity = along(self.velocity, -max(inner(self.velocity, away), 0.0), away)
-            outward = max(inner(self.acceleration, away), 0.0)
-            self.acceleration = along(self.acceleration, -outward, away)
+        across = body.turned_from_odom(self.anchor, self.across)
+        aside = scaled(inner(minus(self.position, place), across), across)
+        self._restrain(aside, _HOLDING_LEASH * self._leash)
+        lead, leash = minus(self.position, place), (1 - self.blocked) * self._leash
+        self.taut = norm(lead) > _TAUT * leash
+        self._restrain(lead, leash)
+
+    @compiled
+    def _restrain(self, lead: Vector, leash: float) -> None:
+        if norm(lead) <= leash:
+            return
+        away = scaled(1 / norm(lead), lead)
+        self.position = along(self.position, leash - norm(lead), away)
+        self.velocity = along(self.velocity, -max(inner(self.velocity, away), 0.0), away)
+        outward = max(inner(self.acceleration, away), 0.0)
+        self.acceleration = along(self.acceleration, -outward, away)
 
     @compiled
     def _within_reach(self, body: UpperBody) -> tuple[Vector, Vector]:
@@ -151,7 +161,8 @@ class HandReference(Struct):
         lacking = min(inner(minus(self.goal, self.place), way) / distance, self._leash / 2)
         excess = max(distance - easy * self._reach, min(lacking, distance - _EASY * self._reach))
         self.excess = scaled((self.blocked == 0) * max(excess, 0.0) / distance, way)
-        self.slack = min(max((easy - distance / self._reach) / _SLACK, self.blocked), 1.0)
+        slack = (easy - distance / self._reach - _SLACK[0]) / (_SLACK[1] - _SLACK[0])
+        self.slack = min(max(slack, self.blocked), 1.0)
         share = min(max(easy, _STRETCHED) * self._reach / distance, 1.0)
         carried = scaled(1.0 * (self.anchor == Anchor.ODOM), body.velocity)
         if norm(self.shift):

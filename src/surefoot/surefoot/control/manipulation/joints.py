@@ -24,7 +24,7 @@ class JointReference(Struct):
     rows: Matrix
     waypoints: Matrix  # offsets from the stance, velocities, accelerations, and the times left
     resting: bool  # whether all are back in the stance
-    speeds: Array
+    _speeds: Array
     _stance: Array
     _fresh: Flags
     _least_time: float
@@ -32,7 +32,7 @@ class JointReference(Struct):
     def __init__(self, robot: Robot) -> None:
         self.rows, self.waypoints = np.zeros((2, 4, len(robot.stance)))
         self._stance, self._fresh = robot.stance.copy(), np.zeros(len(robot.stance), bool)
-        self.speeds = np.minimum(_PACE * robot.omega, _SPEED_USE * robot.model.velocityLimit[6:])
+        self._speeds = np.minimum(_PACE * robot.omega, _SPEED_USE * robot.model.velocityLimit[6:])
         self._least_time = _LEAST_TIME / robot.omega
 
     def reset(self) -> None:
@@ -51,7 +51,7 @@ class JointReference(Struct):
     @compiled
     def steer(self, joint: int, offset: float, time: float) -> None:
         """Hold a joint, and have it come to rest at that offset, in no less than this time."""
-        way = LEAST_JERK * abs(offset - self.rows[0, joint]) / self.speeds[joint]
+        way = LEAST_JERK * abs(offset - self.rows[0, joint]) / self._speeds[joint]
         self.rows[3, joint], self._fresh[joint] = 1.0, False
         self._set(joint, offset, max(way, time))
 

@@ -74,14 +74,16 @@ class Loads(Struct):
                 felt, torque = self._felt(side, grasp, body)
                 x, y, z = _as_weight(felt, minus(hand.place, hand.shoulder), ahead)
                 level = ahead * clip(complex(x, y) / ahead, complex(most, self._slight))
-                upward, (x, y, z) = min(max(z, -heaviest), self._slight), hand.force
+                rubs = hand.blocked > 0 and not grasp.phase  # and friction is no weight
+                upward = min(max(z, -heaviest * (not rubs)), self._slight)
+                x, y, z = hand.force
                 x, y = x + slow * (level.real - x), y + slow * (level.imag - y)
                 hand.force = x, y, z + gain * (upward - z)
                 hand.torque = along(hand.torque, gain, minus(torque, hand.torque))
                 push, height = push + level, height + (hand.place[2] - ground) / count
         load = -(hands[0].force[2] + hands[1].force[2])
-        idle = grasp.phase != Grip.CLOSING and load < _OBSTACLE * self._weight
-        self._yield(hands, body, idle and not walking, dt)
+        idle = not grasp.phase or (grasp.phase != Grip.CLOSING and load < _OBSTACLE * self._weight)
+        self._yield(hands, body, idle and not walking, _DOUBT * max(load, 0.0), dt)
         self._push += gain * (walking * push - self._push)
         self._lean(height, load, dt)
 
@@ -102,13 +104,19 @@ class Loads(Struct):
 
     @compiled
     def _yield(
-        self, hands: tuple[HandReference, HandReference], body: UpperBody, wary: bool, dt: float
+        self,
+        hands: tuple[HandReference, HandReference],
+        body: UpperBody,
+        wary: bool,
+        doubt: float,
+        dt: float,
     ) -> None:
         """Shorten the leashes while an obstacle would push a standing robot over, or lift it."""
         total = 0.0, 0.0, 0.0
         for side, hand in enumerate(hands):
             total = along(total, 1.0 * (hand.anchor != 0), minus(body.forces[side], hand.force))
-        force = math.hypot(math.hypot(total[0], total[1]), max(total[2], 0.0) / 2)
+        level = max(math.hypot(total[0], total[1]) - doubt, 0.0)
+        force = math.hypot(level, max(total[2], 0.0) / 2)
         excess = wary * (self._slight > 0) * force / (_OBSTACLE * self._weight) - 1
         change = dt * (excess / _YIELDING if excess > 0 else excess / _RETRYING)
         for hand in hands:

@@ -3,14 +3,15 @@
 import numpy as np
 
 from surefoot.control.manipulation.joints import JointReference
+from surefoot.control.manipulation.pace import Pace
 from surefoot.core.errors import InputError, unknown
 from surefoot.core.signals import Array, ManipulationCommand
-from surefoot.planning.primitives.spring import LEAST_JERK
 from surefoot.robot.model.robot import Robot
 
 MAX_POINTS, MAX_DURATION = 10_000, 3600.0  # the second in [s]
 _LEEWAY = 0.01  # [rad] beyond a position limit
 _AT_START = 0.03  # [rad] from the first point, within which a trajectory keeps its times
+_GENTLY = 3.0  # factor on the least time to one that is further off
 _BRAKING = 0.2  # [s] for one that ends on the move
 GOAL_TOLERANCE, GOAL_TIME = 0.05, 1.0  # [rad] from the last point, and [s] after it
 OFF_GOAL = "rad off its goal"
@@ -19,6 +20,7 @@ OFF_GOAL = "rad off its goal"
 class Trajectory:
     """Velocities that are not given are those of a monotone cubic, which never overshoots.
 
+    One that is too violent for balance keeps its path, and takes longer: its `duration`.
     One whose first point is too far off for its time starts later, once the joints are there.
     """
 
@@ -46,16 +48,20 @@ class Trajectory:
         self._check(robot, positions, np.r_[slopes, velocities])
         offsets = positions - robot.stance[self.joints]
         self._points = np.stack([offsets, velocities, accelerations], axis=1)
-        self._times, self._next, self._clock = times, 0, 0.0
+        self._pace = Pace(robot, self.joints)
+        stretch = max(self._pace.stretch(self._points, np.diff(times)), 1.0)
+        self._points /= stretch ** np.arange(3)[:, None]
+        self._times, self._next, self._clock = times[0] + stretch * (times - times[0]), 0, 0.0
+        self.duration = float(self._times[-1])
         self._last, self._names = positions[-1], command.joints
-        self._fastest = robot.model.velocityLimit[6:][self.joints]
 
     def start(self, reference: JointReference, positions: Array) -> None:
         reference.hold(self.joints, positions)
-        ways = abs(self._points[0, 0] - reference.rows[0, self.joints])
-        if ways.max() > _AT_START and (LEAST_JERK * ways > self._fastest * self._times[0]).any():
-            needed = (LEAST_JERK * ways / reference.speeds[self.joints]).max()
-            self._clock = self._times[0] - needed
+        way = np.zeros((2, 3, len(self.joints)))
+        way[:, 0] = reference.rows[0, self.joints], self._points[0, 0]
+        needed = self._pace.stretch(way, np.ones(1))
+        if abs(way[1] - way[0]).max() > _AT_START and needed > self._times[0]:
+            self._clock = self._times[0] - _GENTLY * needed
 
     def advance(self, reference: JointReference, dt: float) -> None:
         """Set the next waypoint, before the `reference` advances."""
@@ -77,7 +83,7 @@ class Trajectory:
         errors = abs(positions[self.joints] - self._last)
         if errors.max() <= GOAL_TOLERANCE:
             return ""
-        if self._clock < self._times[-1] + GOAL_TIME:
+        if self._clock < self.duration + GOAL_TIME:
             return None
         return f"trajectory: {self._names[errors.argmax()]} is {errors.max():.3f} {OFF_GOAL}"
 

@@ -4,35 +4,35 @@ import numpy as np
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import Matrix, entry
+from surefoot.core.compiled import Indices, Matrix, entry
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import WholeBodyConfig
 
 WEIGHT = 10.0
 BANDWIDTH = 2.5  # times the posture's
-_SHOVE = 0.1  # [weight × leg length] the most torque that goes into a joint's acceleration
+_LEASH = 0.06  # [rad] of error, beyond which a limb that is held back asks ever less
+_LEAST = 0.05  # share of the weight that it keeps
 
 
 class JointTask(RowTask):
     """a = a_set + 2k·(v_set − v) + k²·(q_set − q) for each joint that is held.
 
-    Set-points are cut to the joint's range and speed, and to an acceleration that balance can bear.
-    A gesture takes a joint over by its share, and a spring takes it whole.
+    Set-points are cut to the joint's range. A gesture takes a joint over by its share, and a
+    spring takes it whole.
     """
 
     _stance: Array
-    _limits: Matrix  # the least and the most position, and the most speed and acceleration
+    _ranges: Matrix
+    _limbs: Indices  # for each joint: its arm, or −1
+    _errors: Array
+    _worst: Array  # for each limb
     _bandwidth: float
 
     def __init__(self, robot: Robot, gains: WholeBodyConfig) -> None:
         super().__init__(np.eye(len(robot.stance), robot.model.nv, 6))
-        self._stance = robot.stance.copy()
-        torques = np.minimum(robot.torque_limits, _SHOVE * robot.weight * robot.leg_length)
-        speeds = robot.model.velocityLimit[6:]
-        self._limits = np.column_stack(
-            [*robot.position_limits, speeds, torques / robot.locked_inertias]
-        )
+        self._stance, self._ranges = robot.stance.copy(), np.column_stack(robot.position_limits)
+        self._limbs, self._errors, self._worst = robot.hand_sides, 0 * robot.stance, np.zeros(3)
         self.tune(gains)
 
     def tune(self, gains: WholeBodyConfig) -> None:
@@ -54,12 +54,19 @@ class JointTask(RowTask):
 
     @entry
     def _hold(self, state: RobotState) -> None:
-        k, rows = self._bandwidth, state.joints
+        k, rows, errors, worst = self._bandwidth, state.joints, self._errors, self._worst
+        worst.fill(_LEASH)
         for joint, stance in enumerate(self._stance):
-            low, high, fastest, most = self._limits[joint]
-            within = low <= stance + rows[0, joint] <= high
-            error = min(max(stance + rows[0, joint], low), high) - state.q[7 + joint]
-            speed = min(max(within * rows[1, joint] + k / 2 * error, -fastest), fastest)
-            wanted = within * rows[2, joint] + 2 * k * (speed - state.v[6 + joint])
-            self.rows[joint, -1] = -min(max(wanted, -most), most)
-            self.weights[joint] = WEIGHT * rows[3, joint] * state.free[joint]
+            place = min(
+                max(stance + rows[0, joint], self._ranges[joint, 0]), self._ranges[joint, 1]
+            )
+            errors[joint], limb = rows[3, joint] * (place - state.q[7 + joint]), self._limbs[joint]
+            worst[limb] = max(worst[limb], state.free[joint] * abs(errors[joint]))
+        for joint, stance in enumerate(self._stance):
+            within = self._ranges[joint, 0] <= stance + rows[0, joint] <= self._ranges[joint, 1]
+            wanted = within * (rows[2, joint] + 2 * k * rows[1, joint]) + k * k * errors[joint]
+            share = _LEASH / worst[self._limbs[joint]]
+            self.rows[joint, -1] = 2 * k * state.v[6 + joint] - share * wanted
+            self.weights[joint] = (
+                WEIGHT * max(share**2, _LEAST) * rows[3, joint] * state.free[joint]
+            )
