@@ -33,7 +33,7 @@ _PROJECTIONS = 4  # onto each arm's reach in turn
 _TOUCH, _LEAST_SQUEEZE = 0.01, 0.05
 _FIRST_SQUEEZE = 0.13  # on a load that is not yet known
 _WAIST_USE = 1.05  # share of a limit
-_RESERVE = 1.5  # factor on the squeeze that a load needs, for the jolts of a walk
+_RESERVE = 2.2  # factor on the squeeze that a load needs, for the jolts of a walk
 # [s]
 _PRESSING, _EASING = 0.05, 3.0  # in which the squeeze rises by the least one, and follows down
 _PROOF = 2.0  # for which a load has to be borne, to count as carried
@@ -52,6 +52,7 @@ class Grasp(Struct):
     phase: int
     failure: int
     squeeze: float
+    supported: bool  # the object rests on something again
     axis: Vector  # from the right hand to the left
     _wanted: float  # the squeeze that is set, or 0
     _gap: float
@@ -78,7 +79,8 @@ class Grasp(Struct):
         self._wanted, self.failure = squeeze, 0
         if self.phase != Grip.HOLDING:
             self.phase, self._gap, self._timer = Grip.CLOSING, math.nan, 0.0
-            self._peak, self._borne, self._carried = 0.0, 0.0, False
+            self._peak = self._borne = 0.0
+            self._carried = self.supported = False
 
     def open(self) -> None:
         self.phase = Grip.OPENING if self.phase else Grip.OPEN
@@ -158,7 +160,7 @@ class Grasp(Struct):
         lift = scaled(1 / self._leg_length, minus(middle, self._origins[0]))
         bearable = min(2 * self._friction * squeeze, self._most_load)
         self._peak = max(self._peak, load)
-        rests = load < _RESTING * self._peak
+        rests, self.supported = load < _RESTING * self._peak, load < _SLIDING * self._peak
         if self.phase == Grip.PUTTING_BACK:
             self._timer += dt
             if rests or self._timer > _PUTTING_BACK:

@@ -54,6 +54,7 @@ class HandReference(Struct):
     torque: Vector
     place: Vector
     shoulder: Vector
+    wrist: Vector
     goal: Vector
     goal_velocity: Vector
     shift: Vector  # by which a grasp draws the goal into reach
@@ -66,7 +67,7 @@ class HandReference(Struct):
     ease: float  # the share of its top speed and acceleration that it uses
     _stream: Stream
     _side: int
-    _joints: tuple[int, int]  # the shoulder and the elbow
+    _joints: tuple[int, int, int]  # the shoulder, the elbow and the last
     _reach: float
     _speed: float
     _bandwidth: float
@@ -76,7 +77,8 @@ class HandReference(Struct):
     def __init__(self, robot: Robot, config: Config, side: Side) -> None:
         self._side, self._leash = side, _LEASH * robot.leg_length
         if robot.hands:
-            self._joints = robot.hands[side].joints[:2][-1], robot.hands[side].elbow
+            hand = robot.hands[side]
+            self._joints = hand.joints[:2][-1], hand.elbow, hand.joints[-1]
         self._speed = config.manipulation.hand_speed
         self._bandwidth = config.whole_body.hand_bandwidth
         self._stream = Stream(_FASTEST * self._speed, _FORESIGHT * robot.leg_length)
@@ -105,6 +107,7 @@ class HandReference(Struct):
         self.shift = self.across = 0.0, 0.0, 0.0
         if self.anchor:
             self.shoulder, elbow = body.origin(self._joints[0]), body.origin(self._joints[1])
+            self.wrist = body.origin(self._joints[2])
             self._reach = norm(minus(elbow, self.shoulder)) + norm(minus(self.place, elbow))
             self.goal = body.to_odom(self.anchor, self._stream.advance(dt))
             self.goal_velocity = body.turned_to_odom(self.anchor, self._stream.velocity)

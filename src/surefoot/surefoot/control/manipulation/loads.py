@@ -18,6 +18,7 @@ _DOUBT = 0.6  # share of a load that such errors may show as a level force
 _HANGS = 0.3, 0.6  # cosines from the vertical, between which a force comes to look like a weight
 _STEEP = 0.25  # sine of an arm from the vertical, within which its error cannot be told from one
 _LEVER = 0.12  # [leg lengths] from its centre, within which a force acts on a hand
+_EAGER = 1.12  # factor on the lean, since motors that give more than they tell would stall a push
 # [s]
 _FILTER, _LEVEL_FILTER = 0.15, 0.5  # the second is slow, so that the arms cushion a contact
 _YIELDING, _RETRYING = 0.2, 1.0
@@ -64,7 +65,7 @@ class Loads(Struct):
         dt: float,
     ) -> None:
         count = max((hands[0].anchor != 0) + (hands[1].anchor != 0), 1)
-        most = max(self._most_push * walking / count, self._slight)
+        most = max(self._most_push * walking, self._slight)
         heaviest = self._most_load * (grasp.phase != Grip.OPENING)
         ahead = heading(math.atan2(body.T_odom_base[1, 0], body.T_odom_base[0, 0]))
         gain, slow = -math.expm1(-dt / _FILTER), -math.expm1(-dt / _LEVEL_FILTER)
@@ -82,9 +83,9 @@ class Loads(Struct):
                 hand.torque = along(hand.torque, gain, minus(torque, hand.torque))
                 push, height = push + level, height + (hand.place[2] - ground) / count
         load = -(hands[0].force[2] + hands[1].force[2])
-        idle = not grasp.phase or (grasp.phase != Grip.CLOSING and load < _OBSTACLE * self._weight)
-        self._yield(hands, body, idle and not walking, _DOUBT * max(load, 0.0), dt)
-        self._push += gain * (walking * push - self._push)
+        wary = grasp.phase != Grip.CLOSING and not walking
+        self._yield(hands, body, wary, _DOUBT * max(load, 0.0), dt)
+        self._push += gain * (walking * push * most / max(abs(push), most, 1e-9) - self._push)
         self._lean(height, load, dt)
 
     @compiled
@@ -115,6 +116,7 @@ class Loads(Struct):
         total = 0.0, 0.0, 0.0
         for side, hand in enumerate(hands):
             total = along(total, 1.0 * (hand.anchor != 0), minus(body.forces[side], hand.force))
+        total = along(total, -inner(total, hands[0].across), hands[0].across)
         level = max(math.hypot(total[0], total[1]) - doubt, 0.0)
         force = math.hypot(level, max(total[2], 0.0) / 2)
         excess = wary * (self._slight > 0) * force / (_OBSTACLE * self._weight) - 1
@@ -126,7 +128,7 @@ class Loads(Struct):
     def _lean(self, height: float, load: float, dt: float) -> None:
         doubt = 2 * self._slight + _DOUBT * max(load, 0.0) + 1e-9
         heeded = min(max(abs(self._push) / doubt - 1, 0.0), 1.0)
-        wanted = heeded * self._push * height / self._weight
+        wanted = _EAGER * heeded * self._push * height / self._weight
         time = _LEANING if abs(wanted) > abs(self.lean) else _STRAIGHTENING
         self.lean += dt / time * (wanted - self.lean)
 

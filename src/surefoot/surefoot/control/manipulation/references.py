@@ -15,7 +15,7 @@ from surefoot.core.signals import HAND_ROW, Anchor, HandRecords, Side, Triple, T
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
-from surefoot.robot.model.vectors import minus, norm, scaled, store
+from surefoot.robot.model.vectors import cross, minus, norm, plus, scaled, store
 
 _STOOPING = 4.0  # share of the gait's own rise that is taken back, over the depth of a walk
 
@@ -80,7 +80,8 @@ class References(Struct):
         if self.gaze.anchor:
             self.gaze.update(body, self.joints)
         if self._assists and (left.anchor == Anchor.ODOM or right.anchor == Anchor.ODOM):
-            posture.help(self.hands, body, dt)
+            # Hands on an object that cannot move would only draw the body after them.
+            posture.help(self.hands, body, dt * (not (self.grasp.phase and self.grasp.supported)))
         elif self.gaze.anchor == Anchor.ODOM and not self._has_neck:
             posture.turn_toward(self.gaze.turn, dt)
         else:
@@ -114,5 +115,7 @@ class References(Struct):
         for i in range(4):
             row["orientation"][i] = hand.orientation[i]
         store(row["force"], hand.force, 0)
-        store(row["torque"], hand.torque, 0)
-        store(row["squeeze"], scaled((1 - 2 * side) * self.grasp.squeeze, self.grasp.axis), 0)
+        squeeze, outward = self.grasp.squeeze, scaled(1.0 - 2 * side, self.grasp.axis)
+        on_heel = scaled(max(squeeze - self.grasp.strain.palm, 0.0), outward)
+        store(row["torque"], plus(hand.torque, cross(minus(hand.wrist, hand.place), on_heel)), 0)
+        store(row["squeeze"], scaled(squeeze, outward), 0)

@@ -14,9 +14,9 @@ from surefoot.robot.model.spine import spine
 from surefoot.robot.model.vectors import Vector, inner, unturned, vector
 
 _PERIOD = 0.02  # [s]
-_HEEL = 0.95  # share of a wrist's lever that is left once it yields, and the hand's heel presses
-_IDLE = 0.02  # [leg lengths] a lever with which a joint takes no part in the squeeze
-_TORQUE_USE = 0.92  # share of an arm's limits
+_HEEL = 0.45  # force on the heel of a hand, at the most, over that which its wrist can give
+_IDLE = 0.1  # [leg lengths] a lever so short that easing the squeeze would not spare its joint
+_TORQUE_USE, _WRIST_USE = 0.95, 0.85  # shares of the limits
 
 
 class Strain(Struct):
@@ -24,16 +24,18 @@ class Strain(Struct):
 
     `waist` is the greatest share of its limit that a joint of the waist needs. `squeeze` is the
     most force with which the arms could also press along the axis between the hands [N].
+    Weak wrists pass only `palm` of that on to the hands' centres. The rest has to act at the wrists.
     """
 
     waist: float
     squeeze: float
+    palm: float
     _dynamics: Dynamics
     _torques: Array
     _limits: Array
     _in_waist: Flags
     _in_arm: Flags
-    _levers: Array
+    _in_wrist: Flags
     _idle: float
     _wait: float
 
@@ -43,7 +45,7 @@ class Strain(Struct):
         self._in_waist = np.isin(joints, spine(robot).waist)
         self._in_arm = robot.hand_sides >= 0
         wrists = [joint for hand in robot.hands for joint in hand.joints if joint > hand.elbow]
-        self._levers = np.where(np.isin(joints, wrists), _HEEL, 1.0)
+        self._in_wrist = np.isin(joints, wrists)
         self._idle = _IDLE * robot.leg_length
 
     @compiled
@@ -53,7 +55,8 @@ class Strain(Struct):
         self._wait -= dt
         if self._wait > 0:
             return
-        self._wait, self.waist, self.squeeze = _PERIOD, 0.0, math.inf
+        self._wait, self.waist = _PERIOD, 0.0
+        self.squeeze = self.palm = math.inf
         up, (left, right) = unturned(body.T_odom_base, (0.0, 0.0, GRAVITY)), body.hands
         self._dynamics.place(body.kinematics)
         self._dynamics.inverse(self._torques, body.kinematics, body.still, up)
@@ -66,10 +69,12 @@ class Strain(Struct):
             needed += inner(vector(right.jacobian[6 + joint], 3), hands[1].torque)
             needed -= self._torques[6 + joint]
             per_newton = inner(levers[0], axis) - inner(levers[1], axis)
-            per_newton *= self._levers[joint]
             if self._in_waist[joint]:
                 self.waist = max(self.waist, abs(needed) / limit)
             elif self._in_arm[joint] and abs(per_newton) > self._idle:
-                spare = _TORQUE_USE * limit - needed * math.copysign(1.0, per_newton)
-                spare *= abs(needed) < limit
-                self.squeeze = min(self.squeeze, max(spare, 0.0) / abs(per_newton))
+                use = _WRIST_USE if self._in_wrist[joint] else _TORQUE_USE
+                spare = use * limit - needed * math.copysign(1.0, per_newton)
+                most = (abs(needed) < limit) * max(spare, 0.0) / abs(per_newton)
+                if self._in_wrist[joint]:
+                    self.palm, most = min(self.palm, most), (1 + _HEEL) * most
+                self.squeeze = min(self.squeeze, most)

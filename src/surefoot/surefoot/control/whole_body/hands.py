@@ -36,6 +36,7 @@ from surefoot.robot.sections import WholeBodyConfig
 
 _TURN = 0.13  # [leg lengths] that an error of a radian counts as
 _FIRM = 3.0  # factor on the weight of a hand that holds something
+_SOFT = 0.55  # and on its bandwidth, or the object would rattle between the arms' gears
 _MOST_TURN = 0.2  # [rad] of error that is acted on, which bounds the speed
 _SETTLING = 0.2  # [rad] by which a palm may tilt to lie flat on what it squeezes
 _BEND = 0.4  # [leg lengths] the curvature of a hand's path over its joints, at the most
@@ -66,7 +67,7 @@ class HandTask(RowTask):
 
     @entry
     def _update(self, state: RobotState) -> None:
-        aim, hand, k = state.hands[self._side], state.laden.frames[self._side], self._bandwidth
+        aim, hand = state.hands[self._side], state.laden.frames[self._side]
         share = state.free[self._arm[-1]]
         for joint in self._arm:
             share = min(share, state.free[joint])
@@ -83,6 +84,7 @@ class HandTask(RowTask):
         error, turn = minus(place, column(hand.T, 3)), self._turn(state, hand, on_base)
         axis = vector(aim["squeeze"], 0)
         squeeze = norm(axis)
+        k = self._bandwidth * (_SOFT if squeeze else 1.0)
         if squeeze:
             tilt = along(turn, -inner(turn, axis) / squeeze**2, axis)
             turn = minus(turn, capped(tilt, _SETTLING))
@@ -110,7 +112,7 @@ class HandTask(RowTask):
         angular: Vector,
     ) -> None:
         """A hand on the base goes with it. One that is `holding` something is spared its jolts."""
-        J, k = hand.jacobian, self._bandwidth
+        J, k = hand.jacobian, self._bandwidth * (_SOFT if holding else 1.0)
         for row, wanted in enumerate((*linear, *angular)):
             rest = hand.acceleration[row] - wanted
             for j in range(6 * (on_base and not holding), len(J)):

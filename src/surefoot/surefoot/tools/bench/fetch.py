@@ -22,6 +22,7 @@ _BOX, _REACH = (0.26, 0.4), 0.46  # its length and height, and its distance from
 _DOOR_WIDTH, _HEADROOM = 1.4, 0.15
 _SQUAT, _HAND = 0.17, 0.05  # the second is the thickness of one
 _OPEN, _LIFT, _PRESS = 0.1, 0.12, 0.02  # of each hand beside the box, above the table, and into it
+_CLEAR = 0.01  # of the wrists behind the box, which a forearm would turn in the hands
 _CARRIED = 0.42, 0.28  # ahead of the base, and above it
 
 
@@ -65,6 +66,7 @@ def fetch(
 ) -> Steps:
     """The script ends early if the box is not held. `on_the_way` runs as it heads for the door."""
     leg, box = robot.leg_length, room.scene.objects[0]
+    back = room.size[0] / 2 + _CLEAR * leg - _palm(robot)
 
     def walk_to(place: complex, yaw: float) -> Steps:
         controller.go_to(*_xy(leg * place), yaw)
@@ -72,6 +74,7 @@ def fetch(
 
     def hands(middle: Array, yaw: float, frame: str = "odom") -> Steps:
         aside = (room.size[1] / 2 + _OPEN * leg) * np.array([-math.sin(yaw), math.cos(yaw), 0])
+        middle = middle - back * np.array([math.cos(yaw), math.sin(yaw), 0])
         turn = 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)
         controller.move_hand("left", middle + aside, turn, frame)
         controller.move_hand("right", middle - aside, turn, frame)
@@ -103,6 +106,14 @@ def fetch(
     yield 0.8
     controller.set_posture()
     yield from hands(room.place + 3 * _LIFT * up, -math.pi / 2)
+
+
+def _palm(robot: Robot) -> float:
+    """Return the way from the wrist to a hand's centre [m]."""
+    stance, hand = Posture(robot.model, robot.standing.configuration), robot.hands[0]
+    return math.dist(
+        stance.link(hand.link).act(hand.pose[:3, 3].copy()), stance.origin(hand.joints[-1])
+    )
 
 
 def _xy(point: complex) -> tuple[float, float]:

@@ -41,7 +41,7 @@ class HandControls:
             if upper := np.compress(robot.leg_sides < 0, robot.joint_names).tolist():
                 self._joint = gui.add_dropdown("Joint", upper)
                 self._joint.on_update(self._on_joint)
-                self._angle = gui.add_slider("Angle [rad]", -3.15, 3.15, 0.01, 0.0)
+                self._angle: Any = gui.add_slider("Angle [rad]", -3.15, 3.15, 0.01, 0.0)
                 self._angle.on_update(self._on_angle)
             if robot.hands:
                 self._mode = gui.add_dropdown(
@@ -62,7 +62,7 @@ class HandControls:
         joint, state = self._robot.joint_names.index(self._joint.value), self._feed.get(State)
         self._angle.value = float(state.configuration[7 + joint]) if state else 0.0
 
-    async def _on_angle(self, event: viser.GuiEvent) -> None:
+    async def _on_angle(self, event: viser.GuiEvent[Any]) -> None:
         if event.client:  # and not `_on_joint`
             joint = self._robot.joint_names.index(name := self._joint.value)
             low, high = (each[joint] for each in self._robot.position_limits)
