@@ -263,7 +263,7 @@ def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
             wait_for(lambda it=command: page.wait_for_timeout(10) or it in [c[0] for c in heard])
         assert heard[-1] == ("follow_trajectory", ["waist_yaw"], [0.5], [[0.3]])
         start = view.hands.handles[1].position.copy()
-        page.mouse.move(*(pixel := on_screen(view, start + (0, 0, 0.04))))
+        page.mouse.move(*(pixel := on_screen(view, np.add(start, (0, 0, 0.04)))))
         page.mouse.down()
         page.mouse.move(pixel[0], pixel[1] - 40, steps=5)
         wait_for(lambda: page.wait_for_timeout(10) or heard[-1][0] == "move_hand")
