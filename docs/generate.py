@@ -15,7 +15,7 @@ from surefoot_ros.interfaces import INTERFACES, NODE_PARAMETERS
 MODULES = "surefoot", "surefoot.plugins", "surefoot.gym", "surefoot_ros"
 MADE_ELSEWHERE = "Robot", "Primitive", "Gesture", "JointCommand", "Goal", "Horizon", "Support"
 MADE_ELSEWHERE += "Link", "RobotState", "State", "Tick", "Conditions", "Box", "Ramp", "Relief"
-MADE_ELSEWHERE += "Log", "Simulation", "Observation"
+MADE_ELSEWHERE += "Log", "Simulation", "Observation", "Hand", "ManipulationStatus"
 DECLARED = declarations(RunConfig) | declarations(TrainingConfig)
 
 PARAMETERS = """# Parameters

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from surefoot.control.impedance.layer import Impedance
     from surefoot.control.impedance.spring import Spring
     from surefoot.core.errors import InputError
-    from surefoot.core.signals import Gesture, JointCommand, Sensors
+    from surefoot.core.signals import Gesture, JointCommand, ManipulationStatus, Sensors
     from surefoot.io.log.arrays import Log, read_log
     from surefoot.planning.primitives.primitive import Primitive
     from surefoot.robot.calibration import Calibration
+    from surefoot.robot.model.hands import Hand
     from surefoot.robot.model.robot import Robot
     from surefoot.tools.playing.simulation import Simulation, simulate
     from surefoot.tools.porting.calibrating import calibrate
@@ -28,10 +29,12 @@ __all__ = [
     "Calibration",
     "Controller",
     "Gesture",
+    "Hand",
     "Impedance",
     "InputError",
     "JointCommand",
     "Log",
+    "ManipulationStatus",
     "Primitive",
     "Robot",
     "Sensors",
@@ -47,10 +50,12 @@ _HOMES = {
     "Calibration": "robot.calibration",
     "Controller": "control.controller",
     "Gesture": "core.signals",
+    "Hand": "robot.model.hands",
     "Impedance": "control.impedance.layer",
     "InputError": "core.errors",
     "JointCommand": "core.signals",
     "Log": "io.log.arrays",
+    "ManipulationStatus": "core.signals",
     "Primitive": "planning.primitives.primitive",
     "Robot": "robot.model.robot",
     "Sensors": "core.signals",

@@ -37,8 +37,8 @@ def test_links_lead_somewhere():
 
 
 def example(page):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    exec(code, names := {})
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    exec("".join(blocks), names := {})
     return names
 
 
@@ -61,6 +61,13 @@ def test_the_example_of_springs_runs():
 def test_the_example_of_a_scripted_run_runs():
     names = example("scripting.md")
     assert (names["run"].summary["fell"], 0.05 < names["farthest"] < 0.5) == (False, True)
+
+
+def test_the_examples_of_the_hands_run(capsys, tmp_path):
+    example("hands.md")
+    assert float(capsys.readouterr().out.strip("(").split(",")[0]) < 0.005
+    (text,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/hands.md").read_text(), re.DOTALL)
+    assert len(Scenario.model_validate(YAML().load(text)).targets) == 5
 
 
 def test_the_example_of_a_policy_is_taken(robot, tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ _DOUBT = 0.6  # share of a load that such errors may show as a level force
 _HANGS = 0.3, 0.6  # cosines from the vertical, between which a force comes to look like a weight
 _STEEP = 0.25  # sine of an arm from the vertical, within which its error cannot be told from one
 _LEVER = 0.12  # [leg lengths] from its centre, within which a force acts on a hand
+_UPRIGHT = 0.3  # share of that lever, within which a lean needs no prop
 _EAGER = 1.12  # factor on the lean, since motors that give more than they tell would stall a push
 # [s]
 _FILTER, _LEVEL_FILTER = 0.15, 0.5  # the second is slow, so that the arms cushion a contact
@@ -65,7 +66,8 @@ class Loads(Struct):
         dt: float,
     ) -> None:
         count = max((hands[0].anchor != 0) + (hands[1].anchor != 0), 1)
-        most = max(self._most_push * walking, self._slight)
+        leaning = abs(self.lean) > _UPRIGHT * self._lever  # so the hands still prop it up
+        most = max(self._most_push * (walking or leaning), self._slight)
         heaviest = self._most_load * (grasp.phase != Grip.OPENING)
         ahead = heading(math.atan2(body.T_odom_base[1, 0], body.T_odom_base[0, 0]))
         gain, slow = -math.expm1(-dt / _FILTER), -math.expm1(-dt / _LEVEL_FILTER)
@@ -83,7 +85,7 @@ class Loads(Struct):
                 hand.torque = along(hand.torque, gain, minus(torque, hand.torque))
                 push, height = push + level, height + (hand.place[2] - ground) / count
         load = -(hands[0].force[2] + hands[1].force[2])
-        wary = grasp.phase != Grip.CLOSING and not walking
+        wary = grasp.phase != Grip.CLOSING and not (walking or leaning)
         self._yield(hands, body, wary, _DOUBT * max(load, 0.0), dt)
         self._push += gain * (walking * push * most / max(abs(push), most, 1e-9) - self._push)
         self._lean(height, load, dt)

@@ -35,8 +35,8 @@ from surefoot.robot.model.vectors import (
 from surefoot.robot.sections import WholeBodyConfig
 
 _TURN = 0.13  # [leg lengths] that an error of a radian counts as
-_FIRM = 3.0  # factor on the weight of a hand that holds something
-_SOFT = 0.55  # and on its bandwidth, or the object would rattle between the arms' gears
+_FIRM = 3.0  # factor on the weight and the greatest turn of a hand that holds something
+_SOFT = 0.55  # and on its position's bandwidth, or the object would rattle between the arms' gears
 _MOST_TURN = 0.2  # [rad] of error that is acted on, which bounds the speed
 _SETTLING = 0.2  # [rad] by which a palm may tilt to lie flat on what it squeezes
 _BEND = 0.4  # [leg lengths] the curvature of a hand's path over its joints, at the most
@@ -89,7 +89,7 @@ class HandTask(RowTask):
             tilt = along(turn, -inner(turn, axis) / squeeze**2, axis)
             turn = minus(turn, capped(tilt, _SETTLING))
         linear = along(along(ahead, 2 * k, speed), k * k, error)
-        angular = scaled(k * k, capped(turn, _MOST_TURN))
+        angular = scaled(self._bandwidth**2, capped(turn, _MOST_TURN * (_FIRM if squeeze else 1.0)))
         self._fill(state, hand, on_base, squeeze > 0, linear, angular)
 
         weight = share * self._weight * (_FIRM if squeeze else 1.0)
@@ -112,8 +112,9 @@ class HandTask(RowTask):
         angular: Vector,
     ) -> None:
         """A hand on the base goes with it. One that is `holding` something is spared its jolts."""
-        J, k = hand.jacobian, self._bandwidth * (_SOFT if holding else 1.0)
+        J = hand.jacobian
         for row, wanted in enumerate((*linear, *angular)):
+            k = self._bandwidth * (_SOFT if holding and row < 3 else 1.0)
             rest = hand.acceleration[row] - wanted
             for j in range(6 * (on_base and not holding), len(J)):
                 rest += (j >= 6 or not on_base) * 2 * k * J[j, row] * state.v[j]

@@ -65,7 +65,6 @@ class ManipulationCommand:
 @dataclass(slots=True, frozen=True, kw_only=True)
 class ManipulationStatus:
     """`posture` is the height, roll, pitch and yaw that the body follows, within its limits.
-
     `hands` has a row of x, y and z for each hand, in the odometry frame. `shortfalls` are their
     distances from their targets [m], or 0 with none. `load` is the mass that they bear [kg], and
     `squeeze` the force with which each presses on it [N]. `grip` is "open", "closing", "holding",
