@@ -17,7 +17,7 @@ ROOM = {
     "doorways": [
         {"center": [0.4, -1.5], "size": [0.08, 1.6], "yaw": SOUTH, "width": 1.1, "height": 1.7}
     ],
-    "objects": [{"center": [1.49, 0], "size": [0.2, 0.36, 0.3], "mass": 7.5}],
+    "objects": [{"center": [1.49, 0], "size": [0.2, 0.42, 0.3], "mass": 7.5}],
 }
 CARRIED = 0.32, 0.0, 0.21  # in the base's frame
 
@@ -26,9 +26,10 @@ def fetch(robot):
     """Each `yield` waits: for so many seconds, or until a function returns true."""
 
     def hands(x, y, z, yaw=0.0, frame="odom"):
-        """Put the hands to either side of a point, with the palms toward it."""
+        """Put the hands to either side of a box's centre, with the wrists short of the box."""
+        x, y = x - 0.03 * math.cos(yaw), y - 0.03 * math.sin(yaw)
         turn = 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)
-        for side, aside in (("left", 0.26), ("right", -0.26)):
+        for side, aside in (("left", 0.29), ("right", -0.29)):
             place = x - aside * math.sin(yaw), y + aside * math.cos(yaw), z
             robot.move_hand(side, place, turn, frame)
         return 1.6

@@ -262,12 +262,14 @@ def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
         for command in ("look_at", "follow_trajectory"):
             wait_for(lambda it=command: page.wait_for_timeout(10) or it in [c[0] for c in heard])
         assert heard[-1] == ("follow_trajectory", ["waist_yaw"], [0.5], [[0.3]])
-        start = view.hands.handles[1].position.copy()
-        page.mouse.move(*(pixel := on_screen(view, np.add(start, (0, 0, 0.04)))))
+        start, turn = view.hands.handles[1].position.copy(), view.hands.handles[1].wxyz
+        finger = pin.Quaternion(*turn).matrix()[:, 0]  # the arrow along the hand
+        page.mouse.move(*(pixel := on_screen(view, start + 0.16 * finger)))
+        page.wait_for_timeout(300)  # for the handle to notice the pointer
         page.mouse.down()
-        page.mouse.move(pixel[0], pixel[1] - 40, steps=5)
+        page.mouse.move(pixel[0], pixel[1] + 40, steps=5)
         wait_for(lambda: page.wait_for_timeout(10) or heard[-1][0] == "move_hand")
         page.close()
     _, side, position, _, frame = next(each for each in heard[::-1] if each[0] == "move_hand")
     assert (side, frame) == ("RIGHT", "odom")
-    assert position[2] > start[2] + 0.02
+    assert position[2] < start[2] - 0.02

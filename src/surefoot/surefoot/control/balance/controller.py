@@ -30,7 +30,7 @@ Points3 = tuple[complex, complex, complex]
 
 
 class BalanceController(Struct):
-    raised: Triple  # of the CoM by the posture, with its velocity and acceleration
+    _raised: Triple  # of the CoM by the posture, with its velocity and acceleration
     _support: Support
     _adjuster: StepAdjuster
     _push: PushObserver
@@ -55,6 +55,10 @@ class BalanceController(Struct):
         self._toe, self._front = robot.sole_corner.real, robot.cop_region.corner.real
         self._leg_length, self._height_bandwidth = robot.leg_length, gains.height_bandwidth
         self._foresight, self._adjusts_steps = gains.push_foresight, gains.adjust_steps
+
+    @entry
+    def raise_com(self, raised: Triple) -> None:
+        self._raised = raised
 
     def correct(
         self, state: State, estimate: Estimate, observer: PendulumObserver, gait: Gait
@@ -98,7 +102,7 @@ class BalanceController(Struct):
             foot, velocity, acceleration = swing.motion
             feet, contact = with_foot(feet, swing.side, foot), (swing.side != 0, swing.side != 1)
         (height, climb, lift), k = reference.com_height, self._height_bandwidth
-        height, climb, lift = plus((height, climb, lift), self.raised)
+        height, climb, lift = plus((height, climb, lift), self._raised)
         lift += k * (k * (height - state.com_height) + 2 * (climb - state.com_climb))
         lift = min(max(lift, -_MOST_DROP), GRAVITY / 2)
         # The DCM, if a push that is under way lasts a little longer.

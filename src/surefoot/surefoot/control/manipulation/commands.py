@@ -15,6 +15,7 @@ from surefoot.core.signals import Anchor, Array, ManipulationCommand, Part, Side
 
 _ANCHORS = {"odom": Anchor.ODOM, "base": Anchor.BASE}
 _SIDES = {side.name.lower(): side for side in Side}
+_NO_ROWS = nothing()
 _SKEW = 1e-3  # by which a rotation matrix may miss being one
 
 
@@ -50,7 +51,10 @@ class Manipulator(ABC):
         if orientation is not None:
             values = np.concatenate((values, _quaternion(orientation)))
         anchor, own = _named("frame", frame, _ANCHORS), _named("side", side, _SIDES)
-        self._manipulate(ManipulationCommand(0.0, 0, Part.HAND, anchor, own, values))
+        none = _NO_ROWS  # made once, since this may be called on every tick
+        self._manipulate(
+            ManipulationCommand(0.0, 0, Part.HAND, anchor, own, values, (), none, none, none)
+        )
 
     def release_hand(self, side: str) -> None:
         """Let that arm go back to its stance, and swing with the walk again."""

@@ -77,7 +77,7 @@ class Manipulation:
             return
         if command.anchor and command.part in _COUNTS:
             values = command.values.tolist()
-            if len(values) not in _COUNTS[command.part] or not sum(map(abs, values)) < _FARTHEST:
+            if len(values) not in _COUNTS[command.part] or not math.hypot(*values) < _FARTHEST:
                 name = command.part.name.lower()
                 raise InputError(f"{name}: should be finite numbers, not {values!r:.60}")
         self._takers[command.part](command)

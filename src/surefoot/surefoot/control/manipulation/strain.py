@@ -24,7 +24,7 @@ class Strain(Struct):
 
     `waist` is the greatest share of its limit that a joint of the waist needs. `squeeze` is the
     most force with which the arms could also press along the axis between the hands [N].
-    Weak wrists pass only `palm` of that on to the hands' centres. The rest has to act at the wrists.
+    Weak wrists pass only `palm` of that on to the hands' centres. The rest acts at the wrists.
     """
 
     waist: float

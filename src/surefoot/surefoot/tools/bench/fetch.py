@@ -20,7 +20,7 @@ _FIRST, _DOOR, _SECOND = 1.5 + 0j, 0.6 - 2.0j, 0.6 - 3.8j  # where it stands, an
 _TABLE_HEIGHT, _TABLE, _EDGE = 0.82, (0.7, 1.2), 0.31  # the last from where the robot stands
 _BOX, _REACH = (0.26, 0.4), 0.46  # its length and height, and its distance from that place
 _DOOR_WIDTH, _HEADROOM = 1.4, 0.15
-_SQUAT, _HAND = 0.17, 0.05  # the second is the thickness of one
+_SQUAT = 0.17
 _OPEN, _LIFT, _PRESS = 0.1, 0.12, 0.02  # of each hand beside the box, above the table, and into it
 _CLEAR = 0.01  # of the wrists behind the box, which a forearm would turn in the hands
 _CARRIED = 0.42, 0.28  # ahead of the base, and above it
@@ -35,9 +35,9 @@ class Room(NamedTuple):
 
     @classmethod
     def of(cls, robot: Robot, load: float) -> "Room":
-        """The box weighs `load` times the robot, and is as wide as hands below the shoulders."""
+        """The box weighs `load` times the robot, and is as wide as its shoulder joints."""
         leg, stance = robot.leg_length, Posture(robot.model, robot.standing.configuration)
-        width = 2 * stance.origin(robot.hands[0].joints[1])[1] - _HAND * leg
+        width = 2 * stance.origin(robot.hands[0].joints[1])[1]
         size, top = np.array([leg * _BOX[0], width, leg * _BOX[1]]), leg * _TABLE_HEIGHT
         tables = [
             Table(
