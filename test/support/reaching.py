@@ -45,18 +45,19 @@ def touches(drive, duration):
     return found
 
 
-def hands_around(drive, middle):
-    drive.controller.move_hand("left", np.add(middle, (0, 0.26, 0)), LEVEL)
-    drive.controller.move_hand("right", np.add(middle, (0, -0.26, 0)), LEVEL)
+def hands_around(drive, middle, aside=0.26):
+    drive.controller.move_hand("left", np.add(middle, (0, aside, 0)), LEVEL)
+    drive.controller.move_hand("right", np.add(middle, (0, -aside, 0)), LEVEL)
 
 
-def at_a_box(mass, squeeze=None):
+def at_a_box(mass, squeeze=None, grasp=True):
     """Return the reference robot once it has closed its hands over a table, on a box if any."""
     box = {"center": BOX_AT[:2].tolist(), "size": (0.2, 0.36, 0.3), "mass": mass}
     table = {"center": (0.55, 0), "size": (0.6, 0.3), "height": BOX_AT[2] - 0.15}
     drive = standing(scene={"tables": [table], "objects": [box] * bool(mass)})
     hands_around(drive, BOX_AT)
     drive.run(1.5)
-    drive.controller.grasp(squeeze)
-    assert drive.run(4, lambda: drive.controller.manipulation.grip != "closing")
+    if grasp:
+        drive.controller.grasp(squeeze)
+        assert drive.run(4, lambda: drive.controller.manipulation.grip != "closing")
     return drive

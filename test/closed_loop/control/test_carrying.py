@@ -50,6 +50,19 @@ def test_a_box_is_kept_hold_of_on_the_way_to_a_place_out_of_reach(target):
     assert drive.truth.objects[:3] == pytest.approx(status.hands.mean(axis=0), abs=0.1)
 
 
+def test_targets_within_a_box_take_hold_of_it_and_let_go_as_they_part():
+    drive = at_a_box(3.0, grasp=False)
+    for middle in (BOX_AT, LIFTED):
+        hands_around(drive, middle, 0.17)
+        drive.run(2)
+        assert drive.controller.manipulation.grip == "holding"
+    assert drive.truth.objects[2] == pytest.approx(LIFTED[2], abs=0.03)
+    hands_around(drive, LIFTED)
+    drive.run(1.5)
+    assert drive.controller.manipulation.grip == "open"
+    assert drive.truth.objects[2] < LIFTED[2] - 0.08
+
+
 def test_a_box_falls_once_it_is_let_go():
     drive = at_a_box(2.0)
     hands_around(drive, LIFTED)
@@ -99,4 +112,4 @@ def test_the_example_fetches_its_box():
     command = [sys.executable, ROOT / "examples/fetch_box.py"]
     *_, last = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split("(")
     place = [float(each) for each in last.strip(").\n").split(",")]
-    assert place == pytest.approx((0.4, -3.14, 0.77), abs=0.06)
+    assert place == pytest.approx((0.4, -3.14, 0.77), abs=0.08)

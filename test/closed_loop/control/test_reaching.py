@@ -47,6 +47,16 @@ def test_the_robot_walks_up_to_a_far_target_only_if_allowed(step, reaches):
     assert (abs(drive.position) > 0.5) == step
 
 
+@pytest.mark.parametrize("name", ["g1", "talos"])
+def test_a_reach_for_the_floor_asks_no_more_of_the_waist_than_it_has(name):
+    drive = standing(name, FIELD)
+    for side, y in (("left", 0.2), ("right", -0.2)):
+        drive.controller.move_hand(side, (0.35, y, 0.15))
+    drive.run(4)
+    assert drive.controller.mode == "standing"
+    assert drive.controller.manipulation.posture[0] < -0.2
+
+
 def test_a_stop_ends_the_approach_until_the_target_moves():
     drive = standing(settings={"manipulation.step": True})
     drive.controller.move_hand("left", (3.0, 0.3, 1.0))

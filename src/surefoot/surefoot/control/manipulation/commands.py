@@ -145,7 +145,8 @@ def _numbers(what: str, given: Any, shape: tuple[int, ...] | None) -> Array:
     values = _array(given)
     if values is None or values.shape != (shape or (values.size,)):
         count = " × ".join(map(str, shape)) if shape else "a list of"
-        raise InputError(f"{what}: should be {count} numbers, not {given!r:.60}")
+        wanted = "a number" if shape == (1,) else f"{count} numbers"
+        raise InputError(f"{what}: should be {wanted}, not {given!r:.60}")
     return values
 
 

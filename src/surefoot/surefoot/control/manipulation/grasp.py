@@ -5,7 +5,7 @@ import math
 from surefoot.control.manipulation.body import UpperBody
 from surefoot.control.manipulation.hand import HandReference
 from surefoot.control.manipulation.strain import Strain
-from surefoot.core.compiled import Struct, compiled
+from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.signals import Anchor, Grip
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
@@ -23,6 +23,7 @@ _EMPTY, _LOST, _TOO_HEAVY, _UNSUPPORTED = 1, 2, 3, 4
 # [leg lengths]
 _NARROWEST = 0.05  # of the set-points' gap
 _GIVE = 0.1  # by which an object may get narrower or wider in the hands
+_PRESSED = 0.01  # by which the targets lie within an object, or beyond it
 _ASIDE = 0.15  # level from where it was grasped, within which it can be put back
 _RISEN = 0.03  # above that place, at which it should be off its support
 _RESTING, _SLIDING = 0.3, 0.6  # shares of the greatest load, and of the most that can be borne
@@ -32,7 +33,8 @@ _PROJECTIONS = 4  # onto each arm's reach in turn
 # [weight]
 _TOUCH, _LEAST_SQUEEZE = 0.01, 0.05
 _FIRST_SQUEEZE = 0.13  # on a load that is not yet known
-_WAIST_USE = 1.05  # share of a limit
+_WAIST_USE, _WAIST_STUCK = 1.05, 0.85  # shares of a limit: with a load that has risen, or has not
+_LEAST_RESERVE = 1.25  # factor on the squeeze, without which a load is too heavy
 _RESERVE = 2.2  # factor on the squeeze that a load needs, for the jolts of a walk
 # [s]
 _PRESSING, _EASING = 0.05, 3.0  # in which the squeeze rises by the least one, and follows down
@@ -47,6 +49,9 @@ class Grasp(Struct):
     targets, while along the line between them each only presses with the `squeeze`. That grows with
     the load, unless it is set. It never asks a joint for more than its limit, and a load that
     friction would not bear then is put back.
+
+    Hands whose own targets press them on an object take hold of it too, and are `pressed`. They let
+    go once those targets part.
     """
 
     phase: int
@@ -54,6 +59,9 @@ class Grasp(Struct):
     squeeze: float
     supported: bool  # the object rests on something again
     axis: Vector  # from the right hand to the left
+    pressed: bool
+    _declined: bool  # the pressing that is going on
+    _feels: bool
     _wanted: float  # the squeeze that is set, or 0
     _gap: float
     _held: float  # the gap at which the object is held
@@ -69,16 +77,17 @@ class Grasp(Struct):
     _speed: float
     strain: Strain
 
-    def __init__(self, robot: Robot, config: Config) -> None:
+    def __init__(self, robot: Robot, config: Config, feels: bool) -> None:
         given, self._weight, self._leg_length = config.manipulation, robot.weight, robot.leg_length
         self._friction, self._most_load = given.grip_friction, given.most_load * robot.weight
         self._speed = _CLOSING * given.hand_speed
-        self.strain = Strain(robot)
+        self.strain, self._feels = Strain(robot), feels
 
+    @entry
     def close(self, squeeze: float) -> None:
-        self._wanted, self.failure = squeeze, 0
+        self._wanted, self.failure, self.pressed, self._declined = squeeze, 0, False, True
         if self.phase != Grip.HOLDING:
-            self.phase, self._gap, self._timer = Grip.CLOSING, math.nan, 0.0
+            self.phase, self._gap, self._timer = Grip.CLOSING.value, math.nan, 0.0
             self._peak = self._borne = 0.0
             self._carried = self.supported = False
 
@@ -87,6 +96,28 @@ class Grasp(Struct):
 
     def drop(self) -> None:
         self.phase, self.squeeze = Grip.OPEN, 0.0
+
+    @compiled
+    def notice(self, left: HandReference, right: HandReference, body: UpperBody, dt: float) -> None:
+        """Take hold once open hands have been stopped on their way together, and feel why."""
+        between = minus(left.place, right.place)
+        gap, self.axis = norm(between), scaled(1 / max(norm(between), 1e-6), between)
+        wanted = inner(minus(left.goal, right.goal), self.axis)
+        presses = self._feels and gap - wanted > _PRESSED * self._leg_length
+        self._declined &= presses
+        touch = self._touch(body)
+        if not (presses and touch > 2 * _TOUCH * self._weight) or self._declined:
+            self._timer, self._held = 0.0, gap
+        self._timer += dt
+        if self._timer > 2 * _PRESSING:
+            if abs(gap - self._held) < _PRESSED * self._leg_length / 2:
+                self.close(0.0)
+                self.squeeze, self.pressed = touch, True
+            self._timer, self._held = 0.0, gap
+
+    @compiled
+    def _touch(self, body: UpperBody) -> float:
+        return min(inner(body.forces[0], self.axis), -inner(body.forces[1], self.axis))
 
     @compiled
     def update(self, left: HandReference, right: HandReference, body: UpperBody, dt: float) -> None:
@@ -99,6 +130,8 @@ class Grasp(Struct):
             middle = minus(middle, (0.0, 0.0, _RISEN * self._leg_length))
         gap = norm(between)
         self.axis = scaled(1 / max(gap, 1e-6), between)
+        if self.pressed and inner(across, self.axis) > gap + _PRESSED * self._leg_length:
+            self.phase = Grip.OPENING.value
         if self.phase == Grip.CLOSING:
             self._origins = now, across
         if self.phase == Grip.CLOSING and not self.squeeze:
@@ -121,7 +154,7 @@ class Grasp(Struct):
     @compiled
     def _close(self, gap: float, body: UpperBody, dt: float) -> None:
         self._gap = gap if math.isnan(self._gap) else self._gap - 2 * self._speed * dt
-        touch = min(inner(body.forces[0], self.axis), -inner(body.forces[1], self.axis))
+        touch = self._touch(body)
         self._timer = (self._timer + dt) * (touch > _TOUCH * self._weight)
         if self._timer > _PRESSING:
             self.squeeze, self._held, self._timer = touch, gap, 0.0
@@ -158,7 +191,7 @@ class Grasp(Struct):
         """A load is too heavy if friction or the waist cannot bear it, or the hands slide up it."""
         load, middle = -(left.force[2] + right.force[2]), scaled(0.5, plus(left.place, right.place))
         lift = scaled(1 / self._leg_length, minus(middle, self._origins[0]))
-        bearable = min(2 * self._friction * squeeze, self._most_load)
+        bearable = min(2 * self._friction * squeeze / _LEAST_RESERVE, self._most_load)
         self._peak = max(self._peak, load)
         rests, self.supported = load < _RESTING * self._peak, load < _SLIDING * self._peak
         if self.phase == Grip.PUTTING_BACK:
@@ -169,7 +202,9 @@ class Grasp(Struct):
             return
         aside = math.hypot(lift[0], lift[1])
         self._carried |= aside > _ASIDE or (lift[2] > _RISEN and self._has_borne(load, dt))
-        strained = load >= bearable - 1e-3 * self._weight or self.strain.waist > _WAIST_USE
+        stuck = lift[2] < _RISEN and load > _LEAST_SQUEEZE * self._weight
+        strained = self.strain.waist > (_WAIST_STUCK if stuck else _WAIST_USE)
+        strained |= load >= bearable - 1e-3 * self._weight
         self._timer = (self._timer + dt) * strained
         slid = rests and lift[2] > _RISEN and self._peak > _SLIDING * bearable
         if (slid or self._timer > _STRAIN_TIME) and not self._carried:

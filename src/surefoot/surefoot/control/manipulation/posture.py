@@ -23,12 +23,14 @@ _BANDWIDTH = 2.0  # [ω]
 _TURN_RATE = 2.0  # [rad/s] for each leg length per second of `manipulation.posture_speed`
 _ACCELERATION = 0.8  # [ω] times the top speed
 _HELP_RATE, _RELAXING = 0.6, 0.4  # [ω] at which help is given, and taken back
+_KEEN = 0.4  # [rad] of lean that is needed, beyond which it comes no faster
 _HELP_SHARES = 0.8, 0.3, 1.5, 1.0  # how readily the body sinks, rolls, pitches and twists
 # [m], and [rad] of the trunk, which hardly leans back.
 _LEAST_HELP, _MOST_HELP = (-math.inf, -0.2, -0.15, -0.5), (0.0, 0.2, 0.9, 0.5)
 _HOPELESS = 0.45, 0.65  # [leg lengths] beyond the reach, between which the body gives up
 _MOST_TWIST, _CRAMPED = 1.0, 0.7  # [rad] of the waist, and the share lost in the deepest squat
 _WAIST_USE = 0.9  # share of its torque
+_WAIST_EASE = 0.55, 0.75  # shares between which the body stops bending further to help
 _SPARING = 1.5  # [ω] the lean that is given up [rad/s], for each such share beyond that
 _AHEAD = 0.03  # [rad] of the present lean, from where it is
 _SETTLED = 1e-3  # [m] or [rad]
@@ -59,6 +61,8 @@ class PostureReference(Struct):
     _bends: Matrix  # of the waist: for a radian of roll, pitch and yaw, and the least and the most
     _axes: Matrix
     _most_lean: float
+    _must_lean: bool  # for the squat to go any deeper
+    _willing: float  # to bend further
     _omega: float
     _leg_length: float
     _above: float  # of the CoM over the base, in the stance
@@ -82,7 +86,7 @@ class PostureReference(Struct):
     def reset(self) -> None:
         self.asked[:] = self.followed[:] = self._help[:] = self._motion[:] = 0.0
         self.com, self.too_low, self.depth = (0.0, 0.0, 0.0), False, 0.0
-        self._most_lean = math.pi / 2
+        self._most_lean, self._willing = math.pi / 2, 1.0
 
     @compiled
     def attitude(self) -> tuple[Triple, Triple]:
@@ -109,6 +113,9 @@ class PostureReference(Struct):
                     need[_ROLL + axis] += turn[axis] / (self._leg_length / 2) ** 2
         if hands[0].anchor == hands[1].anchor:
             share = 0.5
+        need[_PITCH] = min(need[_PITCH], self._willing * min(need[_PITCH], _KEEN))
+        if self._must_lean:
+            need[_HEIGHT] = max(need[_HEIGHT], self._willing * need[_HEIGHT])
         for i in range(4):
             self._give(i, share * _HELP_SHARES[i] * need[i], slack, dt)
 
@@ -126,6 +133,9 @@ class PostureReference(Struct):
 
         The upper body's weight is then far ahead, so even a deep squat can do with less lean.
         """
+        self._willing = min(
+            max((_WAIST_EASE[1] - use) / (_WAIST_EASE[1] - _WAIST_EASE[0]), 0.0), 1.0
+        )
         if use > _WAIST_USE:
             self._most_lean = min(self._most_lean, self.followed[_PITCH] + _AHEAD)
         self._most_lean -= dt * _SPARING * self._omega * (use - _WAIST_USE)
@@ -165,6 +175,7 @@ class PostureReference(Struct):
             self._follow(row, dt)
             self.followed[row] = motion[row, 0]
             self.resting &= abs(motion[row, 0]) + abs(self.asked[row]) < _SETTLED
+        self._must_lean = least > pitch
         self._bend_waist(joints, least > 0)
 
         self._follow_com(

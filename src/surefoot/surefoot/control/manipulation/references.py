@@ -7,7 +7,7 @@ from surefoot.control.manipulation.gaze import Gaze
 from surefoot.control.manipulation.grasp import Grasp
 from surefoot.control.manipulation.hand import HandReference
 from surefoot.control.manipulation.joints import JointReference
-from surefoot.control.manipulation.loads import Loads
+from surefoot.control.manipulation.loads import Loads, feels
 from surefoot.control.manipulation.posture import PostureReference
 from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
@@ -38,7 +38,7 @@ class References(Struct):
         self.taken, self.body = np.zeros(len(robot.stance), bool), UpperBody(robot)
         left, right = (HandReference(robot, config, side) for side in Side)
         self.hands = left, right
-        self.grasp, self.loads = Grasp(robot, config), Loads(robot, config)
+        self.grasp, self.loads = Grasp(robot, config, feels(robot)), Loads(robot, config)
         self.gaze, self.joints = Gaze(robot), JointReference(robot)
         self.posture = PostureReference(robot, config, self.taken)
         self._rows = np.zeros(2, HAND_ROW)
@@ -68,6 +68,8 @@ class References(Struct):
         right.locate(body, dt)
         self.grasp.strain.update(body, self.hands, self.grasp.axis, dt)
         posture.spare_waist(self.grasp.strain.waist, dt)
+        if left.anchor and right.anchor and not self.grasp.phase:
+            self.grasp.notice(left, right, body, dt)
         if self.grasp.phase:
             self.grasp.update(left, right, body, dt)
         ground = min(state.feet[0].z, state.feet[1].z)

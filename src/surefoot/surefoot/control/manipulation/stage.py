@@ -220,14 +220,14 @@ class Manipulation:
             raise InputError(f"squeeze: should be above 0, and at most {self._robot.weight:.0f} N")
         if self._grasp_number:
             self._end(self._grasp_number, REPLACED)
-        grasp.close(command.values.sum())
+        grasp.close(float(command.values.sum()))
         self._reason, self._grasp_number = "", command.number
         self._note(Grip(grasp.phase))
 
     def _note(self, grip: Grip) -> None:
         """A grasp has ended once it holds, or opens. Its failure is told once it is open."""
         self._grip, failure = grip, FAILURES[self._own.grasp.failure]
-        if grip is Grip.OPEN and failure:
+        if grip is Grip.CLOSING or (grip is Grip.OPEN and failure):
             self._reason = failure
         if grip in (Grip.OPEN, Grip.HOLDING):
             number, self._grasp_number = self._grasp_number, 0
@@ -236,7 +236,8 @@ class Manipulation:
 
     def _refuse_in_grasp(self, joints: list[int]) -> None:
         in_arms = (self._robot.hand_sides[joints] >= 0).any()
-        if self._own.grasp.phase not in (Grip.OPEN, Grip.OPENING) and in_arms:
+        grasp = self._own.grasp
+        if in_arms and grasp.phase not in (Grip.OPEN, Grip.OPENING) and not grasp.pressed:
             raise InputError("the hands hold something; let go first")
 
     def _release_hand(self, side: int) -> None:
