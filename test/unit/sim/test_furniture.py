@@ -52,3 +52,8 @@ def test_other_engines_build_furniture_and_refuse_what_moves():
 def test_a_doorway_needs_a_wall():
     with pytest.raises(surefoot.InputError, match="longer than its opening"):
         validate(SceneFile, {"doorways": [doorway(2) | {"width": 7}]}, "")
+
+
+def test_nothing_that_moves_lies_within_the_robot():
+    with pytest.raises(surefoot.InputError, match=r"objects\.0: lies where the robot starts"):
+        own_scene(SceneFile(objects=[BOX | {"center": (0.15, 0)}]), 0.2, "")

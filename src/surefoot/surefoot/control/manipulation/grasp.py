@@ -127,7 +127,9 @@ class Grasp(Struct):
         velocity = scaled(0.5, plus(left.goal_velocity, right.goal_velocity))
         if self.phase == Grip.PUTTING_BACK:
             (middle, across), velocity = self._origins, (0.0, 0.0, 0.0)
-            middle = minus(middle, (0.0, 0.0, _RISEN * self._leg_length))
+            if now[2] - middle[2] < _RISEN * self._leg_length:  # too low to be dragged there
+                middle = now[0], now[1], middle[2]
+            middle = minus(middle, (0.0, 0.0, 2 * _RISEN * self._leg_length))
         gap = norm(between)
         self.axis = scaled(1 / max(gap, 1e-6), between)
         if self.pressed and inner(across, self.axis) > gap + _PRESSED * self._leg_length:

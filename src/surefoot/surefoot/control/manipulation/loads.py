@@ -22,7 +22,7 @@ _UPRIGHT = 0.3  # share of that lever, within which a lean needs no prop
 _EAGER = 1.12  # factor on the lean, since motors that give more than they tell would stall a push
 # [s]
 _FILTER, _LEVEL_FILTER = 0.15, 0.5  # the second is slow, so that the arms cushion a contact
-_YIELDING, _RETRYING = 0.2, 1.0
+_YIELDING, _RETRYING, _RATTLE = 0.2, 1.0, 0.03
 _LEANING, _STRAIGHTENING = 0.15, 1.0
 
 
@@ -39,6 +39,7 @@ class Loads(Struct):
 
     lean: complex  # [m]
     _push: complex  # of both hands
+    _unborne: Vector  # of both hands, low-passed
     _weight: float
     _slight: float
     _lever: float
@@ -54,6 +55,7 @@ class Loads(Struct):
 
     def reset(self) -> None:
         self.lean = self._push = 0j
+        self._unborne = 0.0, 0.0, 0.0
 
     @compiled
     def update(
@@ -119,6 +121,8 @@ class Loads(Struct):
         for side, hand in enumerate(hands):
             total = along(total, 1.0 * (hand.anchor != 0), minus(body.forces[side], hand.force))
         total = along(total, -inner(total, hands[0].across), hands[0].across)
+        total = self._unborne = along(total, math.exp(-dt / _RATTLE), minus(self._unborne, total))
+        wary &= hands[0].blocked > 0 or hands[0].taut or hands[1].taut
         level = max(math.hypot(total[0], total[1]) - doubt, 0.0)
         force = math.hypot(level, max(total[2], 0.0) / 2)
         excess = wary * (self._slight > 0) * force / (_OBSTACLE * self._weight) - 1

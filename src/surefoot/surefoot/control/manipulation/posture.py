@@ -23,6 +23,8 @@ _BANDWIDTH = 2.0  # [ω]
 _TURN_RATE = 2.0  # [rad/s] for each leg length per second of `manipulation.posture_speed`
 _ACCELERATION = 0.8  # [ω] times the top speed
 _HELP_RATE, _RELAXING = 0.6, 0.4  # [ω] at which help is given, and taken back
+_HELP_DEPTH = 0.85  # share of the deepest squat, which was tried with the arms at rest
+_LEG_ROOM = 0.03  # [rad] from a limit, at which a squat ends
 _KEEN = 0.4  # [rad] of lean that is needed, beyond which it comes no faster
 _HELP_SHARES = 0.8, 0.3, 1.5, 1.0  # how readily the body sinks, rolls, pitches and twists
 # [m], and [rad] of the trunk, which hardly leans back.
@@ -61,6 +63,8 @@ class PostureReference(Struct):
     _bends: Matrix  # of the waist: for a radian of roll, pitch and yaw, and the least and the most
     _axes: Matrix
     _most_lean: float
+    _floor: float  # of the height
+    _leg_ranges: Matrix  # in which each joint may be; all of it for those that end no squat
     _must_lean: bool  # for the squat to go any deeper
     _willing: float  # to bend further
     _omega: float
@@ -78,6 +82,10 @@ class PostureReference(Struct):
         ranges = [(robot.resting(end) - robot.stance)[parts.waist] for end in (-np.inf, np.inf)]
         ranges = [np.minimum(ranges[0], 0), np.maximum(ranges[1], 0)]
         self._bends = np.column_stack([np.linalg.pinv(parts.axes, 0.1), *ranges]).copy()
+        low, high = robot.position_limits
+        roomy = np.array([robot.stance - low, high - robot.stance]) > 5 * _LEG_ROOM
+        stops = np.where(roomy & (robot.leg_sides >= 0), [low, high], [[-np.inf], [np.inf]])
+        self._leg_ranges = stops.T.copy()
         self._axes = parts.axes.T.copy()
         self._omega, self._leg_length = robot.omega, robot.leg_length
         self._above = robot.com_height - robot.stance_base_position[2]
@@ -87,6 +95,7 @@ class PostureReference(Struct):
         self.asked[:] = self.followed[:] = self._help[:] = self._motion[:] = 0.0
         self.com, self.too_low, self.depth = (0.0, 0.0, 0.0), False, 0.0
         self._most_lean, self._willing = math.pi / 2, 1.0
+        self._floor = self._standing.heights[0]
 
     @compiled
     def attitude(self) -> tuple[Triple, Triple]:
@@ -159,8 +168,11 @@ class PostureReference(Struct):
         wanted, motion = self._wanted, self._motion
         table, use = (self._walking if walking else self._standing), _TURN_USE[1 if walking else 0]
         low, high, now = table.heights[0], table.heights[-1], motion[_HEIGHT, 0]
-        self._help[_HEIGHT] = min(max(self._help[_HEIGHT], low - self.asked[_HEIGHT]), 0.0)
-        height = wanted[_HEIGHT] = min(max(self.asked[_HEIGHT] + self._help[_HEIGHT], low), high)
+        self._spare_legs(body, walking, dt)
+        deepest = _HELP_DEPTH * low - self.asked[_HEIGHT]
+        self._help[_HEIGHT] = min(max(self._help[_HEIGHT], deepest), 0.0)
+        height = max(self.asked[_HEIGHT] + self._help[_HEIGHT], low, self._floor)
+        height = wanted[_HEIGHT] = min(height, high)
         # The lean has to be there before a squat needs it.
         coming = now + motion[_HEIGHT, 1] * 2 / (_BANDWIDTH * self._omega)
         least, most = _pitches(table if now > low else self._standing, min(now, coming))
@@ -184,6 +196,19 @@ class PostureReference(Struct):
         lowest = self._walking.heights[0]
         self.too_low = now < lowest - _LOW * self._leg_length
         self.depth = min(max(now / min(lowest, -1e-3), 0.0), 1.0)
+
+    @compiled
+    def _spare_legs(self, body: UpperBody, walking: bool, dt: float) -> None:
+        """Rise while a leg's joint is at its stop, as when outstretched arms move the hips back."""
+        room = 2 * _LEG_ROOM
+        for joint, (low, high) in enumerate(
+            self._leg_ranges[: len(self._leg_ranges) * (not walking)]
+        ):
+            room = min(room, body.q[7 + joint] - low, high - body.q[7 + joint])
+        if room < _LEG_ROOM:
+            self._floor = max(self._floor, self.followed[_HEIGHT])
+        self._floor += dt * self._speeds[_HEIGHT] / 2 * (1 - room / _LEG_ROOM)
+        self._floor = min(max(self._floor, self._standing.heights[0]), 0.0)
 
     @compiled
     def _give(self, row: int, need: float, slack: float, dt: float) -> None:

@@ -166,6 +166,14 @@ def own_scene(given: SceneFile, stance_width: float, source: str) -> Scene:
     parts = [part for each in furniture for part in each.parts()]
     solids: tuple[Box | Ramp | Relief, ...] = *given.boxes, *given.ramps, *reliefs, *parts
     scene = Scene(given.floor, solids, moving=(*given.objects, *given.carts))
+    for kind in ("objects", "carts"):
+        for index, piece in enumerate(getattr(given, kind)):
+            local = -complex(*piece.center) / heading(piece.yaw)
+            if (
+                max(abs(local.real) - piece.size[0] / 2, abs(local.imag) - piece.size[1] / 2)
+                < stance_width / 2
+            ):
+                raise InputError(f"{source}: scene.{kind}.{index}: lies where the robot starts")
     for foot in (0.5j * stance_width, -0.5j * stance_width):
         if abs(ground := ground_at(scene, foot)) > _AT_START:
             raise InputError(
