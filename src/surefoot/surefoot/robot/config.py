@@ -18,6 +18,7 @@ from surefoot.core.parameters import (
 )
 from surefoot.robot.model.climb import fit_rise, steepest
 from surefoot.robot.model.envelope import Envelope, fit_envelope, fit_swing_acceleration
+from surefoot.robot.model.gains import most_hand_bandwidth
 from surefoot.robot.model.gait_shape import can_tiptoe
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import (
@@ -116,6 +117,9 @@ def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     values |= remembered([*robot.stamp, str(flat)], lambda: _fitted(robot, values))
     if robot.walks_on_servos:
         values |= servo_defaults(robot, values)
+    else:
+        name = "whole_body.hand_bandwidth"
+        values[name] = min(values[name], most_hand_bandwidth(robot))
     values |= robot.settings
     configure(Config, values, f"{robot.path}: settings")
     return values

@@ -33,6 +33,7 @@ _HOPELESS = 0.45, 0.65  # [leg lengths] beyond the reach, between which the body
 _MOST_TWIST, _CRAMPED = 1.0, 0.7  # [rad] of the waist, and the share lost in the deepest squat
 _WAIST_USE = 0.9  # share of its torque
 _WAIST_EASE = 0.55, 0.75  # shares between which the body stops bending further to help
+_FORESIGHT = 1.6  # [1/ω] by which a growing lean counts ahead, at a whole such share a radian
 _SPARING = 1.5  # [ω] the lean that is given up [rad/s], for each such share beyond that
 _AHEAD = 0.03  # [rad] of the present lean, from where it is
 _SETTLED = 1e-3  # [m] or [rad]
@@ -63,6 +64,7 @@ class PostureReference(Struct):
     _bends: Matrix  # of the waist: for a radian of roll, pitch and yaw, and the least and the most
     _axes: Matrix
     _most_lean: float
+    _leant: float  # on the last tick
     _floor: float  # of the height
     _leg_ranges: Matrix  # in which each joint may be; all of it for those that end no squat
     _must_lean: bool  # for the squat to go any deeper
@@ -95,7 +97,7 @@ class PostureReference(Struct):
         self.asked[:] = self.followed[:] = self._help[:] = self._motion[:] = 0.0
         self.com, self.too_low, self.depth = (0.0, 0.0, 0.0), False, 0.0
         self._most_lean, self._willing = math.pi / 2, 1.0
-        self._floor = self._standing.heights[0]
+        self._floor, self._leant = self._standing.heights[0], 0.0
 
     @compiled
     def attitude(self) -> tuple[Triple, Triple]:
@@ -142,6 +144,8 @@ class PostureReference(Struct):
 
         The upper body's weight is then far ahead, so even a deep squat can do with less lean.
         """
+        rate, self._leant = (self.followed[_PITCH] - self._leant) / dt, self.followed[_PITCH]
+        use += _FORESIGHT * max(rate, 0.0) / self._omega
         self._willing = min(
             max((_WAIST_EASE[1] - use) / (_WAIST_EASE[1] - _WAIST_EASE[0]), 0.0), 1.0
         )

@@ -29,6 +29,7 @@ _SPRING_RATE = 4.0  # [ω] stiffness over damping
 _ROTOR_RATE = 200.0  # [1/s] the least damping, over the rotor's inertia
 _BEARING = 2.0  # [weight × CoM height / rad] of each joint of a leg that has to stand by itself
 _HOLD_BANDWIDTH = 6.0  # [ω] of any other joint, with all that it carries
+_RATTLING, _SLOWEST_HAND = 160.0, 8.0  # [rad/s] for an arm that is all rotor, and for one with none
 
 
 class Gains(NamedTuple):
@@ -76,6 +77,13 @@ def _but_for_servos(robot: Robot, stiffness: Array, damping: Array) -> Gains:
 def most_damping(robot: Robot, ratio: float = 0.0) -> Array:
     """Return the greatest stable damping, beside a stiffness of `ratio` [1/s] times as much."""
     return np.min([M / (T / 2 + ratio * T**2 / 4) for M, T in _cases(robot)], axis=0)
+
+
+def most_hand_bandwidth(robot: Robot) -> float:
+    """Return that at which gains for a whole arm do not yet shake a rotor within its backlash."""
+    arms = robot.hand_sides >= 0
+    shares = robot.armature[arms] / robot.locked_inertias[arms]
+    return max(_RATTLING * float(np.sqrt(shares.min(initial=1.0))), _SLOWEST_HAND)
 
 
 @functools.lru_cache(maxsize=16)
