@@ -34,6 +34,7 @@ _MOST_TWIST, _CRAMPED = 1.0, 0.7  # [rad] of the waist, and the share lost in th
 _WAIST_USE = 0.9  # share of its torque
 _WAIST_EASE = 0.55, 0.75  # shares between which the body stops bending further to help
 _FORESIGHT = 1.6  # [1/ω] by which a growing lean counts ahead, at a whole such share a radian
+_JOLTS = 0.2  # share that a walk takes
 _SPARING = 1.5  # [ω] the lean that is given up [rad/s], for each such share beyond that
 _AHEAD = 0.03  # [rad] of the present lean, from where it is
 _SETTLED = 1e-3  # [m] or [rad]
@@ -139,20 +140,20 @@ class PostureReference(Struct):
         self._give(_YAW, turn[2], 0.0, dt)
 
     @compiled
-    def spare_waist(self, use: float, dt: float) -> None:
+    def spare_waist(self, use: float, walking: bool, dt: float) -> None:
         """Lean less while the waist needs too great a share of its torque.
 
         The upper body's weight is then far ahead, so even a deep squat can do with less lean.
         """
         rate, self._leant = (self.followed[_PITCH] - self._leant) / dt, self.followed[_PITCH]
-        use += _FORESIGHT * max(rate, 0.0) / self._omega
+        use += _FORESIGHT * max(rate, 0.0) / self._omega + _JOLTS * walking
         self._willing = min(
             max((_WAIST_EASE[1] - use) / (_WAIST_EASE[1] - _WAIST_EASE[0]), 0.0), 1.0
         )
         if use > _WAIST_USE:
             self._most_lean = min(self._most_lean, self.followed[_PITCH] + _AHEAD)
         self._most_lean -= dt * _SPARING * self._omega * (use - _WAIST_USE)
-        self._most_lean = min(max(self._most_lean, 0.0), math.pi / 2)
+        self._most_lean = min(max(self._most_lean, _LEAST_HELP[_PITCH]), math.pi / 2)
 
     @compiled
     def relax(self, dt: float) -> None:
@@ -184,6 +185,7 @@ class PostureReference(Struct):
         wanted[_PITCH] = min(max(pitch, least), most, self._most_lean)
         ease = use * min(max(1 - height / min(self._standing.heights[0], -1e-3), 0.0), 1.0)
         ease *= min(max(1 - height / max(self._standing.heights[-1], 1e-9), 0.0), 1.0)
+        ease *= 1 - walking * self.depth  # or the knees would meet as the feet pass
         for axis, limit in ((_ROLL, ease * table.roll), (_YAW, ease * table.yaw)):
             wanted[axis] = min(max(self.asked[axis] + self._help[axis], -limit), limit)
         self.resting = True

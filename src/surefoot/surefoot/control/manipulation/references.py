@@ -67,7 +67,7 @@ class References(Struct):
         left.locate(body, dt)
         right.locate(body, dt)
         self.grasp.strain.update(body, self.hands, self.grasp.axis, dt)
-        posture.spare_waist(self.grasp.strain.waist, dt)
+        posture.spare_waist(self.grasp.strain.waist, walking, dt)
         if left.anchor and right.anchor and not self.grasp.phase:
             self.grasp.notice(left, right, body, dt)
         if self.grasp.phase:
