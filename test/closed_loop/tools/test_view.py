@@ -264,7 +264,7 @@ def test_the_posture_is_set_and_a_hand_is_dragged(browser, robot):
         assert heard[-1] == ("follow_trajectory", ["waist_yaw"], [0.5], [[0.3]])
         start, turn = view.hands.handles[1].position.copy(), view.hands.handles[1].wxyz
         finger = pin.Quaternion(*turn).matrix()[:, 0]  # the arrow along the hand
-        page.mouse.move(*(pixel := on_screen(view, start + 0.16 * finger)))
+        page.mouse.move(*(pixel := on_screen(view, start + 0.12 * finger)))
         page.wait_for_timeout(300)  # for the handle to notice the pointer
         page.mouse.down()
         page.mouse.move(pixel[0], pixel[1] + 40, steps=5)

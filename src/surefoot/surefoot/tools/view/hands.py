@@ -17,7 +17,7 @@ from surefoot.tools.view.feed import Feed
 Command = Callable[[Any], None]
 Give = Callable[[Command], None]  # queues it for the robot
 _TURNS = {"Roll": 0.5, "Pitch": 1.0, "Yaw": 1.2}  # [rad] each way
-_HANDLE, _AHEAD = 0.25, np.array([1.2, 0.0, 0.5])  # [leg lengths]
+_HANDLE, _AHEAD = 0.35, np.array([1.2, 0.0, 0.5])  # [leg lengths]
 _GLIDE = 0.5  # [s] to a joint's angle
 
 
@@ -48,6 +48,8 @@ class HandControls:
                     "Drag the hands", ["no", "in the room", "on the base"]
                 )
                 self._mode.on_update(self._on_mode)
+                self._turns = gui.add_checkbox("Turn them too", False)
+                self._turns.on_update(self._on_mode)
                 self._grip = gui.add_button_group("Object", ["Grasp", "Let go"])
                 self._grip.on_click(self._on_grip)
 
@@ -93,7 +95,7 @@ class HandControls:
         for side, hand in zip(Side, self._robot.hands, strict=True):
             T_frame_hand = T_odom_frame.actInv(posture.link(hand.link) * pin.SE3(hand.pose.copy()))
             path = f"{'1' if on_base else 'odom'}/{side.name.lower()}_hand"
-            self.handles.append(handle := self._handle(path, T_frame_hand, turns=True))
+            self.handles.append(handle := self._handle(path, T_frame_hand, self._turns.value))
             frame = "base" if on_base else "odom"
             self._follow(handle, partial(_hand_target, side, frame, handle.wxyz.copy()))
 
