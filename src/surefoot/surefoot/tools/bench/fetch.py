@@ -23,6 +23,7 @@ _DOOR_WIDTH, _HEADROOM = 1.4, 0.15
 _SQUAT = 0.17
 _OPEN, _LIFT, _PRESS = 0.1, 0.12, 0.02  # of each hand beside the box, above the table, and into it
 _CLEAR = 0.01  # of the wrists behind the box, which a forearm would turn in the hands
+_BEHIND = 0.015  # the most of the hands behind its centre, or it would tip out of them
 _CARRIED = 0.42, 0.28  # ahead of the base, and above it
 
 
@@ -66,7 +67,7 @@ def fetch(
 ) -> Steps:
     """The script ends early if the box is not held. `on_the_way` runs as it heads for the door."""
     leg, box = robot.leg_length, room.scene.objects[0]
-    back = room.size[0] / 2 + _CLEAR * leg - _palm(robot)
+    back = min(room.size[0] / 2 + _CLEAR * leg - _palm(robot), _BEHIND * leg)
 
     def walk_to(place: complex, yaw: float) -> Steps:
         controller.go_to(*_xy(leg * place), yaw)
