@@ -34,7 +34,7 @@ _PROJECTIONS = 4  # onto each arm's reach in turn
 _TOUCH, _LEAST_SQUEEZE = 0.01, 0.05
 _FIRST_SQUEEZE = 0.13  # on a load that is not yet known
 _WAIST_USE, _WAIST_STUCK = 1.05, 0.85  # shares of a limit: with a load that has risen, or has not
-_LEAST_RESERVE = 1.25  # factor on the squeeze, without which a load is too heavy
+_LEAST_RESERVE = 1.15  # factor on the squeeze, without which a load is too heavy
 _RESERVE = 2.2  # factor on the squeeze that a load needs, for the jolts of a walk
 # [s]
 _PRESSING, _EASING = 0.05, 3.0  # in which the squeeze rises by the least one, and follows down

@@ -34,6 +34,7 @@ from surefoot.robot.model.robot import Robot
 _SEEKING = 0.4  # [weight] with which a foot waits to be borne
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
+_REFIT = 0.003  # [leg lengths] that a landing has to move, for the roll to be fitted again
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 
 
@@ -46,6 +47,7 @@ class Gait(Struct):
 
     reference: Reference
     swing: Swing
+    _fitted: complex  # the landing's offset that the roll was fitted to
     _clock: GaitClock
     _pendulum: ReferencePendulum
     _path: SwingPath
@@ -124,7 +126,7 @@ class Gait(Struct):
     def update(self, estimate: Estimate, state: State) -> None:
         """Only the joints are taken from the `state`."""
         adjusted, ended = self._advance(estimate)
-        if adjusted:
+        if adjusted and abs(self._offset - self._fitted) > _REFIT * self._robot.leg_length:
             self._fit_rolling(self._rolling.shape)
         if ended:
             self._begin(estimate.feet)
@@ -190,8 +192,8 @@ class Gait(Struct):
             self._planned = self._ground.expect(feet, step.side, displaced)
 
     def _fit_rolling(self, shape: GaitShape) -> None:
-        step = self._phases[0].step
-        footholds = with_foot(self._feet, step.side, self._planned.shifted(self._offset))
+        step, self._fitted = self._phases[0].step, self._offset
+        footholds = with_foot(self._feet, step.side, self._planned.shifted(self._fitted))
         self._rolling.fit(shape, footholds, step.side, step.velocity.item(0))
 
     @entry
