@@ -23,7 +23,7 @@ _DOOR_WIDTH, _HEADROOM = 1.4, 0.15
 _SQUAT = 0.17
 _OPEN, _LIFT, _PRESS = 0.1, 0.12, 0.02  # of each hand beside the box, above the table, and into it
 _CLEAR = 0.01  # of the wrists behind the box, which a forearm would turn in the hands
-_BEHIND = 0.025  # the most of the hands behind its centre, or it would tip out of them
+_BEHIND = 0.015  # the most of the hands behind its centre, or it would tip out of them
 _CARRIED = 0.42, 0.28  # ahead of the base, and above it
 
 
