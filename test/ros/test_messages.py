@@ -1,7 +1,7 @@
 """Our serialisation against the one that ROS generates from the same definitions."""
 
 import math
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ import surefoot_msgs.msg
 from rclpy.serialization import deserialize_message, serialize_message
 
 import surefoot
+from surefoot.control.manipulation.commands import trajectory_command
 from surefoot.core.poses import pose
 from surefoot.core.signals import (
     Event,
@@ -16,6 +17,8 @@ from surefoot.core.signals import (
     GaitStatus,
     Gesture,
     JointCommand,
+    ManipulationCommand,
+    ManipulationStatus,
     Mode,
     RobotEnergy,
     SafetyStatus,
@@ -40,6 +43,9 @@ def signals(robot):
         found = trial.sim.sense(), trial.sim.truth(), trial.commands[-1], *trial.last_tick.trace()
         latest |= {type(signal): signal for signal in found}
     latest[RobotEnergy], latest[Gesture] = trial.sim.energy(), gesture
+    trial.controller.move_hand("left", (0.3, 0.2, 1.0))
+    latest[ManipulationStatus] = replace(trial.controller.manipulation, time=0.5, reason="why")
+    latest[ManipulationCommand] = trajectory_command(["l_elbow"], [1, 2], [[-1], [-0.5]])
     latest[Event] = Event.push(0.5, 0.25, 0)
     latest[JointCommand].fallback = "because"
     layers = np.array([[np.nan, 1], [2, 3]], np.float32), np.array([[0, 1], [2, 4]], np.uint8)

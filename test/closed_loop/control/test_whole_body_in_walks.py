@@ -72,7 +72,7 @@ def test_the_solution_obeys_mujocos_dynamics_and_the_torque_limits(robot, config
     model, data = sim.model, sim.data
     model.dof_armature[6:] = np.minimum(robot.armature, 20 * least_inertias(robot, 0.0))
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
-    for target in targets:
+    for target in (replace(each, payload=(0.0, 0.0, 0.0)) for each in targets):  # as in this model
         x = WarmSolver("daqp")(problem.build(target, AT_REST, None, None))
         assert np.all(abs(problem.resolve(x).torques) <= robot.torque_limits + 1e-3)
         q, v = target.configuration, target.velocity

@@ -9,7 +9,7 @@ import pytest
 from surefoot.control.whole_body.centroidal import CentroidalTask
 from surefoot.control.whole_body.feet import SwingTask
 from surefoot.control.whole_body.foot_contact import FootContact
-from surefoot.control.whole_body.gestures import GestureTask
+from surefoot.control.whole_body.joints import JointTask
 from surefoot.control.whole_body.orientation import OrientationTask
 from surefoot.control.whole_body.posture import PostureTask
 from surefoot.control.whole_body.problem import WholeBodyProblem, walking_terms
@@ -219,14 +219,14 @@ def test_the_torques_are_those_of_inverse_dynamics(robot, config, target, rng):
 def test_the_cost_of_the_posture_and_a_gesture(robot, target, rng):
     gains = Config.for_robot(robot, {"whole_body.arm_swing": 0}).whole_body
     arm, k = list(robot.arms[0]), gains.posture_bandwidth
-    problem = WholeBodyProblem(robot, [PostureTask(robot, gains), GestureTask(robot)])
+    problem = WholeBodyProblem(robot, [PostureTask(robot, gains), JointTask(robot, gains)])
     last, a = rng.normal(0, 10, (2, problem.size))
-    gesture = JointMotion(arm[:2], np.array([3.0, -4.0]), 7.0)
+    gesture = JointMotion(arm[:2], np.array([3.0, -4.0]), 0.5)
     qp = problem.build(target, last, None, gesture)
     wanted = k * k * (robot.stance - target.configuration[7:]) - 2 * k * target.velocity[6:]
     gradient = gains.posture_weight * (a - wanted) + gains.acceleration_weight * a
     gradient += gains.jerk_weight * (a - last)
-    gradient[arm[:2]] += 7 * (a[arm[:2]] - gesture.accelerations)
+    gradient[arm[:2]] += 10 * 0.5**2 * (a[arm[:2]] - gesture.accelerations)
     assert (qp.H @ a + qp.g)[arm] == close(gradient[arm])
 
     sprung = Effort(np.isin(range(problem.size), arm), None, None, None)

@@ -97,7 +97,7 @@ def test_the_public_surface_is_the_promised_one(reference, surface):
 
 def test_every_message_of_a_stored_log_opens():
     seen = {}
-    for name in ("log-2.mcap", "log-1-terrain.mcap", "log-1.mcap"):
+    for name in ("log-2-hands.mcap", "log-2.mcap", "log-1-terrain.mcap", "log-1.mcap"):
         for topic, _, data in (stream := LogStream(FORMATS / name)).messages(TYPES):
             seen[topic] = stream.decode(topic, data) if topic in TOPICS.values() else data
     assert seen.keys() == TYPES.keys()
@@ -113,6 +113,11 @@ def test_a_stored_log_gives_the_summary_that_its_run_printed(capsys, tmp_path, n
     assert status == 0
     for key, value in printed.items():
         assert summary[key] == pytest.approx(value, rel=1e-9), key
+
+
+def test_a_stored_log_of_the_hands_opens():
+    status = surefoot.read_log(FORMATS / "log-2-hands.mcap")["manipulation_status"]
+    assert status["shortfalls"][0] == pytest.approx((0.5, 0), abs=0.1)
 
 
 def test_a_stored_log_tells_its_events():

@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Array, Event, Fault, Footstep, FootstepPlan, TerrainMap
+from surefoot.core.signals import (
+    Array,
+    Event,
+    Fault,
+    Footstep,
+    FootstepPlan,
+    ManipulationStatus,
+    TerrainMap,
+)
 from surefoot.io.log.columns import Columns
 from surefoot.io.log.events import EVENT_TOPICS, EventCollector
 from surefoot.io.log.format import TICK_TIME, Header, Outcome
@@ -85,10 +93,10 @@ def read_log(
             told.follow_clock(logged / 1e9)
         if topic in columns and logged >= first:
             columns[topic].add(logged, data)
+        if topic in columns and topic != TOPICS[ManipulationStatus]:  # which holds events too
+            continue
         if topic in EVENT_TOPICS:
             told.take(stream.decode(topic, data))
-        elif topic in columns:
-            continue
         elif topic == TOPICS[TerrainMap] or terrain.maps:  # plans matter only on a map
             terrain.take(stream.decode(topic, data))
     topics = {topic: arrays for topic, each in columns.items() if (arrays := each.arrays())}

@@ -11,7 +11,7 @@ from surefoot.robot.model.arm_pairs import outlines
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.solids import solids
+from surefoot.robot.model.solids import link_shapes, solids
 
 _BARE = 0.1  # [leg lengths] of flesh around a body's joints and its centre of mass
 _ANKLE = 0.04  # [leg lengths] and around a foot's
@@ -69,9 +69,9 @@ def _extremes(robot: Robot) -> dict[int, Array]:
         found[joint].append(
             ((CORNERS + np.array([0, 0, 0.5])) * box) @ T.rotation.T + T.translation
         )
-    for name, link in robot.urdf.links.items():
+    for name in robot.urdf.links:
         frame = link_frame(model, name)
-        for shape in (shape for shape in link.collisions if shape.exists):
+        for shape in link_shapes(robot, name):
             for axis in _AXES:
                 points = shape.extremes(frame.placement.rotation, axis)
                 outermost = points[[(points @ axis).argmax()]]

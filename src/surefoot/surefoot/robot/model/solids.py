@@ -53,19 +53,21 @@ def joints_between(model: pin.Model, one: int, other: int) -> set[int]:
     return set(model.supports[one]) ^ set(model.supports[other])
 
 
+def link_shapes(robot: Body, name: str) -> list[Shape]:
+    """Makers often draw a hand and give it no collision shape, so there the visual ones count."""
+    link, body = robot.urdf.links[name], link_frame(robot.model, name).parentJoint
+    in_hand = any(body == arm[-1] + 2 for arm in robot.arms)
+    return [shape for shape in link.collisions or (link.visuals if in_hand else []) if shape.exists]
+
+
 @functools.lru_cache(maxsize=8)
 def solids(robot: Body) -> list[Solid]:
-    """Every body has at least one. A mesh counts as its hull, and as absent if it is missing.
-
-    Makers often draw a hand and give it no collision shape, so there the visual ones stand in.
-    """
-    hands = {arm[-1] + 2 for arm in robot.arms}
+    """Every body has at least one. A mesh counts as its hull, and as absent if it is missing."""
     model, legs = robot.model, {joint + 2 for joint in robot.leg_joints}
     found = [solid for side in Side for solid in _leg(robot, side)]
-    for name, link in robot.urdf.links.items():
+    for name in robot.urdf.links:
         if (body := link_frame(model, name).parentJoint) not in legs:
-            shapes = link.collisions or (link.visuals if body in hands else [])
-            found += [Solid(body, shape, Kind.SHAPE) for shape in shapes if shape.exists]
+            found += [Solid(body, shape, Kind.SHAPE) for shape in link_shapes(robot, name)]
     for body in sorted(set(range(BASE, model.njoints)) - {solid.body for solid in found}):
         ends = [model.jointPlacements[child].translation for child in model.children[body]]
         for end in ends or [2 * model.inertias[body].lever]:
