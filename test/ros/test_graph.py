@@ -172,6 +172,8 @@ def test_sim_takes_a_parameter_file_and_records(tmp_path):
         "/impedance_energy",
         "/gesture",
         "/gesture_status",
+        "/manipulation_command",
+        "/manipulation_status",
         "/events",
     }
     pattern = decode(Pattern, next(data for topic, data in messages if topic == "/pattern"))

@@ -104,7 +104,7 @@ def test_nothing_else_takes_the_arms_from_a_box():
 @pytest.mark.parametrize("trial", ["box", "cart"])
 def test_a_box_is_delivered_and_a_cart_is_pushed(name, trial):
     load(name)
-    assert not attempt(Subject(name, FIELD), trial, 2).failure
+    assert not attempt(Subject(name, FIELD), trial, 3).failure
 
 
 @pytest.mark.slow

@@ -122,7 +122,7 @@ class Stabilizer(Stage):
 
     def _take_posture(self, state: State, estimate: Estimate) -> None:
         own = self.manipulation
-        own.update(state, estimate, not self._gait.standing, self._gait.hold_back(own.too_low))
+        own.update(state, estimate, not self._gait.standing, *self._gait.hold_back(own.too_low))
         self._balance.raise_com(own.com)
         self._observer.know(own.lean)
         self._fall_detector.posture = own.com[0], own.attitude[0]

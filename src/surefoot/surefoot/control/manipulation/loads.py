@@ -19,11 +19,12 @@ _HANGS = 0.3, 0.6  # cosines from the vertical, between which a force comes to l
 _STEEP = 0.25  # sine of an arm from the vertical, within which its error cannot be told from one
 _LEVER = 0.12  # [leg lengths] from its centre, within which a force acts on a hand
 _UPRIGHT = 0.3  # share of that lever, within which a lean needs no prop
-_EAGER = 1.12  # factor on the lean, since motors that give more than they tell would stall a push
+_EASING = 0.7  # factor on the lean in a stop, or the robot would go on falling after its cart
+_EAGER = 1.12  # and in a walk, since motors that give more than they tell would stall a push
 # [s]
 _FILTER, _LEVEL_FILTER = 0.15, 0.5  # the second is slow, so that the arms cushion a contact
 _YIELDING, _RETRYING, _RATTLE = 0.2, 1.0, 0.03
-_LEANING, _STRAIGHTENING = 0.15, 1.0
+_LEANING, _STRAIGHTENING = 0.22, 1.0
 
 
 class Loads(Struct):
@@ -38,6 +39,7 @@ class Loads(Struct):
     """
 
     lean: complex  # [m]
+    driven: bool
     _push: complex  # of both hands
     _unborne: Vector  # of both hands, low-passed
     _weight: float
@@ -134,7 +136,7 @@ class Loads(Struct):
     def _lean(self, height: float, load: float, dt: float) -> None:
         doubt = 2 * self._slight + _DOUBT * max(load, 0.0) + 1e-9
         heeded = min(max(abs(self._push) / doubt - 1, 0.0), 1.0)
-        wanted = _EAGER * heeded * self._push * height / self._weight
+        wanted = (_EAGER if self.driven else _EASING) * heeded * self._push * height / self._weight
         time = _LEANING if abs(wanted) > abs(self.lean) else _STRAIGHTENING
         self.lean += dt / time * (wanted - self.lean)
 

@@ -56,12 +56,13 @@ class References(Struct):
 
     @entry
     def advance(
-        self, state: Estimate, walking: bool, tall: float, dt: float
+        self, state: Estimate, walking: bool, tall: float, driven: bool, dt: float
     ) -> tuple[Triples, Triple, complex, bool, int, bool]:
         """Return the base's attitude, the CoM's offset, the lean against the hands' force, whether
         the body is too low to walk, the phase of the grasp, and whether all is at rest.
 
-        The gait raises the CoM by `tall` [m], which a low walk takes back.
+        The gait raises the CoM by `tall` [m], which a low walk takes back. A walk that is not
+        `driven` is only coming to a stand.
         """
         body, (left, right), posture = self.body, self.hands, self.posture
         left.locate(body, dt)
@@ -73,6 +74,7 @@ class References(Struct):
         if self.grasp.phase:
             self.grasp.update(left, right, body, dt)
         ground = min(state.feet[0].z, state.feet[1].z)
+        self.loads.driven = driven
         self.loads.update(self.hands, self.grasp, body, ground, walking, dt)
         for side, hand in enumerate(self.hands):
             if hand.anchor and not hand.paused:

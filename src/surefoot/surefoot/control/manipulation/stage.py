@@ -113,7 +113,9 @@ class Manipulation:
     def status(self) -> ManipulationStatus:
         return self._status(0, self._reason)
 
-    def update(self, state: State, estimate: Estimate, walking: bool, tall: float) -> None:
+    def update(
+        self, state: State, estimate: Estimate, walking: bool, tall: float, driven: bool
+    ) -> None:
         dt, self._time = state.time - self._time, state.time
         dt = min(dt, self._gap) if 0 < dt < math.inf else self._period
         self._own.body.take(state)
@@ -123,7 +125,7 @@ class Manipulation:
                 self._trajectories.remove(each)
                 self._reason = outcome or self._reason
                 self._reports.append(self._status(each.number, outcome))
-        answer = self._own.advance(estimate, walking, tall, dt)
+        answer = self._own.advance(estimate, walking, tall, driven, dt)
         self.attitude, self.com, self.lean, self.too_low, grip, resting = answer
         if grip != self._grip:
             self._note(Grip(grip))

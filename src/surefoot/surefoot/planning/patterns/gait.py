@@ -47,6 +47,7 @@ class Gait(Struct):
 
     reference: Reference
     swing: Swing
+    _driven: bool
     _fitted: complex  # the landing's offset that the roll was fitted to
     _clock: GaitClock
     _pendulum: ReferencePendulum
@@ -118,10 +119,12 @@ class Gait(Struct):
                 self._reported_at = -math.inf
 
     @entry
-    def hold_back(self, held: bool) -> float:
-        """Let no walk start while it is `held`. Return the CoM's mean rise from the stance [m]."""
+    def hold_back(self, held: bool) -> tuple[float, bool]:
+        """Let no walk start while it is `held`. Return the CoM's mean rise from the stance [m], and
+        whether the last step was to get somewhere, and not only to stop or to catch the robot.
+        """
         self._clock.held = held
-        return self._rolling.rise
+        return self._rolling.rise, self._driven
 
     def update(self, estimate: Estimate, state: State) -> None:
         """Only the joints are taken from the `state`."""
@@ -173,6 +176,7 @@ class Gait(Struct):
             self._path.start(phase.step, feet, self._rolling.pitches[side], shape)
             self._offset, self._hurried = 0j, self._path.usual - (phase.end - phase.start)
             self._step_count += 1
+            self._driven = bool(phase.step.velocity.any())
             self._aim(phase, feet)
             self._fit_rolling(shape)
         elif phase.kind is Phase.DOUBLE_SUPPORT:
