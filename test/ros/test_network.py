@@ -78,7 +78,8 @@ def test_a_rehearsal_and_its_script_cannot_reach_even_an_opened_robot(hosts, rob
     ):
         rehearsal = [*start, sys.executable, ROOT / "examples/rehearsal.py"]
         printed = subprocess.run(rehearsal, capture_output=True, text=True, check=True).stdout
-        assert "standing at x 0." in printed
+        x = float(printed.partition("standing at x ")[2].partition(",")[0])
+        assert 0.3 < x < 1.5  # the walk is 0.6 m long, from wherever the gantry left the odometry
         with peer(start, "script", "plain") as modes:
             assert modes() == ["damping", "passive"]
         with peer(start, "script", "real") as modes:  # the control
