@@ -24,7 +24,12 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 import missions
-from graphs import UNHURRIED, attached, new_namespace, place_of, restarted, running, time_of
+from graphs import (
+    composed_sim,
+    place_of,
+    restarted,
+    time_of,
+)
 from surefoot.core.poses import pose
 from surefoot_ros import Commander, CommandError, qos
 from surefoot_ros.conversions import to_stamped, to_twist
@@ -42,12 +47,7 @@ def raised(truth):
 
 @pytest.fixture(scope="module")
 def graph():
-    namespace = new_namespace()
-    settings = [f"--set={name}={value}" for name, value in UNHURRIED.items()]
-    with (
-        running("-m", "surefoot", "sim", "--composed", "--namespace", namespace, *settings),
-        attached(namespace) as pair,
-    ):
+    with composed_sim() as pair:
         yield pair
 
 

@@ -12,7 +12,7 @@ from surefoot_msgs.msg import Posture
 from surefoot_msgs.srv import Grasp
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from graphs import UNHURRIED, attached, new_namespace, restarted, running
+from graphs import composed_sim, restarted
 from surefoot_ros import CommandError
 
 pytestmark = pytest.mark.xdist_group("manipulation")
@@ -21,12 +21,7 @@ Result = FollowJointTrajectory.Result
 
 @pytest.fixture(scope="module")
 def graph():
-    namespace = new_namespace()
-    settings = [f"--set={name}={value}" for name, value in UNHURRIED.items()]
-    with (
-        running("-m", "surefoot", "sim", "--composed", "--namespace", namespace, *settings),
-        attached(namespace) as pair,
-    ):
+    with composed_sim() as pair:
         yield pair
 
 

@@ -173,3 +173,15 @@ def attached(namespace, real=False):
     with ExitStack() as stack:
         stack.callback((probe := Probe(namespace)).close)
         yield stack.enter_context(Commander(namespace, timeout=PATIENCE, real=real)), probe
+
+
+@contextmanager
+def composed_sim():
+    """Yield a commander and a probe on `surefoot sim --composed`."""
+    namespace = new_namespace()
+    settings = [f"--set={name}={value}" for name, value in UNHURRIED.items()]
+    with (
+        running("-m", "surefoot", "sim", "--composed", "--namespace", namespace, *settings),
+        attached(namespace) as pair,
+    ):
+        yield pair

@@ -4,15 +4,13 @@ import math
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import wraps
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
-from rclpy.qos import QoSProfile
 from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool, Trigger
 from surefoot_msgs import msg
@@ -38,13 +36,10 @@ from surefoot_ros.conversions import (
     to_stamped,
     to_twist,
 )
-from surefoot_ros.qos import LATCHED, RELIABLE
-
-P = ParamSpec("P")
+from surefoot_ros.qos import LATCHED, LOSSLESS, RELIABLE
 
 _POLL = 0.05  # [s]
 _ASKING = 0.5  # [s]
-_ANSWERS = QoSProfile(depth=200)
 _RESTART_TIME = 0.2  # [s] of the robot's time
 _CODES = {
     code: name
@@ -61,15 +56,12 @@ class CommandError(RuntimeError):
         self.code = code
 
 
-def _checked(method: Callable[P, None]) -> Callable[P, None]:
-    @wraps(method)
-    def call(*arguments: P.args, **keywords: P.kwargs) -> None:
-        try:
-            method(*arguments, **keywords)
-        except InputError as error:
-            raise CommandError(str(error), "INVALID") from None
-
-    return call
+@contextmanager
+def _as_invalid() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise CommandError(str(error), "INVALID") from None
 
 
 class Commander(Manipulator):
@@ -82,13 +74,13 @@ class Commander(Manipulator):
     gesture and its trajectories. The hands keep their targets, so that no load is dropped.
     """
 
-    set_posture = _checked(Manipulator.set_posture)
-    move_hand = _checked(Manipulator.move_hand)
-    release_hand = _checked(Manipulator.release_hand)
-    look_at = _checked(Manipulator.look_at)
-    follow_trajectory = _checked(Manipulator.follow_trajectory)
-    release_joints = _checked(Manipulator.release_joints)
-    grasp = _checked(Manipulator.grasp)
+    set_posture = _as_invalid()(Manipulator.set_posture)
+    move_hand = _as_invalid()(Manipulator.move_hand)
+    release_hand = _as_invalid()(Manipulator.release_hand)
+    look_at = _as_invalid()(Manipulator.look_at)
+    follow_trajectory = _as_invalid()(Manipulator.follow_trajectory)
+    release_joints = _as_invalid()(Manipulator.release_joints)
+    grasp = _as_invalid()(Manipulator.grasp)
 
     def __init__(self, namespace: str = "", *, timeout: float = 60.0, real: bool = False) -> None:
         try:
@@ -114,7 +106,7 @@ class Commander(Manipulator):
         commands, statuses = TOPICS[signals.ManipulationCommand], TOPICS[signals.ManipulationStatus]
         self._targets = node.create_publisher(msg.ManipulationCommand, commands, RELIABLE)
         node.create_subscription(
-            msg.ManipulationStatus, statuses, self._on_hands, _ANSWERS, raw=True
+            msg.ManipulationStatus, statuses, self._on_hands, LOSSLESS, raw=True
         )
 
     def __enter__(self) -> "Commander":
@@ -208,10 +200,8 @@ class Commander(Manipulator):
         wait: bool = True,
     ) -> "Goal":
         """Take footsteps such as ("left", x, y, yaw). `frame` and `wait` are as in `go_to`."""
-        try:
+        with _as_invalid():
             placed = placements(footsteps)
-        except InputError as error:
-            raise CommandError(str(error), "INVALID") from None
         steps = [FootPlacement(side=int(side), pose=to_pose(foot)) for side, foot in placed]
         goal = FollowFootsteps.Goal(header=header(0.0, frame), footsteps=steps)
         return self._send(self._follow, "follow_footsteps", goal, wait)
@@ -222,10 +212,8 @@ class Commander(Manipulator):
         Without `wait`, return at once, so that the robot can be told to walk meanwhile.
         """
         source = str(Path(primitive).absolute() if Path(primitive).suffix else primitive)
-        try:
+        with _as_invalid():
             given = validate(Rendition, how, "").model_dump(mode="json", exclude_none=True)
-        except InputError as error:
-            raise CommandError(str(error), "INVALID") from None
         goal = PlayGesture.Goal(primitive=source, **given)
         self._gesture = self._send(self._gestures, "play_gesture", goal, wait=False)
         if wait:

@@ -4,6 +4,7 @@ and no time goes into acknowledgements. What is sent only on a change is latched
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 RELIABLE = QoSProfile(depth=10)
+LOSSLESS = QoSProfile(depth=200)  # a fall brings a burst of events, and a listener may lag
 BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 # After a stall a stage skips to the present. Lockstep has two ticks under way, and loses neither.
 NEWEST = QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT)

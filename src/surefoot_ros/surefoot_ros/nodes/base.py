@@ -27,13 +27,12 @@ from surefoot.io.topics import STREAMS as THROTTLED
 from surefoot.io.topics import TOPICS, Throttle
 from surefoot_ros.nodes.managed import ManagedNode
 from surefoot_ros.nodes.streams import STREAMS
-from surefoot_ros.qos import DEEP, LATCHED, NEWEST, RELIABLE
+from surefoot_ros.qos import DEEP, LATCHED, LOSSLESS, NEWEST, RELIABLE
 
 _EVERY_TICK = Sensors, State, MotionTarget, JointCommand
 _LATCHED = (GaitStatus, FootstepPlan, Pattern, SafetyStatus)
 # None of these may be lost, and none be told again to a node that restarts.
 _ONCE = (Gesture, GestureStatus, Event, ManipulationCommand, ManipulationStatus)
-_LOSSLESS = QoSProfile(depth=200)  # a fall brings a burst of events, and the recorder may lag
 
 T = TypeVar("T")
 
@@ -43,7 +42,7 @@ def _trace_topic(kind: type) -> str:
 
 
 def _qos(kind: type, of_streams: QoSProfile) -> QoSProfile:
-    return LATCHED if kind in _LATCHED else _LOSSLESS if kind in _ONCE else of_streams
+    return LATCHED if kind in _LATCHED else LOSSLESS if kind in _ONCE else of_streams
 
 
 def _message_type(kind: type) -> type:

@@ -207,10 +207,9 @@ class PostureReference(Struct):
     def _spare_legs(self, body: UpperBody, walking: bool, dt: float) -> None:
         """Rise while a leg's joint is at its stop, as when outstretched arms move the hips back."""
         room = 2 * _LEG_ROOM
-        for joint, (low, high) in enumerate(
-            self._leg_ranges[: len(self._leg_ranges) * (not walking)]
-        ):
-            room = min(room, body.q[7 + joint] - low, high - body.q[7 + joint])
+        if not walking:
+            for joint, (low, high) in enumerate(self._leg_ranges):
+                room = min(room, body.q[7 + joint] - low, high - body.q[7 + joint])
         if room < _LEG_ROOM:
             self._floor = max(self._floor, self.followed[_HEIGHT])
         self._floor += dt * self._speeds[_HEIGHT] / 2 * (1 - room / _LEG_ROOM)
