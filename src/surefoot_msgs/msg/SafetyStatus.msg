@@ -5,6 +5,9 @@ uint8 STANDING=2
 uint8 WALKING=3
 uint8 DAMPING=4   # a fault is latched until the next call of arm
 uint8 HOLDING=5   # likewise, but the joints hold their pose on stiff springs; HOISTED ends by itself
+uint8 FALLING=6   # it braces, stretches out on the floor, and then damps
+uint8 GETTING_UP=7
+uint8 LYING_DOWN=8  # which ends in PASSIVE
 
 uint8 NONE=0
 uint8 EMERGENCY_STOP=1

@@ -71,7 +71,9 @@ class Controller(Manipulator):
 
     @property
     def mode(self) -> str:
-        """One of "rising", "standing", "walking", "holding" and "damping"."""
+        """One of "passive", "rising", "standing", "walking", "holding", "damping", "falling",
+        "getting_up" and "lying_down".
+        """
         return self._supervisor.status.mode.name.lower()
 
     @property
@@ -83,6 +85,11 @@ class Controller(Manipulator):
     def fault_reason(self) -> str:
         """That fault in words, or else empty."""
         return self._supervisor.status.reason if self.fault else ""
+
+    @property
+    def lying(self) -> str:
+        """The side on which the robot lies: "back", "front", "left" or "right", or else empty."""
+        return self._supervisor.lying
 
     @property
     def refusal(self) -> str:
@@ -147,6 +154,26 @@ class Controller(Manipulator):
         Commands are refused until it stands.
         """
         self._supervisor.arm()
+
+    def get_up(self) -> None:
+        """Get up from the floor. `mode` ends at "standing", or at "damping" with a `fault_reason`.
+
+        Raises `InputError` in an emergency stop, or if the robot has no motions that fit it.
+        """
+        self._supervisor.get_up()
+
+    def lie_down(self) -> None:
+        """Lie down from a stand. `mode` ends at "passive", in which the power may be cut.
+
+        Raises `InputError` unless the robot stands with its hands free, and has a motion for this.
+        """
+        if self.mode == "standing" and (busy := self._locomotion.active.busy):
+            raise InputError(f"cannot lie down: {busy}")
+        self._supervisor.lie_down()
+
+    def release_stop(self) -> None:
+        """End an emergency stop with no motion, so that a robot on the floor can `get_up`."""
+        self._supervisor.release_stop()
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
         """Walk at this velocity [m/s, m/s, rad/s] in the robot's frame, until the next command."""

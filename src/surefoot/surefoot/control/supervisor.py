@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from surefoot.control.behaviours.recovery import Recovery
 from surefoot.control.behaviours.reflex_switch import ReflexSwitch
+from surefoot.control.safety.attitude import Attitude, AttitudeReader
 from surefoot.control.safety.check import SignalCheck, ValuesError
 from surefoot.control.safety.clock import Arrival, SampleClock
 from surefoot.control.safety.sensors import SensorMonitor
@@ -29,6 +32,7 @@ SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
 _LEEWAY, _BUS_LEEWAY = 1.1, 1.35  # factors on the period; a bus of servos loses samples
 _MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
 _HORIZON = 0.02  # [s] for which the set-points of a late controller go on at their velocities
+_PRESSED = 0.3  # [rad]
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
 _MISLED = Fault.FALL, Fault.HOISTED, Fault.JOINT_LIMIT, Fault.SOLVER  # a sensor may be to blame
 # After these, stiff springs would do harm, or could not be trusted.
@@ -50,7 +54,8 @@ class Supervisor:
 
     Each sample goes through `admit`, and each command through `filter`. A fault leads to holding
     or, if nothing better is left, to damping, until `arm`. Only a hoist ends by itself. The
-    supervisor needs nothing from the stages to get there, so it can outlive them.
+    supervisor needs nothing from the stages to get there, so it can outlive them. A fall passes
+    through falling on its way to damping, and getting up leads from the floor to rising.
 
     A `standing` supervisor skips the rise, for a simulated robot that starts in its stance.
     `on_change` gets each new status.
@@ -72,6 +77,8 @@ class Supervisor:
         self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
         self._command: JointCommand | None = None
         self._switch = ReflexSwitch(robot, config, standing)
+        self._recovery, self._attitudes = Recovery(robot, config), AttitudeReader(robot)
+        self._braces, self._automatic = config.recovery.brace, config.recovery.automatic
         self._on_change = on_change
         self._unanswered_since, self._failures = math.inf, 0
         self._lag, self._late_since = 0.0, math.inf
@@ -88,6 +95,58 @@ class Supervisor:
         self._failures = 0
         self._enter(Mode.RISING)
 
+    def get_up(self) -> None:
+        """Start to get up, or raise an `InputError` that says why not.
+
+        A robot that falls finishes that first. One that is upright is armed.
+        """
+        if self.status.fault is Fault.EMERGENCY_STOP:
+            raise InputError("cannot get up: the emergency stop is on; release it first")
+        mode, attitude = self.status.mode, self.attitude
+        if mode is Mode.LYING_DOWN:
+            raise InputError("cannot get up: it is lying down")
+        if attitude and attitude.is_upright and not mode.on_the_floor:
+            self.arm()
+            return
+        if self._armed and self._sensors:
+            return
+        if not self._armed and mode is not Mode.FALLING and (hindrance := self._unfitness()):
+            raise InputError(f"cannot get up: {hindrance}")
+        try:
+            self._recovery.want()
+        except InputError as error:
+            raise InputError(f"cannot get up: {error}") from None
+        if not (self._armed or mode is Mode.FALLING):
+            self._try_to_get_up()
+
+    def lie_down(self) -> None:
+        """Start to lie down from a stand, or raise an `InputError` that says why not."""
+        if self.status.mode is Mode.LYING_DOWN or (self.lying and not self._armed):
+            return
+        try:
+            if self.status.mode is not Mode.STANDING or not self._sensors:
+                raise InputError(f"it is {self.status.mode.words}, and has to stand")
+            self._switch.cut_to(self._recovery.way_down())
+        except InputError as error:
+            raise InputError(f"cannot lie down: {error}") from None
+        self._enter(Mode.LYING_DOWN)
+
+    def release_stop(self) -> None:
+        """End an emergency stop, and move nothing."""
+        if self.status.fault is Fault.EMERGENCY_STOP:
+            self._switch.cut_to(self._switch.passive)
+            self._enter(Mode.PASSIVE)
+
+    @property
+    def attitude(self) -> Attitude | None:
+        return self._attitudes.read(self._sensors) if self._sensors else None
+
+    @property
+    def lying(self) -> str:
+        """The side that is down, or else nothing."""
+        attitude = None if self.status.mode.balancing else self.attitude
+        return (attitude and attitude.lying) or ""
+
     def trip(self, fault: Fault, reason: str, limp: bool = False) -> None:
         """Latch a fault. Only a graver one replaces another, or ends the passive mode.
 
@@ -99,7 +158,10 @@ class Supervisor:
         elif fault in _MISLED and self._armed and (cause := self._monitor.cause_of(fault)):
             reason = f"{reason}, and {cause}" if fault is Fault.JOINT_LIMIT else cause
             fault = Fault.BAD_SENSORS
-        if self._armed or stopped or (self._hoisted and fault is not Fault.HOISTED):
+        if self.status.mode is Mode.FALLING:
+            if fault not in _MISLED:
+                self._give_up(fault, reason if stopped else f"the robot fell, and {reason}", True)
+        elif self._armed or stopped or (self._hoisted and fault is not Fault.HOISTED):
             self._give_up(fault, reason, limp)
         elif limp and self.status.mode is Mode.HOLDING:
             self._give_up(fault, f"{self.status.reason}, and then {reason}", limp)
@@ -157,12 +219,14 @@ class Supervisor:
             self._give_up(Fault.BAD_SENSORS, complaint)
         if self._overdue:
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
-        if self._stops.any_passed(readings):
+        if self._stops.any_passed(readings) and not self.status.mode.on_the_floor:
             self.trip(Fault.JOINT_LIMIT, self._stops.complaint(readings.positions))
         if self.status.mode is Mode.HOLDING and self._has_toppled(sensors):
             self.trip(Fault.FALL, _REASONS[Fault.FALL])
         if self._on_the_way_up and (joint := self._switch.rising.lagging(sensors)) is not None:
             self.trip(Fault.MOTOR, f"{self._robot.joint_names[joint]} does not follow")
+        if self.status.mode.on_the_floor and self._switch.done:
+            self._after_the_floor(sensors)
         return Sample(sensors, arrival is Arrival.RESET)
 
     def filter(self, command: JointCommand) -> JointCommand:
@@ -179,6 +243,8 @@ class Supervisor:
         if not self.status.ready and (self.status.mode is Mode.PASSIVE or self._in_stance):
             self.status = replace(self.status, ready=True)
             self._on_change(self.status)
+        if self.status.mode.on_the_floor:  # of which the stages know nothing
+            return self._drive(command.time)
         if command.fault is Fault.FALL and self.status.fault is not Fault.BAD_SENSORS:
             self.trip(Fault.FALL, self._not_upright if first else _REASONS[Fault.FALL])
         elif command.fault and self._armed and not self._awaits_weight(command):
@@ -188,8 +254,11 @@ class Supervisor:
             self.trip(Fault.SOLVER, f"the whole-body QP keeps failing: {command.fallback}")
         if self.status.mode is Mode.RISING:
             if self._switch.end_rise():
+                self._recovery.drop()
                 self._enter(Mode.STANDING)
         elif self.status.mode.balancing and self._sensors:
+            if first:  # it may have been told to get up, before any sample showed that it stands
+                self._recovery.drop()
             self._switch.note(command, self._sensors, self.status.mode is Mode.WALKING)
         return self._drive(command.time)
 
@@ -250,12 +319,28 @@ class Supervisor:
     @property
     def _not_upright(self) -> str:
         return (
-            "the robot is not upright, by its IMU; hoist it, or else see that the IMU reports "
-            f"in the frame of {self._robot.imu_link}, with a quaternion as x, y, z, w"
+            "the robot is not upright, by its IMU; have it get up or hoist it, or else see that "
+            f"the IMU reports in the frame of {self._robot.imu_link}, with a quaternion as x, y, z, w"
         )
 
     def _hindrance(self) -> str:
         """Return why the robot cannot be armed, or else nothing."""
+        if disability := self._disability() or self._monitor.before_arming():
+            return disability
+        assert self._command
+        assert self._sensors
+        fallen = self._not_upright * (self._command.fault is Fault.FALL)
+        return fallen or self._stops.complaint(self._sensors.joint_positions, arming=True)
+
+    def _unfitness(self) -> str:
+        """Return why the robot cannot get up. Its own weight may press a joint past its limit."""
+        if disability := self._disability() or self._monitor.before_arming():
+            return disability
+        assert self._sensors
+        return self._stops.complaint(self._sensors.joint_positions, arming=True, slack=_PRESSED)
+
+    def _disability(self) -> str:
+        """Return why the robot could not balance, however it stood, or else nothing."""
         if self._halted_for or self._sensors is None:
             return self._halted_for or "there are no sound sensor samples"
         if self._command is None or self._overdue:
@@ -267,13 +352,11 @@ class Supervisor:
         if (interval := self._clock.interval) > max(SLOWEST, longest):
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             return f"the rate of samples is {rates}"
-        fallen = self._not_upright * (self._command.fault is Fault.FALL)
-        beyond = self._stops.complaint(self._sensors.joint_positions, arming=True)
-        return self._monitor.before_arming() or fallen or beyond
+        return ""
 
     def _complaint(self) -> str:
         """Return what is wrong with a sensor, where that has to end the present mode."""
-        if self._in_stance:
+        if self._in_stance and not self._recovery.wanted:
             return self._monitor.before_handover()
         return self._monitor.while_balancing() if self.status.mode.balancing else ""
 
@@ -283,12 +366,16 @@ class Supervisor:
         self._on_change(self.status)
 
     def _stand(self) -> None:
+        self._recovery.drop()
         self._switch.cut_to(self._switch.balancing)
         self._enter(Mode.STANDING)
 
     def _give_up(self, fault: Fault, reason: str, limp: bool = False) -> None:
         """A robot that walks is only held if a fall would be seen."""
         switch, sensors = self._switch, None if fault is Fault.SHUTDOWN else self._sensors
+        if fault is Fault.FALL and sensors and self._fall(reason):
+            return
+        self._recovery.drop()
         if limp or not (held := switch.held(sensors)):
             switch.cut_to(switch.damping)
             self._enter(Mode.DAMPING, fault, reason)
@@ -298,6 +385,45 @@ class Supervisor:
         else:
             switch.hold(held)
         self._enter(Mode.HOLDING, fault, reason)
+
+    def _fall(self, reason: str) -> bool:
+        """Start to fall in good order, unless the robot is to go limp. Return which it is."""
+        recovery = self._recovery
+        if self._automatic and self.status.mode is not Mode.LYING_DOWN:
+            with suppress(InputError):
+                recovery.want()
+        if not (recovery.wanted or (self._braces and self._monitor.has_checked_up)):
+            return False
+        self._switch.cut_to(recovery.falling)
+        self._enter(Mode.FALLING, Fault.FALL, reason)
+        return True
+
+    def _try_to_get_up(self) -> None:
+        self._failures = 0
+        self._switch.cut_to(self._recovery.next_try())
+        self._enter(Mode.GETTING_UP)
+
+    def _after_the_floor(self, sensors: Sensors) -> None:
+        """Go on from a behaviour on the floor that is done."""
+        mode, recovery = self.status.mode, self._recovery
+        if mode is Mode.FALLING:
+            if recovery.wanted and not recovery.is_exhausted:
+                self._try_to_get_up()
+                return
+            reason = recovery.excuse if recovery.wanted else self.status.reason
+            recovery.drop()
+            self._switch.cut_to(self._switch.damping)
+            self._enter(Mode.DAMPING, Fault.FALL, reason)
+        elif mode is Mode.GETTING_UP and (failure := recovery.getting_up.failure):
+            self._give_up(Fault.FALL, f"a try at getting up failed: {failure}", limp=True)
+        elif mode is Mode.GETTING_UP:
+            self._switch.rise(sensors)
+            self._enter(Mode.RISING)
+        elif failure := recovery.lying_down.failure:
+            self._give_up(Fault.FALL, f"it fell while lying down: {failure}", limp=True)
+        else:
+            self._switch.cut_to(self._switch.passive)
+            self._enter(Mode.PASSIVE)
 
     def _awaits_weight(self, command: JointCommand) -> bool:
         return self.status.mode is Mode.RISING and command.fault is Fault.HOISTED

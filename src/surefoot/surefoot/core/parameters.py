@@ -13,7 +13,8 @@ from surefoot.core.plugin_loader import Parameter, names_class, parameters_of
 
 # Dynamic similarity under equal gravity: the power of the robot's size that each unit goes with.
 _SIZE_EXPONENTS = {"m": 1, "s": 0.5, "m/s": 0.5, "1/s": -0.5, "rad/s": -0.5}
-_FILES = "gait.library", "gait.swing_shape", "sim.model"  # the settings that are paths
+# The settings that are paths.
+_FILES = "gait.library", "gait.swing_shape", "recovery.motions", "sim.model"
 _PLUGINS = (  # and those that may name classes
     *("control.policy", "control.behaviours", "pattern.generator"),
     *("balance.law", "whole_body.tasks", "sim.plant"),

@@ -31,6 +31,7 @@ from surefoot.robot.sections import (
     PatternConfig,
     PlannerConfig,
     PlantConfig,
+    RecoveryConfig,
     SafetyConfig,
     TerrainConfig,
     WholeBodyConfig,
@@ -58,6 +59,7 @@ class Config(Schema):
     manipulation: ManipulationConfig
     impedance: ImpedanceConfig
     safety: SafetyConfig
+    recovery: RecoveryConfig
 
     @classmethod
     def for_robot(

@@ -376,3 +376,12 @@ class SafetyConfig(Schema):
     hoist_time: float = parameter(
         0.12, "s", (0.02, 2), "Time over which lost weight shows a hoist."
     )
+
+
+class RecoveryConfig(Schema):
+    brace: bool = option(True, "Brace for a fall, rather than go limp.")
+    automatic: bool = option(
+        False, "In simulation, get up after each fall unasked, and go on with the command."
+    )
+    tries: int = parameter(5, "", (1, 100), "At getting up, before the robot lies still.")
+    motions: str = option("", "The file that `surefoot get-up` wrote, unless beside the robot's.")

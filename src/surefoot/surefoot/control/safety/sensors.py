@@ -88,6 +88,11 @@ class SensorMonitor(Struct):
         """Whether the accelerometer bears out the orientation."""
         return self._accelerometer.done and not self._accelerometer.complaint(at_rest=True)
 
+    @property
+    def has_checked_up(self) -> bool:
+        """Whether samples have come for long enough to show an IMU that is upside down."""
+        return self._accelerometer.done
+
     def before_arming(self) -> str:
         return self._accelerometer.complaint(at_rest=True) or self._gyroscope.complaint()
 

@@ -30,10 +30,10 @@ class StopCheck(Struct):
             passed |= beyond and self._watched[joint]
         return passed
 
-    def complaint(self, positions: Array, arming: bool = False) -> str:
+    def complaint(self, positions: Array, arming: bool = False, slack: float = 0.0) -> str:
         """Before `arming`, every joint counts: its zero may be wrong."""
         excess = (self._watched | arming) * (abs(positions - self._middle) - self._play)
-        if excess.item(worst := excess.argmax()) <= 0:
+        if excess.item(worst := excess.argmax()) <= slack:
             return ""
         by = excess[worst] + self._margin
         fits = (abs(np.radians(positions) - self._middle) <= self._play).all()

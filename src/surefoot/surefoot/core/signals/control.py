@@ -26,10 +26,22 @@ class Mode(IntEnum):
     WALKING = 3
     DAMPING = 4
     HOLDING = 5
+    FALLING = 6
+    GETTING_UP = 7
+    LYING_DOWN = 8
 
     @property
     def balancing(self) -> bool:
         return self is Mode.STANDING or self is Mode.WALKING
+
+    @property
+    def on_the_floor(self) -> bool:
+        """Whether the robot moves its limbs on its way to the floor, or up from it."""
+        return self >= Mode.FALLING
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", " ")
 
 
 class Fault(IntEnum):

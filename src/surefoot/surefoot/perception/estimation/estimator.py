@@ -13,6 +13,7 @@ from surefoot.core.signals import (
     Array,
     Contact,
     ManipulationStatus,
+    Mode,
     SafetyStatus,
     Sensors,
     State,
@@ -33,6 +34,7 @@ from surefoot.perception.estimation.body import (
     Body,
 )
 from surefoot.perception.estimation.contact_estimator import ContactEstimator
+from surefoot.perception.estimation.floor_odometry import FloorOdometry
 from surefoot.perception.estimation.heading import HeadingHold
 from surefoot.perception.estimation.imu import Imu
 from surefoot.perception.estimation.joint_filter import JointFilter
@@ -50,6 +52,12 @@ _LONGEST_FLIGHT = 0.3  # [s] after this the robot hangs or lies, and is taken to
 _OF_IMU = 0, 0, 1, 1, 0, 1, 0, 1  # which points add to its position, and which to its velocity
 
 Foot = tuple[complex, float, float, complex]  # as in a `Pose`
+Fields = tuple[  # those of a `State` that follow its velocity, in their order
+    tuple[complex, complex, float, float, complex, complex],
+    Foot,
+    Foot,
+    tuple[tuple[float, float], Contact, Triple, Triple, Triples, Triples],
+]
 
 
 class StateEstimator(Stage, Struct):
@@ -88,6 +96,8 @@ class StateEstimator(Stage, Struct):
         self._q, (self._v, self._moving) = np.zeros(robot.model.nq), np.zeros((2, robot.model.nv))
         self._least_force = _LEAST_FORCE * robot.weight
         self._spin_gain = GRAVITY / (robot.weight * robot.com_height)
+        self._floor, self._mode = FloorOdometry(robot), Mode.STANDING
+        self._upright = math.cos(config.safety.max_tilt)
         self._balancing, self._gap = True, longest_gap(config.control.period)
         self.reset()
 
@@ -105,9 +115,12 @@ class StateEstimator(Stage, Struct):
         self._time: float | None = None
         self._flight = self._work = 0.0
         self._body.borne = ZEROS
+        self._is_down, self._ground_height = False, math.nan
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
-        self._balancing = safety.mode.balancing
+        if self._balancing and self._time is not None and self._body.T_odom_base[2, 2] > 0.2:
+            self._ground_height = float(self._filter.footprints[:, 2].min())
+        self._balancing, self._mode = safety.mode.balancing, safety.mode
         if not self._balancing:
             self.on_manipulation_status(ManipulationStatus(time=safety.time))
 
@@ -123,9 +136,50 @@ class StateEstimator(Stage, Struct):
             self._time = time - self._config.control.period
             self._start()
         dt, self._time = time - self._time, time
-        centre, left, right, rest = self._update(dt)
+        if not self._balancing or self._is_down:
+            self._watch_the_floor()
+        centre, left, right, rest = self._lie(dt) if self._is_down else self._update(dt)
         feet = Pose(*left), Pose(*right)
         return State(time, self._q.copy(), self._v.copy(), *centre, feet, *rest)
+
+    def _watch_the_floor(self) -> None:
+        """The robot is down from a fall until it rises, be it by itself or on a gantry."""
+        mode, tilted = self._mode, self._body.T_odom_base[2, 2] < self._upright
+        is_limp = mode in (Mode.PASSIVE, Mode.DAMPING)
+        is_down = mode.on_the_floor or (is_limp and (tilted or self._is_down))
+        if is_down and not self._is_down:
+            self._floor.restart(self._ground_height)
+            self._body.gradients.fill(0)
+        elif self._is_down and not is_down:
+            self._ground.contact, self._ground.differenced = (True, True), False
+        self._is_down = bool(is_down)
+
+    def _lie(self, dt: float) -> Fields:
+        """Nothing is learnt meanwhile, since all the observers count on the feet."""
+        dt, body, x = min(dt, _LONGEST_STEP), self._body, self._filter.state
+        acceleration = np.array(self._sense(dt)) * (dt <= self._gap)
+        falling = self._mode is Mode.FALLING
+        self._floor.update(body.q, body.points[ORIGIN], x[:2], acceleration, dt, falling)
+        x[2:] = x[0] + body.points[: RIGHT + 1]
+        self._imu.yaw -= self._heading.drift * dt
+        self._ground.forces, self._ground.contact = (0.0, 0.0), (False, False)
+        return self._placed()
+
+    @entry
+    def _sense(self, dt: float) -> Triple:
+        """Return the IMU's acceleration."""
+        readings, imu, body = self._readings, self._imu, self._body
+        self._work += dot(readings.torques, readings.velocities) * dt
+        self._joints.update(readings.positions, readings.velocities, dt)
+        self._links.update(readings, self._joints.velocities, self._ground.contact, dt)
+        imu.update(readings, dt)
+        body.update(self._links.positions, self._joints.velocities, imu, self._payload.estimate)
+        return minus(turned(body.R_odom_imu, imu.accelerometer), (0.0, 0.0, GRAVITY))
+
+    @entry
+    def _placed(self) -> Fields:
+        self._place()
+        return self._fields()
 
     @entry
     def _start(self) -> None:
@@ -141,32 +195,17 @@ class StateEstimator(Stage, Struct):
             x[2, i], x[3, i] = x[0, i] + body.points[LEFT, i], x[0, i] + body.points[RIGHT, i]
 
     @entry
-    def _update(
-        self, dt: float
-    ) -> tuple[
-        tuple[complex, complex, float, float, complex, complex],
-        Foot,
-        Foot,
-        tuple[tuple[float, float], Contact, Triple, Triple, Triples, Triples],
-    ]:
-        """Return the fields of a `State` that follow its velocity, in their order."""
+    def _update(self, dt: float) -> Fields:
         readings, imu, body, ground = self._readings, self._imu, self._body, self._ground
-        dt, points, payload = min(dt, _LONGEST_STEP), self._points, self._payload.estimate
+        dt, points = min(dt, _LONGEST_STEP), self._points
         ground.differenced &= dt <= self._gap
-        self._work += dot(readings.torques, readings.velocities) * dt
-        self._joints.update(readings.positions, readings.velocities, dt)
-        self._links.update(readings, self._joints.velocities, ground.contact, dt)
-        imu.update(readings, dt)
-        body.update(self._links.positions, self._joints.velocities, imu, payload)
-        acceleration = minus(turned(body.R_odom_imu, imu.accelerometer), (0.0, 0.0, GRAVITY))
+        acceleration = self._sense(dt)
         self._filter.update(acceleration, body.points, self._resting_feet(dt), dt)
         imu.learn_bias(self._filter.correction, body.R_odom_imu)
         self._place()
         ground.update(body, self._moving, self._links.torques, readings, points[LEFT_VELOCITY:], dt)
 
         yaws, gradients = body.yaws(), body.gradients
-        left = _foot(points[LEFT], yaws[0], gradients[0])
-        right = _foot(points[RIGHT], yaws[1], gradients[1])
         self._slopes.update(body, ground.wrenches, self._filter.footprints, dt)
         imu.yaw += self._heading.update(yaws, ground.forces, dt)
         if self._balancing:  # else a rope may pull, and straight legs tell nothing of forces
@@ -176,7 +215,19 @@ class StateEstimator(Stage, Struct):
             if gradient != 0:
                 imu.level(gradient, body.R_odom_imu)
             self._payload.update(ground.surplus, ground.forces[0] + ground.forces[1], dt)
+        return self._fields()
 
+    @compiled
+    def _fields(self) -> Fields:
+        body, ground, points, payload = (
+            self._body,
+            self._ground,
+            self._points,
+            self._payload.estimate,
+        )
+        yaws, gradients = body.yaws(), body.gradients
+        left = _foot(points[LEFT], yaws[0], gradients[0])
+        right = _foot(points[RIGHT], yaws[1], gradients[1])
         (x, y, z), (vx, vy, climb) = vector(points[COM], 0), vector(points[COM_VELOCITY], 0)
         com, velocity = complex(x, y), complex(vx, vy)
         # c + L/(m·h·ω), with L the angular momentum about the ground below the CoM. Unlike c + ċ/ω

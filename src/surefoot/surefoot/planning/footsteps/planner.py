@@ -82,6 +82,7 @@ class FootstepPlanner(Stage):
         self._aim = Pose()  # where the goal was, when it last moved by more than a marker's noise
         self._route: Route | None = None
         self._clamping, self._safety = False, SafetyStatus(0.0, Mode.STANDING)
+        self.suspended = False  # its command waits for the robot to get up
         self._origin: GaitStatus | None = None
         self._status: GaitStatus | None = None  # the latest
         self.failure: Exception | None = None  # why the last command was given up
@@ -104,8 +105,10 @@ class FootstepPlanner(Stage):
     @property
     def hindrance(self) -> str:
         """Why the robot can take no command now, or else empty."""
+        if self.suspended:
+            return ""
         if not self._safety.mode.balancing:
-            return f"it is {self._safety.mode.name.lower()}"
+            return f"it is {self._safety.mode.words}"
         return self._safety.reason
 
     @property
@@ -166,8 +169,16 @@ class FootstepPlanner(Stage):
             self.terrain_planner.forget()
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
-        if self._safety.mode.balancing and not safety.mode.balancing:
+        """A robot that gets up by itself keeps its velocity or its goal."""
+        mode, kept = safety.mode, (self._velocity, self._goal)
+        falls = mode is Mode.FALLING and self._config.recovery.automatic
+        self.suspended = falls or (self.suspended and mode in (Mode.GETTING_UP, Mode.RISING))
+        if self._safety.mode.balancing and not mode.balancing:
             self.reset()
+            if self.suspended:
+                self._velocity, self._goal = kept
+            if self._goal:
+                self._take_aim(self._goal)
         self._safety = safety
         self._refuse_unless_ready()
 
@@ -193,6 +204,8 @@ class FootstepPlanner(Stage):
 
     def begin(self, status: GaitStatus) -> Job[FootstepPlan | None] | None:
         """Do as `update` does, but leave the planning itself as a job."""
+        if self.suspended:
+            return None
         self._status = status
         self._governor.track(status)
         if self._velocity is not None:

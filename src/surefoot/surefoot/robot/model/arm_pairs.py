@@ -1,4 +1,4 @@
-"""The solids that an arm can run into."""
+"""The solids that a limb can run into."""
 
 import functools
 import itertools
@@ -9,13 +9,14 @@ import numpy as np
 from surefoot.core.memo import remembered
 from surefoot.core.signals import Array
 from surefoot.robot.model.convex import separate
-from surefoot.robot.model.multibody import link_frame
+from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.outline import outline
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.solids import NEIGHBOURS, arm_bodies, joints_between, solids
 
 _TOLERANCE = 0.003  # [leg lengths] of a mesh's outline
+_WELL_APART = 0.1  # [leg lengths]
 
 
 class Outline(NamedTuple):
@@ -26,7 +27,7 @@ class Outline(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """Two indices into `solids`, the first of them in an arm, and their distance in the stance."""
+    """Two indices into `solids`, the first of them in a limb, and their distance in the stance."""
 
     one: int
     other: int
@@ -56,10 +57,35 @@ def arm_pairs(robot: Robot) -> list[Pair]:
     Two bodies are left out if they are neighbours, or if they overlap in the stance: their hulls
     then tell nothing about their true shapes.
     """
-    return [Pair(*pair) for pair in remembered(robot.stamp, lambda: _pairs(robot))]
+    return [Pair(*pair) for pair in remembered(robot.stamp, lambda: _arm_pairs(robot))]
 
 
-def _pairs(robot: Robot) -> list[Pair]:
+@functools.lru_cache(maxsize=8)
+def leg_pairs(robot: Robot) -> list[Pair]:
+    """Pair the solids of each leg with those of the trunk, the head and that same leg.
+
+    Only bodies that are well apart in the stance count, since a hull fills the hollow of a hip.
+    """
+    return [Pair(*pair) for pair in remembered(robot.stamp, lambda: _leg_pairs(robot))]
+
+
+def _arm_pairs(robot: Robot) -> list[Pair]:
+    bodies, rest = [], set(range(BASE, robot.model.njoints))
+    for arm in arm_bodies(robot):
+        rest -= arm
+        bodies += itertools.product(sorted(arm), sorted(rest))
+    return _pairs(robot, bodies, 0.0)
+
+
+def _leg_pairs(robot: Robot) -> list[Pair]:
+    legs = [[joint + 2 for joint in leg.joints] for leg in robot.legs]
+    trunk = set(range(BASE, robot.model.njoints)).difference(*legs, *arm_bodies(robot))
+    bodies = [each for leg in legs for each in itertools.combinations(leg, 2)]
+    bodies += itertools.product(legs[0] + legs[1], sorted(trunk))
+    return _pairs(robot, bodies, _WELL_APART * robot.leg_length)
+
+
+def _pairs(robot: Robot, bodies: list[tuple[int, int]], least_gap: float) -> list[Pair]:
     model, around, pairs = robot.model, outlines(robot), []
     stance = Posture(model, robot.standing.configuration)
     T = [each.homogeneous[:3].copy() for each in stance.data.oMi]
@@ -72,12 +98,9 @@ def _pairs(robot: Robot) -> list[Pair]:
         gap, *_ = separate(around[one].points, a, around[other].points, b, (0.0, 0.0, 1.0))
         return Pair(one, other, gap - around[one].radius - around[other].radius)
 
-    rest = set(owned)
-    for arm in arm_bodies(robot):
-        rest -= arm
-        for one, other in itertools.product(sorted(arm), sorted(rest)):
-            if len(joints_between(model, one, other)) > NEIGHBOURS:
-                found = list(itertools.starmap(pair, itertools.product(owned[one], owned[other])))
-                if min(each.gap for each in found) > 0:
-                    pairs += found
+    for one, other in bodies:
+        if len(joints_between(model, one, other)) > NEIGHBOURS:
+            found = list(itertools.starmap(pair, itertools.product(owned[one], owned[other])))
+            if min(each.gap for each in found) > least_gap:
+                pairs += found
     return pairs

@@ -28,6 +28,7 @@ _UPPER_RATE = 5.0  # [ω] the damping above the legs, over the inertia that a jo
 _SPRING_RATE = 4.0  # [ω] stiffness over damping
 _ROTOR_RATE = 200.0  # [1/s] the least damping, over the rotor's inertia
 _BEARING = 2.0  # [weight × CoM height / rad] of each joint of a leg that has to stand by itself
+_GIVE = 0.25  # [rad] of a joint at its torque limit, on the floor
 _HOLD_BANDWIDTH = 6.0  # [ω] of any other joint, with all that it carries
 _RATTLING, _SLOWEST_HAND = 160.0, 8.0  # [rad/s] for an arm that is all rotor, and for one with none
 
@@ -63,6 +64,17 @@ def holding_gains(robot: Robot) -> Gains:
     critical = 2 * np.sqrt(stiffness * robot.locked_inertias)
     damping = np.maximum(np.min([*room, critical], axis=0), stiffness / ratio)
     return _but_for_servos(robot, stiffness, damping)
+
+
+@functools.lru_cache(maxsize=16)
+def floor_gains(robot: Robot) -> Gains:
+    """Return gains on which any limb can bear the body, as it has to on the floor."""
+    ratio = 2 / (_LAG_MARGIN * _SLOW_PERIOD)
+    stiffness = np.minimum(robot.torque_limits / _GIVE, ratio * most_damping(robot, ratio))
+    stiffness = np.minimum(stiffness, _BEARING * robot.weight * robot.com_height)
+    room = [(2 * M - stiffness * T**2 / 2) / T for M, T in _cases(robot)]
+    damping = np.minimum(np.min(room, axis=0), stiffness / (_SPRING_RATE * robot.omega))
+    return _but_for_servos(robot, stiffness, np.maximum(damping, stiffness / ratio))
 
 
 def _but_for_servos(robot: Robot, stiffness: Array, damping: Array) -> Gains:

@@ -91,7 +91,10 @@ def _leg(robot: Body, side: Side) -> list[Solid]:
     size = np.array([*sole.size, _SOLE_THICKNESS * robot.leg_length])
     T_sole_box = pin.SE3(np.eye(3), np.array([0.0, 0.0, size[2] / 2]))
     T_body_box = model.frames[robot.sole_frames[side]].placement * T_sole_box
-    return [*found, Solid(bodies[-1], _shape(robot, sole.link, T_body_box, "box", size), Kind.SOLE)]
+    return [
+        *found,
+        Solid(bodies[-1], body_shape(robot, sole.link, T_body_box, "box", size), Kind.SOLE),
+    ]
 
 
 def _capsule(robot: Body, body: int, start: Array, end: Array, radius: float) -> Shape:
@@ -99,9 +102,9 @@ def _capsule(robot: Body, body: int, start: Array, end: Array, radius: float) ->
     turn = pin.Quaternion.FromTwoVectors(np.array([0, 0, 1.0]), end - start + 1e-9).matrix()
     size = np.array([radius * robot.leg_length, max(np.linalg.norm(end - start).item(), 1e-6)])
     link = body_links(robot.model)[body]
-    return _shape(robot, link, pin.SE3(turn, (start + end) / 2), "capsule", size)
+    return body_shape(robot, link, pin.SE3(turn, (start + end) / 2), "capsule", size)
 
 
-def _shape(robot: Body, link: str, T_body_shape: pin.SE3, kind: str, size: Array) -> Shape:
+def body_shape(robot: Body, link: str, T_body_shape: pin.SE3, kind: str, size: Array) -> Shape:
     T_link_shape = link_frame(robot.model, link).placement.actInv(T_body_shape)
     return Shape(link, T_link_shape, kind, size, rgba=np.ones(4), uri="", folder=Path())

@@ -11,9 +11,10 @@ from surefoot.core.errors import InputError
 from surefoot.core.signals import GRAVITY, Side
 from surefoot.robot.description.hull import convex_hull
 from surefoot.robot.description.shapes import Shape
-from surefoot.robot.model.arm_pairs import arm_pairs
+from surefoot.robot.model.arm_pairs import arm_pairs, leg_pairs
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.skin import stand_ins
 from surefoot.robot.model.solids import BONE, Kind, Solid, arm_bodies, solids
 from surefoot.sim.config import PHYSICS_STEP
 from surefoot.sim.foot_shapes import foot_shapes
@@ -24,15 +25,13 @@ from surefoot.sim.mujoco.solids import add_solid
 from surefoot.sim.scenes.scene import FLAT, Scene
 
 _GEOM, _SENSOR = mujoco.mjtGeom, mujoco.mjtSensor
-# Collision bits: each leg meets the ground and the other leg. A scene's solids also meet the upper
-# body, and an arm meets the whole robot. An object meets all but the padding.
-_GROUND, _LEG, _SOLID, _ARM, _OBJECT = 1, (2, 4), 8, 16, 32
+# Collision bits. The whole robot meets the ground and, but for the excluded pairs, its own limbs.
+_GROUND, _LEG, _SOLID, _ARM, _OBJECT = 1, 2, 4, 8, 16
+MIDLINE = _LEG | _ARM  # the `conaffinity` of a geom that is to meet the limbs alone
 _SCENE, _VISIBLE, _HIDDEN, _UNSEEN = 0, 1, 3, 4  # MuJoCo's geom groups
 SEEN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _HIDDEN)).astype(np.uint8)  # by a sensor
 SHOWN_GROUPS = np.isin(range(mujoco.mjNGROUP), (_SCENE, _VISIBLE))
 SCENE_GROUPS = np.isin(range(mujoco.mjNGROUP), _SCENE).astype(np.uint8)
-_PADDED = 0.02  # share of the weight
-_PADDING_RADIUS = 0.1  # [leg lengths]
 # MuJoCo's friction is a damper, so a foot creeps under any steady sideways load. With elliptic
 # cones, `impratio` makes that damper so many times stiffer, and leaves the limit of friction alone.
 _FRICTION_HARDNESS = 500.0
@@ -44,10 +43,22 @@ def build_world(
     robot: Robot, gap: Gap, visuals: bool = False, scene: Scene = FLAT, step: float = PHYSICS_STEP
 ) -> mujoco.MjModel:
     """`Layout` finds the robot's coordinates in it. Only pictures need the `visuals`."""
+    spec = world_spec(robot, gap, visuals, scene, step)
+    try:
+        return spec.compile()
+    except ValueError as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"{robot.urdf.source}: MuJoCo cannot simulate it: {reason}") from None
+
+
+def world_spec(
+    robot: Robot, gap: Gap, visuals: bool = False, scene: Scene = FLAT, step: float = PHYSICS_STEP
+) -> mujoco.MjSpec:
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.option.timestep = step
     spec.option.tolerance = _TOLERANCE
+    spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _FRICTION_HARDNESS
     spec.option.gravity = (0, 0, -GRAVITY)
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.default.geom.friction[0] = gap.config.friction
@@ -64,23 +75,16 @@ def build_world(
     gap.add_payload(bodies)
     _add_sensors(spec, robot, bodies)
     _add_solids(spec, robot, bodies, gap.config.foot_shapes)
-    _add_padding(robot, bodies)
     for index in range(len(scene.moving)):
         solid, *drawn = add_object(spec, scene, index)
-        solid.contype, solid.conaffinity = _SOLID | _OBJECT, _GROUND | sum(_LEG) | _OBJECT
+        solid.contype, solid.conaffinity = _SOLID | _OBJECT, _GROUND | _LEG | _OBJECT
         solid.group = _SCENE
         for geom in drawn:
             geom.group = _VISIBLE
     if visuals:
         _add_visuals(spec, robot, bodies)
         _add_scenery(spec, ground, 3 * robot.com_height)
-    try:
-        model = spec.compile()
-    except ValueError as error:
-        reason = " ".join(str(error).split())
-        raise InputError(f"{robot.urdf.source}: MuJoCo cannot simulate it: {reason}") from None
-    model.opt.cone, model.opt.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _FRICTION_HARDNESS
-    return model
+    return spec
 
 
 def _placed(T_parent_child: pin.SE3) -> dict[str, object]:
@@ -138,9 +142,9 @@ def _add_sensors(spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody]
 def _add_solids(
     spec: mujoco.MjSpec, robot: Robot, bodies: list[mujoco.MjsBody], own_feet: bool
 ) -> None:
-    """A bone is only a guess at a body, so it meets nothing but the robot, and casts no shadow.
+    """A bone or a stand-in is only a guess at a body, so it meets no furniture and casts no shadow.
 
-    That of a hand also meets objects, or the robot could hold none.
+    The bone of a hand does meet objects, or the robot could hold none.
     """
     sides = {joint + 2: side for side in Side for joint in robot.legs[side].joints}
     arms, parts = set[int]().union(*arm_bodies(robot)), solids(robot)
@@ -154,29 +158,23 @@ def _add_solids(
         geom.contype, geom.conaffinity = _ARM * (body in arms), _ARM
         if kind is Kind.BONE:
             geom.group = _UNSEEN
-            geom.conaffinity |= _OBJECT * (body in hands)
+            geom.conaffinity |= _GROUND * (body in arms) | _OBJECT * (body in hands)
         elif body in sides:
-            geom.contype = _LEG[sides[body]]
-            geom.conaffinity |= _GROUND | _LEG[sides[body].other]
+            geom.contype = _LEG
+            geom.conaffinity |= _GROUND | _LEG
         else:
-            geom.conaffinity |= _SOLID
+            geom.conaffinity |= _GROUND | _SOLID | _LEG * (body not in arms)
         if kind is Kind.SOLE:
             geom.name = sides[body].name
-    meeting = {
-        frozenset((parts[one].body, parts[other].body)) for one, other, _ in arm_pairs(robot)
-    }
+    for stand_in in stand_ins(robot):
+        geom = _add_shape(spec, robot, bodies, stand_in.shape, visible=False)
+        geom.conaffinity, geom.group = _GROUND, _UNSEEN
+    pairs = arm_pairs(robot) + leg_pairs(robot)
+    meeting = {frozenset((parts[one].body, parts[other].body)) for one, other, _ in pairs}
     for one, other in itertools.combinations(range(BASE, len(bodies)), 2):
-        if {one, other} & arms and {one, other} not in meeting:
+        two_legs = {sides.get(one), sides.get(other)} == set(Side)
+        if not two_legs and {one, other} not in meeting:
             spec.add_exclude(bodyname1=body_name(one), bodyname2=body_name(other))
-
-
-def _add_padding(robot: Robot, bodies: list[mujoco.MjsBody]) -> None:
-    """A ball on each heavy part above the legs keeps a fallen robot out of the ground."""
-    legs = {index + 2 for index in robot.leg_joints}
-    for joint, body in enumerate(bodies[1:], start=1):
-        if joint not in legs and body.mass * GRAVITY > _PADDED * robot.weight:
-            size = _PADDING_RADIUS * robot.leg_length, 0, 0
-            body.add_geom(type=_GEOM.mjGEOM_SPHERE, size=size, pos=body.ipos, conaffinity=_GROUND)
 
 
 def _add_shape(

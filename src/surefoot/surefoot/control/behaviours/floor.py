@@ -1,0 +1,177 @@
+"""The behaviours on the way to the floor and back. They need no estimate of the state."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from surefoot.control.behaviours.base import Behaviour
+from surefoot.control.behaviours.reflexes import Damping
+from surefoot.control.safety.attitude import AttitudeReader
+from surefoot.control.safety.clock import counted
+from surefoot.control.tick import Tick
+from surefoot.core.blending import blend, smooth
+from surefoot.core.signals import Array, JointCommand, Sensors, Side
+from surefoot.planning.recovery.defaults import bracing, least_times, rolling
+from surefoot.planning.recovery.file import Keyframe, Motion, MotionFile
+from surefoot.planning.recovery.keyframes import Keyframes
+from surefoot.robot.config import Config
+from surefoot.robot.model.anatomy import floor_limits
+from surefoot.robot.model.gains import floor_gains
+from surefoot.robot.model.robot import Robot
+
+Commands: TypeAlias = Iterator[JointCommand]  # one for each tick
+
+# [1/ω]
+_CALM_TIME, _LONGEST_WAIT, _RELAXING = 0.5, 12.0, 2.5
+_STRETCHING = 2.0  # for each radian
+_CALM = 0.06  # [ω] of the IMU's turning
+_RATE_FILTER = 0.01  # [s]
+_OFF_PITCH, _OFF_ROLL, _BLOCKED = 0.5, 0.6, 0.6  # [rad] beyond what the search saw
+_MOST_ROLLS = 4
+
+
+class FloorBehaviour(Behaviour):
+    """Its `_commands` are a script, and it is done when they end."""
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        super().__init__(robot, config.control.period)
+        self._reader, self._keyframes = AttitudeReader(robot), Keyframes(floor_limits(robot))
+        self._gains, self._limp = floor_gains(robot), Damping(robot, config).update(Tick(0.0))
+        self._stance_lead = -robot.ankle_in_sole(0, robot.legs[0].ankle)[0]
+
+    @abstractmethod
+    def _commands(self) -> Commands:
+        """Each sees the latest `_sensors` and `_attitude`, which came `_dt` after those before."""
+
+    def enter(self, tick: Tick) -> None:
+        self._script, self._command = self._commands(), self._limp
+        self._time, self._rate = -math.inf, 0.0
+
+    def update(self, tick: Tick) -> JointCommand:
+        """A bridge whose stages are late asks twice about each sample."""
+        if tick.sensors and tick.time != self._time and not self.done:
+            self._dt, self._time = counted(tick.time - self._time, self.period), tick.time
+            self._sensors: Sensors = tick.sensors
+            self._attitude = self._reader.read(tick.sensors)
+            gain = self._dt / (_RATE_FILTER + self._dt)
+            self._rate += gain * (self._attitude.rate.real - self._rate)
+            command = next(self._script, None)
+            self._command, self.done = command or self._command, command is None
+        return replace(self._command, time=tick.time)
+
+    def _play(self, motion: Motion, start: Array) -> Generator[JointCommand, None, str]:
+        """Return how the robot has left the motion's course, if it has. That ends it at once."""
+        robot, player, frames = self.robot, self._keyframes, motion.keyframes
+        feedback = np.array([0.0, *(frame.feedback for frame in frames)])
+        gains = np.array(motion.gains or np.zeros((2, len(start))))
+        player.load(np.vstack([start, motion.poses]), motion.durations, feedback, gains)
+        time, reached = 0.0, 0
+        while reached < len(frames):
+            time += self._dt
+            lead = (self._attitude.lean.real - self._stance_lead) / robot.leg_length
+            before = reached
+            reached = player.sample(time, lead, self._rate / (robot.omega * robot.leg_length))
+            if frames[before].lag and (flaw := self._flaw(frames[before], reached > before)):
+                return flaw
+            stiffness, damping = self._gains
+            command = JointCommand.springs(0, player.position, motion.strength * stiffness, damping)
+            command.velocity += player.velocity
+            yield command
+        return ""
+
+    def _flaw(self, keyframe: Keyframe, at_its_end: bool) -> str:
+        if abs(self._attitude.roll) > _OFF_ROLL:
+            return "it tipped to one side"
+        if not at_its_end:
+            return ""
+        low, high = keyframe.pitch
+        excess = abs(self._sensors.joint_positions - self._keyframes.position) - keyframe.lag
+        if excess.max() > _BLOCKED:
+            return f"{self.robot.joint_names[excess.argmax()]} was blocked"
+        if not low - _OFF_PITCH < self._attitude.pitch < high + _OFF_PITCH:
+            return "its trunk did not come up as it should"
+        return ""
+
+    def _settle(self) -> Commands:
+        """Keep to the last command until the robot has come to rest, or for long enough."""
+        omega, calm, waited = self.robot.omega, 0.0, 0.0
+        self._command = replace(self._command, velocity=0 * self._command.velocity)
+        while calm < _CALM_TIME and waited < _LONGEST_WAIT:
+            turning = math.hypot(*self._sensors.imu_angular_velocity) > _CALM * omega
+            calm, waited = 0.0 if turning else calm + omega * self._dt, waited + omega * self._dt
+            yield self._command
+
+    def _relax(self) -> Commands:
+        last, share = self._command, 0.0
+        while share < 1:
+            share += self.robot.omega * self._dt / _RELAXING
+            yield blend(last, self._limp, smooth(share))
+
+
+class Falling(FloorBehaviour):
+    """Braces for the side that will land, stretches out on the floor, and goes limp."""
+
+    def __init__(self, robot: Robot, config: Config) -> None:
+        super().__init__(robot, config)
+        self.motions = {way: bracing(robot, way) for way in ("front", "back", "left", "right")}
+        self.stays_firm = False  # since it is to get up
+
+    def _commands(self) -> Commands:
+        if self._attitude.height > 0.3:  # else it is down already
+            motion = self.motions[self._attitude.falling(self.robot.omega)]
+            yield from self._play(motion, self._sensors.joint_positions)
+        yield from self._settle()
+        if not self.stays_firm:
+            yield from self._relax()
+
+
+class GettingUp(FloorBehaviour):
+    """One try, which ends in the stance or with a `failure`. Its number chooses the motion."""
+
+    def prepare(self, file: MotionFile, number: int) -> None:
+        self._file, self._number, self.failure = file, number, ""
+
+    def _commands(self) -> Commands:
+        robot, file = self.robot, self._file
+        yield from self._settle()
+        yield from self._stretch_out()
+        known = {"back": file.from_back, "front": file.from_front}
+        for roll in range(_MOST_ROLLS):
+            if (lying := self._attitude.lying) not in ("left", "right"):
+                break
+            forward = (self._attitude.up[0] < 0) != bool(roll % 2)
+            forward = forward if all(known.values()) else bool(file.from_front)
+            yield from self._play(rolling(robot, Side(lying == "right"), forward), robot.stance)
+            yield from self._settle()
+        if self._attitude.is_upright:
+            return
+        if not (motions := known.get(lying := self._attitude.lying or "")):
+            where = f"its {lying}" + " side" * (lying not in known) if lying else "where it sits"
+            self.failure = f"it knows no way up from {where}"
+            return
+        motion = motions[self._number % len(motions)]
+        self.failure = yield from self._play(motion, robot.stance)
+
+    def _stretch_out(self) -> Commands:
+        robot, start = self.robot, self._sensors.joint_positions
+        way = robot.stance - start
+        time = max(_STRETCHING * math.sqrt(abs(way).max()) / robot.omega, least_times(robot, way))
+        yield from self._play(Motion.through(robot.stance[None], np.array([time + 0.02])), start)
+        yield from self._settle()
+
+
+class LyingDown(FloorBehaviour):
+    """From the stance to the floor, where it goes limp. It may end early, with a `failure`."""
+
+    def prepare(self, motion: Motion) -> None:
+        self._motion, self.failure = motion, ""
+
+    def _commands(self) -> Commands:
+        self.failure = yield from self._play(self._motion, self._sensors.joint_positions)
+        if not self.failure:
+            yield from self._settle()
+            yield from self._relax()

@@ -1,0 +1,66 @@
+"""Odometry for a robot that is not on its feet."""
+
+import math
+
+import numpy as np
+import pinocchio as pin
+
+from surefoot.core.signals import Array
+from surefoot.robot.model.multibody import link_frame
+from surefoot.robot.model.outline import outline
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.skin import skin
+
+_TOLERANCE = 0.02  # [leg lengths] of a mesh's outline
+_TOUCHING = 0.015  # [leg lengths] above the lowest point, at which another counts by 1/e
+_GRIPPING, _SLIDING = 0.02, 0.4  # [s] for which the accelerometer is believed
+_SINKING = 0.1  # [s] in which the lowest point is brought to the floor
+
+
+class FloorOdometry:
+    """The lowest points of the body are on the floor, and on the whole they do not slip.
+
+    They do in a fall, so there the accelerometer counts for more. Places are those of the IMU.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self._model, self._data = robot.model, robot.model.createData()
+        self._touching = _TOUCHING * robot.leg_length
+        points, bodies, radii = [], [], []
+        for solid in skin(robot):
+            corners, radius = outline(solid.shape, _TOLERANCE * robot.leg_length)
+            T = link_frame(robot.model, solid.shape.link).placement
+            points.append(corners @ T.rotation.T + T.translation)
+            bodies += [solid.body] * len(corners)
+            radii += [radius * (solid.shape.kind != "mesh")] * len(corners)
+        self._points = np.c_[np.vstack(points), np.ones(len(bodies))]
+        self._bodies, self._radii = np.array(bodies), np.array(radii)
+        self.restart(0.0)
+
+    def restart(self, floor: float) -> None:
+        """A `floor` that is not a number is wherever the robot lies."""
+        self._floor = floor
+        self._before: Array | None = None
+
+    def update(
+        self, q: Array, origin: Array, motion: Array, acceleration: Array, dt: float, falling: bool
+    ) -> None:
+        """Move on the position and the velocity, which are the rows of `motion`.
+
+        `q` has the base at zero, where its `origin` is that far from the IMU.
+        """
+        pin.forwardKinematics(self._model, self._data, q)
+        frames = np.array([T.homogeneous for T in self._data.oMi])[self._bodies, :3]
+        points = np.einsum("ijk,ik->ij", frames, self._points) + origin
+        before, self._before = self._before, points
+        heights = points[:, 2] - self._radii
+        if math.isnan(self._floor):
+            self._floor = motion[0, 2] + heights.min()
+        if before is None:
+            return
+        weights = np.exp((heights.min() - heights) / self._touching)
+        gripping = weights @ (before - points) / (weights.sum() * dt)
+        motion[1] += dt * acceleration
+        motion[1] -= math.expm1(-dt / (_SLIDING if falling else _GRIPPING)) * (gripping - motion[1])
+        motion[0] += dt * motion[1]
+        motion[0, 2] -= math.expm1(-dt / _SINKING) * (self._floor - heights.min() - motion[0, 2])

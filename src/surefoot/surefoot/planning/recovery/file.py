@@ -1,0 +1,148 @@
+"""The file of a robot's motions on the floor, which lies beside its own."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from surefoot.core.errors import InputError, some
+from surefoot.core.files import MAX_JSON_BYTES, parse_json, read_bytes
+from surefoot.core.parameters import Schema, validate
+from surefoot.core.signals import GRAVITY, Array
+from surefoot.robot.description.robot_file import built_in_robots
+from surefoot.robot.model.robot import Robot
+
+SUFFIX = ".getup.json"
+MAX_KEYFRAMES, MAX_MOTIONS = 50, 10
+_WEAKER = 0.95  # share of the torque limits that a motion was made for
+_OTHER_STANCE = 0.3  # [rad]
+
+Angles = tuple[Annotated[float, Field(ge=-13, le=13)], ...]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Keyframe(Schema):
+    """`pitch` bounds the base's, and `lag` each joint's error, as the search saw them at its end."""
+
+    duration: Annotated[float, Field(ge=0.02, le=30)]
+    positions: Angles
+    feedback: Share = 0
+    pitch: tuple[float, float] = (-4, 4)
+    lag: Angles = ()
+
+
+class Motion(Schema):
+    """`strength` is the share of the springs' stiffness. `gains` are as in `Keyframes`."""
+
+    keyframes: Annotated[tuple[Keyframe, ...], Field(min_length=1, max_length=MAX_KEYFRAMES)]
+    gains: tuple[Angles, Angles] | None = None
+    strength: Annotated[float, Field(ge=0.05, le=1)] = 1
+
+    @classmethod
+    def through(cls, poses: Array, durations: Array, strength: float = 1.0) -> "Motion":
+        rows = zip(durations.round(3).tolist(), poses.round(4).tolist(), strict=True)
+        frames = tuple(Keyframe(duration=time, positions=pose) for time, pose in rows)
+        return cls(keyframes=frames, strength=round(strength, 3))
+
+    @property
+    def poses(self) -> Array:
+        return np.array([keyframe.positions for keyframe in self.keyframes])
+
+    @property
+    def durations(self) -> Array:
+        return np.array([keyframe.duration for keyframe in self.keyframes])
+
+
+Motions = Annotated[tuple[Motion, ...], Field(max_length=MAX_MOTIONS)]
+Way = Literal["front", "back", "left", "right"]
+
+
+class MotionFile(Schema):
+    """A try at getting up takes the next of its motions. `falls` are by the side that lands."""
+
+    version: Literal[1] = 1
+    robot: str
+    mass: Annotated[float, Field(gt=0)]
+    hip_height: Annotated[float, Field(gt=0)]
+    joints: tuple[str, ...]
+    servos: tuple[str, ...] = ()
+    stance: Angles
+    torque_limits: tuple[float, ...]
+    from_back: Motions = ()
+    from_front: Motions = ()
+    lie_down: Motion | None = None
+    falls: dict[Way, Motion] = Field(default_factory=dict)
+
+    @classmethod
+    def blank(cls, robot: Robot) -> "MotionFile":
+        return cls(
+            robot=robot.name,
+            mass=round(robot.weight / GRAVITY, 3),
+            hip_height=round(robot.hip_height, 4),
+            joints=robot.joint_names,
+            servos=tuple(robot.servo_names),
+            stance=robot.stance.round(4).tolist(),
+            torque_limits=robot.torque_limits.round(3).tolist(),
+        )
+
+    @property
+    def motions(self) -> list[Motion]:
+        lying_down = [self.lie_down] if self.lie_down else []
+        return [*self.from_back, *self.from_front, *lying_down, *self.falls.values()]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "MotionFile":
+        rows = [self.stance, self.torque_limits]
+        for motion in self.motions:
+            rows += [*(motion.gains or ()), *(frame.positions for frame in motion.keyframes)]
+            rows += [frame.lag for frame in motion.keyframes if frame.lag]
+        if any(len(row) != len(self.joints) for row in rows):
+            raise ValueError(f"each list of joints' values should have {len(self.joints)} of them")
+        return self
+
+    def misfit(self, robot: Robot) -> str:
+        """Return how a robot differs from the one that these motions were made for, if it does."""
+        if self.joints != robot.joint_names:
+            return "has other joints"
+        if not robot.resembles(self.mass, self.hip_height):
+            return "differs in size or mass"
+        if list(self.servos) != robot.servo_names:
+            return "has other motors"
+        poses = np.vstack([robot.stance, *(motion.poses for motion in self.motions)])
+        lower, upper = robot.position_limits
+        flaws = {
+            "is weaker in": robot.torque_limits < _WEAKER * np.array(self.torque_limits),
+            "has less range in": ((poses < lower - 1e-3) | (poses > upper + 1e-3)).any(axis=0),
+            "has another stance in": abs(robot.stance - self.stance) > _OTHER_STANCE,
+        }
+        for words, joints in flaws.items():
+            if joints.any():
+                return f"{words} {some([self.joints[j] for j in np.flatnonzero(joints)])}"
+        return ""
+
+
+def path_beside(robot: Robot) -> Path:
+    return robot.path.with_name(robot.name + SUFFIX)
+
+
+def read_motions(path: Path) -> MotionFile:
+    return validate(MotionFile, parse_json(read_bytes(path, MAX_JSON_BYTES), str(path)), str(path))
+
+
+def motions_of(robot: Robot, given: str = "") -> MotionFile:
+    """Return those of the `given` file, the one beside the robot's, or a built-in one that fits.
+
+    If there are none for this robot, raise an `InputError` that says how to make them.
+    """
+    remedy = f"run: surefoot get-up {robot.source}"
+    if given or path_beside(robot).exists():
+        file = read_motions(path := Path(given or path_beside(robot)))
+        if misfit := file.misfit(robot):
+            made_for = f"was made for {file.robot:.60}, and this {robot.name} {misfit}"
+            raise InputError(f"{path}: {made_for}; {remedy}")
+        return file
+    for path in (each.with_suffix(SUFFIX) for each in built_in_robots().values()):
+        if path.exists() and not (file := read_motions(path)).misfit(robot):
+            return file
+    raise InputError(f"{robot.name} has no motions for the floor yet; {remedy}")

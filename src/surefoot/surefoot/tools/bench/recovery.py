@@ -1,0 +1,116 @@
+"""Trials of falling and getting up, under the controller and in the whole simulator."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surefoot.core.poses import midpoint, wrap
+from surefoot.robot.model.multibody import BASE
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.skin import head_links, limb_bodies
+from surefoot.sim.mujoco.layout import body_name
+from surefoot.sim.mujoco.plant import MujocoPlant
+from surefoot.tools.recovery.felling import fell
+from surefoot.tools.runs.drive import Drive, FallError, quietly
+
+_LONGEST_FALL, _LONGEST_RISE = 30.0, 400.0  # [1/ω]
+_LIMP_FALL, _WALK = 10.0, 8.0  # [1/ω]
+
+
+class Landing(NamedTuple):
+    """`force` is the greatest on the head and the trunk together [weights], in MuJoCo alone."""
+
+    force: float
+    head_touched: bool
+
+
+class Outcome(NamedTuple):
+    """`time` is from the word to the stand [s]. `speed` is the most of a limit that a joint had.
+
+    `drift` [m] and `turn` [rad] are the odometry's errors, from before the push until the stand.
+    """
+
+    landing: Landing
+    lying: str
+    failure: str = ""
+    time: float = math.nan
+    tries: int = 0
+    speed: float = math.nan
+    drift: float = math.nan
+    turn: float = math.nan
+
+
+def run_until(drive: Drive, duration: float, done: Callable[[], bool]) -> bool:
+    """Run, whether or not the robot is on its feet. `done` is asked after each tick."""
+    end = drive.sim.time + duration
+    with quietly():
+        while drive.sim.time < end:
+            drive.step()
+            if done():
+                return True
+    return False
+
+
+def land(drive: Drive) -> Landing:
+    """Watch a robot that has given up, until it lies limp."""
+    robot, plant, start = drive.robot, drive.sim.unwrapped, drive.sim.time
+    trunk = sorted(set(range(BASE, robot.model.njoints)) - limb_bodies(robot))
+    head, forces, touches = {(link, "") for link in head_links(robot)}, [0.0], [False]
+    wrenches, bodies = np.full((1, 6), math.nan), [0]
+    if isinstance(plant, MujocoPlant):
+        wrenches, bodies = plant.data.cfrc_ext, [plant.model.body(body_name(b)).id for b in trunk]
+
+    def lies() -> bool:
+        if drive.sim.time > start + 0.1:  # a push may last so long
+            forces.append(np.linalg.norm(wrenches[bodies, 3:], axis=1).sum() / robot.weight)
+        touches.append(drive.controller.mode != "damping" or not drive.config.recovery.brace)
+        touches[-1] &= bool(head & drive.sim.collisions)
+        late = drive.sim.time > start + _LIMP_FALL / robot.omega
+        return late and drive.controller.mode != "falling"
+
+    run_until(drive, _LONGEST_FALL / robot.omega, lies)
+    return Landing(float(np.max(forces)), any(touches))
+
+
+def fall(robot: Robot, settings: dict[str, Any], seed: int) -> tuple[Drive, Landing]:
+    """Fell a robot that stands or, for an odd seed, walks."""
+    drive = Drive(robot, settings, seed)
+    drive.controller.walk(seed % 2 * robot.walking_speed, 0.0, 0.0)
+    fell(drive, np.random.default_rng([seed, 9]))
+    return drive, land(drive)
+
+
+def attempt(robot: Robot, settings: dict[str, Any], seed: int) -> Outcome:
+    """It has got up if it then walks, and comes to a stand."""
+    drive, landing = fall(robot, settings, seed)
+    controller, start, modes, speeds = drive.controller, drive.sim.time, [""], [0.0]
+    outcome = Outcome(landing, controller.lying)
+    plant, limits = drive.sim.unwrapped, robot.model.velocityLimit[6:]
+
+    def is_over() -> bool:
+        if controller.mode != modes[-1]:
+            modes.append(controller.mode)
+        if modes[-1] == "getting_up" and (sensors := plant.sense()):
+            speeds.append((abs(sensors.joint_velocities) / limits).max())
+        return modes[-1] in ("standing", "damping", "holding")
+
+    controller.get_up()
+    run_until(drive, _LONGEST_RISE / robot.omega, is_over)
+    outcome = outcome._replace(tries=modes.count("getting_up"), speed=float(max(speeds)))
+    if controller.mode != "standing":
+        return outcome._replace(failure=controller.fault_reason or f"it is still {controller.mode}")
+    assert drive.tick.state
+    true, believed = midpoint(drive.true_state().feet), midpoint(drive.tick.state.feet)
+    outcome = outcome._replace(
+        time=drive.sim.time - start,
+        drift=abs(true.xy - believed.xy),
+        turn=abs(wrap(true.yaw - believed.yaw)),
+    )
+    try:
+        controller.walk(robot.walking_speed, 0.0, 0.0)
+        drive.run(_WALK / robot.omega)
+    except FallError as error:
+        return outcome._replace(failure=f"once it stood, {error}")
+    return outcome

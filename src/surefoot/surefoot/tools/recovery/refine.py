@@ -1,0 +1,72 @@
+"""Improving a sketch with CMA-ES, over the robots that the conditions draw."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from cmaes import CMA
+
+from surefoot.core.signals import Array
+from surefoot.tools.recovery.sketch import Freedom, Sketch
+
+Cost: TypeAlias = Callable[[Sketch, int], float]  # of a sketch, in the case of that number
+
+_POPULATION = 14
+_CHECKS = 5  # generations between two trials of the mean in all cases
+# What the search takes as one unit: of an angle [rad], a logarithm, a share of feedback, a gain.
+_ANGLE, _LOGARITHM, _FEEDBACK, _GAIN = 0.08, 0.08, 0.07, 0.08
+_WEAKEST = 0.2
+
+
+class Refiner:
+    """Each generation is tried in a few of the cases, in turn. The sketch's last pose stays.
+
+    `best` has the least `cost` over all cases, of the means that were tried so.
+    """
+
+    def __init__(
+        self, freedom: Freedom, sketch: Sketch, cost: Cost, cases: int, seed: int, step: float = 1
+    ) -> None:
+        self._freedom, self._first, self._cost, self._cases = freedom, sketch, cost, cases
+        count = len(sketch.durations)
+        others = count - 1 + sketch.gains.size if sketch.feedback.any() else 1
+        size = sketch.angles[:-1].size + count + others
+        self._optimiser = CMA(np.zeros(size), step, seed=seed, population_size=_POPULATION)
+        self._turn = 0
+        self.best, self.cost = sketch, self._mean_cost(sketch, range(cases))
+
+    def advance(self, trials: int) -> None:
+        """Run one generation, with so many trials of each of its members."""
+        optimiser, cases = self._optimiser, range(self._turn, self._turn + trials)
+        self._turn += trials
+        judged = []
+        for member in (optimiser.ask() for _ in range(_POPULATION)):
+            sketch, excess = self._decode(member)
+            judged.append((member, self._mean_cost(sketch, cases) + 0.1 * excess))
+        optimiser.tell(judged)
+        if optimiser.generation % _CHECKS == 0:
+            for member in (optimiser.mean, min(judged, key=lambda pair: pair[1])[0]):
+                sketch, _ = self._decode(member)
+                if (cost := self._mean_cost(sketch, range(self._cases))) < self.cost:
+                    self.best, self.cost = sketch, cost
+
+    def _mean_cost(self, sketch: Sketch, cases: range) -> float:
+        return float(np.mean([self._cost(sketch, case % self._cases) for case in cases]))
+
+    def _decode(self, member: Array) -> tuple[Sketch, float]:
+        """Also return how far the member lies beyond the bounds, which it is brought within."""
+        first, freedom, count = self._first, self._freedom, len(self._first.durations)
+        turns, times, others = np.split(member, np.cumsum([first.angles[:-1].size, count]))
+        wanted = first.angles[:-1] + _ANGLE * turns.reshape(count - 1, -1)
+        angles = np.vstack([wanted.clip(freedom.lower, freedom.upper), first.angles[-1]])
+        least = freedom.least_time(np.diff(angles, axis=0, prepend=0.0))
+        durations = np.maximum(first.durations * np.exp(_LOGARITHM * times), least)
+        sketch = first._replace(angles=angles, durations=durations)
+        if first.feedback.any():
+            feedback = first.feedback + _FEEDBACK * np.append(others[: count - 1], 0.0)
+            gains = first.gains + _GAIN * others[count - 1 :].reshape(first.gains.shape)
+            sketch = sketch._replace(feedback=feedback.clip(0, 1), gains=gains)
+        else:
+            strength = first.strength * np.exp(_LOGARITHM * others[0])
+            sketch = sketch._replace(strength=float(strength.clip(_WEAKEST, 1.0)))
+        return sketch, float(np.square(wanted - angles[:-1]).sum())

@@ -1,0 +1,187 @@
+"""Playing keyframes on a half model, and measuring what they do to it."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from surefoot.core.compiled import Indices, Matrix, Struct, compiled, entry
+from surefoot.core.signals import Array, Side
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.spine import spine
+from surefoot.robot.model.symmetry import Symmetry
+from surefoot.sim.config import SimConfig
+from surefoot.sim.errors import draw_errors
+from surefoot.sim.mujoco.layout import body_name
+from surefoot.tools.recovery.models import HEAD, STEP, half_model, kept_joints
+from surefoot.tools.recovery.set_points import SetPoints
+
+_SUBSTEPS = 4
+PERIOD = _SUBSTEPS * STEP  # [s] of the feedback, which is thus as late as a real robot's
+_SETTLING = 5.0  # [1/ω]
+_EASY_SPEED, _EASY_FORCE = 0.7, 1.6  # shares of a speed limit, and of the weight
+_EASY_ON_HEAD, _HEAD_COST = 0.1, 5.0  # share of the weight; factor on any more
+_MEMORY = 4.0  # [1/ω] of `poise`
+_FOOTING = 0.5  # share of the sole that the capture point may use
+_SOLE_TILT = 0.3  # [leg lengths/rad] as far from balance
+_NEAR = 0.2  # [leg lengths] from balance, at which height counts for half
+_MISJUDGED = 0.015  # [leg lengths] of the CoM's place, by the errors of a model and an IMU
+
+
+class Snapshot(NamedTuple):
+    positions: Array
+    velocities: Array
+    lead: float
+
+
+class Gauges(Struct):
+    """Reads the model once in each `PERIOD`.
+
+    Lengths are in leg lengths. `gap` is how far the robot is from balancing on flat soles, and
+    `height` is a share of its CoM's in the stance. `progress` is the most that it has had of both,
+    and `poise` their mean of late.
+    `effort`, `haste` and `blows` are integrals over time: of the torques, of any speed near a limit,
+    and of any force beyond the weight or on the head. `jolt` is the greatest force on the trunk.
+    """
+
+    lead: float
+    lead_rate: float
+    sole_tilt: float
+    gap: float
+    height: float
+    progress: float
+    poise: float
+    most_pitch: float
+    effort: float
+    haste: float
+    blows: float
+    jolt: float
+    _ratings: Matrix  # rows of torque limits and of speed limits
+    _qpos: Array
+    _qvel: Array
+    _torques: Array
+    _forces: Matrix
+    _com: Array
+    _ankle: Array
+    _sole: Array
+    _sole_axes: Array
+    _head: int
+    _trunk: Indices
+    _stance_lead: float
+    _toe: float
+    _length: float
+    _com_height: float
+    _omega: float
+    _weight: float
+
+    def __init__(
+        self, robot: Robot, kept: list[int], model: mujoco.MjModel, data: mujoco.MjData
+    ) -> None:
+        speeds = robot.model.velocityLimit[6:][kept]
+        self._ratings = np.array([model.actuator_forcerange[:, 1], speeds])
+        self._qpos, self._qvel = data.qpos, data.qvel
+        self._torques, self._forces = data.actuator_force, data.cfrc_ext
+        self._com, sole = data.subtree_com[1], model.site(Side.LEFT.name).id
+        self._ankle = data.xpos[model.body(body_name(robot.legs[0].ankle + 2)).id]
+        self._sole, self._sole_axes = data.site_xpos[sole], data.site_xmat[sole]
+        parts = spine(robot)
+        self._head = model.body(HEAD).id
+        trunk = {robot.pelvis, robot.trunk, parts.chest}
+        self._trunk = np.array([self._head, *(model.body(body_name(b)).id for b in trunk)])
+        self._toe, self._length = robot.sole_corner.real / robot.leg_length, robot.leg_length
+        self._com_height, self._omega = robot.com_height, robot.omega
+        self._weight = robot.weight / 2
+        self._stance_lead = -robot.ankle_in_sole(0, robot.legs[0].ankle)[0]
+
+    def restart(self, lead: float) -> None:
+        self.lead, self.lead_rate = lead, 0.0
+        self.progress = self.poise = self.most_pitch = 0.0
+        self.effort = self.haste = self.blows = self.jolt = 0.0
+
+    @entry
+    def read(self) -> None:
+        lead = (self._com[0] - self._ankle[0] - self._stance_lead) / self._length
+        self.lead_rate = (lead - self.lead) / (PERIOD * self._omega)
+        self.lead = lead
+        self.sole_tilt = math.atan2(self._sole_axes[2], self._sole_axes[8])
+        aslant = math.acos(min(self._sole_axes[8], 1.0))
+        capture = (self._com[0] - self._sole[0]) / self._length + self.lead_rate / 2
+        off = max(abs(capture) - _FOOTING * self._toe, 0.0)
+        self.gap = off + _SOLE_TILT * aslant + max(self._sole[2], 0.0) / self._length
+        self.height = self._com[2] / self._com_height
+        score = min(self.height, 1.0) / (1 + self.gap / _NEAR)
+        self.progress = max(self.progress, score)
+        self.poise += PERIOD * self._omega / _MEMORY * (score - self.poise)
+        self.most_pitch = max(self.most_pitch, abs(self._qpos[2]))
+        for i in range(len(self._torques)):
+            self.effort += PERIOD * (self._torques[i] / self._ratings[0, i]) ** 4
+            speed = abs(self._qvel[3 + i]) / self._ratings[1, i]
+            self.haste += PERIOD * max(speed - _EASY_SPEED, 0.0)
+        total = 0.0
+        for body in range(1, len(self._forces)):
+            total += self._force(body)
+        on_head = max(self._force(self._head) - _EASY_ON_HEAD, 0.0)
+        self.blows += PERIOD * (max(total - _EASY_FORCE, 0.0) + _HEAD_COST * on_head)
+        for body in self._trunk:
+            self.jolt = max(self.jolt, self._force(body))
+
+    @compiled
+    def _force(self, body: int) -> float:
+        wrench = self._forces[body]
+        return math.hypot(wrench[3], wrench[5]) / self._weight
+
+
+class Rig:
+    """One robot of those that the conditions may draw, by its seed."""
+
+    def __init__(self, robot: Robot, mirror: Symmetry, config: SimConfig, seed: int) -> None:
+        self.robot, self.kept = robot, kept_joints(mirror)
+        self.model = half_model(robot, mirror, config, seed)
+        self.data = mujoco.MjData(self.model)
+        self.gauges = Gauges(robot, self.kept, self.model, self.data)
+        rng, errors = np.random.default_rng([seed, 7]), draw_errors(robot, config, seed)
+        self.set_points = SetPoints(robot, self.kept, errors.encoder_offsets, self.data)
+        self._lead_error = rng.uniform(-_MISJUDGED, _MISJUDGED)
+        self._stall, self._stalls_from = round(config.stall / PERIOD), rng.random()
+        self._stall_interval = round(rng.uniform(*config.span("stall_interval")) / PERIOD)
+
+    @property
+    def pitch(self) -> float:
+        return float(self.data.qpos[2])
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.data.qpos.copy(), self.data.qvel.copy(), self.gauges.lead)
+
+    def settle(self, pitch: float) -> Snapshot:
+        """Return the robot at rest in the pose of its stance, once it is set down so pitched."""
+        robot, data = self.robot, self.data
+        height = robot.leg_length / 2 if pitch else robot.stance_base_position[2]
+        positions = np.r_[0.0, height, pitch, robot.stance[self.kept]]
+        still = np.array([robot.stance] * 2), np.array([_SETTLING / robot.omega]), np.zeros(2)
+        self.set_points.keyframes.load(*still, np.zeros((2, len(robot.stance))))
+        self.play(Snapshot(positions, 0 * data.qvel, 0.0), 2 * _SETTLING / robot.omega)
+        return self.snapshot()
+
+    def play(
+        self, start: Snapshot, duration: float, watch: Callable[[], None] | None = None
+    ) -> None:
+        """Play the keyframes that are loaded, and hold the last for what time is left."""
+        model, data, gauges = self.model, self.data, self.gauges
+        data.qpos, data.qvel, data.qacc_warmstart = start.positions, start.velocities, 0.0
+        gauges.restart(start.lead)
+        drive = self.set_points.drive
+        stall = int(self._stalls_from * self._stall_interval) if self._stall else -1
+        for tick in range(round(duration / PERIOD)):
+            if tick == stall:
+                stall += self._stall_interval
+                data.ctrl = 0.0
+                mujoco.mj_step(model, data, (self._stall - 1) * _SUBSTEPS)
+                gauges.read()
+            if watch:
+                watch()
+            drive(tick * PERIOD, PERIOD, gauges.lead + self._lead_error, gauges.lead_rate)
+            mujoco.mj_step(model, data, _SUBSTEPS)
+            mujoco.mj_rnePostConstraint(model, data)
+            gauges.read()

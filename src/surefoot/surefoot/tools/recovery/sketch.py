@@ -1,0 +1,94 @@
+"""A motion in the few numbers that a search varies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.core.signals import Array
+from surefoot.planning.recovery.defaults import least_times
+from surefoot.planning.recovery.keyframes import Keyframes
+from surefoot.robot.model.anatomy import floor_limits
+from surefoot.robot.model.gains import floor_gains
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.spine import spine
+from surefoot.robot.model.symmetry import Symmetry, joint_axes, sided_arms
+
+_TO_THE_ELBOW = 4  # joints
+_QUICKEST = 0.6  # [1/ω] of a keyframe
+_TURNING, _DAMPING = 0.5, 0.6  # the share of a lean that the ankles turn back; the sway's ratio
+
+
+class Sketch(NamedTuple):
+    """Each keyframe has a row of `angles` [rad] from the stance, a duration and a share of feedback.
+
+    The columns of `gains` are those of the ankles and of the hips.
+    """
+
+    angles: Array
+    durations: Array
+    feedback: Array
+    gains: Array
+    strength: float = 1.0
+
+    def then(self, angles: Array, duration: float, feedback: float = 0.0) -> "Sketch":
+        return self._replace(
+            angles=np.vstack([self.angles, angles]),
+            durations=np.append(self.durations, duration),
+            feedback=np.append(self.feedback, feedback),
+        )
+
+
+class Freedom:
+    """What a search may move. Each row of `motions` turns a joint, with any twin and followers.
+
+    With no `mirror`, each side moves by itself. The legs keep to their planes unless they `splay`.
+    """
+
+    def __init__(
+        self, robot: Robot, mirror: Symmetry | None, splay: bool = False, neck: bool = False
+    ) -> None:
+        parts, sides = spine(robot), 1 if mirror else 2
+        joints = []
+        for leg in robot.legs[:sides]:
+            joints += [leg.ankle, leg.hip, *leg.knees]
+            joints += [j for j in leg.joints if splay and j < leg.knees[0] and j != leg.hip]
+        joints += [j for arm in sided_arms(robot)[:sides] for j in arm[:_TO_THE_ELBOW]]
+        joints += [j for j in parts.waist + parts.neck * neck if not mirror or j in mirror.pitching]
+        self.joints = joints = [j for j in joints if j not in [g.follower for g in robot.gears]]
+        spread = mirror.spread if mirror else np.eye(len(robot.stance)).__getitem__
+        self.robot, self.motions = robot, np.array([spread(joint) for joint in joints])
+        for gear in robot.gears:
+            self.motions[:, gear.follower] = gear.ratio * self.motions[:, gear.leader]
+        room = (floor_limits(robot) - robot.stance)[:, None] / np.where(
+            self.motions, self.motions, np.nan
+        )
+        self.lower, self.upper = np.nanmax(room.min(axis=0), 1), np.nanmin(room.max(axis=0), 1)
+        self._leaning = np.sign(joint_axes(robot)[joints[:2], 1])[:, None] * self.motions[:2]
+        # An ankle's spring gives way by `soft` times the lean, which the feedback has to outweigh.
+        soft = robot.weight * robot.com_height / (2 * floor_gains(robot).stiffness[joints[0]])
+        stiffening = _TURNING + soft
+        damping = 2 * _DAMPING * soft * np.sqrt((1 + stiffening) / soft - 1)
+        gains = np.array([[stiffening, 0.0], [damping, 0.0]])
+        self.blank = Sketch(np.zeros((0, len(joints))), np.zeros(0), np.zeros(0), gains)
+
+    def least_time(self, way: Array) -> Array:
+        """Return the time that the joints need for each row of angles."""
+        return np.maximum(least_times(self.robot, way @ self.motions), _QUICKEST / self.robot.omega)
+
+    def poses(self, angles: Array) -> Array:
+        return self.robot.stance + angles @ self.motions
+
+    def gains(self, sketch: Sketch) -> Array:
+        return sketch.gains @ self._leaning
+
+    def sketch_of(self, poses: Array, durations: Array, strength: float = 1.0) -> Sketch:
+        """Return one with no feedback."""
+        angles = (poses - self.robot.stance)[:, self.joints].clip(self.lower, self.upper)
+        return Sketch(angles, durations, 0 * durations, self.blank.gains, strength)
+
+    def load(self, sketch: Sketch, keyframes: Keyframes, first: int = 0) -> float:
+        """Load all that follows its `first` keyframes, and return how long that takes."""
+        angles = np.vstack([0 * self.lower, sketch.angles])[first:]
+        feedback, durations = np.r_[0.0, sketch.feedback][first:], sketch.durations[first:]
+        keyframes.load(self.poses(angles), durations, feedback, self.gains(sketch))
+        return float(durations.sum())
