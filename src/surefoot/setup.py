@@ -18,6 +18,7 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/surefoot"]),
         ("share/surefoot", ["package.xml"]),
         shared("config", "*.yaml"),
+        shared("config", "*.json"),
         shared("config/policies", "*.onnx"),
         shared("config/primitives", "*.dmp"),
         shared("urdf", "*.urdf"),

@@ -14,7 +14,7 @@ from rclpy.action import ActionClient
 from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool, Trigger
 from surefoot_msgs import msg
-from surefoot_msgs.action import FollowFootsteps, PlayGesture, WalkTo
+from surefoot_msgs.action import FollowFootsteps, GetUp, LieDown, PlayGesture, WalkTo
 from surefoot_msgs.msg import FootPlacement, GaitStatus, GroundTruth, SafetyStatus
 from surefoot_msgs.srv import Push, SwitchTo
 
@@ -100,6 +100,8 @@ class Commander(Manipulator):
         self._walk_to = ActionClient(node, WalkTo, "walk_to")
         self._follow = ActionClient(node, FollowFootsteps, "follow_footsteps")
         self._gestures = ActionClient(node, PlayGesture, "play_gesture")
+        self._get_up = ActionClient(node, GetUp, "get_up")
+        self._lie_down = ActionClient(node, LieDown, "lie_down")
         self._gesture: Goal | None = None  # the last
         self._numbers, self._awaited = command_numbers(), 0
         self._answer: signals.ManipulationStatus | None = None
@@ -121,13 +123,13 @@ class Commander(Manipulator):
         if error and self._clients["stop"].service_is_ready():
             answer = self._clients["stop"].call_async(Trigger.Request())
             self._executor.spin_until_future_complete(answer, timeout_sec=1.0)
-        for client in (self._walk_to, self._follow, self._gestures):
+        for client in (self._walk_to, self._follow, self._gestures, self._get_up, self._lie_down):
             client.destroy()
         self._client.close()
 
     @property
     def mode(self) -> str:
-        """One of "passive", "rising", "standing", "walking", "holding" and "damping"."""
+        """As `Controller.mode`: "passive", "standing", "walking", "damping" and so on."""
         return Mode(self._current(SafetyStatus).mode).name.lower()
 
     @property
@@ -240,6 +242,19 @@ class Commander(Manipulator):
             self._until(lambda: self._current(SafetyStatus) != before, "the robot to rise")
         self._until(lambda: self._balancing() or ready(), "the stance")
 
+    def get_up(self) -> None:
+        """Get up from the floor, and wait until the robot stands and takes commands."""
+        self._send(self._get_up, "get_up", GetUp.Goal(), wait=True)
+        self.wait_until_standing()
+
+    def lie_down(self) -> None:
+        """Lie down from a stand, and wait until the motors are passive."""
+        self._send(self._lie_down, "lie_down", LieDown.Goal(), wait=True)
+
+    def release_stop(self) -> None:
+        """End an emergency stop with no motion, so that a robot on the floor can `get_up`."""
+        self._call("release_stop")
+
     def emergency_stop(self) -> None:
         """Damp the motors until `arm`. A robot that nothing holds falls."""
         self._call("emergency_stop")
@@ -324,8 +339,8 @@ class Commander(Manipulator):
     def _balancing(self, may_hang: bool = False) -> bool:
         safety = self._current(SafetyStatus)
         if safety.fault and not (may_hang and safety.fault == Fault.HOISTED):
-            mode = Mode(safety.mode).name.lower()
-            raise CommandError(f"the motors are {mode}: {safety.reason}", "FAULT")
+            state = "robot is" if safety.mode == Mode.FALLING else "motors are"
+            raise CommandError(f"the {state} {Mode(safety.mode).words}: {safety.reason}", "FAULT")
         return Mode(safety.mode).balancing
 
     def _still(self) -> bool:

@@ -212,6 +212,18 @@ INTERFACES = {
         _PLANNER,
         "Comes to a stand, takes the steps, and closes the feet.",
     ),
+    "get_up": Interface(
+        "surefoot_msgs/action/GetUp",
+        "action",
+        _PLANNER,
+        "Gets up from the floor, and succeeds once the robot balances.",
+    ),
+    "lie_down": Interface(
+        "surefoot_msgs/action/LieDown",
+        "action",
+        _PLANNER,
+        "Lies down from a stand, and succeeds once the motors are passive.",
+    ),
     "play_gesture": Interface(
         "surefoot_msgs/action/PlayGesture",
         "action",
@@ -240,6 +252,13 @@ INTERFACES = {
     "stop": Interface(_TRIGGER, "service", _PLANNER, "Comes to a stand within a few steps."),
     "arm": Interface(_TRIGGER, "service", _BRIDGE, "Rises to the stance, and ends a fault."),
     "emergency_stop": Interface(_TRIGGER, "service", _BRIDGE, "Damps the motors until `arm`."),
+    "release_stop": Interface(
+        _TRIGGER, "service", _BRIDGE, "Ends an emergency stop, and leaves the motors passive."
+    ),
+    "start_get_up": Interface(_TRIGGER, "service", _BRIDGE, "Starts `get_up`, and does not wait."),
+    "start_lie_down": Interface(
+        _TRIGGER, "service", _BRIDGE, "Starts `lie_down`, whatever the hands hold."
+    ),
     "switch_to": Interface(
         "surefoot_msgs/srv/SwitchTo",
         "service",

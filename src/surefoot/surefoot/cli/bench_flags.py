@@ -199,6 +199,18 @@ _HANDS = command(
     *_UNPLOTTED,
     epilog="exit status: 0 all passed, 1 a trial failed, 2 bad input",
 )
+_FALLS = command(
+    "falls",
+    "push robots over and have them get up, with the preset field",
+    "Each fall is made twice, braced and limp. With --minutes, one long run takes their place.",
+    flag("--seeds", type=partial(count, most=10_000), default=10, metavar="N", help="falls (10)"),
+    flag("--minutes", type=partial(count, most=1440), metavar="N", help="each with one fall"),
+    *WORLD,
+    *_subjects(["reference", "g1"], "to write the result into, as JSON"),
+    add_policy,
+    _SPREAD,
+    epilog="exit status: 0 it always got up, 1 it did not, 2 bad input",
+)
 _TICK = command(
     "tick",
     "time the whole-body solve and the tick, beside PlaCo and TSID",
@@ -266,6 +278,7 @@ _BENCHMARKS = (
     _FIELD,
     _SERVOS,
     _HANDS,
+    _FALLS,
     _ENVIRONMENT,
 )
 BENCH = group("bench", "measure robots in simulation", *_BENCHMARKS, metavar="BENCHMARK")

@@ -218,6 +218,25 @@ _TUNE = command(
     add_jobs,
     add_json,
 )
+_GET_UP = command(
+    "get-up",
+    "search for how a robot falls safely, gets up and lies down",
+    "Search in simulation, for some minutes, and write the motions beside the robot's file.",
+    flag("robot", metavar="ROBOT", help=ROBOT),
+    flag("-o", "--output", type=Path, metavar="JSON", help="default: ROBOT.getup.json"),
+    flag(
+        "--effort",
+        type=within(0.01, 100),
+        default=1.0,
+        metavar="X",
+        help="search X times as long (1)",
+    ),
+    add_seed,
+    add_jobs,
+    add_json,
+    module="get_up",
+    epilog="exit status: 0 it gets up from both sides, 1 it does not, 2 bad input",
+)
 _CALIBRATE = command(
     "calibrate",
     "find a real robot's joint zeros and reversed joints, and save them in its file",
@@ -373,6 +392,7 @@ COMMANDS = (
     _IMPORT,
     _EXPORT_FILES,
     _TUNE,
+    _GET_UP,
     _CALIBRATE,
     *_FOR_LOGS,
     _OPTIMIZE,

@@ -12,6 +12,7 @@ from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot, load_quietly
 from surefoot.tools.porting.checkup import check_up
 from surefoot.tools.porting.export import check_output, write_robot
+from surefoot.tools.porting.floor_checkup import floor_verdict
 
 
 def main(arguments: Namespace) -> int:
@@ -48,6 +49,7 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
         "step_time": config.gait.step_time,
         "max_forward": config.planner.max_forward,
         "max_yaw_rate": config.planner.max_yaw_rate,
+        "floor": floor_verdict(robot),
         "repairs": robot.notes,
     }
 
@@ -73,6 +75,7 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         f"up to {planner.max_forward:.2f} m/s and {planner.max_yaw_rate:.2f} rad/s",
         "terrain": f"it attempts stairs of {100 * terrain.max_rise * robot.leg_length:.0f} cm, "
         f"and slopes of {terrain.max_slope_deg:.0f}°",
+        "floor": floor_verdict(robot),
     }
 
 

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from surefoot.control.behaviours.recovery import Recovery
+from surefoot.control.behaviours.recovery import Recovery, Transition
 from surefoot.control.behaviours.reflex_switch import ReflexSwitch
 from surefoot.control.safety.attitude import Attitude, AttitudeReader
 from surefoot.control.safety.check import SignalCheck, ValuesError
@@ -77,8 +76,10 @@ class Supervisor:
         self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
         self._command: JointCommand | None = None
         self._switch = ReflexSwitch(robot, config, standing)
-        self._recovery, self._attitudes = Recovery(robot, config), AttitudeReader(robot)
-        self._braces, self._automatic = config.recovery.brace, config.recovery.automatic
+        self._recovery, self._attitudes = (
+            Recovery(robot, config, self._switch),
+            AttitudeReader(robot),
+        )
         self._on_change = on_change
         self._unanswered_since, self._failures = math.inf, 0
         self._lag, self._late_since = 0.0, math.inf
@@ -105,37 +106,28 @@ class Supervisor:
         mode, attitude = self.status.mode, self.attitude
         if mode is Mode.LYING_DOWN:
             raise InputError("cannot get up: it is lying down")
+        is_limp = not self._armed and mode is not Mode.FALLING
         if attitude and attitude.is_upright and not mode.on_the_floor:
             self.arm()
-            return
-        if self._armed and self._sensors:
-            return
-        if not self._armed and mode is not Mode.FALLING and (hindrance := self._unfitness()):
+        elif is_limp and (hindrance := self._unfitness()):
             raise InputError(f"cannot get up: {hindrance}")
-        try:
+        elif not (self._armed and self._sensors):
             self._recovery.want()
-        except InputError as error:
-            raise InputError(f"cannot get up: {error}") from None
-        if not (self._armed or mode is Mode.FALLING):
-            self._try_to_get_up()
+            if is_limp:
+                self._take(self._recovery.next_try())
 
     def lie_down(self) -> None:
         """Start to lie down from a stand, or raise an `InputError` that says why not."""
         if self.status.mode is Mode.LYING_DOWN or (self.lying and not self._armed):
             return
-        try:
-            if self.status.mode is not Mode.STANDING or not self._sensors:
-                raise InputError(f"it is {self.status.mode.words}, and has to stand")
-            self._switch.cut_to(self._recovery.way_down())
-        except InputError as error:
-            raise InputError(f"cannot lie down: {error}") from None
-        self._enter(Mode.LYING_DOWN)
+        if self.status.mode is not Mode.STANDING or not self._sensors:
+            raise InputError(f"cannot lie down: it is {self.status.mode.words}, and has to stand")
+        self._take(self._recovery.lie_down())
 
     def release_stop(self) -> None:
         """End an emergency stop, and move nothing."""
         if self.status.fault is Fault.EMERGENCY_STOP:
-            self._switch.cut_to(self._switch.passive)
-            self._enter(Mode.PASSIVE)
+            self._take(Transition(self._switch.passive, Mode.PASSIVE))
 
     @property
     def attitude(self) -> Attitude | None:
@@ -145,7 +137,7 @@ class Supervisor:
     def lying(self) -> str:
         """The side that is down, or else nothing."""
         attitude = None if self.status.mode.balancing else self.attitude
-        return (attitude and attitude.lying) or ""
+        return attitude.lying if attitude else ""
 
     def trip(self, fault: Fault, reason: str, limp: bool = False) -> None:
         """Latch a fault. Only a graver one replaces another, or ends the passive mode.
@@ -220,13 +212,13 @@ class Supervisor:
         if self._overdue:
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
         if self._stops.any_passed(readings) and not self.status.mode.on_the_floor:
-            self.trip(Fault.JOINT_LIMIT, self._stops.complaint(readings.positions))
+            self._on_passed_stop(self._stops.complaint(readings.positions))
         if self.status.mode is Mode.HOLDING and self._has_toppled(sensors):
             self.trip(Fault.FALL, _REASONS[Fault.FALL])
         if self._on_the_way_up and (joint := self._switch.rising.lagging(sensors)) is not None:
             self.trip(Fault.MOTOR, f"{self._robot.joint_names[joint]} does not follow")
         if self.status.mode.on_the_floor and self._switch.done:
-            self._after_the_floor(sensors)
+            self._take(self._recovery.after(self.status))
         return Sample(sensors, arrival is Arrival.RESET)
 
     def filter(self, command: JointCommand) -> JointCommand:
@@ -243,8 +235,11 @@ class Supervisor:
         if not self.status.ready and (self.status.mode is Mode.PASSIVE or self._in_stance):
             self.status = replace(self.status, ready=True)
             self._on_change(self.status)
-        if self.status.mode.on_the_floor:  # of which the stages know nothing
-            return self._drive(command.time)
+        if not self.status.mode.on_the_floor:  # of which the stages know nothing
+            self._heed(command, first)
+        return self._drive(command.time)
+
+    def _heed(self, command: JointCommand, first: bool) -> None:
         if command.fault is Fault.FALL and self.status.fault is not Fault.BAD_SENSORS:
             self.trip(Fault.FALL, self._not_upright if first else _REASONS[Fault.FALL])
         elif command.fault and self._armed and not self._awaits_weight(command):
@@ -260,7 +255,6 @@ class Supervisor:
             if first:  # it may have been told to get up, before any sample showed that it stands
                 self._recovery.drop()
             self._switch.note(command, self._sensors, self.status.mode is Mode.WALKING)
-        return self._drive(command.time)
 
     def reflex(self) -> JointCommand:
         """Return what the motors are to do about the latest sample, with no answer to it.
@@ -320,7 +314,8 @@ class Supervisor:
     def _not_upright(self) -> str:
         return (
             "the robot is not upright, by its IMU; have it get up or hoist it, or else see that "
-            f"the IMU reports in the frame of {self._robot.imu_link}, with a quaternion as x, y, z, w"
+            f"the IMU reports in the frame of {self._robot.imu_link}, "
+            "with a quaternion as x, y, z, w"
         )
 
     def _hindrance(self) -> str:
@@ -373,7 +368,9 @@ class Supervisor:
     def _give_up(self, fault: Fault, reason: str, limp: bool = False) -> None:
         """A robot that walks is only held if a fall would be seen."""
         switch, sensors = self._switch, None if fault is Fault.SHUTDOWN else self._sensors
-        if fault is Fault.FALL and sensors and self._fall(reason):
+        how = reason, self.status.mode, self._monitor.has_checked_up
+        if fault is Fault.FALL and sensors and (falling := self._recovery.fall(*how)):
+            self._take(falling)
             return
         self._recovery.drop()
         if limp or not (held := switch.held(sensors)):
@@ -386,44 +383,23 @@ class Supervisor:
             switch.hold(held)
         self._enter(Mode.HOLDING, fault, reason)
 
-    def _fall(self, reason: str) -> bool:
-        """Start to fall in good order, unless the robot is to go limp. Return which it is."""
-        recovery = self._recovery
-        if self._automatic and self.status.mode is not Mode.LYING_DOWN:
-            with suppress(InputError):
-                recovery.want()
-        if not (recovery.wanted or (self._braces and self._monitor.has_checked_up)):
-            return False
-        self._switch.cut_to(recovery.falling)
-        self._enter(Mode.FALLING, Fault.FALL, reason)
-        return True
-
-    def _try_to_get_up(self) -> None:
-        self._failures = 0
-        self._switch.cut_to(self._recovery.next_try())
-        self._enter(Mode.GETTING_UP)
-
-    def _after_the_floor(self, sensors: Sensors) -> None:
-        """Go on from a behaviour on the floor that is done."""
-        mode, recovery = self.status.mode, self._recovery
-        if mode is Mode.FALLING:
-            if recovery.wanted and not recovery.is_exhausted:
-                self._try_to_get_up()
-                return
-            reason = recovery.excuse if recovery.wanted else self.status.reason
-            recovery.drop()
-            self._switch.cut_to(self._switch.damping)
-            self._enter(Mode.DAMPING, Fault.FALL, reason)
-        elif mode is Mode.GETTING_UP and (failure := recovery.getting_up.failure):
-            self._give_up(Fault.FALL, f"a try at getting up failed: {failure}", limp=True)
-        elif mode is Mode.GETTING_UP:
-            self._switch.rise(sensors)
-            self._enter(Mode.RISING)
-        elif failure := recovery.lying_down.failure:
-            self._give_up(Fault.FALL, f"it fell while lying down: {failure}", limp=True)
+    def _on_passed_stop(self, complaint: str) -> None:
+        """A stumble can press a joint past its limit. That is a fall, with sound encoders."""
+        sensors, attitude = self._sensors, self._armed and self._recovery.braces and self.attitude
+        pressed = sensors and not self._stops.complaint(sensors.joint_positions, slack=_PRESSED)
+        if attitude and pressed and attitude.is_reeling(self._robot):
+            self.trip(Fault.FALL, f"the robot fell, as {complaint}")
         else:
-            self._switch.cut_to(self._switch.passive)
-            self._enter(Mode.PASSIVE)
+            self.trip(Fault.JOINT_LIMIT, complaint)
+
+    def _take(self, transition: Transition) -> None:
+        behaviour, mode, fault, reason = transition
+        if mode is Mode.RISING:
+            self._switch.rise_from_stance()
+        else:
+            self._switch.cut_to(behaviour)
+        self._failures = 0
+        self._enter(mode, fault, reason)
 
     def _awaits_weight(self, command: JointCommand) -> bool:
         return self.status.mode is Mode.RISING and command.fault is Fault.HOISTED

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from surefoot.core.signals import Event, EventKind, GroundTruth
 from surefoot.sim.plant import Plant
 
+ON_PURPOSE = "lying_down", "passive", "getting_up"  # modes in which lying is no fall
 _APART = 0.5  # [s] that two parts have to be, for their next touch to be another event
 
 
@@ -30,7 +31,8 @@ class Witness:
                 self._tell(Event(now, kind, f"{pair[0]} touched {pair[1] or 'the scene'}"))
             self._touched_at[pair] = now
 
-    def watch_posture(self, truth: GroundTruth) -> None:
-        if truth.fallen and not self._fallen:
+    def watch_posture(self, truth: GroundTruth, on_purpose: bool = False) -> None:
+        """A robot that lies down `on_purpose` has not fallen, and may touch what it likes."""
+        if truth.fallen and not (self._fallen or on_purpose):
             self._tell(Event.fall(truth.time))
-        self._fallen = truth.fallen
+        self._fallen = truth.fallen or on_purpose

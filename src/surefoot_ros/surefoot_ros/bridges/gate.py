@@ -5,6 +5,7 @@ import statistics
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
@@ -28,7 +29,7 @@ _PATIENCE = 0.009  # [s] after which a sample with no answer is taken for lost
 
 
 class Gate:
-    """A supervisor on its topics: sensors, safety → | ← joint_command, arm, emergency_stop
+    """A supervisor on its topics: sensors, safety → | ← joint_command, arm, emergency_stop, …
 
     `deliver` gets what the motors are to do after each answer from the controller. `check_robot`
     may refuse to arm, by an `InputError`.
@@ -57,6 +58,9 @@ class Gate:
         node.listen(GaitStatus, supervisor.follow)
         node.serve("arm", self._arm)
         node.serve("emergency_stop", self._emergency_stop)
+        node.serve("release_stop", partial(self._tell, supervisor.release_stop))
+        node.serve("start_get_up", self._get_up)
+        node.serve("start_lie_down", partial(self._tell, supervisor.lie_down))
         self.announce()
 
     def forward(self, sensors: Sensors, taken_at: float, publish: bool = True) -> None:
@@ -132,14 +136,24 @@ class Gate:
         self.announce()
 
     def _arm(self) -> None:
+        self._check_graph()
+        self._tell(self._supervisor.arm)
+
+    def _get_up(self) -> None:
+        self._check_graph()
+        self._tell(self._supervisor.get_up)
+
+    def _tell(self, command: Callable[[], None]) -> None:
+        command()
+        self.announce()
+
+    def _check_graph(self) -> None:
         for topic in ("sensors", "joint_command"):
             if self._node.count_publishers(topic) > 1:
                 raise InputError(
                     f"cannot arm: {topic} has two publishers; is a simulation running?"
                 )
         self._check_robot()
-        self._supervisor.arm()
-        self.announce()
 
     def announce(self) -> None:
         """Publish a change of mode. After a fault, the motors come first, and then this."""

@@ -42,7 +42,7 @@ class HardwareBridge(SignalNode):
     whether the stages are late, or run at a lower rate.
     """
 
-    reads = ("control", "safety")
+    reads = ("control", "safety", "recovery")
     urgency = Urgency.BRIDGE
     has_last_words = True
     how_to_release: str  # the robot from another controller
@@ -51,6 +51,8 @@ class HardwareBridge(SignalNode):
         super().__init__(name)
         if not (self.parameters.simulated or is_real(self.get_namespace())):
             raise InputError("parameters: simulated: give it to all nodes of a process alike")
+        if self.config.recovery.automatic and not self.parameters.simulated:
+            raise InputError("recovery.automatic: a real robot gets up only when it is told to")
         self.motor_period = motor_period(self.robot, self.config.control.period)
         self.calibration = Calibration(self.robot, ideal=self.parameters.simulated)
         self.silence = self.config.safety.silence_timeout
@@ -224,7 +226,7 @@ class HardwareBridge(SignalNode):
 
     def _write(self, command: JointCommand) -> None:
         status, (willed_in, willed_at) = self.supervisor.status, self._willed
-        if status.mode is Mode.RISING and not self._was_armed:
+        if status.mode in (Mode.RISING, Mode.GETTING_UP) and not self._was_armed:
             self._was_armed = True
             if self.interval > _UNEVEN * self.motor_period:  # a robot that is slower than 500 Hz
                 self.motor_period = min(self.interval, self.config.control.period)

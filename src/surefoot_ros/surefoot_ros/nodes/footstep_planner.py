@@ -12,6 +12,7 @@ from nav_msgs.msg import Path
 from std_msgs.msg import Bool, String
 from surefoot_msgs.action import FollowFootsteps, WalkTo
 
+from surefoot.control.behaviours.base import TARGETED, WALKS
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.poses import Pose, compose, midpoint
 from surefoot.core.signals import (
@@ -37,6 +38,7 @@ from surefoot_ros.conversions import (
 )
 from surefoot_ros.nodes.base import SignalNode
 from surefoot_ros.nodes.cmd_vel import VelocityListener
+from surefoot_ros.nodes.floor import FloorActions
 from surefoot_ros.nodes.joystick import Joystick
 from surefoot_ros.nodes.localisation import Anchor, Localisation
 from surefoot_ros.nodes.missions import Begun, Code, Missions, PreemptedError, code_of
@@ -56,7 +58,7 @@ _LONGEST_THOUGHT = 0.12  # [s] of the robot's time that one status makes up for
 class FootstepPlannerNode(SignalNode, Stage):
     """The latest sound command wins, wherever it comes from."""
 
-    reads, tunes = ("control", "gait", "terrain"), ("planner",)
+    reads, tunes = ("control", "gait", "terrain", "recovery"), ("planner",)
     urgency = Urgency.PLANNING
 
     def __init__(self, name: str) -> None:
@@ -74,6 +76,7 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._missions = Missions(self, self._refusals)
         self._serve("walk_to", self._walk_to)
         self._serve("follow_footsteps", self._follow_footsteps)
+        self._floor, self._hands_busy = FloorActions(self, self._refusals, self._business), False
 
     def _serve(self, name: str, begin: Callable[[int, Any], Awaitable[Begun]]) -> None:
         self._missions.serve(name, lambda request: begin(next(self._arrivals), request))
@@ -100,6 +103,7 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._host.connect(GaitStatus, self._on_status)
         VelocityListener(self, self._on_velocity)
         self._joystick.connect()
+        self._floor.connect()
         if self._scripted:  # a scenario's velocity has no timeout
             held = self.guarded("velocity", lambda twist: self._walk(*from_twist(twist)))
             self.create_subscription(Twist, "held_velocity", held, RELIABLE)
@@ -109,6 +113,7 @@ class FootstepPlannerNode(SignalNode, Stage):
 
     def disconnect(self) -> None:
         self._give_up(Code.PREEMPTED, "the planner was deactivated")
+        self._floor.end(Code.PREEMPTED, "the planner was deactivated")
         self._status = None
 
     def retune(self) -> None:
@@ -116,16 +121,27 @@ class FootstepPlannerNode(SignalNode, Stage):
 
     def reset(self) -> None:
         self._give_up(Code.PREEMPTED, "the simulator was reset")
+        self._floor.end(Code.PREEMPTED, "the simulator was reset")
         self._planner.reset()
 
     def on_manipulation_status(self, status: ManipulationStatus) -> None:
+        self._hands_busy = status.active
         self._planner.on_manipulation_status(status)
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
         self._time = max(self._time, safety.time)
-        if not safety.mode.balancing:
-            self._give_up(Code.FAULT, safety.reason or "the bridge was restarted")
+        self._floor.on_safety_status(safety)
         self._planner.on_safety_status(safety)
+        if not (safety.mode.balancing or self._planner.suspended):
+            cause = f"it is {safety.mode.words}" if safety.mode.on_the_floor else ""
+            self._give_up(Code.FAULT, safety.reason or cause or "the bridge was restarted")
+        elif not safety.mode.balancing and not self._planner.commanded:
+            self._missions.end(Code.FAULT, safety.reason)  # footsteps cannot be taken up again
+
+    def _business(self) -> str:
+        if self._planner.commanded and not self._planner.arrived:
+            return WALKS
+        return TARGETED * self._hands_busy
 
     def _ready(self) -> GaitStatus:
         if self.active and self._status and not self._planner.hindrance:

@@ -70,7 +70,7 @@ class Missions:
         self._node, self._refusals = node, refusals
         self._current: _Mission | None = None
 
-    def serve(self, name: str, begin: Begin) -> None:
+    def serve(self, name: str, begin: Begin, can_cancel: bool = True) -> None:
         """`begin` is called as a goal arrives. What it returns gives the command, or raises.
 
         rclpy runs that later, perhaps after a command that was sent once the goal was accepted.
@@ -86,7 +86,9 @@ class Missions:
             name,
             lambda _: None,  # each goal gets its own
             handle_accepted_callback=on_accepted,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            cancel_callback=lambda _: (
+                CancelResponse.ACCEPT if can_cancel else CancelResponse.REJECT
+            ),
             callback_group=ReentrantCallbackGroup(),
         )
 
@@ -98,6 +100,10 @@ class Missions:
         mission = self._current
         if mission and abs(status.time - mission.reported_at) >= _FEEDBACK_PERIOD:
             mission.reported_at = status.time
+            self.feed_back(status)
+
+    def feed_back(self, status: object) -> None:
+        if mission := self._current:
             mission.handle.publish_feedback(mission.feedback(status))
 
     def end(self, code: int, message: str = "") -> None:

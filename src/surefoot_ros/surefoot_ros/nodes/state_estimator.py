@@ -6,7 +6,7 @@ from surefoot_ros.nodes.stage import StageNode
 
 
 class StateEstimatorNode(StageNode):
-    reads = ("control", "plant", "estimator")
+    reads = ("control", "plant", "estimator", "safety")
     takes, gives = Sensors, (State,)
 
     def make_stage(self) -> StateEstimator:

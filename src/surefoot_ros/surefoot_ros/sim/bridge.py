@@ -8,6 +8,7 @@ from threading import Event
 
 from surefoot.control.supervisor import Supervisor
 from surefoot.core.signals import JointCommand, Sensors
+from surefoot.sim.witness import ON_PURPOSE
 from surefoot.tools.runs.loop import Playback
 from surefoot.tools.runs.scenario import read_scenario
 from surefoot.tools.runs.setup import Run, gestures_of
@@ -30,7 +31,7 @@ _AWAITED = {
 class SimBridgeNode(SimNode):
     """Starts armed, with the robot in its stance."""
 
-    reads = (*SimNode.reads, "safety")
+    reads = (*SimNode.reads, "safety", "recovery")
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -60,6 +61,10 @@ class SimBridgeNode(SimNode):
         self.gate = Gate(self, self.supervisor, self._deliver)
         # With the stages in other processes, both cores work if two ticks are under way at once.
         self._overlaps = self.config.pace.lockstep and not self.composed
+
+    @property
+    def lies_on_purpose(self) -> bool:
+        return self.supervisor.status.mode.name.lower() in ON_PURPOSE
 
     def health(self) -> Health:
         return self.gate.health(super().health())

@@ -62,6 +62,11 @@ class SimNode(SignalNode):
         return int(not self.config.pace.lockstep)
 
     @property
+    def lies_on_purpose(self) -> bool:
+        """Only a node with a supervisor of its own can tell."""
+        return False
+
+    @property
     def composed(self) -> bool:
         return len(self.executor.get_nodes()) > 1
 
@@ -114,7 +119,7 @@ class SimNode(SignalNode):
             if truth := self.sim.truth():
                 self._send_truth(truth)
             if truth and not self.scripted:
-                self._witness.watch_posture(truth)
+                self._witness.watch_posture(truth, self.lies_on_purpose)
             if energy := self.sim.energy():
                 self._send_energy(energy)
         return command

@@ -68,6 +68,16 @@ class ScriptLink(Manipulator):
     def fault_reason(self) -> str:
         return self._node.supervisor.status.reason
 
+    @property
+    def mode(self) -> str:
+        return self._node.supervisor.status.mode.name.lower()
+
+    def get_up(self) -> None:
+        self._node.supervisor.get_up()
+
+    def lie_down(self) -> None:
+        self._node.supervisor.lie_down()
+
     def is_heard(self) -> bool:
         publishers = self._velocities, self._goals
         matched = all(publisher.get_subscription_count() for publisher in publishers)

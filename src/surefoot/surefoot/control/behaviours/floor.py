@@ -14,8 +14,9 @@ from surefoot.control.safety.attitude import AttitudeReader
 from surefoot.control.safety.clock import counted
 from surefoot.control.tick import Tick
 from surefoot.core.blending import blend, smooth
-from surefoot.core.signals import Array, JointCommand, Sensors, Side
-from surefoot.planning.recovery.defaults import bracing, least_times, rolling
+from surefoot.core.signals import Array, JointCommand, Sensors
+from surefoot.planning.recovery.bracing import EASING_TIME, LANDING_TIME, Bracing
+from surefoot.planning.recovery.defaults import stretching, usual_brace
 from surefoot.planning.recovery.file import Keyframe, Motion, MotionFile
 from surefoot.planning.recovery.keyframes import Keyframes
 from surefoot.robot.config import Config
@@ -26,12 +27,13 @@ from surefoot.robot.model.robot import Robot
 Commands: TypeAlias = Iterator[JointCommand]  # one for each tick
 
 # [1/ω]
-_CALM_TIME, _LONGEST_WAIT, _RELAXING = 0.5, 12.0, 2.5
-_STRETCHING = 2.0  # for each radian
+_CALM_TIME, _LONGEST_WAIT, _RELAXING = 0.3, 12.0, 2.5
 _CALM = 0.06  # [ω] of the IMU's turning
+_DOWN = 0.4  # share of the CoM's standing height
 _RATE_FILTER = 0.01  # [s]
 _OFF_PITCH, _OFF_ROLL, _BLOCKED = 0.5, 0.6, 0.6  # [rad] beyond what the search saw
-_MOST_ROLLS = 4
+_TANGLED = 0.7  # [rad] of a joint that is still so far from the stance
+_MOST_ROLLS, _SIDES = 4, ("left", "right")
 
 
 class FloorBehaviour(Behaviour):
@@ -77,11 +79,18 @@ class FloorBehaviour(Behaviour):
             reached = player.sample(time, lead, self._rate / (robot.omega * robot.leg_length))
             if frames[before].lag and (flaw := self._flaw(frames[before], reached > before)):
                 return flaw
-            stiffness, damping = self._gains
-            command = JointCommand.springs(0, player.position, motion.strength * stiffness, damping)
-            command.velocity += player.velocity
-            yield command
+            yield self._springs(player.position, player.velocity)
         return ""
+
+    def _springs(self, position: Array, velocity: Array, strength: float = 1.0) -> JointCommand:
+        stiffness, damping = self._gains
+        command = JointCommand.springs(self._time, position, strength * stiffness, damping)
+        command.velocity += velocity
+        return command
+
+    @property
+    def _is_calm(self) -> bool:
+        return math.hypot(*self._sensors.imu_angular_velocity) < _CALM * self.robot.omega
 
     def _flaw(self, keyframe: Keyframe, at_its_end: bool) -> str:
         if abs(self._attitude.roll) > _OFF_ROLL:
@@ -101,8 +110,8 @@ class FloorBehaviour(Behaviour):
         omega, calm, waited = self.robot.omega, 0.0, 0.0
         self._command = replace(self._command, velocity=0 * self._command.velocity)
         while calm < _CALM_TIME and waited < _LONGEST_WAIT:
-            turning = math.hypot(*self._sensors.imu_angular_velocity) > _CALM * omega
-            calm, waited = 0.0 if turning else calm + omega * self._dt, waited + omega * self._dt
+            calm = calm + omega * self._dt if self._is_calm else 0.0
+            waited += omega * self._dt
             yield self._command
 
     def _relax(self) -> Commands:
@@ -117,16 +126,29 @@ class Falling(FloorBehaviour):
 
     def __init__(self, robot: Robot, config: Config) -> None:
         super().__init__(robot, config)
-        self.motions = {way: bracing(robot, way) for way in ("front", "back", "left", "right")}
+        self.brace, self._bracing = usual_brace(robot), Bracing(robot)
         self.stays_firm = False  # since it is to get up
 
     def _commands(self) -> Commands:
-        if self._attitude.height > 0.3:  # else it is down already
-            motion = self.motions[self._attitude.falling(self.robot.omega)]
-            yield from self._play(motion, self._sensors.joint_positions)
+        if self._attitude.height > _DOWN or not self._is_calm:
+            yield from self._land()
         yield from self._settle()
         if not self.stays_firm:
             yield from self._relax()
+
+    def _land(self) -> Commands:
+        bracing, omega = self._bracing, self.robot.omega
+        bracing.load(self.brace)
+        bracing.position[:] = self._sensors.joint_positions
+        bracing.heading = self._attitude.heading(omega)
+        time = eased = 0.0
+        while eased < 1:
+            time += self._dt
+            has_landed = omega * time > (LANDING_TIME if self._is_calm else _LONGEST_WAIT / 2)
+            eased += (eased > 0 or has_landed) * omega * self._dt / EASING_TIME
+            up, spin = (tuple(each.tolist()) for each in self._attitude[:2])
+            bracing.update(time, self._dt or self.period, up, spin, smooth(eased))
+            yield self._springs(bracing.position, bracing.velocity, self.brace.strength)
 
 
 class GettingUp(FloorBehaviour):
@@ -136,31 +158,36 @@ class GettingUp(FloorBehaviour):
         self._file, self._number, self.failure = file, number, ""
 
     def _commands(self) -> Commands:
-        robot, file = self.robot, self._file
         yield from self._settle()
-        yield from self._stretch_out()
-        known = {"back": file.from_back, "front": file.from_front}
-        for roll in range(_MOST_ROLLS):
-            if (lying := self._attitude.lying) not in ("left", "right"):
-                break
-            forward = (self._attitude.up[0] < 0) != bool(roll % 2)
-            forward = forward if all(known.values()) else bool(file.from_front)
-            yield from self._play(rolling(robot, Side(lying == "right"), forward), robot.stance)
-            yield from self._settle()
+        yield from self._stretch_out(wide=self._number > 0 and self._is_tangled)
+        for count in range(_MOST_ROLLS):
+            if self._is_tangled and count % 2 == 0:
+                yield from self._stretch_out(wide=True)
+            elif self._is_tangled or self._attitude.lying in _SIDES:
+                yield from self._roll(self._number + count)
         if self._attitude.is_upright:
             return
-        if not (motions := known.get(lying := self._attitude.lying or "")):
-            where = f"its {lying}" + " side" * (lying not in known) if lying else "where it sits"
-            self.failure = f"it knows no way up from {where}"
-            return
-        motion = motions[self._number % len(motions)]
-        self.failure = yield from self._play(motion, robot.stance)
+        lying = self._attitude.lying
+        if lying in _SIDES:
+            self.failure = f"it did not get off its {lying} side"
+        elif motions := self._file.starting_from(lying):
+            motion = motions[self._number % len(motions)]
+            self.failure = yield from self._play(motion, self.robot.stance)
+        else:
+            self.failure = f"it knows no way up from its {lying or 'seat'}"
 
-    def _stretch_out(self) -> Commands:
-        robot, start = self.robot, self._sensors.joint_positions
-        way = robot.stance - start
-        time = max(_STRETCHING * math.sqrt(abs(way).max()) / robot.omega, least_times(robot, way))
-        yield from self._play(Motion.through(robot.stance[None], np.array([time + 0.02])), start)
+    @property
+    def _is_tangled(self) -> bool:
+        return bool(abs(self._sensors.joint_positions - self.robot.stance).max() > _TANGLED)
+
+    def _stretch_out(self, wide: bool) -> Commands:
+        start = self._sensors.joint_positions
+        yield from self._play(stretching(self.robot, start, wide), start)
+        yield from self._settle()
+
+    def _roll(self, count: int) -> Commands:
+        if motions := self._file.starting_from(_SIDES[int(self._attitude.roll > 0)]):
+            yield from self._play(motions[count % len(motions)], self.robot.stance)
         yield from self._settle()
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from surefoot.control.behaviours.floor import GettingUp
 from surefoot.control.behaviours.reflexes import Balancing, Damping, Held, Holding, Passive, Rising
 from surefoot.control.behaviours.switch import BehaviourSwitch
 from surefoot.control.safety.statics import Statics
@@ -70,9 +69,14 @@ class ReflexSwitch(BehaviourSwitch):
 
     def rise(self, sensors: Sensors) -> None:
         """Start from where the robot is. Another program's last command may be holding it up."""
-        held = self._stance if isinstance(self.active, GettingUp) else self.held(sensors)
+        held = self.held(sensors)
         limp = not held and self.statics.read(sensors, sensors.joint_torques).load < _ON_ITS_FEET
         self.rising.start_from(held or self._on_both_feet(sensors), limp)
+        self.cut_to(self.rising)
+
+    def rise_from_stance(self) -> None:
+        """Take over from a motion that has ended there."""
+        self.rising.start_from(self._stance)
         self.cut_to(self.rising)
 
     @property

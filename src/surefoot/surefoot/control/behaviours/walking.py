@@ -1,7 +1,7 @@
 """Model-based standing and walking."""
 
 from surefoot.control.balance.stabilizer import Stabilizer
-from surefoot.control.behaviours.base import WALKS, Behaviour
+from surefoot.control.behaviours.base import TARGETED, WALKS, Behaviour
 from surefoot.control.tick import Tick
 from surefoot.control.whole_body.stage import WholeBodyStage
 from surefoot.core.signals import FootstepPlan, JointCommand, Pattern
@@ -43,5 +43,5 @@ class Walking(Behaviour):
         if not self.stabilizer.standing:
             return WALKS
         if self.stabilizer.manipulation.active:
-            return "the posture or the hands have a target; release it first"
+            return TARGETED
         return "a gesture is under way" * self.whole_body.gestures.busy

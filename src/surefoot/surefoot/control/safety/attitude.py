@@ -1,5 +1,6 @@
 """How a robot lies, leans or falls, from one sample and with no estimate of its state."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -7,22 +8,23 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.core.signals import Array, Sensors
-from surefoot.planning.recovery.file import Way
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 
 _LYING = 0.9  # [rad] of tilt
 _ON_A_SIDE = 0.7  # the sine of the roll
+_ASTRAY, _REELING = 0.15, 0.2  # [leg lengths], [rad]
 _TALL = 0.7  # share of the CoM's standing height
 
 
 class Attitude(NamedTuple):
-    """`up` is in the base's frame. `lean` is the CoM's place from between the ankles [m].
+    """`up` and `spin` are in the base's frame. `lean` [m] is the CoM's place from the ankles.
 
-    That and its `rate` are ahead + i·left, by the heading of the hips. `height` is a share.
+    That and its `rate` are ahead + i·left, by the base's heading. `height` is a share of the usual.
     """
 
     up: Array
+    spin: Array
     lean: complex
     rate: complex
     height: float
@@ -40,21 +42,24 @@ class Attitude(NamedTuple):
         return bool(self.up[2] > math.cos(_LYING) and self.height > _TALL)
 
     @property
-    def lying(self) -> Way | None:
+    def lying(self) -> str:
         """The side that is down, unless the trunk is about upright."""
         x, y, z = self.up.tolist()
         if z > math.cos(_LYING):
-            return None
+            return ""
         if abs(y) > _ON_A_SIDE:
             return "right" if y > 0 else "left"
         return "back" if x > 0 else "front"
 
-    def falling(self, omega: float) -> Way:
-        """Return the side toward which the capture point lies."""
-        capture = self.lean + self.rate / omega
-        if abs(capture.imag) > abs(capture.real):
-            return "left" if capture.imag > 0 else "right"
-        return "front" if capture.real > 0 else "back"
+    def is_reeling(self, robot: Robot) -> bool:
+        """Whether it is tilted, or its CoM is further from its feet than in any walk."""
+        capture = self.lean + self.rate / robot.omega
+        astray = max(abs(self.lean), abs(capture) / 2) > _ASTRAY * robot.leg_length
+        return bool(astray or self.up[2] < math.cos(_REELING))
+
+    def heading(self, omega: float) -> complex:
+        """Return the direction in which the capture point lies."""
+        return cmath.rect(1.0, cmath.phase(self.lean + self.rate / omega))
 
 
 class AttitudeReader:
@@ -80,4 +85,6 @@ class AttitudeReader:
         rate += pin.skew(spin) @ lean
         ahead = np.array([up[2], 0.0, -up[0]]) / max(math.hypot(up[0], up[2]), 1e-9)
         level = ahead + 1j * (pin.skew(up) @ ahead)
-        return Attitude(up, complex(level @ lean), complex(level @ rate), up @ lean / self._height)
+        return Attitude(
+            up, spin, complex(level @ lean), complex(level @ rate), up @ lean / self._height
+        )

@@ -8,7 +8,8 @@ from surefoot.core.signals import Fault, State, Triple
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
-_LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point
+_LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point.
+# Each radian of the base's tilt counts as one more, since it uses up the hips' range.
 _SUNK = 0.65  # share of the CoM's standing height
 _LEANING = 0.4  # share of a posture's tilt, by which the tilt of a fall is greater
 _HANGING = 0.3  # [weight] on both feet together, low-passed
@@ -62,7 +63,11 @@ class FallDetector:
         astray = min(abs(state.dcm - left.xy), abs(state.dcm - right.xy)) / self._lost
         if self._load < _HANGING:
             return Fault.HOISTED if astray < 1 / 3 else Fault.FALL
-        fallen = astray > 1 or self._tilted(state) or self._rise(state) < _SUNK
+        x, y = state.configuration[3:5].tolist()
+        tilt = 2 * math.asin(min(math.hypot(x, y), 1.0)) - math.hypot(*self.posture[1][:2])
+        fallen = (
+            astray + max(tilt, 0.0) / _LOST > 1 or self._tilted(state) or self._rise(state) < _SUNK
+        )
         return Fault.FALL if fallen else Fault.NONE
 
     def _tilted(self, state: State) -> bool:

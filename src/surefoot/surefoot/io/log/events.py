@@ -14,6 +14,7 @@ from surefoot.core.signals import (
     Fault,
     GestureStatus,
     ManipulationStatus,
+    Mode,
     SafetyStatus,
 )
 from surefoot.io.log.format import Header
@@ -21,6 +22,11 @@ from surefoot.io.log.stream import LogStream
 from surefoot.io.topics import TOPICS
 
 EVENT_TOPICS = tuple(TOPICS[it] for it in (Event, SafetyStatus, GestureStatus, ManipulationStatus))
+GOT_UP = "the robot got up"
+_FLOOR_NEWS = {
+    (Mode.GETTING_UP, Mode.RISING): GOT_UP,
+    (Mode.LYING_DOWN, Mode.PASSIVE): "the robot lay down",
+}
 _APART = 0.5  # [s] between two contacts of a counter, for them to be two events
 
 
@@ -86,6 +92,8 @@ class EventCollector:
         if is_new and safety.fault not in (Fault.NONE, Fault.SHUTDOWN):  # so a recording ends
             self.faults.append(safety.fault)
             self._events.append(Event(safety.time, EventKind.FAULT, safety.reason))
+        if before and (text := _FLOOR_NEWS.get((before.mode, safety.mode))):
+            self._events.append(Event(safety.time, EventKind.BEHAVIOUR, text))
 
 
 def _onsets(time: Array, happening: Array) -> list[float]:

@@ -14,6 +14,7 @@ from surefoot.robot.description.robot_file import built_in_robots
 from surefoot.robot.model.robot import Robot
 
 SUFFIX = ".getup.json"
+WAYS = "front", "back", "left", "right"
 MAX_KEYFRAMES, MAX_MOTIONS = 50, 10
 _WEAKER = 0.95  # share of the torque limits that a motion was made for
 _OTHER_STANCE = 0.3  # [rad]
@@ -23,7 +24,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Keyframe(Schema):
-    """`pitch` bounds the base's, and `lag` each joint's error, as the search saw them at its end."""
+    """`pitch` bounds the base's, and `lag` each joint's error, as the search saw them here."""
 
     duration: Annotated[float, Field(ge=0.02, le=30)]
     positions: Angles
@@ -33,17 +34,16 @@ class Keyframe(Schema):
 
 
 class Motion(Schema):
-    """`strength` is the share of the springs' stiffness. `gains` are as in `Keyframes`."""
+    """`gains` are as in `Keyframes`."""
 
     keyframes: Annotated[tuple[Keyframe, ...], Field(min_length=1, max_length=MAX_KEYFRAMES)]
     gains: tuple[Angles, Angles] | None = None
-    strength: Annotated[float, Field(ge=0.05, le=1)] = 1
 
     @classmethod
-    def through(cls, poses: Array, durations: Array, strength: float = 1.0) -> "Motion":
+    def through(cls, poses: Array, durations: Array) -> "Motion":
         rows = zip(durations.round(3).tolist(), poses.round(4).tolist(), strict=True)
         frames = tuple(Keyframe(duration=time, positions=pose) for time, pose in rows)
-        return cls(keyframes=frames, strength=round(strength, 3))
+        return cls(keyframes=frames)
 
     @property
     def poses(self) -> Array:
@@ -55,11 +55,24 @@ class Motion(Schema):
 
 
 Motions = Annotated[tuple[Motion, ...], Field(max_length=MAX_MOTIONS)]
-Way = Literal["front", "back", "left", "right"]
+Poses = tuple[Angles, Angles, Angles, Angles]
+
+
+class Brace(Schema):
+    """The poses are for each of `WAYS`, and `strength` is a share of the springs' stiffness.
+
+    The rest is as in `Bracing`.
+    """
+
+    landing: Poses
+    easing: Poses
+    foresight: Annotated[float, Field(ge=0, le=1)]
+    hunch: Annotated[float, Field(ge=0, le=100)]
+    strength: Annotated[float, Field(ge=0.05, le=1)]
 
 
 class MotionFile(Schema):
-    """A try at getting up takes the next of its motions. `falls` are by the side that lands."""
+    """A try at getting up takes the next of its motions. Those from a side only roll it over."""
 
     version: Literal[1] = 1
     robot: str
@@ -71,8 +84,10 @@ class MotionFile(Schema):
     torque_limits: tuple[float, ...]
     from_back: Motions = ()
     from_front: Motions = ()
+    from_left: Motions = ()
+    from_right: Motions = ()
     lie_down: Motion | None = None
-    falls: dict[Way, Motion] = Field(default_factory=dict)
+    brace: Brace | None = None
 
     @classmethod
     def blank(cls, robot: Robot) -> "MotionFile":
@@ -86,14 +101,21 @@ class MotionFile(Schema):
             torque_limits=robot.torque_limits.round(3).tolist(),
         )
 
+    def starting_from(self, side: str) -> tuple[Motion, ...]:
+        return getattr(self, f"from_{side}", ())
+
     @property
     def motions(self) -> list[Motion]:
         lying_down = [self.lie_down] if self.lie_down else []
-        return [*self.from_back, *self.from_front, *lying_down, *self.falls.values()]
+        return [*self.from_back, *self.from_front, *self.from_left, *self.from_right, *lying_down]
+
+    @property
+    def _braced(self) -> list[Angles]:
+        return [*self.brace.landing, *self.brace.easing] if self.brace else []
 
     @model_validator(mode="after")
     def _fits_together(self) -> "MotionFile":
-        rows = [self.stance, self.torque_limits]
+        rows = [self.stance, self.torque_limits, *self._braced]
         for motion in self.motions:
             rows += [*(motion.gains or ()), *(frame.positions for frame in motion.keyframes)]
             rows += [frame.lag for frame in motion.keyframes if frame.lag]
@@ -109,7 +131,7 @@ class MotionFile(Schema):
             return "differs in size or mass"
         if list(self.servos) != robot.servo_names:
             return "has other motors"
-        poses = np.vstack([robot.stance, *(motion.poses for motion in self.motions)])
+        poses = np.vstack([robot.stance, *self._braced, *(motion.poses for motion in self.motions)])
         lower, upper = robot.position_limits
         flaws = {
             "is weaker in": robot.torque_limits < _WEAKER * np.array(self.torque_limits),

@@ -51,6 +51,15 @@ def flexed(robot: Robot, left: Flexion, right: Flexion, waist: float = 0, neck: 
     return pose.clip(*floor_limits(robot))
 
 
+def spread_arms(robot: Robot, pose: Array, angle: float) -> Array:
+    """Return a pose with the arms raised sideways, by so much from the stance."""
+    rolls, pose = joint_axes(robot)[:, 0], pose.copy()
+    for side, arm in zip(Side, sided_arms(robot), strict=False):
+        joint = max(arm[:2], key=lambda joint: abs(rolls[joint]))
+        pose[joint] = robot.stance[joint] + side.sign * np.sign(rolls[joint]) * angle
+    return pose.clip(*floor_limits(robot))
+
+
 @functools.lru_cache(maxsize=8)
 def floor_limits(robot: Robot) -> Array:
     """Return a row of lower limits and one of upper, which keep neighbouring links apart."""

@@ -27,7 +27,7 @@ def skin(robot: Robot) -> list[Solid]:
 
 @functools.lru_cache(maxsize=8)
 def stand_ins(robot: Robot) -> list[Solid]:
-    """Return, for the head and each heavy body of the trunk that has no shape, its inertia's box."""
+    """Return the box of its inertia, for a head or a heavy body of the trunk with no shape."""
     model, found = robot.model, []
     clad = {each.body for each in solids(robot) if each.kind is not Kind.BONE}
     for body in sorted(set(range(BASE, model.njoints)) - clad - limb_bodies(robot)):

@@ -44,12 +44,14 @@ class Symmetry(NamedTuple):
         return seen
 
 
+@functools.lru_cache(maxsize=8)
 def joint_axes(robot: Robot) -> Array:
     """Return each joint's axis in the stance, as a row along ahead, left and up."""
     model, q = robot.model, robot.standing.configuration
     return pin.computeJointJacobians(model, model.createData(), q)[3:, 6:].T.copy()
 
 
+@functools.lru_cache(maxsize=8)
 def sided_arms(robot: Robot) -> list[list[int]]:
     """Return the left arm and the right, or none."""
     stance = Posture(robot.model, robot.standing.configuration)

@@ -1,21 +1,22 @@
 """Trials of falling and getting up, under the controller and in the whole simulator."""
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from surefoot.core.poses import midpoint, wrap
 from surefoot.robot.model.multibody import BASE
-from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.skin import head_links, limb_bodies
 from surefoot.sim.mujoco.layout import body_name
 from surefoot.sim.mujoco.plant import MujocoPlant
+from surefoot.tools.bench.subject import Subject
 from surefoot.tools.recovery.felling import fell
-from surefoot.tools.runs.drive import Drive, FallError, quietly
+from surefoot.tools.runs.drive import Drive, FallError
 
 _LONGEST_FALL, _LONGEST_RISE = 30.0, 400.0  # [1/ω]
+_PACE, _RESTS = 0.6, 0.2  # shares of the top speeds, and of the commands
+_COMMAND_TIMES = 2.0, 6.0  # [s]
 _LIMP_FALL, _WALK = 10.0, 8.0  # [1/ω]
 
 
@@ -42,17 +43,6 @@ class Outcome(NamedTuple):
     turn: float = math.nan
 
 
-def run_until(drive: Drive, duration: float, done: Callable[[], bool]) -> bool:
-    """Run, whether or not the robot is on its feet. `done` is asked after each tick."""
-    end = drive.sim.time + duration
-    with quietly():
-        while drive.sim.time < end:
-            drive.step()
-            if done():
-                return True
-    return False
-
-
 def land(drive: Drive) -> Landing:
     """Watch a robot that has given up, until it lies limp."""
     robot, plant, start = drive.robot, drive.sim.unwrapped, drive.sim.time
@@ -65,26 +55,29 @@ def land(drive: Drive) -> Landing:
     def lies() -> bool:
         if drive.sim.time > start + 0.1:  # a push may last so long
             forces.append(np.linalg.norm(wrenches[bodies, 3:], axis=1).sum() / robot.weight)
-        touches.append(drive.controller.mode != "damping" or not drive.config.recovery.brace)
-        touches[-1] &= bool(head & drive.sim.collisions)
+        touches.append(bool(head & drive.sim.collisions))
         late = drive.sim.time > start + _LIMP_FALL / robot.omega
         return late and drive.controller.mode != "falling"
 
-    run_until(drive, _LONGEST_FALL / robot.omega, lies)
+    drive.run_until(_LONGEST_FALL / robot.omega, lies)
     return Landing(float(np.max(forces)), any(touches))
 
 
-def fall(robot: Robot, settings: dict[str, Any], seed: int) -> tuple[Drive, Landing]:
+def fall(subject: Subject, seed: int, brace: bool = True) -> tuple[Drive, Landing]:
     """Fell a robot that stands or, for an odd seed, walks."""
-    drive = Drive(robot, settings, seed)
-    drive.controller.walk(seed % 2 * robot.walking_speed, 0.0, 0.0)
+    drive = Drive(subject.robot, {**subject.settings, "recovery.brace": brace}, seed)
+    drive.controller.walk(seed % 2 * subject.robot.walking_speed, 0.0, 0.0)
     fell(drive, np.random.default_rng([seed, 9]))
     return drive, land(drive)
 
 
-def attempt(robot: Robot, settings: dict[str, Any], seed: int) -> Outcome:
+def limp_landing(subject: Subject, seed: int) -> Landing:
+    return fall(subject, seed, brace=False)[1]
+
+
+def attempt(subject: Subject, seed: int) -> Outcome:
     """It has got up if it then walks, and comes to a stand."""
-    drive, landing = fall(robot, settings, seed)
+    (drive, landing), robot = fall(subject, seed), subject.robot
     controller, start, modes, speeds = drive.controller, drive.sim.time, [""], [0.0]
     outcome = Outcome(landing, controller.lying)
     plant, limits = drive.sim.unwrapped, robot.model.velocityLimit[6:]
@@ -97,7 +90,7 @@ def attempt(robot: Robot, settings: dict[str, Any], seed: int) -> Outcome:
         return modes[-1] in ("standing", "damping", "holding")
 
     controller.get_up()
-    run_until(drive, _LONGEST_RISE / robot.omega, is_over)
+    drive.run_until(_LONGEST_RISE / robot.omega, is_over)
     outcome = outcome._replace(tries=modes.count("getting_up"), speed=float(max(speeds)))
     if controller.mode != "standing":
         return outcome._replace(failure=controller.fault_reason or f"it is still {controller.mode}")
@@ -114,3 +107,23 @@ def attempt(robot: Robot, settings: dict[str, Any], seed: int) -> Outcome:
     except FallError as error:
         return outcome._replace(failure=f"once it stood, {error}")
     return outcome
+
+
+def endure(subject: Subject, minutes: int) -> tuple[int, str]:
+    """Give random commands, with a fall in each minute. Return the falls, and any failure."""
+    drive, rng = subject.drive({"recovery.automatic": True}), np.random.default_rng(subject.seed)
+    controller, robot, tops = drive.controller, drive.robot, drive.config.planner
+    low = -np.array([tops.max_backward, tops.max_sideways, tops.max_yaw_rate])
+    high = tops.max_forward, tops.max_sideways, tops.max_yaw_rate
+
+    def is_stuck() -> bool:
+        return controller.mode == "damping"
+
+    for minute in range(minutes):
+        fell(drive, rng)
+        while drive.sim.time < 60 * (minute + 1) or controller.mode not in ("standing", "walking"):
+            controller.walk(*(_PACE * rng.uniform(low, high) * (rng.random() > _RESTS)))
+            late = drive.sim.time > 60 * (minute + 1) + _LONGEST_RISE / robot.omega
+            if drive.run_until(rng.uniform(*_COMMAND_TIMES), is_stuck) or late:
+                return minute + 1, controller.fault_reason or f"it is still {controller.mode}"
+    return minutes, ""

@@ -12,19 +12,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from surefoot.core.signals import Array
+from surefoot.tools.recovery.crouches import Crouches
 from surefoot.tools.recovery.rig import PERIOD, Gauges, Rig, Snapshot
 from surefoot.tools.recovery.sketch import Freedom, Sketch
 
 _MOST_KEYFRAMES = 6
-_CELL = 0.3, 0.06, 0.08, 0.4  # of the pitch, the height, the lead and the soles' tilt
-_GREED = 0.12  # [leg lengths] of gap, over which a pose's chance falls by e
-_CURIOSITY, _THRIFT = 0.02, 1.5  # the least of that chance; the cost over which it falls by e
+_CELL = 0.3, 0.07, 0.1, 0.5  # of the pitch, the height, the lead and the soles' tilt
+_PROP_CELL, _FAR = 0.2, 9.0  # [leg lengths] of a hand's place on the floor
+_GREED, _SOFTENING = 3.0, 0.2  # a pose's chance falls with this power of its gap plus that
+_THRIFT = 2.0  # the cost over which it falls by e
 _SOMERSAULT = 2.1  # [rad] of pitch
 _ROUGH = 2.0  # the strain of one keyframe
 _LOFTINESS = 3.0  # e-folds of that chance, for the whole height
 _KEYFRAME, _CHANCE = 0.2, 0.2  # the cost of each, and of each cell between the rigs
 BATCH = 100  # tries between two weighings of the archive
 _BALANCED = 0.1  # [leg lengths] of gap
+_AIMED = 0.25  # share of the new keyframes that are a balanced crouch
 _RISE, _HOLD = (2.0, 4.0), 3.0  # [1/ω]
 _TIMES = 1.5, 3.5  # [1/ω] of a keyframe
 
@@ -41,7 +44,7 @@ class _Way:
 
     @property
     def odds(self) -> float:
-        promise = math.exp(_LOFTINESS * min(self.height, 0.6) - self.gap / _GREED) + _CURIOSITY
+        promise = math.exp(_LOFTINESS * min(self.height, 0.6)) / (self.gap + _SOFTENING) ** _GREED
         return promise * math.exp(-self.cost / _THRIFT) / (1 + self.visits)
 
     @property
@@ -55,18 +58,24 @@ def stands(gauges: Gauges) -> bool:
 
 def strain(gauges: Gauges, omega: float) -> float:
     """Return what a motion costs the motors and the body."""
-    return omega * (0.05 * gauges.effort + 1.0 * gauges.haste + 0.3 * gauges.blows)
+    return omega * (0.05 * gauges.effort + 3.0 * gauges.haste + 0.3 * gauges.blows)
 
 
 class Explorer:
-    """A way is tried on two rigs, and costs more the more that they differ in where it leads."""
+    """A way is tried on two rigs, and costs more the more that they differ in where it leads.
+
+    A wrist is too weak to bear the body on the fingertips, and would snap over. So it stays folded,
+    one way or the other by the seed.
+    """
 
     def __init__(
         self, freedom: Freedom, rigs: Sequence[Rig], starts: list[Snapshot], seed: int
     ) -> None:
         self._freedom, self._rigs, self._omega = freedom, rigs, freedom.robot.omega
         self._archive: dict[tuple[int, ...], _Way] = {(): _Way(freedom.blank, starts)}
+        self._folded = (freedom.lower, freedom.upper)[seed // 2 % 2]
         self._rng = np.random.default_rng(seed)
+        self._crouches = Crouches(freedom, self._rng)
         self.found: list[Sketch] = []  # that end in a stand
 
     def advance(self) -> None:
@@ -75,7 +84,7 @@ class Explorer:
         odds = np.array([way.odds for way in ways])
         for index in rng.choice(len(ways), BATCH, p=odds / odds.sum()):
             ways[index].visits += 1
-            way = self._try(*_vary(ways[index], self._freedom, rng))
+            way = self._try(*self._vary(ways[index]))
             if way and way.gap < _BALANCED:
                 self._rise(way)
 
@@ -96,8 +105,9 @@ class Explorer:
                 haste = abs(state.velocities[2]) / self._omega + abs(gauges.lead_rate)
                 way.cost += strain(gauges, self._omega) + 0.5 * haste
                 way.gap, way.height = gauges.gap, gauges.height
+                prop = round(min(rig.prop, _FAR) / _PROP_CELL)
             way.cost += _CHANCE * float(np.linalg.norm(places[-1] - places[0]))
-            known = self._archive.get(cell := tuple(places[0].round().astype(int).tolist()))
+            known = self._archive.get(cell := (prop, *places[0].round().astype(int).tolist()))
             if known and known.rank <= way.rank:
                 return way if way.gap < _BALANCED else None
         way.visits = known.visits // 2 if known else 0
@@ -107,7 +117,7 @@ class Explorer:
     def _rise(self, way: _Way) -> None:
         angles, rng = way.sketch.angles[-1], self._rng
         time = rng.uniform(*_RISE) / self._omega
-        halfway = angles * rng.uniform(0.4, 1.0, len(angles))
+        halfway = self._crouches.balanced(angles * rng.uniform(0.4, 1.0, len(angles)))
         sketch = way.sketch.then(halfway, time, 1.0).then(0 * angles, time, 1.0)
         done, rig = len(way.sketch.durations), self._rigs[0]
         time = self._freedom.load(sketch, rig.set_points.keyframes, done)
@@ -115,22 +125,23 @@ class Explorer:
         if stands(rig.gauges):
             self.found.append(sketch)
 
-
-def _vary(way: _Way, freedom: Freedom, rng: np.random.Generator) -> tuple[_Way, Sketch]:
-    """Return a way to go on from, and its sketch with one keyframe more."""
-    lower, upper, count = freedom.lower, freedom.upper, len(way.sketch.durations)
-    angles, span = _last(way.sketch), upper - lower
-    duration = rng.uniform(*_TIMES) / freedom.robot.omega
-    if way.parent and (count == _MOST_KEYFRAMES or rng.random() < 0.5):
-        angles = angles + rng.choice((0.05, 0.15)) * span * rng.normal(size=len(span))
-        way, duration = way.parent, way.sketch.durations[-1] * rng.uniform(0.8, 1.25)
-    else:  # a joint is often at its limit on the way up
-        drawn = lower + span * rng.uniform(-0.25, 1.25, len(span))
-        angles = np.where(rng.random(len(span)) < rng.uniform(0.2, 0.9), drawn, angles)
-    angles = angles.clip(lower, upper)
-    duration = max(duration, float(freedom.least_time(angles - _last(way.sketch))))
-    duration = math.ceil(duration / PERIOD) * PERIOD
-    return way, way.sketch.then(angles, duration)
+    def _vary(self, way: _Way) -> tuple[_Way, Sketch]:
+        """Return a way to go on from, and its sketch with one keyframe more."""
+        freedom, rng, deep = self._freedom, self._rng, self._crouches.deep
+        angles, span = _last(way.sketch), freedom.upper - freedom.lower
+        duration = rng.uniform(*_TIMES) / self._omega
+        if way.parent and (len(way.sketch.durations) == _MOST_KEYFRAMES or rng.random() < 0.4):
+            angles = angles + rng.choice((0.05, 0.15)) * span * rng.normal(size=len(span))
+            way, duration = way.parent, way.sketch.durations[-1] * rng.uniform(0.8, 1.25)
+        elif len(deep) and rng.random() < _AIMED:
+            angles = rng.choice(deep)
+        else:  # a joint is often at its limit on the way up
+            drawn = freedom.lower + span * rng.uniform(-0.25, 1.25, len(span))
+            angles = np.where(rng.random(len(span)) < rng.uniform(0.2, 0.9), drawn, angles)
+        angles = angles.clip(freedom.lower, freedom.upper)
+        angles[freedom.wrists] = self._folded[freedom.wrists]
+        duration = max(duration, float(freedom.least_time(angles - _last(way.sketch))))
+        return way, way.sketch.then(angles, math.ceil(duration / PERIOD) * PERIOD)
 
 
 def _last(sketch: Sketch) -> Array:

@@ -2,12 +2,11 @@
 
 import cmath
 import math
-from contextlib import suppress
 
 import numpy as np
 
 from surefoot.core.signals import GRAVITY
-from surefoot.tools.runs.drive import Drive, FallError
+from surefoot.tools.runs.drive import Drive
 
 _PUSHES = 0.4, 0.9  # [√(g × leg length)] of the first
 _HARDER = 1.25  # factor on each further one
@@ -19,9 +18,9 @@ def fell(drive: Drive, rng: np.random.Generator, bearing: float | None = None) -
     robot = drive.robot
     size = rng.uniform(*_PUSHES) * math.sqrt(GRAVITY * robot.leg_length)
     push = cmath.rect(size, rng.uniform(0, math.tau) if bearing is None else bearing)
-    with suppress(FallError):
-        drive.run(rng.uniform(*_BEFORE) / robot.omega)
-        while True:
-            drive.sim.push(push.real, push.imag)
-            drive.run(_BETWEEN / robot.omega, ticks=1)
-            push *= _HARDER
+    wait = rng.uniform(*_BEFORE) / robot.omega
+    while not drive.run_until(
+        wait, lambda: drive.controller.fault and drive.controller.mode != "holding"
+    ):
+        drive.sim.push(push.real, push.imag)
+        push, wait = _HARDER * push, _BETWEEN / robot.omega

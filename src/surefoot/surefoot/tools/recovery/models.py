@@ -23,13 +23,18 @@ STEP = 0.005  # [s]
 _SHAPE_ERROR = 0.01  # [leg lengths] since no collision shape is quite the true one
 HEAD = "head"  # a body
 _OF_A_GEOM = "type", "size", "pos", "quat", "meshname", "contype", "conaffinity"
+_HEAD_ROOM = 0.025  # [leg lengths]
 _HULL = 40  # vertices
 _FRICTION_HARDNESS = 10.0
 _SOFTEST = 0.04  # [s] MuJoCo's time constant of the ground, where a sole sinks the most
 
 
 def whole_model(robot: Robot, config: SimConfig, seed: int) -> mujoco.MjModel:
-    return _spec(robot, config, seed, np.ones(len(robot.stance))).compile()
+    """Its head is larger than the true one, so that a motion keeps that clear of the floor."""
+    spec = _spec(robot, config, seed, np.ones(len(robot.stance)))
+    for geom in spec.body(HEAD).geoms:
+        geom.margin, geom.conaffinity = _HEAD_ROOM * robot.leg_length, spec.geoms[0].contype
+    return spec.compile()
 
 
 def half_model(robot: Robot, mirror: Symmetry, config: SimConfig, seed: int) -> mujoco.MjModel:
@@ -61,6 +66,15 @@ def _spec(robot: Robot, config: SimConfig, seed: int, shares: Array) -> mujoco.M
     for geom in geoms:
         if geom.parent.name not in map(body_name, feet):
             geom.pos += _SHAPE_ERROR * robot.leg_length * rng.uniform(-1, 1, 3)
+    for geom in geoms if seed % 2 else ():  # a shape that is only drawn may not be there to lean on
+        link = robot.urdf.links.get(link_of(geom.name))
+        if (
+            link
+            and link.visuals
+            and not link.collisions
+            and geom.type == mujoco.mjtGeom.mjGEOM_MESH
+        ):
+            spec.delete(geom)
     _drive(spec, robot, shares, draw_errors(robot, drawn, seed).motor_gains)
     _set_head_apart(spec, robot)
     return spec

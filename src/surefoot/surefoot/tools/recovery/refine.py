@@ -15,7 +15,6 @@ _POPULATION = 14
 _CHECKS = 5  # generations between two trials of the mean in all cases
 # What the search takes as one unit: of an angle [rad], a logarithm, a share of feedback, a gain.
 _ANGLE, _LOGARITHM, _FEEDBACK, _GAIN = 0.08, 0.08, 0.07, 0.08
-_WEAKEST = 0.2
 
 
 class Refiner:
@@ -29,8 +28,7 @@ class Refiner:
     ) -> None:
         self._freedom, self._first, self._cost, self._cases = freedom, sketch, cost, cases
         count = len(sketch.durations)
-        others = count - 1 + sketch.gains.size if sketch.feedback.any() else 1
-        size = sketch.angles[:-1].size + count + others
+        size = sketch.angles[:-1].size + 2 * count - 1 + sketch.gains.size
         self._optimiser = CMA(np.zeros(size), step, seed=seed, population_size=_POPULATION)
         self._turn = 0
         self.best, self.cost = sketch, self._mean_cost(sketch, range(cases))
@@ -59,14 +57,8 @@ class Refiner:
         turns, times, others = np.split(member, np.cumsum([first.angles[:-1].size, count]))
         wanted = first.angles[:-1] + _ANGLE * turns.reshape(count - 1, -1)
         angles = np.vstack([wanted.clip(freedom.lower, freedom.upper), first.angles[-1]])
-        least = freedom.least_time(np.diff(angles, axis=0, prepend=0.0))
-        durations = np.maximum(first.durations * np.exp(_LOGARITHM * times), least)
-        sketch = first._replace(angles=angles, durations=durations)
-        if first.feedback.any():
-            feedback = first.feedback + _FEEDBACK * np.append(others[: count - 1], 0.0)
-            gains = first.gains + _GAIN * others[count - 1 :].reshape(first.gains.shape)
-            sketch = sketch._replace(feedback=feedback.clip(0, 1), gains=gains)
-        else:
-            strength = first.strength * np.exp(_LOGARITHM * others[0])
-            sketch = sketch._replace(strength=float(strength.clip(_WEAKEST, 1.0)))
+        durations = freedom.timed(angles, first.durations * np.exp(_LOGARITHM * times))
+        feedback = first.feedback + _FEEDBACK * np.append(others[: count - 1], 0.0)
+        gains = first.gains + _GAIN * others[count - 1 :].reshape(first.gains.shape)
+        sketch = Sketch(angles, durations, feedback.clip(0, 1), gains)
         return sketch, float(np.square(wanted - angles[:-1]).sum())

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from surefoot.core.compiled import Indices, Matrix, Struct, compiled, entry
+from surefoot.core.compiled import Indices, Matrix, Struct, compiled, dot, entry
 from surefoot.core.signals import Array, Side
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
-from surefoot.robot.model.symmetry import Symmetry
+from surefoot.robot.model.symmetry import Symmetry, joint_axes, sided_arms
 from surefoot.sim.config import SimConfig
 from surefoot.sim.errors import draw_errors
 from surefoot.sim.mujoco.layout import body_name
@@ -26,6 +26,8 @@ _EASY_ON_HEAD, _HEAD_COST = 0.1, 5.0  # share of the weight; factor on any more
 _MEMORY = 4.0  # [1/ω] of `poise`
 _FOOTING = 0.5  # share of the sole that the capture point may use
 _SOLE_TILT = 0.3  # [leg lengths/rad] as far from balance
+_SOLE_HEIGHT = 1.5  # likewise, for each leg length that a sole is above the floor
+_PROPPED = 0.15  # [leg lengths] of a hand above the floor
 _NEAR = 0.2  # [leg lengths] from balance, at which height counts for half
 _MISJUDGED = 0.015  # [leg lengths] of the CoM's place, by the errors of a model and an IMU
 
@@ -42,8 +44,8 @@ class Gauges(Struct):
     Lengths are in leg lengths. `gap` is how far the robot is from balancing on flat soles, and
     `height` is a share of its CoM's in the stance. `progress` is the most that it has had of both,
     and `poise` their mean of late.
-    `effort`, `haste` and `blows` are integrals over time: of the torques, of any speed near a limit,
-    and of any force beyond the weight or on the head. `jolt` is the greatest force on the trunk.
+    `effort`, `haste` and `blows` are integrals over time: of the torques, of any speed near a
+    limit, and of any force beyond the weight or on the head. `jolt` is the most on the trunk.
     """
 
     lead: float
@@ -67,6 +69,8 @@ class Gauges(Struct):
     _ankle: Array
     _sole: Array
     _sole_axes: Array
+    _pitches: Array  # of the sole, for a radian of each joint
+    _stance_pitch: float
     _head: int
     _trunk: Indices
     _stance_lead: float
@@ -86,6 +90,8 @@ class Gauges(Struct):
         self._com, sole = data.subtree_com[1], model.site(Side.LEFT.name).id
         self._ankle = data.xpos[model.body(body_name(robot.legs[0].ankle + 2)).id]
         self._sole, self._sole_axes = data.site_xpos[sole], data.site_xmat[sole]
+        self._pitches = (joint_axes(robot)[:, 1] * (robot.leg_sides == 0))[kept]
+        self._stance_pitch = self._pitches @ robot.stance[kept]
         parts = spine(robot)
         self._head = model.body(HEAD).id
         trunk = {robot.pelvis, robot.trunk, parts.chest}
@@ -105,11 +111,14 @@ class Gauges(Struct):
         lead = (self._com[0] - self._ankle[0] - self._stance_lead) / self._length
         self.lead_rate = (lead - self.lead) / (PERIOD * self._omega)
         self.lead = lead
-        self.sole_tilt = math.atan2(self._sole_axes[2], self._sole_axes[8])
-        aslant = math.acos(min(self._sole_axes[8], 1.0))
+        # A sole that has gone right round, over the back, faces the floor to no purpose.
+        about = self._qpos[2] + dot(self._pitches, self._qpos[3:]) - self._stance_pitch
+        tilt = math.atan2(self._sole_axes[2], self._sole_axes[8])
+        self.sole_tilt = tilt + math.tau * round((about - tilt) / math.tau)
+        aslant = max(math.acos(min(self._sole_axes[8], 1.0)), abs(self.sole_tilt))
         capture = (self._com[0] - self._sole[0]) / self._length + self.lead_rate / 2
         off = max(abs(capture) - _FOOTING * self._toe, 0.0)
-        self.gap = off + _SOLE_TILT * aslant + max(self._sole[2], 0.0) / self._length
+        self.gap = off + _SOLE_TILT * aslant + _SOLE_HEIGHT * max(self._sole[2], 0.0) / self._length
         self.height = self._com[2] / self._com_height
         score = min(self.height, 1.0) / (1 + self.gap / _NEAR)
         self.progress = max(self.progress, score)
@@ -144,12 +153,21 @@ class Rig:
         rng, errors = np.random.default_rng([seed, 7]), draw_errors(robot, config, seed)
         self.set_points = SetPoints(robot, self.kept, errors.encoder_offsets, self.data)
         self._lead_error = rng.uniform(-_MISJUDGED, _MISJUDGED)
+        last = (sided_arms(robot) or [robot.legs[0].joints])[0][-1]
+        self._hand = self.data.xipos[self.model.body(body_name(last + 2)).id]
         self._stall, self._stalls_from = round(config.stall / PERIOD), rng.random()
         self._stall_interval = round(rng.uniform(*config.span("stall_interval")) / PERIOD)
 
     @property
     def pitch(self) -> float:
         return float(self.data.qpos[2])
+
+    @property
+    def prop(self) -> float:
+        """How far the hand is ahead of the CoM [leg lengths], or infinity if it is in the air."""
+        x, _, z = self._hand.tolist()
+        length = self.robot.leg_length
+        return (x - self.data.subtree_com[1, 0]) / length if z < _PROPPED * length else math.inf
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self.data.qpos.copy(), self.data.qvel.copy(), self.gauges.lead)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.planning.recovery.defaults import bracing
+from surefoot.planning.recovery.defaults import usual_brace
 from surefoot.planning.recovery.file import Keyframe, Motion
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.symmetry import Symmetry
@@ -18,9 +18,9 @@ from surefoot.tools.recovery.sketch import Freedom, Sketch
 PITCHES = {"back": -1.5, "front": 1.5, "stance": 0.0}  # [rad] at the start
 _RIGS = 16
 _FRICTIONS = 0.65, 0.95  # of the two rigs that explore
-_ENOUGH, _COMPARED = 150, 40  # rough ways up
+_ENOUGH, _COMPARED = 300, 60  # rough ways up
 _HOLD = 2.5  # [1/ω] after the last keyframe
-_FAILURE, _PROGRESS, _STRAIN, _HASTE = 3.0, 4.0, 4.0, 0.06  # costs; the last is for each 1/ω
+_FAILURE, _PROGRESS, _STRAIN, _HASTE = 3.0, 4.0, 6.0, 0.13  # costs; the last is for each 1/ω
 _FLAT = 1.1  # [rad] of pitch, from which a robot lies
 _GENTLE = 3.0  # [weights] on the trunk
 _SLOWER = 1.5  # the way down, than the way up
@@ -45,8 +45,8 @@ class Floor:
         self._rigs = [Rig(robot, mirror, config, _RIGS * seed + k) for k in range(_RIGS)]
         self._starts = [rig.settle(self._pitch) for rig in self._rigs]
 
-    def explore(self, batches: int) -> Sketch | None:
-        """Return the best of the rough ways up that so many batches find, if they find any."""
+    def explore(self, batches: int) -> list[Sketch]:
+        """Return the rough ways up that so many batches find, best first. No two start alike."""
         configs = (SimConfig(preset="field", stall=0, friction=each) for each in _FRICTIONS)
         rigs = [Rig(self._robot, self._mirror, each, seed) for seed, each in enumerate(configs)]
         starts = [rig.settle(self._pitch) for rig in rigs]
@@ -55,7 +55,11 @@ class Floor:
             if len(explorer.found) < _ENOUGH:
                 explorer.advance()
         found = explorer.found[:: len(explorer.found) // _COMPARED + 1]
-        return min(found, key=lambda it: sum(self._up(it, k) for k in range(4)), default=None)
+        found.sort(key=lambda sketch: sum(self._up(sketch, k) for k in range(4)))
+        kinds: dict[bytes, Sketch] = {}
+        for sketch in found:
+            kinds.setdefault(sketch.angles[: max(len(sketch.angles) - 3, 1)].tobytes(), sketch)
+        return list(kinds.values())
 
     def refine(self, sketch: Sketch, generations: int, trials: int) -> Candidate:
         cost = self._up if self._pitch else self._down
@@ -71,8 +75,10 @@ class Floor:
         for up in ways_up:
             poses = np.vstack([up.poses[-2::-1], robot.stance])
             sketches.append(self._freedom.sketch_of(poses, _SLOWER * up.durations[::-1]))
-        for motion in (bracing(robot, "front"), bracing(robot, "back")):
-            sketches.append(self._freedom.sketch_of(motion.poses, np.full(4, 5 / robot.omega)))
+        brace = usual_brace(robot)
+        for landing, easing in zip(brace.landing[:2], brace.easing[:2], strict=True):
+            poses = np.array([landing, landing, easing, robot.stance])
+            sketches.append(self._freedom.sketch_of(poses, np.full(4, 5 / robot.omega)))
         sketches = [each._replace(feedback=np.full(len(each.durations), 0.1)) for each in sketches]
         return min(sketches, key=lambda it: sum(self._down(it, k) for k in range(4)))
 

@@ -7,28 +7,28 @@ from concurrent.futures import Executor, Future
 from typing import Any, NamedTuple, TypeVar
 
 from surefoot.core.errors import InputError
-from surefoot.planning.recovery.file import Motion, MotionFile, Way
+from surefoot.planning.recovery.file import Brace, Motion, MotionFile
 from surefoot.robot.model.robot import Robot, load_quietly
 from surefoot.robot.model.symmetry import Symmetry, symmetry
-from surefoot.tools.recovery.bracing import Falls, Start, mirrored, record_falls
+from surefoot.tools.recovery.bracing import Falls, Start, record_falls
 from surefoot.tools.recovery.rising import Candidate, Floor
+from surefoot.tools.recovery.rolling import Rolls
 
 T = TypeVar("T")
 SIDES = "back", "front"
 _FINALISTS = 2  # motions from each side, which the tries take in turn
+_RIVALS = 3  # rough ways up that a round starts to refine
 _WORTH_KEEPING, _SURE = 0.5, 0.75  # shares of the rigs on which one works
 _WAVES = 3  # of rounds, for a side that has no sure motion yet; the last has the legs splay
 _RECORDERS = 8
-_SEARCHED_FALLS: tuple[Way, ...] = "left", "back", "front"
-_FEWEST_FALLS = 4
 
 
 class Effort(NamedTuple):
-    """How much to search. A round explores for so many `batches`, and then refines what it found."""
+    """How much to search. A round explores for so many `batches`, and refines what it found."""
 
     rounds: int = 3
-    batches: int = 200
-    generations: int = 40
+    batches: int = 100
+    generations: int = 45
     falls: int = 12  # for each recorder
 
     def times(self, factor: float) -> "Effort":
@@ -36,7 +36,13 @@ class Effort(NamedTuple):
 
     @property
     def tasks(self) -> int:
-        return len(SIDES) * (self.rounds + _FINALISTS) + _RECORDERS + len(_SEARCHED_FALLS) + 1
+        return len(SIDES) * (self.rounds + _FINALISTS + 1) + _RECORDERS + 2
+
+
+class WayUp(NamedTuple):
+    cost: float
+    success: float
+    motion: Motion
 
 
 class Found(NamedTuple):
@@ -63,16 +69,20 @@ class Search:
         self._progress, self._more = progress, more
 
     def run(self) -> Found:
-        falls = self.falls()
+        brace = self.brace()
+        rolls = {side: self._submit(_roll, side) for side in SIDES}
         ways_up = self.ways_up()
-        motions = {side: tuple(it for it, _ in ways_up[side]) for side in SIDES}
-        down = self._submit(_lie_down, [*motions["back"], *motions["front"]])
-        found = {f"from_{side}": motions[side] for side in SIDES}
-        found |= {"lie_down": down.result(), "falls": self.both_sides(falls)}
-        success = {side: max((share for _, share in ways_up[side]), default=0.0) for side in SIDES}
+        found: dict[str, Any] = {f"from_{s}": tuple(it.motion for it in ways_up[s]) for s in SIDES}
+        down = self._submit(_lie_down, [*found["from_back"], *found["from_front"]])
+        sides = sorted(filter(ways_up.get, SIDES), key=lambda side: ways_up[side][0].cost)
+        for index, key in enumerate(("from_left", "from_right")):
+            found[key] = tuple(rolls[side].result()[index] for side in sides)
+        found |= {"lie_down": down.result(), "brace": brace.result()}
+        success = {side: max((it.success for it in ways_up[side]), default=0.0) for side in SIDES}
         return Found(MotionFile.blank(self._robot).model_copy(update=found), success)
 
-    def ways_up(self) -> dict[str, list[tuple[Motion, float]]]:
+    def ways_up(self) -> dict[str, list[WayUp]]:
+        """Return those from each side, the best first."""
         found: dict[str, list[Candidate]] = {side: [] for side in SIDES}
         rounds = range(self._effort.rounds)
         for wave in range(_WAVES):
@@ -82,38 +92,18 @@ class Search:
             tasks = [(side, self._submit(_round, side, splay)) for _ in rounds for side in unsure]
             for side, task in tasks:
                 found[side] += filter(None, [task.result()])
+        found = {side: [it for it in found[side] if it.success] for side in SIDES}
         finals = {
             side: [self._submit(_polish, side, it) for it in _cheapest(found[side])]
             for side in SIDES
         }
         self._more(sum(len(tasks) - _FINALISTS for tasks in finals.values()))
         polished = {side: filter(None, map(Future.result, finals[side])) for side in SIDES}
-        return {
-            side: [(motion, it.success) for it, motion in sorted(pairs, key=lambda p: p[0].cost)]
-            for side, pairs in polished.items()
-        }
+        return {side: sorted(ways, key=lambda way: way.cost) for side, ways in polished.items()}
 
-    def falls(self) -> dict[Way, "Future[Motion | None]"]:
+    def brace(self) -> "Future[Brace]":
         recorders = [self._submit(_record) for _ in range(_RECORDERS)]
-        starts = [start for task in recorders for start in task.result()]
-        starts += [
-            mirrored(start, self._mirror, self._robot.stance)
-            for start in starts
-            if start.way == "right"
-        ]
-        return {
-            way: self._submit(_brace, way, [start for start in starts if start.way == way])
-            for way in _SEARCHED_FALLS
-        }
-
-    def both_sides(self, tasks: dict[Way, "Future[Motion | None]"]) -> dict[Way, Motion]:
-        falls = {way: motion for way, task in tasks.items() if (motion := task.result())}
-        if left := falls.get("left"):
-            stance = self._robot.stance
-            poses = stance + [self._mirror.reflect(pose - stance) for pose in left.poses]
-            poses = poses.clip(*self._robot.position_limits)
-            falls["right"] = Motion.through(poses, left.durations, left.strength)
-        return falls
+        return self._submit(_brace, [start for task in recorders for start in task.result()])
 
     def _submit(self, task: Callable[..., T], *arguments: Any) -> "Future[T]":
         self._seed += 1
@@ -139,9 +129,10 @@ def _round(source: str, effort: Effort, seed: int, side: str, splay: bool) -> Ca
 
     t = time.time()
     floor = Floor(*_load(source), side, splay, seed)
-    sketch = floor.explore(effort.batches)
+    sketches = floor.explore(effort.batches)[:_RIVALS]
     t1 = time.time() - t
-    c = floor.refine(sketch, effort.generations, 2) if sketch else None
+    rivals = _cheapest(floor.refine(sketch, effort.generations // 3, 2) for sketch in sketches)
+    c = floor.refine(rivals[0].sketch, effort.generations, 2) if rivals else None
     print(
         side,
         splay,
@@ -153,13 +144,13 @@ def _round(source: str, effort: Effort, seed: int, side: str, splay: bool) -> Ca
     return c
 
 
-def _polish(
-    source: str, effort: Effort, seed: int, side: str, rough: Candidate
-) -> tuple[Candidate, Motion] | None:
+def _polish(source: str, effort: Effort, seed: int, side: str, rough: Candidate) -> WayUp | None:
     floor = Floor(*_load(source), side, rough.splay, seed)
     c = best = floor.refine(rough.sketch, effort.generations, 4)
     print("polish", side, (round(c.cost, 2), c.success, c.sketch.durations.round(1)), flush=True)
-    return (best, floor.motion(best.sketch)) if best.success >= _WORTH_KEEPING else None
+    if best.success < _WORTH_KEEPING:
+        return None
+    return WayUp(best.cost, best.success, floor.motion(best.sketch))
 
 
 def _lie_down(source: str, effort: Effort, seed: int, ways_up: list[Motion]) -> Motion | None:
@@ -173,9 +164,9 @@ def _record(source: str, effort: Effort, seed: int) -> list[Start]:
     return record_falls(_load(source)[0], effort.falls, seed)
 
 
-def _brace(source: str, effort: Effort, seed: int, way: Way, starts: list[Start]) -> Motion | None:
-    if len(starts) < _FEWEST_FALLS:
-        return None
-    robot, mirror = _load(source)
-    falls = Falls(robot, None if way == "left" else mirror, starts, seed)
-    return falls.search(way, effort.generations, 4)
+def _brace(source: str, effort: Effort, seed: int, starts: list[Start]) -> Brace:
+    return Falls(*_load(source), starts, seed).search(effort.generations)
+
+
+def _roll(source: str, effort: Effort, seed: int, side: str) -> tuple[Motion, Motion]:
+    return Rolls(*_load(source), seed).search(side, effort.generations // 2)

@@ -25,17 +25,8 @@ class SetPoints(Struct):
     ) -> None:
         self.keyframes, self._joints = Keyframes(floor_limits(robot)), np.array(joints)
         self._offsets, self._act, self._ctrl = offsets, data.act, data.ctrl
-        self._model, self._stiffness = data.model, data.model.actuator_gainprm[:, 0].copy()
-        self._damping = robot.servos.droop[joints] - data.model.actuator_biasprm[:, 2]
-        self.weaken(1.0)
-
-    def weaken(self, strength: float) -> None:
-        stiffness = strength * self._stiffness
-        self._model.actuator_gainprm[:, 0], self._model.actuator_biasprm[:, 1] = (
-            stiffness,
-            -stiffness,
-        )
-        self._leads = self._damping / stiffness
+        damping = robot.servos.droop[joints] - data.model.actuator_biasprm[:, 2]
+        self._leads = damping / data.model.actuator_gainprm[:, 0]
 
     @entry
     def drive(self, start: float, span: float, lead: float, lead_rate: float) -> None:

@@ -14,12 +14,13 @@ from surefoot.robot.model.spine import spine
 from surefoot.robot.model.symmetry import Symmetry, joint_axes, sided_arms
 
 _TO_THE_ELBOW = 4  # joints
+_PITCHES = 0.8  # least cosine between a wrist's axis and the leftward one
 _QUICKEST = 0.6  # [1/ω] of a keyframe
 _TURNING, _DAMPING = 0.5, 0.6  # the share of a lean that the ankles turn back; the sway's ratio
 
 
 class Sketch(NamedTuple):
-    """Each keyframe has a row of `angles` [rad] from the stance, a duration and a share of feedback.
+    """Each keyframe has a row of `angles` from the stance, a duration and a share of feedback.
 
     The columns of `gains` are those of the ankles and of the hips.
     """
@@ -28,7 +29,6 @@ class Sketch(NamedTuple):
     durations: Array
     feedback: Array
     gains: Array
-    strength: float = 1.0
 
     def then(self, angles: Array, duration: float, feedback: float = 0.0) -> "Sketch":
         return self._replace(
@@ -42,6 +42,7 @@ class Freedom:
     """What a search may move. Each row of `motions` turns a joint, with any twin and followers.
 
     With no `mirror`, each side moves by itself. The legs keep to their planes unless they `splay`.
+    `wrists` are the rows that fold a hand.
     """
 
     def __init__(
@@ -53,8 +54,14 @@ class Freedom:
             joints += [leg.ankle, leg.hip, *leg.knees]
             joints += [j for j in leg.joints if splay and j < leg.knees[0] and j != leg.hip]
         joints += [j for arm in sided_arms(robot)[:sides] for j in arm[:_TO_THE_ELBOW]]
+        axes, arms = joint_axes(robot), sided_arms(robot)[:sides]
+        wrists = [
+            [j for j in arm[_TO_THE_ELBOW:] if abs(axes[j, 1]) > _PITCHES][:1] for arm in arms
+        ]
+        joints += [j for wrist in wrists for j in wrist]
         joints += [j for j in parts.waist + parts.neck * neck if not mirror or j in mirror.pitching]
         self.joints = joints = [j for j in joints if j not in [g.follower for g in robot.gears]]
+        self.wrists = [joints.index(j) for wrist in wrists for j in wrist]
         spread = mirror.spread if mirror else np.eye(len(robot.stance)).__getitem__
         self.robot, self.motions = robot, np.array([spread(joint) for joint in joints])
         for gear in robot.gears:
@@ -63,7 +70,7 @@ class Freedom:
             self.motions, self.motions, np.nan
         )
         self.lower, self.upper = np.nanmax(room.min(axis=0), 1), np.nanmin(room.max(axis=0), 1)
-        self._leaning = np.sign(joint_axes(robot)[joints[:2], 1])[:, None] * self.motions[:2]
+        self._leaning = np.sign(axes[joints[:2], 1])[:, None] * self.motions[:2]
         # An ankle's spring gives way by `soft` times the lean, which the feedback has to outweigh.
         soft = robot.weight * robot.com_height / (2 * floor_gains(robot).stiffness[joints[0]])
         stiffening = _TURNING + soft
@@ -75,16 +82,20 @@ class Freedom:
         """Return the time that the joints need for each row of angles."""
         return np.maximum(least_times(self.robot, way @ self.motions), _QUICKEST / self.robot.omega)
 
+    def timed(self, angles: Array, durations: Array) -> Array:
+        """Return the durations, made longer where the joints need that."""
+        return np.maximum(durations, self.least_time(np.diff(angles, axis=0, prepend=0.0)))
+
     def poses(self, angles: Array) -> Array:
         return self.robot.stance + angles @ self.motions
 
     def gains(self, sketch: Sketch) -> Array:
         return sketch.gains @ self._leaning
 
-    def sketch_of(self, poses: Array, durations: Array, strength: float = 1.0) -> Sketch:
+    def sketch_of(self, poses: Array, durations: Array) -> Sketch:
         """Return one with no feedback."""
         angles = (poses - self.robot.stance)[:, self.joints].clip(self.lower, self.upper)
-        return Sketch(angles, durations, 0 * durations, self.blank.gains, strength)
+        return Sketch(angles, durations, 0 * durations, self.blank.gains)
 
     def load(self, sketch: Sketch, keyframes: Keyframes, first: int = 0) -> float:
         """Load all that follows its `first` keyframes, and return how long that takes."""

@@ -96,6 +96,16 @@ class Drive:
                 return True
         return False
 
+    @quietly()
+    def run_until(self, duration: float, done: Callable[[], object]) -> bool:
+        """Run, whether or not the robot is on its feet. `done` is asked after each tick."""
+        end = self.sim.time + duration
+        while self.sim.time < end:
+            self.step()
+            if done():
+                return True
+        return False
+
     def stop_and_stand(self) -> bool:
         """Command a stop, and return whether the robot comes to stand with its true CoM at rest."""
         settle_detector = SettleDetector(

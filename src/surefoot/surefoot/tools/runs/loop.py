@@ -27,7 +27,7 @@ from surefoot.io.messages import decode
 from surefoot.io.topics import TRACE_PERIOD, Throttle
 from surefoot.sim.plant import Plant
 from surefoot.sim.truth import ground_truth
-from surefoot.sim.witness import Witness
+from surefoot.sim.witness import ON_PURPOSE, Witness
 from surefoot.tools.runs.ending import Ending
 from surefoot.tools.runs.link import Link, LocalLink, run_tick
 from surefoot.tools.runs.scenario import Command, Commandable
@@ -38,6 +38,7 @@ _log = logging.getLogger(__name__)
 
 _JOINT_STATE_PERIOD = 0.04  # [s]
 _LONGEST_SCRIPT = 600.0  # [s] of a run with no duration
+_LONGEST_RECOVERY = 120.0  # [s] beyond the duration
 _ANSWER_TIME = 0.5  # [s] after a command, within which news may still be of the one before
 
 
@@ -52,6 +53,8 @@ class Scripted(Commandable, Protocol):
     def refusal(self) -> str: ...
     @property
     def gesturing(self) -> bool: ...
+    @property
+    def mode(self) -> str: ...
     def play(self, gesture: Gesture) -> None: ...
 
 
@@ -107,7 +110,7 @@ class Playback:
             try:
                 while True:
                     truth = self._look(log)
-                    if truth.fallen or self._is_over() or interrupted.is_set() or not show():
+                    if self._has_ended(truth) or interrupted.is_set() or not show():
                         break
                     for _ in range(self._trace_ticks):
                         self._tick(log)
@@ -140,6 +143,23 @@ class Playback:
             return min(math.hypot(*command.velocity[:2]), config.planner.max_forward)
         return config.planner.placed_speed if command.goal else None
 
+    def _has_ended(self, truth: GroundTruth) -> bool:
+        """A fall ends the run, unless the robot is to get up. That is seen to its end."""
+        mode = self._controller.mode
+        if mode in ("getting_up", "lying_down") or (
+            mode in ("falling", "rising") and self._gets_up
+        ):
+            return self._sim.time > self._duration + _LONGEST_RECOVERY
+        if any(command.get_up for command in self._commands):
+            return False
+        return (truth.fallen and mode != "passive") or self._is_over()
+
+    @property
+    def _gets_up(self) -> bool:
+        """Whether a robot that falls may be on its way up again."""
+        told = self._command and self._command.get_up
+        return bool(told or self._script or self._run.config.recovery.automatic)
+
     def _is_over(self) -> bool:
         controller, now = self._controller, self._sim.time
         if controller.fault_reason and not self._pushes:  # it may hold its pose for good
@@ -160,7 +180,7 @@ class Playback:
         sim = self._sim
         if truth := sim.truth():
             log.write(truth, sim.time)
-            self._witness.watch_posture(truth)
+            self._witness.watch_posture(truth, self._controller.mode in ON_PURPOSE)
         if energy := sim.energy():
             log.write(energy, sim.time)
         truth = truth or self._estimated()
@@ -180,7 +200,8 @@ class Playback:
         controller, now = self._controller, self._sim.time
         while self._commands and self._commands[0].time <= now:
             self._command, self._commanded_at = self._commands.popleft(), now
-            self._command.give(controller)
+            with _refusal_logged(log, now, EventKind.REFUSAL):
+                self._command.give(controller)
         while self._pushes and self._pushes[0].time <= now:
             push = self._pushes.popleft()
             self._witness.push(push.forward, push.leftward)
@@ -233,12 +254,14 @@ class Playback:
 
 
 @contextmanager
-def _refusal_logged(log: LogWriter, now: float) -> Iterator[None]:
-    """What the arms cannot do at the time goes into the account, and the run goes on."""
+def _refusal_logged(
+    log: LogWriter, now: float, kind: EventKind = EventKind.MANIPULATION
+) -> Iterator[None]:
+    """What the robot cannot do at the time goes into the account, and the run goes on."""
     try:
         yield
     except InputError as error:
-        log.write(signals.Event(now, EventKind.MANIPULATION, str(error)), now)
+        log.write(signals.Event(now, kind, str(error)), now)
 
 
 def _progress_bar(duration: float) -> tqdm:

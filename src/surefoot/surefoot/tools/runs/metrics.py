@@ -75,7 +75,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
     if scenario.goal is not None:
         x, y, yaw = scenario.goal
         error = relative(pose(x, y, 0.0, yaw), final)
-        arrived = bool(outcome and outcome.arrived and not fell)
+        arrived = bool(outcome and outcome.arrived and not last["fallen"])
         goal_error = [abs(error.xy), abs(error.yaw)]
     settled = _settled(scenario, start, last["time"])
     return {

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from surefoot.core.files import atomic
 from surefoot.core.signals import Event, EventKind
+from surefoot.io.log.events import GOT_UP
 from surefoot.io.log.format import TICK_TIME
 from surefoot.io.log.reader import Recording
 from surefoot.tools.runs import energy_plots, plots, terrain_plot
@@ -24,7 +25,8 @@ _BLEMISHES = {EventKind.SELF_CONTACT: "touched itself", EventKind.BUMP: "bumped 
 
 def verdict(summary: dict[str, Any]) -> str:
     if summary["fell"]:
-        verb = "fell"
+        got_up = sum(event["text"] == GOT_UP for event in summary["events"])
+        verb = "fell, and got up" if got_up >= had(summary, EventKind.FALL) > 0 else "fell"
     elif summary["fault"]:
         verb = "had a fault"
     elif summary["refusal"]:

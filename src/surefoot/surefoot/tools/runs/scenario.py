@@ -33,6 +33,8 @@ class Commandable(Protocol):
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None: ...
     def go_to(self, x: float, y: float, yaw: float) -> None: ...
     def stop(self) -> None: ...
+    def get_up(self) -> None: ...
+    def lie_down(self) -> None: ...
 
 
 class Command(Schema):
@@ -40,11 +42,14 @@ class Command(Schema):
     velocity: tuple[float, float, float] | None = None
     goal: tuple[Distance, Distance, Annotated[float, AfterValidator(_in_radians)]] | None = None
     stop: bool = False
+    get_up: bool = False
+    lie_down: bool = False
 
     @model_validator(mode="after")
     def _one_kind(self) -> "Command":
-        if (self.velocity is not None) + (self.goal is not None) + self.stop != 1:
-            raise ValueError("should have exactly one of velocity, goal and stop")
+        ways = (self.velocity is not None) + (self.goal is not None)
+        if ways + self.stop + self.get_up + self.lie_down != 1:
+            raise ValueError("should have exactly one of velocity, goal, stop, get_up and lie_down")
         return self
 
     @property
@@ -56,6 +61,10 @@ class Command(Schema):
             controller.walk(*self.velocity)
         elif self.goal is not None:
             controller.go_to(*self.goal)
+        elif self.get_up:
+            controller.get_up()
+        elif self.lie_down:
+            controller.lie_down()
         else:
             controller.stop()
 

@@ -31,6 +31,11 @@ _BUTTONS = {  # by the services that they call
     "hoist": "Hoist",
     "lower": "Lower",
 }
+_FLOOR_BUTTONS = {
+    "start_get_up": "Get up",
+    "start_lie_down": "Lie down",
+    "release_stop": "Release stop",
+}
 _PUSHES = {"Ahead": 1 + 0j, "Back": -1 + 0j, "Left": 1j, "Right": -1j}
 _WAIT_FOR_A_BROWSER = 20.0  # [s]
 
@@ -63,6 +68,8 @@ class LiveView:
         gui.add_markdown(_HELP)
         names = {label: name for name, label in _BUTTONS.items() if name in services}
         self._on_click(gui.add_button_group("Robot", list(names)), lambda it: self._call(names[it]))
+        floor = {label: name for name, label in _FLOOR_BUTTONS.items()}
+        self._on_click(gui.add_button_group("Floor", list(floor)), lambda it: self._call(floor[it]))
         stop = gui.add_button(
             "Emergency stop", color="red", hint="A robot that nothing holds falls."
         )

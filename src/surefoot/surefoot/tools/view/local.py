@@ -14,7 +14,7 @@ from surefoot.io.topics import TRACE_PERIOD, Throttle
 from surefoot.planning.footsteps.sticks import velocity_of
 from surefoot.robot.sections import PlannerConfig
 from surefoot.sim.plant import Plant
-from surefoot.sim.witness import Witness
+from surefoot.sim.witness import ON_PURPOSE, Witness
 from surefoot.tools.runs.link import LocalLink, run_tick
 from surefoot.tools.runs.loop import Playback
 from surefoot.tools.runs.setup import Run, plant_of
@@ -67,7 +67,7 @@ class _ViewedLink(LocalLink, Manipulator):
             self._view.carry_out(self)
             if truth := self.sim.truth():
                 self._show(truth)
-                self.witness.watch_posture(truth)
+                self.witness.watch_posture(truth, self.controller.mode in ON_PURPOSE)
         return super().exchange(sensors)
 
     def trace(self) -> list[tuple[type, bytes]]:
@@ -98,7 +98,8 @@ class _ViewedLink(LocalLink, Manipulator):
         if service == "reset":  # the tick has to end first
             self.must_reset = True
         else:
-            getattr(self.sim if service in ("hoist", "lower") else self.controller, service)()
+            owner = self.sim if service in ("hoist", "lower") else self.controller
+            getattr(owner, service.removeprefix("start_"))()
 
     def _manipulate(self, command: signals.ManipulationCommand) -> None:
         self.controller._manipulate(command)

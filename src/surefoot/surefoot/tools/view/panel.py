@@ -55,7 +55,7 @@ class Panel:
 
     def draw(self, feed: Feed) -> None:
         if safety := feed.get(SafetyStatus):
-            mode = ": ".join(filter(None, [safety.mode.name.lower(), safety.reason]))
+            mode = ": ".join(filter(None, [safety.mode.words, safety.reason]))
             if self.live and safety.mode.balancing and time.monotonic() > self._heard_at + _SILENCE:
                 mode = f"no signal; it was {mode}"
             if mode != self._mode.value:
