@@ -229,21 +229,17 @@ class Commander(Manipulator):
 
     def arm(self) -> None:
         """Bring the joints to the stance, and wait for that. Then the robot can be lowered."""
-
-        def ready() -> bool:
-            return self._current(SafetyStatus).ready
-
-        if self.mode == "passive":
-            with suppress(CommandError):  # the bridge's refusal will say what is missing
-                self._until(lambda: self.mode != "passive" or ready(), "the controller")
+        self._await_the_controller()
         before = self._current(SafetyStatus)
         self._call("arm")
         if before.mode in (Mode.PASSIVE, Mode.HOLDING, Mode.DAMPING):
             self._until(lambda: self._current(SafetyStatus) != before, "the robot to rise")
-        self._until(lambda: self._balancing() or ready(), "the stance")
+        self._until(lambda: self._balancing() or self._current(SafetyStatus).ready, "the stance")
 
     def get_up(self) -> None:
         """Get up from the floor, and wait until the robot stands and takes commands."""
+        self._await_the_controller()
+        self._until(self._clients["start_get_up"].service_is_ready, "the bridge")
         self._send(self._get_up, "get_up", GetUp.Goal(), wait=True)
         self.wait_until_standing()
 
@@ -252,7 +248,7 @@ class Commander(Manipulator):
         self._send(self._lie_down, "lie_down", LieDown.Goal(), wait=True)
 
     def release_stop(self) -> None:
-        """End an emergency stop with no motion, so that a robot on the floor can `get_up`."""
+        """End the emergency stop of a robot on the floor, so that it can `get_up`."""
         self._call("release_stop")
 
     def emergency_stop(self) -> None:
@@ -298,6 +294,13 @@ class Commander(Manipulator):
     def lower(self) -> None:
         """In simulation, start to set the robot down. The rope comes off once it is slack."""
         self._call("lower")
+
+    def _await_the_controller(self) -> None:
+        def is_there() -> bool:
+            return self.mode != "passive" or self._current(SafetyStatus).ready
+
+        with suppress(CommandError):  # the bridge's refusal will say what is missing
+            self._until(is_there, "the controller")
 
     def _manipulate(self, command: signals.ManipulationCommand) -> None:
         if not self._answer:

@@ -253,11 +253,11 @@ INTERFACES = {
     "arm": Interface(_TRIGGER, "service", _BRIDGE, "Rises to the stance, and ends a fault."),
     "emergency_stop": Interface(_TRIGGER, "service", _BRIDGE, "Damps the motors until `arm`."),
     "release_stop": Interface(
-        _TRIGGER, "service", _BRIDGE, "Ends an emergency stop, and leaves the motors passive."
+        _TRIGGER, "service", _BRIDGE, "Ends the emergency stop of a robot on the floor."
     ),
     "start_get_up": Interface(_TRIGGER, "service", _BRIDGE, "Starts `get_up`, and does not wait."),
     "start_lie_down": Interface(
-        _TRIGGER, "service", _BRIDGE, "Starts `lie_down`, whatever the hands hold."
+        _TRIGGER, "service", _BRIDGE, "Starts `lie_down`, and does not wait."
     ),
     "switch_to": Interface(
         "surefoot_msgs/srv/SwitchTo",

@@ -121,10 +121,26 @@ def test_it_never_gets_up_out_of_an_emergency_stop():
     assert not drive.step().stiffness.any()
     with pytest.raises(surefoot.InputError, match="emergency stop"):
         drive.controller.get_up()
+    drive.run_until(1, lambda: False)
     drive.controller.release_stop()
-    assert becomes(drive, "getting_up", "falling", within=2) == "passive"
+    assert becomes(drive, "getting_up", "falling", within=2) == "damping"
     drive.controller.get_up()
     assert becomes(drive, "standing", "damping") == "standing"
+
+
+def test_a_wrong_imu_sets_off_no_motion_on_the_floor():
+    drive = Drive(load("reference"), {}, 0)
+    drive.controller.get_up()
+    for tick in range(300):
+        sample = replace(drive.sim.sense(), time=0.002 * tick, imu_orientation=np.eye(4)[0])
+        assert not drive.controller.tick(sample).stiffness.any()
+    assert drive.controller.mode == "damping"
+    assert "IMU" in drive.controller.fault_reason
+
+
+def test_a_robot_that_falls_is_not_armed():
+    with pytest.raises(surefoot.InputError, match="it is falling"):
+        felled().controller.arm()
 
 
 def test_a_failed_try_is_noticed_and_followed_by_another():

@@ -172,7 +172,7 @@ class Controller(Manipulator):
         self._supervisor.lie_down()
 
     def release_stop(self) -> None:
-        """End an emergency stop with no motion, so that a robot on the floor can `get_up`."""
+        """End the emergency stop of a robot on the floor, so that it can `get_up`."""
         self._supervisor.release_stop()
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:

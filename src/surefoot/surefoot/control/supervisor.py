@@ -31,7 +31,8 @@ SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
 _LEEWAY, _BUS_LEEWAY = 1.1, 1.35  # factors on the period; a bus of servos loses samples
 _MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
 _HORIZON = 0.02  # [s] for which the set-points of a late controller go on at their velocities
-_PRESSED = 0.3  # [rad]
+_PRESSED = 0.4  # [rad] beyond the margin, by which a sound joint may be forced past its limit
+_LONGEST_RISE = 3.0  # [s] after getting up, for the feet to bear the robot
 _RESET_TIME = 1.0  # [s] a clock that goes back to before this belongs to a simulator
 _MISLED = Fault.FALL, Fault.HOISTED, Fault.JOINT_LIMIT, Fault.SOLVER  # a sensor may be to blame
 # After these, stiff springs would do harm, or could not be trusted.
@@ -89,7 +90,7 @@ class Supervisor:
         """Start to rise, or raise an `InputError` that says why not. Once armed, do nothing."""
         if self._armed:
             return
-        if hindrance := self._hindrance():
+        if hindrance := "it is falling" * (self.status.mode is Mode.FALLING) or self._hindrance():
             raise InputError(f"cannot arm: {hindrance}")
         if self._sensors and not self._hoisted:
             self._switch.rise(self._sensors)
@@ -106,28 +107,35 @@ class Supervisor:
         mode, attitude = self.status.mode, self.attitude
         if mode is Mode.LYING_DOWN:
             raise InputError("cannot get up: it is lying down")
-        is_limp = not self._armed and mode is not Mode.FALLING
-        if attitude and attitude.is_upright and not mode.on_the_floor:
+        is_limp = mode in (Mode.PASSIVE, Mode.DAMPING)
+        if mode is Mode.HOLDING or (is_limp and attitude and attitude.is_upright):
             self.arm()
-        elif is_limp and (hindrance := self._unfitness()):
-            raise InputError(f"cannot get up: {hindrance}")
-        elif not (self._armed and self._sensors):
+        elif is_limp:
+            if hindrance := self._unfitness():
+                raise InputError(f"cannot get up: {hindrance}")
+            self._recovery.look_for_motions()
             self._recovery.want()
-            if is_limp:
-                self._take(self._recovery.next_try())
+            self._take(self._recovery.next_try())
+        elif mode is Mode.FALLING or not self._sensors:  # before any sample, it may yet be lying
+            self._recovery.want()
 
     def lie_down(self) -> None:
         """Start to lie down from a stand, or raise an `InputError` that says why not."""
-        if self.status.mode is Mode.LYING_DOWN or (self.lying and not self._armed):
-            return
-        if self.status.mode is not Mode.STANDING or not self._sensors:
-            raise InputError(f"cannot lie down: it is {self.status.mode.words}, and has to stand")
-        self._take(self._recovery.lie_down())
+        mode, fault = self.status.mode, self.status.fault
+        if mode is Mode.STANDING and self._sensors:
+            self._take(self._recovery.lie_down())
+        elif self.lying and mode is Mode.DAMPING and fault is Fault.FALL:
+            self._take(Transition(self._switch.passive, Mode.PASSIVE))
+        elif not (mode is Mode.LYING_DOWN or (self.lying and mode is Mode.PASSIVE)):
+            raise InputError(f"cannot lie down: it is {mode.words}, and has to stand")
 
     def release_stop(self) -> None:
-        """End an emergency stop, and move nothing."""
-        if self.status.fault is Fault.EMERGENCY_STOP:
-            self._take(Transition(self._switch.passive, Mode.PASSIVE))
+        """End the emergency stop of a robot on the floor. Its motors go on damping."""
+        if self.status.fault is not Fault.EMERGENCY_STOP:
+            return
+        if not (attitude := self.attitude) or attitude.is_upright:
+            raise InputError("cannot release the stop: the robot is not on the floor; arm it")
+        self._enter(Mode.DAMPING, Fault.FALL, "the robot lies on the floor")
 
     @property
     def attitude(self) -> Attitude | None:
@@ -171,6 +179,7 @@ class Supervisor:
     def reset(self) -> None:
         """Stand, whatever came before, and take the next sample as the first."""
         self._clock.restart()
+        self._sensors = None
         self._forget()
         self._stand()
 
@@ -211,14 +220,14 @@ class Supervisor:
             self._give_up(Fault.BAD_SENSORS, complaint)
         if self._overdue:
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
-        if self._stops.any_passed(readings) and not self.status.mode.on_the_floor:
+        if self._stops.any_passed(readings):
             self._on_passed_stop(self._stops.complaint(readings.positions))
         if self.status.mode is Mode.HOLDING and self._has_toppled(sensors):
             self.trip(Fault.FALL, _REASONS[Fault.FALL])
         if self._on_the_way_up and (joint := self._switch.rising.lagging(sensors)) is not None:
             self.trip(Fault.MOTOR, f"{self._robot.joint_names[joint]} does not follow")
-        if self.status.mode.on_the_floor and self._switch.done:
-            self._take(self._recovery.after(self.status))
+        if self.status.mode.on_the_floor or self._recovery.wanted:
+            self._recover()
         return Sample(sensors, arrival is Arrival.RESET)
 
     def filter(self, command: JointCommand) -> JointCommand:
@@ -351,7 +360,9 @@ class Supervisor:
 
     def _complaint(self) -> str:
         """Return what is wrong with a sensor, where that has to end the present mode."""
-        if self._in_stance and not self._recovery.wanted:
+        if self._recovery.wanted and self.status.mode in (Mode.GETTING_UP, Mode.RISING):
+            return self._monitor.while_getting_up()
+        if self._in_stance:
             return self._monitor.before_handover()
         return self._monitor.while_balancing() if self.status.mode.balancing else ""
 
@@ -368,8 +379,9 @@ class Supervisor:
     def _give_up(self, fault: Fault, reason: str, limp: bool = False) -> None:
         """A robot that walks is only held if a fall would be seen."""
         switch, sensors = self._switch, None if fault is Fault.SHUTDOWN else self._sensors
+        is_sound = sensors and self.status.fault not in (Fault.BAD_SENSORS, Fault.STALE_SENSORS)
         how = reason, self.status.mode, self._monitor.has_checked_up
-        if fault is Fault.FALL and sensors and (falling := self._recovery.fall(*how)):
+        if fault is Fault.FALL and is_sound and (falling := self._recovery.fall(*how)):
             self._take(falling)
             return
         self._recovery.drop()
@@ -384,13 +396,30 @@ class Supervisor:
         self._enter(Mode.HOLDING, fault, reason)
 
     def _on_passed_stop(self, complaint: str) -> None:
-        """A stumble can press a joint past its limit. That is a fall, with sound encoders."""
+        """The floor can press a joint past its limit, and so can a stumble, which is a fall."""
         sensors, attitude = self._sensors, self._armed and self._recovery.braces and self.attitude
         pressed = sensors and not self._stops.complaint(sensors.joint_positions, slack=_PRESSED)
-        if attitude and pressed and attitude.is_reeling(self._robot):
+        if self.status.mode.on_the_floor:
+            if not pressed:
+                self.trip(Fault.JOINT_LIMIT, complaint)
+        elif attitude and pressed and attitude.is_reeling(self._robot):
             self.trip(Fault.FALL, f"the robot fell, as {complaint}")
         else:
             self.trip(Fault.JOINT_LIMIT, complaint)
+
+    def _recover(self) -> None:
+        """Go on from a behaviour on the floor that is done, if the robot is fit for that."""
+        status, switch = self.status, self._switch
+        if status.mode is Mode.RISING and self.time > status.time + _LONGEST_RISE:
+            self.trip(Fault.HOISTED, "the robot got up, but does not stand on its feet alone")
+        has_waited = switch.active is switch.damping and self._monitor.has_checked_up
+        if status.mode.on_the_floor and (switch.done or has_waited):
+            transition = self._recovery.after(status)
+            if transition.mode is Mode.GETTING_UP and (hindrance := self._unfitness()):
+                self._recovery.drop()
+                reason = f"cannot get up: {hindrance}"
+                transition = Transition(switch.damping, Mode.DAMPING, Fault.FALL, reason)
+            self._take(transition)
 
     def _take(self, transition: Transition) -> None:
         behaviour, mode, fault, reason = transition

@@ -9,6 +9,7 @@ from functools import partial
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
+from surefoot.control.behaviours.base import GESTURING, TARGETED
 from surefoot.control.safety.check import SignalCheck
 from surefoot.control.supervisor import Supervisor
 from surefoot.core.errors import InputError
@@ -16,7 +17,9 @@ from surefoot.core.signals import (
     STALL,
     Fault,
     GaitStatus,
+    GestureStatus,
     JointCommand,
+    ManipulationStatus,
     Mode,
     SafetyStatus,
     Sensors,
@@ -60,7 +63,10 @@ class Gate:
         node.serve("emergency_stop", self._emergency_stop)
         node.serve("release_stop", partial(self._tell, supervisor.release_stop))
         node.serve("start_get_up", self._get_up)
-        node.serve("start_lie_down", partial(self._tell, supervisor.lie_down))
+        node.serve("start_lie_down", self._lie_down)
+        self._busy = {ManipulationStatus: "", GestureStatus: ""}
+        node.listen(ManipulationStatus, self._on_hands)
+        node.listen(GestureStatus, self._on_gesture)
         self.announce()
 
     def forward(self, sensors: Sensors, taken_at: float, publish: bool = True) -> None:
@@ -142,6 +148,17 @@ class Gate:
     def _get_up(self) -> None:
         self._check_graph()
         self._tell(self._supervisor.get_up)
+
+    def _lie_down(self) -> None:
+        if self._supervisor.status.mode.balancing and (busy := max(self._busy.values())):
+            raise InputError(f"cannot lie down: {busy}")
+        self._tell(self._supervisor.lie_down)
+
+    def _on_hands(self, status: ManipulationStatus) -> None:
+        self._busy[ManipulationStatus] = TARGETED * status.active
+
+    def _on_gesture(self, status: GestureStatus) -> None:
+        self._busy[GestureStatus] = GESTURING * (not status.done)
 
     def _tell(self, command: Callable[[], None]) -> None:
         command()

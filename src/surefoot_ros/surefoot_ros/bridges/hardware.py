@@ -230,7 +230,9 @@ class HardwareBridge(SignalNode):
             self._was_armed = True
             if self.interval > _UNEVEN * self.motor_period:  # a robot that is slower than 500 Hz
                 self.motor_period = min(self.interval, self.config.control.period)
-        if self._in_charge:
+        # A driver may keep its last effort for good, so a robot that has lain down gets none.
+        has_lain_down = status.mode is Mode.PASSIVE and willed_in and willed_in.mode
+        if self._in_charge or has_lain_down:
             # The stages lead by their own period, but the motors get this within theirs.
             lead = LEAD * (self.config.control.period - self.motor_period)
             self._link.send(self.encode(self.calibration.write(command.after(self._since - lead))))

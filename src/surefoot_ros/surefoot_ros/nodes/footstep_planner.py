@@ -12,7 +12,7 @@ from nav_msgs.msg import Path
 from std_msgs.msg import Bool, String
 from surefoot_msgs.action import FollowFootsteps, WalkTo
 
-from surefoot.control.behaviours.base import TARGETED, WALKS
+from surefoot.control.behaviours.base import WALKS
 from surefoot.core.errors import InputError, RunError
 from surefoot.core.poses import Pose, compose, midpoint
 from surefoot.core.signals import (
@@ -76,7 +76,7 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._missions = Missions(self, self._refusals)
         self._serve("walk_to", self._walk_to)
         self._serve("follow_footsteps", self._follow_footsteps)
-        self._floor, self._hands_busy = FloorActions(self, self._refusals, self._business), False
+        self._floor = FloorActions(self, self._refusals, self._business)
 
     def _serve(self, name: str, begin: Callable[[int, Any], Awaitable[Begun]]) -> None:
         self._missions.serve(name, lambda request: begin(next(self._arrivals), request))
@@ -125,7 +125,6 @@ class FootstepPlannerNode(SignalNode, Stage):
         self._planner.reset()
 
     def on_manipulation_status(self, status: ManipulationStatus) -> None:
-        self._hands_busy = status.active
         self._planner.on_manipulation_status(status)
 
     def on_safety_status(self, safety: SafetyStatus) -> None:
@@ -139,9 +138,7 @@ class FootstepPlannerNode(SignalNode, Stage):
             self._missions.end(Code.FAULT, safety.reason)  # footsteps cannot be taken up again
 
     def _business(self) -> str:
-        if self._planner.commanded and not self._planner.arrived:
-            return WALKS
-        return TARGETED * self._hands_busy
+        return WALKS * (self._planner.commanded and not self._planner.arrived)
 
     def _ready(self) -> GaitStatus:
         if self.active and self._status and not self._planner.hindrance:

@@ -7,6 +7,7 @@ from surefoot.core.plugin_loader import Plugin, snake_case
 from surefoot.core.signals import FootstepPlan, JointCommand, Pattern
 
 WALKS = "the robot walks; stop it first"
+GESTURING = "a gesture is under way"
 TARGETED = "the posture or the hands have a target; release it first"
 
 

@@ -18,9 +18,9 @@ from surefoot.core.signals import Array, JointCommand, Sensors
 from surefoot.planning.recovery.bracing import EASING_TIME, LANDING_TIME, Bracing
 from surefoot.planning.recovery.defaults import stretching, usual_brace
 from surefoot.planning.recovery.file import Keyframe, Motion, MotionFile
-from surefoot.planning.recovery.keyframes import Keyframes
+from surefoot.planning.recovery.keyframes import HOLD_TIME, RATE_FILTER, Keyframes
 from surefoot.robot.config import Config
-from surefoot.robot.model.anatomy import floor_limits
+from surefoot.robot.model.anatomy import Flexion, flexed, floor_limits
 from surefoot.robot.model.gains import floor_gains
 from surefoot.robot.model.robot import Robot
 
@@ -30,8 +30,13 @@ Commands: TypeAlias = Iterator[JointCommand]  # one for each tick
 _CALM_TIME, _LONGEST_WAIT, _RELAXING = 0.3, 12.0, 2.5
 _CALM = 0.06  # [ω] of the IMU's turning
 _DOWN = 0.4  # share of the CoM's standing height
-_RATE_FILTER = 0.01  # [s]
-_OFF_PITCH, _OFF_ROLL, _BLOCKED = 0.5, 0.6, 0.6  # [rad] beyond what the search saw
+_OFF_PITCH, _OFF_ROLL, _BLOCKED = 0.5, 0.6, 0.9  # [rad] beyond what the search saw
+_WEAK = 0.1  # share of the strongest joint's torque; the floor bends such a joint as it likes
+_POISED, _UPRIGHT = 0.5, 0.1  # share of the sole that the sway covers; [rad] of pitch
+_NEAR, _LOW = 0.12, 0.15  # [leg lengths] of lead, and a share of the height, for being on the feet
+_LEVER = 0.3  # [leg lengths] of a bent knee
+_SIDE_TURNING, _SIDE_DAMPING, _MOST_BEND = 0.3, 0.4, 0.25  # the last in radians
+_TEMPOS = 1.0, 0.88, 1.1, 0.75  # of a motion as it is tried again, lest it fail in the same way
 _TANGLED = 0.7  # [rad] of a joint that is still so far from the stance
 _MOST_ROLLS, _SIDES = 4, ("left", "right")
 
@@ -43,6 +48,13 @@ class FloorBehaviour(Behaviour):
         super().__init__(robot, config.control.period)
         self._reader, self._keyframes = AttitudeReader(robot), Keyframes(floor_limits(robot))
         self._gains, self._limp = floor_gains(robot), Damping(robot, config).update(Tick(0.0))
+        self._telling = robot.torque_limits > _WEAK * robot.torque_limits.max()
+        self._limits = floor_limits(robot)
+        bent, straightened = Flexion(0.05, 0.1, 0.05), Flexion(-0.05, -0.1, -0.05)
+        self._leaning = (flexed(robot, straightened, bent) - robot.stance) / bent.knee
+        knee = self._gains.stiffness[robot.legs[0].knees[0]]
+        give = _LEVER * robot.weight * robot.leg_length**2 / (robot.stance_width * knee)
+        self._side_gain = _SIDE_TURNING + 2 * give
         self._stance_lead = -robot.ankle_in_sole(0, robot.legs[0].ankle)[0]
 
     @abstractmethod
@@ -51,7 +63,7 @@ class FloorBehaviour(Behaviour):
 
     def enter(self, tick: Tick) -> None:
         self._script, self._command = self._commands(), self._limp
-        self._time, self._rate = -math.inf, 0.0
+        self._time, self._rate = -math.inf, 0j
 
     def update(self, tick: Tick) -> JointCommand:
         """A bridge whose stages are late asks twice about each sample."""
@@ -59,28 +71,49 @@ class FloorBehaviour(Behaviour):
             self._dt, self._time = counted(tick.time - self._time, self.period), tick.time
             self._sensors: Sensors = tick.sensors
             self._attitude = self._reader.read(tick.sensors)
-            gain = self._dt / (_RATE_FILTER + self._dt)
-            self._rate += gain * (self._attitude.rate.real - self._rate)
+            gain = self._dt / (RATE_FILTER + self._dt)
+            self._rate += gain * (self._attitude.rate - self._rate)
             command = next(self._script, None)
             self._command, self.done = command or self._command, command is None
         return replace(self._command, time=tick.time)
 
-    def _play(self, motion: Motion, start: Array) -> Generator[JointCommand, None, str]:
+    def _play(
+        self, motion: Motion, start: Array, tempo: float = 1.0
+    ) -> Generator[JointCommand, None, str]:
         """Return how the robot has left the motion's course, if it has. That ends it at once."""
         robot, player, frames = self.robot, self._keyframes, motion.keyframes
         feedback = np.array([0.0, *(frame.feedback for frame in frames)])
         gains = np.array(motion.gains or np.zeros((2, len(start))))
-        player.load(np.vstack([start, motion.poses]), motion.durations, feedback, gains)
+        player.load(np.vstack([start, motion.poses]), motion.durations / tempo, feedback, gains)
         time, reached = 0.0, 0
-        while reached < len(frames):
+        end = motion.durations.sum() + HOLD_TIME / robot.omega
+        while reached < len(frames) or (feedback[-1] == 1 and time < end and not self._is_poised):
             time += self._dt
             lead = (self._attitude.lean.real - self._stance_lead) / robot.leg_length
             before = reached
-            reached = player.sample(time, lead, self._rate / (robot.omega * robot.leg_length))
-            if frames[before].lag and (flaw := self._flaw(frames[before], reached > before)):
+            reached = player.sample(time, lead, self._rate.real / (robot.omega * robot.leg_length))
+            keyframe = frames[min(before, len(frames) - 1)]
+            if keyframe.lag and (flaw := self._flaw(keyframe, reached > before)):
                 return flaw
-            yield self._springs(player.position, player.velocity)
+            position = player.position + (self._upright(lead) if motion.gains else 0.0)
+            yield self._springs(position, player.velocity)
         return ""
+
+    def _upright(self, lead: float) -> Array:
+        """Return a change of the legs' lengths that keeps the CoM between the feet, once on them.
+
+        Bent legs are so springy that the robot would sag to one side, which no half model shows.
+        """
+        robot, attitude = self.robot, self._attitude
+        share = smooth(2 - abs(lead) / _NEAR) * smooth(attitude.height / _LOW - 1)
+        aside = attitude.lean.imag + _SIDE_DAMPING * self._rate.imag / robot.omega
+        bend = np.clip(share * self._side_gain * aside / robot.leg_length, -_MOST_BEND, _MOST_BEND)
+        keyframes = self._keyframes.position
+        least, most = (
+            np.minimum(self._limits[0] - keyframes, 0),
+            np.maximum(self._limits[1] - keyframes, 0),
+        )
+        return np.clip(bend * self._leaning, least, most)
 
     def _springs(self, position: Array, velocity: Array, strength: float = 1.0) -> JointCommand:
         stiffness, damping = self._gains
@@ -92,6 +125,13 @@ class FloorBehaviour(Behaviour):
     def _is_calm(self) -> bool:
         return math.hypot(*self._sensors.imu_angular_velocity) < _CALM * self.robot.omega
 
+    @property
+    def _is_poised(self) -> bool:
+        """Whether it is upright, and hardly sways."""
+        lead, toe = self._attitude.lean.real - self._stance_lead, self.robot.sole_corner.real
+        sway = abs(lead) + abs(self._rate.real) / self.robot.omega
+        return sway < _POISED * toe and abs(self._attitude.pitch) < _UPRIGHT
+
     def _flaw(self, keyframe: Keyframe, at_its_end: bool) -> str:
         if abs(self._attitude.roll) > _OFF_ROLL:
             return "it tipped to one side"
@@ -99,6 +139,7 @@ class FloorBehaviour(Behaviour):
             return ""
         low, high = keyframe.pitch
         excess = abs(self._sensors.joint_positions - self._keyframes.position) - keyframe.lag
+        excess *= self._telling
         if excess.max() > _BLOCKED:
             return f"{self.robot.joint_names[excess.argmax()]} was blocked"
         if not low - _OFF_PITCH < self._attitude.pitch < high + _OFF_PITCH:
@@ -171,8 +212,9 @@ class GettingUp(FloorBehaviour):
         if lying in _SIDES:
             self.failure = f"it did not get off its {lying} side"
         elif motions := self._file.starting_from(lying):
-            motion = motions[self._number % len(motions)]
-            self.failure = yield from self._play(motion, self.robot.stance)
+            turn, which = divmod(self._number, len(motions))
+            tempo = _TEMPOS[turn % len(_TEMPOS)]
+            self.failure = yield from self._play(motions[which], self.robot.stance, tempo)
         else:
             self.failure = f"it knows no way up from its {lying or 'seat'}"
 

@@ -35,30 +35,40 @@ class Recovery:
         self._tries = 0
         self.wanted = False
         self.braces = self._config.brace
-        if self._config.automatic or self._config.motions:
+        self.look_for_motions()
+        if self._config.automatic or self._config.motions:  # else it can walk and fall without
             self._motions("recovery")
-        with suppress(InputError):  # a robot can walk and fall without them
-            self._motions("")
+
+    def look_for_motions(self) -> None:
+        """They may have been made since the start. Reading takes a while, so not in a stand."""
+        try:
+            self._file = self._file or motions_of(self._robot, self._config.motions)
+            self._falling.brace = self._file.brace or self._falling.brace
+        except InputError as error:
+            self._lack = str(error)
 
     def want(self) -> None:
         """Mean to get up, or raise an `InputError` if the robot has no motion for that."""
         file = self._motions("cannot get up")
         if not (file.from_back or file.from_front):
             raise InputError(f"cannot get up: the search found no way for {self._robot.name}")
-        if not self.wanted:
-            self.wanted, self._tries = True, 0
+        self.wanted, self._tries = True, 0
         self._falling.stays_firm = True
 
     def drop(self) -> None:
         self.wanted = self._falling.stays_firm = False
 
     def fall(self, reason: str, mode: Mode, trusts_imu: bool) -> Transition | None:
-        """Return how a robot in this mode falls, or None if it is to go limp."""
-        if self._config.automatic and mode is not Mode.LYING_DOWN:
+        """Return how a robot in this mode falls, or None if it is to go limp.
+
+        One that is to get up first lies limp until its IMU has been checked.
+        """
+        if self._config.automatic and mode is not Mode.LYING_DOWN and not self.wanted:
             with suppress(InputError):
                 self.want()
         if self.wanted or (self.braces and trusts_imu):
-            return Transition(self._falling, Mode.FALLING, Fault.FALL, reason)
+            behaviour = self._falling if trusts_imu else self._reflexes.damping
+            return Transition(behaviour, Mode.FALLING, Fault.FALL, reason)
         return None
 
     def next_try(self) -> Transition:
@@ -98,11 +108,6 @@ class Recovery:
         return Transition(self._reflexes.damping, Mode.DAMPING, Fault.FALL, reason)
 
     def _motions(self, purpose: str) -> MotionFile:
-        """A file that was missing is looked for again, since it may have been made meanwhile."""
         if not self._file:
-            try:
-                self._file = motions_of(self._robot, self._config.motions)
-            except InputError as error:
-                raise InputError(f"{purpose}: {error}") from None
-            self._falling.brace = self._file.brace or self._falling.brace
+            raise InputError(f"{purpose}: {self._lack}")
         return self._file

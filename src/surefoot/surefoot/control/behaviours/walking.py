@@ -1,7 +1,7 @@
 """Model-based standing and walking."""
 
 from surefoot.control.balance.stabilizer import Stabilizer
-from surefoot.control.behaviours.base import TARGETED, WALKS, Behaviour
+from surefoot.control.behaviours.base import GESTURING, TARGETED, WALKS, Behaviour
 from surefoot.control.tick import Tick
 from surefoot.control.whole_body.stage import WholeBodyStage
 from surefoot.core.signals import FootstepPlan, JointCommand, Pattern
@@ -44,4 +44,4 @@ class Walking(Behaviour):
             return WALKS
         if self.stabilizer.manipulation.active:
             return TARGETED
-        return "a gesture is under way" * self.whole_body.gestures.busy
+        return GESTURING * self.whole_body.gestures.busy

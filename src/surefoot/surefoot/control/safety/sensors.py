@@ -104,6 +104,10 @@ class SensorMonitor(Struct):
             or (self._efforts.complaint() if self._efforts.evidence >= _ENOUGH else "")
         )
 
+    def while_getting_up(self) -> str:
+        """A robot that has only lain still has shown nothing of its gyroscope."""
+        return self._gyroscope.complaint()
+
     def while_balancing(self) -> str:
         """A robot that starts on its feet has had no check yet. Nothing else is worth a fall."""
         due = self._balanced_for < _PROBATION and self._accelerometer.done

@@ -5,6 +5,8 @@ import numpy as np
 from surefoot.core.compiled import Matrix, Struct, compiled, entry
 from surefoot.core.signals import Array
 
+HOLD_TIME = 2.5  # [1/ω] after the last keyframe, in which the sway has to die down
+RATE_FILTER = 0.025  # [s] which keeps the trunk's vibration out of the feedback
 _MOST_CORRECTION = 0.4  # [rad]
 
 
@@ -48,7 +50,8 @@ class Keyframes(Struct):
             way = self.poses[k + 1, j] - self.poses[k, j]
             correction = self.gains[0, j] * lead + self.gains[1, j] * lead_rate
             correction = feedback * min(max(correction, -_MOST_CORRECTION), _MOST_CORRECTION)
-            wanted = self.poses[k, j] + share * way + correction
-            self.position[j] = min(max(wanted, self._limits[0, j]), self._limits[1, j])
+            planned = self.poses[k, j] + share * way  # which may start beyond the limits
+            least, most = min(self._limits[0, j], planned), max(self._limits[1, j], planned)
+            self.position[j] = min(max(planned + correction, least), most)
             self.velocity[j] = rate * way
         return k + (x >= 1)

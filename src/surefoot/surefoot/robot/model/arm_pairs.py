@@ -70,7 +70,8 @@ def leg_pairs(robot: Robot) -> list[Pair]:
 
 
 def _arm_pairs(robot: Robot) -> list[Pair]:
-    bodies, rest = [], set(range(BASE, robot.model.njoints))
+    bodies: list[tuple[int, int]] = []
+    rest = set(range(BASE, robot.model.njoints))
     for arm in arm_bodies(robot):
         rest -= arm
         bodies += itertools.product(sorted(arm), sorted(rest))

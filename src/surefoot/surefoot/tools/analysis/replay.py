@@ -57,7 +57,7 @@ def replay(
     """
     header, scenario = stream.header, Scenario.model_validate(stream.header.scenario or {})
     planning = bool(header.scenario and not (header.ros or header.scripted))
-    planning &= not settings.get("terrain.use_map")
+    planning &= not (settings.get("terrain.use_map") or scenario.uses_the_floor)
     loop = Loop(robot, Config.for_robot(robot, settings), planning=planning)
     result = Replayed("scenario" if planning else "patterns")
     orders = deque(scenario.orders * planning)
@@ -69,7 +69,7 @@ def replay(
     for signal in stream.signals((*kinds, *followed * (not planning))):
         if isinstance(signal, Sensors):
             while orders and orders[0].time <= signal.time:
-                orders.popleft().give(loop.planner)
+                orders.popleft().steer(loop.planner)
             tick = loop.tick(signal)
             ours[signal.time] = tick.command
             result.ticks += 1

@@ -154,19 +154,6 @@ class Falls:
         optimiser = CMA(np.zeros(size), _STEP, seed=self._seed, population_size=_POPULATION)
         rng = np.random.default_rng(self._seed)
 
-        def rep():
-            b = self._varied(first, optimiser.mean, easing)
-            o = np.array([self._play(b, s, k, easing).peaks for k, s in enumerate(starts)])
-            print(
-                "brace",
-                easing,
-                optimiser.generation,
-                o.mean(0).round(2),
-                (o[:, 0] > 0).mean().round(2),
-                flush=True,
-            )
-
-        rep()
         for _ in range(generations):
             cases, judged = rng.integers(len(starts), size=_TRIALS).tolist(), []
             for member in (optimiser.ask() for _ in range(_POPULATION)):
@@ -174,7 +161,6 @@ class Falls:
                 costs = [_cost(self._play(brace, starts[k], k, easing), easing) for k in cases]
                 judged.append((member, np.mean(costs) + _ODDNESS * member @ member))
             optimiser.tell(judged)
-        rep()
         return self._varied(first, optimiser.mean, easing)
 
     def _varied(self, first: Brace, member: Array, easing: bool) -> Brace:

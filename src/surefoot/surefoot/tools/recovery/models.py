@@ -6,7 +6,7 @@ An actuator's activation is its spring's set-point, and its control is the rate 
 import mujoco
 import numpy as np
 
-from surefoot.core.signals import Array
+from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.model.gains import floor_gains
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.robot import Robot
@@ -24,9 +24,10 @@ _SHAPE_ERROR = 0.01  # [leg lengths] since no collision shape is quite the true 
 HEAD = "head"  # a body
 _OF_A_GEOM = "type", "size", "pos", "quat", "meshname", "contype", "conaffinity"
 _HEAD_ROOM = 0.025  # [leg lengths]
+_SLOPE = 0.035  # of the floor, which leaves a motion some margin both ways
 _HULL = 40  # vertices
 _FRICTION_HARDNESS = 10.0
-_SOFTEST = 0.04  # [s] MuJoCo's time constant of the ground, where a sole sinks the most
+_SOFTEST = 0.06  # [s] MuJoCo's time constant of the ground, where a sole sinks the most
 
 
 def whole_model(robot: Robot, config: SimConfig, seed: int) -> mujoco.MjModel:
@@ -46,6 +47,7 @@ def half_model(robot: Robot, mirror: Symmetry, config: SimConfig, seed: int) -> 
     shares = np.zeros(len(robot.stance))
     shares[mirror.left], shares[mirror.pitching] = 1.0, 0.5
     _halve(spec := _spec(robot, config, seed, shares), robot, mirror)
+    spec.option.gravity[0] = GRAVITY * np.random.default_rng([seed, 10]).uniform(-_SLOPE, _SLOPE)
     midline = {"zaxis": (0, 1, 0), "size": (0, 0, 1), "condim": 1, "priority": 1}
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, conaffinity=MIDLINE, **midline)
     return spec.compile()

@@ -11,8 +11,7 @@ from surefoot.tools.recovery.sketch import Freedom, Sketch
 
 Cost: TypeAlias = Callable[[Sketch, int], float]  # of a sketch, in the case of that number
 
-_POPULATION = 14
-_CHECKS = 5  # generations between two trials of the mean in all cases
+_CHECKS = 4  # generations between two trials of the mean in all cases
 # What the search takes as one unit: of an angle [rad], a logarithm, a share of feedback, a gain.
 _ANGLE, _LOGARITHM, _FEEDBACK, _GAIN = 0.08, 0.08, 0.07, 0.08
 
@@ -24,12 +23,19 @@ class Refiner:
     """
 
     def __init__(
-        self, freedom: Freedom, sketch: Sketch, cost: Cost, cases: int, seed: int, step: float = 1
+        self,
+        freedom: Freedom,
+        sketch: Sketch,
+        cost: Cost,
+        cases: int,
+        seed: int,
+        step: float = 1,
+        population: int = 14,
     ) -> None:
         self._freedom, self._first, self._cost, self._cases = freedom, sketch, cost, cases
         count = len(sketch.durations)
         size = sketch.angles[:-1].size + 2 * count - 1 + sketch.gains.size
-        self._optimiser = CMA(np.zeros(size), step, seed=seed, population_size=_POPULATION)
+        self._optimiser = CMA(np.zeros(size), step, seed=seed, population_size=population)
         self._turn = 0
         self.best, self.cost = sketch, self._mean_cost(sketch, range(cases))
 
@@ -38,7 +44,7 @@ class Refiner:
         optimiser, cases = self._optimiser, range(self._turn, self._turn + trials)
         self._turn += trials
         judged = []
-        for member in (optimiser.ask() for _ in range(_POPULATION)):
+        for member in (optimiser.ask() for _ in range(optimiser.population_size)):
             sketch, excess = self._decode(member)
             judged.append((member, self._mean_cost(sketch, cases) + 0.1 * excess))
         optimiser.tell(judged)
@@ -60,5 +66,6 @@ class Refiner:
         durations = freedom.timed(angles, first.durations * np.exp(_LOGARITHM * times))
         feedback = first.feedback + _FEEDBACK * np.append(others[: count - 1], 0.0)
         gains = first.gains + _GAIN * others[count - 1 :].reshape(first.gains.shape)
+        gains[1, 1] = 0.0  # a light pelvis would ring, since its IMU and the hips are out of step
         sketch = Sketch(angles, durations, feedback.clip(0, 1), gains)
         return sketch, float(np.square(wanted - angles[:-1]).sum())

@@ -8,7 +8,8 @@ import mujoco
 import numpy as np
 
 from surefoot.core.compiled import Indices, Matrix, Struct, compiled, dot, entry
-from surefoot.core.signals import Array, Side
+from surefoot.core.signals import GRAVITY, Array, Side
+from surefoot.planning.recovery.keyframes import RATE_FILTER
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
 from surefoot.robot.model.symmetry import Symmetry, joint_axes, sided_arms
@@ -20,6 +21,7 @@ from surefoot.tools.recovery.set_points import SetPoints
 
 _SUBSTEPS = 4
 PERIOD = _SUBSTEPS * STEP  # [s] of the feedback, which is thus as late as a real robot's
+_RATE_FILTER = RATE_FILTER - PERIOD / 2  # since a difference over a period is a filter too
 _SETTLING = 5.0  # [1/ω]
 _EASY_SPEED, _EASY_FORCE = 0.7, 1.6  # shares of a speed limit, and of the weight
 _EASY_ON_HEAD, _HEAD_COST = 0.1, 5.0  # share of the weight; factor on any more
@@ -28,6 +30,7 @@ _FOOTING = 0.5  # share of the sole that the capture point may use
 _SOLE_TILT = 0.3  # [leg lengths/rad] as far from balance
 _SOLE_HEIGHT = 1.5  # likewise, for each leg length that a sole is above the floor
 _PROPPED = 0.15  # [leg lengths] of a hand above the floor
+_HIGH = 0.55  # share of the height, above which a gap counts in `wobble`
 _NEAR = 0.2  # [leg lengths] from balance, at which height counts for half
 _MISJUDGED = 0.015  # [leg lengths] of the CoM's place, by the errors of a model and an IMU
 
@@ -56,6 +59,7 @@ class Gauges(Struct):
     progress: float
     poise: float
     most_pitch: float
+    wobble: float
     effort: float
     haste: float
     blows: float
@@ -74,6 +78,7 @@ class Gauges(Struct):
     _head: int
     _trunk: Indices
     _stance_lead: float
+    _slope: float
     _toe: float
     _length: float
     _com_height: float
@@ -98,31 +103,35 @@ class Gauges(Struct):
         self._trunk = np.array([self._head, *(model.body(body_name(b)).id for b in trunk)])
         self._toe, self._length = robot.sole_corner.real / robot.leg_length, robot.leg_length
         self._com_height, self._omega = robot.com_height, robot.omega
+        self._slope = model.opt.gravity[0] / GRAVITY
         self._weight = robot.weight / 2
         self._stance_lead = -robot.ankle_in_sole(0, robot.legs[0].ankle)[0]
 
     def restart(self, lead: float) -> None:
         self.lead, self.lead_rate = lead, 0.0
-        self.progress = self.poise = self.most_pitch = 0.0
+        self.progress = self.poise = self.most_pitch = self.wobble = 0.0
         self.effort = self.haste = self.blows = self.jolt = 0.0
 
     @entry
     def read(self) -> None:
-        lead = (self._com[0] - self._ankle[0] - self._stance_lead) / self._length
-        self.lead_rate = (lead - self.lead) / (PERIOD * self._omega)
+        plumb = self._com[0] + self._slope * self._com[2]
+        lead = (plumb - self._ankle[0] - self._stance_lead) / self._length
+        rate = (lead - self.lead) / (PERIOD * self._omega)
+        self.lead_rate += PERIOD / (PERIOD + _RATE_FILTER) * (rate - self.lead_rate)
         self.lead = lead
         # A sole that has gone right round, over the back, faces the floor to no purpose.
         about = self._qpos[2] + dot(self._pitches, self._qpos[3:]) - self._stance_pitch
         tilt = math.atan2(self._sole_axes[2], self._sole_axes[8])
         self.sole_tilt = tilt + math.tau * round((about - tilt) / math.tau)
         aslant = max(math.acos(min(self._sole_axes[8], 1.0)), abs(self.sole_tilt))
-        capture = (self._com[0] - self._sole[0]) / self._length + self.lead_rate / 2
+        capture = (plumb - self._sole[0]) / self._length + self.lead_rate / 2
         off = max(abs(capture) - _FOOTING * self._toe, 0.0)
         self.gap = off + _SOLE_TILT * aslant + _SOLE_HEIGHT * max(self._sole[2], 0.0) / self._length
         self.height = self._com[2] / self._com_height
         score = min(self.height, 1.0) / (1 + self.gap / _NEAR)
         self.progress = max(self.progress, score)
         self.poise += PERIOD * self._omega / _MEMORY * (score - self.poise)
+        self.wobble += PERIOD * self._omega * (self.height > _HIGH) * min(self.gap, _NEAR)
         self.most_pitch = max(self.most_pitch, abs(self._qpos[2]))
         for i in range(len(self._torques)):
             self.effort += PERIOD * (self._torques[i] / self._ratings[0, i]) ** 4

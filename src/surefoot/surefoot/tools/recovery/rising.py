@@ -7,6 +7,7 @@ import numpy as np
 
 from surefoot.planning.recovery.defaults import usual_brace
 from surefoot.planning.recovery.file import Keyframe, Motion
+from surefoot.planning.recovery.keyframes import HOLD_TIME
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.symmetry import Symmetry
 from surefoot.sim.config import SimConfig
@@ -19,8 +20,9 @@ PITCHES = {"back": -1.5, "front": 1.5, "stance": 0.0}  # [rad] at the start
 _RIGS = 16
 _FRICTIONS = 0.65, 0.95  # of the two rigs that explore
 _ENOUGH, _COMPARED = 300, 60  # rough ways up
-_HOLD = 2.5  # [1/ω] after the last keyframe
-_FAILURE, _PROGRESS, _STRAIN, _HASTE = 3.0, 4.0, 6.0, 0.13  # costs; the last is for each 1/ω
+_FAILURE, _PROGRESS, _STRAIN, _HASTE = 3.0, 4.0, 6.0, 0.16  # costs; the last is for each 1/ω
+_WOBBLE = 3.0
+_ROUGH, _FINE = (1.0, 14, 2), (0.6, 28, 3)  # the first step, the population, each one's trials
 _FLAT = 1.1  # [rad] of pitch, from which a robot lies
 _GENTLE = 3.0  # [weights] on the trunk
 _SLOWER = 1.5  # the way down, than the way up
@@ -61,9 +63,11 @@ class Floor:
             kinds.setdefault(sketch.angles[: max(len(sketch.angles) - 3, 1)].tobytes(), sketch)
         return list(kinds.values())
 
-    def refine(self, sketch: Sketch, generations: int, trials: int) -> Candidate:
+    def refine(self, sketch: Sketch, generations: int, fine: bool = False) -> Candidate:
+        """A `fine` search takes smaller steps, and is less swayed by luck."""
+        step, population, trials = _FINE if fine else _ROUGH
         cost = self._up if self._pitch else self._down
-        refiner = Refiner(self._freedom, sketch, cost, _RIGS, self._seed)
+        refiner = Refiner(self._freedom, sketch, cost, _RIGS, self._seed, step, population)
         for _ in range(generations):
             refiner.advance(trials)
         successes = [self._succeeds(refiner.best, k) for k in range(_RIGS)]
@@ -123,7 +127,7 @@ class Floor:
     def _play(self, sketch: Sketch, k: int) -> Rig:
         rig = self._rigs[k]
         time = self._freedom.load(sketch, rig.set_points.keyframes)
-        rig.play(self._starts[k], time + _HOLD / self._robot.omega)
+        rig.play(self._starts[k], time + HOLD_TIME / self._robot.omega)
         return rig
 
     def _succeeds(self, sketch: Sketch, k: int) -> bool:
@@ -136,7 +140,7 @@ class Floor:
         shortfall = _FAILURE * (not stands(gauges)) + _PROGRESS * (
             2 - gauges.progress - gauges.poise
         )
-        return shortfall + self._wear(sketch, k)
+        return shortfall + _WOBBLE * gauges.wobble + self._wear(sketch, k)
 
     def _down(self, sketch: Sketch, k: int) -> float:
         rig = self._play(sketch, k)

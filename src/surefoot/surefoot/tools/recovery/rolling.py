@@ -42,7 +42,8 @@ class Rolls:
         At first the upper leg and arm swing the way that it is to roll, and the lower ones against.
         """
         robot, freedom, toward = self._robot, self._freedom, 1 if side == "back" else -1
-        poses = np.array([flexed(robot, *(_AHEAD, _BEHIND)[::toward]), robot.stance])
+        lower, upper = (_AHEAD, _BEHIND)[::toward]
+        poses = np.array([flexed(robot, lower, upper), robot.stance])
         sketch = freedom.sketch_of(poses, np.full(2, _TIME / robot.omega))
         sketch = sketch._replace(durations=freedom.timed(sketch.angles, sketch.durations))
 
@@ -54,7 +55,6 @@ class Rolls:
         refiner = Refiner(freedom, sketch, cost, len(_LEANS), self._seed, _STEP)
         for _ in range(generations):
             refiner.advance(2)
-        print("roll", side, round(refiner.cost, 2), refiner.best.durations.round(1), flush=True)
         left, durations = freedom.poses(refiner.best.angles), refiner.best.durations
         right = robot.stance + [self._mirror.reflect(pose - robot.stance) for pose in left]
         right = right.clip(*floor_limits(robot))

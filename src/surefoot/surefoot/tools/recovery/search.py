@@ -125,29 +125,16 @@ def _cheapest(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _round(source: str, effort: Effort, seed: int, side: str, splay: bool) -> Candidate | None:
-    import time
 
-    t = time.time()
     floor = Floor(*_load(source), side, splay, seed)
     sketches = floor.explore(effort.batches)[:_RIVALS]
-    t1 = time.time() - t
-    rivals = _cheapest(floor.refine(sketch, effort.generations // 3, 2) for sketch in sketches)
-    c = floor.refine(rivals[0].sketch, effort.generations, 2) if rivals else None
-    print(
-        side,
-        splay,
-        round(t1),
-        round(time.time() - t),
-        c and (round(c.cost, 2), c.success, c.sketch.durations.round(1)),
-        flush=True,
-    )
-    return c
+    rivals = _cheapest(floor.refine(sketch, effort.generations // 3) for sketch in sketches)
+    return floor.refine(rivals[0].sketch, effort.generations) if rivals else None
 
 
 def _polish(source: str, effort: Effort, seed: int, side: str, rough: Candidate) -> WayUp | None:
     floor = Floor(*_load(source), side, rough.splay, seed)
-    c = best = floor.refine(rough.sketch, effort.generations, 4)
-    print("polish", side, (round(c.cost, 2), c.success, c.sketch.durations.round(1)), flush=True)
+    best = floor.refine(rough.sketch, effort.generations, fine=True)
     if best.success < _WORTH_KEEPING:
         return None
     return WayUp(best.cost, best.success, floor.motion(best.sketch))
@@ -155,8 +142,7 @@ def _polish(source: str, effort: Effort, seed: int, side: str, rough: Candidate)
 
 def _lie_down(source: str, effort: Effort, seed: int, ways_up: list[Motion]) -> Motion | None:
     floor = Floor(*_load(source), "stance", False, seed)
-    c = best = floor.refine(floor.way_down(ways_up), effort.generations, 2)
-    print("down", (round(c.cost, 2), c.success, c.sketch.durations.round(1)), flush=True)
+    best = floor.refine(floor.way_down(ways_up), effort.generations)
     return floor.motion(best.sketch) if best.success >= _SURE else None
 
 

@@ -9,6 +9,7 @@ from surefoot.control.manipulation.commands import Manipulator
 from surefoot.control.manipulation.stage import Manipulation
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Gesture, ManipulationCommand
+from surefoot.planning.recovery.file import motions_of
 from surefoot.sim.assembly import require
 from surefoot.tools.runs.scenario import Scenario
 from surefoot.tools.runs.setup import Run
@@ -20,6 +21,7 @@ def check_feasible(run: Run) -> None:
     _check_times(run.scenario, run.config.control.period)
     if run.scenario.pushes:
         require(run.config.sim, "push", "a push")
+    _check_motions(run)
     if run.view:
         require(run.config.sim, "view", "--view")
     if run.config.impedance.crouch and not run.config.impedance.standing:
@@ -34,6 +36,12 @@ def check_feasible(run: Run) -> None:
     for first, second in itertools.pairwise(run.gestures):
         if second.time < first.time + first.duration:
             _log.warning("the gesture at %g s waits until the one before it is over", second.time)
+
+
+def _check_motions(run: Run) -> None:
+    recovery = run.config.recovery
+    if run.scenario.uses_the_floor or recovery.automatic or recovery.motions:
+        motions_of(run.robot, recovery.motions)
 
 
 def _check_times(scenario: Scenario, period: float) -> None:

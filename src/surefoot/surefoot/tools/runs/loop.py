@@ -92,6 +92,7 @@ class Playback:
             _log.warning("the plant has no true state, so all figures are the robot's own estimate")
         self._ending = Ending(run.robot, run.config, truth or self._estimated())
         self._command: Command | None = None  # the one in force
+        self._told_to_get_up = False
         self._commanded_at, self._fallbacks = -math.inf, 0
 
     def play(self, interrupted: Event) -> None:
@@ -146,6 +147,7 @@ class Playback:
     def _has_ended(self, truth: GroundTruth) -> bool:
         """A fall ends the run, unless the robot is to get up. That is seen to its end."""
         mode = self._controller.mode
+        self._told_to_get_up &= mode in ("falling", "getting_up", "rising")
         if mode in ("getting_up", "lying_down") or (
             mode in ("falling", "rising") and self._gets_up
         ):
@@ -157,8 +159,7 @@ class Playback:
     @property
     def _gets_up(self) -> bool:
         """Whether a robot that falls may be on its way up again."""
-        told = self._command and self._command.get_up
-        return bool(told or self._script or self._run.config.recovery.automatic)
+        return bool(self._told_to_get_up or self._script or self._run.config.recovery.automatic)
 
     def _is_over(self) -> bool:
         controller, now = self._controller, self._sim.time
@@ -200,6 +201,7 @@ class Playback:
         controller, now = self._controller, self._sim.time
         while self._commands and self._commands[0].time <= now:
             self._command, self._commanded_at = self._commands.popleft(), now
+            self._told_to_get_up |= self._command.get_up
             with _refusal_logged(log, now, EventKind.REFUSAL):
                 self._command.give(controller)
         while self._pushes and self._pushes[0].time <= now:

@@ -29,10 +29,13 @@ Distance = Annotated[float, Field(ge=-1000, le=1000)]
 Jolt = Annotated[float, Field(ge=-10, le=10)]
 
 
-class Commandable(Protocol):
+class Steerable(Protocol):
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None: ...
     def go_to(self, x: float, y: float, yaw: float) -> None: ...
     def stop(self) -> None: ...
+
+
+class Commandable(Steerable, Protocol):
     def get_up(self) -> None: ...
     def lie_down(self) -> None: ...
 
@@ -57,14 +60,18 @@ class Command(Schema):
         return self.goal is not None or any(self.velocity or ())
 
     def give(self, controller: Commandable) -> None:
+        if self.get_up:
+            controller.get_up()
+        elif self.lie_down:
+            controller.lie_down()
+        else:
+            self.steer(controller)
+
+    def steer(self, controller: Steerable) -> None:
         if self.velocity is not None:
             controller.walk(*self.velocity)
         elif self.goal is not None:
             controller.go_to(*self.goal)
-        elif self.get_up:
-            controller.get_up()
-        elif self.lie_down:
-            controller.lie_down()
         else:
             controller.stop()
 
@@ -119,6 +126,10 @@ class Scenario(Schema):
     def goal(self) -> tuple[float, float, float] | None:
         """The goal of the last command, at which the run ends."""
         return self.orders[-1].goal if self.orders else None
+
+    @property
+    def uses_the_floor(self) -> bool:
+        return any(command.get_up or command.lie_down for command in self.orders)
 
     @property
     def all_settings(self) -> dict[str, Any]:
