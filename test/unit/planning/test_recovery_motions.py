@@ -25,7 +25,7 @@ SHIPPED = ROOT / "config/reference.getup.json"
 def test_each_built_in_robot_has_motions_that_fit_it(name):
     file = motions_of(load(name))
     assert file.brace
-    assert file.from_back or file.from_front
+    assert bool(file.from_back and file.from_front) != bool(lack_for_getting_up(load(name)))
 
 
 def test_a_stored_file_opens_whole():
@@ -107,7 +107,7 @@ def test_keyframes_pass_through_their_poses_at_the_velocity_that_they_tell():
 def test_a_reflected_pose_is_the_mirror_image_however_the_axes_are_laid(tmp_path):
     robot = Morph().scrambled().load(tmp_path)
     model, q = robot.model, robot.standing.configuration
-    angles = np.random.default_rng(0).uniform(-0.3, 0.3, len(robot.stance))
+    angles = np.random.default_rng(0).uniform(-0.8, 0.8, len(robot.stance))
     one, other = (
         pin.centerOfMass(model, model.createData(), np.r_[q[:7], robot.stance + each]).copy()
         for each in (angles, symmetry(robot).reflect(angles))
@@ -152,11 +152,11 @@ def test_a_limp_robot_lies_on_its_own_shapes_with_none_in_the_ground(name):
 
 
 def test_a_leg_meets_the_chest():
-    robot = load("reference")
+    robot = load("g1")
     plant = simulator(robot).unwrapped
     plant.data.qpos[2] += 1
-    for joint, angle in (("l_hip_pitch", -2.1), ("waist_pitch", 1.0)):
+    for joint, angle in (("left_hip_pitch_joint", -2.5), ("waist_pitch_joint", 0.5)):
         plant.data.qpos[7 + robot.joint_names.index(joint)] = angle
     mujoco.mj_forward(plant.model, plant.data)
     plant.step(0.002)
-    assert ("l_thigh", "torso") in plant.collisions
+    assert ("left_hip_yaw_link", "torso_link") in plant.collisions

@@ -22,7 +22,7 @@ from surefoot.robot.model.symmetry import symmetry
 
 _STEPS = 9  # across the range of each joint
 _NEAR, _SEAT = 0.3, 0.15  # [leg lengths] above the floor; and of the seat below the hips
-_PUSH_UP = 0.035  # [weight × arm length] that a shoulder needs, to lift the chest with a bent arm
+_PUSH_UP = 1 / 18  # [weight × arm length] for a sixth of the weight, a third of an arm away
 _FAR = 10.0  # [rad] beyond any limit
 
 
@@ -40,7 +40,11 @@ def floor_verdict(robot: Robot) -> str:
             return f"it may not get up: {lack}"
         return f"it has the range and the torque to get up; run: surefoot get-up {robot.source}"
     sides = [side for side in ("back", "front") if file.starting_from(side)]
-    return f"it gets up from its {' and its '.join(sides)}" if sides else "no way up was found"
+    return f"it gets up from its {' and its '.join(sides)}" if sides else _no_way(robot)
+
+
+def _no_way(robot: Robot) -> str:
+    return ": ".join(filter(None, ["no way up was found", lack_for_getting_up(robot)]))
 
 
 def lack_for_getting_up(robot: Robot) -> str:
@@ -56,7 +60,7 @@ def lack_for_getting_up(robot: Robot) -> str:
     needs = [abs(statics.torques(each.joints, np.array([0.0, each.pitch]))) for each in low]
     need = min(needs, key=lambda torques: (torques / limits).max())
     for arm in robot.arms:
-        shoulder = max(arm[:2], key=limits.__getitem__)
+        shoulder = min(arm[:2], key=limits.__getitem__)
         need[shoulder] = _PUSH_UP * robot.weight * _arm_length(robot)
     if need[worst := (need / limits).argmax()] > limits[worst]:
         return f"{robot.joint_names[worst]} needs {need[worst]:.3g} N·m and has {limits[worst]:.3g}"
