@@ -201,7 +201,8 @@ def test_a_fall_ends_the_goal_and_after_rearming_the_robot_stands(robot, probe):
     robot.push(3, 0)
     with fails("FAULT", "fell"):
         goal.wait()
-    assert probe.after(1.5).fallen
+    probe.until(lambda: robot.mode == "damping")
+    assert probe.after(0.1).fallen
     with fails("NOT_READY", "damping"):
         robot.go_to(1, 0, 0)
     with pytest.raises(CommandError, match="not upright"):

@@ -105,6 +105,9 @@ class Trial:
             assert self.sim.time < deadline, f"still waiting after {within} s"
             self.tick()
 
+    def run_until_limp(self):
+        self.run_until(lambda: self.controller.mode == "damping", within=10)
+
     def run_to_lift_off(self, step):
         self.run_until(lambda: self.status.step_count == step, within=2 + step)
 

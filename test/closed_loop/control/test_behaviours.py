@@ -72,13 +72,13 @@ def test_commands_are_refused_while_a_behaviour_holds_the_robot(robot):
 def test_a_fault_ends_a_behaviour(robot):
     trial = frozen(robot, may_fall=True)
     trial.sim.push(1.0, 0)
-    trial.run(1.5)
+    trial.run_until_limp()
     assert (trial.controller.behaviour, trial.controller.fault) == ("damping", "fall")
     with pytest.raises(InputError, match="does not balance"):
         trial.controller.switch_to("freeze")
 
 
-@pytest.mark.parametrize(("kind", "ends_in"), [(Collapse, "collapse"), (Careless, "damping")])
+@pytest.mark.parametrize(("kind", "ends_in"), [(Collapse, "collapse"), (Careless, "falling")])
 def test_a_behaviour_may_claim_a_falling_robot_under_limits_of_its_own(robot, kind, ends_in):
     trial = Trial(robot, {"control.behaviours": kind, "safety.joint_margin": 1}, may_fall=True)
     trial.run(0.3)

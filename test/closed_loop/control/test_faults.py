@@ -60,7 +60,7 @@ def test_rearmed_after_a_fall_it_stands_and_the_old_plan_is_gone(each_robot):
     assert re.fullmatch("the robot fell|.* past its limit", trial.controller.fault_reason)
     assert not trial.truths[-1].fallen
     trial.controller.walk(0.3, 0, 0)
-    trial.run(1.5)
+    trial.run_until_limp()
     assert_damping(trial.commands[-1])
     assert trial.truths[-1].com[2] > 0  # it lies on the ground, not in it
     with pytest.raises(surefoot.InputError, match="not upright"):

@@ -104,6 +104,8 @@ def test_a_fall_ends_a_hold_in_damping(robot):
     run_unanswered(trial, 0.3)
     trial.sim.push(1, 0)
     run_unanswered(trial, 1.2)
+    assert trial.controller.mode == "falling"
+    run_unanswered(trial, 5)
     assert trial.controller.mode == "damping"
     assert trial.controller.fault_reason == "no command for 0.25 s, and then the robot fell"
 

@@ -94,7 +94,7 @@ def test_a_push_too_large_ends_in_a_detected_fall_and_damping(robot):
     trial.sim.push(1.8, 1.8)
     trial.run_until(lambda: trial.controller.fault_reason, within=2)
     assert (trial.controller.fault, trial.truths[-1].fallen) == ("fall", False)
-    trial.run(1.5)
+    trial.run_until_limp()
     command = trial.commands[-1]
     assert (trial.controller.mode, trial.truths[-1].fallen) == ("damping", True)
     assert not np.any([command.torque, command.stiffness])

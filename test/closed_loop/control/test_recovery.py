@@ -184,7 +184,7 @@ def test_it_lies_down_gently_and_starts_from_the_floor_again(name):
     drive = Drive(load(name), FIELD, 0)
     drive.run(0.5)
     drive.controller.lie_down()
-    assert land(drive).force < 3
+    assert land(drive).force < 4  # a limp fall has 10
     assert becomes(drive, "passive", "damping") == "passive"
     assert drive.true_state().fallen
     assert not drive.controller.fault

@@ -159,7 +159,7 @@ class Supervisor:
             reason = f"{reason}, and {cause}" if fault is Fault.JOINT_LIMIT else cause
             fault = Fault.BAD_SENSORS
         if self.status.mode is Mode.FALLING:
-            if fault not in _MISLED:
+            if fault not in (*_MISLED, Fault.WATCHDOG):  # it braces with no word from the stages
                 self._give_up(fault, reason if stopped else f"the robot fell, and {reason}", True)
         elif self._armed or stopped or (self._hoisted and fault is not Fault.HOISTED):
             self._give_up(fault, reason, limp)
@@ -402,7 +402,11 @@ class Supervisor:
         if self.status.mode.on_the_floor:
             if not pressed:
                 self.trip(Fault.JOINT_LIMIT, complaint)
-        elif attitude and pressed and attitude.is_reeling(self._robot):
+        elif (
+            attitude
+            and pressed
+            and attitude.is_reeling(self._robot, self.status.mode is Mode.WALKING)
+        ):
             self.trip(Fault.FALL, f"the robot fell, as {complaint}")
         else:
             self.trip(Fault.JOINT_LIMIT, complaint)

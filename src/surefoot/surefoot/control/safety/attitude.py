@@ -51,11 +51,11 @@ class Attitude(NamedTuple):
             return "right" if y > 0 else "left"
         return "back" if x > 0 else "front"
 
-    def is_reeling(self, robot: Robot) -> bool:
-        """Whether it is tilted, or its CoM is further from its feet than in any walk."""
+    def is_reeling(self, robot: Robot, stepping: bool) -> bool:
+        """Whether it is tilted, or is stepping with its CoM far from its feet."""
         capture = self.lean + self.rate / robot.omega
         astray = max(abs(self.lean), abs(capture) / 2) > _ASTRAY * robot.leg_length
-        return bool(astray or self.up[2] < math.cos(_REELING))
+        return bool((stepping and astray) or self.up[2] < math.cos(_REELING))
 
     def heading(self, omega: float) -> complex:
         """Return the direction in which the capture point lies."""

@@ -14,7 +14,8 @@ from surefoot.robot.model.skin import skin
 
 _TOLERANCE = 0.04  # [leg lengths] of a mesh's outline
 _TOUCHING = 0.015  # [leg lengths] above the lowest point, at which another counts by 1/e
-_GRIPPING, _SLIDING = 0.05, 0.3  # [s] for which the accelerometer is believed
+_GRIPPING = 0.05  # [s] for which the accelerometer is believed
+_FLIGHT = 2.7  # [1/ω] at the start of a fall, in which nothing grips
 _SLIP = 0.03  # [leg lengths × ω] at which a point counts for half
 _SINKING = 0.1  # [s] in which the lowest point is brought to the floor
 
@@ -22,13 +23,15 @@ _SINKING = 0.1  # [s] in which the lowest point is brought to the floor
 class FloorOdometry:
     """The lowest points of the body are on the floor, and some of them do not slip.
 
-    The accelerometer tells which, and in a fall it counts for more. Places are those of the IMU.
+    The accelerometer tells which, and as the robot goes down it alone counts.
+    Places are those of the IMU.
     """
 
     def __init__(self, robot: Robot) -> None:
         self._model, self._data = robot.model, robot.model.createData()
         self._touching = _TOUCHING * robot.leg_length
         self._slip = _SLIP * robot.leg_length * robot.omega
+        self._flight = _FLIGHT / robot.omega
         points, bodies, radii = [], [], []
         for solid in skin(robot):
             corners, radius = outline(solid.shape, _TOLERANCE * robot.leg_length)
@@ -45,7 +48,7 @@ class FloorOdometry:
 
     def restart(self, floor: float) -> None:
         """A `floor` that is not a number is wherever the robot lies."""
-        self._floor = floor
+        self._floor, self._fallen_for = floor, 0.0
         self._before: Array | None = None
 
     def update(
@@ -69,6 +72,8 @@ class FloorOdometry:
         slips = np.square(grips - motion[1]).sum(axis=1) / self._slip**2
         weights = np.exp((heights.min() - heights) / self._touching) / (1 + slips)
         gripping = weights @ grips / weights.sum()
-        motion[1] -= math.expm1(-dt / (_SLIDING if falling else _GRIPPING)) * (gripping - motion[1])
+        self._fallen_for = self._fallen_for + dt if falling else 0.0
+        if not 0 < self._fallen_for < self._flight:
+            motion[1] -= math.expm1(-dt / _GRIPPING) * (gripping - motion[1])
         motion[0] += dt * motion[1]
         motion[0, 2] -= math.expm1(-dt / _SINKING) * (self._floor - heights.min() - motion[0, 2])
