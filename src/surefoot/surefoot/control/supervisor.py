@@ -24,6 +24,7 @@ from surefoot.core.signals import (
     SafetyStatus,
     Sensors,
 )
+from surefoot.planning.recovery.bracing import LANDING_TIME
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
@@ -90,8 +91,9 @@ class Supervisor:
         """Start to rise, or raise an `InputError` that says why not. Once armed, do nothing."""
         if self._armed:
             return
-        if hindrance := "it is falling" * (self.status.mode is Mode.FALLING) or self._hindrance():
+        if hindrance := self._hindrance():
             raise InputError(f"cannot arm: {hindrance}")
+        self._recovery.drop()
         if self._sensors and not self._hoisted:
             self._switch.rise(self._sensors)
         self._failures = 0
@@ -329,6 +331,9 @@ class Supervisor:
 
     def _hindrance(self) -> str:
         """Return why the robot cannot be armed, or else nothing."""
+        since = (self.time - self.status.time) * self._robot.omega
+        if self.status.mode is Mode.FALLING and since < LANDING_TIME:  # later, it may be hoisted
+            return "it is falling"
         if disability := self._disability() or self._monitor.before_arming():
             return disability
         assert self._command

@@ -6,6 +6,7 @@ import numpy as np
 
 from surefoot.core.poses import midpoint, pose, relative, wrap
 from surefoot.core.signals import STALL, Array, EventKind, Fault, Side
+from surefoot.io.log.events import GOT_UP
 from surefoot.io.log.format import TICK_TIME
 from surefoot.io.log.reader import Recording
 from surefoot.tools.runs.scenario import Scenario
@@ -75,7 +76,8 @@ def summarize(recording: Recording) -> dict[str, Any]:
     if scenario.goal is not None:
         x, y, yaw = scenario.goal
         error = relative(pose(x, y, 0.0, yaw), final)
-        arrived = bool(outcome and outcome.arrived and not last["fallen"])
+        got_up = any(event.text == GOT_UP for event in recording.events)
+        arrived = bool(outcome and outcome.arrived and (got_up or not fell))
         goal_error = [abs(error.xy), abs(error.yaw)]
     settled = _settled(scenario, start, last["time"])
     return {
