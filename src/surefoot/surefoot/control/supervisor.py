@@ -155,9 +155,10 @@ class Supervisor:
         With `limp`, it leads to damping whatever its kind.
         """
         limp, stopped = limp or fault in _LIMP, fault is Fault.EMERGENCY_STOP
+        is_unproven = self._armed and not self._recovery.wanted  # a try begins with a check
         if fault in (Fault.STALE_SENSORS, Fault.BAD_SENSORS):
             self._sensors = None
-        elif fault in _MISLED and self._armed and (cause := self._monitor.cause_of(fault)):
+        elif fault in _MISLED and is_unproven and (cause := self._monitor.cause_of(fault)):
             reason = f"{reason}, and {cause}" if fault is Fault.JOINT_LIMIT else cause
             fault = Fault.BAD_SENSORS
         if self.status.mode is Mode.FALLING:
