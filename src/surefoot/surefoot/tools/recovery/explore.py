@@ -1,4 +1,4 @@
-"""Finding some way up, however rough, by Go-Explore (Ecoffet et al., 2021).
+"""Finding some way up, however rough, by Go-Explore.
 
 An archive keeps the cheapest way to each kind of pose. One of them is taken, rare and promising
 ones more often, and gets a further keyframe or a change to its last. From any pose that is about
