@@ -21,9 +21,10 @@ def main(arguments: Namespace) -> int:
     robot = load_quietly(arguments.robot, declared_servos=True)
     config = Config.for_robot(robot)
     findings = check_up(robot, config)
+    floor = {"floor": floor_verdict(robot)}
     lines = [
         f"{robot.name}: {robot.weight / GRAVITY:.1f} kg, with hips {robot.hip_height:.2f} m high",
-        *(f"  {name:<8}{text}" for name, text in _facts(robot, config).items()),
+        *(f"  {name:<8}{text}" for name, text in (_facts(robot, config) | floor).items()),
     ]
     for title, items in (("Repaired or assumed", robot.notes), ("What will limit it", findings)):
         if items:
@@ -31,7 +32,8 @@ def main(arguments: Namespace) -> int:
     if output:
         write_robot(output, robot, {})
         lines.append(f"Wrote {output}. Next: surefoot walk --robot {output}")
-    tell(arguments, _summary(robot, config) | {"check_up": findings, "file": output}, *lines)
+    summary = _summary(robot, config) | floor | {"check_up": findings, "file": output}
+    tell(arguments, summary, *lines)
     return 0
 
 
@@ -49,7 +51,6 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
         "step_time": config.gait.step_time,
         "max_forward": config.planner.max_forward,
         "max_yaw_rate": config.planner.max_yaw_rate,
-        "floor": floor_verdict(robot),
         "repairs": robot.notes,
     }
 
@@ -75,7 +76,6 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         f"up to {planner.max_forward:.2f} m/s and {planner.max_yaw_rate:.2f} rad/s",
         "terrain": f"it attempts stairs of {100 * terrain.max_rise * robot.leg_length:.0f} cm, "
         f"and slopes of {terrain.max_slope_deg:.0f}°",
-        "floor": floor_verdict(robot),
     }
 
 

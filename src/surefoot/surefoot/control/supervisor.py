@@ -335,7 +335,7 @@ class Supervisor:
         since = (self.time - self.status.time) * self._robot.omega
         if self.status.mode is Mode.FALLING and since < LANDING_TIME:  # later, it may be hoisted
             return "it is falling"
-        if disability := self._disability() or self._monitor.before_arming():
+        if disability := self._disability():
             return disability
         assert self._command
         assert self._sensors
@@ -344,7 +344,7 @@ class Supervisor:
 
     def _unfitness(self) -> str:
         """Return why the robot cannot get up. Its own weight may press a joint past its limit."""
-        if disability := self._disability() or self._monitor.before_arming():
+        if disability := self._disability():
             return disability
         assert self._sensors
         return self._stops.complaint(self._sensors.joint_positions, arming=True, slack=_PRESSED)
@@ -362,7 +362,7 @@ class Supervisor:
         if (interval := self._clock.interval) > max(SLOWEST, longest):
             rates = f"{1 / interval:.0f} Hz; it should be {1 / self._period:.0f} Hz"
             return f"the rate of samples is {rates}"
-        return ""
+        return self._monitor.before_arming()
 
     def _complaint(self) -> str:
         """Return what is wrong with a sensor, where that has to end the present mode."""

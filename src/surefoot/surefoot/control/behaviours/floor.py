@@ -46,10 +46,10 @@ class FloorBehaviour(Behaviour):
 
     def __init__(self, robot: Robot, config: Config) -> None:
         super().__init__(robot, config.control.period)
-        self._reader, self._keyframes = AttitudeReader(robot), Keyframes(floor_limits(robot))
+        self._limits = floor_limits(robot)
+        self._reader, self._keyframes = AttitudeReader(robot), Keyframes(self._limits)
         self._gains, self._limp = floor_gains(robot), Damping(robot, config).update(Tick(0.0))
         self._telling = robot.torque_limits > _WEAK * robot.torque_limits.max()
-        self._limits = floor_limits(robot)
         bent, straightened = Flexion(0.05, 0.1, 0.05), Flexion(-0.05, -0.1, -0.05)
         self._leaning = (flexed(robot, straightened, bent) - robot.stance) / bent.knee
         knee = self._gains.stiffness[robot.legs[0].knees[0]]

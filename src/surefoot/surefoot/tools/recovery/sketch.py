@@ -53,8 +53,8 @@ class Freedom:
         for leg in robot.legs[:sides]:
             joints += [leg.ankle, leg.hip, *leg.knees]
             joints += [j for j in leg.joints if splay and j < leg.knees[0] and j != leg.hip]
-        joints += [j for arm in sided_arms(robot)[:sides] for j in arm[:_TO_THE_ELBOW]]
         axes, arms = joint_axes(robot), sided_arms(robot)[:sides]
+        joints += [j for arm in arms for j in arm[:_TO_THE_ELBOW]]
         wrists = [
             [j for j in arm[_TO_THE_ELBOW:] if abs(axes[j, 1]) > _PITCHES][:1] for arm in arms
         ]
