@@ -10,12 +10,16 @@ import pytest
 import surefoot
 from morphs import Morph
 from surefoot.planning.recovery.file import motions_of, path_beside, read_motions
+from surefoot.planning.recovery.governor import Governor
 from surefoot.planning.recovery.keyframes import Keyframes
 from surefoot.robot.model.anatomy import floor_limits
-from surefoot.robot.model.symmetry import symmetry
+from surefoot.robot.model.posture import Posture
+from surefoot.robot.model.symmetry import sided_arms, symmetry
 from surefoot.sim.config import SimConfig
 from surefoot.tools.porting.floor_checkup import lack_for_getting_up
 from surefoot.tools.recovery import models
+from surefoot.tools.recovery.reach import Reach
+from surefoot.tools.recovery.sketch import Freedom
 from trial import ROBOTS, ROOT, load, simulator
 
 SHIPPED = ROOT / "config/reference.getup.json"
@@ -102,6 +106,29 @@ def test_keyframes_pass_through_their_poses_at_the_velocity_that_they_tell():
     for time in rng.uniform(0, durations.sum(), 10):
         slope = (at(time + 1e-6) - at(time - 1e-6)) / 2e-6
         assert player.velocity == pytest.approx(slope, abs=1e-4)
+
+
+def test_a_blocked_arm_stores_little_and_catches_up_within_its_speed_limits():
+    governor = Governor(robot := load("reference"))
+    wanted, dt, arm = robot.stance + 1.5, 0.002, robot.arms[0]
+    for _ in range(500):
+        position, _ = governor.follow(dt, wanted, 0 * wanted, robot.stance)
+    assert (position - robot.stance)[arm].max() < 0.35
+    for _ in range(500):
+        before, (position, _) = position, governor.follow(dt, wanted, 0 * wanted, position)
+        assert (abs(position - before) / dt < robot.model.velocityLimit[6:]).all()
+    assert position == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("angle", [0.0, 1.5, -0.8])
+def test_a_reaching_arm_is_straight_however_the_axes_are_laid(tmp_path, angle):
+    robot = Morph().scrambled().load(tmp_path)
+    freedom, arm = Freedom(robot, symmetry(robot)), sided_arms(robot)[0]
+    pose = freedom.poses(Reach(freedom, 0).toward(angle, 0 * freedom.lower))
+    posture = Posture(robot.model, np.r_[robot.standing.configuration[:7], pose])
+    shoulder, elbow, wrist = (posture.origin(arm[k]) for k in (1, 3, -1))
+    length = np.linalg.norm(elbow - shoulder) + np.linalg.norm(wrist - elbow)
+    assert (wrist - shoulder) @ (np.sin(angle), 0, -np.cos(angle)) > 0.9 * length
 
 
 def test_a_reflected_pose_is_the_mirror_image_however_the_axes_are_laid(tmp_path):

@@ -46,7 +46,10 @@ def main(arguments: Namespace) -> int:
     if written := gets_up or not output.exists():  # an earlier search may have had more luck
         with atomic(output) as partial:
             partial.write_text(found.file.model_dump_json(exclude_none=True) + "\n", "utf-8")
-    lines = [*_lines(found), f"Wrote {output}" if written else f"Kept the earlier {output}"]
+    lines = [
+        *_lines(found, effort.falls),
+        f"Wrote {output}" if written else f"Kept the earlier {output}",
+    ]
     if written and output.absolute() != path_beside(robot).absolute():
         lines.append(f"To use it, set recovery.motions={output}")
     summary = {
@@ -58,11 +61,11 @@ def main(arguments: Namespace) -> int:
     return 0 if all(found.success.values()) else EXIT_FAILED
 
 
-def _lines(found: Found) -> Iterator[str]:
+def _lines(found: Found, trials: int) -> Iterator[str]:
     for side in SIDES:
         if motions := found.file.starting_from(side):
-            time, share = motions[0].durations.sum(), found.success[side]
-            yield f"From its {side} it gets up in {time:.1f} s, on {share:.0%} of the models."
+            time, stands = motions[0].durations.sum(), round(trials * found.success[side])
+            yield f"From its {side} it got up in {time:.1f} s, in {stands} of {trials} trials."
         else:
             yield f"Found no way up from its {side}. A greater --effort or another --seed may."
     if not found.file.lie_down:

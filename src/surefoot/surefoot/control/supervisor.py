@@ -12,6 +12,7 @@ from surefoot.control.safety.check import SignalCheck, ValuesError
 from surefoot.control.safety.clock import Arrival, SampleClock
 from surefoot.control.safety.sensors import SensorMonitor
 from surefoot.control.safety.stops import StopCheck
+from surefoot.control.safety.watchdog import Watchdog
 from surefoot.core.errors import InputError
 from surefoot.core.signals import (
     MOTOR_PERIOD,
@@ -30,7 +31,6 @@ from surefoot.robot.model.robot import Robot
 
 SLOWEST = 0.0055  # [s] between samples, unless the period is longer still
 _LEEWAY, _BUS_LEEWAY = 1.1, 1.35  # factors on the period; a bus of servos loses samples
-_MOST_LAG = 0.03  # [s] of commands: more may follow a stall, but no robot walks with it for long
 _HORIZON = 0.02  # [s] for which the set-points of a late controller go on at their velocities
 _PRESSED = 0.4  # [rad] beyond the margin, by which a sound joint may be forced past its limit
 _LONGEST_RISE = 3.0  # [s] after getting up, for the feet to bear the robot
@@ -78,13 +78,11 @@ class Supervisor:
         self._sensors: Sensors | None = None  # the latest sample, unless it is stale or bad
         self._command: JointCommand | None = None
         self._switch = ReflexSwitch(robot, config, standing)
-        self._recovery, self._attitudes = (
-            Recovery(robot, config, self._switch),
-            AttitudeReader(robot),
-        )
+        self._recovery = Recovery(robot, config, self._switch)
+        self._attitudes = AttitudeReader(robot)
+        self._watchdog = Watchdog(self._period, config.safety.command_timeout)
         self._on_change = on_change
-        self._unanswered_since, self._failures = math.inf, 0
-        self._lag, self._late_since = 0.0, math.inf
+        self._failures = 0
         self._halted_for = ""
 
     def arm(self) -> None:
@@ -216,15 +214,15 @@ class Supervisor:
         dt = min(self._clock.gap, self._config.sensor_timeout) or self._period
         self._monitor.repair(readings, dt, self.status.mode)
         self._sensors = sensors = readings.sample(sensors.time)
-        self._unanswered_since = min(self._unanswered_since, sensors.time)
+        self._watchdog.asked(sensors.time)
         if (servos := self._monitor.servos) and not (servos.has_seen and self._freezes(sensors)):
             servos.see(sensors.joint_positions)
         if complaint := self._complaint():
             self._give_up(Fault.BAD_SENSORS, complaint)
-        if self._overdue:
+        if self._watchdog.is_overdue(self.time):
             self.trip(Fault.WATCHDOG, f"no command for {self._config.command_timeout:g} s")
         if self._stops.any_passed(readings):
-            self._on_passed_stop(self._stops.complaint(readings.positions))
+            self._on_passed_stop(readings.positions)
         if self.status.mode is Mode.HOLDING and self._has_toppled(sensors):
             self.trip(Fault.FALL, _REASONS[Fault.FALL])
         if self._on_the_way_up and (joint := self._switch.rising.lagging(sensors)) is not None:
@@ -236,12 +234,9 @@ class Supervisor:
     def filter(self, command: JointCommand) -> JointCommand:
         """Return what the motors are to do, given the answer to an admitted sample."""
         first, self._command = self._command is None, command
-        caught_up = command.time == self._clock.time
-        self._unanswered_since = math.inf if caught_up else command.time + self._period
-        self._lag = self.time - command.time
-        self._late_since = min(self._late_since, self.time) if self._lag > _MOST_LAG else math.inf
-        if self.time - self._late_since > 2 * self._config.command_timeout:
-            self.trip(Fault.WATCHDOG, self._lateness)
+        self._watchdog.answered(command.time, self.time, command.time == self._clock.time)
+        if self._watchdog.stays_late(self.time):
+            self.trip(Fault.WATCHDOG, self._watchdog.lateness)
         if self._hoisted and not command.fault:
             self._enter(Mode.RISING)
         if not self.status.ready and (self.status.mode is Mode.PASSIVE or self._in_stance):
@@ -315,14 +310,6 @@ class Supervisor:
         return self.status.mode is Mode.RISING and self._switch.may_balance
 
     @property
-    def _overdue(self) -> bool:
-        return self.time - self._unanswered_since > self._config.command_timeout
-
-    @property
-    def _lateness(self) -> str:
-        return f"the controller answers {1000 * self._lag:.0f} ms late"
-
-    @property
     def _not_upright(self) -> str:
         return (
             "the robot is not upright, by its IMU; have it get up or hoist it, or else see that "
@@ -353,10 +340,10 @@ class Supervisor:
         """Return why the robot could not balance, however it stood, or else nothing."""
         if self._halted_for or self._sensors is None:
             return self._halted_for or "there are no sound sensor samples"
-        if self._command is None or self._overdue:
+        if self._command is None or self._watchdog.is_overdue(self.time):
             return "the controller does not answer"
-        if self._lag > _MOST_LAG:
-            return self._lateness
+        if lateness := self._watchdog.lateness:
+            return lateness
         longest = MOTOR_PERIOD * math.ceil(self._period / MOTOR_PERIOD - 1e-6)
         longest *= _BUS_LEEWAY if self._robot.walks_on_servos else _LEEWAY
         if (interval := self._clock.interval) > max(SLOWEST, longest):
@@ -401,18 +388,15 @@ class Supervisor:
             switch.hold(held)
         self._enter(Mode.HOLDING, fault, reason)
 
-    def _on_passed_stop(self, complaint: str) -> None:
+    def _on_passed_stop(self, positions: Array) -> None:
         """The floor can press a joint past its limit, and so can a stumble, which is a fall."""
-        sensors, attitude = self._sensors, self._armed and self._recovery.braces and self.attitude
-        pressed = sensors and not self._stops.complaint(sensors.joint_positions, slack=_PRESSED)
-        if self.status.mode.on_the_floor:
-            if not pressed:
-                self.trip(Fault.JOINT_LIMIT, complaint)
-        elif (
-            attitude
-            and pressed
-            and attitude.is_reeling(self._robot, self.status.mode is Mode.WALKING)
-        ):
+        mode, complaint = self.status.mode, self._stops.complaint(positions)
+        is_pressed = not self._stops.complaint(positions, slack=_PRESSED)
+        attitude = self.attitude if self._armed and self._recovery.braces else None
+        misstep = mode is Mode.WALKING and self._stops.is_in_a_leg(positions)
+        if is_pressed and mode.on_the_floor:
+            return
+        if is_pressed and attitude and (misstep or attitude.is_reeling):
             self.trip(Fault.FALL, f"the robot fell, as {complaint}")
         else:
             self.trip(Fault.JOINT_LIMIT, complaint)
@@ -461,8 +445,8 @@ class Supervisor:
         return tilted and self._monitor.knows_up
 
     def _forget(self) -> None:
-        self._unanswered_since, self._failures = math.inf, 0
-        self._lag, self._late_since = 0.0, math.inf
+        self._watchdog.restart()
+        self._failures = 0
         self._command = None
         self._monitor.restart()
         self._switch.forget()

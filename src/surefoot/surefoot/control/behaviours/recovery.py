@@ -43,7 +43,7 @@ class Recovery:
         """They may have been made since the start. Reading takes a while, so not in a stand."""
         try:
             self._file = self._file or motions_of(self._robot, self._config.motions)
-            self._falling.brace = self._file.brace or self._falling.brace
+            self._falling.prepare(self._file)
         except InputError as error:
             self._lack = str(error)
 

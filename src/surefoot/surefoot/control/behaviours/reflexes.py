@@ -14,6 +14,7 @@ from surefoot.core.signals import Array, JointCommand, Sensors
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains, most_damping
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import SafetyConfig
 
 _MOST_LAG = 0.4  # [rad]
 _SWAY_STIFFNESS, _SWAY_DAMPING = 1.0, 1.5  # CoP's move for the CoM's, and for its speed over ω
@@ -41,13 +42,16 @@ class Passive(Behaviour):
         return JointCommand.springs(tick.time, np.zeros(len(self.robot.stance)), 0.0, 0.0)
 
 
+def limp_damping(robot: Robot, config: SafetyConfig) -> Array:
+    return np.minimum(config.damping * robot.free_inertias, most_damping(robot))
+
+
 class Damping(Behaviour):
     """Only resists motion."""
 
     def __init__(self, robot: Robot, config: Config) -> None:
         super().__init__(robot, config.control.period)
-        wanted = config.safety.damping * robot.free_inertias
-        self._damping = np.minimum(wanted, most_damping(robot))
+        self._damping = limp_damping(robot, config.safety)
 
     def update(self, tick: Tick) -> JointCommand:
         return JointCommand.springs(tick.time, np.zeros(len(self._damping)), 0.0, self._damping)

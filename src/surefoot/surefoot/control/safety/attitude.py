@@ -7,20 +7,22 @@ from typing import NamedTuple
 import numpy as np
 import pinocchio as pin
 
-from surefoot.core.signals import Array, Sensors
+from surefoot.core.signals import GRAVITY, Array, Sensors
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
 
 _LYING = 0.9  # [rad] of tilt
 _ON_A_SIDE = 0.7  # the sine of the roll
-_ASTRAY, _REELING = 0.15, 0.2  # [leg lengths], [rad]
+_REELING, _STRUCK = 0.2, 0.5  # [rad] of tilt, and [g]
 _TALL = 0.7  # share of the CoM's standing height
 
 
 class Attitude(NamedTuple):
     """`up` and `spin` are in the base's frame. `lean` [m] is the CoM's place from the ankles.
 
-    That and its `rate` are ahead + i·left, by the base's heading. `height` is a share of the usual.
+    That and its `rate` are ahead + i·left, by the base's heading. `height`, and the `spread` of
+    the ankles from side to side, are shares of those in the stance.
+    `jolt` is the IMU's acceleration [g].
     """
 
     up: Array
@@ -28,6 +30,8 @@ class Attitude(NamedTuple):
     lean: complex
     rate: complex
     height: float
+    spread: float
+    jolt: float
 
     @property
     def pitch(self) -> float:
@@ -51,11 +55,10 @@ class Attitude(NamedTuple):
             return "right" if y > 0 else "left"
         return "back" if x > 0 else "front"
 
-    def is_reeling(self, robot: Robot, stepping: bool) -> bool:
-        """Whether it is tilted, or is stepping with its CoM far from its feet."""
-        capture = self.lean + self.rate / robot.omega
-        astray = max(abs(self.lean), abs(capture) / 2) > _ASTRAY * robot.leg_length
-        return bool((stepping and astray) or self.up[2] < math.cos(_REELING))
+    @property
+    def is_reeling(self) -> bool:
+        """Whether it is tilted or being struck, by its IMU alone."""
+        return bool(self.up[2] < math.cos(_REELING) or self.jolt > _STRUCK)
 
     def heading(self, omega: float) -> complex:
         """Return the direction in which the capture point lies."""
@@ -69,6 +72,13 @@ class AttitudeReader:
         self._ankles = [BASE + 1 + leg.ankle for leg in robot.legs]
         self._q, self._v = pin.neutral(robot.model), np.zeros(robot.model.nv)
         self._height = robot.com_height - robot.ankle_in_sole(0, robot.legs[0].ankle)[2]
+        pin.forwardKinematics(robot.model, self._data, robot.standing.configuration)
+        self._width = self._between_ankles
+
+    @property
+    def _between_ankles(self) -> float:
+        left, right = (self._data.oMi[ankle].translation[1] for ankle in self._ankles)
+        return float(left - right)
 
     def read(self, sensors: Sensors) -> Attitude:
         data, mount = self._data, self._imu.parentJoint
@@ -85,6 +95,8 @@ class AttitudeReader:
         rate += pin.skew(spin) @ lean
         ahead = np.array([up[2], 0.0, -up[0]]) / max(math.hypot(up[0], up[2]), 1e-9)
         level = ahead + 1j * (pin.skew(up) @ ahead)
+        jolt = math.dist(sensors.imu_linear_acceleration / GRAVITY, R_world_imu[2])
+        height, spread = up @ lean / self._height, self._between_ankles / self._width
         return Attitude(
-            up, spin, complex(level @ lean), complex(level @ rate), up @ lean / self._height
+            up, spin, complex(level @ lean), complex(level @ rate), height, spread, jolt
         )

@@ -20,7 +20,8 @@ class StopCheck(Struct):
     def __init__(self, robot: Robot, margin: float) -> None:
         (lower, upper), self._names, self._margin = robot.stops, robot.joint_names, margin
         self._middle, self._play = (upper + lower) / 2, (upper - lower) / 2 + margin
-        self._watched = ~robot.servos.joints | (robot.leg_sides >= 0)
+        self._legs = robot.leg_sides >= 0
+        self._watched = ~robot.servos.joints | self._legs
 
     @entry
     def any_passed(self, readings: Readings) -> bool:
@@ -29,6 +30,10 @@ class StopCheck(Struct):
             beyond = abs(position - self._middle[joint]) > self._play[joint]
             passed |= beyond and self._watched[joint]
         return passed
+
+    def is_in_a_leg(self, positions: Array) -> bool:
+        """Whether a joint of a leg is past its stop."""
+        return bool((abs(positions - self._middle) > self._play)[self._legs].any())
 
     def complaint(self, positions: Array, arming: bool = False, slack: float = 0.0) -> str:
         """Before `arming`, every joint counts: its zero may be wrong."""

@@ -64,6 +64,7 @@ class Brace(Schema):
     The rest is as in `Bracing`.
     """
 
+    toppling: Poses
     landing: Poses
     easing: Poses
     foresight: Annotated[float, Field(ge=0, le=1)]
@@ -72,7 +73,11 @@ class Brace(Schema):
 
 
 class MotionFile(Schema):
-    """A try at getting up takes the next of its motions. Those from a side only roll it over."""
+    """A try at getting up takes the next of its motions. Those from a side only roll it over.
+
+    They start in the pose in which a fall ends: `stance` on the back, and otherwise `rest`.
+    `to_rest` leads from the one to the other, for a robot that lies on its front.
+    """
 
     version: Literal[1] = 1
     robot: str
@@ -82,6 +87,8 @@ class MotionFile(Schema):
     servos: tuple[str, ...] = ()
     stance: Angles
     torque_limits: tuple[float, ...]
+    rest: Angles
+    to_rest: Motion | None = None
     from_back: Motions = ()
     from_front: Motions = ()
     from_left: Motions = ()
@@ -90,7 +97,7 @@ class MotionFile(Schema):
     brace: Brace | None = None
 
     @classmethod
-    def blank(cls, robot: Robot) -> "MotionFile":
+    def blank(cls, robot: Robot, rest: Array) -> "MotionFile":
         return cls(
             robot=robot.name,
             mass=round(robot.weight / GRAVITY, 3),
@@ -99,23 +106,29 @@ class MotionFile(Schema):
             servos=tuple(robot.servo_names),
             stance=robot.stance.round(4).tolist(),
             torque_limits=robot.torque_limits.round(3).tolist(),
+            rest=rest.round(4).tolist(),
         )
+
+    def pose_on(self, side: str) -> Array:
+        """Return that in which the motions from a side start."""
+        return np.array(self.rest if side in ("front", "left", "right") else self.stance)
 
     def starting_from(self, side: str) -> tuple[Motion, ...]:
         return getattr(self, f"from_{side}", ())
 
     @property
     def motions(self) -> list[Motion]:
-        lying_down = [self.lie_down] if self.lie_down else []
-        return [*self.from_back, *self.from_front, *self.from_left, *self.from_right, *lying_down]
+        others = filter(None, (self.to_rest, self.lie_down))
+        return [*self.from_back, *self.from_front, *self.from_left, *self.from_right, *others]
 
     @property
-    def _braced(self) -> list[Angles]:
-        return [*self.brace.landing, *self.brace.easing] if self.brace else []
+    def _poses(self) -> list[Angles]:
+        brace = self.brace
+        return [self.rest, *((*brace.toppling, *brace.landing, *brace.easing) if brace else ())]
 
     @model_validator(mode="after")
     def _fits_together(self) -> "MotionFile":
-        rows = [self.stance, self.torque_limits, *self._braced]
+        rows = [self.stance, self.torque_limits, *self._poses]
         for motion in self.motions:
             rows += [*(motion.gains or ()), *(frame.positions for frame in motion.keyframes)]
             rows += [frame.lag for frame in motion.keyframes if frame.lag]
@@ -131,7 +144,7 @@ class MotionFile(Schema):
             return "differs in size or mass"
         if list(self.servos) != robot.servo_names:
             return "has other motors"
-        poses = np.vstack([robot.stance, *self._braced, *(motion.poses for motion in self.motions)])
+        poses = np.vstack([robot.stance, *self._poses, *(motion.poses for motion in self.motions)])
         lower, upper = robot.position_limits
         flaws = {
             "is weaker in": robot.torque_limits < _WEAKER * np.array(self.torque_limits),
@@ -159,7 +172,10 @@ def motions_of(robot: Robot, given: str = "") -> MotionFile:
     """
     remedy = f"run: surefoot get-up {robot.source}"
     if given or path_beside(robot).exists():
-        file = read_motions(path := Path(given or path_beside(robot)))
+        try:
+            file = read_motions(path := Path(given or path_beside(robot)))
+        except InputError as error:
+            raise InputError(f"{error}; to make it anew, {remedy}") from None
         if misfit := file.misfit(robot):
             made_for = f"was made for {file.robot:.60}, and this {robot.name} {misfit}"
             raise InputError(f"{path}: {made_for}; {remedy}")

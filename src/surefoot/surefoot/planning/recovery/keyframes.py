@@ -4,10 +4,16 @@ import numpy as np
 
 from surefoot.core.compiled import Matrix, Struct, compiled, entry
 from surefoot.core.signals import Array
+from surefoot.robot.model.robot import Robot
 
 HOLD_TIME = 2.5  # [1/ω] after the last keyframe, in which the sway has to die down
 RATE_FILTER = 0.025  # [s] which keeps the trunk's vibration out of the feedback
 _MOST_CORRECTION = 0.4  # [rad]
+
+
+def stance_lead(robot: Robot) -> float:
+    """Return how far the CoM is ahead of the ankles in the stance [m]."""
+    return float(-robot.ankle_in_sole(0, robot.legs[0].ankle)[0])
 
 
 class Keyframes(Struct):

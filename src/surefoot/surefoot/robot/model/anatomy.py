@@ -11,6 +11,7 @@ from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
 from surefoot.robot.model.symmetry import joint_axes, sided_arms
 
+TO_THE_ELBOW = 4  # joints of an arm; any further ones are its wrist
 _MADE_UP = 2.5  # [rad] to either side; such limits only tell how far the motor itself can turn
 _MARGIN = 0.03  # [rad] that a set-point keeps from a limit
 # [rad] about the leftward axis, and from the stance, for a joint whose limits are made up.
@@ -53,9 +54,19 @@ def flexed(robot: Robot, left: Flexion, right: Flexion, waist: float = 0, neck: 
 
 def spread_arms(robot: Robot, pose: Array, angle: float) -> Array:
     """Return a pose with the arms raised sideways, by so much from the stance."""
+    return _spread(robot, pose, [arm[:2] for arm in sided_arms(robot)], angle)
+
+
+def spread_legs(robot: Robot, pose: Array, angle: float) -> Array:
+    hips = [[joint for joint in leg.joints if joint < leg.knees[0]] for leg in robot.legs]
+    return _spread(robot, pose, hips, angle)
+
+
+def _spread(robot: Robot, pose: Array, roots: list[list[int]], angle: float) -> Array:
+    """Turn the joint that rolls, of those at the root of the left limb and of the right."""
     rolls, pose = joint_axes(robot)[:, 0], pose.copy()
-    for side, arm in zip(Side, sided_arms(robot), strict=False):
-        joint = max(arm[:2], key=lambda joint: abs(rolls[joint]))
+    for side, joints in zip(Side, roots, strict=False):
+        joint = max(joints, key=lambda joint: abs(rolls[joint]))
         pose[joint] = robot.stance[joint] + side.sign * np.sign(rolls[joint]) * angle
     return pose.clip(*floor_limits(robot))
 

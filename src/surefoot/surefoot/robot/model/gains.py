@@ -19,7 +19,7 @@ from surefoot.core.signals import MOTOR_PERIOD, Array
 from surefoot.robot.model.robot import Robot
 
 _SLOW_PERIOD = 0.005  # [s] of the springs
-_LIGHT_ROTORS = 0.4  # share of the model's rotor inertia
+_LIGHT_ROTORS, _USUAL_ROTORS = 0.4, 0.7  # shares of the model's rotor inertia
 _LEAST_ROTOR = 0.2  # share of a link's inertia that is assumed, however light the rotor is
 _USED = 0.75  # share of the inertia that the gains may use up
 _LAG_MARGIN = 1.5  # factor on the least damping that a spring needs
@@ -29,6 +29,7 @@ _SPRING_RATE = 4.0  # [ω] stiffness over damping
 _ROTOR_RATE = 200.0  # [1/s] the least damping, over the rotor's inertia
 _BEARING = 2.0  # [weight × CoM height / rad] of each joint of a leg that has to stand by itself
 _GIVE = 0.25  # [rad] of a joint at its torque limit, on the floor
+_SNAP = 0.7  # share of its speed limit
 _HOLD_BANDWIDTH = 6.0  # [ω] of any other joint, with all that it carries
 _RATTLING, _SLOWEST_HAND = 160.0, 8.0  # [rad/s] for an arm that is all rotor, and for one with none
 
@@ -75,6 +76,20 @@ def floor_gains(robot: Robot) -> Gains:
     room = [(2 * M - stiffness * T**2 / 2) / T for M, T in _cases(robot)]
     damping = np.minimum(np.min(room, axis=0), stiffness / (_SPRING_RATE * robot.omega))
     return _but_for_servos(robot, stiffness, np.maximum(damping, stiffness / ratio))
+
+
+@functools.lru_cache(maxsize=16)
+def floor_torques(robot: Robot) -> Array:
+    """Return the most that each of the `floor_gains` may strain against an obstacle.
+
+    A joint that slips free of a torque τ reaches a speed of about τ / (D + √(K·M)). That has to be
+    within its limit, which takes much of the torque from a light wrist. Only arms get caught so.
+    """
+    stiffness, damping = floor_gains(robot)
+    impedance = damping + np.sqrt(stiffness * least_inertias(robot, _USUAL_ROTORS))
+    in_arms = np.isin(range(len(stiffness)), [joint for arm in robot.arms for joint in arm])
+    safe = np.minimum(_SNAP * robot.model.velocityLimit[6:] * impedance, robot.torque_limits)
+    return np.where(in_arms & ~robot.servos.joints, safe, robot.torque_limits)
 
 
 def _but_for_servos(robot: Robot, stiffness: Array, damping: Array) -> Gains:

@@ -36,6 +36,7 @@ SCENE_GROUPS = np.isin(range(mujoco.mjNGROUP), _SCENE).astype(np.uint8)
 # cones, `impratio` makes that damper so many times stiffer, and leaves the limit of friction alone.
 _FRICTION_HARDNESS = 500.0
 _TOLERANCE = 1e-12  # of the solver, which otherwise stops while such contacts still chatter
+_CCD_ITERATIONS = 100  # with fewer, MuJoCo warns of fine meshes that meet
 _IMPEDANCE = 0.945, 0.973  # makes elliptic contacts as hard as MuJoCo's default pyramidal ones
 
 
@@ -57,7 +58,7 @@ def world_spec(
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.option.timestep = step
-    spec.option.tolerance = _TOLERANCE
+    spec.option.tolerance, spec.option.ccd_iterations = _TOLERANCE, _CCD_ITERATIONS
     spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _FRICTION_HARDNESS
     spec.option.gravity = (0, 0, -GRAVITY)
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST

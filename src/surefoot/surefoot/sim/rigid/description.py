@@ -15,6 +15,7 @@ from surefoot.robot.description.shapes import Shape
 from surefoot.robot.model.drives import Friction
 from surefoot.robot.model.multibody import BASE, link_frame
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.skin import stand_ins
 from surefoot.robot.model.solids import Kind, body_links, solids
 from surefoot.sim.config import SimConfig
 from surefoot.sim.errors import draw_errors
@@ -109,7 +110,7 @@ def _colliders(robot: Robot) -> dict[int, list[Collider]]:
     """A guess at a body's shape serves only to keep a fallen robot out of the ground."""
     found: dict[int, list[Collider]] = {body: [] for body in range(BASE, robot.model.njoints)}
     feet = {robot.legs[side].joints[-1] + 2: side for side in Side}
-    for body, shape, kind in solids(robot):
+    for body, shape, kind in [*solids(robot), *stand_ins(robot)]:
         if kind is Kind.SOLE:
             shapes = foot_shapes(robot, feet[body]) or [shape]
             found[body] += [_collider(robot, each, _FOOT_TOLERANCE) for each in shapes]

@@ -11,6 +11,7 @@ from surefoot.robot.model.skin import head_links, limb_bodies
 from surefoot.sim.mujoco.layout import body_name
 from surefoot.sim.mujoco.plant import MujocoPlant
 from surefoot.tools.bench.subject import Subject
+from surefoot.tools.recovery.audition import rise
 from surefoot.tools.recovery.felling import fell
 from surefoot.tools.runs.drive import Drive, FallError
 
@@ -78,26 +79,15 @@ def limp_landing(subject: Subject, seed: int) -> Landing:
 def attempt(subject: Subject, seed: int) -> Outcome:
     """It has got up if it then walks, and comes to a stand."""
     (drive, landing), robot = fall(subject, seed), subject.robot
-    controller, start, modes, speeds = drive.controller, drive.sim.time, [""], [0.0]
-    outcome = Outcome(landing, controller.lying)
-    plant, limits = drive.sim.unwrapped, robot.model.velocityLimit[6:]
-
-    def is_over() -> bool:
-        if controller.mode != modes[-1]:
-            modes.append(controller.mode)
-        if modes[-1] == "getting_up" and (sensors := plant.sense()):
-            speeds.append((abs(sensors.joint_velocities) / limits).max())
-        return modes[-1] in ("standing", "damping", "holding")
-
-    controller.get_up()
-    drive.run_until(_LONGEST_RISE / robot.omega, is_over)
-    outcome = outcome._replace(tries=modes.count("getting_up"), speed=float(max(speeds)))
+    controller, outcome = drive.controller, Outcome(landing, drive.controller.lying)
+    time, tries, speed = rise(drive)
+    outcome = outcome._replace(tries=tries, speed=speed)
     if controller.mode != "standing":
         return outcome._replace(failure=controller.fault_reason or f"it is still {controller.mode}")
     assert drive.tick.state
     true, believed = midpoint(drive.true_state().feet), midpoint(drive.tick.state.feet)
     outcome = outcome._replace(
-        time=drive.sim.time - start,
+        time=time,
         drift=abs(true.xy - believed.xy),
         turn=abs(wrap(true.yaw - believed.yaw)),
     )

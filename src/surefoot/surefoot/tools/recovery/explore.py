@@ -13,8 +13,9 @@ import numpy as np
 
 from surefoot.core.signals import Array
 from surefoot.tools.recovery.crouches import Crouches
+from surefoot.tools.recovery.reach import Reach
 from surefoot.tools.recovery.rig import PERIOD, Gauges, Rig, Snapshot
-from surefoot.tools.recovery.sketch import Freedom, Sketch
+from surefoot.tools.recovery.sketch import Sketch
 
 _MOST_KEYFRAMES = 6
 _CELL = 0.3, 0.07, 0.1, 0.5  # of the pitch, the height, the lead and the soles' tilt
@@ -23,11 +24,12 @@ _GREED, _SOFTENING = 3.0, 0.2  # a pose's chance falls with this power of its ga
 _THRIFT = 2.0  # the cost over which it falls by e
 _SOMERSAULT = 2.1  # [rad] of pitch
 _ROUGH = 2.0  # the strain of one keyframe
+_FAST, _OVERSPEED = 0.8, 2.0  # share of a speed limit, and the cost of any more
 _LOFTINESS = 3.0  # e-folds of that chance, for the whole height
 _KEYFRAME, _CHANCE = 0.2, 0.2  # the cost of each, and of each cell between the rigs
 BATCH = 100  # tries between two weighings of the archive
 _BALANCED = 0.1  # [leg lengths] of gap
-_AIMED = 0.25  # share of the new keyframes that are a balanced crouch
+_AIMED, _REACHING = 0.25, 0.25  # shares of the keyframes: a balanced crouch; straight arms
 _RISE, _HOLD = (2.0, 4.0), 3.0  # [1/ω]
 _TIMES = 1.5, 3.5  # [1/ω] of a keyframe
 
@@ -58,24 +60,30 @@ def stands(gauges: Gauges) -> bool:
 
 def strain(gauges: Gauges, omega: float) -> float:
     """Return what a motion costs the motors and the body."""
-    return omega * (0.05 * gauges.effort + 3.0 * gauges.haste + 0.3 * gauges.blows)
+    wear = omega * (0.05 * gauges.effort + 3.0 * gauges.haste + 0.3 * gauges.blows)
+    return wear + _OVERSPEED * max(gauges.top_speed - _FAST, 0.0)
 
 
 class Explorer:
-    """A way is tried on two rigs, and costs more the more that they differ in where it leads.
-
-    A wrist is too weak to bear the body on the fingertips, and would snap over. So it stays folded,
-    one way or the other by the seed.
-    """
+    """A way is tried on two rigs, and costs more the more that they differ in where it leads."""
 
     def __init__(
-        self, freedom: Freedom, rigs: Sequence[Rig], starts: list[Snapshot], seed: int
+        self,
+        reach: Reach,
+        crouches: Crouches,
+        rigs: Sequence[Rig],
+        pose: Array,
+        pitch: float,
+        seed: int,
     ) -> None:
+        freedom = reach.freedom
+        starts = [rig.settle(pose, pitch) for rig in rigs]
+        blank = freedom.sketch_of(np.array([pose]), np.zeros(0))
         self._freedom, self._rigs, self._omega = freedom, rigs, freedom.robot.omega
-        self._archive: dict[tuple[int, ...], _Way] = {(): _Way(freedom.blank, starts)}
-        self._folded = (freedom.lower, freedom.upper)[seed // 2 % 2]
+        self._archive: dict[tuple[int, ...], _Way] = {(): _Way(blank, starts)}
+        self._reach = reach
         self._rng = np.random.default_rng(seed)
-        self._crouches = Crouches(freedom, self._rng)
+        self._crouches = crouches
         self.found: list[Sketch] = []  # that end in a stand
 
     def advance(self) -> None:
@@ -128,7 +136,7 @@ class Explorer:
     def _vary(self, way: _Way) -> tuple[_Way, Sketch]:
         """Return a way to go on from, and its sketch with one keyframe more."""
         freedom, rng, deep = self._freedom, self._rng, self._crouches.deep
-        angles, span = _last(way.sketch), freedom.upper - freedom.lower
+        angles, span = way.sketch.end, freedom.upper - freedom.lower
         duration = rng.uniform(*_TIMES) / self._omega
         if way.parent and (len(way.sketch.durations) == _MOST_KEYFRAMES or rng.random() < 0.4):
             angles = angles + rng.choice((0.05, 0.15)) * span * rng.normal(size=len(span))
@@ -138,11 +146,9 @@ class Explorer:
         else:  # a joint is often at its limit on the way up
             drawn = freedom.lower + span * rng.uniform(-0.25, 1.25, len(span))
             angles = np.where(rng.random(len(span)) < rng.uniform(0.2, 0.9), drawn, angles)
+        if rng.random() < _REACHING:
+            angles = self._reach.toward(rng.uniform(-math.pi, math.pi), angles)
         angles = angles.clip(freedom.lower, freedom.upper)
-        angles[freedom.wrists] = self._folded[freedom.wrists]
-        duration = max(duration, float(freedom.least_time(angles - _last(way.sketch))))
+        angles[freedom.wrists] = self._reach.folded
+        duration = max(duration, float(freedom.least_time(angles - way.sketch.end)))
         return way, way.sketch.then(angles, math.ceil(duration / PERIOD) * PERIOD)
-
-
-def _last(sketch: Sketch) -> Array:
-    return sketch.angles[-1] if len(sketch.angles) else np.zeros(sketch.angles.shape[1])

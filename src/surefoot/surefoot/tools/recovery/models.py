@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from surefoot.core.signals import GRAVITY, Array
-from surefoot.robot.model.gains import floor_gains
+from surefoot.robot.model.gains import floor_gains, floor_torques
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.skin import head_links
@@ -24,15 +24,23 @@ _SHAPE_ERROR = 0.01  # [leg lengths] since no collision shape is quite the true 
 HEAD = "head"  # a body
 _OF_A_GEOM = "type", "size", "pos", "quat", "meshname", "contype", "conaffinity"
 _HEAD_ROOM = 0.025  # [leg lengths]
-_SLOPE = 0.035  # of the floor, which leaves a motion some margin both ways
-_HULL = 40  # vertices
+_SLOPE = 0.05  # of the floor, which leaves a motion some margin both ways
+_ALOFT = 5.0  # [m]
+# One half model in four goes beyond the preset, since makers' own models do.
+_SLUGGISH = {"friction": 1.1, "joint_damping": 0.08, "rotor_inertia": 2.0}
+_BURDEN = 0.06  # share of the robot's mass that is then added to its trunk, as by a battery
+_HULL = 100  # vertices
 _FRICTION_HARDNESS = 10.0
 _SOFTEST = 0.06  # [s] MuJoCo's time constant of the ground, where a sole sinks the most
 
 
-def whole_model(robot: Robot, config: SimConfig, seed: int) -> mujoco.MjModel:
+def whole_model(
+    robot: Robot, config: SimConfig, seed: int, governed: bool = False
+) -> mujoco.MjModel:
     """Its head is larger than the true one, so that a motion keeps that clear of the floor."""
     spec = _spec(robot, config, seed, np.ones(len(robot.stance)))
+    if governed:
+        _govern(spec, robot)
     for geom in spec.body(HEAD).geoms:
         geom.margin, geom.conaffinity = _HEAD_ROOM * robot.leg_length, spec.geoms[0].contype
     return spec.compile()
@@ -46,7 +54,11 @@ def half_model(robot: Robot, mirror: Symmetry, config: SimConfig, seed: int) -> 
     """
     shares = np.zeros(len(robot.stance))
     shares[mirror.left], shares[mirror.pitching] = 1.0, 0.5
-    _halve(spec := _spec(robot, config, seed, shares), robot, mirror)
+    is_sluggish = seed % 4 == 3
+    spec = _spec(robot, config.model_copy(update=_SLUGGISH if is_sluggish else {}), seed, shares)
+    spec.body(body_name(robot.trunk)).mass += is_sluggish * _BURDEN * robot.weight / GRAVITY
+    _halve(spec, robot, mirror)
+    _govern(spec, robot)
     spec.option.gravity[0] = GRAVITY * np.random.default_rng([seed, 10]).uniform(-_SLOPE, _SLOPE)
     midline = {"zaxis": (0, 1, 0), "size": (0, 0, 1), "condim": 1, "priority": 1}
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, conaffinity=MIDLINE, **midline)
@@ -94,12 +106,25 @@ def _set_head_apart(spec: mujoco.MjSpec, robot: Robot) -> None:
         spec.add_exclude(bodyname1=HEAD, bodyname2=other)
 
 
+def set_down(model: mujoco.MjModel, data: mujoco.MjData, positions: Array, height: int) -> Array:
+    """Return the positions with that coordinate set so that the robot is just above the floor."""
+    data.qpos, data.qpos[height] = positions, _ALOFT
+    mujoco.mj_kinematics(model, data)
+    geoms = np.flatnonzero(model.geom_bodyid)
+    gaps = [mujoco.mj_geomDistance(model, data, 0, k, 2 * _ALOFT, None) for k in geoms]
+    data.qpos[height] -= min(gaps - model.geom_margin[geoms])
+    return data.qpos.copy()
+
+
 def kept_joints(mirror: Symmetry) -> list[int]:
     return sorted(mirror.left + mirror.pitching)
 
 
 def _drive(spec: mujoco.MjSpec, robot: Robot, shares: Array, gains: Array) -> None:
-    """A soft servo's damping is not bounded by its torque limit, so it goes into the joint."""
+    """A soft servo's damping is not bounded by its torque limit, so it goes into the joint.
+
+    A torque motor's dry friction is slight, and would take a third of the time.
+    """
     stiffness, damping = floor_gains(robot)
     for index, actuator in enumerate(list(spec.actuators)):
         joint = spec.joint(robot.joint_names[index])
@@ -108,11 +133,19 @@ def _drive(spec: mujoco.MjSpec, robot: Robot, shares: Array, gains: Array) -> No
             continue
         k, d = share * gains[index] * stiffness[index], share * gains[index] * damping[index]
         soft = robot.servos.soft[index]
-        joint.armature, joint.frictionloss = share * joint.armature, share * joint.frictionloss
+        joint.armature *= share
+        joint.frictionloss *= share * robot.servos.joints[index]
         joint.damping[0] = share * joint.damping[0] + soft * d
         actuator.dyntype = mujoco.mjtDyn.mjDYN_INTEGRATOR
         actuator.gainprm[0], actuator.biasprm[1:3] = k, (-k, 0.0 if soft else -d)
         actuator.forcerange *= share * gains[index]
+
+
+def _govern(spec: mujoco.MjSpec, robot: Robot) -> None:
+    """Leave each motor the torque that a `Governor` lets it have."""
+    shares = floor_torques(robot) / robot.torque_limits
+    for actuator in spec.actuators:
+        actuator.forcerange *= shares[robot.joint_names.index(actuator.target)]
 
 
 def _halve(spec: mujoco.MjSpec, robot: Robot, mirror: Symmetry) -> None:

@@ -13,13 +13,13 @@ Cost: TypeAlias = Callable[[Sketch, int], float]  # of a sketch, in the case of 
 
 _CHECKS = 4  # generations between two trials of the mean in all cases
 # What the search takes as one unit: of an angle [rad], a logarithm, a share of feedback, a gain.
-_ANGLE, _LOGARITHM, _FEEDBACK, _GAIN = 0.08, 0.08, 0.07, 0.08
+_ANGLE, _LOGARITHM, _FEEDBACK, _GAIN = 0.08, 0.08, 0.07, 0.15
 
 
 class Refiner:
-    """Each generation is tried in a few of the cases, in turn. The sketch's last pose stays.
+    """Each generation is tried in the next few cases. The sketch's last pose stays.
 
-    `best` has the least `cost` over all cases, of the means that were tried so.
+    `best` has the least `cost` over the first `cases`, of the means that were tried so.
     """
 
     def __init__(
@@ -39,8 +39,12 @@ class Refiner:
         self._turn = 0
         self.best, self.cost = sketch, self._mean_cost(sketch, range(cases))
 
-    def advance(self, trials: int) -> None:
-        """Run one generation, with so many trials of each of its members."""
+    def run(self, generations: int, trials: int) -> None:
+        """Each member of a generation has so many trials."""
+        for left in reversed(range(generations)):
+            self._advance(trials, check=left % _CHECKS == 0)
+
+    def _advance(self, trials: int, check: bool) -> None:
         optimiser, cases = self._optimiser, range(self._turn, self._turn + trials)
         self._turn += trials
         judged = []
@@ -48,14 +52,14 @@ class Refiner:
             sketch, excess = self._decode(member)
             judged.append((member, self._mean_cost(sketch, cases) + 0.1 * excess))
         optimiser.tell(judged)
-        if optimiser.generation % _CHECKS == 0:
+        if check:
             for member in (optimiser.mean, min(judged, key=lambda pair: pair[1])[0]):
                 sketch, _ = self._decode(member)
                 if (cost := self._mean_cost(sketch, range(self._cases))) < self.cost:
                     self.best, self.cost = sketch, cost
 
     def _mean_cost(self, sketch: Sketch, cases: range) -> float:
-        return float(np.mean([self._cost(sketch, case % self._cases) for case in cases]))
+        return float(np.mean([self._cost(sketch, case) for case in cases]))
 
     def _decode(self, member: Array) -> tuple[Sketch, float]:
         """Also return how far the member lies beyond the bounds, which it is brought within."""
@@ -63,9 +67,9 @@ class Refiner:
         turns, times, others = np.split(member, np.cumsum([first.angles[:-1].size, count]))
         wanted = first.angles[:-1] + _ANGLE * turns.reshape(count - 1, -1)
         angles = np.vstack([wanted.clip(freedom.lower, freedom.upper), first.angles[-1]])
-        durations = freedom.timed(angles, first.durations * np.exp(_LOGARITHM * times))
+        durations = first.durations * np.exp(_LOGARITHM * times)
         feedback = first.feedback + _FEEDBACK * np.append(others[: count - 1], 0.0)
         gains = first.gains + _GAIN * others[count - 1 :].reshape(first.gains.shape)
-        gains[1, 1] = 0.0  # a light pelvis would ring, since its IMU and the hips are out of step
-        sketch = Sketch(angles, durations, feedback.clip(0, 1), gains)
+        gains[1] *= freedom.damped
+        sketch = freedom.timed(Sketch(first.start, angles, durations, feedback.clip(0, 1), gains))
         return sketch, float(np.square(wanted - angles[:-1]).sum())

@@ -9,14 +9,14 @@ import numpy as np
 
 from surefoot.core.compiled import Indices, Matrix, Struct, compiled, dot, entry
 from surefoot.core.signals import GRAVITY, Array, Side
-from surefoot.planning.recovery.keyframes import RATE_FILTER
+from surefoot.planning.recovery.keyframes import RATE_FILTER, stance_lead
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
 from surefoot.robot.model.symmetry import Symmetry, joint_axes, sided_arms
 from surefoot.sim.config import SimConfig
 from surefoot.sim.errors import draw_errors
 from surefoot.sim.mujoco.layout import body_name
-from surefoot.tools.recovery.models import HEAD, STEP, half_model, kept_joints
+from surefoot.tools.recovery.models import HEAD, STEP, half_model, kept_joints, set_down
 from surefoot.tools.recovery.set_points import SetPoints
 
 _SUBSTEPS = 4
@@ -25,7 +25,7 @@ _RATE_FILTER = RATE_FILTER - PERIOD / 2  # since a difference over a period is a
 _SETTLING = 5.0  # [1/ω]
 _EASY_SPEED, _EASY_FORCE = 0.7, 1.6  # shares of a speed limit, and of the weight
 _EASY_ON_HEAD, _HEAD_COST = 0.1, 5.0  # share of the weight; factor on any more
-_MEMORY = 4.0  # [1/ω] of `poise`
+_MEMORY, _HELD = 4.0, 1.2  # [1/ω] of `poise`, and of `progress`, which a lunge should not make
 _FOOTING = 0.5  # share of the sole that the capture point may use
 _SOLE_TILT = 0.3  # [leg lengths/rad] as far from balance
 _SOLE_HEIGHT = 1.5  # likewise, for each leg length that a sole is above the floor
@@ -48,7 +48,8 @@ class Gauges(Struct):
     `height` is a share of its CoM's in the stance. `progress` is the most that it has had of both,
     and `poise` their mean of late.
     `effort`, `haste` and `blows` are integrals over time: of the torques, of any speed near a
-    limit, and of any force beyond the weight or on the head. `jolt` is the most on the trunk.
+    limit, and of any force beyond the weight or on the head. `jolt` is the most on the trunk,
+    and `top_speed` the most of a joint's limit.
     """
 
     lead: float
@@ -64,6 +65,8 @@ class Gauges(Struct):
     haste: float
     blows: float
     jolt: float
+    top_speed: float
+    _held: float
     _ratings: Matrix  # rows of torque limits and of speed limits
     _qpos: Array
     _qvel: Array
@@ -105,12 +108,12 @@ class Gauges(Struct):
         self._com_height, self._omega = robot.com_height, robot.omega
         self._slope = model.opt.gravity[0] / GRAVITY
         self._weight = robot.weight / 2
-        self._stance_lead = -robot.ankle_in_sole(0, robot.legs[0].ankle)[0]
+        self._stance_lead = stance_lead(robot)
 
     def restart(self, lead: float) -> None:
         self.lead, self.lead_rate = lead, 0.0
-        self.progress = self.poise = self.most_pitch = self.wobble = 0.0
-        self.effort = self.haste = self.blows = self.jolt = 0.0
+        self.progress = self._held = self.poise = self.most_pitch = self.wobble = 0.0
+        self.effort = self.haste = self.blows = self.jolt = self.top_speed = 0.0
 
     @entry
     def read(self) -> None:
@@ -129,13 +132,15 @@ class Gauges(Struct):
         self.gap = off + _SOLE_TILT * aslant + _SOLE_HEIGHT * max(self._sole[2], 0.0) / self._length
         self.height = self._com[2] / self._com_height
         score = min(self.height, 1.0) / (1 + self.gap / _NEAR)
-        self.progress = max(self.progress, score)
+        self._held += PERIOD * self._omega / _HELD * (score - self._held)
+        self.progress = max(self.progress, self._held)
         self.poise += PERIOD * self._omega / _MEMORY * (score - self.poise)
         self.wobble += PERIOD * self._omega * (self.height > _HIGH) * min(self.gap, _NEAR)
         self.most_pitch = max(self.most_pitch, abs(self._qpos[2]))
         for i in range(len(self._torques)):
             self.effort += PERIOD * (self._torques[i] / self._ratings[0, i]) ** 4
             speed = abs(self._qvel[3 + i]) / self._ratings[1, i]
+            self.top_speed = max(self.top_speed, speed)
             self.haste += PERIOD * max(speed - _EASY_SPEED, 0.0)
         total = 0.0
         for body in range(1, len(self._forces)):
@@ -159,13 +164,18 @@ class Rig:
         self.model = half_model(robot, mirror, config, seed)
         self.data = mujoco.MjData(self.model)
         self.gauges = Gauges(robot, self.kept, self.model, self.data)
-        rng, errors = np.random.default_rng([seed, 7]), draw_errors(robot, config, seed)
+        errors = draw_errors(robot, config, seed)
         self.set_points = SetPoints(robot, self.kept, errors.encoder_offsets, self.data)
-        self._lead_error = rng.uniform(-_MISJUDGED, _MISJUDGED)
         last = (sided_arms(robot) or [robot.legs[0].joints])[0][-1]
         self._hand = self.data.xipos[self.model.body(body_name(last + 2)).id]
-        self._stall, self._stalls_from = round(config.stall / PERIOD), rng.random()
-        self._stall_interval = round(rng.uniform(*config.span("stall_interval")) / PERIOD)
+        self._stall, self._intervals = round(config.stall / PERIOD), config.span("stall_interval")
+        self.draw(seed)
+
+    def draw(self, seed: int) -> None:
+        """Draw what differs from one run to the next: the stalls, and the misjudged CoM."""
+        rng = np.random.default_rng([seed, 7])
+        self._lead_error, self._stalls_from = rng.uniform(-_MISJUDGED, _MISJUDGED), rng.random()
+        self._stall_interval = round(rng.uniform(*self._intervals) / PERIOD)
 
     @property
     def pitch(self) -> float:
@@ -181,12 +191,11 @@ class Rig:
     def snapshot(self) -> Snapshot:
         return Snapshot(self.data.qpos.copy(), self.data.qvel.copy(), self.gauges.lead)
 
-    def settle(self, pitch: float) -> Snapshot:
-        """Return the robot at rest in the pose of its stance, once it is set down so pitched."""
+    def settle(self, pose: Array, pitch: float) -> Snapshot:
+        """Return the robot at rest in a pose, once it is set down so pitched."""
         robot, data = self.robot, self.data
-        height = robot.leg_length / 2 if pitch else robot.stance_base_position[2]
-        positions = np.r_[0.0, height, pitch, robot.stance[self.kept]]
-        still = np.array([robot.stance] * 2), np.array([_SETTLING / robot.omega]), np.zeros(2)
+        positions = set_down(self.model, data, np.r_[0.0, 0.0, pitch, pose[self.kept]], 1)
+        still = np.array([pose] * 2), np.array([_SETTLING / robot.omega]), np.zeros(2)
         self.set_points.keyframes.load(*still, np.zeros((2, len(robot.stance))))
         self.play(Snapshot(positions, 0 * data.qvel, 0.0), 2 * _SETTLING / robot.omega)
         return self.snapshot()

@@ -11,7 +11,7 @@ from surefoot.robot.model.anatomy import Flexion, flexed, floor_limits
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.symmetry import Symmetry
 from surefoot.sim.config import SimConfig
-from surefoot.tools.recovery.models import HEAD, STEP, whole_model
+from surefoot.tools.recovery.models import HEAD, STEP, set_down, whole_model
 from surefoot.tools.recovery.refine import Refiner
 from surefoot.tools.recovery.set_points import SetPoints
 from surefoot.tools.recovery.sketch import Freedom, Sketch
@@ -27,11 +27,11 @@ _MISSED, _BLOW, _HEAD, _HASTE, _OVERSPEED = 4.0, 0.2, 1.0, 0.15, 3.0  # costs
 class Rolls:
     """Whole models under the preset `field`, each at rest on its left side, if it stays there."""
 
-    def __init__(self, robot: Robot, mirror: Symmetry, seed: int) -> None:
-        self._robot, self._mirror, self._seed = robot, mirror, seed
+    def __init__(self, robot: Robot, mirror: Symmetry, rest: Array, seed: int) -> None:
+        self._robot, self._mirror, self._rest, self._seed = robot, mirror, rest, seed
         self._freedom = Freedom(robot, None, splay=True)
         config, joints = SimConfig(preset="field"), list(range(len(robot.stance)))
-        self._models = [whole_model(robot, config, seed + k) for k in range(len(_LEANS))]
+        self._models = [whole_model(robot, config, seed + k, True) for k in range(len(_LEANS))]
         self._datas = [mujoco.MjData(model) for model in self._models]
         self._set_points = [SetPoints(robot, joints, 0 * robot.stance, it) for it in self._datas]
         self._starts = [self._set_down(case, lean) for case, lean in enumerate(_LEANS)]
@@ -43,18 +43,18 @@ class Rolls:
         """
         robot, freedom, toward = self._robot, self._freedom, 1 if side == "back" else -1
         lower, upper = (_AHEAD, _BEHIND)[::toward]
-        poses = np.array([flexed(robot, lower, upper), robot.stance])
+        end = robot.stance if side == "back" else self._rest
+        poses = np.array([self._rest, flexed(robot, lower, upper), end])
         sketch = freedom.sketch_of(poses, np.full(2, _TIME / robot.omega))
-        sketch = sketch._replace(durations=freedom.timed(sketch.angles, sketch.durations))
 
         def cost(sketch: Sketch, case: int) -> float:
+            case %= len(_LEANS)
             wear = self._play(sketch, case, self._starts[case])
             missed = 1 - toward * self._datas[case].xmat[1, 6]
             return _MISSED * missed + wear + _HASTE * robot.omega * sketch.durations.sum()
 
         refiner = Refiner(freedom, sketch, cost, len(_LEANS), self._seed, _STEP)
-        for _ in range(generations):
-            refiner.advance(2)
+        refiner.run(generations, trials=2)
         left, durations = freedom.poses(refiner.best.angles), refiner.best.durations
         right = robot.stance + [self._mirror.reflect(pose - robot.stance) for pose in left]
         right = right.clip(*floor_limits(robot))
@@ -65,7 +65,7 @@ class Rolls:
         robot, turn = self._robot, np.zeros(4)
         mujoco.mju_euler2Quat(turn, np.array([-math.pi / 2, 0.0, lean]), "xyz")
         model, data = self._models[case], self._datas[case]
-        data.qpos, data.act = np.r_[0, 0, robot.leg_length / 2, turn, robot.stance], robot.stance
+        data.qpos, data.act = set_down(model, data, np.r_[0, 0, 0, turn, self._rest], 2), self._rest
         for _ in range(round(_SETTLING / robot.omega / STEP)):
             mujoco.mj_step(model, data)
             if abs(data.xmat[1, 6]) > 0.6:

@@ -5,7 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -202,7 +202,8 @@ class Playback:
         while self._commands and self._commands[0].time <= now:
             self._command, self._commanded_at = self._commands.popleft(), now
             self._told_to_get_up |= self._command.get_up
-            with _refusal_logged(log, now, EventKind.REFUSAL):
+            may_be_refused = self._command.get_up or self._command.lie_down
+            with _refusal_logged(log, now, EventKind.REFUSAL) if may_be_refused else nullcontext():
                 self._command.give(controller)
         while self._pushes and self._pushes[0].time <= now:
             push = self._pushes.popleft()
