@@ -22,7 +22,7 @@ class Attitude(NamedTuple):
 
     That and its `rate` are ahead + i·left, by the base's heading. `height`, and the `spread` of
     the ankles from side to side, are shares of those in the stance.
-    `jolt` is the IMU's acceleration [g].
+    `jolt` is the IMU's horizontal acceleration [g].
     """
 
     up: Array
@@ -95,7 +95,7 @@ class AttitudeReader:
         rate += pin.skew(spin) @ lean
         ahead = np.array([up[2], 0.0, -up[0]]) / max(math.hypot(up[0], up[2]), 1e-9)
         level = ahead + 1j * (pin.skew(up) @ ahead)
-        jolt = math.dist(sensors.imu_linear_acceleration / GRAVITY, R_world_imu[2])
+        jolt = math.hypot(*R_world_imu[:2] @ sensors.imu_linear_acceleration) / GRAVITY
         height, spread = up @ lean / self._height, self._between_ankles / self._width
         return Attitude(
             up, spin, complex(level @ lean), complex(level @ rate), height, spread, jolt
