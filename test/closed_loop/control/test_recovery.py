@@ -172,6 +172,15 @@ def test_a_robot_that_falls_is_not_armed():
         felled().controller.arm()
 
 
+def test_a_robot_that_is_hoisted_while_it_still_braces_can_be_armed():
+    drive = felled({}, (4, 0))
+    drive.run_until(0.7, lambda: False)
+    drive.sim.hoist()
+    assert becomes(drive, "damping", within=3.3) == "falling"
+    drive.controller.arm()
+    assert becomes(drive, "damping", within=3) == "rising"
+
+
 def test_a_failed_try_is_noticed_and_followed_by_another():
     drive = lying("back")
     drive.controller.get_up()

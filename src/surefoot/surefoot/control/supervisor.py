@@ -93,7 +93,7 @@ class Supervisor:
             raise InputError(f"cannot arm: {hindrance}")
         self._recovery.drop()
         if self._sensors and not self._hoisted:
-            self._switch.rise(self._sensors)
+            self._switch.rise(self._sensors, braced=self.status.mode is Mode.FALLING)
         self._failures = 0
         self._enter(Mode.RISING)
 

@@ -9,6 +9,8 @@ from surefoot.sim.plant import Plant
 ON_PURPOSE = "lying_down", "passive", "getting_up"  # modes in which lying is no fall
 _APART = 0.5  # [s] that two parts have to be, for their next touch to be another event
 
+_SAME_FALL = 2.0  # [s] for which a robot may seem upright as it rolls, or is hoisted
+
 
 class Witness:
     """Tells each event once, as it begins. What a fallen robot touches is no news."""
@@ -16,7 +18,7 @@ class Witness:
     def __init__(self, sim: Plant, tell: Callable[[Event], None]) -> None:
         self._sim, self._tell = sim, tell
         self._touched_at: dict[tuple[str, str], float] = {}
-        self._fallen = False
+        self._fallen, self._down_at = False, -math.inf
 
     def push(self, forward: float, leftward: float) -> None:
         self._sim.push(forward, leftward)
@@ -33,6 +35,8 @@ class Witness:
 
     def watch_posture(self, truth: GroundTruth, on_purpose: bool = False) -> None:
         """A robot that lies down `on_purpose` has not fallen, and may touch what it likes."""
-        if truth.fallen and not (self._fallen or on_purpose):
+        is_anew = not 0 <= truth.time - self._down_at < _SAME_FALL
+        if truth.fallen and is_anew and not (self._fallen or on_purpose):
             self._tell(Event.fall(truth.time))
         self._fallen = truth.fallen or on_purpose
+        self._down_at = truth.time if truth.fallen and not on_purpose else self._down_at

@@ -67,11 +67,11 @@ class ReflexSwitch(BehaviourSwitch):
         self.holding.start_from(held)
         self.cut_to(self.holding)
 
-    def rise(self, sensors: Sensors) -> None:
+    def rise(self, sensors: Sensors, braced: bool = False) -> None:
         """Start from where the robot is. Another program's last command may be holding it up."""
         held = self.held(sensors)
         limp = not held and self.statics.read(sensors, sensors.joint_torques).load < _ON_ITS_FEET
-        self.rising.start_from(held or self._on_both_feet(sensors), limp)
+        self.rising.start_from(held or self._on_both_feet(sensors), limp, braced)
         self.cut_to(self.rising)
 
     def rise_from_stance(self) -> None:

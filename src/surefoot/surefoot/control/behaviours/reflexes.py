@@ -135,10 +135,13 @@ class Rising(Holding):
         self._duration = config.safety.rise_time
         self._compliance = robot.weight / self._stiffness.dot(statics.crouching**2)  # [m/weight]
 
-    def start_from(self, held: Held, limp: bool = False) -> None:
-        """The springs of a robot that was `limp` grow from nothing."""
+    def start_from(self, held: Held, limp: bool = False, braced: bool = False) -> None:
+        """The springs of a robot that was `limp` grow from nothing, unless it was still `braced`.
+
+        Its raised arms would drop otherwise.
+        """
         super().start_from(held)
-        self._start, self.limp = held, limp
+        self._start, self.limp, self._grows = held, limp, limp and not braced
         self._load = float(not limp)
         self._lead, self._tilt = self._statics.stance_lead, np.zeros(2)
         self._progress, self._crouch, self.done = 0.0, 0.0, False
@@ -153,7 +156,7 @@ class Rising(Holding):
 
     @property
     def _strength(self) -> float:
-        return smooth(2 * self._progress) if self.limp else 1.0
+        return smooth(2 * self._progress) if self._grows else 1.0
 
     def _work_out(self, tick: Tick) -> JointCommand:
         dt = self._advance(tick)
