@@ -10,3 +10,4 @@ float64 stretch 1.0  # its duration, over the usual one
 float64[2] edges     # m to clear before the foot moves on, and before it comes down
 float64[4] room      # m, the least x, y and the most x, y by which it may be moved, along its own
                      # axes; infinite unless the foothold is on the map
+bool running         # it lands after a flight, and no double support follows

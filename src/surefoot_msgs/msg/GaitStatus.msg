@@ -4,6 +4,7 @@ uint8 START=1
 uint8 SINGLE_SUPPORT=2
 uint8 DOUBLE_SUPPORT=3
 uint8 STOP=4
+uint8 FLIGHT=5
 
 builtin_interfaces/Time stamp
 uint8 phase

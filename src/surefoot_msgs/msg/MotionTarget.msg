@@ -7,7 +7,7 @@ float64 ground_height          # m, at the ZMP
 float64[2] zmp                 # m, the point through which the ground is to push
 float64[2] zmp_reference       # m, the pattern's ZMP before feedback
 float64[12] feet               # left then right sole, each as Footstep.pose
-float64[6] swing_velocity      # of the foot that is not in contact
+float64[6] swing_velocity      # of the first foot that is not in contact
 float64[6] swing_acceleration
 float64[6] pitches             # left then right: angle (positive with the heel up), rate, acceleration
 float64[2] lean                # rad, of the upper body, forward and leftward
@@ -26,3 +26,5 @@ float64[] joints               # empty, or four rows with a column for each join
 float64[] hands                # empty, or for each hand: its anchor as in ManipulationCommand; in that
                                # frame its position, velocity, acceleration and quaternion (zeros if
                                # free); the force that it bears, that of the squeeze, and a torque
+float64[12] second_swing       # in flight: the right foot's velocity, then its acceleration
+float64 running                # from 0 to 1, as the arms and the trunk take up their part in a run

@@ -49,7 +49,7 @@ def _graph(runner: Any, subject: Subject, arguments: Namespace) -> dict[str, Any
         behaviours=config.control.behaviours,
     )
     settings = {name: values[name] for name in subject.settings} | {"seed": subject.seed}
-    speed = round(config.planner.cruise * config.planner.placed_speed, 2)
+    speed = round(config.planner.cruise * config.planner.flat_speed, 2)
     how = speed, arguments.duration, arguments.runs, arguments.busy
     walks = import_module("surefoot_ros.realtime").walk_freely(graph, settings, *how)
     return {

@@ -75,6 +75,7 @@ class Estimate(Struct):
 
     time: float
     com: complex
+    com_velocity: complex
     com_height: float
     com_climb: float
     zmp: complex
@@ -93,6 +94,7 @@ class Estimate(Struct):
         self,
         time: float,
         com: complex,
+        com_velocity: complex,
         com_height: float,
         com_climb: float,
         zmp: complex,
@@ -104,7 +106,7 @@ class Estimate(Struct):
     ) -> None:
         self.time, self.com, self.com_height, self.com_climb = time, com, com_height, com_climb
         self.zmp, self.dcm, self.feet, self.payload = zmp, dcm, feet, payload
-        self.foot_forces, self.contact = foot_forces, contact
+        self.com_velocity, self.foot_forces, self.contact = com_velocity, foot_forces, contact
 
 
 _estimated = attrgetter(*Estimate.__annotations__)

@@ -106,7 +106,7 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     values = scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
     values["gait.heel_to_toe"] = robot.rolls_ankles and not (flat or robot.walks_on_servos)
     if not values["gait.heel_to_toe"]:
-        values["planner.max_forward"] = values["planner.max_placed_speed"]
+        values["planner.max_forward"] = values["planner.max_flat_speed"]
     if robot.walks_on_servos:
         values |= {key: SLOWER * values[key] for key in values if key.startswith("planner.max_")}
     return values if can_tiptoe(robot) else values | _FLAT_FOOTED

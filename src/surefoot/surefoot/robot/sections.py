@@ -107,9 +107,20 @@ class GaitConfig(Schema):
     )
     extra_clearance: float = parameter(0, "m", (0, 0.2), "Room between the legs, beyond the usual.")
     heel_to_toe: bool = option(True, "Roll over the feet at speed. Flat ones halve the top speed.")
+    knee_bend: float = parameter(
+        0.36,
+        "rad",
+        (0.2, 2),
+        "Of the standing leg, at rest and in mid-stance; at most the stance's.",
+    )
     rolling_speed: float = parameter(
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
     )
+    running: bool = option(False, "Run, under a command that is faster than any walk.")
+    running_step_time: float = parameter(
+        0.3, "s", (0.1, 1), "Time between footfalls in a run.", scaled=True
+    )
+    flight: float = parameter(0.29, "step", (0.05, 0.6), "Least share of a run that is in the air.")
     step_in_place: bool = option(False, "Keep stepping under a command of zero velocity.")
     library: str = option("", "A file of gaits from `surefoot optimize`, to walk after.")
     swing_shape: str = option("", "A primitive's file, for the path of a swinging foot.")
@@ -128,14 +139,18 @@ class GaitConfig(Schema):
 
 
 class PlannerConfig(Schema):
-    max_forward: float = parameter(1.35, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
+    max_forward: float = parameter(1.65, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
+    max_running: float = parameter(3.3, "m/s", (0.01, 8), "Top speed of a run.", scaled=True)
     max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
     max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)
     max_yaw_rate: float = parameter(0.75, "rad/s", (0.01, 4), "Top rate of turn.", scaled=True)
     max_placed_speed: float = parameter(
-        0.7, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
+        1.65, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
     )
-    ramp_time: float = parameter(1.5, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
+    max_flat_speed: float = parameter(
+        0.7, "m/s", (0.01, 3), "Top speed forward on flat feet, as on uneven ground.", scaled=True
+    )
+    ramp_time: float = parameter(1.8, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
     cruise: float = parameter(0.65, "top speed", (0.1, 1), "Pace on the way to a goal.")
     goal_tolerance: float = parameter(
         0.04, "m", (0.005, 1), "Distance within which a goal is reached.", scaled=True
@@ -150,6 +165,10 @@ class PlannerConfig(Schema):
     @property
     def placed_speed(self) -> float:
         return min(self.max_forward, self.max_placed_speed)
+
+    @property
+    def flat_speed(self) -> float:
+        return min(self.placed_speed, self.max_flat_speed)
 
 
 class TerrainConfig(Schema):

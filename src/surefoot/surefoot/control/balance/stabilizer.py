@@ -97,10 +97,15 @@ class Stabilizer(Stage):
             gait.start(estimate)
         if manipulation.active:
             self._take_posture(state, estimate)
-        if not self._virtual:
+        if not (self._virtual or gait.runner):
             self._observer.filter(estimate)
         gait.update(estimate, state)
-        target, due = self._balance.correct(state, estimate, self._observer, gait)
+        if gait.runner:
+            target, due = gait.runner.target(state), gait.status_due()
+            detector.lead = gait.runner.lead
+        else:
+            detector.lead = 0j
+            target, due = self._balance.correct(state, estimate, self._observer, gait)
         if manipulation.active:
             manipulation.fill(target)
         if self._virtual:

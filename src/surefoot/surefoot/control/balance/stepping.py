@@ -95,7 +95,9 @@ class StepAdjuster(Struct):
         turn = 2 * swing.motion[1].z / self._acceleration
         descent = turn + math.sqrt(turn**2 + 6 * height / self._acceleration)
         spare = self._swing_time - max(_SHORTEST * self._swing_time, _QUICKEST) - swing.hurried
-        spare = min(spare, swing.remaining - max(descent, 2 * _COMMITTED * self._swing_time))
+        spare = min(
+            spare + swing.leisure, swing.remaining - max(descent, 2 * _COMMITTED * self._swing_time)
+        )
         return max(spare, 0.0)
 
     @compiled

@@ -4,7 +4,7 @@ import math
 
 from surefoot.control.safety.clock import counted
 from surefoot.core.poses import Pose, clip, midpoint, relative
-from surefoot.core.signals import Fault, State, Triple
+from surefoot.core.signals import GRAVITY, Fault, State, Triple
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
@@ -34,12 +34,13 @@ class FallDetector:
         self.reset()
 
     def reset(self) -> None:
-        self._time, self._load = math.inf, 1.0
+        self._time, self._load, self._climb = math.inf, 1.0, 0.0
+        self.lead = 0j  # [m] by which a run keeps the capture point ahead of the CoM
         self.posture: tuple[float, Triple] = 0.0, (0.0, 0.0, 0.0)  # the CoM's rise; the base's turn
 
     def before_balancing(self, state: State) -> Fault:
         """Balance can take over once the feet bear weight, with the capture point near them."""
-        self._time, self._load = state.time, 1.0
+        self._time, self._load, self._climb = state.time, 1.0, state.com_climb
         if self._tilted(state):
             return Fault.FALL
         left, right = (force / self._weight for force in state.foot_forces)
@@ -59,8 +60,11 @@ class FallDetector:
         dt, self._time = counted(state.time - self._time, self._period), state.time
         load = sum(state.foot_forces) / self._weight
         self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
-        left, right = state.feet
-        astray = min(abs(state.dcm - left.xy), abs(state.dcm - right.xy)) / self._lost
+        # A body in flight gains the speed that its feet do not take from it. One on a rope does not.
+        gained, self._climb = state.com_climb - self._climb, state.com_climb
+        self._load -= bool(self.lead) * gained / (GRAVITY * self._hoist_time)
+        (left, right), dcm = state.feet, state.dcm - self.lead
+        astray = min(abs(dcm - left.xy), abs(dcm - right.xy)) / self._lost
         if self._load < _HANGING:
             return Fault.HOISTED if astray < 1 / 3 else Fault.FALL
         x, y = state.configuration[3:5].tolist()

@@ -8,7 +8,7 @@ import numpy as np
 import pinocchio as pin
 
 from surefoot.core.poses import Pose, with_foot
-from surefoot.core.signals import Array, MotionTarget, Side
+from surefoot.core.signals import Array, MotionTarget
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 
@@ -36,12 +36,22 @@ class DelayCompensation:
             moved.configuration[7 + ankle] = target.configuration[7 + ankle]
             moved.velocity[6 + ankle] = target.velocity[6 + ankle]
         if False in target.contact:
-            side, velocity = Side(target.contact.index(False)), target.swing_velocity
-            moved.swing_velocity = _moved(velocity, target.swing_acceleration, time)
-            halfway = _moved(target.feet[side], velocity, time / 2)
-            foot = _moved(halfway, moved.swing_velocity, time / 2)
+            side, swing = target.contact.index(False), target.swing_acceleration
+            foot, moved.swing_velocity = _swung(
+                target.feet[side], target.swing_velocity, swing, time
+            )
             moved.feet = with_foot(target.feet, side, foot)
+        if True not in target.contact:
+            right, velocity = _swung(target.feet[1], *target.second_swing, time)
+            moved.feet = moved.feet[0], right
+            moved.second_swing = velocity, target.second_swing[1]
         return moved
+
+
+def _swung(foot: Pose, velocity: Pose, acceleration: Pose, time: float) -> tuple[Pose, Pose]:
+    """Return its pose and its velocity after that time."""
+    later = _moved(velocity, acceleration, time)
+    return _moved(_moved(foot, velocity, time / 2), later, time / 2), later
 
 
 def _moved(pose: Pose, rate: Pose, time: float) -> Pose:

@@ -32,6 +32,8 @@ from surefoot.robot.model.vectors import (
 from surefoot.robot.sections import WholeBodyConfig
 
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
+# Factors on those in a run. A hip at its limit then lets the foot lag, and spares the trunk.
+_RUNNING = np.array([0.2, 0.09, 0.09, 0.075, 0.075, 0.075])
 CONTACT_DAMPING = 40.0  # [1/s] brings a foot in contact to rest
 _ROCKER_GAIN = 0.07  # [1/ticks] the bandwidth of a pitch on an edge, as high as the delay allows
 _LEAST_DAMPING, _LIGHTEST = 0.6, 0.2  # shares of those two, on a foot that has only just landed
@@ -123,13 +125,16 @@ class SwingTask(RowTask):
         target, sole = state.target, state.soles[self._side]
         if target.contact[self._side]:
             return
-        assign(self.weights, self._weights)
+        for row, weight in enumerate(self._weights):
+            self.weights[row] = weight * (1 + target.running * (_RUNNING[row] - 1))
         joint, low, high = self._roll  # a sole is not worth keeping level by tilting the whole body
         room = min(state.q[7 + joint] - low, high - state.q[7 + joint])
         if room < _ROLL_ROOM:
             self.weights[3] *= max(room / _ROLL_ROOM, 0.25) ** 4
         k, foot, pitch = self._bandwidth, target.feet[self._side], target.pitches[self._side]
         velocity, ahead = target.swing_velocity, target.swing_acceleration
+        if self._side == Side.RIGHT and not target.contact[0]:
+            velocity, ahead = target.second_swing
         level = ahead.xy + 2 * k * velocity.xy + k * k * foot.xy
         linear = level.real, level.imag, ahead.z + 2 * k * velocity.z + k * k * foot.z
         tilting = ahead.slope + 2 * k * velocity.slope

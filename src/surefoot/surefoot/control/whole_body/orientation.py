@@ -14,6 +14,10 @@ from surefoot.core.poses import mean_yaw, wrap
 from surefoot.robot.model.vectors import vector
 from surefoot.robot.sections import WholeBodyConfig
 
+# Factors on the weights of roll, pitch and yaw in a run, where the legs' swing turns the whole body.
+_RUNNING = 0.53, 0.39, 0.1
+_FLYING = 0.5  # and on all three in flight, where only the limbs could turn it back
+
 
 class OrientationTask(RowTask):
     _weight: float
@@ -29,7 +33,8 @@ class OrientationTask(RowTask):
     @entry
     def update(self, state: RobotState) -> None:
         target, T, k = state.target, state.T_odom_base, self._bandwidth
-        yaw, rate = mean_yaw(target.feet[0].yaw, target.feet[1].yaw), target.swing_velocity.yaw / 2
+        yaw = mean_yaw(target.feet[0].yaw, target.feet[1].yaw)
+        rate = (target.swing_velocity.yaw + target.second_swing[0].yaw) / 2
         up = vector(T[2], 0)  # in the base's frame
         angles, rates = target.attitude
         roll = angles[0] - target.lean.imag - math.atan2(up[1], up[2])
@@ -38,4 +43,6 @@ class OrientationTask(RowTask):
         for axis, error in enumerate((roll, pitch, twist)):
             spin = (rate + rates[2]) * up[axis] + (rates[axis] if axis < 2 else 0.0)
             self.rows[axis, -1] = -k * k * error - 2 * k * (spin - state.v[3 + axis])
-            self.weights[axis] = self._weight
+            self.weights[axis] = self._weight * (1 + target.running * (_RUNNING[axis] - 1))
+            if not (target.contact[0] or target.contact[1]):
+                self.weights[axis] *= _FLYING

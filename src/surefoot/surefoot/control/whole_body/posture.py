@@ -5,8 +5,9 @@ import pinocchio as pin
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import Indices, Matrix, dot, entry
+from surefoot.core.compiled import Flags, Indices, Tensor, dot, entry
 from surefoot.core.signals import Array
+from surefoot.robot.model.arms import elbow_of
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
@@ -22,6 +23,8 @@ _STROKE_TIME = 0.15  # [s] in which an arm has to make its move
 _FORE_AND_AFT = 0.8  # share of a joint's effect along x, for it to keep the arm clear of the hips
 _HIP_SWING = 0.5  # [rad] each way, in a long stride
 _MOST_SWING = 0.6  # [rad] of an arm's joint, each way
+_RUNNING_SWING = 1.9  # factor on `arm_swing` in a run
+_ELBOW, _ELBOW_USE = 1.1, 0.6  # [rad] by which a run bends an elbow, and the most of its room
 _INWARD = 0.3  # share of its effect that may be toward the body, for a joint to join a fling
 _FLING = 1.0  # [rad] of an arm's joint, for each radian of lean
 
@@ -35,7 +38,7 @@ class PostureTask(RowTask):
     """
 
     _weights: Array
-    _gains: Matrix
+    _gains: Tensor  # of a walk, and of a run
     _inputs: Array
     _hands: Indices
     _stiffer: Array
@@ -56,17 +59,18 @@ class PostureTask(RowTask):
         total = w + gains.acceleration_weight + gains.jerk_weight
         self._weights = np.append(total, [_GEAR_WEIGHT] * len(self._gears))
 
-        # All is linear in (q, v, a_last, the four leans, 1).
-        K = self._arms.swing(gains.arm_swing)
-        pull = K - np.eye(n)
-        spring = k * k * self._stiffer[:, None] * pull
-        posture = np.column_stack(
-            [spring, 2 * k * pull, K, k * k * self._flings, -spring @ self._stance]
-        )
-        blend = w[:, None] * posture + gains.jerk_weight * np.eye(n, posture.shape[1], 2 * n)
-        self._gains = np.ascontiguousarray(
-            np.vstack([blend / total[:, None], self._gears @ posture])
-        )
+        def linear(K: Array, carriage: Array) -> Array:
+            """All is linear in (q, v, a_last, the four leans, 1)."""
+            pull, stiffness = K - np.eye(n), k * k * self._stiffer
+            spring = stiffness[:, None] * pull
+            rest = stiffness * carriage - spring @ self._stance
+            posture = np.column_stack([spring, 2 * k * pull, K, k * k * self._flings, rest])
+            blend = w[:, None] * posture + gains.jerk_weight * np.eye(n, posture.shape[1], 2 * n)
+            return np.vstack([blend / total[:, None], self._gears @ posture])
+
+        walking = linear(self._arms.swing(gains.arm_swing), np.zeros(n))
+        running = linear(self._arms.swing(_RUNNING_SWING * gains.arm_swing), self._arms.carriage)
+        self._gains = np.array([walking, running])
 
     @entry
     def update(self, state: RobotState) -> None:
@@ -79,11 +83,12 @@ class PostureTask(RowTask):
             )
         for j, part in enumerate((lean.real, -lean.real, lean.imag, -lean.imag)):
             inputs[3 * n + j] = max(part, 0.0)
+        running = state.target.running
         for row in range(len(self.rows)):
-            self.rows[row, -1], self.weights[row] = (
-                -dot(inputs, self._gains[row]),
-                self._weights[row],
-            )
+            wanted = dot(inputs, self._gains[0, row])
+            if running:
+                wanted += running * (dot(inputs, self._gains[1, row]) - wanted)
+            self.rows[row, -1], self.weights[row] = -wanted, self._weights[row]
         reaching = state.hands[0]["anchor"] + state.hands[1]["anchor"] > 0
         for joint, side in enumerate(self._hands):
             if reaching and self._stiffer[joint] > 1:
@@ -111,6 +116,23 @@ class _Arms:
         stroke[abs(robot.gear_matrix).any(axis=0)] = 0.0
         # How far each joint can go down and up. Those of the legs and the trunk stay.
         self._room = np.clip([robot.stance - lower, upper - robot.stance], 0.0, stroke)
+        self.carriage = self._carriage()
+
+    def _carriage(self) -> Array:
+        """Return the move from the stance that lifts the forearms ahead, as a runner holds them."""
+        robot, moves = self._robot, np.zeros(len(self._robot.stance))
+        posture, (lower, upper) = (
+            Posture(robot.model, robot.standing.configuration),
+            robot.position_limits,
+        )
+        for elbow in (elbow_of(posture, arm) for arm in robot.arms):
+            if elbow is not None and self._fore_and_aft()[elbow] and self._room[:, elbow].any():
+                room = (upper if self._linear[0, elbow] > 0 else lower)[elbow] - robot.stance[elbow]
+                moves[elbow] = np.clip(_ELBOW_USE * room, -_ELBOW, _ELBOW)
+        return moves
+
+    def _fore_and_aft(self) -> Flags:
+        return abs(self._linear[0]) > _FORE_AND_AFT * np.linalg.norm(self._linear, axis=0)
 
     def swing(self, share: float) -> Array:
         """Return the K for which arms that follow K·q cancel a `share` of the legs' yaw momentum.
@@ -118,8 +140,7 @@ class _Arms:
         It is less if their ranges or speeds would not do.
         """
         room, yaw = np.minimum(self._room.min(axis=0), _MOST_SWING), self._angular[2]
-        fit = abs(self._linear[0]) > _FORE_AND_AFT * np.linalg.norm(self._linear, axis=0)
-        direction = fit * room**2 * yaw
+        direction = self._fore_and_aft() * room**2 * yaw
         if not direction.any():
             return np.zeros((len(yaw), len(yaw)))
         legs, hips = np.zeros(len(yaw)), [leg.hip for leg in self._robot.legs]

@@ -68,6 +68,8 @@ class Wanted(NamedTuple):
     payload: Triple
     standing: bool
     attitude: Triples
+    second_swing: Feet
+    running: float
 
 
 _wanted = attrgetter(*Wanted._fields)

@@ -205,10 +205,12 @@ class State:
 class MotionTarget:
     """What balance asks of the whole body for one tick, and the state that it starts from.
 
-    The swing's velocity and acceleration are those of the foot that is not in `contact`.
+    The swing's velocity and acceleration are those of the first foot that is not in `contact`.
+    In flight that is the left, and the right has those of the `second_swing`.
     It is `standing` only with no step in view. With a `fault`, nothing is asked.
     `com`, `dcm`, `com_height` and `com_climb` are the pendulum's, as balance takes it to be.
-    The last three fields are what is asked of the body above the legs, if anything is.
+    `attitude`, `joints` and `hands` are what is asked of the body above the legs, if anything is.
+    `running` goes from 0 to 1 as the arms and the trunk take up their part in a run.
     """
 
     time: float
@@ -235,6 +237,8 @@ class MotionTarget:
     attitude: Triples = ZEROS
     joints: JointRows = None
     hands: HandRows = None
+    second_swing: Feet = Pose(), Pose()
+    running: float = 0.0
 
     @property
     def shares(self) -> tuple[float, float]:

@@ -21,6 +21,7 @@ class Phase(IntEnum):
     SINGLE_SUPPORT = 2
     DOUBLE_SUPPORT = 3
     STOP = 4
+    FLIGHT = 5
 
 
 @dataclass(slots=True, frozen=True)
@@ -30,6 +31,7 @@ class Footstep:
     `care` goes from 0 on level ground to 1 on uneven. The step takes `stretch` times as long as
     usual. `edges` are the heights that the foot clears before it moves on, and before it comes
     down. A foothold on the map has a `room`, and the others lie on the ground that the feet feel.
+    A `running` step lands after a flight, where any other has a double support after it.
     """
 
     side: Side
@@ -39,13 +41,15 @@ class Footstep:
     stretch: float = 1.0
     edges: tuple[float, float] = 0.0, 0.0
     room: Room = ANYWHERE
+    running: bool = False
 
     @property
     def mapped(self) -> bool:
         return self.room != ANYWHERE
 
     def at(self, pose: Pose, room: Room) -> "Footstep":
-        return Footstep(self.side, pose, self.velocity, self.care, self.stretch, self.edges, room)
+        manner = self.care, self.stretch, self.edges, room, self.running
+        return Footstep(self.side, pose, self.velocity, *manner)
 
 
 def placements(footsteps: Iterable[tuple[str, float, float, float]]) -> list[tuple[Side, Pose]]:
@@ -160,6 +164,7 @@ class Swing(NamedTuple):
     hurried: float
     room: Room = ANYWHERE
     clearing: bool = False
+    leisure: float = 0.0  # [s] by which such a swing is longer than one in place
 
 
 class Reference(NamedTuple):

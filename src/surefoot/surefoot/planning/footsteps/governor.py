@@ -64,3 +64,17 @@ class Governor:
         self._error, self._holds_back = 0.0, False
         if self._held_steps == _LINGERING:
             _log.warning("the steps are strained, so the speed is held to %.2f m/s", self.ceiling)
+
+
+class RunGovernor:
+    """A run has no ceiling to begin with."""
+
+    def __init__(self, robot: Robot, top_speed: float) -> None:
+        self.top_speed = top_speed
+        self.spent = self.lingers = False
+
+    def track(self, status: GaitStatus) -> None:
+        pass
+
+    def ease(self, velocity: Array) -> Array:
+        return velocity

@@ -1,13 +1,12 @@
 """The footstep planner: from a command to the next few footsteps."""
 
-import logging
 import math
 
 import numpy as np
 
 from surefoot.core.errors import InputError
 from surefoot.core.jobs import Job, finish
-from surefoot.core.poses import Feet, Pose, compose, inverse, midpoint, relative, travel, with_foot
+from surefoot.core.poses import Feet, Pose, midpoint, relative, with_foot
 from surefoot.core.signals import (
     Array,
     Footstep,
@@ -24,32 +23,25 @@ from surefoot.core.stage import Stage
 from surefoot.planning.footsteps.approach import Approach
 from surefoot.planning.footsteps.dead_band import DeadBand
 from surefoot.planning.footsteps.goal_planner import GoalPlanner
-from surefoot.planning.footsteps.governor import Governor
 from surefoot.planning.footsteps.odometer import Odometer
+from surefoot.planning.footsteps.pacer import Pacer
 from surefoot.planning.footsteps.route import OffCourseError, Route, UnreachableError
 from surefoot.planning.footsteps.speed import SpeedLimits
+from surefoot.planning.footsteps.stepper import MISPLACED, Stepper
 from surefoot.planning.footsteps.terrain_planner import BlindError, TerrainPlanner
 from surefoot.robot.config import Config
-from surefoot.robot.model.gait_shape import GaitShape
-from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
-
-_log = logging.getLogger(__name__)
 
 HORIZON = 4  # steps under the command, before the plan brakes to a stop
 MAX_DISTANCE = 1e5  # [m] of a goal from the origin
 _TO_CATCH = 2  # steps, at the least
-_CAREFUL = 0.5  # share of the top speeds to a goal, on ground that is estimated to be uneven
 SLICE_PERIOD = 0.002  # [s] of the robot's time for each slice of planning
 # On a map, the care and the horizon of plans to try until one fits.
 _BRAKING = (0.0, 0), (1.0, 0)
 _GOING = (0.0, HORIZON), (0.0, 2), (1.0, HORIZON), (1.0, 2), (1.0, 1)
-_NOTABLE = 0.01  # share of a command: a lesser clamp would not show in the warning's digits
 _AIM = 0.3  # share of the goal's tolerance that the steps aim within
 _WANDER = 1 - _AIM  # and that a goal may move by, before the steps aim at it anew
 _POLICY_AIM = 0.6  # and within which a policy stops, as it would hunt about the goal for ever
-_MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
-_SKEWED = 0.06  # [rad] and so does a foot turned this far
 _REFUSALS = UnreachableError, OffCourseError, BlindError
 
 
@@ -68,20 +60,16 @@ class FootstepPlanner(Stage):
     """
 
     def __init__(self, robot: Robot, config: Config) -> None:
-        self._robot, self._reach = robot, Reach(robot, config.gait.extra_clearance)
-        self._width = robot.gait_width + config.gait.extra_clearance
-        self._misplaced = _MISPLACED * robot.leg_length
-        self._untidy = self._misplaced + robot.step_scatter
+        self._robot, self._stepper = robot, Stepper(robot, config.gait)
         self._velocity: Array | None = None
-        self._pace = 1.0  # the share of the top speeds that the posture and the load allow
         self._odometer = Odometer(robot)
         self._approach = Approach(robot.leg_length)
         self._dead_band = DeadBand(robot.leg_length)
-        self._governor = Governor(robot, config.planner.max_forward)
+        self._pacer = Pacer(robot, config)
         self._goal: Pose | None = None
         self._aim = Pose()  # where the goal was, when it last moved by more than a marker's noise
         self._route: Route | None = None
-        self._clamping, self._safety = False, SafetyStatus(0.0, Mode.STANDING)
+        self._safety = SafetyStatus(0.0, Mode.STANDING)
         self.suspended = False  # its command waits for the robot to get up
         self._origin: GaitStatus | None = None
         self._status: GaitStatus | None = None  # the latest
@@ -91,11 +79,10 @@ class FootstepPlanner(Stage):
         self.retune(config)
 
     def retune(self, config: Config) -> None:
-        self._config, self._limits = config, SpeedLimits(config)
-        self._governor.top_speed = config.planner.max_forward
-        self._to_goal = SpeedLimits(config, placed=True)
+        self._config, self._to_goal = config, SpeedLimits(config, config.planner.placed_speed)
+        self._pacer.retune(config)
         if self._velocity is not None:
-            self._velocity = self._limits.clamp(self._velocity)
+            self._velocity = self._pacer.clamp(self._velocity)
 
     @property
     def footholds(self) -> list[Pose]:
@@ -118,17 +105,8 @@ class FootstepPlanner(Stage):
         return bool(status and status.settled and not status.stumbling and self._is_there(status))
 
     def walk(self, vx: float, vy: float, yaw_rate: float) -> None:
-        asked = finite("velocity", vx, vy, yaw_rate)
-        velocity = self._limits.clamp(asked)
-        clamping = bool((abs(velocity - asked) > _NOTABLE * abs(asked)).any())
-        if clamping and not self._clamping:
-            message = (
-                "velocity (%.3g, %.3g, %.3g) is beyond the top speeds of %s, alone or together; "
-                "clamped to (%.3g, %.3g, %.3g)"
-            )
-            _log.warning(message, *asked, self._robot.name, *velocity)
-        self.stop()
-        self._clamping = clamping
+        velocity = self._pacer.admit(finite("velocity", vx, vy, yaw_rate))
+        self._drop_command()
         if velocity.any() or self._config.gait.step_in_place:
             self._velocity = velocity
         self._refuse_unless_ready()
@@ -152,9 +130,8 @@ class FootstepPlanner(Stage):
         self._refuse_unless_ready()
 
     def stop(self) -> None:
-        self._velocity = self._goal = self._route = self._goal_planner = self.failure = None
-        self._clamping = False
-        self._approach.decline()
+        self._drop_command()
+        self._pacer.forget_command()
 
     def give_up(self, failure: Exception) -> None:
         self.stop()
@@ -163,8 +140,8 @@ class FootstepPlanner(Stage):
     def reset(self) -> None:
         """Drop the command and the map, as when the robot has fallen or time has gone back."""
         self.stop()
-        self._status, self._odometer, self._pace = None, Odometer(self._robot), 1.0
-        self._governor = Governor(self._robot, self._config.planner.max_forward)
+        self._status, self._odometer = None, Odometer(self._robot)
+        self._pacer.reset()
         if self.terrain_planner:
             self.terrain_planner.forget()
 
@@ -184,7 +161,7 @@ class FootstepPlanner(Stage):
 
     def on_manipulation_status(self, status: ManipulationStatus) -> None:
         """A hand may call the robot to its target, unless the legs have other work."""
-        self._pace = status.pace
+        self._pacer.on_manipulation_status(status)
         self._approach.track(status.approach)
         if status.phase is Grip.PUTTING_BACK and self.commanded and not self.arrived:
             self.give_up(NotReadyError.because("it is putting back a load that is too heavy"))
@@ -207,7 +184,7 @@ class FootstepPlanner(Stage):
         if self.suspended:
             return None
         self._status = status
-        self._governor.track(status)
+        self._pacer.track(status)
         if self._velocity is not None:
             self._odometer.track(status)
         if status.held_by and self.commanded:
@@ -220,6 +197,10 @@ class FootstepPlanner(Stage):
         except _REFUSALS as error:
             self.give_up(error)
         return self._plan(status) if self._is_due(status) else None
+
+    def _drop_command(self) -> None:
+        self._velocity = self._goal = self._route = self._goal_planner = self.failure = None
+        self._approach.decline()
 
     def _refuse_unless_ready(self) -> None:
         if self.commanded and self.hindrance:
@@ -261,7 +242,9 @@ class FootstepPlanner(Stage):
     def _ends_near_goal(self, feet: Feet) -> bool:
         """Whether it will do to stop so, though a goal that jitters has drawn the aim elsewhere."""
         goal = self._goal
-        return bool(goal and self._side_by_side(feet) and self._near(midpoint(feet), goal, _WANDER))
+        return bool(
+            goal and self._stepper.side_by_side(feet) and self._near(midpoint(feet), goal, _WANDER)
+        )
 
     def _take_aim(self, goal: Pose) -> None:
         self._aim = goal
@@ -306,6 +289,8 @@ class FootstepPlanner(Stage):
             wanted = yield from self._roll_out(status, care, horizon)
             if (steps := terrain_planner.place(status, wanted)) is not None:
                 return steps
+            if any(step.running for step in wanted):
+                self._pacer.hold_back("the map shows too little level ground to stop on")
         if standing and self._route:
             raise UnreachableError(f"footstep {self._route.taken}: no foothold is mapped there")
         if standing and self._velocity is not None:
@@ -321,17 +306,22 @@ class FootstepPlanner(Stage):
             self._origin is not None
             and not (self._goal_planner and self._goal_planner.has_news(status))
             and self._origin.step_count == status.step_count
-            and abs(self._origin.step.pose.xy - status.step.pose.xy) < self._misplaced
+            and (
+                status.step.running
+                or abs(self._origin.step.pose.xy - status.step.pose.xy)
+                < MISPLACED * self._robot.leg_length
+            )
         )
 
     def _roll_out(self, status: GaitStatus, care: float, horizon: int) -> Job[tuple[Footstep, ...]]:
-        feet = status.feet
+        feet, stepper = status.feet, self._stepper
         if status.phase in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
-            body, velocity = self._body_beside(status.step), status.step.velocity
-            side = status.step.side.other
+            last = status.step
+            body, side = stepper.body_beside(last), last.side.other
+            velocity, running = last.velocity, last.running
         else:
-            body, velocity = midpoint(feet), np.zeros(3)
-            side = self._leading_side(self._wanted(body))
+            body, velocity, running = midpoint(feet), np.zeros(3), False
+            side = stepper.leading_side(self._wanted(body))
             if status.stumbling:  # it can only stand on the foot that it falls toward
                 falling = relative(body, Pose(status.dcm + status.dcm_error)).xy
                 side = Side.RIGHT if falling.imag > 0 else Side.LEFT
@@ -339,34 +329,27 @@ class FootstepPlanner(Stage):
         steps: list[Footstep] = []
         for step in self._route.ahead(status, horizon) if self._route else ():
             side, velocity = step.side, step.velocity
-            feet = with_foot(feet, side, self._reachable(step.pose, feet[side.other], side))
+            feet = with_foot(feet, side, stepper.reachable(step.pose, feet[side.other], side))
             steps.append(Footstep(side, feet[side], velocity, care))
-            body, side = self._body_beside(steps[-1]), side.other
+            body, side = stepper.body_beside(steps[-1]), side.other
+        if self._route and self._route.ends_within(status, len(steps)):
+            velocity = np.zeros(3)
+        gain = 1 + 0j if self._velocity is None else self._odometer.gain
         while True:
             yield
             wanted = self._wanted(body) if len(steps) < horizon else None
             enough = len(steps) >= _TO_CATCH or not status.stumbling
-            if wanted is None and enough and not velocity.any() and self._side_by_side(feet):
+            if wanted is None and enough and not velocity.any() and stepper.side_by_side(feet):
                 return tuple(steps)
-            if wanted is not None:
-                wanted = self._governor.ease(wanted)
-            if self._pace < 1 and wanted is not None:
-                wanted = self._limits.clamp(wanted, self._pace)
-            if care and wanted is not None:
-                wanted = self._to_goal.clamp(wanted, self._careful_share(care))
-            velocity = self._limits.ramp(velocity, np.zeros(3) if wanted is None else wanted)
-            way = travel(velocity, self._shape(velocity).step_time)
-            if self._velocity is not None:
-                way = Pose(self._odometer.gain * way.xy, 0.0, way.yaw)
-            body = compose(body, way)
-            pose = compose(body, self._offset(side, velocity))
-            feet = with_foot(feet, side, self._reachable(pose, feet[side.other], side))
-            steps.append(Footstep(side, feet[side], velocity, care))
-            body, side = self._body_beside(steps[-1]), side.other
-
-    def _careful_share(self, care: float) -> float:
-        planner = self._config.planner
-        return care * _CAREFUL + (1 - care) * planner.max_forward / planner.placed_speed
+            velocity, running = self._pacer.step(velocity, running, wanted, care)
+            pose = stepper.landing(body, side, velocity, running, gain)
+            if running:
+                steps.append(Footstep(side, pose, velocity, running=True))
+            else:
+                pose = stepper.reachable(pose, feet[side.other], side)
+                steps.append(Footstep(side, pose, velocity, care))
+            feet = with_foot(feet, side, pose)
+            body, side = stepper.body_beside(steps[-1]), side.other
 
     def _wanted(self, body: Pose) -> Array | None:
         """Return the velocity that the command asks for at this pose, or None to stand."""
@@ -384,42 +367,6 @@ class FootstepPlanner(Stage):
             abs(xy) < share * self._config.planner.goal_tolerance
             and abs(yaw) < share * self._config.planner.goal_yaw_tolerance
         )
-
-    def _offset(self, side: Side, velocity: Array) -> Pose:
-        """Return a foot's pose beside the body.
-
-        Side-stepping widens the stance and turning toes the feet out, each by one step's worth.
-        So the leading foot opens by two steps' worth, and the trailing foot only ever closes
-        to the standing stance.
-        """
-        shape = self._shape(velocity)
-        _, sideways, turn = (abs(part) * shape.step_time for part in velocity.tolist())
-        width = shape.width + self._config.gait.extra_clearance
-        width += sideways + turn * self._robot.sole_corner.real
-        return Pose(side.outward(0.5j * width), 0.0, side.sign * turn / 2)
-
-    def _shape(self, velocity: Array) -> GaitShape:
-        return GaitShape.at(self._robot, self._config.gait, velocity[0])
-
-    def _body_beside(self, step: Footstep) -> Pose:
-        return compose(step.pose, inverse(self._offset(step.side, step.velocity)))
-
-    def _reachable(self, pose: Pose, stance: Pose, side: Side) -> Pose:
-        xy, _, yaw, _ = relative(stance, pose)
-        xy = side.outward(self._reach.clamp(side.outward(xy), yaw, False))
-        return compose(stance, Pose(xy, 0.0, yaw))
-
-    def _side_by_side(self, feet: Feet) -> bool:
-        xy, _, yaw, _ = relative(feet[Side.RIGHT], feet[Side.LEFT])
-        least, most = sorted((self._width, self._robot.stance_width))
-        width = max(min(xy.imag, most), least, self._reach.min_width(0.0))
-        return abs(xy - 1j * width) < self._untidy and abs(yaw) < _SKEWED
-
-    def _leading_side(self, velocity: Array | None) -> Side:
-        rightward = (
-            velocity is not None and velocity[1] + velocity[2] * self._robot.stance_width < 0
-        )
-        return Side.RIGHT if rightward else Side.LEFT
 
 
 def finite(what: str, *values: float) -> Array:

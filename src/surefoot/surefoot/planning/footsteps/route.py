@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from surefoot.core.errors import InputError, RunError
-from surefoot.core.poses import Pose, compose, midpoint, relative, wrap
+from surefoot.core.poses import Pose, compose, midpoint, relative, with_foot, wrap
 from surefoot.core.signals import Footstep, GaitStatus, Phase, Side
 from surefoot.planning.footsteps.speed import SpeedLimits
 from surefoot.robot.config import Config
@@ -40,7 +40,8 @@ class Route:
         if not 0 < len(placements) <= MAX_STEPS:
             raise InputError(f"footsteps: needs 1 to {MAX_STEPS}, not {len(placements)}")
         self._robot, self._step_time = robot, config.gait.step_time
-        self._limits = SpeedLimits(config, placed=True)
+        self._limits = SpeedLimits(config, config.planner.placed_speed)
+        self._flat_speed = config.planner.flat_speed
         self._reach = Reach(robot, config.gait.extra_clearance)
         self._placements, self._relative = list(placements), relative  # where the feet aim
         self._wanted: Callable[[int], Pose] | None = None  # where they should, once that has moved
@@ -89,10 +90,23 @@ class Route:
         ground, first = status.feet[status.step.side].z, status.step_count - self._first_count
         if self._wanted:
             self._catch_up(self._wanted, range(first, min(first + count, len(self._placements))))
-        return [
-            Footstep(side, Pose(pose.xy, ground, pose.yaw), np.zeros(3))
-            for side, pose in self._placements[first : first + count]
-        ]
+        steps, feet = [], status.feet
+        for side, pose in self._placements[first : first + count]:
+            speed = self._speed(relative(feet[side.other], pose).xy.real)
+            steps.append(Footstep(side, Pose(pose.xy, ground, pose.yaw), np.array([speed, 0, 0])))
+            feet = with_foot(feet, side, pose)
+        return steps
+
+    def ends_within(self, status: GaitStatus, count: int) -> bool:
+        """Whether its last footstep is in the air, or among so many after that one."""
+        if self._first_count is None:
+            return False
+        return status.step_count - self._first_count + count >= len(self._placements)
+
+    def _speed(self, length: float) -> float:
+        """A step that is too long for flat feet rolls, as in a walk at its speed."""
+        speed = length / self._step_time
+        return speed * (speed > self._flat_speed)
 
     def _catch_up(self, wanted: Callable[[int], Pose], steps: range) -> None:
         """Take each step as it was placed from the one before, and a little toward its place."""
@@ -128,6 +142,7 @@ class Route:
         spread = max(xy.imag - self._robot.stance_width, 0.0)
         velocity = np.array([xy.real, spread / 2, max(yaw, 0.0) / 2]) / self._step_time
         allowed = self._limits.clamp(velocity, _SLACK)
+        allowed[0] = min(allowed[0], self._robot.longest_stride / self._step_time)
         if not np.allclose(allowed, velocity):
             along, beside, turn = allowed * self._step_time * (1, 2, 2)
             raise UnreachableError(

@@ -15,13 +15,13 @@ _NEAR = 1.5  # [s of cruising] nearer than this, the robot stops facing the goal
 class SpeedLimits:
     """An ellipsoid in (vx, vy, yaw rate), shorter backward than forward.
 
-    It is shorter forward too for steps that have to be `placed`: to a goal, or along a route.
+    `forward` replaces the top speed of a walk, as for a run or the way to a goal.
     """
 
-    def __init__(self, config: Config, placed: bool = False) -> None:
+    def __init__(self, config: Config, forward: float | None = None) -> None:
         planner = config.planner
-        if placed:
-            planner = planner.model_copy(update={"max_forward": planner.placed_speed})
+        if forward is not None:
+            planner = planner.model_copy(update={"max_forward": forward})
         self._upper = np.array([planner.max_forward, planner.max_sideways, planner.max_yaw_rate])
         self._lower = -np.array([planner.max_backward, planner.max_sideways, planner.max_yaw_rate])
         self._planner, self._step_time = planner, config.gait.step_time

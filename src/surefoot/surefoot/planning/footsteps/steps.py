@@ -71,7 +71,7 @@ class Steps:
         narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
         self.legs = Legs(
-            stride=usual * planner.placed_speed,
+            stride=usual * planner.flat_speed,
             sidestep=2 * usual * planner.max_sideways,
             turn=2 * usual * planner.max_yaw_rate,
             width=max(width, narrowest + limits.resolution),

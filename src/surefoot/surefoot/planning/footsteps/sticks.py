@@ -17,7 +17,7 @@ def velocity_of(
     """Each stick is within ±1. At its end, the robot has the pace at which it walks to a goal."""
     sticks = np.clip(finite("sticks", forward, leftward, turn), -1, 1)
     sticks = np.sign(sticks) * np.maximum(abs(sticks) - _DEAD_ZONE, 0) / (1 - _DEAD_ZONE)
-    ahead = config.placed_speed if forward > 0 else config.max_backward
+    ahead = config.flat_speed if forward > 0 else config.max_backward
     tops = ahead, config.max_sideways, config.max_yaw_rate
     vx, vy, yaw_rate = (config.cruise * sticks * tops / max(math.hypot(*sticks), 1)).tolist()
     return vx, vy, yaw_rate

@@ -1,12 +1,14 @@
 """The gait state machine, which plays a walking pattern against the real footfalls."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
-from surefoot.core.poses import Feet, Pitch, Pose, Room, heading, slid, with_foot
+from surefoot.core.errors import InputError
+from surefoot.core.poses import Feet, Pose, Room, heading, slid, with_foot
 from surefoot.core.settle_detector import SETTLED, SettleDetector
 from surefoot.core.signals import (
     STATUS_PERIOD,
@@ -27,6 +29,7 @@ from surefoot.planning.patterns.pendulum import ReferencePendulum, Span
 from surefoot.planning.patterns.rolling import Rolling
 from surefoot.planning.patterns.schedule import MIDWAY
 from surefoot.planning.patterns.swing import SwingPath
+from surefoot.planning.running.runner import Runner
 from surefoot.robot.config import Config
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
@@ -35,6 +38,7 @@ _SEEKING = 0.4  # [weight] with which a foot waits to be borne
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
 _REFIT = 0.003  # [leg lengths] that a landing has to move, for the roll to be fitted again
+_LEASH = 0.135  # [leg lengths × ω] by which a run's plan may differ from its real speed
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 
 
@@ -65,6 +69,7 @@ class Gait(Struct):
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config, self._path = robot, config.gait, SwingPath(robot, config.gait)
+        self._runner = Runner(robot, config) if config.gait.running else None
         self.start(Estimate())
 
     def start(self, state: Estimate) -> None:
@@ -77,6 +82,7 @@ class Gait(Struct):
         )
         self._settle_detector = SettleDetector(SETTLED * robot.leg_length, com, time)
         self._started = self._time = time
+        self.runner: Runner | None = None  # while it has the legs
         self._feet, self._reported_at, self._step_count = feet, -math.inf, 0
         self._adjustment, self._offset, self._hurried = StepAdjustment(False, 0j, 0.0), 0j, 0.0
         step = Footstep(Side.RIGHT, feet[Side.RIGHT], np.zeros(3))
@@ -91,6 +97,8 @@ class Gait(Struct):
         origin, phase, now = pattern.origin, self._phases[0], self._time
         if (origin.phase, origin.step_count) != (phase.kind, self._step_count):
             return
+        if not self._runner and any(each.step.running for each in pattern.phases):
+            raise InputError("pattern: has running steps, but gait.running is off")
         since = now - _PATTERN_LIFE if origin.phase is Phase.STAND else -math.inf
         if not (pattern.phases and max(self._started, since) <= origin.time <= now):
             return  # it is from before a fault or a reset, or its command may be long withdrawn
@@ -103,6 +111,8 @@ class Gait(Struct):
             self._clock.now = now - origin.time if origin.stumbling else 0.0
         self._play(pattern.phases)
         self._pendulum.follow(pattern)
+        if self.runner:
+            self.runner.strides.follow(pattern.phases)
 
     @compiled
     def adjust(self, adjustment: StepAdjustment) -> None:
@@ -128,14 +138,20 @@ class Gait(Struct):
 
     def update(self, estimate: Estimate, state: State) -> None:
         """Only the joints are taken from the `state`."""
+        if self.runner:
+            self._run(self.runner, estimate)
+            return
         adjusted, ended = self._advance(estimate)
         if adjusted and abs(self._offset - self._fitted) > _REFIT * self._robot.leg_length:
             self._fit_rolling(self._rolling.shape)
         if ended:
             self._begin(estimate.feet)
+            if self._runner and self._phases[0].step.running:
+                self._take_off(self._runner, estimate)
+                return
         self._refer(estimate, self._ground.strains(state) if self._wary else (0.0, 0.0))
 
-    @compiled
+    @entry
     def status_due(self) -> bool:
         """Whether the planner should get the `status` of this tick."""
         return self._time >= self._reported_at + STATUS_PERIOD
@@ -144,6 +160,8 @@ class Gait(Struct):
         phase, feet = self._phases[0], self._feet
         time, now, com, dcm, zmp, error, stumbling, settled = self._status()
         step, pose = phase.step, feet[phase.step.side]
+        if self.runner:
+            step = self._as_run(step, self.runner.speed / heading(pose.yaw))
         move = (pose.xy - step.pose.xy) / heading(pose.yaw)
         room = Room(step.room.low - move, step.room.high - move)
         return GaitStatus(
@@ -162,6 +180,45 @@ class Gait(Struct):
             unevenness=self._ground.unevenness,
         )
 
+    def _as_run(self, step: Footstep, speed: complex) -> Footstep:
+        """Plans ramp on from the step's velocity, so that must not leave the real one behind."""
+        velocity, leash = step.velocity.copy(), _LEASH * self._robot.leg_length * self._robot.omega
+        velocity[0] = min(max(velocity[0], speed.real - leash), speed.real + leash)
+        return replace(step, velocity=velocity)
+
+    def _take_off(self, runner: Runner, estimate: Estimate) -> None:
+        side, yaws = self._phases[0].step.side, (self._feet[0].yaw, self._feet[1].yaw)
+        self.runner, runner.dt = runner, self._clock.dt
+        runner.strides.begin(self._phases, False)
+        runner.take_over(estimate, side, self._rolling.pitches[side], yaws)
+        self._refer_to(runner, estimate)
+
+    def _run(self, runner: Runner, estimate: Estimate) -> None:
+        self._tick(estimate)
+        if runner.advance(estimate):
+            self._play(self._phases[1:])
+            phase, self._reported_at = self._phases[0], -math.inf
+            if phase.kind is Phase.FLIGHT:
+                runner.leap()
+            elif phase.kind is Phase.SINGLE_SUPPORT:
+                self._step_count += 1
+                self._ground.learn(self._feet[runner.side], estimate.feet[runner.side])
+                runner.strides.begin(self._phases, True)
+                runner.touch_down(estimate)
+            else:
+                self._walk_on(phase, estimate, runner.dt)
+                return
+        self._refer_to(runner, estimate)
+
+    def _walk_on(self, phase: GaitPhase, estimate: Estimate, dt: float) -> None:
+        """Take the legs back from the runner, as a double support begins."""
+        self.runner, self._clock.now, self._clock.dt = None, phase.start, dt
+        shape, side = GaitShape.of(self._robot, self._config, phase.step), phase.step.side
+        self._rolling = Rolling(shape, estimate.com_height - self._robot.com_height)
+        self._rolling.fit(shape.subdued(0.0), estimate.feet, side, phase.step.velocity.item(0))
+        self._rolling.land(side, phase.end - phase.start)
+        self._refer(estimate, (0.0, 0.0))
+
     def _play(self, phases: tuple[GaitPhase, ...]) -> None:
         self._phases, phase, coming = phases, phases[0], phases[min(1, len(phases) - 1)]
         self._clock.set_phases(Span.of(phase), Span.of(coming))
@@ -173,6 +230,7 @@ class Gait(Struct):
         side = phase.step.side
         if phase.kind is Phase.SINGLE_SUPPORT:
             shape = GaitShape.of(self._robot, self._config, phase.step)
+            shape = shape._replace(poise=self._rolling.poise)
             self._path.start(phase.step, feet, self._rolling.pitches[side], shape)
             self._offset, self._hurried = 0j, self._path.usual - (phase.end - phase.start)
             self._step_count += 1
@@ -207,14 +265,29 @@ class Gait(Struct):
         return self._time, clock.now, *points, clock.stumbling, self._settle_detector.settled
 
     @entry
-    def _advance(self, state: Estimate) -> tuple[bool, bool]:
-        """Return whether the step in the air has been adjusted, and whether the phase ends."""
+    def _tick(self, state: Estimate) -> float:
+        """Return the time since the last."""
         if self.status_due() and state.time > self._time:
             self._reported_at = self._time
         dt, self._time = max(state.time - self._time, 1e-9), state.time
         if self._settle_detector.update(state.com, state.time):
             self._reported_at = -math.inf  # so that no one takes it to be at rest
-        clock, adjustment = self._clock, self._adjustment
+        return dt
+
+    def _refer_to(self, runner: Runner, state: Estimate) -> None:
+        self._note(state, *runner.plan(state))
+
+    @entry
+    def _note(self, state: Estimate, feet: Feet, left: float, zmp: complex, error: complex) -> None:
+        """Keep the status true while the runner has the legs."""
+        clock, pendulum, self._feet = self._clock, self._pendulum, feet
+        clock.now, clock.dcm_error, clock.stumbling = clock.phase.end - left, error, False
+        pendulum.com, pendulum.dcm, pendulum.zmp = state.com, state.dcm - error, zmp
+
+    @entry
+    def _advance(self, state: Estimate) -> tuple[bool, bool]:
+        """Return whether the step in the air has been adjusted, and whether the phase ends."""
+        dt, clock, adjustment = self._tick(state), self._clock, self._adjustment
         if adjustment.needed:
             cut = clock.phase.end - clock.now - adjustment.remaining
             clock.now, self._hurried = clock.now + cut, self._hurried + cut
@@ -235,6 +308,7 @@ class Gait(Struct):
             self._swing()
         ground_height = pendulum.advance(phase.feet, self._feet, transfer, clock.now, clock.dt)
         clock.dcm_error = state.dcm - pendulum.dcm
+        rolling.heed(clock.dcm_error, clock.dt)
         loads = self._loads()
         self._relieve_ankle(strains)
         since_peak = clock.now - (transfer.start + transfer.end + rolling.period) / 2
@@ -258,13 +332,15 @@ class Gait(Struct):
     def _swing(self) -> None:
         clock, rolling, planned = self._clock, self._rolling, self._planned
         phase, landing, dt = clock.phase, slid(planned, self._offset), clock.dt
-        side, remaining, on_toe = phase.side, phase.end - clock.now, phase.care == 1
+        side, remaining = phase.side, phase.end - clock.now
         self._feet = with_foot(self._feet, side, landing)
-        rolling.aim(side, rolling.heel_strike, remaining + dt)
-        pitch = rolling.pitches[side] if on_toe else Pitch(rolling.heel_strike, 0.0, 0.0)
+        on_toe = rolling.swing(side, remaining + dt, self._path.usual) or phase.care == 1
+        if remaining < rolling.push.lead:
+            rolling.push_off(1 - side, clock.coming.end - clock.now)
+        pitch, strike = rolling.pitches[side], rolling.heel_strike * (phase.care < 1)
         self.swing = Swing(
             side=side,
-            motion=self._path.advance(landing, pitch, on_toe, remaining + dt, dt),
+            motion=self._path.advance(landing, pitch, strike, on_toe, remaining + dt, dt),
             planned=planned,
             dcm_at_touchdown=planned.xy + phase.capture,
             leverage=self._pendulum.progress(clock.coming, clock.coming.start)[1],
@@ -273,6 +349,7 @@ class Gait(Struct):
             hurried=self._hurried,
             room=phase.room,
             clearing=phase.clearing,
+            leisure=self._path.leisure,
         )
 
     @compiled
@@ -283,7 +360,7 @@ class Gait(Struct):
         if clock.coming.kind == Phase.SINGLE_SUPPORT:
             load = rolling.giving_up(phase.end - phase.start, phase.end - clock.now)
             own, other = (load, other) if clock.coming.side == phase.side else (own, load)
-            if phase.kind == Phase.DOUBLE_SUPPORT and clock.now > phase.start:
+            if phase.kind == Phase.DOUBLE_SUPPORT and clock.now > phase.start - rolling.push.lead:
                 rolling.push_off(1 - phase.side, phase.end - clock.now)
         if phase.kind == Phase.DOUBLE_SUPPORT:
             overdue = math.inf if clock.stumbled else clock.now - phase.start

@@ -19,7 +19,7 @@ import daqp
 import numpy as np
 
 from surefoot.core.jobs import Job
-from surefoot.core.signals import HASTE, Array, GaitPhase, GaitStatus, Points
+from surefoot.core.signals import HASTE, Array, GaitPhase, GaitStatus, Phase, Points
 from surefoot.planning.patterns.moves import Moves
 from surefoot.robot.config import Config
 from surefoot.robot.model.reach import Reach
@@ -46,6 +46,8 @@ class Mpc:
         """Return the phases as moved and timed, and the times and places of the ZMP's knots."""
         cop_region = self._robot.cop_region.shrunk(_SOLE_USE)
         steps = 0 if any(phase.step.mapped for phase in phases[2:]) else self._config.mpc_steps
+        swings = [phase.step for phase in phases[1:] if phase.kind is Phase.SINGLE_SUPPORT]
+        steps = next((count for count, step in enumerate(swings[:steps]) if step.running), steps)
         yield
         moves = Moves(phases, reference, origin, cop_region, steps)
         yield from moves.lay_out(self._reach)

@@ -8,6 +8,7 @@ from surefoot.core.signals import HASTE, Array, Footstep, FootstepPlan, GaitPhas
 from surefoot.planning.patterns.generator import Horizon
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.run_shape import RunShape
 from surefoot.robot.sections import GaitConfig
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
@@ -34,10 +35,10 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> Job[tuple[Ga
     def add_step(taken: Footstep, remaining: float | None = None) -> None:
         nonlocal feet, step
         feet, step = with_foot(feet, taken.side, taken.pose), taken
-        shape = GaitShape.of(robot, gait, step)
+        shape = shape_of(robot, gait, step)
         swing_time = shape.step_time - shape.transfer_time if remaining is None else remaining
         add(Phase.SINGLE_SUPPORT, swing_time, step.side.other, step.side.other)
-        add(Phase.DOUBLE_SUPPORT, shape.transfer_time, step.side)
+        add(Phase.FLIGHT if step.running else Phase.DOUBLE_SUPPORT, shape.transfer_time, step.side)
 
     transfer = gait.double_support * gait.step_time
     if origin.phase is Phase.SINGLE_SUPPORT:
@@ -57,6 +58,12 @@ def schedule(plan: FootstepPlan, robot: Robot, gait: GaitConfig) -> Job[tuple[Ga
     return tuple(phases)
 
 
+def shape_of(robot: Robot, gait: GaitConfig, step: Footstep) -> GaitShape | RunShape:
+    if step.running:
+        return RunShape.at(robot, gait, step.velocity.item(0))
+    return GaitShape.of(robot, gait, step)
+
+
 def zmp_reference(
     phases: tuple[GaitPhase, ...], robot: Robot, gait: GaitConfig
 ) -> Job[list[complex]]:
@@ -73,7 +80,7 @@ def zmp_reference(
         if not count or phase.step is not phases[count - 1].step:
             shape = GaitShape.of(robot, gait, phase.step)
         cop_region = robot.cop_region
-        if phase.kind is Phase.SINGLE_SUPPORT:
+        if phase.kind is Phase.SINGLE_SUPPORT and not phase.step.running:
             cop_region = shape.toe
         elif phase.kind is Phase.DOUBLE_SUPPORT:
             cop_region = shape.heel

@@ -41,11 +41,12 @@ class PatternStage:
         yield
         phases = self._with_captures(phases, reference)
         times, knots = np.array([0.0, *(phase.end for phase in phases)]), np.array(reference)
-        if self._mpc:
+        runs = origin.step.running
+        if self._mpc and not runs:
             phases, times, knots = yield from self._mpc.solve(phases, reference, origin)
         yield
         zmp = np.interp(samples := np.arange(0.0, times[-1], self._period), times, knots)
-        if self._generator and not origin.stumbling:
+        if self._generator and not (origin.stumbling or runs):
             start = Pendulum(origin.com, origin.dcm, origin.zmp)
             horizon = horizon_of(phases, samples, zmp, self._robot.cop_region)
             yield

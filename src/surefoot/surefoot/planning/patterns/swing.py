@@ -9,7 +9,7 @@ from surefoot.core.signals import Footstep, Side, Triple
 from surefoot.planning.patterns.quintic import Motion, PlanarMotion, T, quintic
 from surefoot.planning.patterns.shape import SwingShape
 from surefoot.planning.primitives.spring import LEAST_JERK
-from surefoot.robot.model.gait_shape import CRUISE, GaitShape, passage
+from surefoot.robot.model.gait_shape import GaitShape, passage
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import GaitConfig
@@ -39,6 +39,7 @@ class SwingPath(Struct):
     """
 
     usual: float  # [s] for such a swing
+    leisure: float  # [s] by which that is longer than in place
     _reach: Reach
     _shape: SwingShape
     _toe: float
@@ -47,7 +48,10 @@ class SwingPath(Struct):
     _edges: tuple[float, float]
     _speed: float
     _lift: float
-    _cruise: float
+    _waypoint: Triple
+    _apex: float
+    _ankle: complex
+    _from: complex
     _waiting: float
     _early: float
     _start: Pose
@@ -63,30 +67,39 @@ class SwingPath(Struct):
     def __init__(self, robot: Robot, gait: GaitConfig) -> None:
         self._reach, self._shape = Reach(robot, gait.extra_clearance), SwingShape(gait)
         self._gait, self._toe, self._depth = gait, robot.sole_corner.real, gait.touchdown_depth
+        x, _, z = robot.ankle_in_sole(0, robot.legs[0].ankle)
+        self._joint = complex(x, z)
 
     def start(self, step: Footstep, feet: Feet, pitch: Pitch, gait_shape: GaitShape) -> None:
         self._shape.start(step, gait_shape)
         share, start = self._shape.share, feet[step.side]
         self._speed = self._gait.touchdown_speed * (1 + _CAREFUL * step.care * (not step.mapped))
         self._lift = (1 - share) * gait_shape.swing_height
-        self._cruise = CRUISE + share * (LEAST_JERK - CRUISE)
-        self.usual = usual = gait_shape.step_time - gait_shape.transfer_time
+        self._waypoint = tuple(
+            a + share * (b - a)
+            for a, b in zip(gait_shape.waypoint, (0.5, 0.5, LEAST_JERK), strict=True)
+        )
+        self._ankle, self._apex = (1 - share) * gait_shape.flowing * self._joint, gait_shape.apex
+        self.usual = usual = gait_shape.swing_time
+        in_place = (1 - self._gait.double_support) * self._gait.step_time
+        self.leisure = max(usual / step.stretch - in_place, 0.0)
         parts = passage(abs(step.pose.xy - start.xy), step.edges)
         self._waiting, _, self._early = (usual * part / sum(parts) for part in parts)
         self._lift_off(step.side, feet, pitch, step.edges)
 
     @entry
     def _lift_off(self, side: Side, feet: Feet, pitch: Pitch, edges: tuple[float, float]) -> None:
-        start, (ahead, self._raised) = feet[side], _pitched(pitch, self._toe)
+        start, (ahead, self._raised) = feet[side], pivoted(pitch, self._ankle - self._toe)
         self._side, self._edges, self._start, self._stance = side, edges, start, feet[1 - side]
         axis, self._elapsed, self._pace = heading(start.yaw), 0.0, complex(math.nan)
         self._xy = start.xy + axis * ahead[0], axis * ahead[1], axis * ahead[2]
+        self._from = self._xy[0]
         self._z, self._yaw = (start.z, 0.0, 0.0), (start.yaw, 0.0, 0.0)
         self._slope = start.slope, 0j, 0j
 
     @compiled
     def advance(
-        self, landing: Pose, pitch: Pitch, on_toe: bool, remaining: float, dt: float
+        self, landing: Pose, pitch: Pitch, strike: float, on_toe: bool, remaining: float, dt: float
     ) -> tuple[Pose, Pose, Pose]:
         """Move on by `dt`, toward a landing that is due `remaining` seconds before that move.
 
@@ -94,11 +107,11 @@ class SwingPath(Struct):
         foot's pose, velocity and acceleration.
         """
         yaw, centre = self._yaw[0] + wrap(landing.yaw - self._yaw[0]), landing.xy
+        back, raised = pivoted(Pitch(strike, 0.0, 0.0), self._ankle + self._toe)
+        centre += back[0] * heading(yaw)
         if on_toe:
-            self._raised = _pitched(pitch, self._toe)[1]
-        elif pitch.angle or self._raised[0]:
-            centre -= self._toe * (1 - math.cos(pitch.angle)) * heading(yaw)
-            raised = -self._toe * math.sin(pitch.angle), 0.0, 0.0
+            self._raised = pivoted(pitch, self._ankle - self._toe)[1]
+        elif strike or self._raised[0]:
             self._raised = quintic(self._raised, raised, remaining, dt)
         travel = max(remaining - self._early, min(remaining, _NEAR * self.usual))
         if self._elapsed < self._waiting:
@@ -115,6 +128,9 @@ class SwingPath(Struct):
             ahead, above = self._shape.advance(centre - self._start.xy, height, remaining, dt)
             xy, z = _sum(xy, ahead), _sum(z, above)
         self._elapsed += dt
+        if self._ankle != 0:
+            (along, down), axis = pivoted(pitch, -self._ankle), heading(yaws[0])
+            xy, up = _sum(xy, (axis * along[0], axis * along[1], axis * along[2])), _sum(up, down)
         xy = self._around(xy)
         return (
             Pose(xy[0], z[0] + up[0], yaws[0], slope[0]),
@@ -124,15 +140,16 @@ class SwingPath(Struct):
 
     @compiled
     def _advance_level(self, landing: complex, remaining: float, dt: float) -> Motion[complex]:
-        """A step that goes as planned passes its middle slowly, to spare the hip's top speed."""
+        """A step that goes as planned cruises through its middle, which spares the hip speed and work."""
         way, elapsed = landing - self._start.xy, self._elapsed - self._waiting
         total = elapsed + remaining
         self._pace = way / total if cmath.isnan(self._pace) else self._pace
         on_plan = abs(way - self._pace * total) < _ON_PLAN * abs(way)
-        to_middle = total / 2 - elapsed
-        if on_plan and to_middle > _NEAR * total:
-            middle = self._start.xy + way / 2, self._cruise * way / total, 0j
-            return quintic(self._xy, middle, to_middle, dt)
+        phase, share, speed = self._waypoint
+        to_waypoint = phase * total - elapsed
+        if on_plan and to_waypoint > _NEAR * (1 - phase) * 2 * total:
+            waypoint = self._from + share * (landing - self._from), speed * way / total, 0j
+            return quintic(self._xy, waypoint, to_waypoint, dt)
         return quintic(self._xy, (landing, 0j, 0j), remaining, dt)
 
     @compiled
@@ -142,7 +159,7 @@ class SwingPath(Struct):
         A hurried foot lags its path, and has to be down in time all the more. So it lands firmly.
         """
         total = self._elapsed + remaining
-        rising = (total + self._waiting - self._early) / 2 - self._elapsed
+        rising = self._apex * total + (self._waiting - self._early) / 2 - self._elapsed
         if rising >= _NEAR * total:
             lift = self._lift * min(total / self.usual, 1.0)
             edge = max(self._start.z + self._edges[0], ground + self._edges[1])
@@ -176,9 +193,13 @@ def _sum(a: Motion[T], b: Motion[T]) -> Motion[T]:
 
 
 @compiled
-def _pitched(pitch: Pitch, toe: float) -> tuple[Motion[float], Motion[float]]:
-    """Return how a sole's centre moves ahead and up, as it turns about its toe edge."""
+def pivoted(pitch: Pitch, arm: complex) -> tuple[Motion[float], Motion[float]]:
+    """Return how a point moves ahead and up, as a foot pitches about another.
+
+    The `arm` leads from that pivot to the point of a flat foot, as ahead + i·up.
+    """
     angle, rate, acceleration = pitch
-    arm = -toe * cmath.rect(1.0, -angle)  # from the edge: ahead + i·up
-    at, velocity, change = toe + arm, -1j * rate * arm, -(rate**2 + 1j * acceleration) * arm
+    turned = arm * cmath.rect(1.0, -angle)
+    at, velocity = turned - arm, -1j * rate * turned
+    change = -(rate**2 + 1j * acceleration) * turned
     return (at.real, velocity.real, change.real), (at.imag, velocity.imag, change.imag)

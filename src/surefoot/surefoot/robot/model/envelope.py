@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surefoot.core.signals import Array
-from surefoot.robot.model.gait_shape import GaitShape
+from surefoot.robot.model.gait_shape import BRISKEST, GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.stride import Stride, rehearse
 
@@ -17,12 +17,9 @@ _WORTHWHILE = 0.04  # the relief, as a share of a joint's limit, that a notch mu
 _PRECISION = 0.04  # share of a top speed to which it is found
 _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some for balance
 # The whole-body QP cuts off peaks of speed, and a racing leg makes up for that within its swing.
-_RACING_SPEED_USE = 0.4
+_RACING_SPEED_USE = 0.13
 _TORQUE_USE = 1.1  # a peak may be cut off a little
 _SERVO_TORQUE_USE = 0.85  # but a servo then loses its place
-# In leg lengths, by the leg's length over the CoM's height. A robot that is mostly legs is a poor
-# pendulum: these are what three dozen real humanoids hold in simulation.
-_LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.84, 0.42, 0.33)
 # A foot on its edge grips little against a twist. So in a turn, such feet differ in speed by no
 # more than this share of the top speed forward.
 _EDGE_TURN = 0.4
@@ -39,6 +36,7 @@ class Envelope(NamedTuple):
     double_support: float
     swing_height: float
     heel_to_toe: bool
+    knee_bend: float
     rolling_speed: float
     max_forward: float
     max_backward: float
@@ -48,7 +46,7 @@ class Envelope(NamedTuple):
 
 def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
     """Return what is usual for the robot's size, eased as far as its own limits call for."""
-    easy = Stride(*usual[:5], vx=robot.walking_speed)
+    easy = Stride(*usual[:6], vx=robot.walking_speed)
     step_time = min(easy.step_time, max(robot.longest_step_time, _QUICKEST_STEP))
     easy = _fit_steps(robot, easy._replace(step_time=step_time))
     # A joint that even the easy walk strains is allowed as much at the top speeds.
@@ -58,7 +56,9 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
         def holds(share: float) -> bool:
             velocity: dict[str, Any] = {"vx": 0.0} | {key: share * speed}
             stride = easy._replace(**velocity)
-            speed_use = 1 + _RACING_SPEED_USE * GaitShape.at(robot, stride, stride.vx).racing
+            speed_use = 1 + _RACING_SPEED_USE * min(
+                GaitShape.at(robot, stride, stride.vx).racing, 1
+            )
             return bool((_strains(robot, stride, speed_use) <= allowed).all())
 
         low, high = min(least / abs(speed), 1.0), 1.0
@@ -72,7 +72,7 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
     forward = top("vx", min(usual.max_forward, _fastest(robot, easy)), robot.walking_speed)
     turn = math.inf if robot.rolls_ankles else _EDGE_TURN * forward / robot.gait_width
     return Envelope(
-        *easy[:5],
+        *easy[:6],
         max_forward=forward,
         max_backward=top("vx", -usual.max_backward, robot.walking_speed / 2),
         max_sideways=top("vy", usual.max_sideways, 0.01),
@@ -82,8 +82,7 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
 
 def _fastest(robot: Robot, stride: Stride) -> float:
     """Return the speed of the longest stride that leaves balance a longer one to take."""
-    longest = np.interp(robot.leg_length / robot.com_height, *_LONGEST_STRIDES)
-    return float(longest * robot.leg_length / stride.step_time)
+    return robot.longest_stride / stride.step_time / (BRISKEST if stride.heel_to_toe else 1.0)
 
 
 def _fit_steps(robot: Robot, stride: Stride) -> Stride:

@@ -8,23 +8,39 @@ from surefoot.core.signals import Footstep, Side
 from surefoot.robot.description.gait_file import Optimum
 from surefoot.robot.model.robot import Robot
 
-CRUISE = 1.5  # a swinging foot's top speed, over its mean; the path of least jerk has 1.875
-# Of a full roll. The pitches are those of a stride as long as the leg, and go with its root.
-_TOE_OFF, _HEEL_STRIKE = 0.62, 0.28  # [rad]
-# The ZMP's way, as shares of the CoP region's front outer corner. It keeps a little to the inside.
-_HEEL, _TOE = -0.5 - 0.15j, 0.65 - 0.25j
-_RESERVE = 0.15  # by which racing keeps it further from the toe
+# Each of these is for flat feet, and then for one, two and three times the rolling speed.
+_TOE_OFF = 0.0, 0.9, 1.05, 1.0  # [rad] for a stride as long as the leg; it goes with the root
+_HEEL_STRIKE = 0.0, 0.2, 0.14, 0.2  # likewise
+_HEEL_LEAD = 0.0, 0.05, 0.38, 0.3  # share of a step by which a heel rises before the next landing
+_HEEL = 0.0, -0.35, 0.15, -0.1  # the ZMP's way, in shares of the CoP region's half-length
+_TOE = 0.0, 0.65, 0.75, 0.6
+_INSIDE = 0.0, 0.2, 0.17, 0.17  # and of its half-width
+_STEP_TIME = 1.0, 1.0, 1.05, 1.0  # factors on the parameters
+_DOUBLE_SUPPORT = 1.0, 1.35, 0.7, 0.8
+_SWING_HEIGHT = 1.0, 0.45, 0.45, 0.55  # the pitch raises the ankle anyway
+_WAYPOINT = 0.5, 0.6, 0.74, 0.68  # a phase of the swing
+_AHEAD = 0.0, 0.01, 0.03, 0.03  # by which the ankle's share of its way is ahead of that phase
+_UNBENDING = (
+    0.7,
+    0.78,
+    0.93,
+    0.9,
+)  # share of the way from the stance to straight, at a stride's ends
+_SPAN = 0.65, 0.56, 0.38, 0.43  # share of a stride, the most that one leg has to span
+_BOB = 0.0, 0.012, 0.013, 0.014  # [leg lengths] each way
+
+BRISKEST = 0.85  # share of the step time, to which a step is quickened rather than grow too long
+_CRUISE = 1.5  # a swinging ankle's speed at the waypoint, over its mean
+_TRAILING = 0.215  # share of a swing for which a heel goes on rising
+_WHIP = 27.0  # the pitch's deceleration at that peak, over the peak per swing squared
+_APEX = 0.55  # phase at which a rolling foot is highest
 _NARROWING = 0.15  # share of the width
 _ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land further inward
-_LOWER_SWING = 0.55  # share of the lift; the pitch raises the ankle anyway
-_LONGER, _SHORTER = 0.35, 0.45  # shares of the double support: rolling, and racing
-_BOB = 0.012  # [leg lengths] each way
+_TUCK = 0.08  # [leg lengths] by which a swing raises the CoM, for the legs' share in that
+# What a roll keeps while it is off balance: of its straightening, and of what it gains with speed.
+_WARY, _WARY_PACE = 0.25, 0.6
 _HIGHER_SWING = 0.4  # share of the lift, added on uneven ground
 APART = 0.8  # share of a rise or a descent at an edge that does not overlap the travel
-# Each of these pairs is flat-footed and rolling.
-_STRAIGHTENING = 0.0, 0.7  # share of the way from the stance to straight, in mid-stance
-_UNBENDING = 1 / 3, 0.75  # and at the ends of a stride
-_STRIDE_SHARE = 0.65, 0.55  # of a stride, the most that one leg has to span
 # Of a careful step.
 _LONGEST_LEG = 0.975  # share of the straight leg
 # Shares of a stride: of the front and the rear leg at touchdown, and the rear at lift-off.
@@ -45,15 +61,31 @@ class Gait(Protocol):
     @property
     def heel_to_toe(self) -> bool: ...
     @property
+    def knee_bend(self) -> float: ...
+    @property
     def rolling_speed(self) -> float: ...
     def optimum(self, speed: float) -> Optimum: ...
 
 
+class PushOff(NamedTuple):
+    """The rear heel sets off by a `lead` before the other foot lands, and heads for a `peak` that
+    long after it lifts off [s]. It keeps to that for the time `trailing`. `whip` is the pitch's
+    acceleration at the peak, for each radian of that [1/s²].
+    """
+
+    lead: float = 0.0
+    peak: float = 0.0
+    trailing: float = 0.0
+    whip: float = 0.0
+
+
 class GaitShape(NamedTuple):
-    """`rolling` goes from 0 for flat feet to 1 at the rolling speed, and `racing` to 1 at twice it.
+    """`rolling` goes from 0 for flat feet to 1 at the rolling speed, and `racing` counts how many
+    times that speed it is faster still. The legs are as straight as they may be if it is `upright`.
 
     `care` and `stretch` are as in a `Footstep`. A stride is a step's length [m]. An `optimum`
     from a gait library replaces the timing, the CoM's height and the feet's pitch, by its share.
+    `poise` is 0 once balance has been disturbed. It changes no timing, since that is planned ahead.
     """
 
     robot: Robot
@@ -63,25 +95,35 @@ class GaitShape(NamedTuple):
     care: float = 0.0
     stretch: float = 1.0
     optimum: Optimum = Optimum()
+    speed: float = 0.0
+    upright: float = 1.0
+    poise: float = 1.0
 
     @classmethod
     def at(cls, robot: Robot, gait: Gait, forward_speed: float) -> "GaitShape":
-        pace = gait.heel_to_toe * float(forward_speed) / gait.rolling_speed
-        rolling, racing = min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 1.0)
-        return cls(robot, gait, rolling, racing, optimum=gait.optimum(float(forward_speed)))
+        speed = float(forward_speed)
+        pace = gait.heel_to_toe * speed / gait.rolling_speed
+        rolling, racing = min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 2.0)
+        return cls(robot, gait, rolling, racing, 0.0, 1.0, gait.optimum(speed), speed)
 
     @classmethod
     def of(cls, robot: Robot, gait: Gait, step: Footstep) -> "GaitShape":
-        shape, ease = cls.at(robot, gait, step.velocity[0]).subdued(1 - step.care), 1 - step.care
-        pace = shape.rolling, ease * shape.racing
-        return cls(robot, gait, *pace, step.care, step.stretch, shape.optimum)
+        shape = cls.at(robot, gait, step.velocity[0])
+        if step.care or step.stretch != 1:
+            return shape.subdued(1 - step.care)._replace(care=step.care, stretch=step.stretch)
+        return shape
 
     def subdued(self, share: float) -> "GaitShape":
-        """Return it with only a share of what sets it apart from a flat-footed walk."""
+        """Return it with only a share of what sets it apart from a crouched, flat-footed walk."""
         if share == 1:
             return self
         optimum = self.optimum._replace(share=share * self.optimum.share)
-        return self._replace(rolling=share * self.rolling, optimum=optimum)
+        rolling, upright = share * self.rolling, share * self.upright
+        return self._replace(rolling=rolling, optimum=optimum, upright=upright)
+
+    def wary(self) -> "GaitShape":
+        """Return it with the knees bent, ready for a step that balance moves."""
+        return self._replace(upright=_WARY * self.rolling * self.upright)
 
     @property
     def width(self) -> float:
@@ -92,12 +134,66 @@ class GaitShape(NamedTuple):
 
     @property
     def double_support(self) -> float:
-        share = self.gait.double_support * (1 + self.rolling * _LONGER - self.racing * _SHORTER)
+        share = self.gait.double_support * self._blend(_DOUBLE_SUPPORT)
         return share * (1 + (1 - share) * (1 - 1 / self.stretch))
 
     @property
     def step_time(self) -> float:
-        return self.stretch * self._toward(self.gait.step_time, self.optimum.step_time)
+        usual = time = self.gait.step_time
+        if self.racing:
+            longest = self.robot.longest_stride / self.speed
+            time = max(min(usual * self._blend(_STEP_TIME), longest), BRISKEST * usual)
+        return self.stretch * self._toward(time, self.optimum.step_time)
+
+    @property
+    def transfer_time(self) -> float:
+        """The duration of the double support [s]."""
+        return self.double_support * self.step_time
+
+    @property
+    def swing_time(self) -> float:
+        return (1 - self.double_support) * self.step_time
+
+    @property
+    def flowing(self) -> float:
+        """The share of the roll that is not given up to an `optimum`."""
+        return self.rolling * (1 - self.optimum.share)
+
+    @property
+    def waypoint(self) -> tuple[float, float, float]:
+        """A phase of the swing, the share of its way that the ankle has come by then, and its speed
+        over the mean. A late peak of speed lets the leg swing like a pendulum, which spares work.
+        """
+        phase = self._dare(_WAYPOINT)
+        return phase, phase + self._blend(_AHEAD), _CRUISE
+
+    @property
+    def apex(self) -> float:
+        return 0.5 + self.flowing * (_APEX - 0.5)
+
+    @property
+    def push_off(self) -> PushOff:
+        flowing, transfer, swing = self.flowing, self.transfer_time, self.swing_time
+        trailing = flowing * _TRAILING * swing
+        return PushOff(
+            lead=self._toward(self._dare(_HEEL_LEAD), 0.0) * (transfer + swing),
+            peak=trailing + (1 - flowing) * transfer,
+            trailing=trailing,
+            whip=-flowing * _WHIP / swing**2,
+        )
+
+    @property
+    def tallest(self) -> float:
+        """The standing leg's extension."""
+        standing = self.robot.standing
+        bend = min(self.gait.knee_bend / abs(standing.knee_bend), 1.0)
+        return standing.extension + self.upright * (1 - bend**2) * (1 - standing.extension)
+
+    @property
+    def standing_rise(self) -> float:
+        """How far above the stance the CoM is at rest [m]."""
+        robot = self.robot
+        return robot.com_per_hip * robot.leg_length * (self.tallest - robot.standing.extension)
 
     @property
     def transfer_time(self) -> float:
@@ -106,9 +202,7 @@ class GaitShape(NamedTuple):
 
     @property
     def swing_height(self) -> float:
-        return self.gait.swing_height * (
-            1 - self.rolling * _LOWER_SWING + self.care * _HIGHER_SWING
-        )
+        return self.gait.swing_height * (self._blend(_SWING_HEIGHT) + self.care * _HIGHER_SWING)
 
     @property
     def lever(self) -> float:
@@ -123,15 +217,20 @@ class GaitShape(NamedTuple):
     @property
     def toe(self) -> CopRegion:
         """The point at which it ends one."""
-        return self._on_cop_region(_TOE - self.racing * _RESERVE)
+        return self._on_cop_region(_TOE)
 
     def pitches(self, stride: float) -> tuple[float, float]:
         """Return the pitch that toe-off heads for, and that of the heel strike [rad]."""
-        size = self.rolling * math.sqrt(max(stride, 0.0) / self.robot.leg_length)
+        size = math.sqrt(max(stride, 0.0) / self.robot.leg_length)
         rolls = self.rolling * (stride > 0)
         return (
-            self._toward(size * _TOE_OFF, rolls * 2 * max(self.optimum.toe_off, 0.0)),
-            self._toward(-size * _HEEL_STRIKE, rolls * min(self.optimum.heel_strike, 0.0)),
+            self._toward(
+                size * self._blend(_TOE_OFF),
+                rolls * 2 * max(self.optimum.toe_off, 0.0),
+            ),
+            self._toward(
+                -size * self._blend(_HEEL_STRIKE), rolls * min(self.optimum.heel_strike, 0.0)
+            ),
         )
 
     def com_height(self, stride: float) -> tuple[float, float]:
@@ -140,11 +239,15 @@ class GaitShape(NamedTuple):
         It vaults over the standing leg, and sinks as far as keeps both knees bent.
         """
         leg, standing = self.robot.leg_length, self.robot.standing.extension
-        span = self._blend(_STRIDE_SHARE) * stride / leg
-        longest = standing + self._blend(_UNBENDING) * (1 - standing)
-        high = standing + self._blend(_STRAIGHTENING) * (1 - standing)
+        span = self._blend(_SPAN) * stride / leg
+        high, per_hip = self.tallest, self.robot.com_per_hip
+        longest = standing + max(
+            self.upright * self._blend(_UNBENDING) * (high > standing), 1 / 3
+        ) * (1 - standing)
+        high += _TUCK * (1 - per_hip) * self.rolling
         low = min(math.sqrt(max(longest**2 - span**2, 0.5)), high)
-        bob = min((high - low) / 2, self.rolling * _BOB)
+        bob = min((high - low) / 2, self._blend(_BOB))
+        leg *= per_hip
         mean = self.robot.com_height + leg * (low + bob - standing)
         return (
             self._toward(mean, self.optimum.com_height),
@@ -183,13 +286,20 @@ class GaitShape(NamedTuple):
     def _toward(self, own: float, optimal: float) -> float:
         return own + self.optimum.share * (optimal - own)
 
-    def _blend(self, pair: tuple[float, float]) -> float:
-        return pair[0] + self.rolling * (pair[1] - pair[0])
+    def _blend(self, values: tuple[float, float, float, float]) -> float:
+        flat, rolling, racing, fastest = values
+        if self.racing > 1:
+            return flat + self.rolling * (racing + (self.racing - 1) * (fastest - racing) - flat)
+        return flat + self.rolling * (rolling + self.racing * (racing - rolling) - flat)
 
-    def _on_cop_region(self, shares: complex) -> CopRegion:
+    def _dare(self, values: tuple[float, float, float, float]) -> float:
+        slow = values[0] + self.rolling * (values[1] - values[0])
+        return slow + (_WARY_PACE + self.poise * (1 - _WARY_PACE)) * (self._blend(values) - slow)
+
+    def _on_cop_region(self, ahead: tuple[float, float, float, float]) -> CopRegion:
         offset, corner = self.robot.cop_region
-        point = complex(shares.real * corner.real, shares.imag * corner.imag)
-        return CopRegion(offset + self.rolling * point, 0j)
+        point = complex(self._blend(ahead) * corner.real, -self._blend(_INSIDE) * corner.imag)
+        return CopRegion(offset + point, 0j)
 
 
 def can_tiptoe(robot: Robot) -> bool:

@@ -27,6 +27,7 @@ from surefoot.robot.description.robot_file import (
 from surefoot.robot.model.body import Body
 from surefoot.robot.model.hands import Hand, find_hands
 from surefoot.robot.model.inference import infer
+from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.stance import Stance, find_stance
 
 _log = logging.getLogger(__name__)
@@ -36,6 +37,9 @@ _SWAY_ROLL = 0.6 * _EDGE_ROLL  # what the sway may take back of that; the rest i
 _SIDE_ROOM = 0.05  # [leg lengths] for such a foot to land further inward, as balance may ask
 _SCATTER = 0.1  # [leg lengths] with a CoP region of no width
 _LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # shares
+# In leg lengths, by the leg's length over the CoM's height. A robot that is mostly legs is a poor
+# pendulum: these are what three dozen real humanoids hold in simulation.
+_LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.87, 0.42, 0.33)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -176,6 +180,21 @@ class Robot(Body):
     def hip_height(self) -> float:
         """The height of the hips on straight legs [m]."""
         return self.leg_length + float(self.ankle_in_sole(0, self.legs[0].joints[-1])[2])
+
+    @cached_property
+    def com_per_hip(self) -> float:
+        """The share of the hips' rise that the CoM follows, as the legs stretch."""
+        posture = Posture(self.model, self.standing.configuration)
+        links = [posture.inertia(joint) for joint in self.leg_joints]
+        hips = posture.origin(self.legs[0].hip)[2]
+        lagging = sum(link.mass * max(1 - link.lever[2] / hips, 0.0) for link in links)
+        return float(1 - lagging * GRAVITY / self.weight)
+
+    @cached_property
+    def longest_stride(self) -> float:
+        """The longest usual step that leaves balance a longer one to take [m]."""
+        share = np.interp(self.leg_length / self.com_height, *_LONGEST_STRIDES)
+        return float(share * self.leg_length)
 
     @property
     def walking_speed(self) -> float:

@@ -81,7 +81,7 @@ def cross(subject: Subject, name: str, size: float, seed: int) -> Crossing:
     controller, goal = drive.controller, drive.scene.goal
     assert goal is not None
     scenario = Scenario(scene=obstacle.scene, orders=(Command(goal=goal),))
-    patience = scenario.time_limit(drive.config.planner.placed_speed)
+    patience = scenario.time_limit(drive.config.planner.flat_speed)
     controller.go_to(*goal)
     try:
         ended = drive.run(patience, until=lambda: controller.arrived or bool(controller.refusal))

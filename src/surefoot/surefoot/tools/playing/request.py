@@ -43,7 +43,7 @@ def prepare(flags: Mapping[str, Any], settings: Mapping[str, Any], folder: Path)
     if not (scenario.orders or script) and scene.goal:
         scenario = scenario.model_copy(update={"orders": (Command(goal=scene.goal),)})
     elif not (scenario.orders or file or script):
-        stroll = round(config.planner.cruise * config.planner.placed_speed, 2), 0.0, 0.0
+        stroll = round(config.planner.cruise * config.planner.flat_speed, 2), 0.0, 0.0
         scenario = scenario.model_copy(update={"orders": (Command(velocity=stroll),)})
     _warn_of_slips(scenario, bool(script))
     gestures = gestures_of(robot, scenario)

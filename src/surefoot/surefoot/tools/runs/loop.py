@@ -81,7 +81,7 @@ class Playback:
         self._commands, self._pushes = deque(run.scenario.orders), deque(run.scenario.pushes)
         self._gestures = deque(run.gestures)
         self._targets, self._targets_end = deque(run.scenario.targets), run.scenario.targets_end
-        self._duration = run.scenario.time_limit(run.config.planner.placed_speed)
+        self._duration = run.scenario.time_limit(run.config.planner.flat_speed)
         self._script = run.script and Script(run.script(controller))
         if self._script and run.scenario.duration is None:
             self._duration = _LONGEST_SCRIPT
@@ -142,7 +142,7 @@ class Playback:
             return None
         if command.velocity and (command.moves or config.gait.step_in_place):
             return min(math.hypot(*command.velocity[:2]), config.planner.max_forward)
-        return config.planner.placed_speed if command.goal else None
+        return config.planner.flat_speed if command.goal else None
 
     def _has_ended(self, truth: GroundTruth) -> bool:
         """A fall ends the run, unless the robot is to get up. That is seen to its end."""

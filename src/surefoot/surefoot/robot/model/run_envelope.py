@@ -1,0 +1,66 @@
+"""Fitting the top speed of a run to what a robot's joints can do, by rehearsing its stride."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from surefoot.core.signals import GRAVITY, Array, Points
+from surefoot.robot.model import run_shape
+from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.run_shape import RunShape, load_profile
+from surefoot.robot.model.stride import SAMPLES, Demands, Samples, demands, swayed
+
+
+class Run(NamedTuple):
+    running_step_time: float
+    flight: float
+
+
+def rehearse_run(robot: Robot, run: Run, speed: float) -> Demands:
+    """The left foot lands as the stride begins, and the right half a stride later."""
+    shape = RunShape.at(robot, run, speed)
+    period, stance = 2 * shape.step_time / SAMPLES, shape.stance_time
+    time = np.arange(SAMPLES) * period
+    since = (time[:, None] + (0, shape.step_time)) % (2 * shape.step_time)
+    place, pitch = _sole(robot, shape, speed, since)
+    y = np.array([1, -1]) * shape.width / 2 + 0 * since
+    feet = np.stack([place.real, y, place.imag, pitch, 0 * since], axis=-1)
+    loads = 1.0 * (since < stance)
+
+    nearer = since.argmin(axis=1)
+    zmp = (place.real + 1j * (y + np.sign(y) * robot.cop_region.offset.imag))[
+        range(SAMPLES), nearer
+    ]
+    force = np.array([load_profile(t / stance, True, True) for t in since.min(axis=1)])
+    climb = np.cumsum(force / force.mean() - 1) * GRAVITY * period
+    rise = np.cumsum(climb - climb.mean()) * period
+    rise += shape.landing_height - rise[-1] - robot.com_height - run_shape.TUCK * robot.leg_length
+    com = 1j * swayed(robot, zmp, period).imag
+    return demands(robot, Samples(period, feet, loads, zmp, com, rise))
+
+
+def _sole(robot: Robot, shape: RunShape, speed: float, since: Array) -> tuple[Points, Array]:
+    """Return its place from below the CoM as ahead + i·up, and its pitch, `since` it landed."""
+    stance, stride, toe = shape.stance_time, 2 * shape.step_time, robot.sole_corner.real
+    swing, span = stride - stance, run_shape.HEEL_UP * stance
+    spline, rate = scipy.interpolate.CubicHermiteSpline, 2 * shape.toe_off / span
+
+    def at(*shares: float) -> Array:
+        return stance + swing * np.array(shares)
+
+    pitch = shape.toe_off * (np.maximum(since - stance + span, 0.0) / span) ** 2
+    place, lifted = (toe * (1 - np.exp(-1j * angle)) for angle in (pitch, shape.toe_off))
+    leaving, way = 1j * rate * (toe - lifted), speed * stride
+    x = spline(
+        at(0, 0.5, 1),
+        [lifted.real, (0.5 - run_shape.LATE - run_shape.SKIM * swing / stride / 8) * way, way],
+        [leaving.real, run_shape.CRUISE * way / swing, run_shape.SKIM * speed],
+    )
+    z = spline(at(0, run_shape.APEX, 1), [lifted.imag, shape.lift, 0], [leaving.imag, 0, 0])
+    angles = [shape.toe_off, shape.trailing, 0, 0]
+    turn = spline(at(0, run_shape.TRAILED, run_shape.LEVEL, 1), angles, [rate, 0, 0, 0])
+    place = np.where(since < stance, place, x(since) + 1j * z(since))
+    ahead = speed * (run_shape.AHEAD * stance - since)
+    return place + ahead, np.where(since < stance, pitch, turn(since))
