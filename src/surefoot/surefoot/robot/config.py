@@ -41,7 +41,7 @@ from surefoot.robot.servo_defaults import SLOWER, at_rate, servo_defaults
 NOMINAL_COM_HEIGHT = 0.8
 _SLOWEST = 0.01  # [s] of a tick
 _TOLERANCES = "planner.goal_tolerance", "planner.goal_yaw_tolerance"
-_FLAT_FOOTED = {"terrain.max_rise": 0.24, "terrain.max_slope_deg": 20}
+_FLAT_FOOTED = {"terrain.max_rise": 0.285, "terrain.max_slope_deg": 22}
 
 C = TypeVar("C", bound="Config")
 

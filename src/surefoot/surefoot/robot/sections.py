@@ -182,13 +182,13 @@ class TerrainConfig(Schema):
         0.012, "m", (0.001, 0.1), "Most that ground under a sole may leave its plane.", scaled=True
     )
     max_rise: float = parameter(
-        0.28,
+        0.34,
         "leg lengths",
         (0.01, 1),
         "Highest stair or hurdle; less where the knees or ankles fall short.",
     )
     max_slope_deg: float = parameter(
-        24, "°", (1, 45), "Steepest ground; less where the knees or ankles fall short."
+        32, "°", (1, 45), "Steepest ground; less where the knees or ankles fall short."
     )
     max_step: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
 

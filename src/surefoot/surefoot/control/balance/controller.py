@@ -23,7 +23,6 @@ from surefoot.robot.model.vectors import plus
 
 _MOST_DROP = GRAVITY / 4  # [m/s²] a foot that bears less could not push the other leg along
 _BEYOND_HIPS = 0.03  # [leg lengths] outside the support, from where only a step brings the DCM back
-_LEVERS, _TRUST = (0.5, 1.6), 0.0
 _NUMBERS = complex, float, int
 _pose, _pitch = partial(tuple.__new__, Pose), partial(tuple.__new__, Pitch)
 
@@ -32,10 +31,6 @@ Points3 = tuple[complex, complex, complex]
 
 class BalanceController(Struct):
     _raised: Triple  # of the CoM by the posture, with its velocity and acceleration
-    _lift: float
-    _lever: float
-    _trust: float
-    _omega: float
     _support: Support
     _adjuster: StepAdjuster
     _push: PushObserver
@@ -52,7 +47,6 @@ class BalanceController(Struct):
     def __init__(self, robot: Robot, config: Config) -> None:
         gains, period = config.balance, config.control.period
         self._law, self._support = make_law(robot, period, gains), Support()
-        self._omega, self._trust = robot.omega, _TRUST * (not robot.walks_on_servos)
         self._adjuster = StepAdjuster(robot, config)
         self._push = PushObserver(robot.omega, habituates=robot.rolls_ankles)
         self._lean = Lean(gains.max_lean, robot.leg_length, robot.omega, period)
@@ -94,14 +88,7 @@ class BalanceController(Struct):
         reference, (left, right) = gait.reference, gait.reference.pitches
         cop_regions = self._patch(left), self._patch(right)
         self._support.place(state.feet, reference.loads, cop_regions, reference.careful)
-        (height, climb, lift), k = reference.com_height, self._height_bandwidth
-        height, climb, planned = plus((height, climb, lift), self._raised)
-        lift = planned + k * (k * (height - state.com_height) + 2 * (climb - state.com_climb))
-        self._lift = min(max(lift, -_MOST_DROP), GRAVITY / 2)
-        lever = self._omega**2 * (height - reference.ground_height) / (GRAVITY + self._lift)
-        self._lever = 1 + self._trust * (min(max(lever, _LEVERS[0]), _LEVERS[1]) - 1)
-        zmp = reference.com + self._lever * (reference.zmp - reference.com)
-        return (state.com + observer.bias, state.dcm, state.zmp), (*reference[:2], zmp)
+        return (state.com + observer.bias, state.dcm, state.zmp), reference[:3]
 
     @entry
     def _correct(
@@ -114,13 +101,16 @@ class BalanceController(Struct):
         if reference.swinging:
             foot, velocity, acceleration = swing.motion
             feet, contact = with_foot(feet, swing.side, foot), (swing.side != 0, swing.side != 1)
-        lift, level = self._lift, zmp - (self._lever - 1) * (reference.zmp - reference.com)
+        (height, climb, lift), k = reference.com_height, self._height_bandwidth
+        height, climb, lift = plus((height, climb, lift), self._raised)
+        lift += k * (k * (height - state.com_height) + 2 * (climb - state.com_climb))
+        lift = min(max(lift, -_MOST_DROP), GRAVITY / 2)
         # The DCM, if a push that is under way lasts a little longer.
         foreseen = state.dcm + self._foresight * self._push.drift()
         shortfall = self._beyond_ankles(foreseen, state, gait)
         lean = self._lean.update(shortfall) + self._sway.lean(state.payload)
-        self._push.update(state.time, state.dcm, level)
-        observer.expect(state.time, level, lift)
+        self._push.update(state.time, state.dcm, zmp)
+        observer.expect(state.time, zmp, lift)
         if self._adjusts_steps and reference.swinging:
             gait.adjust(self._adjuster.adjust(foreseen, state.feet[1 - swing.side], swing))
         elif self._adjusts_steps and self._needs_step(state, gait, shortfall):

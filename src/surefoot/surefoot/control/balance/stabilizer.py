@@ -98,6 +98,7 @@ class Stabilizer(Stage):
         if manipulation.active:
             self._take_posture(state, estimate)
         if not (self._virtual or gait.runner):
+            gait.flatten(estimate)
             self._observer.filter(estimate)
         gait.update(estimate, state)
         if gait.runner:

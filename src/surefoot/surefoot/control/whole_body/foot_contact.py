@@ -28,6 +28,7 @@ _STEADINESS = np.array([5.0, 5.0, 5.0, 300.0, 300.0, 300.0])  # of the change in
 _LEAST_LOAD = 0.02  # [weight] for the costs of a foot that bears none
 _PRESSED = 0.05  # [weight] keeps a foot in contact down, also with motors that are a tenth off
 _ROWS, _ROLL_ROWS = 17, (2, 6)  # of a cone
+_GRIP = 0.2  # friction that is relied on beyond what standing on a slope takes
 _CONE_SIZE = 0.9  # share of the sole within which the centre of pressure stays
 
 
@@ -36,7 +37,8 @@ class FootContact(RigidContact):
 
     motion: StanceTask
     _side: Side
-    _cones: Tensor  # of an edge, and of a whole sole
+    _cones: Tensor  # of an edge and of a whole sole, and what a unit of friction adds to each
+    _friction: float
     _costs: Array
     _tipping: TippingGuard
     _half_width: float
@@ -45,8 +47,8 @@ class FootContact(RigidContact):
         length, width = _CONE_SIZE * np.array(robot.soles[side].size)
         self._side, self._size = side, (length, width if robot.rolls_ankles else 0.02 * width)
         self._tipping, self._half_width = TippingGuard(config.control.period), self._size[1] / 2
-        self._cones = np.zeros((2, _ROWS, 6))
-        self._cones[:, -1, 2] = 1.0
+        self._cones = np.zeros((4, _ROWS, 6))
+        self._cones[:2, -1, 2] = 1.0
         levers = np.repeat([1.0, robot.leg_length**2], 3)
         self._costs = _WEIGHTS / levers
         costs = np.c_[
@@ -57,9 +59,11 @@ class FootContact(RigidContact):
 
     def tune(self, gains: WholeBodyConfig) -> None:
         self.motion.tune(gains)
+        self._friction, frictions = gains.friction, (gains.friction, gains.friction + 1)
         self._cones[:, :-1] = [
-            patch_cone(self._size, gains.friction, share) for share in (0.0, 1.0)
+            patch_cone(self._size, mu, s) for mu in frictions for s in (0.0, 1.0)
         ]
+        self._cones[2:, :-1] -= self._cones[:2, :-1]
 
     def reset(self) -> None:
         self._tipping.reset()
@@ -75,13 +79,18 @@ class FootContact(RigidContact):
             return
         self.motion.update(state)
         share, cones = 1 - abs(edge_of(target.pitches[side].angle)), self._cones
+        more = max(abs(target.feet[side].slope) + _GRIP - self._friction, 0.0)
         for j in range(6):
             unit = state.weight * (share if j == 4 else 1.0)
             add_scaled(self.jacobian[j], unit, self.motion.rows[j])
         for i in range(len(self.rows)):
             self.upper[i] = 0.0
             for j in range(6):
-                self.rows[i, first + j] = (1 - share) * cones[0, i, j] + share * cones[1, i, j]
+                edge, sole = (
+                    cones[0, i, j] + more * cones[2, i, j],
+                    cones[1, i, j] + more * cones[3, i, j],
+                )
+                self.rows[i, first + j] = (1 - share) * edge + share * sole
         usable = self._tipping.usable(self.motion.roll, state.last[first + 3] / self._half_width)
         for i in _ROLL_ROWS:
             self.rows[i, first + 2] *= usable

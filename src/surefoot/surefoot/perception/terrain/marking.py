@@ -10,6 +10,8 @@ from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import TerrainConfig
 
 _SURE = 0.6  # share of the allowed roughness that a height's standard deviation may have
+_POOLED = 0.6  # share of that variance which is left to a mean of several cells
+_AGREEING = 2.5  # times the roughness, within which cells are of one surface
 _DIRECTIONS = (1, 0), (0, 1), (1, 1), (1, -1)
 
 
@@ -32,18 +34,39 @@ def mark(
 def _fill(
     filled: Heights, marks: Marks, heights: Array, variances: Array, sure: float, roughness: float
 ) -> None:
-    """A single cell that no ray has met lies between two sure ones that agree."""
+    """Far off, rays are few and noisy. A cell there is sure if its neighbours agree with it.
+
+    One that no ray has met has to lie between two that agree, so that no edge is moved outward.
+    """
     for i in range(1, len(heights) - 1):
         for j in range(1, len(heights) - 1):
-            if not math.isnan(heights[i, j]):
+            height = heights[i, j]
+            if not math.isnan(height):
                 marks[i, j] = Mark.SURE if variances[i, j] < sure else Mark.VAGUE
+            if marks[i, j] == Mark.SURE.value:
                 continue
             for di, dj in _DIRECTIONS:
-                one, other = (i + di, j + dj), (i - di, j - dj)
-                both = variances[one] < sure and variances[other] < sure
-                if both and abs(heights[one] - heights[other]) < 2 * roughness:
-                    filled[i, j], marks[i, j] = (heights[one] + heights[other]) / 2, Mark.SURE
-                    break
+                one, other = heights[i + di, j + dj], heights[i - di, j - dj]
+                if math.isnan(height) and abs(one - other) < 2 * roughness:
+                    height = (one + other) / 2
+            if not math.isnan(height):
+                mean, variance = _pooled(heights, variances, i, j, height, _AGREEING * roughness)
+                if variance < _POOLED * sure:
+                    filled[i, j], marks[i, j] = mean, Mark.SURE
+
+
+@compiled
+def _pooled(
+    heights: Array, variances: Array, i: int, j: int, height: float, gate: float
+) -> tuple[float, float]:
+    """Return the weighted mean of the nine cells that are near this height, and its variance."""
+    total = weight = 0.0
+    for row in range(i - 1, i + 2):
+        for column in range(j - 1, j + 2):
+            if abs(heights[row, column] - height) < gate:
+                total += heights[row, column] / variances[row, column]
+                weight += 1 / variances[row, column]
+    return total / weight, 1 / weight
 
 
 @compiled

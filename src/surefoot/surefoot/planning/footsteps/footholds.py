@@ -16,13 +16,19 @@ Margins: TypeAlias = tuple[float, float, float, float]  # [m] ahead, to the left
 _SIDES = 1 + 0j, 1j, -1 + 0j, -1j
 _MARGIN_CELLS = 3  # that a foot tries to keep from an edge
 _SHIN = 0.35  # share of a stair's height that the toe keeps from it
+_SHADOW = 1.2  # share of a stair's height, for which it may hide the next
+_LEAST_STAIR = 0.42  # share of the highest; a lower drop may be one between stepping stones
+_OVERHANG = 0.18  # share of a sole's half-length, which balance does not use anyway
+_BLUR, _MOST_BLUR = 0.1, 0.3  # of an edge: for each metre of distance, and in half soles
+_HIDDEN = -0.2, 0.45  # [half soles] up to where a tread may be hidden: near by, and far off
 _SWEEP_CELLS = 1.5  # beside a sole in mid-swing
 
 
 class Ground(NamedTuple):
     """A map, and what a robot asks of it. `corner` is its sole's, and `shin` half a width.
 
-    `graze` is how much of the toe's distance from a stair may be missing.
+    `graze` is how much of the toe's distance from a stair may be missing. Footholds
+    that are not `near` to `here` are judged leniently, since they will be checked again.
     """
 
     heights: Heights
@@ -35,6 +41,8 @@ class Ground(NamedTuple):
     roughness: float
     steepest: float
     max_rise: float
+    here: complex
+    near: float
 
 
 @compiled
@@ -44,6 +52,26 @@ def height_at(ground: Ground, point: complex, least: int) -> float:
     j = math.floor((point.imag - ground.origin.imag) / ground.resolution)
     inside = min(i, j) >= 0 and max(i, j) < len(ground.marks)
     return ground.heights[i, j] if inside and ground.marks[i, j] >= least else math.nan
+
+
+@compiled
+def _height_behind(ground: Ground, point: complex, axis: complex, level: float) -> float:
+    """Return the sure height at a point that lies behind a sole's centre, along its `axis`.
+
+    A stair hides the back of the tread below it. That is taken to go on at the sole's `level`.
+    """
+    here, vague = (
+        height_at(ground, point, Mark.SURE.value),
+        height_at(ground, point, Mark.VAGUE.value),
+    )
+    if not math.isnan(here) or abs(vague - level) > 2 * ground.roughness:
+        return here
+    for back in np.arange(ground.resolution, _SHADOW * ground.max_rise, ground.resolution):
+        drop = height_at(ground, point - back * axis, Mark.SURE.value) - level
+        if abs(drop) > 2 * ground.roughness:
+            is_stair = drop > max(back / _SHADOW, _LEAST_STAIR * ground.max_rise)
+            return level if is_stair else math.nan
+    return math.nan
 
 
 @compiled
@@ -62,24 +90,32 @@ def nearest_outside(
 
 @compiled
 def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
-    """Lay a plane through the ground under a sole, all of which has to be known and near it."""
-    nowhere = xy, math.nan, yaw, 0j
-    if math.isnan(height_at(ground, xy, Mark.SURE.value)):
+    """Lay a plane through the ground under a sole, all of which has to be known and near it.
+
+    The sole's very ends may overhang an edge.
+    """
+    nowhere, axis = (xy, math.nan, yaw, 0j), complex(math.cos(yaw), math.sin(yaw))
+    blur, toe = _blur(ground, xy), ground.corner.real
+    level = height_at(ground, xy + axis * max(_hidden(ground, blur), 0.0), Mark.SURE.value)
+    if math.isnan(level):
         return nowhere
-    axis = complex(math.cos(yaw), math.sin(yaw))
-    xs, ys = _across(ground, ground.corner.real), _across(ground, ground.corner.imag)
+    xs, ys = _across(ground, (1 - _OVERHANG) * toe - blur), _across(ground, ground.corner.imag)
     heights, z, along, aside = np.empty((len(xs), len(ys))), 0.0, 0.0, 0.0
     for i, x in enumerate(xs):
         for j, y in enumerate(ys):
-            heights[i, j] = here = height_at(ground, xy + axis * complex(x, y), Mark.SURE.value)
+            heights[i, j] = here = _under(ground, xy, axis, complex(x, y), level, blur)
             z, along, aside = z + here, along + x * here, aside + y * here
         if math.isnan(z):
             return nowhere
     z /= heights.size
     slope = complex(along / len(ys) / np.sum(xs**2), aside / len(xs) / np.sum(ys**2))
-    for i, x in enumerate(xs):
-        for j, y in enumerate(ys):
+    for j, y in enumerate(ys):
+        for i, x in enumerate(xs):
             if abs(heights[i, j] - z - slope.real * x - slope.imag * y) > ground.roughness:
+                return nowhere
+        for x in (blur - toe, toe - blur):
+            here = _under(ground, xy, axis, complex(x, y), level, blur)
+            if not here - z - slope.real * x - slope.imag * y < ground.roughness:
                 return nowhere
     return (xy, z, yaw, slope) if abs(slope) <= ground.steepest else nowhere
 
@@ -88,13 +124,15 @@ def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
 def margins(ground: Ground, foot: Foot, cells: int, corners: bool) -> Margins:
     """Grow the sole's rectangle on each side in turn, while the ground keeps to its plane.
 
-    Without `corners`, each side is only as long as the sole's.
+    Without `corners`, each side is only as long as the part of the sole that has to bear.
     """
     xy, z, yaw, slope = foot
     axis, step = complex(math.cos(yaw), math.sin(yaw)), ground.resolution
     sole = np.array([ground.corner.real, ground.corner.imag] * 2)
     extents, growing = sole.copy(), np.ones(4, np.bool_)
-    spans = extents if corners else sole
+    blur = _blur(ground, xy)
+    inner = sole - np.array([_OVERHANG * ground.corner.real + blur, 0.0] * 2)
+    spans = extents if corners else inner
     for _ in range(cells):
         for side in range(4):
             first, last = -spans[side - 1], spans[(side + 1) % 4]
@@ -104,7 +142,7 @@ def margins(ground: Ground, foot: Foot, cells: int, corners: bool) -> Margins:
                     extents[side] + step, first + (last - first) * k / count
                 )
                 plane = z + slope.real * at.real + slope.imag * at.imag
-                off = height_at(ground, xy + axis * at, Mark.SURE.value) - plane
+                off = _under(ground, xy, axis, at, z, blur) - plane
                 if not abs(off) < 2 * ground.roughness:
                     growing[side] = False
                     break
@@ -132,9 +170,9 @@ def settle(ground: Ground, xy: complex, yaw: float, cells: int) -> tuple[Foot, f
         moved = fit(ground, foot[0] + axis * move, yaw)
         if not math.isnan(moved[1]):
             foot, room = moved, _clearances(ground, moved)
-    if min(room) < -ground.graze:
+    if min(room) < -ground.graze - _blur(ground, foot[0]):
         return (foot[0], math.nan, yaw, 0j), 1.0
-    return foot, 1 - min(room) / full
+    return foot, round(1 - min(room) / full, 6)
 
 
 @compiled
@@ -182,6 +220,37 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
                 down = max(down, here - landing[1] - ((point - landing[0]) * last.conjugate()).real)
     up, down = min(up, top - start[1]), min(down, top - landing[1])
     return up * (up > 2 * ground.roughness), down * (down > 2 * ground.roughness)
+
+
+@compiled
+def lenient(ground: Ground) -> Ground:
+    """Return it with every foothold judged as one that is far off."""
+    return Ground(*ground[:-1], -math.inf)
+
+
+@compiled
+def _blur(ground: Ground, xy: complex) -> float:
+    """Return how much of each end of a sole is not judged yet, since far edges are blurred [m]."""
+    return min(
+        _BLUR * max(abs(xy - ground.here) - ground.near, 0.0), _MOST_BLUR * ground.corner.real
+    )
+
+
+@compiled
+def _hidden(ground: Ground, blur: float) -> float:
+    """Return the place along a sole, behind which a stair may hide the ground [m]."""
+    return (
+        min(_HIDDEN[0] + blur / (_MOST_BLUR * ground.corner.real), _HIDDEN[1]) * ground.corner.real
+    )
+
+
+@compiled
+def _under(
+    ground: Ground, centre: complex, axis: complex, at: complex, level: float, blur: float
+) -> float:
+    if at.real < _hidden(ground, blur):
+        return _height_behind(ground, centre + axis * at, axis, level)
+    return height_at(ground, centre + axis * at, Mark.SURE.value)
 
 
 @compiled

@@ -42,6 +42,7 @@ class GoalPlanner:
         self._goal = self._tried_for = goal
         self._stance = self._stance_at(goal)  # that the latest search leads to
         self._count = 0
+        self._next: tuple[int, Side] | None = None  # the first step that was last handed on
         self.restart()
 
     def restart(self) -> None:
@@ -78,6 +79,10 @@ class GoalPlanner:
         if self._work and sum(1 for _ in itertools.islice(self._work, slices)) < slices:
             self._work = None
 
+    def leads(self, status: GaitStatus) -> bool:
+        """Whether the step in the air is one of its own."""
+        return status.step.mapped and self._next == (status.step_count, status.step.side)
+
     def has_news(self, status: GaitStatus) -> bool:
         """Whether a step that was to be the last has a sequel after all, found in good time."""
         idle = self._count == status.step_count and not (self._settled or self._work)
@@ -108,9 +113,9 @@ class GoalPlanner:
             len(self._plan) >= taken and self._plan[taken - 1][0] is status.step.side
         )  # or else other steps were taken, to catch a push
         self._plan, self.search = self._plan[taken:] if on_course else [], None
-        steps = self._checked(status, Steps(self._robot, self._config, terrain))
+        steps = self._checked(status, terrain)
         if steps:
-            self._stuck_since = math.inf
+            self._stuck_since, self._next = math.inf, (status.step_count + 1, steps[0].side)
         if not standing:
             self._begin(status, terrain, steps)
         elif not steps:
@@ -147,12 +152,15 @@ class GoalPlanner:
         trail, leg = self._trail, self._robot.leg_length
         return sum(abs(xy - trail[-1]) < leg for xy in trail) >= _CIRCLING
 
-    def _checked(self, status: GaitStatus, on_map: Steps) -> tuple[Footstep, ...]:
+    def _checked(self, status: GaitStatus, terrain: TerrainMap) -> tuple[Footstep, ...]:
         """Return the next steps that still fit, up to where the robot can stand."""
+        strict = Steps(self._robot, self._config, terrain)
+        on_map = Steps(self._robot, self._config, terrain, midpoint(status.feet))
         stances, steps = [status.feet], list[Footstep]()
         for side, pose in self._plan[:_AHEAD]:
             play = 0 if pose.xy == self._stance[side].xy else 2
-            if not (step := on_map.careful(stances[-1], side, pose, play)):
+            judge = on_map if steps else strict
+            if not (step := judge.careful(stances[-1], side, pose, play, rolls=True)):
                 self._plan = self._plan[: len(steps)]
                 break
             steps.append(step)
@@ -166,7 +174,7 @@ class GoalPlanner:
             self._plan = self._plan[: len(steps)]
         if status.phase is Phase.STAND:
             return ()
-        return tuple(on_map.closing(status.feet, status.step.side.other))
+        return tuple(strict.closing(status.feet, status.step.side.other))
 
     def _begin(self, status: GaitStatus, terrain: TerrainMap, steps: tuple[Footstep, ...]) -> None:
         feet, self._from_stand = status.feet, status.phase is Phase.STAND
@@ -178,15 +186,17 @@ class GoalPlanner:
             feet, first = with_foot(feet, steps[0].side, steps[0].pose), [steps[0].side.other]
         self._plan = (self._plan or [(steps[0].side, steps[0].pose)]) if steps else []
         self._count, self._settled, self.search = status.step_count, len(steps[:1]), None
-        self._work = self._find(terrain, feet, first)
+        self._work = self._find(terrain, feet, first, midpoint(status.feet))
 
-    def _find(self, terrain: TerrainMap, feet: Feet, first: list[Side]) -> Iterator[None]:
+    def _find(
+        self, terrain: TerrainMap, feet: Feet, first: list[Side], here: Pose
+    ) -> Iterator[None]:
         goal, self._stance = self._goal.xy, self._stance_at(self._goal)
         yield from self._costmap.absorb(terrain, goal)
         self._cost_to_go = yield from find_cost_to_go(
             self._costmap, complex(midpoint(feet).xy), goal
         )
-        on_map = Steps(self._robot, self._config, terrain)
+        on_map = Steps(self._robot, self._config, terrain, here)
         self.search = Search(on_map, self._cost_to_go, self._stance, feet, first)
         yield from self.search.run(self._patience)
 

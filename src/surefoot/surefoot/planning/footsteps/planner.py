@@ -280,10 +280,11 @@ class FootstepPlanner(Stage):
             return None
         standing = status.phase is Phase.STAND and not status.stumbling
         slow = standing or not status.step.velocity.any()
-        if self._goal_planner and slow and not status.stumbling:
+        leader = self._goal_planner
+        if leader and (slow or leader.leads(status)) and not status.stumbling:
             if not standing and self._ends_near_goal(status.feet):
                 return ()
-            return self._goal_planner.steps(status, terrain)
+            return leader.steps(status, terrain)
         attempts = () if self._goal_planner else _GOING
         for care, horizon in attempts + (() if standing else _BRAKING):
             wanted = yield from self._roll_out(status, care, horizon)

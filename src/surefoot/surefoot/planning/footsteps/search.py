@@ -156,7 +156,7 @@ def _expand(
             yaw = stance[2] + sign * steps[k, 2]
             foot, cost = attempt(ground, legs, start, stance, sign, xy, yaw)
         else:
-            foot, cost = goal, rate(ground, legs, start, stance, sign, goal)[0]
+            foot, cost = goal, rate(ground, legs, start, stance, sign, goal, False)[0]
         if math.isinf(cost):
             continue
         remaining, cell = _remaining(ground, legs, cost_to_go, foot, sign, goal)

@@ -9,7 +9,7 @@ import numpy as np
 from surefoot.core.compiled import compiled
 from surefoot.core.poses import Feet, Pose, Room, compose, relative
 from surefoot.core.signals import Array, Footstep, Side, TerrainMap
-from surefoot.planning.footsteps.footholds import Foot, Ground, edges, fit, margins, settle
+from surefoot.planning.footsteps.footholds import Foot, Ground, edges, fit, lenient, margins, settle
 from surefoot.robot.config import Config
 from surefoot.robot.model.bulk import bulk
 from surefoot.robot.model.gait_shape import APART
@@ -25,20 +25,26 @@ _SHORT_TOE = 0.16  # [leg lengths] from the ankle; a longer one keeps the shin o
 _REACH_UP = 1.4  # [highest stairs]
 _ASIDE_CELLS = 4
 _TOE_IN = 0.12  # [rad]
-_LEISURE = 3.0  # how much more slowly a foot rises and descends at an edge than it travels
+_IN_STRIDE = 0.87  # share of the highest stair, up to which a foot passes the other
+_LEISURE = 1.5  # how much more slowly a foot rises and descends at an edge than it travels
+_KNEE_SWEEP = 11.0  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
+_ROLLING = 1.2  # [usual strides] from which a level step rolls
+_NEAR = 0.7  # [leg lengths] from between the feet, within which the next step lands
 _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
 # Costs, in usual steps.
 _OVERSTRIDE = 2.2  # of each usual stride by which a step is longer
 _SLOWNESS = 0.35  # of each usual step time by which it is slower
 _LONELY = 1.5  # of a foothold with no place for the other foot beside it
 _CRAMPED = 1.0  # of a foothold with no margin
-_SPLAYED = 0.6  # of each usual side-step or turn
+_SPLAYED = 0.9  # of each usual side-step or turn
 
 
 class Legs(NamedTuple):
     """Lengths are between the soles' centres. `stride`, `sidestep` and `turn` are usual ones."""
 
     stride: float
+    flat: float  # the longest step that flat feet take in the usual time
+    long: float  # and the usual one of feet that roll, over level ground
     sidestep: float
     turn: float
     width: float
@@ -48,12 +54,17 @@ class Legs(NamedTuple):
     behind: float
     aside: float
     up: float
+    past: float  # the most that a foot rises or descends past the other, with one to each stair
+    leisure: tuple[float, float]
+    knees: float  # the least stretch of a step, over the root of its lift [1/√m]
 
 
 class Steps:
-    """Puts footsteps on the latest map."""
+    """Puts footsteps on the latest map. Those far from `here` are tentative, if that is given."""
 
-    def __init__(self, robot: Robot, config: Config, terrain: TerrainMap) -> None:
+    def __init__(
+        self, robot: Robot, config: Config, terrain: TerrainMap, here: Pose | None = None
+    ) -> None:
         limits, planner, leg = config.terrain, config.planner, robot.leg_length
         self.ground = Ground(
             terrain.heights,
@@ -66,12 +77,17 @@ class Steps:
             limits.roughness,
             math.tan(math.radians(limits.max_slope_deg)),
             limits.max_rise * leg,
+            complex(here.xy) if here else 0j,
+            _NEAR * leg if here else math.inf,
         )
         reach = Reach(robot, config.gait.extra_clearance)
         narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
+        knee_speed = robot.model.velocityLimit[6:][robot.legs[0].knees].sum()
         self.legs = Legs(
             stride=usual * planner.flat_speed,
+            flat=config.gait.step_time * planner.flat_speed,
+            long=min(usual * planner.placed_speed, robot.longest_stride),
             sidestep=2 * usual * planner.max_sideways,
             turn=2 * usual * planner.max_yaw_rate,
             width=max(width, narrowest + limits.resolution),
@@ -81,18 +97,32 @@ class Steps:
             behind=_REACH_BACK * leg,
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,
+            past=2 * _IN_STRIDE * limits.max_rise * leg * robot.rolls_ankles,
+            leisure=(_LEISURE * APART[0], _LEISURE * APART[1]),
+            knees=_KNEE_SWEEP / (knee_speed * config.gait.step_time * math.sqrt(leg)),
         )
+        self._step_time = config.gait.step_time
         self._room_cells = round(_ROOM * leg / terrain.resolution)
 
-    def careful(self, feet: Feet, side: Side, wanted: Pose, cells: int = 1) -> Footstep | None:
-        """Return a slow, flat step to a foothold within so many cells of this pose, if any."""
+    def careful(
+        self, feet: Feet, side: Side, wanted: Pose, cells: int = 1, rolls: bool = False
+    ) -> Footstep | None:
+        """Return a step to a foothold within so many cells of this pose, if there is any.
+
+        It is slow and flat, unless it `rolls`, is long, and has level ground all around.
+        """
         start, stance = plain(feet[side]), plain(feet[side.other])
         xy, _, yaw, _ = plain(wanted)
-        feet_to_try = [fit(self.ground, xy, yaw)]
+        feet_to_try = [(fit(self.ground, xy, yaw), 1.0)]
         if cells:
-            feet_to_try.insert(0, foothold(self.ground, self.legs, side.sign, xy, yaw, cells)[0])
-        for foot in feet_to_try:
-            cost, stretch, up, down = rate(self.ground, self.legs, start, stance, side.sign, foot)
+            feet_to_try.insert(0, foothold(self.ground, self.legs, side.sign, xy, yaw, cells))
+        for foot, cramped in feet_to_try:
+            cost, stretch, up, down, rolled = rate(
+                self.ground, self.legs, start, stance, side.sign, foot, rolls and not cramped
+            )
+            if rolled:
+                velocity = np.array([rolled / self._step_time, 0.0, 0.0])
+                return Footstep(side, Pose(*foot[:3]), velocity, room=self._room(foot))
             if math.isfinite(cost):
                 return Footstep(
                     side, Pose(*foot), np.zeros(3), 1.0, stretch, (up, down), self._room(foot)
@@ -162,9 +192,12 @@ def candidates(legs: Legs, resolution: float, thorough: bool) -> Array:
 
 @compiled
 def rate(
-    ground: Ground, legs: Legs, start: Foot, stance: Foot, sign: float, landing: Foot
-) -> tuple[float, float, float, float]:
-    """Return a step's cost, its stretch and its edges. One out of reach costs infinity."""
+    ground: Ground, legs: Legs, start: Foot, stance: Foot, sign: float, landing: Foot, roomy: bool
+) -> tuple[float, float, float, float, float]:
+    """Return a step's cost, its stretch, its edges, and its length if it rolls.
+
+    One out of reach costs infinity. Only one to a `roomy` foothold may roll.
+    """
     xy = (landing[0] - stance[0]) / complex(math.cos(stance[2]), math.sin(stance[2]))
     x, y, rise = xy.real, sign * xy.imag, abs(landing[1] - stance[1])
     yaw = sign * ((landing[2] - stance[2] + math.pi) % math.tau - math.pi)
@@ -178,18 +211,31 @@ def rate(
     if not (
         reach <= 1 and beside and rise <= ground.max_rise and -_TOE_IN <= yaw <= 1.1 * legs.turn
     ):
-        return math.inf, 1.0, 0.0, 0.0
+        return math.inf, 1.0, 0.0, 0.0, 0.0
     up, down = edges(ground, start, landing)
-    if max(up, down) > ground.max_rise + ground.roughness:
-        return math.inf, 1.0, 0.0, 0.0
-    swing = math.sqrt(abs(landing[0] - start[0])) + _LEISURE * APART * (
-        math.sqrt(up) + math.sqrt(down)
+    highest = max(ground.max_rise, min(abs(landing[1] - start[1]), legs.past))
+    if (
+        max(up, down)
+        > highest + 2 * ground.roughness * (highest > ground.max_rise) + ground.roughness
+    ):
+        return math.inf, 1.0, 0.0, 0.0, 0.0
+    splay = spread / legs.sidestep + abs(yaw) / legs.turn
+    slope = max(abs(start[3]), abs(stance[3]), abs(landing[3])) * legs.stride
+    level = max(slope, rise, abs(start[1] - stance[1]), up, down) < ground.roughness
+    if roomy and level and _ROLLING * legs.stride < x < (1 - splay / 2) * legs.long:
+        return 1 + _SPLAYED * splay, 1.0, 0.0, 0.0, x
+    way = abs(landing[0] - start[0])
+    lift = legs.leisure[0] * math.sqrt(up) + legs.leisure[1] * math.sqrt(down)
+    usual = legs.flat if up or down or level else legs.stride
+    pace = math.hypot(x / (usual if x > 0 else legs.stride), spread / legs.sidestep)
+    stretch = max(
+        (math.sqrt(way) + lift) / math.sqrt(2 * usual),
+        legs.knees * math.sqrt(max(up, down)),
+        math.hypot(pace, (1 if up or down else 2) * rise / usual),
+        1.0,
     )
-    pace = math.hypot(x / legs.stride, spread / legs.sidestep)
-    stretch = max(swing / math.sqrt(2 * legs.stride), math.hypot(pace, 2 * rise / legs.stride), 1.0)
-    splay = stretch * (spread / legs.sidestep + abs(yaw) / legs.turn)
-    cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0) + _SPLAYED * splay
-    return cost, stretch, up, down
+    cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0)
+    return cost + _SPLAYED * stretch * splay, stretch, up, down, 0.0
 
 
 @compiled
@@ -198,7 +244,7 @@ def attempt(
 ) -> tuple[Foot, float]:
     """Return the foothold near a place, and the cost of stepping there."""
     foot, cost = foothold(ground, legs, sign, xy, yaw, 1)
-    return foot, rate(ground, legs, start, stance, sign, foot)[0] + cost
+    return foot, rate(ground, legs, start, stance, sign, foot, cost == 0)[0] + cost
 
 
 @compiled
@@ -210,13 +256,13 @@ def foothold(
     if math.isnan(foot[1]):
         return foot, math.inf
     outward = 1j * sign * complex(math.cos(yaw), math.sin(yaw))
-    beside = (legs.narrowest + legs.width) / 2
+    beside, afar = (legs.narrowest + legs.width) / 2, lenient(ground)
     for k in range(_ASIDE_CELLS + 1):
         moved = fit(ground, foot[0] + k * ground.resolution * outward, yaw) if k else foot
         if math.isnan(moved[1]):
             break
         for along in (0j, 1j, -1j):
-            other = fit(ground, moved[0] - (beside + along * ground.resolution) * outward, yaw)
+            other = fit(afar, moved[0] - (beside + along * ground.resolution) * outward, yaw)
             if abs(other[1] - moved[1]) < ground.max_rise:
                 return moved, _CRAMPED * (cramped**2 + k / _ASIDE_CELLS)
     return foot, _CRAMPED * cramped**2 + _LONELY

@@ -25,6 +25,8 @@ from surefoot.core.signals import (
 )
 from surefoot.planning.patterns.clock import GaitClock
 from surefoot.planning.patterns.ground_estimator import GroundEstimator
+from surefoot.planning.patterns.heave import HeaveEffect
+from surefoot.planning.patterns.height import ComHeight, HeightGoal
 from surefoot.planning.patterns.pendulum import ReferencePendulum, Span
 from surefoot.planning.patterns.rolling import Rolling
 from surefoot.planning.patterns.schedule import MIDWAY
@@ -38,6 +40,7 @@ _SEEKING = 0.4  # [weight] with which a foot waits to be borne
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
 _REFIT = 0.003  # [leg lengths] that a landing has to move, for the roll to be fitted again
+_LEVEL = 0.02  # [leg lengths] between the feet's heights, within which a robot stands tall
 _LEASH = 0.135  # [leg lengths × ω] by which a run's plan may differ from its real speed
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 
@@ -57,6 +60,8 @@ class Gait(Struct):
     _pendulum: ReferencePendulum
     _path: SwingPath
     _rolling: Rolling
+    _height: ComHeight
+    _heave: HeaveEffect
     _settle_detector: SettleDetector
     _time: float
     _reported_at: float
@@ -70,6 +75,7 @@ class Gait(Struct):
     def __init__(self, robot: Robot, config: Config) -> None:
         self._robot, self._config, self._path = robot, config.gait, SwingPath(robot, config.gait)
         self._runner = Runner(robot, config) if config.gait.running else None
+        self._heave = HeaveEffect(robot, config.gait)
         self.start(Estimate())
 
     def start(self, state: Estimate) -> None:
@@ -77,9 +83,9 @@ class Gait(Struct):
         robot, feet, com, time = self._robot, state.feet, state.com, state.time
         self._clock, self._ground = GaitClock(robot), GroundEstimator(robot)
         self._pendulum = ReferencePendulum(robot.omega, com, robot.cop_region.between(feet, MIDWAY))
-        self._rolling = Rolling(
-            GaitShape.at(robot, self._config, 0.0), min(foot.z for foot in feet)
-        )
+        shape, level = GaitShape.at(robot, self._config, 0.0), min(foot.z for foot in feet)
+        self._rolling, self._height = Rolling(shape), ComHeight(shape, level + robot.com_height)
+        self._heave.clear()
         self._settle_detector = SettleDetector(SETTLED * robot.leg_length, com, time)
         self._started = self._time = time
         self.runner: Runner | None = None  # while it has the legs
@@ -113,6 +119,8 @@ class Gait(Struct):
         self._pendulum.follow(pattern)
         if self.runner:
             self.runner.strides.follow(pattern.phases)
+        elif not self._robot.walks_on_servos:
+            self._heave.foresee(pattern, self._height, self._clock.now)
 
     @compiled
     def adjust(self, adjustment: StepAdjustment) -> None:
@@ -134,7 +142,13 @@ class Gait(Struct):
         whether the last step was to get somewhere, and not only to stop or to catch the robot.
         """
         self._clock.held = held
-        return self._rolling.rise, self._driven
+        return self._height.rise(), self._driven
+
+    @entry
+    def flatten(self, state: Estimate) -> None:
+        """Turn a state into that of the pendulum of constant height, which the pattern is for."""
+        state.com -= self._heave.com
+        state.dcm -= self._heave.dcm
 
     def update(self, estimate: Estimate, state: State) -> None:
         """Only the joints are taken from the `state`."""
@@ -189,6 +203,7 @@ class Gait(Struct):
     def _take_off(self, runner: Runner, estimate: Estimate) -> None:
         side, yaws = self._phases[0].step.side, (self._feet[0].yaw, self._feet[1].yaw)
         self.runner, runner.dt = runner, self._clock.dt
+        self._heave.clear()
         runner.strides.begin(self._phases, False)
         runner.take_over(estimate, side, self._rolling.pitches[side], yaws)
         self._refer_to(runner, estimate)
@@ -214,8 +229,9 @@ class Gait(Struct):
         """Take the legs back from the runner, as a double support begins."""
         self.runner, self._clock.now, self._clock.dt = None, phase.start, dt
         shape, side = GaitShape.of(self._robot, self._config, phase.step), phase.step.side
-        self._rolling = Rolling(shape, estimate.com_height - self._robot.com_height)
-        self._rolling.fit(shape.subdued(0.0), estimate.feet, side, phase.step.velocity.item(0))
+        self._rolling, self._height = Rolling(shape), ComHeight(shape, estimate.com_height)
+        self._height.poise = 0.0
+        self._height.aim(self._rolling.fit(shape.subdued(0.0), estimate.feet, side))
         self._rolling.land(side, phase.end - phase.start)
         self._refer(estimate, (0.0, 0.0))
 
@@ -230,7 +246,7 @@ class Gait(Struct):
         side = phase.step.side
         if phase.kind is Phase.SINGLE_SUPPORT:
             shape = GaitShape.of(self._robot, self._config, phase.step)
-            shape = shape._replace(poise=self._rolling.poise)
+            shape = shape._replace(poise=self._height.poise)
             self._path.start(phase.step, feet, self._rolling.pitches[side], shape)
             self._offset, self._hurried = 0j, self._path.usual - (phase.end - phase.start)
             self._step_count += 1
@@ -238,9 +254,14 @@ class Gait(Struct):
             self._aim(phase, feet)
             self._fit_rolling(shape)
         elif phase.kind is Phase.DOUBLE_SUPPORT:
-            self._rolling.land(side, phase.end - self._clock.now)
+            rolling = self._rolling
+            rolling.land(side, phase.end - self._clock.now)
+            if (pitch := rolling.heel_strike) > 0:
+                self._height.aim(self._height.goal.landed(rolling.shape, pitch))
         else:
             self._rolling.rest()
+            if abs(feet[0].z - feet[1].z) < _LEVEL * self._robot.leg_length:
+                self._height.aim(HeightGoal.standing(GaitShape.at(self._robot, self._config, 0.0)))
 
     def _aim(self, phase: GaitPhase, feet: Feet) -> None:
         """Off the map, a step shares the standing foot's displacement from the pattern."""
@@ -256,7 +277,7 @@ class Gait(Struct):
     def _fit_rolling(self, shape: GaitShape) -> None:
         step, self._fitted = self._phases[0].step, self._offset
         footholds = with_foot(self._feet, step.side, self._planned.shifted(self._fitted))
-        self._rolling.fit(shape, footholds, step.side, step.velocity.item(0))
+        self._height.aim(self._rolling.fit(shape, footholds, step.side))
 
     @entry
     def _status(self) -> tuple[float, float, complex, complex, complex, complex, bool, bool]:
@@ -298,7 +319,7 @@ class Gait(Struct):
 
     @entry
     def _refer(self, state: Estimate, strains: tuple[float, float]) -> None:
-        clock, pendulum, rolling = self._clock, self._pendulum, self._rolling
+        clock, pendulum, rolling, height = self._clock, self._pendulum, self._rolling, self._height
         phase, transfer, (left, right) = clock.phase, clock.transfer(), state.feet
         self._feet = (
             Pose(left.xy, left.z, phase.feet[0].yaw, left.slope),
@@ -308,11 +329,13 @@ class Gait(Struct):
             self._swing()
         ground_height = pendulum.advance(phase.feet, self._feet, transfer, clock.now, clock.dt)
         clock.dcm_error = state.dcm - pendulum.dcm
-        rolling.heed(clock.dcm_error, clock.dt)
+        height.heed(clock.dcm_error * (phase.kind != Phase.STAND), clock.dt)
+        self._heave.advance(clock.now, clock.dt)
         loads = self._loads()
         self._relieve_ankle(strains)
-        since_peak = clock.now - (transfer.start + transfer.end + rolling.period) / 2
-        com_height = rolling.advance(since_peak, min(self._feet[0].z, self._feet[1].z), clock.dt)
+        since_peak = clock.now - (transfer.start + transfer.end + height.goal.period) / 2
+        rolling.advance(clock.dt)
+        com_height = height.advance(since_peak, min(self._feet[0].z, self._feet[1].z), clock.dt)
         self.reference = Reference(
             com=pendulum.com,
             dcm=pendulum.dcm,

@@ -66,8 +66,8 @@ class ReferencePendulum(Struct):
         left, right = feet
         moved = left.xy - planned[0].xy
         apart = right.xy - planned[1].xy - moved
-        self.dcm = _sample(self._dcms, clock / self._period) + moved + dcm_support * apart
-        self.zmp = _sample(self._zmps, clock / self._period) + moved + zmp_support * apart
+        self.dcm = sample(self._dcms, clock / self._period) + moved + dcm_support * apart
+        self.zmp = sample(self._zmps, clock / self._period) + moved + zmp_support * apart
         # Integrated here rather than read from the pattern, to stay smooth when a step is hurried.
         self.com += -math.expm1(-self._omega * dt) * (self.dcm - self.com)
         return left.z + zmp_support * (right.z - left.z)
@@ -84,7 +84,7 @@ class ReferencePendulum(Struct):
 
 
 @compiled
-def _sample(samples: Points, position: float) -> complex:
+def sample(samples: Points, position: float) -> complex:
     if not position < len(samples) - 1:
         return samples[-1]
     index = int(max(position, 0.0))

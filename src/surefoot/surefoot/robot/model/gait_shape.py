@@ -9,38 +9,33 @@ from surefoot.robot.description.gait_file import Optimum
 from surefoot.robot.model.robot import Robot
 
 # Each of these is for flat feet, and then for one, two and three times the rolling speed.
-_TOE_OFF = 0.0, 0.9, 1.05, 1.0  # [rad] for a stride as long as the leg; it goes with the root
-_HEEL_STRIKE = 0.0, 0.2, 0.14, 0.2  # likewise
-_HEEL_LEAD = 0.0, 0.05, 0.38, 0.3  # share of a step by which a heel rises before the next landing
-_HEEL = 0.0, -0.35, 0.15, -0.1  # the ZMP's way, in shares of the CoP region's half-length
-_TOE = 0.0, 0.65, 0.75, 0.6
+_TOE_OFF = 0.0, 0.9, 1.02, 1.1  # [rad] for a stride as long as the leg; it goes with the root
+_HEEL_STRIKE = 0.0, 0.2, 0.15, 0.18  # likewise
+_HEEL_LEAD = 0.0, 0.05, 0.47, 0.19  # share of a step by which a heel rises before the next landing
+_HEEL = 0.0, -0.35, -0.2, -0.03  # the ZMP's way, in shares of the CoP region's half-length
+_TOE = 0.0, 0.65, 0.88, 0.88
 _INSIDE = 0.0, 0.2, 0.17, 0.17  # and of its half-width
-_STEP_TIME = 1.0, 1.0, 1.05, 1.0  # factors on the parameters
-_DOUBLE_SUPPORT = 1.0, 1.35, 0.7, 0.8
-_SWING_HEIGHT = 1.0, 0.45, 0.45, 0.55  # the pitch raises the ankle anyway
-_WAYPOINT = 0.5, 0.6, 0.74, 0.68  # a phase of the swing
-_AHEAD = 0.0, 0.01, 0.03, 0.03  # by which the ankle's share of its way is ahead of that phase
-_UNBENDING = (
-    0.7,
-    0.78,
-    0.93,
-    0.9,
-)  # share of the way from the stance to straight, at a stride's ends
-_SPAN = 0.65, 0.56, 0.38, 0.43  # share of a stride, the most that one leg has to span
-_BOB = 0.0, 0.012, 0.013, 0.014  # [leg lengths] each way
+_STEP_TIME = 1.0, 1.0, 1.03, 1.1  # factors on the parameters
+_DOUBLE_SUPPORT = 1.0, 1.35, 0.57, 0.8
+_SWING_HEIGHT = 1.0, 0.45, 0.43, 0.47  # the pitch raises the ankle anyway
+_WAYPOINT = 0.5, 0.6, 0.78, 0.69  # a phase of the swing
+_AHEAD = 0.0, 0.01, 0.036, 0.02  # by which the ankle's share of its way is ahead of that phase
+_UNBENDING = 0.7, 0.78, 0.88, 0.88  # share of the way to a straight leg, at a stride's ends
+_SPAN = 0.65, 0.56, 0.37, 0.44  # share of a stride, the most that one leg has to span
+_BOB = 0.0, 0.012, 0.015, 0.016  # [leg lengths] each way
 
 BRISKEST = 0.85  # share of the step time, to which a step is quickened rather than grow too long
-_CRUISE = 1.5  # a swinging ankle's speed at the waypoint, over its mean
+_CRUISE = 1.45  # a swinging ankle's speed at the waypoint, over its mean
 _TRAILING = 0.215  # share of a swing for which a heel goes on rising
 _WHIP = 27.0  # the pitch's deceleration at that peak, over the peak per swing squared
-_APEX = 0.55  # phase at which a rolling foot is highest
+_APEX = 0.53  # phase at which a rolling foot is highest
 _NARROWING = 0.15  # share of the width
 _ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land further inward
-_TUCK = 0.08  # [leg lengths] by which a swing raises the CoM, for the legs' share in that
+_TUCK = 0.073  # [leg lengths] by which a swing raises the CoM, for the legs' share in that
 # What a roll keeps while it is off balance: of its straightening, and of what it gains with speed.
-_WARY, _WARY_PACE = 0.25, 0.6
+_WARY, _WARY_PACE = 0.2, 0.4
 _HIGHER_SWING = 0.4  # share of the lift, added on uneven ground
-APART = 0.8  # share of a rise or a descent at an edge that does not overlap the travel
+APART = 0.45, 0.7  # shares of a rise and of a descent at an edge that do not overlap the travel
 # Of a careful step.
 _LONGEST_LEG = 0.975  # share of the straight leg
 # Shares of a stride: of the front and the rear leg at touchdown, and the rear at lift-off.
@@ -196,11 +191,6 @@ class GaitShape(NamedTuple):
         return robot.com_per_hip * robot.leg_length * (self.tallest - robot.standing.extension)
 
     @property
-    def transfer_time(self) -> float:
-        """The duration of the double support [s]."""
-        return self.double_support * self.step_time
-
-    @property
     def swing_height(self) -> float:
         return self.gait.swing_height * (self._blend(_SWING_HEIGHT) + self.care * _HIGHER_SWING)
 
@@ -313,4 +303,4 @@ def passage(way: float, edges: tuple[float, float]) -> tuple[float, float, float
 
     At equal accelerations each move takes a time that goes with the root of its length.
     """
-    return APART * math.sqrt(edges[0]), math.sqrt(max(way, 0.01)), APART * math.sqrt(edges[1])
+    return APART[0] * math.sqrt(edges[0]), math.sqrt(max(way, 0.01)), APART[1] * math.sqrt(edges[1])

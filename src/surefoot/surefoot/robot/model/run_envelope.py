@@ -1,6 +1,5 @@
 """Fitting the top speed of a run to what a robot's joints can do, by rehearsing its stride."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
