@@ -25,12 +25,14 @@ def subjects(arguments: Namespace, speed: float = 0.0, *needs: str) -> dict[str,
     for given in dict.fromkeys(arguments.robots):
         source = str(Path(given).absolute()) if Path(given).suffix else given
         subject = Subject(source, settings(arguments), arguments.seed)
-        name, top = subject.robot.name, subject.config.planner.max_forward
+        name, top = subject.robot.name, subject.config.top_speed
         for method in ("truth", *needs):
             require(subject.config.sim, method, "this benchmark")
         check_world(subject.robot, subject.config.sim)
         if speed > max(top, round(top, 3)):  # as the message gives it
-            limit = f"planner.max_forward, {top:.3f} m/s; raise that with --set"
+            runs = top > subject.config.planner.max_forward
+            limit = f"planner.max_{'running' if runs else 'forward'}, {top:.3f} m/s; raise that with --set"
+            limit += "" if subject.config.gait.running else ", or set gait.running"
             raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")
         found[source if name in found else name] = subject
     if arguments.out:

@@ -23,7 +23,7 @@ from surefoot.cli.flags import (
 )
 
 _WAYS = ["forward", "back", "outward", "inward"]
-_LADDER = "m/s (default: a ladder up to planner.max_forward)"
+_LADDER = "m/s (default: a ladder up to the top speed, a run's under gait.running)"
 _few, _some = partial(count, most=100), partial(count, least=0, most=10_000)
 
 
@@ -60,7 +60,7 @@ _SPEED = command(
     "speed",
     "find the top speed, and measure the gait on the way to it",
     "At each of a ladder of speeds: set off, hold the speed, stop and stand.",
-    flag("--speed", nargs="+", type=within(0.01, 3), metavar="V", help=_LADDER),
+    flag("--speed", nargs="+", type=within(0.01, 8), metavar="V", help=_LADDER),
     flag("--duration", type=within(2, 600), default=20, metavar="S", help="to hold each (20)"),
     flag("--human", type=Path, metavar="CSV", help="a person's joint angles, to plot as well"),
     *_SWEEP,
@@ -70,7 +70,7 @@ _PUSH = command(
     "push",
     "find the largest push survived, by direction and gait phase",
     "Bisect for the largest push after which a robot still stops and stands.",
-    flag("--speed", type=within(0, 3), default=0.0, metavar="V", help="m/s (0: step in place)"),
+    flag("--speed", type=within(0, 8), default=0.0, metavar="V", help="m/s (0: step in place)"),
     flag("--phases", type=_few, default=8, metavar="N", help="of a step (8)"),
     flag("--directions", nargs="*", choices=_WAYS, default=_WAYS, help="with none: only standing"),
     flag("--no-standing", action="store_true", help="leave out the pushes while standing"),

@@ -10,7 +10,7 @@ from surefoot.core.errors import some
 from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot, load_quietly
-from surefoot.tools.porting.checkup import check_up
+from surefoot.tools.porting.checkup import check_up, run_limit
 from surefoot.tools.porting.export import check_output, write_robot
 from surefoot.tools.porting.floor_checkup import floor_verdict
 
@@ -50,6 +50,7 @@ def _summary(robot: Robot, config: Config) -> dict[str, Any]:
         "soles": [{"link": s.link, "size": s.size, "pose": s.pose.tolist()} for s in robot.soles],
         "step_time": config.gait.step_time,
         "max_forward": config.planner.max_forward,
+        "run": run_limit(robot, config),
         "max_yaw_rate": config.planner.max_yaw_rate,
         "repairs": robot.notes,
     }
@@ -74,6 +75,7 @@ def _facts(robot: Robot, config: Config) -> dict[str, str]:
         f"CoM {stance.com_height:.2f} m high",
         "gait": f"a step every {gait.step_time:.2f} s, {100 * gait.swing_height:.1f} cm high; "
         f"up to {planner.max_forward:.2f} m/s and {planner.max_yaw_rate:.2f} rad/s",
+        "run": run_limit(robot, config),
         "terrain": f"it attempts stairs of {100 * terrain.max_rise * robot.leg_length:.0f} cm, "
         f"and slopes of {terrain.max_slope_deg:.0f}°",
     }

@@ -22,6 +22,8 @@ _COLUMNS = {
     "knee N·m": ("knee_torque", ".1f"),
     "landing ×W": ("landing_load", ".2f"),
     "peak ×W": ("peak_load", ".2f"),
+    "mid-stance knee °": ("knee_angle", ".0f"),
+    "flight": ("flight", ".0%"),
     "CoT": ("cost_of_transport", ".2f"),
     "τ jump": ("torque_jump", ".0%"),
     "leg contacts": ("leg_contacts", "d"),
@@ -33,10 +35,7 @@ def main(arguments: Namespace) -> int:
     human = read_angles(arguments.human) if arguments.human else None
     speeds = sorted(set(arguments.speed or ()))
     robots = subjects(arguments, max(speeds, default=0.0))
-    ladders = {
-        name: speeds or ladder(subject.config.planner.max_forward)
-        for name, subject in robots.items()
-    }
+    ladders = {name: speeds or ladder(subject.config.top_speed) for name, subject in robots.items()}
     tasks = [
         (robots[name], speed, arguments.duration) for name in robots for speed in ladders[name]
     ]

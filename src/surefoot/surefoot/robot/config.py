@@ -21,6 +21,7 @@ from surefoot.robot.model.envelope import Envelope, fit_envelope, fit_swing_acce
 from surefoot.robot.model.gains import most_hand_bandwidth
 from surefoot.robot.model.gait_shape import can_tiptoe
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.run_envelope import Run, fit_run
 from surefoot.robot.sections import (
     BalanceConfig,
     ControlConfig,
@@ -61,6 +62,12 @@ class Config(Schema):
     safety: SafetyConfig
     recovery: RecoveryConfig
 
+    @property
+    def top_speed(self) -> float:
+        """The fastest command forward: a run's if the robot may and can run, or else a walk's."""
+        planner = self.planner
+        return max(planner.max_forward, self.gait.running * planner.max_running)
+
     @classmethod
     def for_robot(
         cls: type[C],
@@ -74,6 +81,8 @@ class Config(Schema):
             defaults = robot_defaults(robot, flat=True)
         if robot.walks_on_servos:
             defaults = defaults | at_rate(defaults, config.control.period) | dict(robot.settings)
+        if config.gait.running:
+            defaults = defaults | running_defaults(robot) | dict(robot.settings)
         if config.control.policy:  # it cannot put a foot on a spot
             defaults = defaults | {key: 2 * defaults[key] for key in _TOLERANCES}
         config = configure(cls, defaults | given, source)
@@ -125,6 +134,17 @@ def robot_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     values |= robot.settings
     configure(Config, values, f"{robot.path}: settings")
     return values
+
+
+def running_defaults(robot: Robot) -> dict[str, float]:
+    """Return the parameters of a run, as fitted to the robot's joints."""
+
+    def fitted() -> dict[str, float]:
+        usual, names = usual_defaults(robot), [f"gait.{name}" for name in Run._fields]
+        run, top = fit_run(robot, Run(*map(usual.__getitem__, names)), usual["planner.max_running"])
+        return dict(zip(names, run, strict=True)) | {"planner.max_running": top}
+
+    return remembered([*robot.stamp, "run"], fitted)
 
 
 def _fitted(robot: Robot, values: Mapping[str, Any]) -> dict[str, float]:

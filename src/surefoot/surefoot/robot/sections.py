@@ -120,6 +120,9 @@ class GaitConfig(Schema):
     running_step_time: float = parameter(
         0.3, "s", (0.1, 1), "Time between footfalls in a run.", scaled=True
     )
+    running_knee_bend: float = parameter(
+        0.8, "rad", (0.3, 1.2), "Of a leg as it lands in a run. A straighter knee has to be faster."
+    )
     flight: float = parameter(0.29, "step", (0.05, 0.6), "Least share of a run that is in the air.")
     step_in_place: bool = option(False, "Keep stepping under a command of zero velocity.")
     library: str = option("", "A file of gaits from `surefoot optimize`, to walk after.")

@@ -74,11 +74,16 @@ class BalanceController(Struct):
                 f"balance.law: {type(self._law).__name__}: "
                 f"should return a finite point x + iy, not {zmp!r:.60}"
             )
-        centre, poses, pitches, rest, last, due = self._correct(estimate, observer, gait, zmp)
+        centre, poses, pitches, rest, last, stoop, due = self._correct(
+            estimate, observer, gait, zmp
+        )
         left, right, velocity, acceleration = map(_pose, poses)
         motion = (left, right), velocity, acceleration, (_pitch(pitches[0]), _pitch(pitches[1]))
         fields = state.time, state.configuration, state.velocity, *centre, *motion, *rest
-        return MotionTarget(*fields, state.payload, *last), due  # type: ignore[call-arg, arg-type]
+        target = MotionTarget(*fields, state.payload, *last)  # type: ignore[call-arg, arg-type]
+        if stoop[0]:
+            target.attitude = (0.0, stoop[0], 0.0), (0.0, stoop[1], 0.0)
+        return target, due
 
     @entry
     def _prepare(
@@ -121,6 +126,7 @@ class BalanceController(Struct):
             (reference.pitches[0][:], reference.pitches[1][:]),
             (lean, contact, reference.loads),
             (reference.idle, state.com, state.dcm, state.com_height, state.com_climb),
+            gait.stoop(),
             gait.status_due(),
         )
 

@@ -10,6 +10,7 @@ from surefoot.control.manipulation.joints import JointReference
 from surefoot.core.compiled import Flags, Indices, Matrix, Struct, compiled
 from surefoot.core.signals import Anchor, Array, Triple
 from surefoot.robot.config import Config
+from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
 from surefoot.robot.model.squat import Squats, squats
@@ -72,11 +73,17 @@ class PostureReference(Struct):
     _willing: float  # to bend further
     _omega: float
     _leg_length: float
-    _above: float  # of the CoM over the base, in the stance
+    _above: float  # of the CoM over the base, as the robot stands
+    _tall: float  # the base's rise from the stance then
+    _hips: float  # half of their width
 
     def __init__(self, robot: Robot, config: Config, taken: Flags) -> None:
         tilt, parts = round(_TILT_SHARE * config.safety.max_tilt, 2), spine(robot)
-        self._standing, self._walking = squats(robot, False, tilt), squats(robot, True, tilt)
+        rise = GaitShape.at(robot, config.gait, 0.0).standing_rise
+        self._tall, self._hips = rise / robot.com_per_hip, robot.stance_width / 2
+        self._standing, self._walking = (
+            squats(robot, walking, tilt).seen_from(self._tall) for walking in (False, True)
+        )
         self.asked, self.followed, self._help = np.zeros((3, 4))
         self._motion, self._wanted = np.zeros((5, 3)), np.zeros(5)
         speed = config.manipulation.posture_speed
@@ -91,7 +98,7 @@ class PostureReference(Struct):
         self._leg_ranges = stops.T.copy()
         self._axes = parts.axes.T.copy()
         self._omega, self._leg_length = robot.omega, robot.leg_length
-        self._above = robot.com_height - robot.stance_base_position[2]
+        self._above = robot.com_height + rise - robot.stance_base_position[2] - self._tall
         self.reset()
 
     def reset(self) -> None:
@@ -177,13 +184,16 @@ class PostureReference(Struct):
         deepest = _HELP_DEPTH * low - self.asked[_HEIGHT]
         self._help[_HEIGHT] = min(max(self._help[_HEIGHT], deepest), 0.0)
         height = max(self.asked[_HEIGHT] + self._help[_HEIGHT], low, self._floor)
+        sink = min(self._hips * abs(wanted[_ROLL]), self._tall)  # or the higher hip lacks leg
+        high = min(high, self._standing.heights[-1] - sink)
         height = wanted[_HEIGHT] = min(height, high)
         # The lean has to be there before a squat needs it.
         coming = now + motion[_HEIGHT, 1] * 2 / (_BANDWIDTH * self._omega)
         least, most = _pitches(table if now > low else self._standing, min(now, coming))
         pitch = self.asked[_PITCH] + self._help[_PITCH]
         wanted[_PITCH] = min(max(pitch, least), most, self._most_lean)
-        ease = use * min(max(1 - height / min(self._standing.heights[0], -1e-3), 0.0), 1.0)
+        deepest = min(self._standing.heights[0] + self._tall, -1e-3)
+        ease = use * min(max(1 - (height + self._tall) / deepest, 0.0), 1.0)
         ease *= min(max(1 - height / max(self._standing.heights[-1], 1e-9), 0.0), 1.0)
         ease *= 1 - walking * self.depth  # or the knees would meet as the feet pass
         for axis, limit in ((_ROLL, ease * table.roll), (_YAW, ease * table.yaw)):

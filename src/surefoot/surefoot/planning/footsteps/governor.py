@@ -1,4 +1,4 @@
-"""Holding a fast walk to the speed that the robot has in hand."""
+"""Holding a fast walk or a run to the speed that the robot has in hand."""
 
 import logging
 
@@ -14,6 +14,10 @@ _TRUSTED = 0.72  # share of the top speed that needs no proof
 _RAISE = 0.06  # share of the top speed that a calm step at the ceiling earns
 _EASY = 1.5  # [easy paces] that need no proof either
 _LINGERING = 12  # steps at a ceiling below the top speed, after which the user is told
+# The same for a run, where it is the error at take-off, and is averaged over the last few steps.
+_RUN_CALM, _RUN_STRAINED, _PUSHED = 0.065, 0.085, 0.13
+_HEED = 0.3  # share of the latest step in that mean
+_RUN_CUT, _RUN_RAISE = 0.04, 0.015  # shares of the speed and of the top speed, in each step
 
 
 class Governor:
@@ -67,14 +71,35 @@ class Governor:
 
 
 class RunGovernor:
-    """A run has no ceiling to begin with."""
+    """A run near its real limit leaves each stance with a greater error in its speed.
+
+    So the ceiling comes down for as long as that error stays high, and rises again once it is low.
+    A push spoils only a step or two, and hardly counts.
+    """
 
     def __init__(self, robot: Robot, top_speed: float) -> None:
-        self.top_speed = top_speed
-        self.spent = self.lingers = False
+        self.top_speed, self._leg_length = top_speed, robot.leg_length
+        self.reset()
+
+    def reset(self) -> None:
+        self._share, self._strain, self._step_count = 1.0, 0.0, -1
+
+    @property
+    def ceiling(self) -> float:
+        return self._share * self.top_speed
 
     def track(self, status: GaitStatus) -> None:
-        pass
+        if status.phase is not Phase.FLIGHT or status.step_count == self._step_count:
+            return
+        self._step_count, share = status.step_count, status.step.velocity.item(0) / self.top_speed
+        error = min(abs(status.dcm_error) / self._leg_length, _PUSHED)
+        self._strain += _HEED * (error - self._strain)
+        if self._strain > _RUN_STRAINED:
+            self._share = min(self._share, share * (1 - _RUN_CUT))
+        elif self._strain < _RUN_CALM:
+            self._share = min(self._share + _RUN_RAISE, 1.0)
+        else:
+            self._share = min(self._share, share)
 
     def ease(self, velocity: Array) -> Array:
-        return velocity
+        return velocity * min(self.ceiling / velocity[0], 1.0)

@@ -18,6 +18,10 @@ _CAREFUL = 0.5  # share of the top speeds on flat feet, on ground that is estima
 # second keeps it up. The gait changes as the steps pass the third.
 _RUN, _KEEP_RUNNING, _CHANGE = 0.85, 0.75, 0.55
 _RUNNING_RAMP = 0.6  # share of a walking step's change of velocity
+_STRIDING, _STRIDING_RAMP = (2.0, 3.0), 0.35  # likewise in a walk, at so many rolling speeds
+_ROUGH = 0.3  # the care from which no step is run
+_HELD = 0.9  # share of a command, below which the user is told that a run is held back
+_STRAINED = "its steps are strained, as by a load, weak motors, or soft or slippery ground"
 
 
 class Pacer:
@@ -33,6 +37,7 @@ class Pacer:
         self._config, planner = config, config.planner
         self._walking, self._flat = SpeedLimits(config), SpeedLimits(config, planner.flat_speed)
         self._running = SpeedLimits(config, planner.max_running)
+        self._can_run = config.top_speed > planner.max_forward
         self._governor.top_speed = planner.max_forward
         self._run_governor.top_speed = planner.max_running
 
@@ -40,7 +45,7 @@ class Pacer:
         self._governor = Governor(self._robot, self._config.planner.max_forward)
         self._run_governor = RunGovernor(self._robot, self._config.planner.max_running)
         self._share = 1.0  # of the top speeds, that the posture and the load allow
-        self._posed = self._learned = False
+        self._posed = self._learned = self._stands = False
         self._told: set[str] = set()
 
     def on_manipulation_status(self, status: ManipulationStatus) -> None:
@@ -49,8 +54,14 @@ class Pacer:
     def track(self, status: GaitStatus) -> None:
         self._learned = status.learned
         (self._run_governor if status.step.running else self._governor).track(status)
-        if status.phase is Phase.STAND:
+        stands, stood, self._stands = (
+            status.phase is Phase.STAND,
+            self._stands,
+            status.phase is Phase.STAND,
+        )
+        if stands and not stood:
             self._told.clear()
+            self._run_governor.reset()
 
     def clamp(self, velocity: Array) -> Array:
         return (
@@ -59,7 +70,9 @@ class Pacer:
 
     def admit(self, asked: Array) -> Array:
         """Clamp a command, with one warning for as long as the commands stay beyond the limits."""
-        velocity = self.clamp(asked)
+        velocity, config = self.clamp(asked), self._config
+        if config.gait.running and not self._can_run and asked[0] > config.planner.max_forward:
+            self.hold_back("the robot's joints allow no run; `surefoot import` names the weakest")
         clamping = bool((abs(velocity - asked) > _NOTABLE * abs(asked)).any())
         if clamping and not self._clamping:
             message = (
@@ -82,8 +95,8 @@ class Pacer:
             wanted = np.zeros(3)
         else:
             wanted = self._run_governor.ease(wanted) if runs else self._walked(wanted, care)
-        ramped = self._walking.ramp(velocity, wanted)
-        velocity = velocity + _RUNNING_RAMP * (ramped - velocity) if running else ramped
+        share = _RUNNING_RAMP if running else self._walking_ramp(velocity)
+        velocity = self._walking.ramp(velocity, wanted, share)
         fast = velocity.item(0) > _CHANGE * self._config.planner.max_forward
         return velocity, fast and (runs or running)
 
@@ -93,25 +106,34 @@ class Pacer:
             self._told.add(reason)
             _log.warning("the run is slowed: %s", reason)
 
+    def _walking_ramp(self, velocity: Array) -> float:
+        """The fastest steps are as long as the legs allow, which leaves little to change speed by."""
+        racing = velocity.item(0) / self._config.gait.rolling_speed
+        return (
+            float(np.interp(racing, _STRIDING, (1.0, _STRIDING_RAMP)))
+            if racing > _STRIDING[0]
+            else 1.0
+        )
+
     def _asks_for_run(self, velocity: Array, share: float) -> bool:
-        planner = self._config.planner
-        able = self._config.gait.running and planner.max_running > planner.max_forward
-        return able and velocity.item(0) > share * planner.max_forward
+        return self._can_run and velocity.item(0) > share * self._config.planner.max_forward
 
     def _may_run(self, wanted: Array, running: bool, care: float) -> bool:
         if not self._asks_for_run(wanted, _KEEP_RUNNING if running else _RUN):
             return False
+        ceiling = self._run_governor.ceiling
+        spent = ceiling < _KEEP_RUNNING * self._config.planner.max_forward
         for hindered, reason in (
             (self._learned, "a policy has the robot"),
             (self._posed, "the posture or the hands have a target"),
-            (care > 0, "the ground is not level"),
-            (self._run_governor.spent, "the robot cannot keep up a run here"),
+            (care > _ROUGH, "the ground is not level"),
+            (spent, _STRAINED),
         ):
             if hindered:
                 self.hold_back(reason)
                 return False
-        if self._run_governor.lingers:
-            self.hold_back("its steps are strained, as by a load, weak motors or slippery ground")
+        if ceiling < _HELD * wanted[0]:
+            self.hold_back(_STRAINED)
         return True
 
     def _walked(self, wanted: Array, care: float) -> Array:

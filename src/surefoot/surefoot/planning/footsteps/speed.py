@@ -32,10 +32,10 @@ class SpeedLimits:
         velocity = np.minimum(np.maximum(velocity, lower), upper)
         return velocity / max(math.hypot(*velocity / np.where(velocity < 0, lower, upper)), 1.0)
 
-    def ramp(self, previous: Array, wanted: Array) -> Array:
-        """Return the velocity nearest `wanted` that one step can reach from `previous`."""
+    def ramp(self, previous: Array, wanted: Array, share: float = 1.0) -> Array:
+        """Return the velocity nearest `wanted` that this `share` of a step's change can reach."""
         steps = math.hypot(*(wanted - previous) / self._upper) * self._planner.ramp_time
-        steps /= self._step_time
+        steps /= share * self._step_time
         return wanted if steps <= 1 else previous + (wanted - previous) / steps
 
     def toward(self, body: Pose, goal: Pose) -> Array:

@@ -22,6 +22,7 @@ from surefoot.core.signals import (
     State,
     StepAdjustment,
     Swing,
+    Triple,
 )
 from surefoot.planning.patterns.clock import GaitClock
 from surefoot.planning.patterns.ground_estimator import GroundEstimator
@@ -144,6 +145,10 @@ class Gait(Struct):
         self._clock.held = held
         return self._height.rise(), self._driven
 
+    @compiled
+    def stoop(self) -> Triple:
+        return self._height.stoop
+
     @entry
     def flatten(self, state: Estimate) -> None:
         """Turn a state into that of the pendulum of constant height, which the pattern is for."""
@@ -217,7 +222,7 @@ class Gait(Struct):
                 runner.leap()
             elif phase.kind is Phase.SINGLE_SUPPORT:
                 self._step_count += 1
-                self._ground.learn(self._feet[runner.side], estimate.feet[runner.side])
+                self._ground.learn(self._feet[runner.side], estimate.feet, Side(runner.side), True)
                 runner.strides.begin(self._phases, True)
                 runner.touch_down(estimate)
             else:
@@ -252,6 +257,7 @@ class Gait(Struct):
             self._step_count += 1
             self._driven = bool(phase.step.velocity.any())
             self._aim(phase, feet)
+            self._height.stoop_for(phase.step, feet)
             self._fit_rolling(shape)
         elif phase.kind is Phase.DOUBLE_SUPPORT:
             rolling = self._rolling
@@ -260,6 +266,7 @@ class Gait(Struct):
                 self._height.aim(self._height.goal.landed(rolling.shape, pitch))
         else:
             self._rolling.rest()
+            self._height.straighten()
             if abs(feet[0].z - feet[1].z) < _LEVEL * self._robot.leg_length:
                 self._height.aim(HeightGoal.standing(GaitShape.at(self._robot, self._config, 0.0)))
 
@@ -270,7 +277,7 @@ class Gait(Struct):
             numb = self._robot.walks_on_servos
             self._planned = self._ground.levelled(step.pose, feet[stance]) if numb else step.pose
         else:
-            self._ground.learn(phase.feet[stance], feet[stance])
+            self._ground.learn(phase.feet[stance], feet, stance)
             displaced = step.pose.shifted(feet[stance].xy - phase.feet[stance].xy)
             self._planned = self._ground.expect(feet, step.side, displaced)
 

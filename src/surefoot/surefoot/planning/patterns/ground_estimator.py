@@ -10,6 +10,7 @@ from surefoot.robot.model.robot import Robot
 # Each pair is the most that level ground explains, and the least that calls for all care.
 _SURPRISES = 0.012, 0.026  # [leg lengths] in the height of a landing
 _SLOPES = 0.04, 0.08
+_IMPACT = 1.8  # factor on the first pair in a run, whose landings the odometry follows less well
 _FADING = 0.08  # of the unevenness, with each step on level ground
 _ANKLE_ROOM = 0.12  # [rad] left of an ankle's range, at which its foot begins to give way
 _LOOKAHEAD = 0.07  # [s]
@@ -38,9 +39,12 @@ class GroundEstimator:
         level = not slope and abs(landing.z - stance.z) < _SURPRISES[1] * self._leg_length
         return Pose(landing.xy, stance.z if level else landing.z, landing.yaw, slope)
 
-    def learn(self, expected: Pose, found: Pose) -> None:
-        surprise = _share(abs(found.z - expected.z) / self._leg_length, *_SURPRISES)
-        slope = _share(abs(found.slope), *_SLOPES)
+    def learn(self, expected: Pose, feet: Feet, side: Side, running: bool = False) -> None:
+        """Take a foot that has landed. Soft ground rolls both soles outward, which is no slope."""
+        surprise = abs(feet[side].z - expected.z) / (self._leg_length * (_IMPACT if running else 1))
+        across = (feet[0].slope.imag + feet[1].slope.imag) / 2
+        surprise = _share(surprise, *_SURPRISES)
+        slope = _share(abs(complex(feet[side].slope.real, across)), *_SLOPES)
         self.unevenness = max(self.unevenness - _FADING, surprise, slope, 0.0)
 
     def strains(self, state: State) -> tuple[float, float]:

@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.poses import Feet, relative
-from surefoot.core.signals import Side, Triple
+from surefoot.core.signals import Footstep, Side, Triple
 from surefoot.planning.patterns.quintic import quintic
 from surefoot.robot.model.gait_shape import GaitShape
 
-_SETTLING, _CLIMBING = 0.6, 0.8  # shares of a step, in which the height is led to a new one
+# Shares of a step in which the height is led to a new one: on level ground, going up and down.
+_SETTLING, _CLIMBING, _SINKING = 0.6, 0.74, 0.5
+_STOOP = 1.1, 0.75  # [rad] of the trunk, for a stair up and down that is as high as the leg
+_STOOPING = 3.5  # [1/ω] in which that is taken up
 HEEL_DOWN = 0.5  # share of a double support, in which a sole comes down from its toe
 _CALM = 0.028, 0.04  # [leg lengths] of the DCM's error, between which the knees bend
 _RECOVERY = 2.5  # [s] in which they straighten again
@@ -41,7 +44,7 @@ class HeightGoal(NamedTuple):
             toe_first = shape.descent(footholds, side)[1]
             mean = shape.climb(abs(step - 0.5j * shape.width), rise, toe_first)[0]
             return cls(
-                mean, 0.0, time / shape.stretch, (_CLIMBING if rise > 0 else _SETTLING) * time
+                mean, 0.0, time / shape.stretch, (_CLIMBING if rise > 0 else _SINKING) * time
             )
         stride = abs(step - 1j * shape.width)
         (mean, bob), (low, low_bob) = shape.com_height(stride), shape.wary().com_height(stride)
@@ -71,17 +74,32 @@ class ComHeight(Struct):
     goal: HeightGoal
     heave: Heave
     poise: float  # 1 while the walk is calm, and 0 once the knees have bent for a disturbance
+    stoop: Triple  # the trunk's pitch with its rates, which keeps the hips back on stairs
+    _wanted_stoop: float
+    _stooping: float
     _standing: float
     _calm: tuple[float, float]
 
     def __init__(self, shape: GaitShape, height: float) -> None:
         self.goal, self.heave = HeightGoal.standing(shape), Heave((height, 0.0, 0.0), 0.0)
         self.poise, self._standing, leg = 1.0, self.goal.mean, shape.robot.leg_length
+        self._stoops, self._stooping, self._leg_length = False, _STOOPING / shape.robot.omega, leg
         self._calm = _CALM[0] * leg, _CALM[1] * leg
 
     @entry
     def aim(self, goal: HeightGoal) -> None:
         self.goal = goal
+
+    def stoop_for(self, step: Footstep, feet: Feet) -> None:
+        """Take the step that lifts off from these feet."""
+        rise = step.pose.z - feet[step.side].z
+        if any(step.edges) or self._stoops:
+            self._stoops = any(step.edges)
+            stair = max(abs(step.pose.z - feet[step.side.other].z), abs(feet[0].z - feet[1].z))
+            self._wanted_stoop = self._stoops * _STOOP[rise < 0] * stair / self._leg_length
+
+    def straighten(self) -> None:
+        self._wanted_stoop = 0.0
 
     @compiled
     def rise(self) -> float:
@@ -100,6 +118,10 @@ class ComHeight(Struct):
     @compiled
     def advance(self, since_peak: float, level: float, dt: float) -> Triple:
         """Return the height with its velocity and acceleration."""
+        if self._wanted_stoop or abs(self.stoop[0]) + abs(self.stoop[1]) > 1e-4:
+            self.stoop = quintic(self.stoop, (self._wanted_stoop, 0.0, 0.0), self._stooping, dt)
+        else:
+            self.stoop = 0.0, 0.0, 0.0
         self.heave = heaved(self.heave, self.goal, self.poise, level, dt)
         return height_of(self.heave, self.goal, since_peak)
 

@@ -12,7 +12,7 @@ from surefoot.robot.model.run_shape import RunShape
 from surefoot.robot.sections import GaitConfig
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
-_REACHING = 1.33  # [half soles/rad] by which the ZMP keeps ahead, as a foot lands toe first
+_DESCENDING = 0.3  # [half soles] by which the ZMP keeps back, on a foot that has stepped down
 _STEPS_IN_A_SLICE = 4
 
 
@@ -70,8 +70,7 @@ def zmp_reference(
     """Return the ZMP at the start, and at the end of each phase. In between it runs straight.
 
     It stays at the centre of each admissible CoP region, or in a rolling step goes from heel to
-    toe. A step down does not lean on the toe: the body sinks, and so falls forward faster than
-    planned, and feedback needs the front of the sole against that.
+    toe. A step down ends toward the heel, which keeps the hips back and spares the upper ankle.
     """
     points: list[complex] = []
     for count, phase in enumerate(phases):
@@ -88,10 +87,9 @@ def zmp_reference(
             first = shape.heel if phase.kind is Phase.SINGLE_SUPPORT else robot.cop_region
             points.append(first.between(phase.feet, phase.support[0]))
         points.append(cop_region.between(phase.feet, phase.support[1]))
-        if phase.step.mapped and phase.kind in (Phase.SINGLE_SUPPORT, Phase.DOUBLE_SUPPORT):
-            _, toe_first = shape.descent(phase.feet, phase.step.side)
-            toe = robot.sole_corner.real * heading(phase.feet[int(phase.support[1])].yaw)
-            points[-1] += _REACHING * toe_first * toe
+        step = phase.step
+        if phase.kind is Phase.DOUBLE_SUPPORT and step.edges[1] > step.edges[0]:
+            points[-1] -= _DESCENDING * robot.sole_corner.real * heading(step.pose.yaw)
     return points
 
 

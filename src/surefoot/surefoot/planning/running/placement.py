@@ -6,6 +6,7 @@ from surefoot.core.compiled import Struct, compiled
 from surefoot.core.poses import Feet, Pose, Room, heading, outward, slid, with_foot, within
 from surefoot.planning.running.centroidal import after
 from surefoot.planning.running.strides import Stride
+from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 
 _REACH = Room(-0.15 + 0.01j, 0.5 + 0.4j)  # [leg lengths] from the CoM, with y outward
@@ -22,11 +23,13 @@ class FootPlacement(Struct):
     feet: Feet  # where each foot is, or will land
     _aimed: tuple[bool, bool]
     _reach: Room
+    _clearance: Reach
     _edge: float
     _omega: float
 
     def __init__(self, robot: Robot) -> None:
         self._reach = Room(robot.leg_length * _REACH.low, robot.leg_length * _REACH.high)
+        self._clearance = Reach(robot)
         self._edge, self._omega = robot.cop_region.offset.imag, robot.omega
 
     @compiled
@@ -67,6 +70,9 @@ class FootPlacement(Struct):
         """Move a foot's landing toward a spot, on the ground that goes on from the other foot."""
         planned, room, _ = step.landing
         axis, ground = heading(planned.yaw), self.feet[1 - side]
+        beside = outward(side, (spot - ground.xy) / axis)
+        least = self._clearance.detour(beside.real, planned.yaw - ground.yaw)[0]
+        spot += axis * outward(side, 1j * max(least - beside.imag, 0.0))
         spot = planned.xy + axis * within(room, (spot - planned.xy) / axis)
         if self._aimed[side]:
             freedom = (due - _COMMITTED[0]) / (_COMMITTED[1] - _COMMITTED[0])

@@ -39,6 +39,7 @@ _TIMING = 60.0  # [1/s] at which the time of a landing follows the CoM's fall
 # a light touch will do. After the last, the ground is given up for lost.
 _COMMITTED, _EARLY, _DUE, _OVERDUE = 0.02, 0.05, 0.01, -0.15
 _DOWN, _TOUCH = 0.003, 0.03  # [leg lengths], [weight]
+_LEARNING, _MOST_BOOST = 0.3, 0.8  # shares of the climb: that a flight lacked, and that it needs
 _SPIN_TIME = 0.6  # [s] over which the mean of the limbs' share in u is taken
 _BLEND = 0.4  # [s] in which the upper body takes up a run, or gives it up
 
@@ -65,6 +66,7 @@ class Runner(Struct):
     _time: float
     _pause: float  # the flight to come
     _aloft: float
+    _boost: float  # [m/s] of climb at take-off, beyond what a flight needs
     _climb: float
     _spin: float
     _force: float
@@ -96,6 +98,7 @@ class Runner(Struct):
             self.placement.stand(each, _turned(state.feet[each], yaws[each]))
         self._swings[side].lift(self.placement.feet[side], pitch, self.strides.now.shape)
         self.speed, self._spin = self._omega * (state.dcm - state.com), 0.0
+        self.flying, self._boost = False, 0.0
         self._time, self._running, self.side = state.time, 0.0, 1 - side
         self.touch_down(state)
 
@@ -105,6 +108,14 @@ class Runner(Struct):
         foot, stride = state.feet[self.side], self.strides.now
         self.placement.stand(self.side, _turned(foot, self.placement.feet[self.side].yaw))
         self.lead = stride.speed / self._omega
+        if (
+            self.flying
+        ):  # weak motors or soft ground take some of each push, so that is asked for too
+            lacking = _LEARNING * GRAVITY * (self._stance.pause - self._aloft) / 2
+            self._boost = min(
+                max(self._boost + lacking, 0.0),
+                _MOST_BOOST * stride.shape.flight_time * GRAVITY / 2,
+            )
         self.side, self.flying, self._climb = 1 - self.side, False, state.com_climb
         duration, axis = stride.stance.duration, heading(foot.yaw)
         if stride.stance.lands and stride.stance.leaps:
@@ -112,7 +123,9 @@ class Runner(Struct):
             way = last - ((state.com - foot.xy) / axis).real
             time = way / max((self.speed / axis).real, 1e-3)
             duration = min(max(time, _SHORTEST * duration), duration)
-        self._stance, self.left = Stance(duration, *stride.stance[1:]), duration
+        usual = stride.stance
+        climb = usual.climb + self._boost * usual.leaps
+        self._stance, self.left = Stance(duration, *usual[1:5], climb, *usual[6:]), duration
         height = state.com_height - foot.z
         self._thrust = mended(self._stance, (GRAVITY, 0.0), duration, height, self._climb, FIRM)
 
@@ -271,5 +284,8 @@ class Runner(Struct):
 
 @compiled
 def _turned(foot: Pose, yaw: float) -> Pose:
-    """A foot keeps the yaw that it was planned with, so that a slip does not turn the run."""
-    return Pose(foot.xy, foot.z, yaw, foot.slope)
+    """A foot keeps the yaw that it was planned with, so that a slip does not turn the run.
+
+    Under a run's load a sole rolls into soft ground, so its slope counts only along it.
+    """
+    return Pose(foot.xy, foot.z, yaw, complex(foot.slope.real))

@@ -19,7 +19,8 @@ _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some
 # The whole-body QP cuts off peaks of speed, and a racing leg makes up for that within its swing.
 _RACING_SPEED_USE = 0.13
 _TORQUE_USE = 1.1  # a peak may be cut off a little
-_SERVO_TORQUE_USE = 0.85  # but a servo then loses its place
+_FASTEST_TORQUE_USE = 0.82  # but the fastest walks need the rest for balance
+_SERVO_TORQUE_USE = 0.85  # and a servo then loses its place
 # A foot on its edge grips little against a twist. So in a turn, such feet differ in speed by no
 # more than this share of the top speed forward.
 _EDGE_TURN = 0.4
@@ -113,7 +114,9 @@ def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
     past = np.maximum(lower - needs.lowest, needs.highest - upper) + _STOP_MARGIN
     # Of the torques, only those that a gentler gait can spare count.
     lifting = [joint for leg in robot.legs for joint in (leg.hip, *leg.knees)]
-    uses = np.where(robot.servos.joints, _SERVO_TORQUE_USE, _TORQUE_USE)
+    racing = GaitShape.at(robot, stride, stride.vx).racing
+    use = np.interp(racing, (1.0, 1.5), (_TORQUE_USE, _FASTEST_TORQUE_USE))
+    uses = np.where(robot.servos.joints, _SERVO_TORQUE_USE, use)
     torque = needs.torque / (uses * robot.torque_limits)
     return np.r_[torque[lifting], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]
 

@@ -25,6 +25,7 @@ _SPAN = 0.65, 0.56, 0.37, 0.44  # share of a stride, the most that one leg has t
 _BOB = 0.0, 0.012, 0.015, 0.016  # [leg lengths] each way
 
 BRISKEST = 0.85  # share of the step time, to which a step is quickened rather than grow too long
+_WEAK = 0.45, 0.8  # push-off strengths, between which a robot comes to race
 _CRUISE = 1.45  # a swinging ankle's speed at the waypoint, over its mean
 _TRAILING = 0.215  # share of a swing for which a heel goes on rising
 _WHIP = 27.0  # the pitch's deceleration at that peak, over the peak per swing squared
@@ -35,15 +36,16 @@ _TUCK = 0.073  # [leg lengths] by which a swing raises the CoM, for the legs' sh
 # What a roll keeps while it is off balance: of its straightening, and of what it gains with speed.
 _WARY, _WARY_PACE = 0.2, 0.4
 _HIGHER_SWING = 0.4  # share of the lift, added on uneven ground
-APART = 0.45, 0.7  # shares of a rise and of a descent at an edge that do not overlap the travel
+APART = 0.52, 0.8  # shares of a rise and of a descent at an edge that do not overlap the travel
 # Of a careful step.
-_LONGEST_LEG = 0.975  # share of the straight leg
+_LONGEST_LEG = 0.987  # share of the straight leg
 # Shares of a stride: of the front and the rear leg at touchdown, and the rear at lift-off.
-_SPANS = 0.68, 0.4, 0.85
-_TALLER = 0.3  # share of a rise or a drop by which the CoM stands taller, if the legs allow
+_SPANS = 0.82, 0.44, 0.79
+_TALLER = 0.41, 0.33  # shares of a rise and a drop by which the CoM stands taller, if it can
 _DROPS = 0.12, 0.18  # [leg lengths] between which a step down comes to need the toe
-_TOE_FIRST = 0.3  # [rad]
-_TOE_LEVER = 1.4  # [half soles] by which a radian of toe-off lengthens a leg
+_TOE_FIRST = 0.32  # [rad]
+_LINGER = 0.65  # share by which the double support's part of a slow step grows, at the most
+_TOE_LEVER = 1.65  # [half soles] by which a radian of toe-off lengthens a leg
 
 
 class Gait(Protocol):
@@ -99,6 +101,10 @@ class GaitShape(NamedTuple):
         speed = float(forward_speed)
         pace = gait.heel_to_toe * speed / gait.rolling_speed
         rolling, racing = min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 2.0)
+        if racing:  # to race, the heel has to rise while that foot alone bears the robot
+            racing *= min(
+                max((robot.push_off_strength - _WEAK[0]) / (_WEAK[1] - _WEAK[0]), 1e-3), 1.0
+            )
         return cls(robot, gait, rolling, racing, 0.0, 1.0, gait.optimum(speed), speed)
 
     @classmethod
@@ -130,7 +136,7 @@ class GaitShape(NamedTuple):
     @property
     def double_support(self) -> float:
         share = self.gait.double_support * self._blend(_DOUBLE_SUPPORT)
-        return share * (1 + (1 - share) * (1 - 1 / self.stretch))
+        return share * (1 + _LINGER * (1 - 1 / self.stretch))
 
     @property
     def step_time(self) -> float:
@@ -256,7 +262,7 @@ class GaitShape(NamedTuple):
             for share in _SPANS
         )
         up, down = max(rise, 0.0), max(-rise, 0.0)
-        hips = min(front + up, rear + down, standing * leg + _TALLER * abs(rise))
+        hips = min(front + up, rear + down, standing * leg + _TALLER[0] * up + _TALLER[1] * down)
         pitch = max(hips - last - down, 0.0) / self.lever
         hips += toe_first * self.lever
         return self.robot.com_height + hips - standing * leg, pitch * self.robot.rolls_ankles

@@ -191,6 +191,13 @@ class Robot(Body):
         return float(1 - lagging * GRAVITY / self.weight)
 
     @cached_property
+    def push_off_strength(self) -> float:
+        """The share of the weight that one ankle can hold on the edge of its toe, up to 1."""
+        ankle = self.legs[0].ankle
+        lever = self.sole_corner.real - self.ankle_in_sole(0, ankle)[0]
+        return min(float(self.torque_limits[ankle] / (self.weight * lever)), 1.0)
+
+    @cached_property
     def longest_stride(self) -> float:
         """The longest usual step that leaves balance a longer one to take [m]."""
         share = np.interp(self.leg_length / self.com_height, *_LONGEST_STRIDES)

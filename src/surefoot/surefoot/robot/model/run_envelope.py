@@ -1,6 +1,7 @@
 """Fitting the top speed of a run to what a robot's joints can do, by rehearsing its stride."""
 
-from typing import NamedTuple
+import bisect
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy
@@ -11,10 +12,62 @@ from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_shape import RunShape, load_profile
 from surefoot.robot.model.stride import SAMPLES, Demands, Samples, demands, swayed
 
+NO_RUN = 0.01  # [m/s] the top speed of a robot that cannot run
+# Factors on the usual step time and bend of the knee, the best first.
+_VARIANTS = (1.0, 1.0), (1.0, 0.75), (0.85, 1.0), (0.85, 0.7), (1.2, 1.0)
+_WORTHWHILE = 1.1  # factor on the top speed that a later one has to bring
+_SLOWEST, _NOTCH = 0.3, 0.02  # shares of the usual top speed
+# Shares of a limit that the rehearsal may need. The whole-body QP cuts off such peaks: the trunk
+# then turns against a swinging leg, which spares the hip most. No torque of an ankle counts, since
+# the ZMP keeps to where that can hold it.
+_HIP_USE, _KNEE_USE, _ROLL_USE = 1.85, 1.17, 0.75
+_SPEED_USES = 1.0, 0.78  # down to the knee, and below it
+
 
 class Run(NamedTuple):
     running_step_time: float
     flight: float
+    running_knee_bend: float
+
+
+class Strain(NamedTuple):
+    """What a run needs of a joint, as a `share` of what it may use. Up to 1 is fine."""
+
+    share: float
+    joint: int
+    limit: Literal["torque", "speed"]
+
+
+def fit_run(robot: Robot, usual: Run, fastest: float) -> tuple[Run, float]:
+    """Return the run with which the robot runs fastest, and that speed. It may be `NO_RUN`."""
+    best, top = usual, NO_RUN
+    for tempo, bend in () if robot.walks_on_servos else _VARIANTS:
+        run = Run(tempo * usual.running_step_time, usual.flight, bend * usual.running_knee_bend)
+        speeds = np.arange(fastest, max(_SLOWEST * fastest, _WORTHWHILE * top), -_NOTCH * fastest)[
+            ::-1
+        ]
+        count = bisect.bisect(
+            speeds.tolist(), 1.0, key=lambda speed: strain(robot, run, speed).share
+        )
+        if count:
+            best, top = run, float(speeds[count - 1])
+    return best, top
+
+
+def strain(robot: Robot, run: Run, speed: float) -> Strain:
+    """Return the greatest in the legs."""
+    needs, leg = rehearse_run(robot, run, speed), robot.legs[0]
+    torques, speeds = (
+        needs.torque / robot.torque_limits,
+        needs.speed / robot.model.velocityLimit[6:],
+    )
+    rolls = [joint for joint, part in zip(leg.joints, leg.parts, strict=True) if part == "hip roll"]
+    return max(
+        Strain(torques[leg.hip] / _HIP_USE, leg.hip, "torque"),
+        *(Strain(torques[knee] / _KNEE_USE, knee, "torque") for knee in leg.knees),
+        *(Strain(torques[roll] / _ROLL_USE, roll, "torque") for roll in rolls),
+        *(Strain(speeds[j] / _SPEED_USES[j > leg.knees[-1]], j, "speed") for j in leg.joints),
+    )
 
 
 def rehearse_run(robot: Robot, run: Run, speed: float) -> Demands:

@@ -9,7 +9,6 @@ from surefoot.robot.model.robot import Robot
 
 # In leg lengths.
 _CONTACT = 0.89  # the most that the body travels over one foot
-_EXTENSION = 0.92  # of a leg as it lands; a straighter knee would have to bend too fast
 TUCK = 0.02  # by which the bent legs raise the CoM
 _TALLER = 0.023  # at take-off than at touchdown, for each unit of pace
 _LIFT = 0.08, 0.08  # of a foot: at least, and more for each unit of pace
@@ -17,6 +16,7 @@ _ROOM = 0.035  # that the narrower track leaves between the legs
 _NARROWING = 0.18  # share of the walk's width
 AHEAD = 0.42  # share of the body's travel over a foot, by which that lands ahead of the hip
 _TOE_OFF, _TRAILING = 0.37, 0.4  # [rad] for each unit of pace
+_STRONG = 0.8  # the push-off strength below which the heel rises less
 # Shares of a stance: in which the load rises and falls, and in which the heel rises.
 _LOADING, _UNLOADING, HEEL_UP = 0.19, 0.42, 0.3
 # Shares of a swing: until the foot is highest, until it trails most, and until it is level.
@@ -31,6 +31,8 @@ class Run(Protocol):
     def running_step_time(self) -> float: ...
     @property
     def flight(self) -> float: ...
+    @property
+    def running_knee_bend(self) -> float: ...
 
 
 class RunShape(NamedTuple):
@@ -52,7 +54,9 @@ class RunShape(NamedTuple):
         leg, speed, step_time = robot.leg_length, max(float(speed), 1e-3), gait.running_step_time
         pace = speed / math.sqrt(GRAVITY * leg)
         stance_time = min((1 - gait.flight) * step_time, _CONTACT * leg / speed)
-        hips = math.sqrt(_EXTENSION**2 - (AHEAD * speed * stance_time / leg) ** 2)
+        hips = math.sqrt(
+            math.cos(gait.running_knee_bend / 2) ** 2 - (AHEAD * speed * stance_time / leg) ** 2
+        )
         height = robot.com_height + leg * (hips + TUCK - robot.standing.extension)
         room = robot.gait_width - robot.standing.narrowest - _ROOM * leg
         return cls(
@@ -63,7 +67,7 @@ class RunShape(NamedTuple):
             width=robot.gait_width
             - robot.rolls_ankles * min(_NARROWING * robot.gait_width, max(room, 0.0)),
             lift=leg * (_LIFT[0] + _LIFT[1] * pace),
-            toe_off=_TOE_OFF * pace,
+            toe_off=_TOE_OFF * pace * min(robot.push_off_strength / _STRONG, 1.0),
             trailing=_TRAILING * pace,
         )
 

@@ -38,6 +38,12 @@ class Squats(NamedTuple):
     roll: float
     yaw: float
 
+    def seen_from(self, height: float) -> "Squats":
+        """Return them for a robot that stands this far above its stance, and so can rise to that."""
+        heights = self.heights - height
+        heights[-1] = max(heights[-1], 0.0)
+        return self._replace(heights=heights)
+
 
 @functools.lru_cache(maxsize=16)
 def squats(robot: Robot, walking: bool, tilt: float) -> Squats:

@@ -15,6 +15,7 @@ from surefoot.tools.bench.terrain import OBSTACLES, Crossing
 from surefoot.tools.bench.tick import Timing
 
 _COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
+_RUN = 0.05  # share of flight, from which a gait is not set beside a person's walk
 _OUTCOMES = {
     "arrived": ("o", _COLOURS[2]),
     "refused": ("s", _COLOURS[0]),
@@ -28,13 +29,17 @@ _GAIT = {
     "sway": "sideways sway [m]",
     "knee_torque": "peak knee torque [N·m]",
     "landing_load": "landing force [weight]",
+    "knee_angle": "knee at mid-stance [°]",
+    "flight": "share of the time in flight",
+    "peak_load": "greatest force on a foot [weight]",
 }
 
 
 def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> Figure:
     first = next(iter(walks))
-    best = fastest(walks[first])
-    figure = _figure(3 if best else 2, 3)
+    walked = [walk for walk in walks[first] if (walk.flight or 0.0) < _RUN]
+    best = fastest(walked) or fastest(walks[first])
+    figure = _figure(4 if best else 3, 3)
     for axes, (key, label) in zip(figure.axes, _GAIT.items(), strict=False):
         for robot, rungs in walks.items():
             points = np.array(list(map(attrgetter("ordered_speed", key), rungs)), dtype=float)
@@ -49,7 +54,7 @@ def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> F
     figure.axes[0].legend(frameon=False)
     figure.axes[1].axhline(1, color="crimson", linestyle="--")
     if best and best.angles:
-        for axes, joint in zip(figure.axes[6:], JOINTS, strict=True):
+        for axes, joint in zip(figure.axes[len(_GAIT) :], JOINTS, strict=True):
             axes.plot(
                 best.angles[CYCLE],
                 best.angles[joint],
@@ -58,7 +63,7 @@ def speed_figure(walks: Mapping[str, Sequence[Walk]], human: Angles | None) -> F
             if human:
                 axes.plot(human[CYCLE], human[joint], "--", color="dimgrey", label="human")
             axes.set(xlabel="gait cycle from heel strike [%]", ylabel=f"{joint} [°]")
-        figure.axes[6].legend(frameon=False)
+        figure.axes[len(_GAIT)].legend(frameon=False)
     return figure
 
 

@@ -108,9 +108,9 @@ def pushed_step(subject: Subject, speed: float) -> Step:
     """Return the first step of the steady walk."""
     drive = _set_off(subject, speed)
 
-    def wait_for(phase: Phase) -> GaitStatus:
+    def wait_for(*phases: Phase) -> GaitStatus:
         def reached() -> bool:
-            return bool((status := drive.tick.gait_status) and status.phase is phase)
+            return bool((status := drive.tick.gait_status) and status.phase in phases)
 
         if drive.run(_LONGEST_WAIT, reached, ticks=1) and (status := drive.tick.gait_status):
             return status
@@ -126,7 +126,7 @@ def pushed_step(subject: Subject, speed: float) -> Step:
                 clear = drive.sim.time
 
         drive.watch = watch
-        wait_for(Phase.DOUBLE_SUPPORT)
+        wait_for(Phase.DOUBLE_SUPPORT, Phase.FLIGHT)
         return clear
 
     try:

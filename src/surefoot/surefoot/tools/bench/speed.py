@@ -1,4 +1,4 @@
-"""One walk at a steady speed, from standing and back to it, measured on the true state."""
+"""One walk or run at a steady speed, from standing and back to it, measured on the true state."""
 
 import itertools
 import math
@@ -11,7 +11,7 @@ import numpy as np
 from surefoot.control.tick import Tick
 from surefoot.core.signals import Array, Points, Sensors, Side
 from surefoot.robot.model.robot import Robot
-from surefoot.tools.bench.angles import Angles, cycle_angles
+from surefoot.tools.bench.angles import Angles, cycle_angles, leg_angles
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.runs.drive import FallError
 
@@ -33,6 +33,8 @@ class Walk:
     fastest_joint: str | None = None
     sway: float | None = None
     knee_torque: float | None = None
+    knee_angle: float | None = None  # [°] of the standing leg, halfway through its contact
+    flight: float | None = None  # share of the time with no foot on the ground
     landing_load: float | None = None
     peak_load: float | None = None
     cost_of_transport: float | None = None
@@ -118,6 +120,8 @@ def measure(robot: Robot, commanded: float, ticks: Ticks, held: range) -> Walk:
         fastest_joint=joint,
         sway=float(np.mean([_sway(path[a : b + 1]) for a, b in itertools.pairwise(strikes)])),
         knee_torque=_known(np.maximum.reduceat(knees, [row for row, _ in steps])[:-1].mean()),
+        knee_angle=_mid_stance_knee(robot, ticks, strikes),
+        flight=float((ticks.forces[first:last].max(axis=1) < _TOUCHING).mean()),
         landing_load=float(np.mean([force.max() for force in landing_loads])),
         peak_load=float(ticks.forces[held].max()),
         cost_of_transport=_known(
@@ -133,6 +137,15 @@ def touchdowns(time: Array, force: Array) -> list[int]:
     touching = np.flatnonzero(force > _TOUCHING)
     firsts = touching[1:][np.diff(time[touching]) > _LEAST_SWING]
     return firsts[np.maximum.reduceat(force, firsts) > _LOADED].tolist()
+
+
+def _mid_stance_knee(robot: Robot, ticks: Ticks, strikes: list[int]) -> float:
+    left, angles = ticks.forces[:, Side.LEFT], []
+    for strike, following in itertools.pairwise(strikes):
+        lift_off = strike + np.flatnonzero(left[strike:following] > _LOADED)[-1]
+        lift_off += np.argmax(left[lift_off:following] < _TOUCHING)
+        angles.append(leg_angles(robot, ticks.positions[(strike + lift_off) // 2])[1])
+    return float(np.mean(np.abs(angles)))
 
 
 def _known(figure: float) -> float | None:

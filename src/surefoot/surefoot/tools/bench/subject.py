@@ -11,6 +11,7 @@ from surefoot.tools.runs.drive import Drive
 from surefoot.tools.runs.setup import RunConfig, run_config
 
 _SETTLING = 2.0  # [s] from the end of the ramp to steady walking
+_RUNNING = 1.3  # times as long as a walk, that a run takes to gain speed
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ class Subject:
     @property
     def run_up(self) -> float:
         """The time from a command to steady walking [s]."""
-        return self.config.planner.ramp_time + _SETTLING
+        config = self.config
+        ramps = 1 + _RUNNING * (config.top_speed / config.planner.max_forward - 1)
+        return ramps * config.planner.ramp_time + _SETTLING
 
     def drive(self, settings: Mapping[str, Any] | None = None) -> Drive:
         return Drive(self.robot, {**self.settings, **(settings or {})}, self.seed)

@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 
 from surefoot.core.signals import Side
-from surefoot.robot.config import Config, usual_defaults
+from surefoot.robot.config import Config, running_defaults, usual_defaults
 from surefoot.robot.model.climb import WEAK_ANKLE, fit_rise
 from surefoot.robot.model.envelope import MOST_MISSED
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.run_envelope import Run, strain
 from surefoot.robot.model.stride import Stride, rehearse
 
 _TIGHT = 0.8  # share of a limit beyond which little is left for balance
@@ -20,6 +21,7 @@ _ROOMY = 0.25  # [rad] from its stop, a joint's range counts as not loaded at al
 _ALIKE = 0.05  # loads within this share of each other are told as one
 _SOFTEST = 0.7  # the most that gravity may take of the springs that hold a robot on both feet
 _FASTER = 1.25  # than a lowered top speed
+_FASTER_RUN = 1.05
 _MOTIONS = {
     "max_forward": ("vx", 1, "walks forward", "m/s"),
     "max_backward": ("vx", -1, "walks backward", "m/s"),
@@ -129,6 +131,23 @@ def _foot_limits(robot: Robot) -> Iterator[str]:
         if joint is not None and share < WEAK_ANKLE:
             use = f"enough to use {share:.0%} of the sole's {extent}"
             yield f"ankle {motion} has {robot.torque_limits[joint]:.3g} N·m, {use}"
+
+
+def run_limit(robot: Robot, config: Config) -> str:
+    """Say how fast the robot can run under `gait.running`, and which joint sets that."""
+    if robot.walks_on_servos:
+        return "none, since position servos cannot take a landing"
+    fitted = running_defaults(robot)
+    run, top = Run(*(fitted[f"gait.{name}"] for name in Run._fields)), fitted["planner.max_running"]
+    walks = config.planner.max_forward
+    tried = _FASTER_RUN * max(top, walks)
+    share, joint, limit = strain(robot, run, tried)
+    leg = robot.legs[0]
+    name = f"the {limit} of the {leg.parts[leg.joints.index(joint)]} ({robot.joint_names[joint]})"
+    if top <= walks:
+        return f"none that is faster than its walk, for {name}"
+    cause = "set by" if share > 1 else "as is usual for its size; the nearest limit is"
+    return f"up to {top:.2f} m/s under gait.running, {cause} {name}"
 
 
 def _stair_limits(robot: Robot, config: Config) -> Iterator[str]:

@@ -141,7 +141,7 @@ class Playback:
         if command is None or self._controller.refusal or self._controller.arrived:
             return None
         if command.velocity and (command.moves or config.gait.step_in_place):
-            return min(math.hypot(*command.velocity[:2]), config.planner.max_forward)
+            return min(math.hypot(*command.velocity[:2]), config.top_speed)
         return config.planner.flat_speed if command.goal else None
 
     def _has_ended(self, truth: GroundTruth) -> bool:
