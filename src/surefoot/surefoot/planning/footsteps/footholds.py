@@ -21,6 +21,7 @@ _LEAST_STAIR = 0.42  # share of the highest; a lower drop may be one between ste
 _OVERHANG = 0.18  # share of a sole's half-length, which balance does not use anyway
 _BLUR, _MOST_BLUR = 0.1, 0.3  # of an edge: for each metre of distance, and in half soles
 _HIDDEN = -0.2, 0.45  # [half soles] up to where a tread may be hidden: near by, and far off
+_NOTCHED = 0.5  # share of a sole's width
 _SWEEP_CELLS = 1.5  # beside a sole in mid-swing
 
 
@@ -100,14 +101,19 @@ def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
     if math.isnan(level):
         return nowhere
     xs, ys = _across(ground, (1 - _OVERHANG) * toe - blur), _across(ground, ground.corner.imag)
-    heights, z, along, aside = np.empty((len(xs), len(ys))), 0.0, 0.0, 0.0
+    heights = np.empty((len(xs), len(ys)))
+    highest = 2 * (ground.steepest * abs(ground.corner) + ground.roughness)  # or there is no plane
     for i, x in enumerate(xs):
         for j, y in enumerate(ys):
-            heights[i, j] = here = _under(ground, xy, axis, complex(x, y), level, blur)
-            z, along, aside = z + here, along + x * here, aside + y * here
-        if math.isnan(z):
-            return nowhere
-    z /= heights.size
+            heights[i, j] = _under(ground, xy, axis, complex(x, y), level, blur)
+            if not heights[i, j] - level < highest:
+                return nowhere
+    _bridge(heights[0], heights[1:], ground.roughness + ground.steepest * ground.resolution)
+    _bridge(heights[-1], heights[-2::-1], ground.roughness + ground.steepest * ground.resolution)
+    z, along, aside = heights.mean(), 0.0, 0.0
+    for i, x in enumerate(xs):
+        for j, y in enumerate(ys):
+            along, aside = along + x * heights[i, j], aside + y * heights[i, j]
     slope = complex(along / len(ys) / np.sum(xs**2), aside / len(xs) / np.sum(ys**2))
     for j, y in enumerate(ys):
         for i, x in enumerate(xs):
@@ -152,16 +158,16 @@ def margins(ground: Ground, foot: Foot, cells: int, corners: bool) -> Margins:
 
 @compiled
 def settle(ground: Ground, xy: complex, yaw: float, cells: int) -> tuple[Foot, float]:
-    """Find a foothold up to so many cells ahead or behind, and move it away from edges.
+    """Find a foothold up to so many cells and a half ahead or behind, and move it away from edges.
 
     Also returns how cramped it is, from 0 with full margins to 1 at an edge.
     """
     axis, full = complex(math.cos(yaw), math.sin(yaw)), _MARGIN_CELLS * ground.resolution
     foot = fit(ground, xy, yaw)
-    for k in range(2, 2 * cells + 2):
+    for k in range(2, 4 * cells + 4 * (cells > 0)):
         if not math.isnan(foot[1]):
             break
-        foot = fit(ground, xy + axis * ground.resolution * (k // 2) * (-1) ** k, yaw)
+        foot = fit(ground, xy + axis * ground.resolution / 2 * (k // 2) * (-1) ** k, yaw)
     if math.isnan(foot[1]):
         return foot, 1.0
     ahead, left, behind, right = room = _clearances(ground, foot)
@@ -200,7 +206,7 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
     way, step = landing[0] - start[0], ground.resolution
     axis = complex(math.cos(landing[2]), math.sin(landing[2]))
     first, last = start[3] * complex(math.cos(start[2]), math.sin(start[2])), landing[3] * axis
-    local, corner = way / axis, ground.corner - step / 2
+    local, corner = way / axis, ground.corner - step / 2 - _blur(ground, landing[0])
     top, up, down = -math.inf, 0.0, 0.0
     for x in np.arange(min(-local.real, 0) - corner.real, max(-local.real, 0) + corner.real, step):
         # The shares of the way, counted back from the landing, at which the sole covers this x.
@@ -220,6 +226,14 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
                 down = max(down, here - landing[1] - ((point - landing[0]) * last.conjugate()).real)
     up, down = min(up, top - start[1]), min(down, top - landing[1])
     return up * (up > 2 * ground.roughness), down * (down > 2 * ground.roughness)
+
+
+@compiled
+def _bridge(end: Array, rest: Array, notch: float) -> None:
+    """The nose of a stair is ragged on the map. Fill the last row's notches, if they are few."""
+    notched = rest[0] - end > notch
+    if notched.sum() <= _NOTCHED * len(end):
+        end[notched] = rest[0][notched]
 
 
 @compiled

@@ -42,7 +42,8 @@ class GoalPlanner:
         self._goal = self._tried_for = goal
         self._stance = self._stance_at(goal)  # that the latest search leads to
         self._count = 0
-        self._next: tuple[int, Side] | None = None  # the first step that was last handed on
+        self._handed: tuple[Footstep, ...] = ()  # the last time, after so many steps
+        self._handed_at = 0
         self.restart()
 
     def restart(self) -> None:
@@ -81,7 +82,11 @@ class GoalPlanner:
 
     def leads(self, status: GaitStatus) -> bool:
         """Whether the step in the air is one of its own."""
-        return status.step.mapped and self._next == (status.step_count, status.step.side)
+        if not (status.step.mapped and self._handed):
+            return False
+        return status.step_count - self._handed_at in (0, 1) and (
+            status.step_count == self._handed_at or status.step.side is self._handed[0].side
+        )
 
     def has_news(self, status: GaitStatus) -> bool:
         """Whether a step that was to be the last has a sequel after all, found in good time."""
@@ -96,7 +101,7 @@ class GoalPlanner:
             self._give_up(midpoint(status.feet), terrain)
         if standing and not (self._from_stand and self._count == status.step_count):
             self._begin(status, terrain, ())
-        if standing and self._work:
+        if standing and self._work and not (self.search and self.search.has_plan):
             return ()
         if not standing:
             self._trail.append(complex(midpoint(status.feet).xy))
@@ -114,8 +119,13 @@ class GoalPlanner:
         )  # or else other steps were taken, to catch a push
         self._plan, self.search = self._plan[taken:] if on_course else [], None
         steps = self._checked(status, terrain)
+        if not (steps or standing) and self.leads(status) and any(status.step.edges):
+            steps = self._handed[
+                status.step_count - self._handed_at :
+            ]  # an unchecked step is safer than a sudden stop astride
         if steps:
-            self._stuck_since, self._next = math.inf, (status.step_count + 1, steps[0].side)
+            self._stuck_since = math.inf
+        self._handed, self._handed_at = steps, status.step_count
         if not standing:
             self._begin(status, terrain, steps)
         elif not steps:

@@ -31,6 +31,8 @@ _SMALL_TURN = 0.25  # [rad]
 _ABOUT_TURN = 1.3  # [rad] as `_angle` counts it, which is a right angle
 _DETOUR = 25.0  # [usual strides] that are added where no room for such a turn is in sight
 _STANCE = 0.5  # [usual steps] that the foot which is yet to follow stands for
+_PROMPT = 0.6  # [usual steps] that a step gains, if it does more than tread in place
+_REACH = 0.94  # share of the longest step; balance may yet move the one before
 _PROGRESS = 0.3  # [usual steps]
 
 
@@ -44,27 +46,29 @@ class _Node(NamedTuple):
 
 
 class Search:
-    """`placements` is the best plan so far. It leads to the goal, or as far as the map allows."""
+    """`placements` is the best plan so far. It leads to the goal, or as far as the map allows.
+
+    Once it `has_plan`, the rest of the search only makes that cheaper.
+    """
 
     def __init__(
         self, steps: Steps, cost_to_go: CostToGo, goal: Feet, feet: Feet, first: Sequence[Side]
     ) -> None:
         self._ground, self._legs, self._cost_to_go = steps.ground, steps.legs, cost_to_go
+        self._legs = self._legs._replace(ahead=_REACH * steps.legs.ahead)
         self._goal = [fit(steps.ground, complex(foot.xy), float(foot.yaw)) for foot in goal]
         self._candidates = candidates(steps.legs, steps.ground.resolution, thorough=False)
         self._roots = [self._start(feet, side.other, self._start(feet, side)) for side in first]
         self._best = min(self._roots, key=lambda root: root.remaining)
         self._at_start = self._best.remaining
-        self.expanded, self.complete = 0, False
+        self._prompt: _Node | None = None  # the best plan whose first step gets anywhere
+        self.expanded, self.complete, self.has_plan = 0, False, False
 
     @property
     def placements(self) -> list[tuple[Side, Pose]]:
-        found, node = [], self._best
-        while node.cost and node.parent:
-            found.append((node.side, Pose(*node.foot)))
-            node = node.parent
-        gain = self._at_start - self._best.remaining
-        return found[::-1] if self.complete or gain > _PROGRESS else []
+        last = self._chosen()
+        gains = self.complete or self._at_start - last.remaining > _PROGRESS
+        return [(node.side, Pose(*node.foot)) for node in _path(last)] if gains else []
 
     def run(self, patience: int) -> Iterator[None]:
         """Pause after each node. A round ends when so many in a row get no nearer to the goal.
@@ -76,7 +80,8 @@ class Search:
             if ran_out and weight == _WEIGHTS[0]:
                 self._candidates = candidates(self._legs, self._ground.resolution, thorough=True)
                 yield from self._round(weight, patience)
-            if not self.placements:
+            self.has_plan = bool(self.placements)
+            if not self.has_plan:
                 return
 
     def _round(self, weight: float, patience: int) -> Generator[None, None, bool]:
@@ -102,9 +107,19 @@ class Search:
 
     def _consider(self, node: _Node, done: bool) -> None:
         """Of plans that fall short, a nearer one is better unless it costs very much more."""
-        worth = [each.cost + 3 * _WEIGHTS[0] * each.remaining for each in (node, self._best)]
-        if (not done, worth[0]) < (not self.complete, worth[1]):
+        if (not done, _worth(node)) < (not self.complete, _worth(self._best)):
             self._best, self.complete = node, done
+        prompt = node.cost and _path(node)[0].remaining < self._at_start - _PROMPT
+        if prompt and not (self._prompt and _worth(self._prompt) <= _worth(node)):
+            self._prompt = node
+
+    def _chosen(self) -> _Node:
+        """Footholds at the map's rim fit by luck, so no plan should first tread in place for one."""
+        path, prompt = _path(self._best), self._prompt
+        if self.complete or not prompt or len(path) < 2:
+            return self._best
+        waits = path[0].remaining >= self._at_start - _PROMPT
+        return prompt if waits and prompt.remaining < path[1].remaining + _PROGRESS else self._best
 
     def _children(self, node: _Node) -> Iterator[tuple[tuple[float, ...], _Node]]:
         side, start = node.side.other, (node.parent or node).foot
@@ -130,6 +145,19 @@ class Search:
         there &= abs(math.remainder(foot[2] - goal[2], math.tau)) < _SAME_YAW / 10
         remaining, _ = _remaining(self._ground, self._legs, self._cost_to_go, foot, side.sign, goal)
         return _Node(foot, side, 0.0, remaining, there, parent)
+
+
+def _worth(node: _Node) -> float:
+    return node.cost + 3 * _WEIGHTS[0] * node.remaining
+
+
+def _path(node: _Node) -> list[_Node]:
+    """Return the steps that lead to a node."""
+    steps = []
+    while node.cost and node.parent:
+        steps.append(node)
+        node = node.parent
+    return steps[::-1]
 
 
 @compiled

@@ -12,7 +12,7 @@ from surefoot.core.signals import Array, Footstep, Side, TerrainMap
 from surefoot.planning.footsteps.footholds import Foot, Ground, edges, fit, lenient, margins, settle
 from surefoot.robot.config import Config
 from surefoot.robot.model.bulk import bulk
-from surefoot.robot.model.gait_shape import APART
+from surefoot.robot.model.gait_shape import APART, can_tiptoe
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 
@@ -26,8 +26,11 @@ _REACH_UP = 1.4  # [highest stairs]
 _ASIDE_CELLS = 4
 _TOE_IN = 0.12  # [rad]
 _IN_STRIDE = 0.87  # share of the highest stair, up to which a foot passes the other
-_LEISURE = 1.5  # how much more slowly a foot rises and descends at an edge than it travels
+# How much more slowly a foot rises and descends at an edge than it travels: if the robot can stand
+# on tiptoe, and if not.
+_LEISURE = 1.2, 1.5
 _KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
+_STAIR_STEP = 0.65  # share of the longest step, beyond which one over an edge counts as long
 _ROLLING = 1.2  # [usual strides] from which a level step rolls
 _NEAR = 0.7  # [leg lengths] from between the feet, within which the next step lands
 _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
@@ -35,7 +38,8 @@ _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
 _OVERSTRIDE = 2.2  # of each usual stride by which a step is longer
 _SLOWNESS = 0.35  # of each usual step time by which it is slower
 _LONELY = 1.5  # of a foothold with no place for the other foot beside it
-_CRAMPED = 1.0  # of a foothold with no margin
+_CRAMPED = 0.6  # of a foothold with no margin
+_AWKWARD = 3.0  # of each usual stride by which a step over an edge is long or wide
 _SPLAYED = 0.9  # of each usual side-step or turn
 
 
@@ -83,6 +87,7 @@ class Steps:
         reach = Reach(robot, config.gait.extra_clearance)
         narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
+        leisure = _LEISURE[not can_tiptoe(robot)]
         knee_speed = robot.model.velocityLimit[6:][robot.legs[0].knees].sum()
         self.legs = Legs(
             stride=usual * planner.flat_speed,
@@ -98,7 +103,7 @@ class Steps:
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,
             past=2 * _IN_STRIDE * limits.max_rise * leg * robot.rolls_ankles,
-            leisure=(_LEISURE * APART[0], _LEISURE * APART[1]),
+            leisure=(leisure * APART[0], leisure * APART[1]),
             knees=_KNEE_SWEEP / (knee_speed * config.gait.step_time * math.sqrt(leg)),
         )
         self._step_time = config.gait.step_time
@@ -235,6 +240,8 @@ def rate(
         1.0,
     )
     cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0)
+    if up or down:
+        cost += _AWKWARD * (max(x - _STAIR_STEP * legs.ahead, 0.0) + spread) / legs.stride
     return cost + _SPLAYED * stretch * splay, stretch, up, down, 0.0
 
 
@@ -261,7 +268,7 @@ def foothold(
         moved = fit(ground, foot[0] + k * ground.resolution * outward, yaw) if k else foot
         if math.isnan(moved[1]):
             break
-        for along in (0j, 1j, -1j):
+        for along in (0j, 1j, -1j, 2j, -2j):
             other = fit(afar, moved[0] - (beside + along * ground.resolution) * outward, yaw)
             if abs(other[1] - moved[1]) < ground.max_rise:
                 return moved, _CRAMPED * (cramped**2 + k / _ASIDE_CELLS)
