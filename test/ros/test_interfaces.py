@@ -290,7 +290,7 @@ def test_parameters_are_described_bounded_and_live(robot, probe):
     ]
     probe.after(1)
     assert all(probe.set(node, name, value).successful for node, name, value, _ in changes)
-    assert pace() == pytest.approx(0.3 * 0.7, rel=0.15)
+    assert pace() == pytest.approx(0.3 * 1.66, rel=0.15)
     assert all(probe.set(node, name, usual).successful for node, name, _, usual in changes)
     goal.cancel()
 

@@ -42,7 +42,9 @@ def test_a_posture_beyond_the_robot_costs_no_balance(posture):
     followed = drive.controller.manipulation.posture
     assert drive.controller.mode == "standing"
     assert abs(followed[0]) < 0.5
-    assert drive.truth.configuration[2] == pytest.approx(0.735 + followed[0], abs=0.02)
+    assert drive.truth.configuration[2] == pytest.approx(
+        drive.robot.stance_base_position[2] + followed[0], abs=0.02
+    )
 
 
 @pytest.mark.parametrize("trial", ["squat", "low"])
@@ -68,7 +70,9 @@ def test_a_gesture_plays_in_a_squat():
     drive.controller.play(drive.controller.rehearse("wave", cycles=1))
     drive.run(1.5)
     assert true_link(drive, "r_wrist").translation[2] > true_link(drive, "torso").translation[2]
-    assert drive.truth.configuration[2] == pytest.approx(0.642, abs=0.01)
+    assert drive.truth.configuration[2] == pytest.approx(
+        drive.robot.stance_base_position[2] - 0.2, abs=0.01
+    )
     assert drive.run(5, lambda: not drive.controller.gesturing)
 
 

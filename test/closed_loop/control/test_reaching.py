@@ -64,7 +64,7 @@ def test_a_stop_ends_the_approach_until_the_target_moves():
     assert drive.stop_and_stand()
     stopped = drive.position
     drive.run(2)
-    assert 0.1 < abs(stopped) < 1.5
+    assert 0.1 < abs(stopped) < 2
     assert abs(drive.position - stopped) < 0.02
     drive.controller.move_hand("left", (3.0, 0.6, 1.0))
     drive.run(2.5)

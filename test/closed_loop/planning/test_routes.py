@@ -88,7 +88,7 @@ def test_a_route_given_in_mid_walk_starts_from_the_stand(robot):
     ("second", "complaint"),
     [
         ((LEFT, 0.2, 0.1, 0), "take turns"),
-        ((RIGHT, 0.6, -0.1, 0), "too far .* 0.3. m ahead"),
+        ((RIGHT, 0.8, -0.1, 0), "too far .* 0.6. m ahead"),
         ((RIGHT, -0.3, -0.1, 0), "too far"),
         ((RIGHT, 0, -0.6, 0), "too far"),
         ((RIGHT, 0.1, 0.1, 0), "lands -?0.00 m outside the other foot"),

@@ -56,7 +56,7 @@ def test_the_rows_are_the_gradients_of_the_least_distances(tmp_path):
     clearance, rng = ArmClearance(robot, Config.for_robot(robot)), np.random.default_rng(1)
     problem, arms, checked = WholeBodyProblem(robot, [clearance]), np.hstack(robot.arms), 0
     rest, q = np.zeros(len(robot.stance)), robot.standing.configuration.copy()
-    for _ in range(200):
+    for _ in range(500):
         q[7:] = robot.stance + 0.8 * (q[7:] - robot.stance) + rng.normal(0, 0.15, len(rest))
         target = MotionTarget.at_rest(0.0, q, np.zeros(robot.model.nv), (True, True))
         problem.build(target, rest, None, None)

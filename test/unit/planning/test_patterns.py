@@ -74,7 +74,7 @@ def swing(robot, config, dt, moved):
     for time in np.arange(0, 0.4 - dt / 2, dt):
         landing = Pose(0.3 + 0j + moved * (time > 0.2), 0.0, 0.2)
         rows.append(
-            [(p.xy.real, p.z) for p in path.advance(landing, Pitch(), False, 0.4 - time, dt)]
+            [(p.xy.real, p.z) for p in path.advance(landing, Pitch(), 0.0, False, 0.4 - time, dt)]
         )
     return np.swapaxes(rows, 0, 1)
 
@@ -98,7 +98,7 @@ def test_a_step_across_and_the_next_go_around_the_standing_foot(robot, config, s
     path, (length, width) = path_of(robot, config, (Pose(start), Pose())), robot.soles[0].size
     way = np.array(
         [
-            path.advance(Pose(end + 0j), Pitch(), False, 0.4 - t, DT)[0].xy
+            path.advance(Pose(end + 0j), Pitch(), 0.0, False, 0.4 - t, DT)[0].xy
             for t in np.arange(0, 0.4, DT)
         ]
     )

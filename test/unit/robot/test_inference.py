@@ -27,7 +27,7 @@ def standing(robot):
     pin.forwardKinematics(model, data, robot.standing.configuration)
     bodies = zip(model.inertias, data.oMi, strict=True)
     rows = np.array([(inertia.mass, *T.act(inertia.lever)) for inertia, T in bodies][1:])
-    return rows[np.lexsort((rows[:, 2].round(2), rows[:, 0].round(4)))]
+    return rows[np.lexsort((rows[:, 2].round(3), rows[:, 0].round(4)))]
 
 
 def assert_sole(robot, centre, size, atol=1e-3):
@@ -87,7 +87,7 @@ def test_a_robot_that_crouches_at_zero_gets_the_same_stance(robot, tmp_path):
 def test_knees_bend_forward_unless_their_limits_forbid_it(tmp_path, lower, upper, sign):
     morph = Morph().limited("pitch", lower=-2, upper=2).limited("knee", lower=lower, upper=upper)
     bent = morph.load(tmp_path)
-    assert bent.stance[bent.joint_names.index("l_knee")] == pytest.approx(0.85 * sign, abs=1e-3)
+    assert bent.stance[bent.joint_names.index("l_knee")] == pytest.approx(0.36 * sign, abs=1e-3)
 
 
 def corners(geometry, rpy="0 0 0", z=-0.07):
@@ -200,7 +200,7 @@ def test_long_arms_that_point_forward_are_not_taken_for_the_legs(robot, tmp_path
 def test_a_rolling_knee_is_coupled_and_said_to_be_if_no_tag_does(tmp_path, tagged):
     loaded = Morph().with_rolling_knees(tagged).load(tmp_path)
     stance = dict(zip(loaded.joint_names, loaded.stance, strict=True))
-    assert (stance["r_knee"], stance["r_knee_2"]) == pytest.approx((0.425, 0.425), abs=1e-3)
+    assert (stance["r_knee"], stance["r_knee_2"]) == pytest.approx((0.18, 0.18), abs=1e-3)
     assert len(loaded.gears) == 2
     assert any("rolling knee" in note for note in loaded.notes) is not tagged
 

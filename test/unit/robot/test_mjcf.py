@@ -129,7 +129,7 @@ def test_an_exported_robot_is_read_back_from_another_folder(capsys, tmp_path, na
         data = mujoco.MjData(model := mujoco.MjModel.from_xml_path(str(file)))
         mujoco.mj_resetDataKeyframe(model, data, model.key("stance").id)
         mujoco.mj_forward(model, data)
-        assert data.subtree_com[1, 2] == pytest.approx(robot.com_height, abs=1e-4)
+        assert data.subtree_com[1, 2] == pytest.approx(robot.standing.com_height, abs=1e-4)
 
 
 def test_an_export_has_the_repairs(capsys, tmp_path, robot):

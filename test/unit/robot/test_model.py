@@ -37,7 +37,7 @@ def test_the_stance_holds_in_pinocchios_own_reading_of_the_urdf(each_robot):
 
     com = pin.centerOfMass(model, data, q)
     np.testing.assert_allclose(
-        com, (each_robot.cop_region.offset.real, 0, each_robot.com_height), atol=1e-4
+        com, (each_robot.cop_region.offset.real, 0, each_robot.standing.com_height), atol=1e-4
     )
     pin.updateFramePlacements(model, data)
     for sole, sign in zip(each_robot.soles, (1, -1), strict=True):

@@ -57,7 +57,7 @@ def test_limits_that_no_motor_has(told, limits, expected):
     assert expected in message
     assert 100 < robot.torque_limits.max() <= 300
     assert robot.armature.max() < 0.1
-    assert robot.standing.knee_bend == 0.85
+    assert robot.crouch.knee_bend == 0.85
 
 
 def test_limits_in_degrees(robot, told):

@@ -87,7 +87,7 @@ def test_the_true_state_of_the_start_is_the_stance(robot):
     truth = plant.true_state(plant.start_pose, robot.stance, (1, 2))
     left, right = truth.feet
     assert (left.xy - right.xy, left.z) == pytest.approx((1j * robot.stance_width, 0), abs=1e-6)
-    assert truth.com == pytest.approx([0, 0, robot.com_height], abs=0.02)
+    assert truth.com == pytest.approx([0, 0, robot.standing.com_height], abs=0.02)
     assert (truth.fallen, truth.count("bumps")) == (False, None)
     on_its_side = [*plant.start_pose[:3], np.sin(0.6), 0, 0, np.cos(0.6)]
     truth = plant.true_state(on_its_side, robot.stance, (0, 0), counts=(1.0, 2, 3))

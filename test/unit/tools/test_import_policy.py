@@ -31,7 +31,7 @@ def joints(robot):
 
 @pytest.fixture
 def rest(robot, joints):
-    return [robot.stance[robot.joint_names.index(name)].item() for name in joints]
+    return [robot.crouch.joints[robot.joint_names.index(name)].item() for name in joints]
 
 
 @pytest.fixture

@@ -31,7 +31,8 @@ def subjects(arguments: Namespace, speed: float = 0.0, *needs: str) -> dict[str,
         check_world(subject.robot, subject.config.sim)
         if speed > max(top, round(top, 3)):  # as the message gives it
             runs = top > subject.config.planner.max_forward
-            limit = f"planner.max_{'running' if runs else 'forward'}, {top:.3f} m/s; raise that with --set"
+            key = "planner.max_running" if runs else "planner.max_forward"
+            limit = f"{key}, {top:.3f} m/s; raise that with --set"
             limit += "" if subject.config.gait.running else ", or set gait.running"
             raise InputError(f"{name}: a speed of {speed:g} is beyond its {limit}")
         found[source if name in found else name] = subject

@@ -418,7 +418,7 @@ class Supervisor:
     def _take(self, transition: Transition) -> None:
         behaviour, mode, fault, reason = transition
         if mode is Mode.RISING:
-            self._switch.rise_from_stance()
+            self._switch.rise_from_crouch()
         else:
             self._switch.cut_to(behaviour)
         self._failures = 0

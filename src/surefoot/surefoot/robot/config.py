@@ -91,6 +91,8 @@ class Config(Schema):
             raise InputError(
                 f"{source}: control.period: should be at most {_SLOWEST} s on torque motors"
             )
+        if config.top_speed > config.planner.max_forward and robot.walks_on_servos:
+            raise InputError(f"{source}: planner.max_running: position servos cannot run")
         if config.control.policy and config.terrain.use_map:
             raise InputError(f"{source}: terrain.use_map: a policy walks blind; set it to false")
         return config

@@ -111,7 +111,7 @@ class GaitConfig(Schema):
         0.36,
         "rad",
         (0.2, 2),
-        "Of the standing leg, at rest and in mid-stance; at most the stance's.",
+        "Of the standing leg in a calm walk; never more than in the crouch.",
     )
     rolling_speed: float = parameter(
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
@@ -142,13 +142,13 @@ class GaitConfig(Schema):
 
 
 class PlannerConfig(Schema):
-    max_forward: float = parameter(1.65, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
+    max_forward: float = parameter(1.61, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
     max_running: float = parameter(3.3, "m/s", (0.01, 8), "Top speed of a run.", scaled=True)
     max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
     max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)
     max_yaw_rate: float = parameter(0.75, "rad/s", (0.01, 4), "Top rate of turn.", scaled=True)
     max_placed_speed: float = parameter(
-        1.65, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
+        1.35, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
     )
     max_flat_speed: float = parameter(
         0.7, "m/s", (0.01, 3), "Top speed forward on flat feet, as on uneven ground.", scaled=True

@@ -55,9 +55,9 @@ class Gantry:
         self._lift = (1 - robot.standing.extension) * self._leg + _TOES * robot.soles[0].size[0]
 
         # A robot hangs with its CoM under the hook, so the hook's place sets the tilt.
-        com = np.array([0.0, 0.0, robot.com_height])
+        com = np.array([0.0, 0.0, robot.standing.com_height])
         R_hanging = pin.rpy.rpyToMatrix(config.gantry_roll, config.gantry_pitch, 0.0)
-        hook = com + (self._standing + _HOOK * self._leg - robot.com_height) * R_hanging[2]
+        hook = com + (self._standing + _HOOK * self._leg - robot.standing.com_height) * R_hanging[2]
         R_body_world = in_stance.rotation.T
         self._base = R_body_world.dot(robot.stance_base_position - in_stance.position)
         self._hook = R_body_world.dot(hook - in_stance.position)

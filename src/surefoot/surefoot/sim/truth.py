@@ -48,7 +48,7 @@ def has_fallen(robot: Robot, configuration: Array, lowest_sole: float) -> bool:
     """Whether the base has tipped over, has sunk other than in a squat, or is not a number."""
     z, x, y = configuration[2:5].tolist()
     upright = 1 - 2 * (x * x + y * y) > math.cos(_FALLEN_TILT)
-    tall = z - lowest_sole > _FALLEN_HEIGHT * robot.stance_base_position[2]
+    tall = z - lowest_sole > _FALLEN_HEIGHT * robot.crouch.configuration[2]
     return not (upright and (tall or _squats(robot, configuration)))
 
 

@@ -29,6 +29,7 @@ _COLOURS = {
 }
 _LINE, _BALL = 0.008, 0.05  # [leg lengths]
 _SWING_POINTS = 24
+_ALOFT = Phase.SINGLE_SUPPORT, Phase.FLIGHT  # in which the latest step is in the air
 
 
 class Markers:
@@ -55,7 +56,7 @@ class Markers:
         """Return every marker. Those with nothing to show are deletions."""
         ground = min(foot.z for foot in state.feet)
         status = self._status if balancing else None
-        swinging = status if status and status.phase is Phase.SINGLE_SUPPORT else None
+        swinging = status if status and status.phase in _ALOFT else None
         markers = [
             self._lines("planned footsteps", map(self._outline, self._planned(status))),
             self._lines(
@@ -76,7 +77,7 @@ class Markers:
         """Return the steps yet to land, the one in the air as it was planned before it lifted."""
         if status is None or status.phase is Phase.STAND:
             return []
-        landed = status.step_count - (status.phase is Phase.SINGLE_SUPPORT)
+        landed = status.step_count - (status.phase in _ALOFT)
         steps = {
             plan.origin.step_count + index: step.pose
             for plan in filter(None, (self._earlier, self._plan))
@@ -98,13 +99,13 @@ class Markers:
         return [[corners[index] for index in (*hull, hull[0])]]
 
     def _swing(self, status: GaitStatus | None) -> list[list[Pose]]:
-        if status is None or self._grounded is None:
+        if status is None or self._grounded is None or status.step.running:
             return []
         step, shape = status.step, GaitShape.of(self._robot, self._gait, status.step)
         (path := SwingPath(self._robot, self._gait)).start(step, self._grounded, Pitch(), shape)
         dt = path.usual / _SWING_POINTS
         remaining = np.linspace(path.usual, dt, _SWING_POINTS).tolist()
-        poses = (path.advance(step.pose, Pitch(), False, left, dt)[0] for left in remaining)
+        poses = (path.advance(step.pose, Pitch(), 0.0, False, left, dt)[0] for left in remaining)
         return [[self._grounded[step.side], *poses]]
 
     def _lines(self, name: str, lines: Iterable[Sequence[Pose]]) -> Marker:

@@ -49,6 +49,11 @@ class PendulumObserver(Struct):
         self._asked = -math.inf, 0j, 0.0
         self.bias = self._known = self._unexplained = 0j
 
+    def resume(self, state: Estimate) -> None:
+        """Go on from this state, after a time in which none was filtered."""
+        self._asked = -math.inf, 0j, 0.0
+        self.filter(state)
+
     @entry
     def know(self, bias: complex) -> None:
         """Take that part of the bias which is known from the hands, and need not be learnt."""

@@ -6,6 +6,7 @@ from surefoot.core.compiled import Struct, compiled
 from surefoot.core.signals import GRAVITY
 
 _FILTER = 0.015  # [s]
+_LONGEST = 0.3  # [s] between two samples; after a run, the last one tells nothing
 _UNMODELLED = 0.14  # [weight] the force that ordinary walking leaves unexplained
 _STANDS_OUT = 4.5  # factor on the mean of that force, where noise or rattling gears make it more
 _USUAL_FILTER = 1.0  # [s]
@@ -40,7 +41,9 @@ class PushObserver(Struct):
         """Take this tick's DCM, and the ZMP that is asked for until the next."""
         (before, last_dcm, last_zmp), self._last = self._last, (time, dcm, zmp)
         dt = time - before
-        if dt > 0:
+        if dt > _LONGEST:
+            self._drift = 0j
+        elif dt > 0:
             drift = (dcm - last_dcm) / dt - self._omega * (last_dcm - last_zmp)
             self._drift += -math.expm1(-dt / _FILTER) * (drift - self._drift)
             ordinary = min(abs(self._drift), self._dead_zone())

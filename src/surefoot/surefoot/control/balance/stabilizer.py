@@ -58,8 +58,14 @@ class Stabilizer(Stage):
         """The CoM's rise and the base's turn, for which a fall detector has to allow."""
         return self._fall_detector.posture
 
+    @property
+    def lead(self) -> complex:
+        """How far a run keeps the capture point ahead, for which it has to allow as well."""
+        return self._fall_detector.lead
+
     def retune(self, config: Config) -> Job[None]:
         self._config = config
+        self._gait.retune(config.balance)
         self._observer.retune(config.balance)
         if self._virtual:
             self._virtual.gains = config.balance
@@ -97,16 +103,7 @@ class Stabilizer(Stage):
             gait.start(estimate)
         if manipulation.active:
             self._take_posture(state, estimate)
-        if not (self._virtual or gait.runner):
-            gait.flatten(estimate)
-            self._observer.filter(estimate)
-        gait.update(estimate, state)
-        if gait.runner:
-            target, due = gait.runner.target(state), gait.status_due()
-            detector.lead = gait.runner.lead
-        else:
-            detector.lead = 0j
-            target, due = self._balance.correct(state, estimate, self._observer, gait)
+        target, due = self._play(state, estimate)
         if manipulation.active:
             manipulation.fill(target)
         if self._virtual:
@@ -125,6 +122,21 @@ class Stabilizer(Stage):
         self._started = False
         self._fall_detector.reset()
         self._observer.reset()
+
+    def _play(self, state: State, estimate: Estimate) -> tuple[MotionTarget, bool]:
+        """Return the walk's or the run's target, and whether the gait's status is due."""
+        gait, ran = self._gait, self._gait.runner is not None
+        if not (self._virtual or ran):
+            gait.flatten(estimate)
+            self._observer.filter(estimate)
+        gait.update(estimate, state)
+        if gait.runner:
+            self._fall_detector.lead = gait.runner.lead
+            return gait.runner.target(state), gait.status_due()
+        if ran:
+            self._fall_detector.lead = 0j
+            self._observer.resume(estimate)
+        return self._balance.correct(state, estimate, self._observer, gait)
 
     def _take_posture(self, state: State, estimate: Estimate) -> None:
         own = self.manipulation

@@ -192,7 +192,7 @@ class GettingUp(FloorBehaviour):
 
     def _stretch_out(self, wide: bool) -> Commands:
         """Face down, arms that lie along the body need a path of their own to come forward."""
-        file, start, stance = self._file, self._sensors.joint_positions, self.robot.stance
+        file, start, stance = self._file, self._sensors.joint_positions, self.robot.crouch.joints
         arms = [joint for arm in self.robot.arms for joint in arm]
         from_stance, from_rest = (math.dist(start[arms], it[arms]) for it in (stance, self._wanted))
         if file.to_rest and self._attitude.lying == "front" and from_stance < from_rest:

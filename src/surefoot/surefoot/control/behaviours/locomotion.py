@@ -105,7 +105,7 @@ class Locomotion(Stage):
         fall = self._falls.while_balancing(tick.state)
         stabilizer = self.walking.stabilizer
         if self.active is self.walking:
-            self._falls.posture = stabilizer.posture
+            self._falls.posture, self._falls.lead = stabilizer.posture, stabilizer.lead
             return self._switch.update(tick)
         tick.gestures += self.walking.whole_body.drop_gestures(self.arms_held)
         stabilizer.manipulation.drop(self.arms_held)

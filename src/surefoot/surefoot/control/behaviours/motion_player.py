@@ -31,7 +31,7 @@ class MotionPlayer:
         self._keyframes, self._stance_lead = Keyframes(self._limits), stance_lead(robot)
         self.telling = robot.torque_limits > _WEAK * robot.torque_limits.max()
         bent, straightened = Flexion(0.05, 0.1, 0.05), Flexion(-0.05, -0.1, -0.05)
-        self._leaning = (flexed(robot, straightened, bent) - robot.stance) / bent.knee
+        self._leaning = (flexed(robot, straightened, bent) - robot.crouch.joints) / bent.knee
         knee = floor_gains(robot).stiffness[robot.legs[0].knees[0]]
         give = _LEVER * robot.weight * robot.leg_length**2 / (robot.stance_width * knee)
         self._side_gain = _SIDE_TURNING + 2 * give

@@ -28,6 +28,9 @@ class ReflexSwitch(BehaviourSwitch):
         self.balancing = Balancing(robot, period)
         super().__init__((), self.balancing if standing else self.passive)
         self._stance = self.holding.held
+        self._crouch = Held(
+            robot.crouch.joints, self.statics.torques(robot.crouch.joints, np.zeros(2))
+        )
         self.forget()
 
     def forget(self) -> None:
@@ -74,9 +77,9 @@ class ReflexSwitch(BehaviourSwitch):
         self.rising.start_from(held or self._on_both_feet(sensors), limp, braced)
         self.cut_to(self.rising)
 
-    def rise_from_stance(self) -> None:
+    def rise_from_crouch(self) -> None:
         """Take over from a motion that has ended there."""
-        self.rising.start_from(self._stance)
+        self.rising.start_from(self._crouch)
         self.cut_to(self.rising)
 
     @property

@@ -16,7 +16,7 @@ from surefoot.robot.model.gains import holding_gains, most_damping
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import SafetyConfig
 
-_MOST_LAG = 0.4  # [rad]
+_MOST_LAG = 0.3  # [rad]
 _SWAY_STIFFNESS, _SWAY_DAMPING = 1.0, 1.5  # CoP's move for the CoM's, and for its speed over ω
 _SWAY_FILTER, _LOAD_FILTER = 0.02, 0.1  # [s]
 _PLUMB_TIME = 1.5  # [s] in which hanging legs follow the vertical; quicker ones would pump a swing

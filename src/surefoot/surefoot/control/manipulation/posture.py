@@ -10,7 +10,6 @@ from surefoot.control.manipulation.joints import JointReference
 from surefoot.core.compiled import Flags, Indices, Matrix, Struct, compiled
 from surefoot.core.signals import Anchor, Array, Triple
 from surefoot.robot.config import Config
-from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.spine import spine
 from surefoot.robot.model.squat import Squats, squats
@@ -73,14 +72,14 @@ class PostureReference(Struct):
     _willing: float  # to bend further
     _omega: float
     _leg_length: float
-    _above: float  # of the CoM over the base, as the robot stands
-    _tall: float  # the base's rise from the stance then
+    _above: float  # of the CoM over the base, in the stance
+    _tall: float  # the base's rise from the crouch to the stance
     _hips: float  # half of their width
 
     def __init__(self, robot: Robot, config: Config, taken: Flags) -> None:
         tilt, parts = round(_TILT_SHARE * config.safety.max_tilt, 2), spine(robot)
-        rise = GaitShape.at(robot, config.gait, 0.0).standing_rise
-        self._tall, self._hips = rise / robot.com_per_hip, robot.stance_width / 2
+        self._tall = robot.stance_base_position[2] - robot.crouch.configuration[2]
+        self._hips = robot.stance_width / 2
         self._standing, self._walking = (
             squats(robot, walking, tilt).seen_from(self._tall) for walking in (False, True)
         )
@@ -98,7 +97,7 @@ class PostureReference(Struct):
         self._leg_ranges = stops.T.copy()
         self._axes = parts.axes.T.copy()
         self._omega, self._leg_length = robot.omega, robot.leg_length
-        self._above = robot.com_height + rise - robot.stance_base_position[2] - self._tall
+        self._above = robot.standing.com_height - robot.stance_base_position[2]
         self.reset()
 
     def reset(self) -> None:

@@ -141,7 +141,14 @@ class Manipulation:
             self._reports.append(self.status())
 
     def fill(self, target: MotionTarget) -> None:
-        target.attitude, target.joints = self.attitude, self._own.joints.rows.copy()
+        angles, rates = target.attitude  # the gait's own, as on stairs
+        target.attitude = self.attitude
+        if angles[1]:
+            target.attitude = (
+                _pitched(self.attitude[0], angles[1]),
+                _pitched(self.attitude[1], rates[1]),
+            )
+        target.joints = self._own.joints.rows.copy()
         target.hands = self._own.hand_rows.copy()
 
     def _rest(self) -> None:
@@ -295,3 +302,7 @@ class Manipulation:
         """Return the x and y of the middle of the hands' targets in the room, if they have any."""
         hands = [hand for hand in self._own.hands if hand.anchor == Anchor.ODOM]
         return np.mean([hand.target()[:2] for hand in hands], axis=0) if hands else nothing()
+
+
+def _pitched(turn: Triple, pitch: float) -> Triple:
+    return turn[0], turn[1] + pitch, turn[2]

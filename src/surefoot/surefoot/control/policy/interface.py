@@ -80,7 +80,7 @@ class Interface(Schema):
             name
             for name, angle in zip(self.joints, self.stance, strict=True)
             if name in self.driven
-            and abs(angle - robot.stance[robot.joint_names.index(name)]) > _LIKE_STANCE
+            and abs(angle - robot.crouch.joints[robot.joint_names.index(name)]) > _LIKE_STANCE
         ]:
             difference = f"the stance of {some(moved)}"
         else:

@@ -65,9 +65,9 @@ class Observer:
 def _imbalance_map(robot: Robot, driven: NDArray[np.int_]) -> Array:
     """Return the 2 × n matrix from an observation's sensed part to the scaled capture point.
 
-    It is ξ = c + ċ/ω from between two planted soles, linearised about the stance.
+    It is ξ = c + ċ/ω from between two planted soles, linearised about the crouch.
     """
-    model, q, h = robot.model, robot.standing.configuration, robot.com_height
+    model, q, h = robot.model, robot.crouch.configuration, robot.com_height
     data, aligned = model.createData(), pin.LOCAL_WORLD_ALIGNED
     soles = [pin.computeFrameJacobian(model, data, q, f, aligned)[:3] for f in robot.sole_frames]
     J = (pin.jacobianCenterOfMass(model, data, q) - np.mean(soles, axis=0))[:2, 6 + driven]

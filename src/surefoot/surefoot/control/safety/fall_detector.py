@@ -60,11 +60,13 @@ class FallDetector:
         dt, self._time = counted(state.time - self._time, self._period), state.time
         load = sum(state.foot_forces) / self._weight
         self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
-        # A body in flight gains the speed that its feet do not take from it. One on a rope does not.
         gained, self._climb = state.com_climb - self._climb, state.com_climb
-        self._load -= bool(self.lead) * gained / (GRAVITY * self._hoist_time)
-        (left, right), dcm = state.feet, state.dcm - self.lead
+        (left, right), dcm = state.feet, state.dcm
         astray = min(abs(dcm - left.xy), abs(dcm - right.xy)) / self._lost
+        if lead := self.lead:  # a body in flight falls, and one on a rope does not
+            self._load -= gained / (GRAVITY * self._hoist_time)
+            ahead = min(abs(dcm - lead - left.xy), abs(dcm - lead - right.xy)) / self._lost
+            astray = min(astray, ahead)
         if self._load < _HANGING:
             return Fault.HOISTED if astray < 1 / 3 else Fault.FALL
         x, y = state.configuration[3:5].tolist()

@@ -35,7 +35,7 @@ class Statics:
         # The torque that moves the CoP forward by 1 m under the whole weight.
         self.ankle_torques = np.zeros(len(robot.stance))
         self.ankle_torques[self._ankles] = robot.weight / 2 * J[[4, 10], np.add(self._ankles, 6)]
-        motions = self._leg_motions(J)
+        motions = self._leg_motions(self._place(robot.crouch.joints, np.zeros(2)))
         self.crouching, self._tilting = -motions[:, 0], motions[:, 1:]  # per m, and per rad
 
     def torques(self, positions: Array, tilt: Array) -> Array:

@@ -37,7 +37,7 @@ class JointLimits(Constraint):
         lower, upper = lower + margin, upper - margin
         for leg in robot.legs:
             for knee, straight in zip(leg.knees, leg.straight, strict=True):
-                bend = robot.stance[knee] - straight
+                bend = robot.crouch.joints[knee] - straight
                 stops, nearer = (lower, max) if bend > 0 else (upper, min)
                 stops[knee] = nearer(stops[knee], straight + _LEAST_BEND * bend)
         rates = np.minimum(robot.approach_rates, _APPROACH_RATE)

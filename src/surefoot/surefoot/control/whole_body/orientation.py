@@ -14,7 +14,7 @@ from surefoot.core.poses import mean_yaw, wrap
 from surefoot.robot.model.vectors import vector
 from surefoot.robot.sections import WholeBodyConfig
 
-# Factors on the weights of roll, pitch and yaw in a run, where the legs' swing turns the whole body.
+# Factors on the weights of roll, pitch and yaw in a run, where the legs turn the whole body.
 _RUNNING = 0.53, 0.39, 0.1
 _FLYING = 0.5  # and on all three in flight, where only the limbs could turn it back
 

@@ -5,9 +5,8 @@ import pinocchio as pin
 
 from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
-from surefoot.core.compiled import Flags, Indices, Tensor, dot, entry
+from surefoot.core.compiled import Flags, Indices, Tensor, compiled, dot, entry
 from surefoot.core.signals import Array
-from surefoot.robot.model.arms import elbow_of
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
@@ -34,7 +33,7 @@ class PostureTask(RowTask):
 
     a_posture is critically damped toward the stance plus K·(q − stance), which swings the arms with
     the legs, plus a fling of the arms that goes with the lean. Further rows keep the couplings.
-    A target's `joints` move that stance.
+    A target's `joints` move that stance. A run bends the elbows, and swings the arms further.
     """
 
     _weights: Array
@@ -83,12 +82,7 @@ class PostureTask(RowTask):
             )
         for j, part in enumerate((lean.real, -lean.real, lean.imag, -lean.imag)):
             inputs[3 * n + j] = max(part, 0.0)
-        running = state.target.running
-        for row in range(len(self.rows)):
-            wanted = dot(inputs, self._gains[0, row])
-            if running:
-                wanted += running * (dot(inputs, self._gains[1, row]) - wanted)
-            self.rows[row, -1], self.weights[row] = -wanted, self._weights[row]
+        self._ask(state.target.running)
         reaching = state.hands[0]["anchor"] + state.hands[1]["anchor"] > 0
         for joint, side in enumerate(self._hands):
             if reaching and self._stiffer[joint] > 1:
@@ -101,6 +95,14 @@ class PostureTask(RowTask):
                     row, 6 + joint
                 ]:  # or the whole body would move to bring it to its posture
                     self.weights[row] = 0.0
+
+    @compiled
+    def _ask(self, running: float) -> None:
+        for row in range(len(self.rows)):
+            wanted = dot(self._inputs, self._gains[0, row])
+            if running:
+                wanted += running * (dot(self._inputs, self._gains[1, row]) - wanted)
+            self.rows[row, -1], self.weights[row] = -wanted, self._weights[row]
 
 
 class _Arms:
@@ -121,11 +123,8 @@ class _Arms:
     def _carriage(self) -> Array:
         """Return the move from the stance that lifts the forearms ahead, as a runner holds them."""
         robot, moves = self._robot, np.zeros(len(self._robot.stance))
-        posture, (lower, upper) = (
-            Posture(robot.model, robot.standing.configuration),
-            robot.position_limits,
-        )
-        for elbow in (elbow_of(posture, arm) for arm in robot.arms):
+        lower, upper = robot.position_limits
+        for elbow in (hand.elbow for hand in robot.hands):
             if elbow is not None and self._fore_and_aft()[elbow] and self._room[:, elbow].any():
                 room = (upper if self._linear[0, elbow] > 0 else lower)[elbow] - robot.stance[elbow]
                 moves[elbow] = np.clip(_ELBOW_USE * room, -_ELBOW, _ELBOW)

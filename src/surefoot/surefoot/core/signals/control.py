@@ -244,7 +244,7 @@ class MotionTarget:
     def shares(self) -> tuple[float, float]:
         """Each foot's rough share of the weight."""
         left, right = self.contact[0] * self.loads[0], self.contact[1] * self.loads[1]
-        return left / (left + right), right / (left + right)
+        return (left / (left + right), right / (left + right)) if left or right else (0.0, 0.0)
 
     @classmethod
     def at_rest(cls, time: float, q: Array, v: Array, contact: Contact) -> "MotionTarget":

@@ -71,6 +71,7 @@ class GaitStatus:
     """Where the gait is. It holds all that a new plan needs in order to carry on smoothly.
 
     It is `learned` while a policy has the robot, and `held_by` a behaviour that does not walk.
+    The `skid` is how far a running foot has turned on the ground in its latest stance [rad].
     """
 
     time: float
@@ -88,6 +89,7 @@ class GaitStatus:
     unevenness: float = 0.0
     learned: bool = False
     held_by: str = ""
+    skid: float = 0.0
 
     @classmethod
     def standing(cls, time: float, feet: Feet, held_by: str = "") -> "GaitStatus":

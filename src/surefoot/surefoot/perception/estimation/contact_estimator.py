@@ -21,6 +21,7 @@ from surefoot.robot.sections import EstimatorConfig
 _SLOW = 0.2  # [leg lengths × ω] of descent, at which a touchdown needs twice the force
 _ALONG = 0.1  # weight of the square of the level speed, beside that of the descent
 _MOVING = 0.1  # share of that square, from which a foot is surely in the air
+_LEAVING = 0.4  # and, with that of the rise, from which one that stood needs more force to stay
 _SURE = 2.0  # standard deviations
 
 
@@ -105,7 +106,7 @@ class ContactEstimator(Struct):
         gain = -math.expm1(-dt / self._filter)
         for i in range(12):
             self.wrenches[i] += gain * (fit.wrenches[i] - self.wrenches[i])
-        self.forces = self._heeded(0, haste[0]), self._heeded(1, haste[1])
+        self.forces = self._heeded(0, soles[0]), self._heeded(1, soles[1])
         self.contact = (
             self.forces[0] > self._threshold / (1 + left),
             self.forces[1] > self._threshold / (1 + right),
@@ -134,8 +135,9 @@ class ContactEstimator(Struct):
         return (min(z, 0.0) ** 2 + _ALONG * (x * x + y * y)) / self._slow**2
 
     @compiled
-    def _heeded(self, side: int, haste: float) -> float:
-        force = self.wrenches[6 * side + 2]
-        if self.contact[side]:
-            return force
+    def _heeded(self, side: int, velocity: Array) -> float:
+        force, haste = self.wrenches[6 * side + 2], self._haste(velocity)
+        if self.contact[side]:  # a leg that is whipped off the ground shows its model's errors
+            leaving = haste + (max(velocity[2], 0.0) / self._slow) ** 2 - _LEAVING
+            return force - min(self._wariness * max(leaving, 0.0), max(force, 0.0))
         return max(force - _SURE * self._fit.doubts[side] - self._wariness * haste, 0.0)

@@ -110,11 +110,7 @@ def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
                 return nowhere
     _bridge(heights[0], heights[1:], ground.roughness + ground.steepest * ground.resolution)
     _bridge(heights[-1], heights[-2::-1], ground.roughness + ground.steepest * ground.resolution)
-    z, along, aside = heights.mean(), 0.0, 0.0
-    for i, x in enumerate(xs):
-        for j, y in enumerate(ys):
-            along, aside = along + x * heights[i, j], aside + y * heights[i, j]
-    slope = complex(along / len(ys) / np.sum(xs**2), aside / len(xs) / np.sum(ys**2))
+    z, slope = _plane(heights, xs, ys)
     for j, y in enumerate(ys):
         for i, x in enumerate(xs):
             if abs(heights[i, j] - z - slope.real * x - slope.imag * y) > ground.roughness:
@@ -226,6 +222,16 @@ def edges(ground: Ground, start: Foot, landing: Foot) -> tuple[float, float]:
                 down = max(down, here - landing[1] - ((point - landing[0]) * last.conjugate()).real)
     up, down = min(up, top - start[1]), min(down, top - landing[1])
     return up * (up > 2 * ground.roughness), down * (down > 2 * ground.roughness)
+
+
+@compiled
+def _plane(heights: Array, xs: Array, ys: Array) -> tuple[float, complex]:
+    """Return the height and the slope of least squares, on a grid that is centred on zero."""
+    along = aside = 0.0
+    for i, x in enumerate(xs):
+        for j, y in enumerate(ys):
+            along, aside = along + x * heights[i, j], aside + y * heights[i, j]
+    return heights.mean(), complex(along / len(ys) / np.sum(xs**2), aside / len(xs) / np.sum(ys**2))
 
 
 @compiled

@@ -118,11 +118,7 @@ class GoalPlanner:
             len(self._plan) >= taken and self._plan[taken - 1][0] is status.step.side
         )  # or else other steps were taken, to catch a push
         self._plan, self.search = self._plan[taken:] if on_course else [], None
-        steps = self._checked(status, terrain)
-        if not (steps or standing) and self.leads(status) and any(status.step.edges):
-            steps = self._handed[
-                status.step_count - self._handed_at :
-            ]  # an unchecked step is safer than a sudden stop astride
+        steps = self._checked(status, terrain) or self._as_handed(status)
         if steps:
             self._stuck_since = math.inf
         self._handed, self._handed_at = steps, status.step_count
@@ -131,6 +127,11 @@ class GoalPlanner:
         elif not steps:
             self._be_stuck(status, terrain)
         return steps
+
+    def _as_handed(self, status: GaitStatus) -> tuple[Footstep, ...]:
+        """On a stair, steps that fitted a moment ago are safer than a sudden stop astride."""
+        astride = status.phase is not Phase.STAND and any(status.step.edges) and self.leads(status)
+        return self._handed[status.step_count - self._handed_at :] if astride else ()
 
     def _forget_failures(self) -> None:
         """Dead ends and steps that led nowhere count only against the goal that they were for."""

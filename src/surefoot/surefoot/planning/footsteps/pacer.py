@@ -17,6 +17,7 @@ _CAREFUL = 0.5  # share of the top speeds on flat feet, on ground that is estima
 # Shares of the top speed of a walk. A command above the first sets off a run, and one above the
 # second keeps it up. The gait changes as the steps pass the third.
 _RUN, _KEEP_RUNNING, _CHANGE = 0.85, 0.75, 0.55
+_SLOWED = 0.9  # share of that last speed, which a run heads for before it becomes a fast walk
 _RUNNING_RAMP = 0.6  # share of a walking step's change of velocity
 _STRIDING, _STRIDING_RAMP = (2.0, 3.0), 0.35  # likewise in a walk, at so many rolling speeds
 _ROUGH = 0.3  # the care from which no step is run
@@ -73,6 +74,8 @@ class Pacer:
         velocity, config = self.clamp(asked), self._config
         if config.gait.running and not self._can_run and asked[0] > config.planner.max_forward:
             self.hold_back("the robot's joints allow no run; `surefoot import` names the weakest")
+        if not self._asks_for_run(velocity, _KEEP_RUNNING):
+            self._run_governor.reset()
         clamping = bool((abs(velocity - asked) > _NOTABLE * abs(asked)).any())
         if clamping and not self._clamping:
             message = (
@@ -95,10 +98,12 @@ class Pacer:
             wanted = np.zeros(3)
         else:
             wanted = self._run_governor.ease(wanted) if runs else self._walked(wanted, care)
+        change = _CHANGE * self._config.planner.max_forward
+        if running and not runs and wanted[0] > _SLOWED * change:  # to walk, it has to slow first
+            wanted = wanted * (_SLOWED * change / wanted[0])
         share = _RUNNING_RAMP if running else self._walking_ramp(velocity)
         velocity = self._walking.ramp(velocity, wanted, share)
-        fast = velocity.item(0) > _CHANGE * self._config.planner.max_forward
-        return velocity, fast and (runs or running)
+        return velocity, velocity.item(0) > change and (runs or running)
 
     def hold_back(self, reason: str) -> None:
         """Say why a run is slower than its command, once until the robot next stands."""
@@ -107,7 +112,7 @@ class Pacer:
             _log.warning("the run is slowed: %s", reason)
 
     def _walking_ramp(self, velocity: Array) -> float:
-        """The fastest steps are as long as the legs allow, which leaves little to change speed by."""
+        """The fastest steps are as long as the legs allow, so their speed changes slowly."""
         racing = velocity.item(0) / self._config.gait.rolling_speed
         return (
             float(np.interp(racing, _STRIDING, (1.0, _STRIDING_RAMP)))

@@ -80,6 +80,7 @@ class FootstepPlanner(Stage):
 
     def retune(self, config: Config) -> None:
         self._config, self._to_goal = config, SpeedLimits(config, config.planner.placed_speed)
+        self._policy_to_goal = SpeedLimits(config, config.planner.flat_speed)
         self._pacer.retune(config)
         if self._velocity is not None:
             self._velocity = self._pacer.clamp(self._velocity)
@@ -358,8 +359,9 @@ class FootstepPlanner(Stage):
             return self._velocity
         if self._near(body, self._aim, _AIM):
             return None
-        velocity, gain = self._to_goal.toward(body, self._aim), self._dead_band.gain
-        return velocity if gain == 1 else self._to_goal.clamp(gain * velocity)
+        limits = self._policy_to_goal if self._status and self._status.learned else self._to_goal
+        velocity, gain = limits.toward(body, self._aim), self._dead_band.gain
+        return velocity if gain == 1 else limits.clamp(gain * velocity)
 
     def _near(self, pose: Pose, goal: Pose, share: float) -> bool:
         """Whether a pose is within this share of the goal's tolerance."""

@@ -114,7 +114,7 @@ class Search:
             self._prompt = node
 
     def _chosen(self) -> _Node:
-        """Footholds at the map's rim fit by luck, so no plan should first tread in place for one."""
+        """Footholds at the map's rim fit by luck, so no plan should tread in place for one."""
         path, prompt = _path(self._best), self._prompt
         if self.complete or not prompt or len(path) < 2:
             return self._best

@@ -157,7 +157,8 @@ class Steps:
             return None
         if any(edges(self.ground, plain(feet[step.side]), foot)):
             return None
-        return Footstep(step.side, Pose(*foot[:3]), step.velocity, room=self._room(foot))
+        room = self._room(foot)
+        return Footstep(step.side, Pose(*foot[:3]), step.velocity, room=room, running=step.running)
 
     def _room(self, foot: Foot) -> Room:
         spare = (

@@ -8,7 +8,7 @@ import numpy as np
 from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.errors import InputError
-from surefoot.core.poses import Feet, Pose, Room, heading, slid, with_foot
+from surefoot.core.poses import Feet, Pose, Room, heading, slid, with_foot, wrap
 from surefoot.core.settle_detector import SETTLED, SettleDetector
 from surefoot.core.signals import (
     STATUS_PERIOD,
@@ -36,6 +36,7 @@ from surefoot.planning.running.runner import Runner
 from surefoot.robot.config import Config
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import BalanceConfig
 
 _SEEKING = 0.4  # [weight] with which a foot waits to be borne
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
@@ -85,8 +86,11 @@ class Gait(Struct):
         self._clock, self._ground = GaitClock(robot), GroundEstimator(robot)
         self._pendulum = ReferencePendulum(robot.omega, com, robot.cop_region.between(feet, MIDWAY))
         shape, level = GaitShape.at(robot, self._config, 0.0), min(foot.z for foot in feet)
-        self._rolling, self._height = Rolling(shape), ComHeight(shape, level + robot.com_height)
+        height = min(max(state.com_height - level, robot.com_height), robot.standing.com_height)
+        self._rolling = Rolling(shape)
+        self._height = ComHeight(shape, level + height)
         self._heave.clear()
+        self._planted = self._skid = 0.0
         self._settle_detector = SettleDetector(SETTLED * robot.leg_length, com, time)
         self._started = self._time = time
         self.runner: Runner | None = None  # while it has the legs
@@ -94,6 +98,10 @@ class Gait(Struct):
         self._adjustment, self._offset, self._hurried = StepAdjustment(False, 0j, 0.0), 0j, 0.0
         step = Footstep(Side.RIGHT, feet[Side.RIGHT], np.zeros(3))
         self._play((GaitPhase(Phase.STAND, 0.0, 0.0, step, feet, (MIDWAY, MIDWAY)),))
+
+    def retune(self, gains: BalanceConfig) -> None:
+        if self._runner:
+            self._runner.retune(gains)
 
     @property
     def standing(self) -> bool:
@@ -197,6 +205,7 @@ class Gait(Struct):
             stumbling=stumbling,
             settled=phase.kind is Phase.STAND and settled,
             unevenness=self._ground.unevenness,
+            skid=self.runner.skid if self.runner else self._skid,
         )
 
     def _as_run(self, step: Footstep, speed: complex) -> Footstep:
@@ -232,7 +241,7 @@ class Gait(Struct):
 
     def _walk_on(self, phase: GaitPhase, estimate: Estimate, dt: float) -> None:
         """Take the legs back from the runner, as a double support begins."""
-        self.runner, self._clock.now, self._clock.dt = None, phase.start, dt
+        self.runner, self._clock.now, self._clock.dt, self._skid = None, phase.start, dt, 0.0
         shape, side = GaitShape.of(self._robot, self._config, phase.step), phase.step.side
         self._rolling, self._height = Rolling(shape), ComHeight(shape, estimate.com_height)
         self._height.poise = 0.0
@@ -255,12 +264,13 @@ class Gait(Struct):
             self._path.start(phase.step, feet, self._rolling.pitches[side], shape)
             self._offset, self._hurried = 0j, self._path.usual - (phase.end - phase.start)
             self._step_count += 1
+            self._planted = feet[side.other].yaw
             self._driven = bool(phase.step.velocity.any())
             self._aim(phase, feet)
             self._height.stoop_for(phase.step, feet)
             self._fit_rolling(shape)
         elif phase.kind is Phase.DOUBLE_SUPPORT:
-            rolling = self._rolling
+            rolling, self._skid = self._rolling, abs(wrap(feet[side.other].yaw - self._planted))
             rolling.land(side, phase.end - self._clock.now)
             if (pitch := rolling.heel_strike) > 0:
                 self._height.aim(self._height.goal.landed(rolling.shape, pitch))

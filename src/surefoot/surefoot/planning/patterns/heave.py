@@ -21,7 +21,6 @@ from surefoot.robot.sections import GaitConfig
 _PHASES, _SAMPLES = 6, 240  # that are looked ahead at the most; later ones hardly count
 _PASSES = 2  # d depends on the CoM's own response to it
 _LIFTS = -GRAVITY / 4, GRAVITY / 2
-_ON = 1.0
 
 
 class HeaveEffect(Struct):
@@ -63,7 +62,7 @@ class HeaveEffect(Struct):
         count = min(len(pattern.zmp), _SAMPLES)
         self._phases[: len(rows)], self._period = rows, pattern.period
         self._coms[:count], self._zmps[:count] = pattern.com[:count], pattern.zmp[:count]
-        self._integrate(height, now, len(rows), count * int(_ON))
+        self._integrate(height, now, len(rows), count)
 
     @compiled
     def advance(self, now: float, dt: float) -> None:

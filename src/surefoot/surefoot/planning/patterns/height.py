@@ -32,8 +32,8 @@ class HeightGoal(NamedTuple):
 
     @classmethod
     def standing(cls, shape: GaitShape) -> "HeightGoal":
-        rise, time = shape.standing_rise, shape.step_time
-        return cls(shape.robot.com_height + rise, 0.0, time, time, (rise, 0.0))
+        height, time = shape.robot.standing.com_height, shape.step_time
+        return cls(height, 0.0, time, time, (height - shape.robot.com_height, 0.0))
 
     @classmethod
     def of(cls, shape: GaitShape, footholds: Feet, side: Side) -> "HeightGoal":

@@ -32,7 +32,7 @@ class SwingPath(Struct):
     The foot crosses its apex at speed and accelerating downward. It meets the ground at the
     touchdown speed, and descends ever faster if the ground is not there yet.
 
-    The path is that of the sole's centre, which a pitch about toe or heel raises. It leads around
+    The path is that of the sole's centre, or in a rolling step that of the ankle. It leads around
     the standing foot, on the way to a step across that or back from one. To clear an edge, it
     rises before it moves on, or is above its landing before it comes down. A `SwingShape` is
     laid over all this, and takes its share of the lift.
@@ -50,7 +50,7 @@ class SwingPath(Struct):
     _lift: float
     _waypoint: Triple
     _apex: float
-    _ankle: complex
+    _ankle: complex  # the point that follows the path, from the sole's centre as ahead + i·up
     _from: complex
     _waiting: float
     _early: float
@@ -103,8 +103,8 @@ class SwingPath(Struct):
     ) -> tuple[Pose, Pose, Pose]:
         """Move on by `dt`, toward a landing that is due `remaining` seconds before that move.
 
-        `pitch` is the one to land with, or else the foot's present turn `on_toe`. Returns the
-        foot's pose, velocity and acceleration.
+        `pitch` is the foot's now, and `strike` the one to land with. While it is `on_toe`, that
+        stays on the path. Returns the foot's pose, velocity and acceleration.
         """
         yaw, centre = self._yaw[0] + wrap(landing.yaw - self._yaw[0]), landing.xy
         back, raised = pivoted(Pitch(strike, 0.0, 0.0), self._ankle + self._toe)
@@ -140,7 +140,7 @@ class SwingPath(Struct):
 
     @compiled
     def _advance_level(self, landing: complex, remaining: float, dt: float) -> Motion[complex]:
-        """A step that goes as planned cruises through its middle, which spares the hip speed and work."""
+        """A step that goes as planned passes a waypoint, which spares the hip speed and work."""
         way, elapsed = landing - self._start.xy, self._elapsed - self._waiting
         total = elapsed + remaining
         self._pace = way / total if cmath.isnan(self._pace) else self._pace

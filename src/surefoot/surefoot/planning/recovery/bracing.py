@@ -45,7 +45,7 @@ class Bracing(Struct):
 
     def __init__(self, robot: Robot) -> None:
         self._speeds = np.where(robot.servos.joints, 1.0, _SPEED) * robot.model.velocityLimit[6:]
-        self._stance, self._omega = robot.stance.copy(), robot.omega
+        self._stance, self._omega = robot.crouch.joints.copy(), robot.omega
         self._neck = np.isin(range(len(robot.stance)), spine(robot).neck)
         self.position, self.velocity = np.zeros((2, len(robot.stance)))
         self.shares = np.zeros(4)

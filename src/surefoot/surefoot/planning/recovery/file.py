@@ -104,7 +104,7 @@ class MotionFile(Schema):
             hip_height=round(robot.hip_height, 4),
             joints=robot.joint_names,
             servos=tuple(robot.servo_names),
-            stance=robot.stance.round(4).tolist(),
+            stance=robot.crouch.joints.round(4).tolist(),
             torque_limits=robot.torque_limits.round(3).tolist(),
             rest=rest.round(4).tolist(),
         )
@@ -144,12 +144,14 @@ class MotionFile(Schema):
             return "differs in size or mass"
         if list(self.servos) != robot.servo_names:
             return "has other motors"
-        poses = np.vstack([robot.stance, *self._poses, *(motion.poses for motion in self.motions)])
+        poses = np.vstack(
+            [robot.crouch.joints, *self._poses, *(motion.poses for motion in self.motions)]
+        )
         lower, upper = robot.position_limits
         flaws = {
             "is weaker in": robot.torque_limits < _WEAKER * np.array(self.torque_limits),
             "has less range in": ((poses < lower - 1e-3) | (poses > upper + 1e-3)).any(axis=0),
-            "has another stance in": abs(robot.stance - self.stance) > _OTHER_STANCE,
+            "has another stance in": abs(robot.crouch.joints - self.stance) > _OTHER_STANCE,
         }
         for words, joints in flaws.items():
             if joints.any():

@@ -24,7 +24,7 @@ class Governor:
         self._stretches = _MARGIN * floor_torques(robot) / floor_gains(robot).stiffness
         self._stretches[robot.servos.joints] = np.inf  # which cannot outrun their own limits
         self._speeds = _SPEED * robot.model.velocityLimit[6:]
-        self.position = robot.stance
+        self.position = robot.crouch.joints
         self.bears_weight = False  # if so, only the light joints are held back
 
     def follow(

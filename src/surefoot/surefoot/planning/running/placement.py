@@ -16,8 +16,8 @@ _COMMITTED = 0.01, 0.03  # [s] before a landing: from when it stays, and until w
 
 class FootPlacement(Struct):
     """In flight, the CoM's place over the next foot is free, so u is the only state that is left.
-    One foothold then takes back all of its error, which is the deadbeat law of Raibert (1986) and
-    Englsberger et al. (2016). The last step of a run is put under the walk's capture point.
+    One foothold then takes back all of its error, which is a deadbeat law.
+    The last step of a run is put under the walk's capture point.
     """
 
     feet: Feet  # where each foot is, or will land

@@ -5,7 +5,7 @@ from typing import Any
 
 from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
-from surefoot.core.poses import Feet, Pitch, Pitches, Pose, clip, edge_of, heading, with_foot
+from surefoot.core.poses import Feet, Pitch, Pitches, Pose, clip, edge_of, heading, with_foot, wrap
 from surefoot.core.signals import GRAVITY, MotionTarget, Side, State
 from surefoot.planning.running.centroidal import (
     Stance,
@@ -24,6 +24,7 @@ from surefoot.planning.running.strides import FIRM, Strides
 from surefoot.planning.running.swing import RunningSwing
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.sections import BalanceConfig
 
 _SLACK = 0.017  # [s] of the height's feedback
 _COP_GAIN = 0.55  # share of an error in u that the ZMP takes back; the foothold sees to the rest
@@ -40,6 +41,8 @@ _TIMING = 60.0  # [1/s] at which the time of a landing follows the CoM's fall
 _COMMITTED, _EARLY, _DUE, _OVERDUE = 0.02, 0.05, 0.01, -0.15
 _DOWN, _TOUCH = 0.003, 0.03  # [leg lengths], [weight]
 _LEARNING, _MOST_BOOST = 0.3, 0.8  # shares of the climb: that a flight lacked, and that it needs
+_LOADED = 0.12, 0.88  # the part of a stance in which a foot that grips is still
+_LAUNCH = 0.5  # share of its turn that counts in the first stance, which asks the most of it
 _SPIN_TIME = 0.6  # [s] over which the mean of the limbs' share in u is taken
 _BLEND = 0.4  # [s] in which the upper body takes up a run, or gives it up
 
@@ -59,11 +62,13 @@ class Runner(Struct):
     speed: complex  # u, less the mean share of the limbs
     lead: complex  # of the capture point over the CoM, in the run as it is planned
     zmp: complex
+    skid: float  # [rad] by which the standing foot has turned under its load
     _swings: tuple[RunningSwing, RunningSwing]
     _stance: Stance
     _thrust: Thrust
     _pitches: Pitches
     _time: float
+    _planted: float  # that foot's yaw as it took the load
     _pause: float  # the flight to come
     _aloft: float
     _boost: float  # [m/s] of climb at take-off, beyond what a flight needs
@@ -81,13 +86,13 @@ class Runner(Struct):
     def __init__(self, robot: Robot, config: Config) -> None:
         self.strides, self.placement = Strides(robot, config.gait), FootPlacement(robot)
         self._swings = RunningSwing(robot, Side.LEFT), RunningSwing(robot, Side.RIGHT)
-        corner = complex(robot.sole_corner.real, robot.cop_region.corner.imag)
-        self._corner, self._bandwidth = (
-            config.balance.sole_use * corner,
-            config.balance.observer_bandwidth,
-        )
+        self._sole = complex(robot.sole_corner.real, robot.cop_region.corner.imag)
         self._leg_length, self._omega = robot.leg_length, robot.omega
         self._touch = _TOUCH * robot.weight
+        self.retune(config.balance)
+
+    def retune(self, gains: BalanceConfig) -> None:
+        self._corner, self._bandwidth = gains.sole_use * self._sole, gains.observer_bandwidth
 
     @entry
     def take_over(
@@ -234,6 +239,7 @@ class Runner(Struct):
         )
         foot, left = state.feet[side], max(self.left, self.dt)
         placement.stand(side, _turned(foot, placement.feet[side].yaw))
+        self._watch_grip(foot.yaw, 1 - left / stance.duration)
         centre, axis, height = (
             placement.centre(side, foot),
             heading(foot.yaw),
@@ -264,6 +270,14 @@ class Runner(Struct):
         time = flight_time(response.height, response.climb, stance.landing_height)
         self._pause = self._usual_flight(time) * stance.leaps
         return centre + axis * place + speed * self._pause, speed, self.left + self._pause
+
+    @compiled
+    def _watch_grip(self, yaw: float, phase: float) -> None:
+        """On slippery ground a foot turns well before it slides, and the gyroscope shows that."""
+        if phase < _LOADED[0]:
+            self._planted = yaw
+        elif phase < _LOADED[1]:
+            self.skid = abs(wrap(yaw - self._planted)) * (1.0 if self._stance.lands else _LAUNCH)
 
     @compiled
     def _trail(self, com: complex, speed: complex) -> None:

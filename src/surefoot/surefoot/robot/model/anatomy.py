@@ -33,7 +33,7 @@ class Flexion(NamedTuple):
 
 def flexed(robot: Robot, left: Flexion, right: Flexion, waist: float = 0, neck: float = 0) -> Array:
     """Return a pose within the `floor_limits`. A joint that the robot lacks is left out."""
-    pitches, pose, parts = joint_axes(robot)[:, 1], robot.stance.copy(), spine(robot)
+    pitches, pose, parts = joint_axes(robot)[:, 1], robot.crouch.joints.copy(), spine(robot)
 
     def pitch(joints: list[int], angle: float) -> None:
         for joint in [joint for joint in joints if abs(pitches[joint]) > _PITCHES][:1]:
@@ -67,7 +67,7 @@ def _spread(robot: Robot, pose: Array, roots: list[list[int]], angle: float) -> 
     rolls, pose = joint_axes(robot)[:, 0], pose.copy()
     for side, joints in zip(Side, roots, strict=False):
         joint = max(joints, key=lambda joint: abs(rolls[joint]))
-        pose[joint] = robot.stance[joint] + side.sign * np.sign(rolls[joint]) * angle
+        pose[joint] = robot.crouch.joints[joint] + side.sign * np.sign(rolls[joint]) * angle
     return pose.clip(*floor_limits(robot))
 
 
@@ -84,12 +84,14 @@ def floor_limits(robot: Robot) -> Array:
         wanted[:, arm] = [[-_OTHER_ARM], [_OTHER_ARM]]
         wanted[:, arm[0]] = -_SHOULDER, _SHOULDER
     made_up = (lower < -_MADE_UP) & np.isclose(lower, -upper, atol=0.01)
-    limits = np.where(made_up, np.clip(robot.stance + wanted, lower, upper), [lower, upper])
+    limits = np.where(made_up, np.clip(robot.crouch.joints + wanted, lower, upper), [lower, upper])
     for leg in robot.legs:  # some hips could swing a leg right round, to lie along the back
         way = math.copysign(1.0, axes[leg.hip, 1])
         most = way * min(
-            way * limits[int(way > 0), leg.hip], way * robot.stance[leg.hip] + _HIP_BACK
+            way * limits[int(way > 0), leg.hip], way * robot.crouch.joints[leg.hip] + _HIP_BACK
         )
         limits[int(way > 0), leg.hip] = most
     inside = limits + _MARGIN * np.array([[1], [-1]])
-    return np.array([np.minimum(inside[0], robot.stance), np.maximum(inside[1], robot.stance)])
+    return np.array(
+        [np.minimum(inside[0], robot.crouch.joints), np.maximum(inside[1], robot.crouch.joints)]
+    )

@@ -57,27 +57,22 @@ def hang_arm(body: Body, posture: Posture, arm: list[int]) -> None:
     posture.move(shoulder, hanging)
 
 
-def elbow_of(posture: Posture, arm: list[int]) -> int | None:
-    """Return the first joint beyond the shoulder, if there is one."""
-    return next(iter(arm[len(_shoulder(posture, arm)) :]), None)
-
-
 def _lower_forearm(body: Body, posture: Posture, shoulder: int, forearm: list[int]) -> None:
     """Many makers put an elbow's zero at a right angle, which would hold the forearm out."""
-    joint = forearm[:1]
+    elbow = forearm[:1]
 
     def bend(position: Array) -> float:
-        posture.move(joint, position)
-        upper = posture.origin(joint[0]) - posture.origin(shoulder)
-        lower = posture.centre(forearm[-1]) - posture.origin(joint[0])
+        posture.move(elbow, position)
+        upper = posture.origin(elbow[0]) - posture.origin(shoulder)
+        lower = posture.centre(forearm[-1]) - posture.origin(elbow[0])
         return math.acos(np.clip(unit(upper) @ unit(lower), -1, 1))
 
-    low, high = (body.resting(position)[joint] for position in (-np.inf, np.inf))
-    start = posture.joints[joint]
+    low, high = (body.resting(position)[elbow] for position in (-np.inf, np.inf))
+    start = posture.joints[elbow]
     if bend(start) > _HELD_OUT:
         tried = sorted(np.linspace(low, high, 200), key=lambda position: abs(position - start)[0])
         start = next((position for position in tried if bend(position) < _EASED), start)
-    posture.move(joint, start)
+    posture.move(elbow, start)
 
 
 def _is_clear(body: Body, posture: Posture, elbow: int) -> bool:

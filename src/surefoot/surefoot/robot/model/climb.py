@@ -44,7 +44,7 @@ def steepest(rise: float) -> float:
 
 def _poses(robot: Robot, data: pin.Data, highest: float) -> Iterator[tuple[float, Array]]:
     """Yield ever higher stairs, each with the configuration that has the left foot on it."""
-    q = robot.standing.configuration.copy()
+    q = robot.crouch.configuration.copy()
     leg, y = robot.leg_length, robot.gait_width / 2
     q[2] -= _CROUCH * leg
     for rise in np.arange(0, highest + _NOTCH / 2, _NOTCH):
@@ -64,7 +64,7 @@ def _strain(robot: Robot, data: pin.Data, q: Array) -> str | None:
         if abs(torque[knee]) > has:
             return f"the knee needs more than its {has:.3g} N·m ({name})"
         angle = q[7 + knee]
-        stop = upper[knee] if angle > robot.stance[knee] else lower[knee]
+        stop = upper[knee] if angle > robot.crouch.joints[knee] else lower[knee]
         if abs(np.clip(angle, lower[knee], upper[knee]) - stop) < _BEND_RESERVE / len(knees):
             return f"the knee nears its stop at {stop:.2f} rad ({name})"
     return None

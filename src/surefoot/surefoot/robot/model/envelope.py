@@ -20,6 +20,7 @@ _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some
 _RACING_SPEED_USE = 0.13
 _TORQUE_USE = 1.1  # a peak may be cut off a little
 _FASTEST_TORQUE_USE = 0.82  # but the fastest walks need the rest for balance
+_WEAK_PUSH = 0.8  # the push-off strength down to which the top speed goes with its root
 _SERVO_TORQUE_USE = 0.85  # and a servo then loses its place
 # A foot on its edge grips little against a twist. So in a turn, such feet differ in speed by no
 # more than this share of the top speed forward.
@@ -70,7 +71,8 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
             low, high = (share, high) if holds(share) else (low, share)
         return low * abs(speed)
 
-    forward = top("vx", min(usual.max_forward, _fastest(robot, easy)), robot.walking_speed)
+    pushed = usual.max_forward * math.sqrt(max(robot.push_off_strength, _WEAK_PUSH))
+    forward = top("vx", min(pushed, _fastest(robot, easy)), robot.walking_speed)
     turn = math.inf if robot.rolls_ankles else _EDGE_TURN * forward / robot.gait_width
     return Envelope(
         *easy[:6],

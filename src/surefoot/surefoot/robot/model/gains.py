@@ -123,7 +123,7 @@ def least_inertias(robot: Robot, rotors: float) -> Array:
     model, least = robot.model.copy(), []
     model.armature *= rotors
     for share in (1.0, _NEARLY_STRAIGHT):
-        q = robot.standing.configuration.copy()
+        q = robot.crouch.configuration.copy()
         q[7:] *= share
         upper = np.triu(pin.computeMinverse(model, model.createData(), q))[6:, 6:]
         inverse = abs(upper + np.triu(upper, 1).T)

@@ -24,7 +24,7 @@ _UNBENDING = 0.7, 0.78, 0.88, 0.88  # share of the way to a straight leg, at a s
 _SPAN = 0.65, 0.56, 0.37, 0.44  # share of a stride, the most that one leg has to span
 _BOB = 0.0, 0.012, 0.015, 0.016  # [leg lengths] each way
 
-BRISKEST = 0.85  # share of the step time, to which a step is quickened rather than grow too long
+BRISKEST = 0.83  # share of the step time, to which a step is quickened rather than grow too long
 _WEAK = 0.45, 0.8  # push-off strengths, between which a robot comes to race
 _CRUISE = 1.45  # a swinging ankle's speed at the waypoint, over its mean
 _TRAILING = 0.215  # share of a swing for which a heel goes on rising
@@ -186,15 +186,9 @@ class GaitShape(NamedTuple):
     @property
     def tallest(self) -> float:
         """The standing leg's extension."""
-        standing = self.robot.standing
-        bend = min(self.gait.knee_bend / abs(standing.knee_bend), 1.0)
-        return standing.extension + self.upright * (1 - bend**2) * (1 - standing.extension)
-
-    @property
-    def standing_rise(self) -> float:
-        """How far above the stance the CoM is at rest [m]."""
-        robot = self.robot
-        return robot.com_per_hip * robot.leg_length * (self.tallest - robot.standing.extension)
+        crouch = self.robot.crouch
+        bend = min(self.gait.knee_bend / abs(crouch.knee_bend), 1.0)
+        return crouch.extension + self.upright * (1 - bend**2) * (1 - crouch.extension)
 
     @property
     def swing_height(self) -> float:
@@ -234,17 +228,17 @@ class GaitShape(NamedTuple):
 
         It vaults over the standing leg, and sinks as far as keeps both knees bent.
         """
-        leg, standing = self.robot.leg_length, self.robot.standing.extension
+        leg, crouch = self.robot.leg_length, self.robot.crouch.extension
         span = self._blend(_SPAN) * stride / leg
         high, per_hip = self.tallest, self.robot.com_per_hip
-        longest = standing + max(
-            self.upright * self._blend(_UNBENDING) * (high > standing), 1 / 3
-        ) * (1 - standing)
+        longest = crouch + max(self.upright * self._blend(_UNBENDING) * (high > crouch), 1 / 3) * (
+            1 - crouch
+        )
         high += _TUCK * (1 - per_hip) * self.rolling
         low = min(math.sqrt(max(longest**2 - span**2, 0.5)), high)
         bob = min((high - low) / 2, self._blend(_BOB))
         leg *= per_hip
-        mean = self.robot.com_height + leg * (low + bob - standing)
+        mean = self.robot.com_height + leg * (low + bob - crouch)
         return (
             self._toward(mean, self.optimum.com_height),
             self._toward(leg * bob, self.optimum.com_bob),
@@ -256,16 +250,16 @@ class GaitShape(NamedTuple):
         It stands as tall as the legs reach at touchdown, which keeps the shins off the stairs and
         spares knees and ankles. From then on, the rear heel rises to make up its leg's length.
         """
-        leg, standing = self.robot.leg_length, self.robot.standing.extension
+        leg, crouch = self.robot.leg_length, self.robot.crouch.extension
         front, rear, last = (
             leg * math.sqrt(max(_LONGEST_LEG**2 - (share * stride / leg) ** 2, 0.25))
             for share in _SPANS
         )
         up, down = max(rise, 0.0), max(-rise, 0.0)
-        hips = min(front + up, rear + down, standing * leg + _TALLER[0] * up + _TALLER[1] * down)
+        hips = min(front + up, rear + down, crouch * leg + _TALLER[0] * up + _TALLER[1] * down)
         pitch = max(hips - last - down, 0.0) / self.lever
         hips += toe_first * self.lever
-        return self.robot.com_height + hips - standing * leg, pitch * self.robot.rolls_ankles
+        return self.robot.com_height + hips - crouch * leg, pitch * self.robot.rolls_ankles
 
     def descent(self, feet: Feet, side: Side) -> tuple[float, float]:
         """Return how fully a step goes down on the other foot's tiptoe, and its pitch as it lands.

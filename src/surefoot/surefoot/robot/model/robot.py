@@ -28,7 +28,7 @@ from surefoot.robot.model.body import Body
 from surefoot.robot.model.hands import Hand, find_hands
 from surefoot.robot.model.inference import infer
 from surefoot.robot.model.posture import Posture
-from surefoot.robot.model.stance import Stance, find_stance
+from surefoot.robot.model.stance import Stance, find_stances
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ _SCATTER = 0.1  # [leg lengths] with a CoP region of no width
 _LIKE_HEIGHT, _LIKE_MASS = 0.02, 0.05  # shares
 # In leg lengths, by the leg's length over the CoM's height. A robot that is mostly legs is a poor
 # pendulum: these are what three dozen real humanoids hold in simulation.
-_LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.87, 0.42, 0.33)
+_LONGEST_STRIDES = (1.02, 1.12, 1.4), (0.84, 0.42, 0.33)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -76,9 +76,16 @@ class Robot(Body):
     given: RobotFile
     notes: tuple[str, ...]  # what was repaired or assumed
     standing: Stance
+    crouch: Stance  # ready for a long step. Gaits, gains and motions on the floor count from it
 
     def __post_init__(self) -> None:
-        for array in (self.stance, self.armature, self.soles[0].pose, self.soles[1].pose):
+        for array in (
+            self.stance,
+            self.crouch.configuration,
+            self.armature,
+            self.soles[0].pose,
+            self.soles[1].pose,
+        ):
             array.flags.writeable = False
 
     @classmethod
@@ -125,11 +132,12 @@ class Robot(Body):
 
     @property
     def com_height(self) -> float:
-        return self.standing.com_height
+        """That of the crouch, which is the pendulum's and sets the scale of the defaults [m]."""
+        return self.crouch.com_height
 
     @property
     def stance_width(self) -> float:
-        return self.standing.width
+        return self.crouch.width
 
     @cached_property
     def gait_width(self) -> float:
@@ -184,7 +192,7 @@ class Robot(Body):
     @cached_property
     def com_per_hip(self) -> float:
         """The share of the hips' rise that the CoM follows, as the legs stretch."""
-        posture = Posture(self.model, self.standing.configuration)
+        posture = Posture(self.model, self.crouch.configuration)
         links = [posture.inertia(joint) for joint in self.leg_joints]
         hips = posture.origin(self.legs[0].hip)[2]
         lagging = sum(link.mass * max(1 - link.lever[2] / hips, 0.0) for link in links)
@@ -216,13 +224,13 @@ class Robot(Body):
     @cached_property
     def free_inertias(self) -> Array:
         """The inertia that each joint meets when all others are free: the least it can meet."""
-        q = self.standing.configuration
+        q = self.crouch.configuration
         return 1 / np.diag(pin.computeMinverse(self.model, self.model.createData(), q))[6:]
 
     @cached_property
     def locked_inertias(self) -> Array:
         """The inertia that each joint meets when all others and the base are held."""
-        q = self.standing.configuration
+        q = self.crouch.configuration
         return np.diag(pin.crba(self.model, self.model.createData(), q))[6:].copy()
 
     def resembles(self, mass: float, hip_height: float) -> bool:
@@ -250,7 +258,7 @@ def load_quietly(source: str | Path, declared_servos: bool = False) -> Robot:
         given = declaring_file(urdf)
     notes = list(urdf.notes)
     body, imu_link = infer(urdf, given, str(path), notes)
-    standing = find_stance(body, given.stance, str(path))
+    standing, crouch = find_stances(body, given.stance, str(path))
     return Robot(
         **{field.name: getattr(body, field.name) for field in fields(body)},
         imu_link=imu_link,
@@ -261,4 +269,5 @@ def load_quietly(source: str | Path, declared_servos: bool = False) -> Robot:
         given=given,
         notes=tuple(dict.fromkeys(notes)),
         standing=standing,
+        crouch=crouch,
     )

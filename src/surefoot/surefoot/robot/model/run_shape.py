@@ -57,7 +57,7 @@ class RunShape(NamedTuple):
         hips = math.sqrt(
             math.cos(gait.running_knee_bend / 2) ** 2 - (AHEAD * speed * stance_time / leg) ** 2
         )
-        height = robot.com_height + leg * (hips + TUCK - robot.standing.extension)
+        height = robot.com_height + leg * (hips + TUCK - robot.crouch.extension)
         room = robot.gait_width - robot.standing.narrowest - _ROOM * leg
         return cls(
             stance_time=stance_time,

@@ -27,9 +27,9 @@ _SOLE_WEIGHTS = np.array([1.0, 0.01, 1.0, 1.0, 1.0, 0.01])  # a leg of five join
 
 
 class Squats(NamedTuple):
-    """The base's `heights` from the stance [m], rising, with the `least` and `most` pitch at each.
+    """The base's `heights` from the crouch [m], rising, with the `least` and `most` pitch at each.
 
-    `roll` and `yaw` are the most to either side, at the height of the stance [rad].
+    `roll` and `yaw` are the most to either side, at the height of the crouch [rad].
     """
 
     heights: Array
@@ -39,7 +39,7 @@ class Squats(NamedTuple):
     yaw: float
 
     def seen_from(self, height: float) -> "Squats":
-        """Return them for a robot that stands this far above its stance, and so can rise to that."""
+        """Return them from this far above the crouch, to which the robot is known to rise."""
         heights = self.heights - height
         heights[-1] = max(heights[-1], 0.0)
         return self._replace(heights=heights)
@@ -81,16 +81,16 @@ class _Legs:
         self._data, self._joints = robot.model.createData(), np.array(robot.leg_joints)
         self._free = np.r_[:2, 6 + self._joints]
         lower, upper = robot.position_limits
-        self._lower = np.minimum(lower + _ROOM, robot.stance - 1e-3)
-        self._upper = np.maximum(upper - _ROOM, robot.stance + 1e-3)
+        self._lower = np.minimum(lower + _ROOM, robot.crouch.joints - 1e-3)
+        self._upper = np.maximum(upper - _ROOM, robot.crouch.joints + 1e-3)
         self._gears = np.hstack([np.zeros((len(robot.gears), 6)), robot.gear_matrix])
         self.restart()
 
     def restart(self) -> None:
-        self._q = self.robot.standing.configuration.copy()
+        self._q = self.robot.crouch.configuration.copy()
 
     def limit(self, axis: int, way: int, most: float) -> float:
-        """Return how far the base can turn about one axis, at the height of the stance."""
+        """Return how far the base can turn about one axis, at the height of the crouch."""
         self.restart()
         angle = 0.0
         while angle + _TURN < most + 1e-9 and self.allow(
@@ -106,7 +106,7 @@ class _Legs:
     def allow(self, height: float, angles: Array | tuple[float, float, float]) -> bool:
         robot, q = self.robot, self._q.copy()
         R = pin.rpy.rpyToMatrix(*angles)
-        q[2], q[3:7] = robot.stance_base_position[2] + height, pin.Quaternion(R).coeffs()
+        q[2], q[3:7] = robot.crouch.configuration[2] + height, pin.Quaternion(R).coeffs()
         for _ in range(_ITERATIONS):
             error, J = self._misfit(q)
             J[:, :3] = J[:, :3] @ R.T  # for a move along the world's axes
@@ -126,7 +126,7 @@ class _Legs:
         robot, model, data = self.robot, self.robot.model, self._data
         rows = [pin.jacobianCenterOfMass(model, data, q)[:2], self._gears]
         errors = [data.com[0][:2] - (robot.bearing.offset.real, 0.0)]
-        errors.append(robot.gear_matrix @ (q[7:] - robot.stance))
+        errors.append(robot.gear_matrix @ (q[7:] - robot.crouch.joints))
         for side, frame in zip(Side, robot.sole_frames, strict=True):
             sole = pin.updateFramePlacement(model, data, frame)
             ahead = self.walking * _STRIDE * robot.leg_length
@@ -140,7 +140,7 @@ class _Legs:
         return all(
             (
                 (positions[leg.knees] - leg.straight)
-                / (self.robot.stance[leg.knees] - leg.straight)
+                / (self.robot.crouch.joints[leg.knees] - leg.straight)
             ).min()
             > _LEAST_BEND * (not self.walking)
             for leg in self.robot.legs

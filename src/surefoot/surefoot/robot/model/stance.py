@@ -1,5 +1,6 @@
-"""The standing posture: knees as bent as the motors and the joints' ranges allow."""
+"""The standing postures: a tall stance, and a crouch as deep as the motors and ranges allow."""
 
+import math
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from surefoot.robot.model.body import Body
 from surefoot.robot.model.posture import Posture
 
 _BENDS = 0.85, 0.75, 0.65, 0.55, 0.45  # [rad] of a knee, the best first
+TALL = 0.36  # [rad] of a knee in the stance; a straighter one could no longer move the hip
 _KNEE_LOAD = 0.55  # share of a knee's torque that standing on one leg may take
 _STRIDE_ROOM = 0.25  # [rad] that hip, knee and ankle need each way, to take a stride
 _CROUCHED = 0.3  # [rad] a knee that is so bent at zero shows which way it bends
@@ -40,14 +42,21 @@ class Stance:
     knee_bend: float  # negative if the knees point backward
     extension: float  # hip-to-ankle distance, as a share of the straight leg's
 
-
-def find_stance(body: Body, given: StanceEntry, where: str) -> Stance:
-    inputs = *body.stamp, given.model_dump_json()
-    configuration, *sizes = remembered(inputs, lambda: astuple(_find(body, given, where)))
-    return Stance(np.array(configuration), *sizes)
+    @property
+    def joints(self) -> Array:
+        return self.configuration[7:]
 
 
-def _find(body: Body, given: StanceEntry, where: str) -> Stance:
+def find_stances(body: Body, given: StanceEntry, where: str) -> list[Stance]:
+    """Return the stance and the crouch. They are one if the bend is given, and on servos, since a
+    straight leg cannot make up for one that sags.
+    """
+    inputs = *body.stamp, given.model_dump_json(), str(body.walks_on_servos)
+    found = remembered(inputs, lambda: [astuple(each) for each in _find(body, given, where)])
+    return [Stance(np.array(configuration), *sizes) for configuration, *sizes in found]
+
+
+def _find(body: Body, given: StanceEntry, where: str) -> tuple[Stance, Stance]:
     posture, posed = _upper_body(body, given, where)
     width = given.width or _natural_width(body, posture)
     bend = _choose_bend(body, posture, given, width, where)
@@ -65,9 +74,17 @@ def _find(body: Body, given: StanceEntry, where: str) -> Stance:
     ):
         allowed = f"at least {narrowest:.3f}" if width < narrowest else f"{width:.3f}"
         raise InputError(f"{where}: stance.width: the nearest that the legs allow is {allowed}")
+    crouch, tall = _measured(body, posture, narrowest, bend), math.copysign(TALL, bend)
+    if given.knee_bend or body.walks_on_servos or not _stand(body, posture, width, tall):
+        return crouch, crouch
+    return _measured(body, posture, narrowest, tall), crouch
+
+
+def _measured(body: Body, posture: Posture, narrowest: float, bend: float) -> Stance:
     origins = np.array([posture.origin(joint) for joint in body.legs[0].joints])
     extension = float(np.linalg.norm(origins - origins[-1], axis=1).max() / body.leg_length)
-    return Stance(posture.q, float(posture.com[2]), width, narrowest, bend, extension)
+    height, width = float(posture.com[2]), _width(body, posture)
+    return Stance(posture.q.copy(), height, width, narrowest, bend, extension)
 
 
 def _upper_body(body: Body, given: StanceEntry, where: str) -> tuple[Posture, list[int]]:

@@ -94,12 +94,12 @@ def demands(robot: Robot, samples: Samples) -> Demands:
     model, data = robot.model, robot.model.createData()
     dt, feet, loads, zmp, com, rise = samples
     rise = rise - _sink(robot, samples)
-    q = np.tile(robot.standing.configuration, (SAMPLES, 1))
+    q = np.tile(robot.crouch.configuration, (SAMPLES, 1))
     missed = 0.0
     for sample in range(-2, SAMPLES):  # the first two only find a start
         q[sample] = q[sample - 1]
         q[sample, :2] += (step := com[sample] - com[sample - 1]).real, step.imag
-        q[sample, 2] = robot.standing.configuration[2] + rise[sample]
+        q[sample, 2] = robot.crouch.configuration[2] + rise[sample]
         error = place(robot, data, q[sample], feet[sample], com[sample])
         missed = max(missed, error) * (sample >= 0)
 
@@ -124,13 +124,13 @@ def demands(robot: Robot, samples: Samples) -> Demands:
 
 def _sink(robot: Robot, samples: Samples) -> float:
     """Return how much lower the hips have to go to reach all steps, as the whole-body QP would."""
-    leg, stance = robot.legs[0], Posture(robot.model, robot.standing.configuration)
+    leg, stance = robot.legs[0], Posture(robot.model, robot.crouch.configuration)
     hip, (x, _, z) = stance.origin(leg.hip), robot.ankle_in_sole(0, leg.ankle)
     feet = samples.feet
     ankles = feet[..., 0] + 1j * feet[..., 2] + complex(x, z) * np.exp(-1j * feet[..., 3])
     legs = (hip[0] + samples.com.real + 1j * (hip[2] + samples.rise))[:, None] - ankles
     standing = math.dist(hip[::2], stance.origin(leg.ankle)[::2])
-    longest = _LONGEST_LEG * standing / robot.standing.extension
+    longest = _LONGEST_LEG * standing / robot.crouch.extension
     return max((legs.imag - np.sqrt(np.maximum(longest**2 - legs.real**2, 0.0))).max(), 0.0)
 
 
@@ -193,10 +193,10 @@ def place(robot: Robot, data: pin.Data, q: Array, feet: Array, com: complex) -> 
     """Move `q` toward the soles' poses and over `com`, and return the largest error left."""
     model, columns = robot.model, np.array(robot.leg_joints) + 6
     weights = np.r_[np.full(3, 1 / robot.leg_length), robot.rolls_ankles, 1.0, 1.0]
-    gears, stance = robot.gear_matrix, robot.stance
+    gears, stance = robot.gear_matrix, robot.crouch.joints
     knees = np.hstack([leg.knees for leg in robot.legs]) + 7
     straight = np.hstack([leg.straight for leg in robot.legs])
-    bent = robot.standing.configuration[knees] - straight
+    bent = robot.crouch.configuration[knees] - straight
     for _ in range(_ITERATIONS):
         q[:2] += (com.real, com.imag) - pin.centerOfMass(model, data, q)[:2]
         pin.computeJointJacobians(model, data, q)

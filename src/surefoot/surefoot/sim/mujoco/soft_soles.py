@@ -56,7 +56,7 @@ class SoftSoles:
 def _level_contacts(robot: Robot, model: mujoco.MjModel) -> NDArray[np.intp]:
     """Return how many contacts each geom has, in the stance on level ground."""
     data = mujoco.MjData(model)
-    Layout(robot, model).place(data, robot.standing.configuration)
+    Layout(robot, model).place(data, robot.crouch.configuration)
     data.qpos[2] += model.geom_pos[0, 2] - _TOUCHING * robot.leg_length
     mujoco.mj_fwdPosition(model, data)
     ground, other = data.contact.geom.T

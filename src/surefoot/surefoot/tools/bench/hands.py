@@ -99,35 +99,28 @@ def _path(subject: Subject) -> Outcome:
     return _within(errors, 0.02)
 
 
-def _standing_height(drive: Drive) -> float:
-    """Let the robot straighten its knees, and return the height of its base."""
-    drive.run(1.0)
-    return float(drive.truth.configuration[2])
-
-
 def _squat(subject: Subject) -> Outcome:
-    drive, stance = subject.drive(), float(subject.robot.stance_base_position[2])
-    tall = _standing_height(drive)
-    drive.controller.set_posture(height=_DEEP * stance - tall)
+    drive, crouch = subject.drive(), float(subject.robot.crouch.configuration[2])
+    tall = float(subject.robot.stance_base_position[2])
+    drive.controller.set_posture(height=_DEEP * crouch - tall)
     drive.run(4.0)
     low = float(drive.truth.configuration[2])
     drive.controller.set_posture()
     drive.run(3.0)
     if abs(drive.truth.configuration[2] - tall) > 0.02 * tall:
         return Outcome(low, "did not rise again")
-    return Outcome(low, f"got down to {low:.3f} m" * (low > (_DEEP + 0.015) * stance))
+    return Outcome(low, f"got down to {low:.3f} m" * (low > (_DEEP + 0.015) * crouch))
 
 
 def _low(subject: Subject) -> Outcome:
     drive, heights = subject.drive(), list[float]()
-    tall = _standing_height(drive)
     drive.controller.set_posture(height=-_LOWER)
     drive.run(1.0)
     drive.controller.walk(_SLOW, 0.0, 0.0)
     drive.run(subject.run_up)
     start = drive.position
     drive.run(_WALK, lambda: bool(heights.append(drive.truth.configuration[2])))  # type: ignore[func-returns-value]
-    lower = float(tall - np.mean(heights))
+    lower = float(subject.robot.stance_base_position[2] - np.mean(heights))
     if lower < _LOWER - 0.01:
         return Outcome(lower, f"walked only {lower:.3f} m lower")
     return Outcome(lower, _how_it_walked(drive, abs(drive.position - start)))

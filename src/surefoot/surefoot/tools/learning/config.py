@@ -133,7 +133,7 @@ def interface_of(robot: Robot, config: PolicyConfig) -> Interface:
         hip_height=robot.hip_height,
         joints=robot.joint_names,
         driven=tuple(robot.joint_names[joint] for leg in robot.legs for joint in leg.joints),
-        stance=tuple(robot.stance),
+        stance=tuple(robot.crouch.joints),
         stiffness=tuple(stiffness),
         damping=tuple(config.damping * stiffness),
         reach=_REACH,

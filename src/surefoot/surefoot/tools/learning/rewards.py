@@ -52,7 +52,7 @@ class RewardFunction:
         build = _Build(
             weight=robot.weight,
             leg=robot.leg_length,
-            height=robot.stance_base_position[2],
+            height=robot.crouch.configuration[2],
             width=robot.stance_width,
             toe=robot.sole_corner.real,
             lift=config.environment.swing_height,

@@ -27,7 +27,7 @@ _LEAST_PITCH = 0.7  # of a joint's axis, along y
 
 def reduce(robot: Robot, config: Config) -> Walker:
     """All other joints are held as in the stance. Both legs are taken to be as the left one."""
-    leg, posture = robot.legs[0], Posture(robot.model, robot.standing.configuration)
+    leg, posture = robot.legs[0], Posture(robot.model, robot.crouch.configuration)
     if len(leg.knees) > 1:
         raise InputError(f"{robot.path}: its legs have {len(leg.knees)} knees; the plane has one")
     joints = [leg.hip, leg.knees[0], leg.ankle]
@@ -83,7 +83,7 @@ def _ranges(
     robot: Robot, joints: list[int], standing: Array, pitches: Array
 ) -> tuple[Range, Range, Range]:
     """Return those of the walker's angles, which are `standing` in the stance."""
-    ends = np.array(robot.search_limits)[:, joints] - robot.stance[joints]
+    ends = np.array(robot.search_limits)[:, joints] - robot.crouch.joints[joints]
     low, high = np.sort(standing + pitches * ends, axis=0)
     low, high = low + _ANGLE_MARGIN, high - _ANGLE_MARGIN
     (low if standing[1] > 0 else high)[1] = _LEAST_BEND * standing[1]

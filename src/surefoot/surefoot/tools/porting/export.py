@@ -129,7 +129,7 @@ def _stance(robot: Robot) -> Iterator[str]:
     yield "stance:"
     yield _entry("  knees", "forward" if stance.knee_bend > 0 else "backward")
     for key, value, comment in (
-        ("knee_bend", abs(stance.knee_bend), "from straight; unless given, it follows the limits"),
+        ("knee_bend", abs(robot.crouch.knee_bend), "if given, it stands and crouches with this"),
         ("width", round(stance.width, 3), "between the soles' centres"),
     ):
         own = getattr(given.stance, key)

@@ -68,7 +68,7 @@ def lack_for_getting_up(robot: Robot) -> str:
 
 
 def _arm_length(robot: Robot) -> float:
-    stance, hand = Posture(robot.model, robot.standing.configuration), robot.hands[0]
+    stance, hand = Posture(robot.model, robot.crouch.configuration), robot.hands[0]
     palm = (stance.link(hand.link) * pin.SE3(hand.pose)).translation
     return float(np.linalg.norm(palm - stance.origin(hand.joints[1])))
 
@@ -77,7 +77,7 @@ def _crouches(robot: Robot) -> Iterator[_Crouch]:
     """Yield the poses on a grid that balance on flat soles."""
     posture, leg, arm = Posture(robot.model), robot.legs[0], _arm_length(robot)
     everything, most = list(range(len(robot.stance))), Flexion(_FAR, _FAR, _FAR)
-    room = abs(flexed(robot, most, most) - robot.stance)
+    room = abs(flexed(robot, most, most) - robot.crouch.joints)
     rooms = room[leg.hip], room[leg.knees].sum(), room[leg.ankle]
     grid = [np.linspace(-0.4, each, _STEPS) for each in rooms]
     for *angles, waist in itertools.product(*grid, (0.0, _FAR)):

@@ -64,7 +64,7 @@ class Falls:
         for case, start in enumerate(self._starts):
             self._landing_cost(faller := self._fallers[case % _MODELS], brace, start)
             landed.append(faller.state)
-        ends = np.array([self._rest, self._robot.stance, self._rest, self._rest])
+        ends = np.array([self._rest, self._robot.crouch.joints, self._rest, self._rest])
         easing, neck = (brace.landing + ends) / 2, spine(self._robot).neck
         easing[:, neck] = np.array(brace.landing)[:, neck]
         brace = brace.model_copy(update={"easing": _rows(easing)})
@@ -116,7 +116,7 @@ class Falls:
                 for key, turn in zip(keys, turns, strict=True):
                     poses = np.array(getattr(brace, key))
                     poses[sides[0]] = getattr(first, key)[sides[0]] + turn @ freedom.motions
-                    poses[3] = robot.stance + mirror.reflect(poses[2] - robot.stance)
+                    poses[3] = robot.crouch.joints + mirror.reflect(poses[2] - robot.crouch.joints)
                     changes[key] = _rows(poses.clip(*floor_limits(robot)))
                 return brace.model_copy(update=changes)
 

@@ -40,7 +40,7 @@ class LyingDown(_Lying):
             for up in file.starting_from(side):
                 poses = np.vstack([up.poses[::-1], file.pose_on(side)])
                 sketches.append(freedom.sketch_of(poses, _SLOWER * up.durations[::-1]))
-            poses = np.array([robot.stance, landing, landing, easing, file.pose_on(side)])
+            poses = np.array([robot.crouch.joints, landing, landing, easing, file.pose_on(side)])
             sketches.append(freedom.sketch_of(poses, np.full(4, _SINKING / robot.omega)))
         sketches = [each._replace(feedback=np.full(len(each.durations), 0.1)) for each in sketches]
         rivals = [self.refine(each, generations // 3) for each in self.ranked(sketches)[:3]]
@@ -54,9 +54,9 @@ class Propping(_Lying):
     def search(self, rest: Array, generations: int) -> Motion | None:
         robot, rivals = self._robot, []
         for angle in _SPREADS:
-            ways = [spread_arms(robot, pose, angle) for pose in (robot.stance, rest)]
+            ways = [spread_arms(robot, pose, angle) for pose in (robot.crouch.joints, rest)]
             poses, durations = (
-                np.array([robot.stance, *ways, rest]),
+                np.array([robot.crouch.joints, *ways, rest]),
                 np.full(3, _TIME / robot.omega),
             )
             rivals.append(

@@ -99,7 +99,7 @@ class Gauges(Struct):
         self._ankle = data.xpos[model.body(body_name(robot.legs[0].ankle + 2)).id]
         self._sole, self._sole_axes = data.site_xpos[sole], data.site_xmat[sole]
         self._pitches = (joint_axes(robot)[:, 1] * (robot.leg_sides == 0))[kept]
-        self._stance_pitch = self._pitches @ robot.stance[kept]
+        self._stance_pitch = self._pitches @ robot.crouch.joints[kept]
         parts = spine(robot)
         self._head = model.body(HEAD).id
         trunk = {robot.pelvis, robot.trunk, parts.chest}

@@ -33,7 +33,9 @@ class Rolls:
         config, joints = SimConfig(preset="field"), list(range(len(robot.stance)))
         self._models = [whole_model(robot, config, seed + k, True) for k in range(len(_LEANS))]
         self._datas = [mujoco.MjData(model) for model in self._models]
-        self._set_points = [SetPoints(robot, joints, 0 * robot.stance, it) for it in self._datas]
+        self._set_points = [
+            SetPoints(robot, joints, 0 * robot.crouch.joints, it) for it in self._datas
+        ]
         self._starts = [self._set_down(case, lean) for case, lean in enumerate(_LEANS)]
 
     def search(self, side: str, generations: int) -> tuple[Motion, Motion]:
@@ -43,7 +45,7 @@ class Rolls:
         """
         robot, freedom, toward = self._robot, self._freedom, 1 if side == "back" else -1
         lower, upper = (_AHEAD, _BEHIND)[::toward]
-        end = robot.stance if side == "back" else self._rest
+        end = robot.crouch.joints if side == "back" else self._rest
         poses = np.array([self._rest, flexed(robot, lower, upper), end])
         sketch = freedom.sketch_of(poses, np.full(2, _TIME / robot.omega))
 
@@ -56,7 +58,9 @@ class Rolls:
         refiner = Refiner(freedom, sketch, cost, len(_LEANS), self._seed, _STEP)
         refiner.run(generations, trials=2)
         left, durations = freedom.poses(refiner.best.angles), refiner.best.durations
-        right = robot.stance + [self._mirror.reflect(pose - robot.stance) for pose in left]
+        right = robot.crouch.joints + [
+            self._mirror.reflect(pose - robot.crouch.joints) for pose in left
+        ]
         right = right.clip(*floor_limits(robot))
         return Motion.through(left, durations), Motion.through(right, durations)
 

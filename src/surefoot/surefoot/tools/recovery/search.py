@@ -95,7 +95,9 @@ class _Task(NamedTuple):
         if not self.robot.arms:
             return None
         freedom = Freedom(self.robot, self.mirror)
-        floor = Propping(freedom, self.mirror, self.robot.stance, PITCHES["front"], self.seed)
+        floor = Propping(
+            freedom, self.mirror, self.robot.crouch.joints, PITCHES["front"], self.seed
+        )
         return floor.search(rest, self.effort.generations)
 
     def way_up(self, rest: Array, side: str, splay: bool) -> WayUp | None:
@@ -111,7 +113,7 @@ class _Task(NamedTuple):
 
     def lie_down(self, file: MotionFile) -> Motion | None:
         freedom = Freedom(self.robot, self.mirror)
-        floor = LyingDown(freedom, self.mirror, self.robot.stance, 0.0, self.seed)
+        floor = LyingDown(freedom, self.mirror, self.robot.crouch.joints, 0.0, self.seed)
         return floor.search(file, self.effort.generations)
 
 

@@ -68,7 +68,7 @@ class Freedom:
         self.robot, self.motions = robot, np.array([spread(joint) for joint in joints])
         for gear in robot.gears:
             self.motions[:, gear.follower] = gear.ratio * self.motions[:, gear.leader]
-        room = (floor_limits(robot) - robot.stance)[:, None] / np.where(
+        room = (floor_limits(robot) - robot.crouch.joints)[:, None] / np.where(
             self.motions, self.motions, np.nan
         )
         self.lower, self.upper = np.nanmax(room.min(axis=0), 1), np.nanmin(room.max(axis=0), 1)
@@ -91,10 +91,10 @@ class Freedom:
         return sketch._replace(durations=np.maximum(sketch.durations, self.least_time(ways)))
 
     def angles(self, poses: Array) -> Array:
-        return (poses - self.robot.stance)[..., self.joints].clip(self.lower, self.upper)
+        return (poses - self.robot.crouch.joints)[..., self.joints].clip(self.lower, self.upper)
 
     def poses(self, angles: Array) -> Array:
-        return self.robot.stance + angles @ self.motions
+        return self.robot.crouch.joints + angles @ self.motions
 
     def gains(self, sketch: Sketch) -> Array:
         return sketch.gains @ self.motions
