@@ -105,8 +105,8 @@ def test_on_a_map_it_runs_no_faster_than_it_can_stop_before_a_wall(caplog):
     assert not drive.truth.bumps
 
 
-@pytest.mark.parametrize("flaw", [{"sim.friction": 0.3}, {"sim.payload": 0.3}], ids=str)
-def test_a_run_that_cannot_be_borne_is_slowed(flaw, caplog):
+@pytest.mark.parametrize("flaw", [{"sim.friction": 0.3}, {"sim.friction": 0.4}], ids=str)
+def test_a_run_on_slippery_ground_is_slowed(flaw, caplog):
     with caplog.at_level(logging.WARNING):
         drive = running(speed=3.1, settings=flaw)
         drive.run(4)

@@ -142,7 +142,7 @@ class GaitConfig(Schema):
 
 
 class PlannerConfig(Schema):
-    max_forward: float = parameter(1.61, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
+    max_forward: float = parameter(1.63, "m/s", (0.01, 3), "Top speed forward.", scaled=True)
     max_running: float = parameter(3.3, "m/s", (0.01, 8), "Top speed of a run.", scaled=True)
     max_backward: float = parameter(0.4, "m/s", (0.01, 3), "Top speed backward.", scaled=True)
     max_sideways: float = parameter(0.22, "m/s", (0.01, 2), "Top speed sideways.", scaled=True)

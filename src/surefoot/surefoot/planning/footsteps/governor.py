@@ -23,7 +23,9 @@ _SKIDS, _RUN_SKIDS = 0.09, 0.075  # [rad] of a foot's turn in a stance
 _SKID_CUT, _MOST_SKID_CUT = 1.0, 0.25  # shares of the speed: for each radian of that, and at most
 _CREEP = 0.003  # share of the top speed by which a lasting ceiling rises in a step
 _SHY = 0.07  # and by which it stays below the speed of a strained step
-_BOLD = 0.86  # the least that such a step leaves of it
+_BOLD = 0.84  # the least that such a step leaves of it
+_BOLD_RAISE = 0.035  # what a calm step earns above that
+_UNSURE = 0.03  # [rad] of skid, which shows that there is no grip for more
 
 
 class Governor:
@@ -73,7 +75,10 @@ class Governor:
         if share * self.top_speed > self._easy or skid < _SKIDS:
             self._lasting = _gripping(self._lasting, share, skid, _SKIDS)
         if self._error < _CALM:
-            self._share = max(self._share, min(share + _RAISE, 1.0))
+            earned = _RAISE if share < _BOLD - _BOLD_RAISE else _BOLD_RAISE
+            self._share = max(self._share, min(share + earned, 1.0))
+        if share < _BOLD + 2 * _BOLD_RAISE and (skid > _UNSURE or self._error > _CALM):
+            self._lasting = min(self._lasting, max(share, _BOLD))
         self._held_steps = self._held_steps + 1 if self._holds_back else 0
         self._error, self._holds_back = 0.0, False
         if self._held_steps == _LINGERING:

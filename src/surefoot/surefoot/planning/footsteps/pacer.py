@@ -19,7 +19,8 @@ _CAREFUL = 0.5  # share of the top speeds on flat feet, on ground that is estima
 _RUN, _KEEP_RUNNING, _CHANGE = 0.85, 0.75, 0.55
 _SLOWED = 0.9  # share of that last speed, which a run heads for before it becomes a fast walk
 _RUNNING_RAMP = 0.6  # share of a walking step's change of velocity
-_STRIDING, _STRIDING_RAMP = (2.0, 3.0), 0.35  # likewise in a walk, at so many rolling speeds
+_STRIDING_RAMP = 0.35  # likewise at the top speed of a walk
+_STRIDING, _RACES = 0.68, 1.9  # the share of that speed where this sets in; and in rolling speeds
 _ROUGH = 0.3  # the care from which no step is run
 _HELD = 0.9  # share of a command, below which the user is told that a run is held back
 _STRAINED = "its steps are strained, as by a load, weak motors, or soft or slippery ground"
@@ -113,12 +114,10 @@ class Pacer:
 
     def _walking_ramp(self, velocity: Array) -> float:
         """The fastest steps are as long as the legs allow, so their speed changes slowly."""
-        racing = velocity.item(0) / self._config.gait.rolling_speed
-        return (
-            float(np.interp(racing, _STRIDING, (1.0, _STRIDING_RAMP)))
-            if racing > _STRIDING[0]
-            else 1.0
-        )
+        top = self._config.planner.max_forward
+        if top < _RACES * self._config.gait.rolling_speed:
+            return 1.0
+        return float(np.interp(velocity.item(0) / top, (_STRIDING, 1.0), (1.0, _STRIDING_RAMP)))
 
     def _asks_for_run(self, velocity: Array, share: float) -> bool:
         return self._can_run and velocity.item(0) > share * self._config.planner.max_forward

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surefoot.core.signals import Array
-from surefoot.robot.model.gait_shape import BRISKEST, GaitShape
+from surefoot.robot.model.gait_shape import BRISKEST, GaitShape, raciness
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.stride import Stride, rehearse
 
@@ -20,7 +20,7 @@ _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some
 _RACING_SPEED_USE = 0.13
 _TORQUE_USE = 1.1  # a peak may be cut off a little
 _FASTEST_TORQUE_USE = 0.82  # but the fastest walks need the rest for balance
-_WEAK_PUSH = 0.8  # the push-off strength down to which the top speed goes with its root
+_WEAK_PUSH = 0.7  # the push-off strength down to which the top speed goes with its root
 _SERVO_TORQUE_USE = 0.85  # and a servo then loses its place
 # A foot on its edge grips little against a twist. So in a turn, such feet differ in speed by no
 # more than this share of the top speed forward.
@@ -71,7 +71,9 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
             low, high = (share, high) if holds(share) else (low, share)
         return low * abs(speed)
 
-    pushed = usual.max_forward * math.sqrt(max(robot.push_off_strength, _WEAK_PUSH))
+    pushed = usual.max_forward * math.sqrt(
+        max(robot.push_off_strength * raciness(robot), _WEAK_PUSH)
+    )
     forward = top("vx", min(pushed, _fastest(robot, easy)), robot.walking_speed)
     turn = math.inf if robot.rolls_ankles else _EDGE_TURN * forward / robot.gait_width
     return Envelope(
@@ -85,7 +87,8 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
 
 def _fastest(robot: Robot, stride: Stride) -> float:
     """Return the speed of the longest stride that leaves balance a longer one to take."""
-    return robot.longest_stride / stride.step_time / (BRISKEST if stride.heel_to_toe else 1.0)
+    quickened = stride.heel_to_toe * raciness(robot) * (1 - BRISKEST)
+    return robot.longest_stride / stride.step_time / (1 - quickened)
 
 
 def _fit_steps(robot: Robot, stride: Stride) -> Stride:
@@ -117,7 +120,7 @@ def _strains(robot: Robot, stride: Stride, speed_use: float) -> Array:
     # Of the torques, only those that a gentler gait can spare count.
     lifting = [joint for leg in robot.legs for joint in (leg.hip, *leg.knees)]
     racing = GaitShape.at(robot, stride, stride.vx).racing
-    use = np.interp(racing, (1.0, 1.5), (_TORQUE_USE, _FASTEST_TORQUE_USE))
+    use = np.interp(racing, (0.7, 1.1), (_TORQUE_USE, _FASTEST_TORQUE_USE))
     uses = np.where(robot.servos.joints, _SERVO_TORQUE_USE, use)
     torque = needs.torque / (uses * robot.torque_limits)
     return np.r_[torque[lifting], speed[legs], 1 + past[legs], needs.missed / MOST_MISSED]

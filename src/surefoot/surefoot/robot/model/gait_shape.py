@@ -13,10 +13,10 @@ _TOE_OFF = 0.0, 0.9, 1.02, 1.1  # [rad] for a stride as long as the leg; it goes
 _HEEL_STRIKE = 0.0, 0.2, 0.15, 0.18  # likewise
 _HEEL_LEAD = 0.0, 0.05, 0.47, 0.19  # share of a step by which a heel rises before the next landing
 _HEEL = 0.0, -0.35, -0.2, -0.03  # the ZMP's way, in shares of the CoP region's half-length
-_TOE = 0.0, 0.65, 0.88, 0.88
+_TOE = 0.0, 0.65, 0.88, 0.57
 _INSIDE = 0.0, 0.2, 0.17, 0.17  # and of its half-width
 _STEP_TIME = 1.0, 1.0, 1.03, 1.1  # factors on the parameters
-_DOUBLE_SUPPORT = 1.0, 1.35, 0.57, 0.8
+_DOUBLE_SUPPORT = 1.0, 1.35, 0.57, 0.74
 _SWING_HEIGHT = 1.0, 0.45, 0.43, 0.47  # the pitch raises the ankle anyway
 _WAYPOINT = 0.5, 0.6, 0.78, 0.69  # a phase of the swing
 _AHEAD = 0.0, 0.01, 0.036, 0.02  # by which the ankle's share of its way is ahead of that phase
@@ -26,6 +26,7 @@ _BOB = 0.0, 0.012, 0.015, 0.016  # [leg lengths] each way
 
 BRISKEST = 0.83  # share of the step time, to which a step is quickened rather than grow too long
 _WEAK = 0.45, 0.8  # push-off strengths, between which a robot comes to race
+_LONG_FEET = 0.19, 0.24  # [leg lengths] of half a sole, between which it ceases to
 _CRUISE = 1.45  # a swinging ankle's speed at the waypoint, over its mean
 _TRAILING = 0.215  # share of a swing for which a heel goes on rising
 _WHIP = 27.0  # the pitch's deceleration at that peak, over the peak per swing squared
@@ -34,7 +35,7 @@ _NARROWING = 0.15  # share of the width
 _ROOM = 0.035  # [leg lengths] that the narrower track leaves for a foot to land further inward
 _TUCK = 0.073  # [leg lengths] by which a swing raises the CoM, for the legs' share in that
 # What a roll keeps while it is off balance: of its straightening, and of what it gains with speed.
-_WARY, _WARY_PACE = 0.2, 0.4
+_WARY, _WARY_PACE = 0.3, 0.4
 _HIGHER_SWING = 0.4  # share of the lift, added on uneven ground
 APART = 0.52, 0.8  # shares of a rise and of a descent at an edge that do not overlap the travel
 # Of a careful step.
@@ -101,11 +102,10 @@ class GaitShape(NamedTuple):
         speed = float(forward_speed)
         pace = gait.heel_to_toe * speed / gait.rolling_speed
         rolling, racing = min(max(2 * pace - 1, 0.0), 1.0), min(max(pace - 1, 0.0), 2.0)
-        if racing:  # to race, the heel has to rise while that foot alone bears the robot
-            racing *= min(
-                max((robot.push_off_strength - _WEAK[0]) / (_WEAK[1] - _WEAK[0]), 1e-3), 1.0
-            )
-        return cls(robot, gait, rolling, racing, 0.0, 1.0, gait.optimum(speed), speed)
+        suits = raciness(robot) if racing else 1.0
+        upright = 1 - (1 - suits) * min(racing, 1.0)  # bent knees must then make up for the heel
+        optimum = gait.optimum(speed)
+        return cls(robot, gait, rolling, suits * racing, 0.0, 1.0, optimum, speed, upright)
 
     @classmethod
     def of(cls, robot: Robot, gait: Gait, step: Footstep) -> "GaitShape":
@@ -290,6 +290,19 @@ class GaitShape(NamedTuple):
         offset, corner = self.robot.cop_region
         point = complex(self._blend(ahead) * corner.real, -self._blend(_INSIDE) * corner.imag)
         return CopRegion(offset + point, 0j)
+
+
+def raciness(robot: Robot) -> float:
+    """Return the share of a racing step that suits the robot.
+
+    Its heel has to rise while that foot alone bears the weight. A weak ankle cannot do that, and a
+    long foot would throw the body forward.
+    """
+    strong = (robot.push_off_strength - _WEAK[0]) / (_WEAK[1] - _WEAK[0])
+    short = (_LONG_FEET[1] - robot.sole_corner.real / robot.leg_length) / (
+        _LONG_FEET[1] - _LONG_FEET[0]
+    )
+    return max(min(strong, short, 1.0), 0.0)
 
 
 def can_tiptoe(robot: Robot) -> bool:

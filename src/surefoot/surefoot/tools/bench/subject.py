@@ -10,7 +10,7 @@ from surefoot.robot.model.robot import Robot, load_quietly
 from surefoot.tools.runs.drive import Drive
 from surefoot.tools.runs.setup import RunConfig, run_config
 
-_SETTLING = 2.0  # [s] from the end of the ramp to steady walking
+_SETTLING = 3.5  # [s] from the end of the ramp to steady walking
 _RUNNING = 1.3  # times as long as a walk, that a run takes to gain speed
 
 
