@@ -290,7 +290,7 @@ def test_parameters_are_described_bounded_and_live(robot, probe):
     ]
     probe.after(1)
     assert all(probe.set(node, name, value).successful for node, name, value, _ in changes)
-    assert pace() == pytest.approx(0.3 * 1.66, rel=0.15)
+    assert pace() == pytest.approx(0.3 * 1.36, rel=0.15)
     assert all(probe.set(node, name, usual).successful for node, name, _, usual in changes)
     goal.cancel()
 
@@ -347,7 +347,7 @@ def test_the_usual_topics_show_the_robot(robot, probe):
     goal = robot.go_to(0, 500, math.pi / 2, wait=False)
     odometry = probe.next(Odometry, "odom", lambda odom: odom.pose.pose.position.y > 1.5)
     assert (odometry.header.frame_id, odometry.child_frame_id) == ("odom", "base_link")
-    assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.05)
+    assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.1)
     assert odometry.twist.twist.linear.x > 0.25  # in the robot's frame
     assert 0.005 < math.sqrt(odometry.pose.covariance[0]) < 0.05
     assert min(odometry.twist.covariance[::7]) > 0

@@ -14,6 +14,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from graphs import composed_sim, restarted
 from surefoot_ros import CommandError
+from trial import load
 
 pytestmark = pytest.mark.xdist_group("manipulation")
 Result = FollowJointTrajectory.Result
@@ -107,7 +108,8 @@ def test_a_pose_on_the_base_and_a_posture_hold_after_their_streams_stop(robot, p
         probe.until(lambda: robot.manipulation.active, lambda: say(target))
     with probe.speaking(Posture, "posture") as say:
         probe.until(lambda: robot.manipulation.posture[0] < 0, lambda: say(Posture(height=-0.2)))
-    assert probe.until(lambda: abs(robot.manipulation.hands[0][2] - 0.897) < 0.005)
+    lowered = load("reference").stance_base_position[2] + 0.055
+    assert probe.until(lambda: abs(robot.manipulation.hands[0][2] - lowered) < 0.005)
 
 
 def test_two_groups_follow_their_goals_at_once(robot, probe, action):

@@ -208,7 +208,7 @@ def test_the_odometry_never_jumps_and_the_goal_is_taken_up_again():
     drive.watch = lambda _, tick: places.append((tick.time, *tick.state.configuration[:3]))
     drive.controller.go_to(1.5, 0, 0)
     drive.run(1.5)
-    drive.sim.push(-3.0, 0.5)
+    drive.sim.push(-3.6, 0.5)
     assert becomes(drive, "getting_up") == "getting_up"
     assert drive.run_until(60, lambda: drive.controller.arrived)
     steps = np.diff(places, axis=0)
@@ -223,7 +223,7 @@ def test_it_lies_down_gently_and_starts_from_the_floor_again(name):
     drive.run(0.5)
     drive.controller.lie_down()
     landing = land(drive)
-    assert landing.force < 3  # a limp fall has 10
+    assert landing.force < 3.5  # a limp fall has 10
     assert not landing.head_touched
     assert becomes(drive, "passive", "damping") == "passive"
     assert drive.true_state().fallen

@@ -92,15 +92,15 @@ def test_a_posture_brings_it_down_to_a_walk_and_the_reason_is_told(caplog):
     assert caplog.text.count("the run is slowed: the posture or the hands") == 1
 
 
-def test_on_a_map_it_runs_no_faster_than_it_can_stop_before_a_wall(caplog):
+def test_on_a_map_it_walks_and_stops_before_a_wall(caplog):
     wall = SceneFile(boxes=[{"center": (6, 0), "size": (0.2, 6), "height": 1.5}])
     drive, phases = Drive(load("reference"), RUNNING, 0, wall), set()
     drive.watch = lambda _, tick: phases.add(tick.gait_status and tick.gait_status.phase)
     drive.controller.walk(3, 0, 0)
     with caplog.at_level(logging.WARNING):
         assert drive.run(25, lambda: bool(drive.controller.refusal))
-    assert Phase.FLIGHT in phases
-    assert "too little level ground" in caplog.text
+    assert Phase.FLIGHT not in phases
+    assert "a map does not reach" in caplog.text
     assert 4.5 < drive.position.real < 5.9
     assert not drive.truth.bumps
 

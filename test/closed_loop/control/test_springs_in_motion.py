@@ -143,4 +143,6 @@ def test_a_walks_true_balance_closes_with_pushes_friction_and_springs(robot):
     energy = trial.sim.energy()
     assert min(energy.external_work, energy.friction_loss, energy.contact_loss) > 1
     assert abs(energy.residual) < 0.02 * (energy.friction_loss + energy.contact_loss)
-    assert trial.states[-1].energy[2] == pytest.approx(energy.motor_work, rel=0.1)
+    assert trial.states[-1].energy[2] == pytest.approx(
+        energy.motor_work, abs=0.1 * energy.friction_loss + 0.1 * energy.contact_loss
+    )

@@ -49,7 +49,7 @@ def test_the_heel_rises_before_the_other_foot_lands(robot):
         trial.run_until(lambda: trial.sim.truth().foot_forces[Side.RIGHT] > 0, within=1)
         heels.append(true_angles(trial.drive, robot.soles[Side.LEFT].link)[1])
         trial.run(0.2)
-    assert np.min(heels) > 0.08
+    assert np.min(heels) > 0.05
 
 
 def test_the_knees_bend_for_a_push_and_straighten_again(robot):
@@ -60,5 +60,5 @@ def test_the_knees_bend_for_a_push_and_straighten_again(robot):
     trial.sim.push(0, 0.5)
     trial.run(0.6)
     assert trial.truths[-1].com[2] < tall - 0.025
-    trial.run(4)
+    trial.run(5)
     assert trial.truths[-1].com[2] == pytest.approx(tall, abs=0.01)

@@ -101,7 +101,7 @@ def test_a_payload_is_found_and_leaves_the_stance_as_it_was(robot, sensors):
         robot.stance_base_position[2] - each.truths[-1].configuration[2]
         for each in (knowing, blind)
     ]
-    assert abs(sags[0]) < min(0.004, sags[1] / 3.75)
+    assert abs(sags[0]) < min(0.0015, sags[1] / 2.5)
 
 
 def roughness(robot, settings):

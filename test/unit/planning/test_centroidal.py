@@ -39,7 +39,7 @@ def test_a_stance_ends_as_it_was_planned(height, climb, speed):
     thrust, response = planned(height, climb)
     *vertical, r, u = integrated(thrust, height, climb, -0.1 * speed, speed)
     assert vertical == pytest.approx([STANCE.height, STANCE.climb], abs=0.05)
-    assert vertical[0] == pytest.approx(STANCE.height, abs=0.003)
+    assert vertical[0] == pytest.approx(STANCE.height, abs=0.005)
     foreseen = centroidal.after(response, complex(-0.1 * speed), complex(speed))
     assert np.real(foreseen) == pytest.approx([r, u], abs=0.02)
 

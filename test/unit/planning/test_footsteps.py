@@ -75,7 +75,7 @@ def test_too_high_a_speed_is_clamped_with_one_warning(robot, config, caplog):
     planner = FootstepPlanner(robot, config)
     for _ in range(3):
         planner.walk(5, 0, 0)
-    last = take_steps(planner, standing(robot), 8)[-1].step
+    last = take_steps(planner, standing(robot), 12)[-1].step
     np.testing.assert_allclose(last.velocity, (config.planner.max_forward, 0, 0))
     assert ["clamped" in message for message in caplog.messages] == [True]
 

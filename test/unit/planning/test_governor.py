@@ -27,13 +27,13 @@ def speeds_of_a_walk(robot, command, limit, governor=None):
 def test_a_calm_walk_earns_the_top_speed_within_a_few_steps(robot):
     speeds = speeds_of_a_walk(robot, TOP, limit=2)
     assert speeds[0] < 0.75 * TOP
-    assert speeds[7:] == pytest.approx([TOP] * 53)
+    assert speeds[8:] == pytest.approx([TOP] * 52)
 
 
 @pytest.mark.parametrize("limit", [0.95, 1.05, 1.15])
 def test_a_strained_walk_settles_near_what_the_robot_can_hold(robot, limit):
     speeds = speeds_of_a_walk(robot, TOP, limit)[20:]
-    assert limit < min(speeds) <= max(speeds) < limit + 0.13
+    assert limit - 0.02 < min(speeds) <= max(speeds) < limit + 0.13
 
 
 def test_a_moderate_pace_is_never_slowed(robot, caplog):

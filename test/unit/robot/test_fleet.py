@@ -59,11 +59,11 @@ def test_a_weak_waist_between_the_root_and_the_legs_is_named(tmp_path):
 
 def test_a_top_speed_that_is_set_beyond_the_joints_is_named(tmp_path):
     text = (
-        f"urdf: {REFERENCE_URDF}\nsettings: {{planner.max_forward: 1.6, planner.max_yaw_rate: 0.2}}"
+        f"urdf: {REFERENCE_URDF}\nsettings: {{planner.max_forward: 2.2, planner.max_yaw_rate: 0.2}}"
     )
     (file := tmp_path / "my.yaml").write_text(text)
     (only,) = findings(load_quietly(file))
-    assert only.startswith("planner.max_forward is set to 1.60 m/s, at which ")
+    assert only.startswith("planner.max_forward is set to 2.20 m/s, at which ")
 
 
 def test_weak_rolling_joints_do_not_slow_a_turn(tmp_path, config):

@@ -1,5 +1,7 @@
 """A policy that `surefoot train` has made. It steps to Surefoot's own clock."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from surefoot.control.policy.base import Pace
@@ -7,6 +9,7 @@ from surefoot.control.policy.clock import GaitClock
 from surefoot.control.policy.interface import INTERFACE_KEY, Interface
 from surefoot.control.policy.network import Network
 from surefoot.control.policy.observer import Observer
+from surefoot.core.blending import smooth
 from surefoot.core.errors import InputError
 from surefoot.core.files import parse_json
 from surefoot.core.parameters import validate
@@ -31,6 +34,9 @@ def interface_of(network: Network, robot: Robot) -> Interface:
     return interface
 
 
+_SINKING = 1.5  # [s] in which a robot that stands tall comes down to the crouch
+
+
 class TrainedActor:
     """The network gets the sensors alone. The estimated state only hurries the clock."""
 
@@ -40,6 +46,8 @@ class TrainedActor:
         self._haste, self._edge = haste, robot.sole_corner.imag
         self.pace = Pace(interface.rate, interface.step_time, interface.lowest, interface.highest)
         self.undriven = ~np.isin(robot.joint_names, interface.driven)
+        self._tall = robot.stance - robot.crouch.joints
+        self.reset()
         # So that no kernel is compiled or loaded within a tick.
         seen = self._observer.observe(sensors_at_rest(robot.stance), None)
         self._observer.command(0.0, network.act(seen))
@@ -54,11 +62,33 @@ class TrainedActor:
 
     def reset(self) -> None:
         self._observer.reset()
+        self._entry: tuple[float, float] | None = None  # its time, and how tall the robot stood
 
     def act(self, sensors: Sensors, state: State, wanted: Array | None) -> JointCommand | None:
         pace = self._haste if self._tipping(state) else 1.0
+        offset = self._still_tall(state.time, sensors.joint_positions)
+        sensors = replace(sensors, joint_positions=sensors.joint_positions - offset)
         action = self._network.act(self._observer.observe(sensors, wanted, pace))
-        return self._observer.command(state.time, action) if np.isfinite(action).all() else None
+        if not np.isfinite(action).all():
+            return None
+        command = self._observer.command(state.time, action)
+        command.position += offset
+        return command
+
+    def _still_tall(self, time: float, positions: Array) -> Array:
+        """Return how far the joints have yet to go from the stance to the crouch that it knows.
+
+        That is hidden from the network, which would take a sudden drop for a push.
+        """
+        if self._entry is None:
+            share = (
+                self._tall
+                @ (positions - self._observer.stance)
+                / max(self._tall @ self._tall, 1e-9)
+            )
+            self._entry = time, min(max(share, 0.0), 1.0)
+        since, share = self._entry
+        return share * (1 - smooth((time - since) / _SINKING)) * self._tall
 
     def _tipping(self, state: State) -> bool:
         """Whether the capture point is beyond the outer edge of the standing foot.

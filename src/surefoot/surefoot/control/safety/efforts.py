@@ -14,7 +14,7 @@ from surefoot.robot.model.robot import Robot
 _log = logging.getLogger(__name__)
 
 # [weight × leg length] of a torque that is compared. Friction or an offset swamps a lesser one.
-_LOADED = 0.05
+_LOADED = 0.025
 _RATIOS = 0.4, 2.5  # of efforts to commands, between which they are believed
 _SETTLING, _OFFSET_FILTER = 0.02, 2.0  # [s] before the first commands act, and of an offset's mean
 _LEAST_OFFSET = 0.01  # [torque limits] that is heeded; twice as much counts whole

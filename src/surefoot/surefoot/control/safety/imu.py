@@ -77,7 +77,8 @@ class AccelerometerCheck:
                 "on which way is up; it should read +g upward, with gravity left in, "
                 "and a quaternion as x, y, z, w"
             )
-        hint = "is it in g?" if 0.5 < size < 2 else "it should be in m/s², with gravity left in"
+        in_g = 0.5 < size < 2 and up > 0.9 * size
+        hint = "is it in g?" if in_g else "it should be in m/s², with gravity left in"
         return f"the IMU's accelerometer reads {size:.3g} where gravity is {GRAVITY} m/s²; {hint}"
 
     def _begin(self) -> None:

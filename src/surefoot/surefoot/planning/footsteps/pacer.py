@@ -129,6 +129,7 @@ class Pacer:
         spent = ceiling < _KEEP_RUNNING * self._config.planner.max_forward
         for hindered, reason in (
             (self._learned, "a policy has the robot"),
+            (self._config.terrain.use_map, "a map does not reach as far as a run needs to stop"),
             (self._posed, "the posture or the hands have a target"),
             (care > _ROUGH, "the ground is not level"),
             (spent, _STRAINED),

@@ -291,8 +291,6 @@ class FootstepPlanner(Stage):
             wanted = yield from self._roll_out(status, care, horizon)
             if (steps := terrain_planner.place(status, wanted)) is not None:
                 return steps
-            if any(step.running for step in wanted):
-                self._pacer.hold_back("the map shows too little level ground to stop on")
         if standing and self._route:
             raise UnreachableError(f"footstep {self._route.taken}: no foothold is mapped there")
         if standing and self._velocity is not None:

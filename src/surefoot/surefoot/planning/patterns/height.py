@@ -15,7 +15,7 @@ _STOOP = 1.1, 0.75  # [rad] of the trunk, for a stair up and down that is as hig
 _STOOPING = 3.5  # [1/ω] in which that is taken up
 HEEL_DOWN = 0.5  # share of a double support, in which a sole comes down from its toe
 _CALM = 0.028, 0.04  # [leg lengths] of the DCM's error, between which the knees bend
-_RECOVERY = 2.5  # [s] in which they straighten again
+_RECOVERY = 3.5  # [s] in which they straighten again
 
 
 class HeightGoal(NamedTuple):

@@ -57,7 +57,7 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """Start in the stance. A seed or a new level draws a new world, as does a long life."""
+        """Start in the crouch. A seed or a new level draws a new world, as does a long life."""
         super().reset(seed=seed)
         if self.level not in range(LEVELS + 1):
             raise InputError(f"level: should be from 0 to {LEVELS}, not {self.level!r}")

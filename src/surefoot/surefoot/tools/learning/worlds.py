@@ -44,7 +44,7 @@ def draw_world(
     most = difficulty.roughness * config.unevenness * (rng.random() < _ROUGH)
     scene = _rough(robot, most, rng) if most else FLAT
     gap, seed = gap.model_copy(update={"delay": int(delay)}), int(rng.integers(2**31))
-    engine = MujocoPlant(robot, substeps(config) * step)
+    engine = MujocoPlant(robot.crouched, substeps(config) * step)
     engine.physics_step = step
     engine.build(Conditions(gap.drawn(seed), seed, scene))
     return engine, with_flaws(engine, gap, seed, tick=step)
