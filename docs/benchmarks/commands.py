@@ -42,9 +42,11 @@ WALKS = {
     "turning": "--velocity 0 0 0.5 --duration 8",
     "goal": "--goal 2 1 1.5708",
 }
-_LARGE = "stairs=0.185 slope=20 hurdle=0.15 blind_rough=0.025"
-_SMALL = "stairs=0.15 slope=15 hurdle=0.1 blind_rough=0.02"
-_OBSTACLES = {"reference": _LARGE, "talos": _LARGE, "g1": _SMALL}
+_OBSTACLES = {
+    "reference": "stairs=0.25 slope=30 hurdle=0.15 blind_rough=0.025",
+    "talos": "stairs=0.22 slope=25 hurdle=0.15 blind_rough=0.025",
+    "g1": "stairs=0.18 slope=20 hurdle=0.1 blind_rough=0.02",
+}
 _ROBUSTNESS = "--effects delay payload hip_sag friction --harsh 10 --mixes 0"
 _FIELD = "--set sim.preset=field"
 _IN_THE_FIELD = {  # the speeds to try, and the obstacles
@@ -60,7 +62,11 @@ SECTIONS = {
         for robot in ROBOTS
         for walk, flags in WALKS.items()
     },
-    "speed": {"ladder": f"bench speed {' '.join(ROBOTS)}"},
+    "speed": {
+        "ladder": f"bench speed {' '.join(ROBOTS)}",
+        "brisk": f"bench speed {' '.join(ROBOTS)} --speed 1",
+        "running": "bench speed reference g1 --speed 3.05 --duration 60 --set gait.running=true",
+    },
     "pushes": {robot: f"bench push {robot} --worst" for robot in ROBOTS},
     "terrain": {
         robot: f"bench terrain {robot} --obstacles {sizes} --seeds 3 --no-maze"

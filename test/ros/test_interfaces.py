@@ -345,9 +345,9 @@ def test_the_usual_topics_show_the_robot(robot, probe):
     assert probe.next(Clock, "clock").clock.sec < 1000
 
     goal = robot.go_to(0, 500, math.pi / 2, wait=False)
-    odometry = probe.next(Odometry, "odom", lambda odom: odom.pose.pose.position.y > 1.5)
+    odometry = probe.next(Odometry, "odom", lambda odom: odom.pose.pose.position.y > 3.5)
     assert (odometry.header.frame_id, odometry.child_frame_id) == ("odom", "base_link")
-    assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.1)
+    assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.05)
     assert odometry.twist.twist.linear.x > 0.25  # in the robot's frame
     assert 0.005 < math.sqrt(odometry.pose.covariance[0]) < 0.05
     assert min(odometry.twist.covariance[::7]) > 0

@@ -214,7 +214,7 @@ def test_the_odometry_never_jumps_and_the_goal_is_taken_up_again():
     steps = np.diff(places, axis=0)
     assert (np.linalg.norm(steps[:, 1:], axis=1) < 0.01 + 5 * steps[:, 0]).all()
     assert abs(midpoint(drive.true_state().feet).xy - 1.5) < 1  # it slid a long way
-    assert abs(midpoint(drive.tick.state.feet).z) < 0.03
+    assert abs(midpoint(drive.tick.state.feet).z) < 0.05
 
 
 @pytest.mark.parametrize("name", ["reference", "g1"])

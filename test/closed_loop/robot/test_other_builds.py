@@ -108,6 +108,7 @@ def test_the_rehearsal_foretells_what_the_simulator_needs(robot):
     gait = trial.config.gait
     needs = rehearse(robot, Stride.of(gait)._replace(vx=0.4))
     roll, pitch, knee, ankle = robot.legs[0].joints[1:5]
-    assert all(1 < ratio < 1.25 for ratio in (needs.torque / torque)[[roll, knee]])
+    assert 1 < needs.torque[roll] / torque[roll] < 1.25
+    assert 1 < needs.torque[knee] / torque[knee] < 1.65  # a straight knee bears little
     np.testing.assert_allclose(needs.speed[[pitch, knee]], speed[[pitch, knee]], rtol=0.2)
     assert needs.speed[ankle] == pytest.approx(speed[ankle], rel=0.25)

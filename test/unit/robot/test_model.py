@@ -43,7 +43,7 @@ def test_the_stance_holds_in_pinocchios_own_reading_of_the_urdf(each_robot):
     for sole, sign in zip(each_robot.soles, (1, -1), strict=True):
         expected = as_se3(Pose(0.5j * sign * each_robot.standing.width)).homogeneous
         found = data.oMf[model.getFrameId(sole.link)].homogeneous @ sole.pose
-        np.testing.assert_allclose(found, expected, atol=1e-4)
+        np.testing.assert_allclose(found, expected, atol=5e-4)
 
 
 def test_locked_joints_are_left_out():

@@ -3,7 +3,7 @@
 At the height h over the ZMP z, the CoM follows c̈ = ρω²·(c − z) with ρ = (g + ḧ)/(ω²·h). That is the
 pendulum of constant height with its ZMP moved by d = (ρ − 1)·(z − c). The pendulum is linear, so
 the true DCM is the pattern's plus D, where Ḋ = ω(D − d) is integrated backward in time. This gives
-the reference of a time-varying pendulum, as in Hopkins et al. (2014), for any pattern generator.
+the reference of a time-varying pendulum for any pattern generator.
 """
 
 import math
