@@ -50,7 +50,7 @@ def test_it_is_the_moved_step_that_saves_it(robot):
 
 
 def test_a_step_across_saves_a_brisk_walk():
-    push = partial(push_and_recover, load("g1"), "inward", 1.25, 0.5, step=6, speed=0.8)
+    push = partial(push_and_recover, load("g1"), "inward", 1.1, 0.5, step=6, speed=0.8)
     push()
     with pytest.raises(FallError):
         push(settings={"balance.cross_over": False})

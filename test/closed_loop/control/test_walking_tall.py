@@ -53,8 +53,8 @@ def test_the_heel_rises_before_the_other_foot_lands(robot):
 
 
 def test_the_knees_bend_for_a_push_and_straighten_again(robot):
-    trial = Trial(robot, {"gait.step_in_place": True})
-    trial.controller.walk(0, 0, 0)
+    trial = Trial(robot)
+    trial.controller.walk(0.15, 0, 0)
     trial.run(1.5)
     tall = trial.truths[-1].com[2]
     trial.sim.push(0, 0.5)
@@ -62,3 +62,10 @@ def test_the_knees_bend_for_a_push_and_straighten_again(robot):
     assert trial.truths[-1].com[2] < tall - 0.025
     trial.run(5)
     assert trial.truths[-1].com[2] == pytest.approx(tall, abs=0.01)
+
+
+def test_it_marks_time_in_the_crouch(robot):
+    trial = Trial(robot, {"gait.step_in_place": True})
+    trial.controller.walk(0, 0, 0)
+    trial.run(3)
+    assert trial.truths[-1].com[2] == pytest.approx(robot.com_height, abs=0.012)

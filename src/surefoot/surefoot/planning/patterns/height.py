@@ -15,6 +15,7 @@ _STOOP = 1.1, 0.75  # [rad] of the trunk, for a stair up and down that is as hig
 _STOOPING = 3.5  # [1/ω] in which that is taken up
 HEEL_DOWN = 0.5  # share of a double support, in which a sole comes down from its toe
 _CALM = 0.028, 0.04  # [leg lengths] of the DCM's error, between which the knees bend
+_IDLE, _CLOSING = 0.15, 2  # share of the rolling speed, and the steps below it that end any walk
 _RECOVERY = 3.5  # [s] in which they straighten again
 
 
@@ -84,7 +85,7 @@ class ComHeight(Struct):
         self.goal, self.heave = HeightGoal.standing(shape), Heave((height, 0.0, 0.0), 0.0)
         self.poise, self._standing, leg = 1.0, self.goal.mean, shape.robot.leg_length
         self._stoops, self._stooping, self._leg_length = False, _STOOPING / shape.robot.omega, leg
-        self._calm = _CALM[0] * leg, _CALM[1] * leg
+        self._calm, self._idle_steps = (_CALM[0] * leg, _CALM[1] * leg), _CLOSING
 
     @entry
     def aim(self, goal: HeightGoal) -> None:
@@ -98,8 +99,15 @@ class ComHeight(Struct):
             stair = max(abs(step.pose.z - feet[step.side.other].z), abs(feet[0].z - feet[1].z))
             self._wanted_stoop = self._stoops * _STOOP[rise < 0] * stair / self._leg_length
 
+    def mark_time(self, shape: GaitShape) -> None:
+        """Take a step that lifts off. Straight knees spare nothing in steps that get nowhere."""
+        idle = abs(shape.speed) < _IDLE * shape.gait.rolling_speed
+        self._idle_steps = self._idle_steps + 1 if idle else 0
+        if self._idle_steps > _CLOSING:
+            self.poise = 0.0
+
     def straighten(self) -> None:
-        self._wanted_stoop = 0.0
+        self._wanted_stoop, self._idle_steps = 0.0, _CLOSING
 
     @compiled
     def rise(self) -> float:
