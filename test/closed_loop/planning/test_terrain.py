@@ -15,10 +15,14 @@ from surefoot.tools.bench.terrain import cross
 from surefoot.tools.runs.drive import Drive, FallError
 from trial import ROBOTS, load
 
-LARGE = {"stairs": 0.185, "slope": 20, "hurdle": 0.15, "blind_rough": 0.025}
-SMALL = {"stairs": 0.15, "slope": 15, "hurdle": 0.1, "blind_rough": 0.02}
+LARGE = {"hurdle": 0.15, "blind_rough": 0.025}
+SMALL = {"stairs": 0.18, "slope": 20, "hurdle": 0.1, "blind_rough": 0.02}
 ALIKE = {"stones": 0.1, "blind_slope": 8}
-TARGETS = {"reference": LARGE | ALIKE, "talos": LARGE | ALIKE, "g1": SMALL | ALIKE}
+TARGETS = {
+    "reference": LARGE | ALIKE | {"stairs": 0.25, "slope": 30},
+    "talos": LARGE | ALIKE | {"stairs": 0.22, "slope": 25},
+    "g1": SMALL | ALIKE,
+}
 LEDGE = SceneFile(floor=-1, boxes=(Box(center=(0, 0), size=(2.4, 4), height=0),))
 
 

@@ -156,6 +156,6 @@ def _fitted(robot: Robot, values: Mapping[str, Any]) -> dict[str, float]:
     acceleration = fit_swing_acceleration(robot, BalanceConfig().swing_acceleration)
     return dict(zip(names, fit_envelope(robot, usual), strict=True)) | {
         "terrain.max_rise": rise,
-        "terrain.max_slope_deg": min(values["terrain.max_slope_deg"], steepest(rise)),
+        "terrain.max_slope_deg": min(values["terrain.max_slope_deg"], steepest(robot, rise)),
         "balance.swing_acceleration": acceleration,
     }

@@ -29,6 +29,7 @@ _IN_STRIDE = 0.87  # share of the highest stair, up to which a foot passes the o
 # How much more slowly a foot rises and descends at an edge than it travels: if the robot can stand
 # on tiptoe, and if not.
 _LEISURE = 1.2, 1.5
+_OVER = 1.5  # and how much longer it takes over a hurdle, where it has to do both
 _KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
 _STAIR_STEP = 0.65  # share of the longest step, beyond which one over an edge counts as long
 _ROLLING = 1.2  # [usual strides] from which a level step rolls
@@ -232,12 +233,14 @@ def rate(
         return 1 + _SPLAYED * splay, 1.0, 0.0, 0.0, x
     way = abs(landing[0] - start[0])
     lift = legs.leisure[0] * math.sqrt(up) + legs.leisure[1] * math.sqrt(down)
+    lift += _OVER * math.sqrt(min(up, down))
+    steep = 2 * rise > legs.past or not (up or down)
     usual = legs.flat if up or down or level else legs.stride
     pace = math.hypot(x / (usual if x > 0 else legs.stride), spread / legs.sidestep)
     stretch = max(
         (math.sqrt(way) + lift) / math.sqrt(2 * usual),
         legs.knees * math.sqrt(max(up, down)),
-        math.hypot(pace, (1 if up or down else 2) * rise / usual),
+        math.hypot(pace, (2 if steep else 1) * rise / usual),
         1.0,
     )
     cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0)

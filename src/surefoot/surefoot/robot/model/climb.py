@@ -19,7 +19,7 @@ _LOWEST = 0.04  # any robot attempts this much, lest a rough floor stop it
 _NOTCH = 0.005
 _BEHIND = 0.3  # from the upper foot to the lower
 _CROUCH = 0.04  # by which the hips sink for the lower leg to reach that far
-_STEP = 0.4  # on a slope
+_STEP, _SHORT_STEP = 0.4, 0.2  # on a slope; the second is with no ankle roll
 
 _BEND_RESERVE = 0.35  # [rad] by which a step down bends the knee further
 WEAK_ANKLE = 0.75  # share of the sole's extent
@@ -27,6 +27,8 @@ WEAK_ANKLE = 0.75  # share of the sole's extent
 
 def fit_rise(robot: Robot, usual: float) -> tuple[float, str | None]:
     """Return the highest stair in leg lengths, and what keeps it below the `usual` one."""
+    if not robot.rolls_ankles:  # only its steps keep it up sideways, and a stair leaves no room
+        return _LOWEST, "the ankles cannot roll"
     highest, cause = usual, None
     if (share := robot.cop_region.corner.real / robot.sole_corner.real) < WEAK_ANKLE:
         highest, cause = share * usual, "the ankle is too weak to push off"
@@ -37,9 +39,9 @@ def fit_rise(robot: Robot, usual: float) -> tuple[float, str | None]:
     return max(highest, _LOWEST), cause
 
 
-def steepest(rise: float) -> float:
+def steepest(robot: Robot, rise: float) -> float:
     """Return the slope on which a step rises by so many leg lengths [°]."""
-    return math.degrees(math.atan(rise / _STEP))
+    return math.degrees(math.atan(rise / (_STEP if robot.rolls_ankles else _SHORT_STEP)))
 
 
 def _poses(robot: Robot, data: pin.Data, highest: float) -> Iterator[tuple[float, Array]]:
