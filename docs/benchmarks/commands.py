@@ -54,6 +54,7 @@ _IN_THE_FIELD = {  # the speeds to try, and the obstacles
     "talos": ("0.6 0.8 1.0", "stairs=0.185 slope=20"),
     "g1": ("0.6 0.8 1.0", "stairs=0.1 slope=15"),
 }
+_RUNNING = "--set gait.running=true"
 _STROLL = "walk --velocity 0.4 0 0 --duration 10"
 
 SECTIONS = {
@@ -65,7 +66,10 @@ SECTIONS = {
     "speed": {
         "ladder": f"bench speed {' '.join(ROBOTS)}",
         "brisk": f"bench speed {' '.join(ROBOTS)} --speed 1",
-        "running": "bench speed reference g1 --speed 3.05 --duration 60 --set gait.running=true",
+    }
+    | {
+        f"{robot} running": f"bench speed {robot} --speed {speed} --duration 60 {_RUNNING}"
+        for robot, speed in (("reference", 3.05), ("g1", 2.6))
     },
     "pushes": {robot: f"bench push {robot} --worst" for robot in ROBOTS},
     "terrain": {

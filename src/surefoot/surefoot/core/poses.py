@@ -6,7 +6,7 @@ conjugating mirrors it from left to right. This is also ten times as quick as a 
 
 import cmath
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,7 @@ def edge_of(pitch: float) -> float:
 
 
 Pitches: TypeAlias = tuple[Pitch, Pitch]
+_Each = TypeVar("_Each")  # what each foot has
 
 
 class CopRegion(NamedTuple):
@@ -169,7 +170,7 @@ def on_sole(feet: Feet, side: int, point: complex) -> complex:
     return feet[side].xy + outward(side, point) * heading(feet[side].yaw)
 
 
-def with_foot(feet: Feet, side: int, foot: Pose) -> Feet:
+def with_foot(feet: tuple[_Each, _Each], side: int, foot: _Each) -> tuple[_Each, _Each]:
     return (feet[0], foot) if side else (foot, feet[1])
 
 

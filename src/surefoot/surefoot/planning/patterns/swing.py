@@ -75,10 +75,11 @@ class SwingPath(Struct):
         share, start = self._shape.share, feet[step.side]
         self._speed = self._gait.touchdown_speed * (1 + _CAREFUL * step.care * (not step.mapped))
         self._lift = (1 - share) * gait_shape.swing_height
-        self._waypoint = tuple(
+        phase, way, pace = (
             a + share * (b - a)
             for a, b in zip(gait_shape.waypoint, (0.5, 0.5, LEAST_JERK), strict=True)
         )
+        self._waypoint = phase, way, pace
         self._ankle, self._apex = (1 - share) * gait_shape.flowing * self._joint, gait_shape.apex
         self.usual = usual = gait_shape.swing_time
         in_place = (1 - self._gait.double_support) * self._gait.step_time

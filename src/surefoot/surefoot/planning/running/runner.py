@@ -178,8 +178,23 @@ class Runner(Struct):
 
     def target(self, state: State) -> MotionTarget:
         centre, motion, rest, second, running = self._asked()
+        (lift, ground, zmp, reference), (feet, velocity, acceleration) = centre, motion
+        pitches, error, contact, loads = rest
         return MotionTarget(
-            *(state.time, state.configuration, state.velocity, *centre, *motion, *rest),
+            state.time,
+            state.configuration,
+            state.velocity,
+            lift,
+            ground,
+            zmp,
+            reference,
+            feet,
+            velocity,
+            acceleration,
+            pitches,
+            error,
+            contact,
+            loads,
             payload=state.payload,
             com=state.com,
             dcm=state.dcm,

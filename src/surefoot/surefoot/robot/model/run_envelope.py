@@ -90,7 +90,9 @@ def rehearse_run(robot: Robot, run: Run, speed: float) -> Demands:
     rise = np.cumsum(climb - climb.mean()) * period
     rise += shape.landing_height - rise[-1] - robot.com_height - run_shape.TUCK * robot.leg_length
     com = 1j * swayed(robot, zmp, period).imag
-    return demands(robot, Samples(period, feet, loads, zmp, com, rise))
+    return demands(
+        robot, Samples(period, feet, loads.astype(float), zmp, com.astype(complex), rise)
+    )
 
 
 def _sole(robot: Robot, shape: RunShape, speed: float, since: Array) -> tuple[Points, Array]:
