@@ -108,7 +108,7 @@ def test_a_pose_on_the_base_and_a_posture_hold_after_their_streams_stop(robot, p
         probe.until(lambda: robot.manipulation.active, lambda: say(target))
     with probe.speaking(Posture, "posture") as say:
         probe.until(lambda: robot.manipulation.posture[0] < 0, lambda: say(Posture(height=-0.2)))
-    lowered = load("reference").stance_base_position[2] + 0.055
+    lowered = load("reference").stance_base_position[2]  # 0.2 m above a base 0.2 m lower
     assert probe.until(lambda: abs(robot.manipulation.hands[0][2] - lowered) < 0.005)
 
 

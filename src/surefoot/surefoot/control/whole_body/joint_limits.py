@@ -17,7 +17,7 @@ _MARGIN = 0.01  # [rad] kept from each position limit
 _LEAST_BEND = 0.2  # share of a knee's standing angle; a straight knee cannot be bent by a task
 _APPROACH_RATE = 30.0  # [1/s] the speed toward a limit is at most this times the distance left
 _SPEED_RATE = 120.0  # [1/s] how fast the speed may close in on its bound
-_SPEED_USE = 0.95  # share of a speed limit; the rest is for errors in the model
+_SPEED_USE = 0.92  # share of a speed limit; the rest is for errors in the model
 _RETURN_SPEED = 0.5  # [rad/s] asked of a joint that is past its limit
 _MOST_BRAKING = 200.0  # [rad/s²] a joint is never forced harder, to leave the torques feasible
 

@@ -260,7 +260,7 @@ class Gait(Struct):
         side = phase.step.side
         if phase.kind is Phase.SINGLE_SUPPORT:
             shape = GaitShape.of(self._robot, self._config, phase.step)
-            self._height.mark_time(shape)
+            self._height.mark_time(phase.step)
             shape = shape._replace(poise=self._height.poise)
             self._path.start(phase.step, feet, self._rolling.pitches[side], shape)
             self._offset, self._hurried = 0j, self._path.usual - (phase.end - phase.start)

@@ -15,7 +15,7 @@ _STOOP = 1.1, 0.75  # [rad] of the trunk, for a stair up and down that is as hig
 _STOOPING = 3.5  # [1/ω] in which that is taken up
 HEEL_DOWN = 0.5  # share of a double support, in which a sole comes down from its toe
 _CALM = 0.028, 0.04  # [leg lengths] of the DCM's error, between which the knees bend
-_IDLE, _CLOSING = 0.15, 2  # share of the rolling speed, and the steps below it that end any walk
+_CLOSING = 2  # the most steps with no velocity that end a walk
 _RECOVERY = 3.5  # [s] in which they straighten again
 
 
@@ -99,10 +99,9 @@ class ComHeight(Struct):
             stair = max(abs(step.pose.z - feet[step.side.other].z), abs(feet[0].z - feet[1].z))
             self._wanted_stoop = self._stoops * _STOOP[rise < 0] * stair / self._leg_length
 
-    def mark_time(self, shape: GaitShape) -> None:
+    def mark_time(self, step: Footstep) -> None:
         """Take a step that lifts off. Straight knees spare nothing in steps that get nowhere."""
-        idle = abs(shape.speed) < _IDLE * shape.gait.rolling_speed
-        self._idle_steps = self._idle_steps + 1 if idle else 0
+        self._idle_steps = 0 if step.velocity.any() else self._idle_steps + 1
         if self._idle_steps > _CLOSING:
             self.poise = 0.0
 
