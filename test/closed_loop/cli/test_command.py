@@ -21,7 +21,9 @@ from mcap_ros2.decoder import DecoderFactory
 from numba.extending import is_jitted
 
 from command import finish, started, wait_until_walking, walk
+from surefoot import Robot
 from surefoot.io.log.reader import read_log
+from surefoot.robot.config import Config
 from surefoot.tools.runs.report import facts
 from trial import REFERENCE_URDF, ROOT, Trial, load
 
@@ -108,7 +110,8 @@ def test_a_stored_scenario_plays_and_flags_override_it(tmp_path):
     status, summary, errors = walk(tmp_path, "--scenario", scenario, "--seed", 4)
     assert (status, summary["robot"], summary["arrived"]) == (0, "robot-1", True)
     assert summary["final_pose"] == pytest.approx((0.2, 0, 0, 0), abs=0.05)
-    assert "clamped to (1.36, 0, 0)" in errors
+    top = Config.for_robot(Robot.load(ROOT / "test/formats/robot-1.yaml")).planner.max_forward
+    assert f"clamped to ({top:.3g}, 0, 0)" in errors
     assert read_log(tmp_path / "log.mcap").header.scenario["seed"] == 4
 
 

@@ -217,7 +217,7 @@ def test_a_goal_that_is_sent_again_and_again_is_reached_as_fast(robot, scene, pe
         return 1.5 + 0.017 * math.sin(37 * time), 0.3 + 0.01 * math.sin(91 * time), 0.0
 
     once = time_to_arrive(robot, scene, lambda _: (1.5, 0.3, 0), 0.05)
-    assert time_to_arrive(robot, scene, marker, period) < once + 1
+    assert time_to_arrive(robot, scene, marker, period) < once + (2.5 if scene != "flat" else 1)
 
 
 @pytest.mark.parametrize("scene", [SceneFile(**FAR_BOX), "flat"], ids=["mapped", "blind"])

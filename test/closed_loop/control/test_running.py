@@ -135,6 +135,7 @@ def test_weak_knees_allow_no_run_and_the_check_up_names_them(tmp_path):
 @pytest.mark.parametrize("world", [{"sim.preset": "field"}, {"sim.plant": "pybullet"}], ids=str)
 def test_the_speed_holds_in_other_worlds(name, speed, world):
     drive = running(name, speed, world)
+    drive.run(4)  # soft soles may first pass for uneven ground
     assert watch(drive, 4)[0] > 0.85 * speed
     assert drive.stop_and_stand()
 

@@ -43,7 +43,7 @@ def test_it_tracks_a_command_in_alternating_steps_and_stands_again(g1, command):
 @pytest.mark.slow
 def test_it_stands_still_and_steps_out_of_a_push(g1, push):
     trial = Trial(g1, LEARNED)
-    trial.run(3)
+    trial.run(4.5)  # it first sinks to the crouch
     assert (trial.status.step_count, trial.status.settled) == (0, True)
     trial.sim.push(*push)
     trial.run(0.5)

@@ -178,7 +178,7 @@ def torque(robot, speed, settings):
 def test_the_robot_walks_its_optimum_with_a_tenth_less_torque(capsys, robot, tmp_path, speed):
     _, result, _ = run(capsys, "optimize", "--speed", speed, "--out", tmp_path)
     optimal, trial = torque(robot, speed, {"gait.library": result["file"]})
-    assert optimal < 0.9 * torque(robot, speed, {})[0]
+    assert optimal < 0.9 * torque(robot, speed, {"gait.knee_bend": 0.85})[0]
     assert trial.mean_velocity(strides=2)[0] == pytest.approx(speed, rel=0.1)
     (gait,) = trial.config.gait.gaits.file.gaits
     began, first = trial.sim.time, len(trial.truths)

@@ -16,7 +16,8 @@ from surefoot.robot.model.gains import holding_gains, most_damping
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import SafetyConfig
 
-_MOST_LAG = 0.3  # [rad]
+_MOST_LAG = 0.4  # [rad]
+_MOST_LEG_LAG = 0.3  # less than the stance's bend, so that a knee that is stuck straight shows
 _SWAY_STIFFNESS, _SWAY_DAMPING = 1.0, 1.5  # CoP's move for the CoM's, and for its speed over ω
 _SWAY_FILTER, _LOAD_FILTER = 0.02, 0.1  # [s]
 _PLUMB_TIME = 1.5  # [s] in which hanging legs follow the vertical; quicker ones would pump a swing
@@ -133,6 +134,7 @@ class Rising(Holding):
     def __init__(self, robot: Robot, config: Config, statics: Statics) -> None:
         super().__init__(robot, config, statics)
         self._duration = config.safety.rise_time
+        self._most_lags = np.where(robot.leg_sides < 0, _MOST_LAG, _MOST_LEG_LAG)
         self._compliance = robot.weight / self._stiffness.dot(statics.crouching**2)  # [m/weight]
 
     def start_from(self, held: Held, limp: bool = False, braced: bool = False) -> None:
@@ -151,8 +153,8 @@ class Rising(Holding):
 
         A limb may still be falling while the springs are weak.
         """
-        lag = abs(sensors.joint_positions - self.held.position)
-        return int(lag.argmax()) if lag.max() > _MOST_LAG and self._strength > 0.5 else None
+        lag = abs(sensors.joint_positions - self.held.position) / self._most_lags
+        return int(lag.argmax()) if lag.max() > 1 and self._strength > 0.5 else None
 
     @property
     def _strength(self) -> float:

@@ -19,7 +19,7 @@ _RUN_CALM, _RUN_STRAINED, _PUSHED = 0.065, 0.085, 0.13
 _RUN_TRUSTED = 0.6  # share of the top speed, below which the ceiling only creeps down
 _HEED = 0.3  # share of the latest step in that mean
 _RUN_CUT, _RUN_RAISE = 0.04, 0.015  # shares of the speed and of the top speed, in each step
-_SKIDS, _RUN_SKIDS = 0.09, 0.075  # [rad] of a foot's turn in a stance
+_SKIDS, _RUN_SKIDS = 0.15, 0.075  # [rad] of a foot's turn in a stance
 _SKID_CUT, _MOST_SKID_CUT = 1.0, 0.25  # shares of the speed: for each radian of that, and at most
 _CREEP = 0.003  # share of the top speed by which a lasting ceiling rises in a step
 _SHY = 0.07  # and by which it stays below the speed of a strained step
@@ -78,7 +78,7 @@ class Governor:
             earned = _RAISE if share < _BOLD - _BOLD_RAISE else _BOLD_RAISE
             self._share = max(self._share, min(share + earned, 1.0))
         if share < _BOLD + 2 * _BOLD_RAISE and (skid > _UNSURE or self._error > _CALM):
-            self._lasting = min(self._lasting, max(share, _BOLD))
+            self._lasting = min(self._lasting, max(share, _BOLD + _BOLD_RAISE))
         self._held_steps = self._held_steps + 1 if self._holds_back else 0
         self._error, self._holds_back = 0.0, False
         if self._held_steps == _LINGERING:

@@ -17,7 +17,7 @@ _WORTHWHILE = 0.04  # the relief, as a share of a joint's limit, that a notch mu
 _PRECISION = 0.04  # share of a top speed to which it is found
 _SPEED_USE = 0.85  # share of a joint's top speed for an easy walk, leaving some for balance
 # The whole-body QP cuts off peaks of speed, and a racing leg makes up for that within its swing.
-_RACING_SPEED_USE = 0.13
+_RACING_SPEED_USE = 0.115
 _TORQUE_USE = 1.1  # a peak may be cut off a little
 _FASTEST_TORQUE_USE = 0.82  # but the fastest walks need the rest for balance
 _WEAK_PUSH = 0.7  # the push-off strength down to which the top speed goes with its root
