@@ -106,8 +106,9 @@ def test_a_pose_on_the_base_and_a_posture_hold_after_their_streams_stop(robot, p
     target.pose.position.x, target.pose.position.y, target.pose.position.z = 0.35, 0.25, 0.2
     with probe.speaking(PoseStamped, "left_hand/target_pose") as say:
         probe.until(lambda: robot.manipulation.active, lambda: say(target))
+    lower = Posture(height=-0.2)
     with probe.speaking(Posture, "posture") as say:
-        probe.until(lambda: robot.manipulation.posture[0] < 0, lambda: say(Posture(height=-0.2)))
+        probe.until(lambda: robot.manipulation.posture[0] < -0.01, lambda: say(lower))
     lowered = load("reference").stance_base_position[2]  # 0.2 m above a base 0.2 m lower
     assert probe.until(lambda: abs(robot.manipulation.hands[0][2] - lowered) < 0.005)
 
