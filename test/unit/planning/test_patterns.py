@@ -120,14 +120,14 @@ def play(robot, config, lateness, above=0.0):
     for time in np.arange(DT, pattern.phases[-1].end + 1, DT):
         state.time, state.contact = time, (time > touchdown,) * 2
         gait.update(state, None)
-        reference, height = gait.reference, above * (time + DT < touchdown)
+        reference, height = gait.walker.reference, above * (time + DT < touchdown)
         state.feet = tuple(foot._replace(z=height) for foot in reference.footholds)
-        if gait.status_due() and (not phases or gait.status().phase is not phases[-1][0]):
+        if gait.walker.status_due() and (not phases or gait.status().phase is not phases[-1][0]):
             phases.append((gait.status().phase, time))
             if reference.swinging:
                 touchdown = time + gait.status().remaining + lateness
         if reference.swinging:
-            lowest = min(lowest, gait.swing.motion[0].z)
+            lowest = min(lowest, gait.walker.swing.motion[0].z)
     return phases, lowest
 
 

@@ -16,7 +16,7 @@ from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.errors import PluginError
 from surefoot.core.poses import CopRegion, Pitch, Pose, edge_of, heading, mean_yaw, with_foot
 from surefoot.core.signals import GRAVITY, MotionTarget, Pendulum, State, Triple
-from surefoot.planning.patterns.gait import Gait
+from surefoot.planning.patterns.walker import Walker
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import plus
@@ -61,13 +61,13 @@ class BalanceController(Struct):
         self._raised = raised
 
     def correct(
-        self, state: State, estimate: Estimate, observer: PendulumObserver, gait: Gait
+        self, state: State, estimate: Estimate, observer: PendulumObserver, walker: Walker
     ) -> tuple[MotionTarget, bool]:
-        """Choose the ZMP, the lean and the vertical acceleration, and then the gait's step.
+        """Choose the ZMP, the lean and the vertical acceleration, and then the step.
 
         Also return whether the gait's status is due.
         """
-        own, reference = self._prepare(estimate, observer, gait)
+        own, reference = self._prepare(estimate, observer, walker)
         zmp = self._law.zmp(Pendulum(*own), Pendulum(*reference), self._support)
         if not (isinstance(zmp, _NUMBERS) and cmath.isfinite(zmp)):
             raise PluginError(
@@ -75,7 +75,7 @@ class BalanceController(Struct):
                 f"should return a finite point x + iy, not {zmp!r:.60}"
             )
         centre, poses, pitches, rest, last, stoop, due = self._correct(
-            estimate, observer, gait, zmp
+            estimate, observer, walker, zmp
         )
         left, right, velocity, acceleration = map(_pose, poses)
         motion = (left, right), velocity, acceleration, (_pitch(pitches[0]), _pitch(pitches[1]))
@@ -87,20 +87,20 @@ class BalanceController(Struct):
 
     @entry
     def _prepare(
-        self, state: Estimate, observer: PendulumObserver, gait: Gait
+        self, state: Estimate, observer: PendulumObserver, walker: Walker
     ) -> tuple[Points3, Points3]:
         """Place the support, and return the pendulum as it is and as it should be."""
-        reference, (left, right) = gait.reference, gait.reference.pitches
+        reference, (left, right) = walker.reference, walker.reference.pitches
         cop_regions = self._patch(left), self._patch(right)
         self._support.place(state.feet, reference.loads, cop_regions, reference.careful)
         return (state.com + observer.bias, state.dcm, state.zmp), reference[:3]
 
     @entry
     def _correct(
-        self, state: Estimate, observer: PendulumObserver, gait: Gait, wanted: complex
+        self, state: Estimate, observer: PendulumObserver, walker: Walker, wanted: complex
     ) -> tuple[Any, ...]:
         """Return the parts of a `MotionTarget`, as plain tuples: those are quick to hand over."""
-        reference, swing, zmp = gait.reference, gait.swing, self._support.nearest(wanted)
+        reference, swing, zmp = walker.reference, walker.swing, self._support.nearest(wanted)
         feet, contact = reference.footholds, (True, True)
         velocity = acceleration = Pose(0j, 0.0, 0.0, 0j)
         if reference.swinging:
@@ -112,38 +112,38 @@ class BalanceController(Struct):
         lift = min(max(lift, -_MOST_DROP), GRAVITY / 2)
         # The DCM, if a push that is under way lasts a little longer.
         foreseen = state.dcm + self._foresight * self._push.drift()
-        shortfall = self._beyond_ankles(foreseen, state, gait)
+        shortfall = self._beyond_ankles(foreseen, state, walker)
         lean = self._lean.update(shortfall) + self._sway.lean(state.payload)
         self._push.update(state.time, state.dcm, zmp)
         observer.expect(state.time, zmp, lift)
         if self._adjusts_steps and reference.swinging:
-            gait.adjust(self._adjuster.adjust(foreseen, state.feet[1 - swing.side], swing))
-        elif self._adjusts_steps and self._needs_step(state, gait, shortfall):
-            gait.stumble()
+            walker.adjust(self._adjuster.adjust(foreseen, state.feet[1 - swing.side], swing))
+        elif self._adjusts_steps and self._needs_step(state, walker, shortfall):
+            walker.stumble()
         return (
             (lift, reference.ground_height, zmp, reference.zmp),
             (feet[0][:], feet[1][:], velocity[:], acceleration[:]),
             (reference.pitches[0][:], reference.pitches[1][:]),
             (lean, contact, reference.loads),
             (reference.idle, state.com, state.dcm, state.com_height, state.com_climb),
-            gait.stoop(),
-            gait.status_due(),
+            walker.stoop(),
+            walker.status_due(),
         )
 
     @compiled
-    def _needs_step(self, state: Estimate, gait: Gait, shortfall: complex) -> bool:
+    def _needs_step(self, state: Estimate, walker: Walker, shortfall: complex) -> bool:
         """Whether the DCM is so far off that the next step should not wait."""
-        if gait.reference.standing:
+        if walker.reference.standing:
             return abs(shortfall) > _BEYOND_HIPS * self._leg_length
-        return abs(state.dcm - gait.reference.dcm) > self._front
+        return abs(state.dcm - walker.reference.dcm) > self._front
 
     @compiled
-    def _beyond_ankles(self, dcm: complex, state: Estimate, gait: Gait) -> complex:
+    def _beyond_ankles(self, dcm: complex, state: Estimate, walker: Walker) -> complex:
         """Return the part of the DCM's error that no ZMP can hold, forward and leftward.
 
         While stepping, only its forward part counts: sideways, a step needs all of the hips' roll.
         """
-        reference, axis = gait.reference, heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
+        reference, axis = walker.reference, heading(mean_yaw(state.feet[0].yaw, state.feet[1].yaw))
         if reference.standing:
             holding = self._support.nearest(reference.zmp) + dcm - reference.dcm
             return (holding - self._support.nearest(holding)) / axis

@@ -107,7 +107,7 @@ class Stabilizer(Stage):
         if manipulation.active:
             manipulation.fill(target)
         if self._virtual:
-            self._virtual.expect(target, gait.reference.footholds)
+            self._virtual.expect(target, gait.walker.reference.footholds)
         due = due and (self._engaged or self._idle_reports.due(state.time))
         return target, gait.status() if due else None
 
@@ -127,20 +127,21 @@ class Stabilizer(Stage):
         """Return the walk's or the run's target, and whether the gait's status is due."""
         gait, ran = self._gait, self._gait.runner is not None
         if not (self._virtual or ran):
-            gait.flatten(estimate)
+            gait.walker.flatten(estimate)
             self._observer.filter(estimate)
         gait.update(estimate, state)
         if gait.runner:
             self._fall_detector.lead = gait.runner.lead
-            return gait.runner.target(state), gait.status_due()
+            return gait.runner.target(state), gait.walker.status_due()
         if ran:
             self._fall_detector.lead = 0j
             self._observer.resume(estimate)
-        return self._balance.correct(state, estimate, self._observer, gait)
+        return self._balance.correct(state, estimate, self._observer, gait.walker)
 
     def _take_posture(self, state: State, estimate: Estimate) -> None:
         own = self.manipulation
-        own.update(state, estimate, not self._gait.standing, *self._gait.hold_back(own.too_low))
+        rise, driven = self._gait.walker.hold_back(own.too_low)
+        own.update(state, estimate, not self._gait.standing, rise, driven)
         self._balance.raise_com(own.com)
         self._observer.know(own.lean)
         self._fall_detector.posture = own.com[0], own.attitude[0]

@@ -17,6 +17,8 @@ from surefoot.core.poses import Pose, relative
 from surefoot.core.signals import Array, JointCommand, Sensors, State, sensors_at_rest
 from surefoot.robot.model.robot import Robot
 
+_SINKING = 1.5  # [s] in which a robot that stands tall comes down to the crouch
+
 
 def interface_of(network: Network, robot: Robot) -> Interface:
     """Return what a network was trained with, once it is clear that this fits the robot."""
@@ -32,9 +34,6 @@ def interface_of(network: Network, robot: Robot) -> Interface:
     interface.check(robot, source)
     network.check_sizes(interface.size, len(interface.driven))
     return interface
-
-
-_SINKING = 1.5  # [s] in which a robot that stands tall comes down to the crouch
 
 
 class TrainedActor:
@@ -81,11 +80,8 @@ class TrainedActor:
         That is hidden from the network, which would take a sudden drop for a push.
         """
         if self._entry is None:
-            share = (
-                self._tall
-                @ (positions - self._observer.stance)
-                / max(self._tall @ self._tall, 1e-9)
-            )
+            tall = self._tall
+            share = tall @ (positions - self._observer.stance) / max(tall @ tall, 1e-9)
             self._entry = time, min(max(share, 0.0), 1.0)
         since, share = self._entry
         return share * (1 - smooth((time - since) / _SINKING)) * self._tall

@@ -1,4 +1,4 @@
-"""Holding a fast walk or a run to the speed that the robot has in hand."""
+"""Holding a fast walk to the speed that the robot has in hand."""
 
 import logging
 
@@ -14,12 +14,7 @@ _TRUSTED = 0.72  # share of the top speed that needs no proof
 _RAISE = 0.06  # share of the top speed that a calm step at the ceiling earns
 _EASY = 1.5  # [easy paces] that need no proof either
 _LINGERING = 12  # steps at a ceiling below the top speed, after which the user is told
-# The same for a run, where it is the error at take-off, and is averaged over the last few steps.
-_RUN_CALM, _RUN_STRAINED, _PUSHED = 0.065, 0.085, 0.13
-_RUN_TRUSTED = 0.6  # share of the top speed, below which the ceiling only creeps down
-_HEED = 0.3  # share of the latest step in that mean
-_RUN_CUT, _RUN_RAISE = 0.04, 0.015  # shares of the speed and of the top speed, in each step
-_SKIDS, _RUN_SKIDS = 0.15, 0.075  # [rad] of a foot's turn in a stance
+_SKIDS = 0.15  # [rad] of a foot's turn in a stance
 _SKID_CUT, _MOST_SKID_CUT = 1.0, 0.25  # shares of the speed: for each radian of that, and at most
 _CREEP = 0.003  # share of the top speed by which a lasting ceiling rises in a step
 _SHY = 0.07  # and by which it stays below the speed of a strained step
@@ -73,7 +68,7 @@ class Governor:
 
     def _end_step(self, share: float, skid: float) -> None:
         if share * self.top_speed > self._easy or skid < _SKIDS:
-            self._lasting = _gripping(self._lasting, share, skid, _SKIDS)
+            self._lasting = gripping(self._lasting, share, skid, _SKIDS)
         if self._error < _CALM:
             earned = _RAISE if share < _BOLD - _BOLD_RAISE else _BOLD_RAISE
             self._share = max(self._share, min(share + earned, 1.0))
@@ -85,46 +80,7 @@ class Governor:
             _log.warning("the steps are strained, so the speed is held to %.2f m/s", self.ceiling)
 
 
-class RunGovernor:
-    """A run near its real limit leaves each stance with a greater error in its speed.
-
-    So the ceiling comes down for as long as that error stays high, and rises again once it is low.
-    A push spoils only a step or two, and hardly counts. Feet that skid get worse from step to
-    step, so they have a ceiling of their own, which comes down at once and only creeps back.
-    """
-
-    def __init__(self, robot: Robot, top_speed: float) -> None:
-        self.top_speed, self._leg_length = top_speed, robot.leg_length
-        self.reset()
-
-    def reset(self) -> None:
-        self._share, self._strain, self._step_count, self._last = 1.0, 0.0, -1, 0.0
-        self._grip = 1.0
-
-    @property
-    def ceiling(self) -> float:
-        return min(self._share, self._grip) * self.top_speed
-
-    def track(self, status: GaitStatus) -> None:
-        if status.phase is not Phase.FLIGHT or status.step_count == self._step_count:
-            return
-        self._step_count, share = status.step_count, status.step.velocity.item(0) / self.top_speed
-        error = min(abs(status.dcm_error) / self._leg_length, _PUSHED)
-        self._strain += _HEED * (error - self._strain)
-        brakes, self._last = share < min(self._last, self._share) - _RUN_CUT / 2, share
-        self._grip = _gripping(self._grip, share, status.skid, _RUN_SKIDS)
-        if self._strain < _RUN_CALM:
-            self._share = min(self._share + _RUN_RAISE, 1.0)
-        elif self._strain > _RUN_STRAINED and not brakes:
-            self._share = (1 - _RUN_CUT) * min(self._share, max(share, _RUN_TRUSTED))
-        elif not brakes:
-            self._share = min(self._share, max(share, _RUN_TRUSTED))
-
-    def ease(self, velocity: Array) -> Array:
-        return velocity * min(self.ceiling / velocity[0], 1.0)
-
-
-def _gripping(ceiling: float, share: float, skid: float, most: float) -> float:
+def gripping(ceiling: float, share: float, skid: float, most: float) -> float:
     """Return a lasting ceiling after a step at this share of the top speed."""
     if skid > most:
         return min(ceiling, (1 - min(_SKID_CUT * skid, _MOST_SKID_CUT)) * share)

@@ -5,7 +5,8 @@ import logging
 import numpy as np
 
 from surefoot.core.signals import Array, GaitStatus, ManipulationStatus, Phase
-from surefoot.planning.footsteps.governor import Governor, RunGovernor
+from surefoot.planning.footsteps.governor import Governor
+from surefoot.planning.footsteps.run_governor import RunGovernor
 from surefoot.planning.footsteps.speed import SpeedLimits
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
@@ -56,19 +57,14 @@ class Pacer:
     def track(self, status: GaitStatus) -> None:
         self._learned = status.learned
         (self._run_governor if status.step.running else self._governor).track(status)
-        stands, stood, self._stands = (
-            status.phase is Phase.STAND,
-            self._stands,
-            status.phase is Phase.STAND,
-        )
-        if stands and not stood:
+        stood, self._stands = self._stands, status.phase is Phase.STAND
+        if self._stands and not stood:
             self._told.clear()
             self._run_governor.reset()
 
     def clamp(self, velocity: Array) -> Array:
-        return (
-            self._running if self._asks_for_run(velocity, _KEEP_RUNNING) else self._walking
-        ).clamp(velocity)
+        limits = self._running if self._asks_for_run(velocity, _KEEP_RUNNING) else self._walking
+        return limits.clamp(velocity)
 
     def admit(self, asked: Array) -> Array:
         """Clamp a command, with one warning for as long as the commands stay beyond the limits."""

@@ -29,10 +29,8 @@ from surefoot.robot.sections import BalanceConfig
 _SLACK = 0.017  # [s] of the height's feedback
 _COP_GAIN = 0.55  # share of an error in u that the ZMP takes back; the foothold sees to the rest
 _COP_SLACK = 0.2  # [ω] of the ZMP's effect on u, below which it is hardly worth moving
-_BEHIND, _OVERSTRIDE = (
-    0.55,
-    0.12,
-)  # of a stance's usual travel, and leg lengths: the most at its end
+# A foot ends its stance no further back than this share of its usual travel, plus leg lengths.
+_BEHIND, _OVERSTRIDE = 0.55, 0.12
 _SHORTEST = 0.7  # share of a stance's usual time
 _FLIGHTS = 0.5, 1.5  # and of a flight's: the least and the most
 _TIMING = 60.0  # [1/s] at which the time of a landing follows the CoM's fall
@@ -113,14 +111,10 @@ class Runner(Struct):
         foot, stride = state.feet[self.side], self.strides.now
         self.placement.stand(self.side, _turned(foot, self.placement.feet[self.side].yaw))
         self.lead = stride.speed / self._omega
-        if (
-            self.flying
-        ):  # weak motors or soft ground take some of each push, so that is asked for too
+        if self.flying:  # weak motors or soft ground take some of each push, so it asks for more
             lacking = _LEARNING * GRAVITY * (self._stance.pause - self._aloft) / 2
-            self._boost = min(
-                max(self._boost + lacking, 0.0),
-                _MOST_BOOST * stride.shape.flight_time * GRAVITY / 2,
-            )
+            most = _MOST_BOOST * stride.shape.flight_time * GRAVITY / 2
+            self._boost = min(max(self._boost + lacking, 0.0), most)
         self.side, self.flying, self._climb = 1 - self.side, False, state.com_climb
         duration, axis = stride.stance.duration, heading(foot.yaw)
         if stride.stance.lands and stride.stance.leaps:
@@ -209,11 +203,8 @@ class Runner(Struct):
         side, swings, feet = self.side, self._swings, self.placement.feet
         centre = self._force - GRAVITY, feet[1 - side].z, self.zmp, self.zmp
         first, still = swings[side].motion, Pose(0j, 0.0, 0.0, 0j)
-        feet, second, contact = (
-            with_foot(feet, side, first[0]),
-            (still, still),
-            (side != 0, side != 1),
-        )
+        feet, second = with_foot(feet, side, first[0]), (still, still)
+        contact = side != 0, side != 1
         if self.flying:
             first, right = swings[0].motion, swings[1].motion
             feet, second, contact = (first[0], right[0]), (right[1], right[2]), (False, False)
@@ -246,30 +237,20 @@ class Runner(Struct):
     @compiled
     def _stand(self, state: Estimate) -> tuple[complex, complex, float]:
         """Choose the ground's force and the ZMP, and return the same as `_fly`."""
-        side, stance, sole, placement = (
-            1 - self.side,
-            self._stance,
-            self.strides.sole,
-            self.placement,
-        )
+        side, placement = 1 - self.side, self.placement
+        stance, sole = self._stance, self.strides.sole
         foot, left = state.feet[side], max(self.left, self.dt)
         placement.stand(side, _turned(foot, placement.feet[side].yaw))
         self._watch_grip(foot.yaw, 1 - left / stance.duration)
-        centre, axis, height = (
-            placement.centre(side, foot),
-            heading(foot.yaw),
-            state.com_height - foot.z,
-        )
+        centre, axis = placement.centre(side, foot), heading(foot.yaw)
+        height = state.com_height - foot.z
         thrust = mended(stance, self._thrust, left, height, self._climb, _SLACK)
         self._force = f = force(stance, thrust, left - self.dt)
         response = respond(stance, sole, thrust, left, height, self._climb)
         place, speed = after(response, (state.com - centre) / axis, self.speed / axis)
 
-        effect, pitch, usual = (
-            response.speed[0],
-            heel_rise(stance, left),
-            roll(stance, sole, left, f),
-        )
+        effect = response.speed[0]
+        pitch, usual = heel_rise(stance, left), roll(stance, sole, left, f)
         gain = _COP_GAIN * effect / (effect**2 + (_COP_SLACK * self._omega) ** 2)
         cop = clip(usual + gain * (speed - self.strides.now.speed / axis), self._corner)
         ahead = bearable(sole, cop.real, f)

@@ -78,10 +78,8 @@ class Strides(Struct):
         way, axis = _way(phase)
         across = way.imag if following is phase else (way - _way(following)[0]).imag / 2
         edges = 2 * step.side.sign * robot.cop_region.offset.imag
-        stance, landing = (
-            Stance(*times, lands, step.running, *end),
-            Landing(step.pose, step.room, phase.capture),
-        )
+        stance = Stance(*times, lands, step.running, *end)
+        landing = Landing(step.pose, step.room, phase.capture)
         return stance, shape, landing, way - 1j * across, across + edges, axis
 
     @entry
