@@ -21,6 +21,7 @@ _LEAST_STAIR = 0.42  # share of the highest; a lower drop may be one between ste
 _OVERHANG = 0.18  # share of a sole's half-length, which balance does not use anyway
 _BLUR, _MOST_BLUR = 0.1, 0.3  # of an edge: for each metre of distance, and in half soles
 _HIDDEN = -0.2, 0.45  # [half soles] up to where a tread may be hidden: near by, and far off
+_OUTLIERS = 0.04  # share of a sole's cells that noise may put up to twice the roughness off
 _NOTCHED = 0.5  # share of a sole's width
 _SWEEP_CELLS = 1.5  # beside a sole in mid-swing
 
@@ -111,15 +112,21 @@ def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
     _bridge(heights[0], heights[1:], ground.roughness + ground.steepest * ground.resolution)
     _bridge(heights[-1], heights[-2::-1], ground.roughness + ground.steepest * ground.resolution)
     z, slope = _plane(heights, xs, ys)
+    outliers = 0
     for j, y in enumerate(ys):
         for i, x in enumerate(xs):
-            if abs(heights[i, j] - z - slope.real * x - slope.imag * y) > ground.roughness:
+            off = abs(heights[i, j] - z - slope.real * x - slope.imag * y)
+            if off > 2 * ground.roughness:
                 return nowhere
+            outliers += off > ground.roughness
         for x in (blur - toe, toe - blur):
             here = _under(ground, xy, axis, complex(x, y), level, blur)
-            if not here - z - slope.real * x - slope.imag * y < ground.roughness:
+            if math.isnan(here) and x > 0:  # beyond the nose of a stair lies its shadow
+                continue
+            if not here - z - slope.real * x - slope.imag * y < 2 * ground.roughness:
                 return nowhere
-    return (xy, z, yaw, slope) if abs(slope) <= ground.steepest else nowhere
+    sound = outliers <= _OUTLIERS * heights.size and abs(slope) <= ground.steepest
+    return (xy, z, yaw, slope) if sound else nowhere
 
 
 @compiled

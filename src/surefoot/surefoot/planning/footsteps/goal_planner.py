@@ -9,7 +9,7 @@ from typing import NoReturn
 from surefoot.core.poses import Feet, Pose, compose, heading, midpoint, relative, with_foot
 from surefoot.core.signals import Footstep, GaitStatus, Phase, Side, TerrainMap
 from surefoot.planning.footsteps.cost_to_go import CostToGo, find_cost_to_go, way
-from surefoot.planning.footsteps.costmap import Costmap
+from surefoot.planning.footsteps.costmap import TIGHT, Costmap
 from surefoot.planning.footsteps.obstacles import obstacle
 from surefoot.planning.footsteps.route import UnreachableError
 from surefoot.planning.footsteps.search import Search
@@ -21,6 +21,7 @@ _AHEAD = 3  # steps that are handed on, before the one that closes the stance
 # Nodes in a row that may bring no progress: on the move, standing, and before giving a way up.
 _MOVING, _STANDING, _LAST_TRY = 60, 150, 500
 _ASTRIDE = 0.6  # share of the highest stair, across which a robot can stand
+_STRAIGHT = 0.8  # share of a step by which the way must shorten, if it leads on along a flight
 _NOTICE = 0.3  # [usual steps] before a landing, by which balance must know of the next step
 _LOOKING = 1.0  # [s] for the map to fill in, before a way is given up
 _DEAD_END = 0.45, 0.35  # [leg lengths] how far ahead such a way is blocked, and to each side
@@ -118,7 +119,8 @@ class GoalPlanner:
             len(self._plan) >= taken and self._plan[taken - 1][0] is status.step.side
         )  # or else other steps were taken, to catch a push
         self._plan, self.search = self._plan[taken:] if on_course else [], None
-        steps = self._checked(status, terrain) or self._as_handed(status)
+        steps = self._in_stride(status, terrain) or self._checked(status, terrain)
+        steps = steps or self._as_handed(status)
         if steps:
             self._stuck_since = math.inf
         self._handed, self._handed_at = steps, status.step_count
@@ -127,6 +129,32 @@ class GoalPlanner:
         elif not steps:
             self._be_stuck(status, terrain)
         return steps
+
+    def _in_stride(self, status: GaitStatus, terrain: TerrainMap) -> tuple[Footstep, ...]:
+        """A search has not always seen beyond this stair. If its plan pauses here, the last step is
+        repeated instead, provided that the newest map and the way to the goal agree.
+        """
+        side, plan = status.step.side.other, self._plan
+        landing, start = status.feet[side.other], status.feet[side]
+        xy, rise, _, _ = relative(start, landing)
+        if not (self._cost_to_go and self.leads(status) and any(status.step.edges)):
+            return ()
+        pauses = not plan or relative(landing, plan[0][1]).xy.real < xy.real / 2
+        if not pauses or abs(rise) < 2 * self._config.terrain.roughness or xy.real <= 0:
+            return ()
+        width = side.outward(1j * Steps(self._robot, self._config, terrain).legs.width)
+        pose = compose(landing, Pose(xy.real + width))
+        here, there = (landing.xy + start.xy) / 2, (landing.xy + pose.xy) / 2
+        left, _, cell = way(self._cost_to_go, complex(there))
+        gain = way(self._cost_to_go, complex(here))[0] - left
+        if cell >= TIGHT or not gain > _STRAIGHT * xy.real or left < xy.real:
+            return ()
+        self._plan = [(side, pose)]
+        steps = self._checked(status, terrain)
+        if self._plan:
+            return steps
+        self._plan = plan
+        return ()
 
     def _as_handed(self, status: GaitStatus) -> tuple[Footstep, ...]:
         """On a stair, steps that fitted a moment ago are safer than a sudden stop astride."""

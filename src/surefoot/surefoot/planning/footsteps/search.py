@@ -34,6 +34,7 @@ _STANCE = 0.5  # [usual steps] that the foot which is yet to follow stands for
 _PROMPT = 0.6  # [usual steps] that a step gains, if it does more than tread in place
 _REACH = 0.94  # share of the longest step; balance may yet move the one before
 _PROGRESS = 0.3  # [usual steps]
+_STALLED, _ENOUGH = 20, 4  # nodes with no progress, after which so many steps will do to set off
 
 
 class _Node(NamedTuple):
@@ -96,6 +97,8 @@ class Search:
                 return False
             idle = idle + 1 if node.remaining > nearest - _PROGRESS / 3 else 0
             nearest = min(nearest, node.remaining)
+            if idle == _STALLED and len(_path(self._best)) >= _ENOUGH:
+                self.has_plan = bool(self.placements)
             for key, child in self._children(node):
                 worth = child.cost + weight * child.remaining
                 if child.at_goal or worth < cheapest.get(key, math.inf) - _PROGRESS / 3:
@@ -184,7 +187,7 @@ def _expand(
             yaw = stance[2] + sign * steps[k, 2]
             foot, cost = attempt(ground, legs, start, stance, sign, xy, yaw)
         else:
-            foot, cost = goal, rate(ground, legs, start, stance, sign, goal, False)[0]
+            foot, cost = goal, rate(ground, legs, start, stance, sign, goal, True)[0]
         if math.isinf(cost):
             continue
         remaining, cell = _remaining(ground, legs, cost_to_go, foot, sign, goal)

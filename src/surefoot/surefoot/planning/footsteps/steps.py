@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surefoot.core.compiled import compiled
-from surefoot.core.poses import Feet, Pose, Room, compose, relative
+from surefoot.core.poses import Feet, Pose, Room, compose, heading, relative
 from surefoot.core.signals import Array, Footstep, Side, TerrainMap
 from surefoot.planning.footsteps.footholds import Foot, Ground, edges, fit, lenient, margins, settle
 from surefoot.robot.config import Config
@@ -26,8 +26,8 @@ _REACH_UP = 1.4  # [highest stairs]
 _ASIDE_CELLS = 4
 _TOE_IN = 0.12  # [rad]
 _IN_STRIDE = 0.87  # share of the highest stair, up to which a foot passes the other
-# How much more slowly a foot rises and descends at an edge than it travels: if the robot can stand
-# on tiptoe, and if not.
+# How much more slowly a foot rises and descends at an edge than it travels, and how much more so
+# it descends if the robot cannot stand on tiptoe.
 _LEISURE = 1.2, 1.5
 _OVER = 1.5  # and how much longer it takes over a hurdle, where it has to do both
 _KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
@@ -104,7 +104,7 @@ class Steps:
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,
             past=2 * _IN_STRIDE * limits.max_rise * leg * robot.rolls_ankles,
-            leisure=(leisure * APART[0], leisure * APART[1]),
+            leisure=(_LEISURE[0] * APART[0], leisure * APART[1]),
             knees=_KNEE_SWEEP / (knee_speed * config.gait.step_time * math.sqrt(leg)),
         )
         self._step_time = config.gait.step_time
@@ -119,8 +119,11 @@ class Steps:
         """
         start, stance = plain(feet[side]), plain(feet[side.other])
         xy, _, yaw, _ = plain(wanted)
-        feet_to_try = [(fit(self.ground, xy, yaw), 1.0)]
-        if cells:
+        exact = fit(self.ground, xy, yaw)
+        feet_to_try = [(exact, 1.0 if cells else settle(self.ground, xy, yaw, 0)[1])]
+        if cells:  # balance may have moved the standing foot toward it
+            beside = side.outward(relative(feet[side.other], wanted).xy).imag
+            xy += side.outward(1j * max(self.legs.narrowest - beside, 0.0)) * heading(stance[2])
             feet_to_try.insert(0, foothold(self.ground, self.legs, side.sign, xy, yaw, cells))
         for foot, cramped in feet_to_try:
             cost, stretch, up, down, rolled = rate(
