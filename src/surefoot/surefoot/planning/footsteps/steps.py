@@ -248,7 +248,8 @@ def rate(
     )
     cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0)
     if up or down:
-        cost += _AWKWARD * (max(x - _STAIR_STEP * legs.ahead, 0.0) + spread) / legs.stride
+        longest = _STAIR_STEP * legs.ahead
+        cost += _AWKWARD * (max(x - longest, way - 2 * longest, 0.0) + spread) / legs.stride
     return cost + _SPLAYED * stretch * splay, stretch, up, down, 0.0
 
 
