@@ -16,7 +16,7 @@ from surefoot.core.parameters import (
     flatten,
     scaled_defaults,
 )
-from surefoot.robot.model.climb import fit_rise, steepest
+from surefoot.robot.model.climb import fit_rise, fit_step, steepest
 from surefoot.robot.model.envelope import Envelope, fit_envelope, fit_swing_acceleration
 from surefoot.robot.model.gains import most_hand_bandwidth
 from surefoot.robot.model.gait_shape import can_tiptoe
@@ -156,6 +156,7 @@ def _fitted(robot: Robot, values: Mapping[str, Any]) -> dict[str, float]:
     acceleration = fit_swing_acceleration(robot, BalanceConfig().swing_acceleration)
     return dict(zip(names, fit_envelope(robot, usual), strict=True)) | {
         "terrain.max_rise": rise,
+        "terrain.max_step": fit_step(robot, values["terrain.max_step"]),
         "terrain.max_slope_deg": min(values["terrain.max_slope_deg"], steepest(robot, rise)),
         "balance.swing_acceleration": acceleration,
     }

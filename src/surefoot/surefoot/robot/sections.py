@@ -193,7 +193,12 @@ class TerrainConfig(Schema):
     max_slope_deg: float = parameter(
         32, "°", (1, 45), "Steepest ground; less where the knees or ankles fall short."
     )
-    max_step: float = parameter(0.72, "leg lengths", (0.1, 1), "Longest step over a gap.")
+    max_step: float = parameter(
+        0.72,
+        "leg lengths",
+        (0.1, 1),
+        "Longest step on the map; less where the knees or ankles fall short.",
+    )
 
 
 class PatternConfig(Schema):

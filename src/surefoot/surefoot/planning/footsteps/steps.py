@@ -12,6 +12,7 @@ from surefoot.core.signals import Array, Footstep, Side, TerrainMap
 from surefoot.planning.footsteps.footholds import Foot, Ground, edges, fit, lenient, margins, settle
 from surefoot.robot.config import Config
 from surefoot.robot.model.bulk import bulk
+from surefoot.robot.model.climb import WEAK_ANKLE, ankle_share
 from surefoot.robot.model.gait_shape import APART, can_tiptoe
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
@@ -37,6 +38,7 @@ _NEAR = 0.7  # [leg lengths] from between the feet, within which the next step l
 _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
 # Costs, in usual steps.
 _OVERSTRIDE = 2.2  # of each usual stride by which a step is longer
+_LUNGE = 3.0  # of the square of that on level ground, where it takes a deep crouch for nothing
 _SLOWNESS = 0.35  # of each usual step time by which it is slower
 _LONELY = 1.5  # of a foothold with no place for the other foot beside it
 _CRAMPED = 0.6  # of a foothold with no margin
@@ -89,6 +91,7 @@ class Steps:
         narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
         leisure = _LEISURE[not can_tiptoe(robot)]
+        in_stride = robot.rolls_ankles and ankle_share(robot) >= WEAK_ANKLE
         knee_speed = robot.model.velocityLimit[6:][robot.legs[0].knees].sum()
         self.legs = Legs(
             stride=usual * planner.flat_speed,
@@ -100,10 +103,10 @@ class Steps:
             narrowest=narrowest,
             clearance=reach.clearance,
             ahead=limits.max_step * leg,
-            behind=_REACH_BACK * leg,
+            behind=min(_REACH_BACK, limits.max_step) * leg,
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,
-            past=2 * _IN_STRIDE * limits.max_rise * leg * robot.rolls_ankles,
+            past=2 * _IN_STRIDE * limits.max_rise * leg * in_stride,
             leisure=(_LEISURE[0] * APART[0], leisure * APART[1]),
             knees=_KNEE_SWEEP / (knee_speed * config.gait.step_time * math.sqrt(leg)),
         )
@@ -250,6 +253,8 @@ def rate(
     if up or down:
         longest = _STAIR_STEP * legs.ahead
         cost += _AWKWARD * (max(x - longest, way - 2 * longest, 0.0) + spread) / legs.stride
+    elif level:
+        cost += _LUNGE * max(pace - 1, 0.0) ** 2
     return cost + _SPLAYED * stretch * splay, stretch, up, down, 0.0
 
 

@@ -40,8 +40,7 @@ _HIGHER_SWING = 0.4  # share of the lift, added on uneven ground
 APART = 0.52, 0.8  # shares of a rise and of a descent at an edge that do not overlap the travel
 # Of a careful step.
 _LONGEST_LEG = 0.987  # share of the straight leg
-# Shares of a stride: of the front and the rear leg at touchdown, and the rear at lift-off.
-_SPANS = 0.82, 0.44, 0.79
+_SPANS = 0.82, 0.44, 0.79  # shares of a stride, in the order of `spanning`
 _TALLER = 0.41, 0.33  # shares of a rise and a drop by which the CoM stands taller, if it can
 _DROPS = 0.12, 0.18  # [leg lengths] between which a step down comes to need the toe
 _TOE_FIRST = 0.32  # [rad]
@@ -251,10 +250,7 @@ class GaitShape(NamedTuple):
         spares knees and ankles. From then on, the rear heel rises to make up its leg's length.
         """
         leg, crouch = self.robot.leg_length, self.robot.crouch.extension
-        front, rear, last = (
-            leg * math.sqrt(max(_LONGEST_LEG**2 - (share * stride / leg) ** 2, 0.25))
-            for share in _SPANS
-        )
+        front, rear, last = (leg * height for height in spanning(stride / leg))
         up, down = max(rise, 0.0), max(-rise, 0.0)
         hips = min(front + up, rear + down, crouch * leg + _TALLER[0] * up + _TALLER[1] * down)
         pitch = max(hips - last - down, 0.0) / self.lever
@@ -290,6 +286,14 @@ class GaitShape(NamedTuple):
         offset, corner = self.robot.cop_region
         point = complex(self._blend(ahead) * corner.real, -self._blend(_INSIDE) * corner.imag)
         return CopRegion(offset + point, 0j)
+
+
+def spanning(stride: float) -> tuple[float, ...]:
+    """Return how high the hips may be over a foot in a careful step, all in leg lengths.
+
+    That is over the front and the rear foot at touchdown, and over the rear foot at lift-off.
+    """
+    return tuple(math.sqrt(max(_LONGEST_LEG**2 - (each * stride) ** 2, 0.25)) for each in _SPANS)
 
 
 def raciness(robot: Robot) -> float:
