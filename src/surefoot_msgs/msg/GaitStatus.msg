@@ -21,4 +21,5 @@ bool settled         # standing, and no longer swaying
 float64 unevenness   # from 0 to 1, as the feet have felt it in the last few steps
 bool learned         # a policy has the robot
 string held_by       # a behaviour that has the robot and takes no walking commands, if any
-float64 skid         # [rad] how far a running foot has turned on the ground in its latest stance
+float64 skid         # [rad] how far a foot has turned on the ground in its latest stance
+bool stalling        # the controller has lately missed many ticks in a row

@@ -56,6 +56,15 @@ def test_without_the_parameter_it_only_walks(robot):
     assert flight < 0.02
 
 
+def test_a_goal_is_walked_at_any_pace():
+    drive = Drive(load("g1"), RUNNING | {"planner.cruise": 1}, 0)
+    drive.controller.go_to(20, 0, 0)
+    drive.run(3)
+    pace, flight = watch(drive, 1.5)
+    assert pace > 1
+    assert flight < 0.02
+
+
 def test_a_run_becomes_a_fast_walk_and_a_run_again():
     drive = running(speed=1.8)
     drive.controller.walk(1.1, 0, 0)

@@ -8,7 +8,7 @@ from surefoot.core.signals import Side
 from surefoot.tools.bench.angles import leg_angles
 from surefoot.tools.bench.speed import walk_at
 from surefoot.tools.bench.subject import Subject
-from trial import Trial, load
+from trial import REFERENCE_URDF, Trial, load
 
 
 def knee(trial):
@@ -37,6 +37,13 @@ def test_it_stands_tall_before_and_after_a_walk(each_robot):
     trial.run(2)
     trial.stop_and_stand()
     assert 15 < knee(trial) < 25
+
+
+def test_a_bend_that_the_robot_file_gives_holds_in_a_walk(tmp_path):
+    (path := tmp_path / "bent.yaml").write_text(
+        f"urdf: {REFERENCE_URDF}\nstance: {{knee_bend: 0.8}}\n"
+    )
+    assert walk_at(Subject(str(path)), 0.25, duration=3).knee_angle > np.degrees(0.7)
 
 
 def test_the_heel_rises_before_the_other_foot_lands(robot):

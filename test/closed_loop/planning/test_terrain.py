@@ -59,6 +59,25 @@ def test_weak_knees_refuse_a_stair_on_which_they_would_give_way(tmp_path):
         reaches(bold, 1.6, 0, 0, within=20)
 
 
+@pytest.mark.slow
+def test_weak_knees_take_no_step_on_the_map_whose_crouch_they_cannot_bear(tmp_path):
+    weak = Morph().limited("knee", effort=70).load(tmp_path)
+    drive = Drive(weak, {"terrain.use_map": True}, 0)
+    assert drive.config.terrain.max_step < 0.6
+    assert reaches(drive, 2, 0, 0, within=20)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "rise", "time"), [("reference", 0.17, 16), ("g1", 0.15, 17), ("talos", 0.17, 20)]
+)
+def test_five_stairs_are_taken_up_and_down_in_stride(name, rise, time):
+    load(name)
+    crossing = cross(Subject(name), "stairs", rise, 0)
+    assert crossing.outcome == "arrived"
+    assert crossing.duration < time
+
+
 def test_blind_it_feels_a_slope_and_lays_its_soles_on_it(robot):
     ramp = Ramp(center=(1.8, 0), size=(3, 4), heights=(0, 3 * np.tan(np.radians(8))))
     drive = Drive(robot, {"terrain.use_map": False}, 0, SceneFile(ramps=(ramp,)))

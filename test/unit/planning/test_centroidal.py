@@ -10,10 +10,10 @@ from plans import first_plan
 from surefoot.core.signals import GRAVITY, Phase
 from surefoot.planning.patterns.stage import PatternStage
 from surefoot.planning.running import centroidal
-from surefoot.planning.running.centroidal import Sole, Stance
+from surefoot.planning.running.centroidal import Sole, StancePhase
 from surefoot.robot.config import Config
 
-STANCE = Stance(0.21, 0.09, True, True, 0.8, 0.4, 0.79, 0.3)
+STANCE = StancePhase(0.21, 0.09, True, True, 0.8, 0.4, 0.79, 0.3)
 SOLE = Sole(0.12, -0.03, 2.0)
 
 

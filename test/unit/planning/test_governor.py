@@ -8,18 +8,19 @@ import pytest
 from surefoot.core.poses import Pose
 from surefoot.core.signals import Footstep, GaitStatus, Phase, Side
 from surefoot.planning.footsteps.governor import Governor
+from surefoot.planning.footsteps.run_governor import RunGovernor
 
 TOP = 1.3
 
 
-def speeds_of_a_walk(robot, command, limit, governor=None):
+def speeds_of_a_walk(robot, command, limit, governor=None, **more):
     governor, feet, speeds = governor or Governor(robot, TOP), (Pose(0.1j), Pose(-0.1j)), []
     for count in range(60):
         velocity = governor.ease(np.array([command, 0, 0]))
         error = robot.leg_length * (0.02 + 0.5 * max(velocity[0] - limit, 0))
         step = Footstep(Side(count % 2), feet[count % 2], velocity)
         status = replace(GaitStatus.standing(0.5 * count, feet), step=step, step_count=count)
-        governor.track(replace(status, phase=Phase.SINGLE_SUPPORT, dcm_error=error))
+        governor.track(replace(status, phase=Phase.SINGLE_SUPPORT, dcm_error=error, **more))
         speeds.append(velocity[0])
     return speeds
 
@@ -34,6 +35,22 @@ def test_a_calm_walk_earns_the_top_speed_within_a_few_steps(robot):
 def test_a_strained_walk_settles_near_what_the_robot_can_hold(robot, limit):
     speeds = speeds_of_a_walk(robot, TOP, limit)[20:]
     assert limit - 0.02 < min(speeds) <= max(speeds) < limit + 0.13
+
+
+def test_a_computer_that_stalls_never_gets_the_last_of_the_speed(robot):
+    speeds = speeds_of_a_walk(robot, TOP, limit=2, stalling=True)
+    assert 0.85 * TOP < speeds[-1] <= max(speeds) < 0.87 * TOP
+
+
+def test_a_run_that_has_skidded_is_tried_again_only_after_a_long_walk(robot):
+    governor, still = RunGovernor(robot, 3.0), GaitStatus.standing(0.0, (Pose(), Pose()))
+    step = Footstep(Side.LEFT, Pose(), np.array([2.0, 0, 0]), running=True)
+    governor.track(replace(still, phase=Phase.FLIGHT, step=step, skid=0.25))
+    governor.reset()
+    assert governor.ceiling == pytest.approx(1.5)
+    for count in range(1, 101):
+        governor.track(replace(still, phase=Phase.DOUBLE_SUPPORT, step_count=count))
+    assert 2 < governor.ceiling < 3
 
 
 def test_a_moderate_pace_is_never_slowed(robot, caplog):

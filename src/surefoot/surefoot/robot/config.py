@@ -21,7 +21,7 @@ from surefoot.robot.model.envelope import Envelope, fit_envelope, fit_swing_acce
 from surefoot.robot.model.gains import most_hand_bandwidth
 from surefoot.robot.model.gait_shape import can_tiptoe
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.run_envelope import Run, fit_run
+from surefoot.robot.model.run_envelope import RunParameters, fit_run
 from surefoot.robot.sections import (
     BalanceConfig,
     ControlConfig,
@@ -116,6 +116,7 @@ def usual_defaults(robot: Robot, flat: bool = False) -> dict[str, Any]:
     """
     values = scaled_defaults(Config, robot.com_height / NOMINAL_COM_HEIGHT)
     values["gait.heel_to_toe"] = robot.rolls_ankles and not (flat or robot.walks_on_servos)
+    values["gait.knee_bend"] = min(max(round(abs(robot.standing.knee_bend), 3), 0.2), 2.0)
     if not values["gait.heel_to_toe"]:
         values["planner.max_forward"] = values["planner.max_flat_speed"]
     if robot.walks_on_servos:
@@ -142,8 +143,10 @@ def running_defaults(robot: Robot) -> dict[str, float]:
     """Return the parameters of a run, as fitted to the robot's joints."""
 
     def fitted() -> dict[str, float]:
-        usual, names = usual_defaults(robot), [f"gait.{name}" for name in Run._fields]
-        run, top = fit_run(robot, Run(*map(usual.__getitem__, names)), usual["planner.max_running"])
+        usual, names = usual_defaults(robot), [f"gait.{name}" for name in RunParameters._fields]
+        run, top = fit_run(
+            robot, RunParameters(*map(usual.__getitem__, names)), usual["planner.max_running"]
+        )
         return dict(zip(names, run, strict=True)) | {"planner.max_running": top}
 
     return remembered([*robot.stamp, "run"], fitted)

@@ -111,12 +111,12 @@ class GaitConfig(Schema):
         0.36,
         "rad",
         (0.2, 2),
-        "Of the standing leg in a calm walk; never more than in the crouch.",
+        "Bend of the standing leg's knee in a calm walk. By default it is that of the stance.",
     )
     rolling_speed: float = parameter(
         0.55, "m/s", (0.05, 3), "Speed of the full roll, which sets in at half of it.", scaled=True
     )
-    running: bool = option(False, "Run, under a command that is faster than any walk.")
+    running: bool = option(False, "Run under a command above 85% of `planner.max_forward`.")
     running_step_time: float = parameter(
         0.3, "s", (0.1, 1), "Time between footfalls in a run.", scaled=True
     )
@@ -151,7 +151,11 @@ class PlannerConfig(Schema):
         1.35, "m/s", (0.01, 3), "Top speed forward to a goal, or on given footsteps.", scaled=True
     )
     max_flat_speed: float = parameter(
-        0.7, "m/s", (0.01, 3), "Top speed forward on flat feet, as on uneven ground.", scaled=True
+        0.7,
+        "m/s",
+        (0.01, 3),
+        "Top speed forward under the sticks, and the basis of the pace on uneven ground.",
+        scaled=True,
     )
     ramp_time: float = parameter(1.8, "s", (0.2, 10), "Time from rest to top speed.", scaled=True)
     cruise: float = parameter(0.65, "top speed", (0.1, 1), "Pace on the way to a goal.")

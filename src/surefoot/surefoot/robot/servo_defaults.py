@@ -20,8 +20,6 @@ SERVO_DEFAULTS: dict[str, Any] = {
     # accelerometer, so the legs are trusted instead.
     "estimator.accelerometer_noise": 1.0,
     "balance.push_foresight": 0.0,
-    # A straight leg cannot make up for a servo that sags.
-    "gait.knee_bend": 2.0,
     # Nothing would stop a foot that is aimed below the ground.
     "gait.touchdown_depth": 0.0,
     # A sole that tips onto its edge is no harm, since a servo holds its ankle.

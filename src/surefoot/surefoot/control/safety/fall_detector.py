@@ -10,7 +10,7 @@ from surefoot.robot.model.robot import Robot
 
 _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such a capture point.
 # Each radian of the base's tilt counts as one more, since it uses up the hips' range.
-_SUNK = 0.65  # share of the CoM's standing height
+_SUNK = 0.65  # share of the CoM's height in the crouch
 _LEANING = 0.4  # share of a posture's tilt, by which the tilt of a fall is greater
 _HANGING = 0.3  # [weight] on both feet together, low-passed
 _READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
@@ -18,7 +18,7 @@ _LANDING_LOAD, _LANDING_SPEED = 1.3, 0.1  # [weight], [CoM height × ω]; it wai
 _SERVO_DOUBT = 1.6  # factor by which a servo's load may be off, with its stiffness and its friction
 _LEVEL, _STILL = 0.04, 0.1  # [rad], [rad/s] of a base whose stiff servos tell nothing of the ground
 _READY_REACH = 0.2  # [leg lengths] beyond the feet, where a step catches what a stance cannot
-_READY_HEIGHT = 0.85  # share of the CoM's standing height, likewise
+_READY_HEIGHT = 0.85  # share of the CoM's height in the crouch, likewise
 
 
 class FallDetector:

@@ -86,10 +86,8 @@ class FootContact(RigidContact):
         for i in range(len(self.rows)):
             self.upper[i] = 0.0
             for j in range(6):
-                edge, sole = (
-                    cones[0, i, j] + more * cones[2, i, j],
-                    cones[1, i, j] + more * cones[3, i, j],
-                )
+                edge = cones[0, i, j] + more * cones[2, i, j]
+                sole = cones[1, i, j] + more * cones[3, i, j]
                 self.rows[i, first + j] = (1 - share) * edge + share * sole
         usable = self._tipping.usable(self.motion.roll, state.last[first + 3] / self._half_width)
         for i in _ROLL_ROWS:

@@ -91,9 +91,7 @@ class PostureTask(RowTask):
                 self.weights[joint] *= 1 - (1 - _REACHING) * state.free[joint]
         for joint, driven in enumerate(state.driven):
             for row in range(driven * len(self.rows)):
-                if self.rows[
-                    row, 6 + joint
-                ]:  # or the whole body would move to bring it to its posture
+                if self.rows[row, 6 + joint]:  # or the whole body would move to bring it home
                     self.weights[row] = 0.0
 
     @compiled

@@ -71,7 +71,8 @@ class GaitStatus:
     """Where the gait is. It holds all that a new plan needs in order to carry on smoothly.
 
     It is `learned` while a policy has the robot, and `held_by` a behaviour that does not walk.
-    The `skid` is how far a running foot has turned on the ground in its latest stance [rad].
+    The `skid` is how far a foot has turned on the ground in its latest stance [rad].
+    It is `stalling` if the controller has lately missed many ticks in a row.
     """
 
     time: float
@@ -90,6 +91,7 @@ class GaitStatus:
     learned: bool = False
     held_by: str = ""
     skid: float = 0.0
+    stalling: bool = False
 
     @classmethod
     def standing(cls, time: float, feet: Feet, held_by: str = "") -> "GaitStatus":

@@ -62,10 +62,8 @@ def _height_behind(ground: Ground, point: complex, axis: complex, level: float) 
 
     A stair hides the back of the tread below it. That is taken to go on at the sole's `level`.
     """
-    here, vague = (
-        height_at(ground, point, Mark.SURE.value),
-        height_at(ground, point, Mark.VAGUE.value),
-    )
+    here = height_at(ground, point, Mark.SURE.value)
+    vague = height_at(ground, point, Mark.VAGUE.value)
     if not math.isnan(here) or abs(vague - level) > 2 * ground.roughness:
         return here
     for back in np.arange(ground.resolution, _SHADOW * ground.max_rise, ground.resolution):
@@ -112,21 +110,16 @@ def fit(ground: Ground, xy: complex, yaw: float) -> Foot:
     _bridge(heights[0], heights[1:], ground.roughness + ground.steepest * ground.resolution)
     _bridge(heights[-1], heights[-2::-1], ground.roughness + ground.steepest * ground.resolution)
     z, slope = _plane(heights, xs, ys)
-    outliers = 0
-    for j, y in enumerate(ys):
-        for i, x in enumerate(xs):
-            off = abs(heights[i, j] - z - slope.real * x - slope.imag * y)
-            if off > 2 * ground.roughness:
-                return nowhere
-            outliers += off > ground.roughness
+    if abs(slope) > ground.steepest or _rough(heights, xs, ys, z, slope, ground.roughness):
+        return nowhere
+    for y in ys:
         for x in (blur - toe, toe - blur):
             here = _under(ground, xy, axis, complex(x, y), level, blur)
             if math.isnan(here) and x > 0:  # beyond the nose of a stair lies its shadow
                 continue
             if not here - z - slope.real * x - slope.imag * y < 2 * ground.roughness:
                 return nowhere
-    sound = outliers <= _OUTLIERS * heights.size and abs(slope) <= ground.steepest
-    return (xy, z, yaw, slope) if sound else nowhere
+    return xy, z, yaw, slope
 
 
 @compiled
@@ -239,6 +232,19 @@ def _plane(heights: Array, xs: Array, ys: Array) -> tuple[float, complex]:
         for j, y in enumerate(ys):
             along, aside = along + x * heights[i, j], aside + y * heights[i, j]
     return heights.mean(), complex(along / len(ys) / np.sum(xs**2), aside / len(xs) / np.sum(ys**2))
+
+
+@compiled
+def _rough(heights: Array, xs: Array, ys: Array, z: float, slope: complex, most: float) -> bool:
+    """Whether the heights stray from their plane by more than noise explains."""
+    outliers = 0
+    for i, x in enumerate(xs):
+        for j, y in enumerate(ys):
+            off = abs(heights[i, j] - z - slope.real * x - slope.imag * y)
+            if off > 2 * most:
+                return True
+            outliers += off > most
+    return outliers > _OUTLIERS * heights.size
 
 
 @compiled

@@ -20,6 +20,7 @@ _CREEP = 0.003  # share of the top speed by which a lasting ceiling rises in a s
 _SHY = 0.07  # and by which it stays below the speed of a strained step
 _BOLD = 0.84  # the least that such a step leaves of it
 _BOLD_RAISE = 0.035  # what a calm step earns above that
+_STALLING = 0.86  # share of the top speed that leaves the hips enough to make up for a stall
 _UNSURE = 0.03  # [rad] of skid, which shows that there is no grip for more
 
 
@@ -29,6 +30,7 @@ class Governor:
     Near its real limit a robot's errors grow, and then it falls within two steps. So the last of
     the top speed has to be earned by calm steps, and a strained step takes some of that back. A
     speed at which it was strained, or its feet skidded, is tried again only after many steps.
+    Calm steps prove nothing on a computer that stalls, so there the very last is never reached.
     """
 
     def __init__(self, robot: Robot, top_speed: float) -> None:
@@ -52,6 +54,8 @@ class Governor:
         if status.step_count != self._step_count:
             self._step_count = status.step_count
             self._end_step(share, status.skid)
+        if status.stalling:
+            self._lasting = min(self._lasting, _STALLING)
         self._error = max(self._error, abs(status.dcm_error) / self._leg_length)
         if self._error > _STRAINED and share > _TRUSTED:
             eased = share * (1 - _CUT * (self._error - _STRAINED))
@@ -84,4 +88,8 @@ def gripping(ceiling: float, share: float, skid: float, most: float) -> float:
     """Return a lasting ceiling after a step at this share of the top speed."""
     if skid > most:
         return min(ceiling, (1 - min(_SKID_CUT * skid, _MOST_SKID_CUT)) * share)
+    return crept(ceiling)
+
+
+def crept(ceiling: float) -> float:
     return min(ceiling + _CREEP, 1.0)

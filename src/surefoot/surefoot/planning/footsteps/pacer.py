@@ -56,7 +56,9 @@ class Pacer:
 
     def track(self, status: GaitStatus) -> None:
         self._learned = status.learned
-        (self._run_governor if status.step.running else self._governor).track(status)
+        self._run_governor.track(status)
+        if not status.step.running:
+            self._governor.track(status)
         stood, self._stands = self._stands, status.phase is Phase.STAND
         if self._stands and not stood:
             self._told.clear()
@@ -87,10 +89,13 @@ class Pacer:
         self._clamping = False
 
     def step(
-        self, velocity: Array, running: bool, wanted: Array | None, care: float
+        self, velocity: Array, running: bool, wanted: Array | None, care: float, free: bool
     ) -> tuple[Array, bool]:
-        """Return the velocity of the step after such a one, and whether that is run."""
-        runs = wanted is not None and self._may_run(wanted, running, care)
+        """Return the velocity of the step after such a one, and whether that is run.
+
+        Only a robot that is `free` to stop anywhere may run.
+        """
+        runs = free and wanted is not None and self._may_run(wanted, running, care)
         if wanted is None:
             wanted = np.zeros(3)
         else:

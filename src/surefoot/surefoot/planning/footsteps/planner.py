@@ -341,7 +341,7 @@ class FootstepPlanner(Stage):
             enough = len(steps) >= _TO_CATCH or not status.stumbling
             if wanted is None and enough and not velocity.any() and stepper.side_by_side(feet):
                 return tuple(steps)
-            velocity, running = self._pacer.step(velocity, running, wanted, care)
+            velocity, running = self._pacer.step(velocity, running, wanted, care, not self._goal)
             pose = stepper.landing(body, side, velocity, running, gain)
             if running:
                 steps.append(Footstep(side, pose, velocity, running=True))

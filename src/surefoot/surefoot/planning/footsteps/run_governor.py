@@ -1,7 +1,7 @@
 """Holding a run to the speed that the robot has in hand."""
 
 from surefoot.core.signals import Array, GaitStatus, Phase
-from surefoot.planning.footsteps.governor import gripping
+from surefoot.planning.footsteps.governor import crept, gripping
 from surefoot.robot.model.robot import Robot
 
 # The capture point's error at take-off [leg lengths], averaged over the last few steps: one that is
@@ -23,20 +23,25 @@ class RunGovernor:
 
     def __init__(self, robot: Robot, top_speed: float) -> None:
         self.top_speed, self._leg_length = top_speed, robot.leg_length
+        self._lasting, self._step_count = 1.0, -1
         self.reset()
 
     def reset(self) -> None:
-        self._share, self._strain, self._step_count, self._last = 1.0, 0.0, -1, 0.0
-        self._lasting = 1.0
+        """Forget the last run's strain. The ground may well be as slippery as it was."""
+        self._share, self._strain, self._last = 1.0, 0.0, 0.0
 
     @property
     def ceiling(self) -> float:
         return min(self._share, self._lasting) * self.top_speed
 
     def track(self, status: GaitStatus) -> None:
-        if status.phase is not Phase.FLIGHT or status.step_count == self._step_count:
+        ended = status.phase in (Phase.FLIGHT, Phase.DOUBLE_SUPPORT)
+        if not ended or status.step_count == self._step_count:
             return
         self._step_count, share = status.step_count, status.step.velocity.item(0) / self.top_speed
+        if status.phase is Phase.DOUBLE_SUPPORT:  # a walk earns another try
+            self._share, self._lasting = crept(self._share), crept(self._lasting)
+            return
         error = min(abs(status.dcm_error) / self._leg_length, _PUSHED)
         self._strain += _HEED * (error - self._strain)
         brakes, self._last = share < min(self._last, self._share) - _CUT / 2, share

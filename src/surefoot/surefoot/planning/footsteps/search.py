@@ -187,7 +187,7 @@ def _expand(
             yaw = stance[2] + sign * steps[k, 2]
             foot, cost = attempt(ground, legs, start, stance, sign, xy, yaw)
         else:
-            foot, cost = goal, rate(ground, legs, start, stance, sign, goal, True)[0]
+            foot, cost = goal, rate(ground, legs, start, stance, sign, goal, True).cost
         if math.isinf(cost):
             continue
         remaining, cell = _remaining(ground, legs, cost_to_go, foot, sign, goal)

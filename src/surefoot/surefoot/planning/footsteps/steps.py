@@ -129,7 +129,7 @@ class Steps:
             xy += side.outward(1j * max(self.legs.narrowest - beside, 0.0)) * heading(stance[2])
             feet_to_try.insert(0, foothold(self.ground, self.legs, side.sign, xy, yaw, cells))
         for foot, cramped in feet_to_try:
-            cost, stretch, up, down, rolled = rate(
+            cost, stretch, over, rolled = rate(
                 self.ground, self.legs, start, stance, side.sign, foot, rolls and not cramped
             )
             if rolled:
@@ -137,7 +137,7 @@ class Steps:
                 return Footstep(side, Pose(*foot[:3]), velocity, room=self._room(foot))
             if math.isfinite(cost):
                 return Footstep(
-                    side, Pose(*foot), np.zeros(3), 1.0, stretch, (up, down), self._room(foot)
+                    side, Pose(*foot), np.zeros(3), 1.0, stretch, over, self._room(foot)
                 )
         return None
 
@@ -164,8 +164,7 @@ class Steps:
             return None
         if any(edges(self.ground, plain(feet[step.side]), foot)):
             return None
-        room = self._room(foot)
-        return Footstep(step.side, Pose(*foot[:3]), step.velocity, room=room, running=step.running)
+        return Footstep(step.side, Pose(*foot[:3]), step.velocity, room=self._room(foot))
 
     def _room(self, foot: Foot) -> Room:
         spare = (
@@ -203,59 +202,76 @@ def candidates(legs: Legs, resolution: float, thorough: bool) -> Array:
     return np.array(rows)
 
 
+class Rating(NamedTuple):
+    """A step's cost, its `stretch` and `edges` as in a `Footstep`, and its length if it rolls."""
+
+    cost: float
+    stretch: float
+    edges: tuple[float, float]
+    rolled: float
+
+
 @compiled
 def rate(
     ground: Ground, legs: Legs, start: Foot, stance: Foot, sign: float, landing: Foot, roomy: bool
-) -> tuple[float, float, float, float, float]:
-    """Return a step's cost, its stretch, its edges, and its length if it rolls.
-
-    One out of reach costs infinity. Only one to a `roomy` foothold may roll.
-    """
+) -> Rating:
+    """A step out of reach costs infinity. Only one to a `roomy` foothold may roll."""
     xy = (landing[0] - stance[0]) / complex(math.cos(stance[2]), math.sin(stance[2]))
     x, y, rise = xy.real, sign * xy.imag, abs(landing[1] - stance[1])
     yaw = sign * ((landing[2] - stance[2] + math.pi) % math.tau - math.pi)
-    overhang = ground.corner.imag * (1 + math.cos(yaw)) + ground.corner.real * abs(math.sin(yaw))
-    spread = max(y - legs.width, 0.0)
-    descends = stance[1] - landing[1] > 2 * ground.roughness
-    behind = legs.behind * (1.0 if descends else _LEVEL_BACK)
-    reach = (x / (legs.ahead if x > 0 else behind)) ** 2
-    reach += (spread / legs.aside) ** 2 + (rise / legs.up) ** 2
-    beside = y >= max(legs.narrowest, overhang + legs.clearance) - ground.resolution / 4
-    if not (
-        reach <= 1 and beside and rise <= ground.max_rise and -_TOE_IN <= yaw <= 1.1 * legs.turn
-    ):
-        return math.inf, 1.0, 0.0, 0.0, 0.0
+    impossible = Rating(math.inf, 1.0, (0.0, 0.0), 0.0)
+    if not _reaches(ground, legs, complex(x, y), landing[1] - stance[1], yaw):
+        return impossible
     up, down = edges(ground, start, landing)
-    highest = max(ground.max_rise, min(abs(landing[1] - start[1]), legs.past))
-    if (
-        max(up, down)
-        > highest + 2 * ground.roughness * (highest > ground.max_rise) + ground.roughness
-    ):
-        return math.inf, 1.0, 0.0, 0.0, 0.0
+    highest = min(abs(landing[1] - start[1]), legs.past)
+    highest = highest + 2 * ground.roughness if highest > ground.max_rise else ground.max_rise
+    if max(up, down) > highest + ground.roughness:
+        return impossible
+    spread, way = max(y - legs.width, 0.0), abs(landing[0] - start[0])
     splay = spread / legs.sidestep + abs(yaw) / legs.turn
     slope = max(abs(start[3]), abs(stance[3]), abs(landing[3])) * legs.stride
     level = max(slope, rise, abs(start[1] - stance[1]), up, down) < ground.roughness
     if roomy and level and _ROLLING * legs.stride < x < (1 - splay / 2) * legs.long:
-        return 1 + _SPLAYED * splay, 1.0, 0.0, 0.0, x
-    way = abs(landing[0] - start[0])
-    lift = legs.leisure[0] * math.sqrt(up) + legs.leisure[1] * math.sqrt(down)
-    lift += _OVER * math.sqrt(min(up, down))
-    steep = 2 * rise > legs.past or not (up or down)
+        return Rating(1 + _SPLAYED * splay, 1.0, (0.0, 0.0), x)
     usual = legs.flat if up or down or level else legs.stride
     pace = math.hypot(x / (usual if x > 0 else legs.stride), spread / legs.sidestep)
-    stretch = max(
-        (math.sqrt(way) + lift) / math.sqrt(2 * usual),
-        legs.knees * math.sqrt(max(up, down)),
-        math.hypot(pace, (2 if steep else 1) * rise / usual),
-        1.0,
-    )
+    stretch = _stretch(legs, usual, pace, way, rise, (up, down))
     cost = 1 + _SLOWNESS * (stretch - 1) + _OVERSTRIDE * max(pace - 1, 0.0)
     if up or down:
         longest = _STAIR_STEP * legs.ahead
         cost += _AWKWARD * (max(x - longest, way - 2 * longest, 0.0) + spread) / legs.stride
     elif level:
         cost += _LUNGE * max(pace - 1, 0.0) ** 2
-    return cost + _SPLAYED * stretch * splay, stretch, up, down, 0.0
+    return Rating(cost + _SPLAYED * stretch * splay, stretch, (up, down), 0.0)
+
+
+@compiled
+def _reaches(ground: Ground, legs: Legs, xy: complex, rise: float, yaw: float) -> bool:
+    """Whether a foot can land there, as seen from the standing one with y and yaw outward."""
+    overhang = ground.corner.imag * (1 + math.cos(yaw)) + ground.corner.real * abs(math.sin(yaw))
+    behind = legs.behind * (1.0 if rise < -2 * ground.roughness else _LEVEL_BACK)
+    reach = (xy.real / (legs.ahead if xy.real > 0 else behind)) ** 2
+    reach += (max(xy.imag - legs.width, 0.0) / legs.aside) ** 2 + (rise / legs.up) ** 2
+    beside = xy.imag >= max(legs.narrowest, overhang + legs.clearance) - ground.resolution / 4
+    turned = -_TOE_IN <= yaw <= 1.1 * legs.turn
+    return reach <= 1 and beside and turned and abs(rise) <= ground.max_rise
+
+
+@compiled
+def _stretch(
+    legs: Legs, usual: float, pace: float, way: float, rise: float, over: tuple[float, float]
+) -> float:
+    """Return the most that the swing, the knees or the body need. `pace` is in `usual` steps."""
+    up, down = over
+    lift = legs.leisure[0] * math.sqrt(up) + legs.leisure[1] * math.sqrt(down)
+    lift += _OVER * math.sqrt(min(up, down))
+    steep = 2 * rise > legs.past or not (up or down)
+    return max(
+        (math.sqrt(way) + lift) / math.sqrt(2 * usual),
+        legs.knees * math.sqrt(max(up, down)),
+        math.hypot(pace, (2 if steep else 1) * rise / usual),
+        1.0,
+    )
 
 
 @compiled
@@ -264,7 +280,7 @@ def attempt(
 ) -> tuple[Foot, float]:
     """Return the foothold near a place, and the cost of stepping there."""
     foot, cost = foothold(ground, legs, sign, xy, yaw, 1)
-    return foot, rate(ground, legs, start, stance, sign, foot, cost == 0)[0] + cost
+    return foot, rate(ground, legs, start, stance, sign, foot, cost == 0).cost + cost
 
 
 @compiled

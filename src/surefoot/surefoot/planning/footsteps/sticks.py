@@ -14,7 +14,7 @@ _DEAD_ZONE = 0.1  # within which a stick at rest may lie
 def velocity_of(
     config: PlannerConfig, forward: float, leftward: float, turn: float
 ) -> tuple[float, float, float]:
-    """Each stick is within ±1. At its end, the robot has the pace at which it walks to a goal."""
+    """Each stick is within ±1. Its end stands for the share `cruise` of a top speed."""
     sticks = np.clip(finite("sticks", forward, leftward, turn), -1, 1)
     sticks = np.sign(sticks) * np.maximum(abs(sticks) - _DEAD_ZONE, 0) / (1 - _DEAD_ZONE)
     ahead = config.flat_speed if forward > 0 else config.max_backward

@@ -17,6 +17,7 @@ from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import BalanceConfig
 
 _LEASH = 0.135  # [leg lengths × ω] by which a run's plan may differ from its real speed
+_STALLS_RECUR = 5.0  # [s] after a stall, for which another is expected
 _PATTERN_LIFE = 0.3  # [s] within which a pattern has to come, to set a standing robot off
 
 
@@ -102,6 +103,7 @@ class Gait:
             settled=phase.kind is Phase.STAND and settled,
             unevenness=walker.ground.unevenness,
             skid=(self.runner or walker).skid,
+            stalling=walker.time < walker.stalled_at + _STALLS_RECUR,
         )
 
     def _play(self, phases: tuple[GaitPhase, ...]) -> None:

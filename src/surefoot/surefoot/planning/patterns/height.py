@@ -83,9 +83,11 @@ class ComHeight(Struct):
 
     def __init__(self, shape: GaitShape, height: float) -> None:
         self.goal, self.heave = HeightGoal.standing(shape), Heave((height, 0.0, 0.0), 0.0)
-        self.poise, self._standing, leg = 1.0, self.goal.mean, shape.robot.leg_length
-        self._stoops, self._stooping, self._leg_length = False, _STOOPING / shape.robot.omega, leg
-        self._calm, self._idle_steps = (_CALM[0] * leg, _CALM[1] * leg), _CLOSING
+        self._standing = self.goal.mean
+        self._leg_length = leg = shape.robot.leg_length
+        self.poise, self._calm = 1.0, (_CALM[0] * leg, _CALM[1] * leg)
+        self._stoops, self._stooping = False, _STOOPING / shape.robot.omega
+        self._idle_steps = _CLOSING
 
     @entry
     def aim(self, goal: HeightGoal) -> None:

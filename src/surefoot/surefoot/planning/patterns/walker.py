@@ -30,6 +30,7 @@ from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections import GaitConfig
 
+_STALL = 0.025  # [s] between two ticks
 _SEEKING = 0.4  # [weight] with which a foot waits to be borne
 _LEVELLING = 0.15  # [s] before it lands, a foot no longer gives way to its ankle
 _PAST_THE_TOE = 0.2  # share of a double support, after which the rear heel may rise
@@ -47,6 +48,7 @@ class Walker(Struct):
     reference: Reference
     swing: Swing
     time: float
+    stalled_at: float
     feet: Feet  # where each foot is, or will land
     _driven: bool
     _fitted: complex  # the landing's offset that the roll was fitted to
@@ -80,7 +82,8 @@ class Walker(Struct):
         self._heave.clear()
         self._planted = self.skid = 0.0
         self._settle_detector = SettleDetector(SETTLED * robot.leg_length, com, time)
-        self.time, self.feet, self._reported_at = time, feet, -math.inf
+        self.time, self.feet = time, feet
+        self._reported_at = self.stalled_at = -math.inf
         self._adjustment, self._offset, self._hurried = StepAdjustment(False, 0j, 0.0), 0j, 0.0
 
     @property
@@ -174,12 +177,12 @@ class Walker(Struct):
 
     @compiled
     def adjust(self, adjustment: StepAdjustment) -> None:
-        """Move and hurry the step in the air, from the next `update` on."""
+        """Move and hurry the step in the air, from the next `advance` on."""
         self._adjustment = adjustment
 
     @compiled
     def stumble(self) -> None:
-        """Call for a step at once, and make haste through a double support in the next `update`."""
+        """Call for a step at once, and hasten a double support in the next `advance`."""
         clock = self._clock
         if not (clock.phase.kind == Phase.DOUBLE_SUPPORT and clock.deliberate()):
             clock.stumbling = True
@@ -227,6 +230,8 @@ class Walker(Struct):
         if self.status_due() and state.time > self.time:
             self._reported_at = self.time
         dt, self.time = max(state.time - self.time, 1e-9), state.time
+        if dt > _STALL:
+            self.stalled_at = state.time
         if self._settle_detector.update(state.com, state.time):
             self._reported_at = -math.inf  # so that no one takes it to be at rest
         return dt

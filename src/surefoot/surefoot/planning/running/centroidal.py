@@ -24,7 +24,7 @@ _ONTO_TOE = 0.1  # share of a stance in which the ZMP goes to the toe, as the he
 _ROLL = -0.25, 0.16  # [half soles] of the ZMP at the start, and at the end
 
 
-class Stance(NamedTuple):
+class StancePhase(NamedTuple):
     """One foot's turn on the ground, and the `pause` until the next one's.
 
     It `lands` from a flight and `leaps` into one, unless a walk comes before or after it. The CoM
@@ -65,7 +65,7 @@ Thrust = tuple[float, float]  # f = profile × (the first + the second × the ti
 
 
 @compiled
-def force(stance: Stance, thrust: Thrust, left: float) -> float:
+def force(stance: StancePhase, thrust: Thrust, left: float) -> float:
     """Return f with this time `left` [m/s²]."""
     profile = load_profile(1 - left / stance.duration, stance.lands, stance.leaps)
     return min(max(profile * (thrust[0] + thrust[1] * left), 0.0), _MOST_FORCE)
@@ -73,7 +73,7 @@ def force(stance: Stance, thrust: Thrust, left: float) -> float:
 
 @compiled
 def mended(
-    stance: Stance, thrust: Thrust, left: float, height: float, climb: float, slack: float
+    stance: StancePhase, thrust: Thrust, left: float, height: float, climb: float, slack: float
 ) -> Thrust:
     """Return the thrust nearest to this one that ends the stance as wanted, from the present state.
 
@@ -97,7 +97,7 @@ def mended(
 
 
 @compiled
-def heel_rise(stance: Stance, left: float) -> Pitch:
+def heel_rise(stance: StancePhase, left: float) -> Pitch:
     """Return the foot's pitch about its toe."""
     span = HEEL_UP * stance.duration
     since = max(span - left, 0.0)
@@ -106,7 +106,7 @@ def heel_rise(stance: Stance, left: float) -> Pitch:
 
 
 @compiled
-def roll(stance: Stance, sole: Sole, left: float, f: float) -> float:
+def roll(stance: StancePhase, sole: Sole, left: float, f: float) -> float:
     """Return the ZMP's usual place along the sole, as far as the ankle can hold it there."""
     phase = 1 - left / stance.duration
     place = sole.toe * (_ROLL[0] + phase * (_ROLL[1] - _ROLL[0]))
@@ -123,7 +123,7 @@ def bearable(sole: Sole, place: float, f: float) -> float:
 
 @compiled
 def respond(
-    stance: Stance, sole: Sole, thrust: Thrust, left: float, height: float, climb: float
+    stance: StancePhase, sole: Sole, thrust: Thrust, left: float, height: float, climb: float
 ) -> Response:
     """Integrate the rest of a stance by the leapfrog method."""
     dt = left / _SAMPLES

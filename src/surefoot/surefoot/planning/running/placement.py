@@ -5,7 +5,7 @@ import math
 from surefoot.core.compiled import Struct, compiled
 from surefoot.core.poses import Feet, Pose, Room, heading, outward, slid, with_foot, within
 from surefoot.planning.running.centroidal import after
-from surefoot.planning.running.strides import Stride
+from surefoot.planning.running.strides import RunningStride
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 
@@ -44,7 +44,7 @@ class FootPlacement(Struct):
 
     @compiled
     def foothold(
-        self, side: int, com: complex, speed: complex, step: Stride, then: Stride
+        self, side: int, com: complex, speed: complex, step: RunningStride, then: RunningStride
     ) -> complex:
         """Return the place for a `step`, given the CoM and its u as that lands."""
         axis = heading(step.landing.pose.yaw)
@@ -57,7 +57,7 @@ class FootPlacement(Struct):
 
     @compiled
     def through(
-        self, side: int, com: complex, speed: complex, stride: Stride
+        self, side: int, com: complex, speed: complex, stride: RunningStride
     ) -> tuple[complex, complex]:
         """Return the CoM and its u at the end of this foot's coming stance."""
         foot = self.feet[side]
@@ -66,7 +66,7 @@ class FootPlacement(Struct):
         return centre + axis * place, axis * speed
 
     @compiled
-    def aim(self, side: int, spot: complex, step: Stride, due: float, dt: float) -> Pose:
+    def aim(self, side: int, spot: complex, step: RunningStride, due: float, dt: float) -> Pose:
         """Move a foot's landing toward a spot, on the ground that goes on from the other foot."""
         planned, room, _ = step.landing
         axis, ground = heading(planned.yaw), self.feet[1 - side]

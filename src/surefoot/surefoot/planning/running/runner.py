@@ -8,7 +8,7 @@ from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.poses import Feet, Pitch, Pitches, Pose, clip, edge_of, heading, with_foot, wrap
 from surefoot.core.signals import GRAVITY, MotionTarget, Side, State
 from surefoot.planning.running.centroidal import (
-    Stance,
+    StancePhase,
     Thrust,
     after,
     bearable,
@@ -62,7 +62,7 @@ class Runner(Struct):
     zmp: complex
     skid: float  # [rad] by which the standing foot has turned under its load
     _swings: tuple[RunningSwing, RunningSwing]
-    _stance: Stance
+    _stance: StancePhase
     _thrust: Thrust
     _pitches: Pitches
     _time: float
@@ -124,7 +124,17 @@ class Runner(Struct):
             duration = min(max(time, _SHORTEST * duration), duration)
         usual = stride.stance
         climb = usual.climb + self._boost * usual.leaps
-        self._stance, self.left = Stance(duration, *usual[1:5], climb, *usual[6:]), duration
+        self._stance = StancePhase(
+            duration=duration,
+            pause=usual.pause,
+            lands=usual.lands,
+            leaps=usual.leaps,
+            height=usual.height,
+            climb=climb,
+            landing_height=usual.landing_height,
+            toe_off=usual.toe_off,
+        )
+        self.left = duration
         height = state.com_height - foot.z
         self._thrust = mended(self._stance, (GRAVITY, 0.0), duration, height, self._climb, FIRM)
 
@@ -171,24 +181,22 @@ class Runner(Struct):
         return placement.feet, self.left, self.zmp, error
 
     def target(self, state: State) -> MotionTarget:
-        centre, motion, rest, second, running = self._asked()
-        (lift, ground, zmp, reference), (feet, velocity, acceleration) = centre, motion
-        pitches, error, contact, loads = rest
+        (lift, ground, zmp), (feet, first, second), pitches, contact, running = self._asked()
         return MotionTarget(
-            state.time,
-            state.configuration,
-            state.velocity,
-            lift,
-            ground,
-            zmp,
-            reference,
-            feet,
-            velocity,
-            acceleration,
-            pitches,
-            error,
-            contact,
-            loads,
+            time=state.time,
+            configuration=state.configuration,
+            velocity=state.velocity,
+            vertical_acceleration=lift,
+            ground_height=ground,
+            zmp=zmp,
+            zmp_reference=zmp,
+            feet=feet,
+            swing_velocity=first[0],
+            swing_acceleration=first[1],
+            pitches=pitches,
+            lean=0j,
+            contact=contact,
+            loads=(float(contact[0]), float(contact[1])),
             payload=state.payload,
             com=state.com,
             dcm=state.dcm,
@@ -201,15 +209,14 @@ class Runner(Struct):
     @entry
     def _asked(self) -> tuple[Any, ...]:
         side, swings, feet = self.side, self._swings, self.placement.feet
-        centre = self._force - GRAVITY, feet[1 - side].z, self.zmp, self.zmp
+        centre = self._force - GRAVITY, feet[1 - side].z, self.zmp
         first, still = swings[side].motion, Pose(0j, 0.0, 0.0, 0j)
         feet, second = with_foot(feet, side, first[0]), (still, still)
         contact = side != 0, side != 1
         if self.flying:
             first, right = swings[0].motion, swings[1].motion
             feet, second, contact = (first[0], right[0]), (right[1], right[2]), (False, False)
-        rest = self._pitches, 0j, contact, (1.0 * contact[0], 1.0 * contact[1])
-        return centre, (feet, first[1], first[2]), rest, second, self._running
+        return centre, (feet, first[1:], second), self._pitches, contact, self._running
 
     @compiled
     def _observe(self, state: Estimate) -> None:

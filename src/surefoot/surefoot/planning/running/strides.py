@@ -5,7 +5,14 @@ from typing import NamedTuple
 from surefoot.core.compiled import Struct, entry
 from surefoot.core.poses import Pose, Room, heading, mean_yaw
 from surefoot.core.signals import GRAVITY, GaitPhase, Phase
-from surefoot.planning.running.centroidal import Response, Sole, Stance, mended, periodic, respond
+from surefoot.planning.running.centroidal import (
+    Response,
+    Sole,
+    StancePhase,
+    mended,
+    periodic,
+    respond,
+)
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_shape import RunShape
@@ -23,10 +30,10 @@ class Landing(NamedTuple):
     capture: complex
 
 
-class Stride(NamedTuple):
+class RunningStride(NamedTuple):
     """A stance, and the step that follows it. `speed` is u at its end, in the odometry frame."""
 
-    stance: Stance
+    stance: StancePhase
     shape: RunShape
     landing: Landing
     response: Response
@@ -36,9 +43,9 @@ class Stride(NamedTuple):
 class Strides(Struct):
     """Only the steps' ways are taken from the pattern. Where the feet land is up to feedback."""
 
-    now: Stride
-    coming: Stride
-    last: Stride
+    now: RunningStride
+    coming: RunningStride
+    last: RunningStride
     sole: Sole
 
     def __init__(self, robot: Robot, gait: GaitConfig) -> None:
@@ -64,7 +71,7 @@ class Strides(Struct):
 
     def _lay_out(
         self, phase: GaitPhase, following: GaitPhase, lands: bool
-    ) -> tuple[Stance, RunShape, Landing, complex, float, complex]:
+    ) -> tuple[StancePhase, RunShape, Landing, complex, float, complex]:
         robot, step = self._robot, phase.step
         shape = RunShape.at(robot, self._gait, step.velocity.item(0))
         if step.running:
@@ -78,14 +85,14 @@ class Strides(Struct):
         way, axis = _way(phase)
         across = way.imag if following is phase else (way - _way(following)[0]).imag / 2
         edges = 2 * step.side.sign * robot.cop_region.offset.imag
-        stance = Stance(*times, lands, step.running, *end)
+        stance = StancePhase(*times, lands, step.running, *end)
         landing = Landing(step.pose, step.room, phase.capture)
         return stance, shape, landing, way - 1j * across, across + edges, axis
 
     @entry
     def _push(
         self,
-        stance: Stance,
+        stance: StancePhase,
         shape: RunShape,
         landing: Landing,
         way: complex,
@@ -98,7 +105,7 @@ class Strides(Struct):
         response = respond(stance, self.sole, thrust, stance.duration, height, climb)
         speed = axis * periodic(response, stance.pause, way, across)
         self.now, self.coming = self.coming, self.last
-        self.last = Stride(stance, shape, landing, response, speed)
+        self.last = RunningStride(stance, shape, landing, response, speed)
 
     @entry
     def _rewind(self) -> None:

@@ -24,7 +24,7 @@ _HIP_USE, _KNEE_USE, _ROLL_USE = 1.85, 1.17, 0.75
 _SPEED_USES = 1.0, 0.78  # down to the knee, and below it
 
 
-class Run(NamedTuple):
+class RunParameters(NamedTuple):
     running_step_time: float
     flight: float
     running_knee_bend: float
@@ -38,29 +38,26 @@ class Strain(NamedTuple):
     limit: Literal["torque", "speed"]
 
 
-def fit_run(robot: Robot, usual: Run, fastest: float) -> tuple[Run, float]:
+def fit_run(robot: Robot, usual: RunParameters, fastest: float) -> tuple[RunParameters, float]:
     """Return the run with which the robot runs fastest, and that speed. It may be `NO_RUN`."""
     best, top = usual, NO_RUN
     for tempo, bend in () if robot.walks_on_servos else _VARIANTS:
-        run = Run(tempo * usual.running_step_time, usual.flight, bend * usual.running_knee_bend)
-        speeds = np.arange(fastest, max(_SLOWEST * fastest, _WORTHWHILE * top), -_NOTCH * fastest)[
-            ::-1
-        ]
-        count = bisect.bisect(
-            speeds.tolist(), 1.0, key=lambda speed: strain(robot, run, speed).share
+        run = RunParameters(
+            tempo * usual.running_step_time, usual.flight, bend * usual.running_knee_bend
         )
+        slowest = max(_SLOWEST * fastest, _WORTHWHILE * top)
+        speeds = np.arange(fastest, slowest, -_NOTCH * fastest)[::-1].tolist()
+        count = bisect.bisect(speeds, 1.0, key=lambda speed: strain(robot, run, speed).share)
         if count:
             best, top = run, float(speeds[count - 1])
     return best, top
 
 
-def strain(robot: Robot, run: Run, speed: float) -> Strain:
+def strain(robot: Robot, run: RunParameters, speed: float) -> Strain:
     """Return the greatest in the legs."""
     needs, leg = rehearse_run(robot, run, speed), robot.legs[0]
-    torques, speeds = (
-        needs.torque / robot.torque_limits,
-        needs.speed / robot.model.velocityLimit[6:],
-    )
+    torques = needs.torque / robot.torque_limits
+    speeds = needs.speed / robot.model.velocityLimit[6:]
     rolls = [joint for joint, part in zip(leg.joints, leg.parts, strict=True) if part == "hip roll"]
     return max(
         Strain(torques[leg.hip] / _HIP_USE, leg.hip, "torque"),
@@ -70,7 +67,7 @@ def strain(robot: Robot, run: Run, speed: float) -> Strain:
     )
 
 
-def rehearse_run(robot: Robot, run: Run, speed: float) -> Demands:
+def rehearse_run(robot: Robot, run: RunParameters, speed: float) -> Demands:
     """The left foot lands as the stride begins, and the right half a stride later."""
     shape = RunShape.at(robot, run, speed)
     period, stance = 2 * shape.step_time / SAMPLES, shape.stance_time
@@ -82,9 +79,8 @@ def rehearse_run(robot: Robot, run: Run, speed: float) -> Demands:
     loads = 1.0 * (since < stance)
 
     nearer = since.argmin(axis=1)
-    zmp = (place.real + 1j * (y + np.sign(y) * robot.cop_region.offset.imag))[
-        range(SAMPLES), nearer
-    ]
+    centres = place.real + 1j * (y + np.sign(y) * robot.cop_region.offset.imag)
+    zmp = centres[range(SAMPLES), nearer]
     force = np.array([load_profile(t / stance, True, True) for t in since.min(axis=1)])
     climb = np.cumsum(force / force.mean() - 1) * GRAVITY * period
     rise = np.cumsum(climb - climb.mean()) * period

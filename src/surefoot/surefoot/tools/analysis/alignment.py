@@ -108,9 +108,8 @@ def _by_impulse(pairs: list[tuple[Stances, Stances]]) -> list[Array]:
 
 def _planned(status: dict[str, Array], side: int) -> tuple[Array, Array]:
     """Return a foot's lift-offs, and the touchdowns that the gait last aimed for."""
-    swinging = np.isin(status["phase"], (Phase.SINGLE_SUPPORT, Phase.FLIGHT)) & (
-        status["step.side"] == side
-    )
+    aloft = np.isin(status["phase"], (Phase.SINGLE_SUPPORT, Phase.FLIGHT))
+    swinging = aloft & (status["step.side"] == side)
     time, edges = status["time"], np.diff(np.r_[0, swinging, 0])
     last = np.flatnonzero(edges < 0) - 1
     return time[edges[:-1] > 0], time[last] + status["remaining"][last]

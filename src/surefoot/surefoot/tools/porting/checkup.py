@@ -12,7 +12,7 @@ from surefoot.robot.model.climb import WEAK_ANKLE, fit_rise
 from surefoot.robot.model.envelope import MOST_MISSED
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.run_envelope import Run, strain
+from surefoot.robot.model.run_envelope import RunParameters, strain
 from surefoot.robot.model.stride import Stride, rehearse
 
 _TIGHT = 0.8  # share of a limit beyond which little is left for balance
@@ -138,7 +138,10 @@ def run_limit(robot: Robot, config: Config) -> str:
     if robot.walks_on_servos:
         return "none, since position servos cannot take a landing"
     fitted = running_defaults(robot)
-    run, top = Run(*(fitted[f"gait.{name}"] for name in Run._fields)), fitted["planner.max_running"]
+    run, top = (
+        RunParameters(*(fitted[f"gait.{name}"] for name in RunParameters._fields)),
+        fitted["planner.max_running"],
+    )
     walks = config.planner.max_forward
     tried = _FASTER_RUN * max(top, walks)
     share, joint, limit = strain(robot, run, tried)

@@ -142,7 +142,7 @@ class Playback:
             return None
         if command.velocity and (command.moves or config.gait.step_in_place):
             return min(math.hypot(*command.velocity[:2]), config.top_speed)
-        return config.planner.flat_speed if command.goal else None
+        return config.planner.placed_speed if command.goal else None
 
     def _has_ended(self, truth: GroundTruth) -> bool:
         """A fall ends the run, unless the robot is to get up. That is seen to its end."""
