@@ -42,19 +42,33 @@ WALKS = {
     "turning": "--velocity 0 0 0.5 --duration 8",
     "goal": "--goal 2 1 1.5708",
 }
-_OBSTACLES = {
-    "reference": "stairs=0.25 slope=30 hurdle=0.15 blind_rough=0.025",
-    "talos": "stairs=0.22 slope=25 hurdle=0.15 blind_rough=0.025",
-    "g1": "stairs=0.18 slope=20 hurdle=0.1 blind_rough=0.02",
+_FILES = {
+    name: f"$FLEET/{repository.partition('/')[2]}/{path}"
+    for name, (repository, path) in FLEET.items()
+} | {name: f"$EXAMPLES/{path}" for name, path in EXAMPLES.items()}
+_OBSTACLES = {  # the steepest, the others, and a building's usual stairs
+    "reference": ("stairs=0.25 slope=30", "hurdle=0.15 blind_rough=0.025", "stairs=0.17"),
+    "talos": ("stairs=0.22 slope=25", "hurdle=0.15 blind_rough=0.025", "stairs=0.17"),
+    "g1": ("stairs=0.18 slope=20", "hurdle=0.1 blind_rough=0.02", "stairs=0.15"),
+}
+_RUNNERS = "AgiBot X1", "Atlas v4", "ergoCub", "Robotis OP3", "Unitree H1", "iCub"
+_RISES = {  # nearly the most that each attempts
+    "AgiBot X1": 0.185,
+    "Atlas v4": 0.09,
+    "Booster T1": 0.08,
+    "ergoCub": 0.09,
+    "JVRC-1": 0.028,
+    "iCub": 0.034,
 }
 _ROBUSTNESS = "--effects delay payload hip_sag friction --harsh 10 --mixes 0"
 _FIELD = "--set sim.preset=field"
 _IN_THE_FIELD = {  # the speeds to try, and the obstacles
-    "reference": ("1.0 1.2 1.35", "stairs=0.185 slope=20"),
-    "talos": ("0.6 0.8 1.0", "stairs=0.185 slope=20"),
-    "g1": ("0.6 0.8 1.0", "stairs=0.1 slope=15"),
+    "reference": ("1.2 1.6", "stairs=0.185 slope=20"),
+    "talos": ("0.9 1.2", "stairs=0.185 slope=20"),
+    "g1": ("1.0 1.35", "stairs=0.1 slope=15"),
 }
 _RUNNING = "--set gait.running=true"
+_TWICE = "--seeds 2 --no-maze"
 _STROLL = "walk --velocity 0.4 0 0 --duration 10"
 
 SECTIONS = {
@@ -73,8 +87,9 @@ SECTIONS = {
     },
     "pushes": {robot: f"bench push {robot} --worst" for robot in ROBOTS},
     "terrain": {
-        robot: f"bench terrain {robot} --obstacles {sizes} --seeds 3 --no-maze"
-        for robot, sizes in _OBSTACLES.items()
+        robot + kind: f"bench terrain {robot} --obstacles {sizes} --seeds {seeds} --no-maze"
+        for robot, each in _OBSTACLES.items()
+        for kind, sizes, seeds in zip(("", " others", " usual"), each, (10, 4, 6), strict=True)
     },
     "robustness": {robot: f"bench robustness {robot} {_ROBUSTNESS}" for robot in ROBOTS},
     "mixes": {
@@ -97,11 +112,15 @@ SECTIONS = {
         "pushes": "bench push g1 --policy g1 --worst",
         "robustness": f"bench robustness g1 --policy g1 {_ROBUSTNESS}",
     },
-    "fleet": {
-        name: f"bench fleet $FLEET/{repository.partition('/')[2]}/{path}"
-        for name, (repository, path) in FLEET.items()
+    "fleet": {name: f"bench fleet {file}" for name, file in _FILES.items()},
+    "fleet_limits": {
+        f"{name} run": f"bench speed {_FILES[name]} --speed 4 --duration 20 {_RUNNING}"
+        for name in _RUNNERS
     }
-    | {name: f"bench fleet $EXAMPLES/{path}" for name, path in EXAMPLES.items()},
+    | {
+        f"{name} stairs": f"bench terrain {_FILES[name]} --obstacles stairs={rise} {_TWICE}"
+        for name, rise in _RISES.items()
+    },
     "tick": {"talos": "bench tick talos --rounds 5"},
     "realtime": {
         "one process": _STROLL,

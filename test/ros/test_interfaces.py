@@ -349,7 +349,7 @@ def test_the_usual_topics_show_the_robot(robot, probe):
     assert (odometry.header.frame_id, odometry.child_frame_id) == ("odom", "base_link")
     assert odometry.pose.pose.orientation.z == pytest.approx(math.sqrt(0.5), abs=0.05)
     assert odometry.twist.twist.linear.x > 0.25  # in the robot's frame
-    assert 0.005 < math.sqrt(odometry.pose.covariance[0]) < 0.05
+    assert 0.003 < math.sqrt(odometry.pose.covariance[0]) / odometry.pose.pose.position.y < 0.035
     assert min(odometry.twist.covariance[::7]) > 0
     base = probe.next(TFMessage, "tf").transforms[0]
     assert (base.header.frame_id, base.child_frame_id) == ("odom", "base_link")

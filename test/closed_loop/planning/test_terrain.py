@@ -51,7 +51,8 @@ def test_it_climbs_two_stairs_and_comes_down_at_the_right_height(name):
 def test_weak_knees_refuse_a_stair_on_which_they_would_give_way(tmp_path):
     weak = Morph().limited("knee", effort=100).load(tmp_path)
     stair = SceneFile(boxes=(Box(center=(1.8, 0), size=(2, 4), height=0.18),))
-    careful, bold = (Drive(weak, each, 0, stair) for each in ({}, {"terrain.max_rise": 0.28}))
+    careful = Drive(weak, {}, 0, stair)
+    bold = Drive(weak, {"terrain.max_rise": 0.28, "terrain.max_step": 0.72}, 0, stair)
     careful.controller.walk(0.3, 0, 0)
     assert careful.run(12, until=lambda: careful.controller.refusal)
     assert "too high; terrain.max_rise allows" in careful.controller.refusal
@@ -73,7 +74,7 @@ def test_weak_knees_take_no_step_on_the_map_whose_crouch_they_cannot_bear(tmp_pa
 )
 def test_five_stairs_are_taken_up_and_down_in_stride(name, rise, time):
     load(name)
-    crossing = cross(Subject(name), "stairs", rise, 0)
+    crossing = cross(Subject(name), "stairs", rise, seed=1)
     assert crossing.outcome == "arrived"
     assert crossing.duration < time
 

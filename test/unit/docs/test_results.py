@@ -130,7 +130,7 @@ def call_numbers(docs):
 def test_with_no_section_it_only_writes_the_page(measure, surefoot, docs):
     assert measure.main([], docs) == 0
     assert not surefoot.calls
-    assert (docs / "results.md").read_text("utf-8").count("not been measured yet") == 13
+    assert (docs / "results.md").read_text("utf-8").count("not been measured yet") == 14
 
 
 def test_a_fall_is_a_result_and_shows_on_the_page(measure, surefoot, docs):

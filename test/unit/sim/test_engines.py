@@ -121,7 +121,8 @@ def test_coupled_joints_move_together_and_crossed_legs_are_told(engine, tmp_path
     command.stiffness[follower] = 0
     joints = configurations(plant, command, 250)[-1, 7:]
     assert joints[leader] > robot.stance[leader] + 0.1
-    assert joints[follower] == pytest.approx(0.7 * joints[leader] + 0.1, abs=0.005)
+    play = 0.01 if engine == "gazebo" else 0.005  # there a coupling is a spring
+    assert joints[follower] == pytest.approx(0.7 * joints[leader] + 0.1, abs=play)
     assert plant.truth().leg_contacts > 0
 
 

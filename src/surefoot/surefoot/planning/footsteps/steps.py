@@ -33,6 +33,10 @@ _LEISURE = 1.2, 1.5
 _OVER = 1.5  # and how much longer it takes over a hurdle, where it has to do both
 _KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
 _STAIR_STEP = 0.65  # share of the longest step, beyond which one over an edge counts as long
+# A standing heel that cannot rise bends its ankle to the stop, in a long step down a high stair.
+_FLAT_DESCENT, _HIGH = 0.68, 0.2  # share of the longest step, and [leg lengths]
+_FLAT_DEEPEST = 0.475  # [leg lengths] and so it does if a foot passes it by more than this
+_PULL_CELLS = 3  # by which such a step may give up its margin behind
 _ROLLING = 1.2  # [usual strides] from which a level step rolls
 _NEAR = 0.7  # [leg lengths] from between the feet, within which the next step lands
 _ROOM = 0.6  # [leg lengths] the most that balance is told it may move a step
@@ -58,6 +62,9 @@ class Legs(NamedTuple):
     narrowest: float
     clearance: float
     ahead: float
+    down: float  # the longest step down a stair that is `high`
+    high: float
+    deepest: float  # the most that a foot descends in one swing
     behind: float
     aside: float
     up: float
@@ -103,6 +110,9 @@ class Steps:
             narrowest=narrowest,
             clearance=reach.clearance,
             ahead=limits.max_step * leg,
+            down=limits.max_step * leg * (1.0 if can_tiptoe(robot) else _FLAT_DESCENT),
+            high=_HIGH * leg,
+            deepest=math.inf if can_tiptoe(robot) else _FLAT_DEEPEST * leg,
             behind=min(_REACH_BACK, limits.max_step) * leg,
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,
@@ -127,7 +137,8 @@ class Steps:
         if cells:  # balance may have moved the standing foot toward it
             beside = side.outward(relative(feet[side.other], wanted).xy).imag
             xy += side.outward(1j * max(self.legs.narrowest - beside, 0.0)) * heading(stance[2])
-            feet_to_try.insert(0, foothold(self.ground, self.legs, side.sign, xy, yaw, cells))
+            foot, cramped = foothold(self.ground, self.legs, side.sign, xy, yaw, cells)
+            feet_to_try.insert(0, (pulled_back(self.ground, self.legs, stance, foot), cramped))
         for foot, cramped in feet_to_try:
             cost, stretch, over, rolled = rate(
                 self.ground, self.legs, start, stance, side.sign, foot, rolls and not cramped
@@ -225,7 +236,7 @@ def rate(
     up, down = edges(ground, start, landing)
     highest = min(abs(landing[1] - start[1]), legs.past)
     highest = highest + 2 * ground.roughness if highest > ground.max_rise else ground.max_rise
-    if max(up, down) > highest + ground.roughness:
+    if max(up, down) > highest + ground.roughness or start[1] - landing[1] > legs.deepest:
         return impossible
     spread, way = max(y - legs.width, 0.0), abs(landing[0] - start[0])
     splay = spread / legs.sidestep + abs(yaw) / legs.turn
@@ -254,7 +265,8 @@ def _reaches(ground: Ground, legs: Legs, xy: complex, rise: float, yaw: float) -
     reach += (max(xy.imag - legs.width, 0.0) / legs.aside) ** 2 + (rise / legs.up) ** 2
     beside = xy.imag >= max(legs.narrowest, overhang + legs.clearance) - ground.resolution / 4
     turned = -_TOE_IN <= yaw <= 1.1 * legs.turn
-    return reach <= 1 and beside and turned and abs(rise) <= ground.max_rise
+    short = xy.real <= legs.down or rise > -legs.high
+    return reach <= 1 and beside and turned and short and abs(rise) <= ground.max_rise
 
 
 @compiled
@@ -280,7 +292,20 @@ def attempt(
 ) -> tuple[Foot, float]:
     """Return the foothold near a place, and the cost of stepping there."""
     foot, cost = foothold(ground, legs, sign, xy, yaw, 1)
+    foot = pulled_back(ground, legs, stance, foot)
     return foot, rate(ground, legs, start, stance, sign, foot, cost == 0).cost + cost
+
+
+@compiled
+def pulled_back(ground: Ground, legs: Legs, stance: Foot, foot: Foot) -> Foot:
+    """Shorten a step down that is a little too long, if a cell stays free behind the heel."""
+    axis = complex(math.cos(stance[2]), math.sin(stance[2]))
+    excess = ((foot[0] - stance[0]) / axis).real - legs.down + ground.resolution / 4
+    if not (0 < excess < _PULL_CELLS * ground.resolution and stance[1] - foot[1] > legs.high):
+        return foot
+    nearer = fit(ground, foot[0] - excess * axis, foot[2])
+    behind = fit(ground, nearer[0] - ground.resolution * axis, foot[2])
+    return foot if math.isnan(nearer[1] + behind[1]) else nearer
 
 
 @compiled

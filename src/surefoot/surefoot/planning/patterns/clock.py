@@ -2,7 +2,7 @@
 
 from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
-from surefoot.core.poses import dot
+from surefoot.core.poses import dot, heading, outward
 from surefoot.core.signals import GAP, HASTE, Phase
 from surefoot.planning.patterns.pendulum import Span
 from surefoot.robot.model.robot import Robot
@@ -95,7 +95,7 @@ class GaitClock(Struct):
 
     @compiled
     def _pace(self) -> float:
-        """Between slow steps on the map, the clock waits for a DCM that lags."""
+        """Between slow steps on the map, the clock waits for a DCM that lags, onward or sideways."""
         phase = self.phase
         if phase.kind == Phase.START and self.held and not (self.now or self.stumbled):
             return 0.0
@@ -104,5 +104,7 @@ class GaitClock(Struct):
         if self.stumbled or not self.deliberate():
             return HASTE if self.stumbled else 1.0
         way = phase.feet[phase.side].xy - phase.feet[1 - phase.side].xy
-        lag = -dot(self.dcm_error, way) / abs(way) / (_LAG * self._leg_length)
+        across = outward(phase.side, 1j) * heading(phase.pose.yaw)  # where a sole has least to give
+        lag = max(-dot(self.dcm_error, way) / abs(way), -dot(self.dcm_error, across))
+        lag /= _LAG * self._leg_length
         return min(max(2 - lag, _SLOWEST), 1.0)
