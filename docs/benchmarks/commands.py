@@ -51,7 +51,14 @@ _OBSTACLES = {  # the steepest, the others, and a building's usual stairs
     "talos": ("stairs=0.22 slope=25", "hurdle=0.15 blind_rough=0.025", "stairs=0.17"),
     "g1": ("stairs=0.18 slope=20", "hurdle=0.1 blind_rough=0.02", "stairs=0.15"),
 }
-_RUNNERS = "AgiBot X1", "Atlas v4", "ergoCub", "Robotis OP3", "Unitree H1", "iCub"
+_RUNS = {  # nearly the top speed of each
+    "AgiBot X1": 1.15,
+    "Atlas v4": 2.6,
+    "ergoCub": 2.55,
+    "Robotis OP3": 1.1,
+    "Unitree H1": 3.1,
+    "iCub": 1.25,
+}
 _RISES = {  # nearly the most that each attempts
     "AgiBot X1": 0.185,
     "Atlas v4": 0.09,
@@ -114,8 +121,8 @@ SECTIONS = {
     },
     "fleet": {name: f"bench fleet {file}" for name, file in _FILES.items()},
     "fleet_limits": {
-        f"{name} run": f"bench speed {_FILES[name]} --speed 4 --duration 20 {_RUNNING}"
-        for name in _RUNNERS
+        f"{name} run": f"bench speed {_FILES[name]} --speed {speed} {_RUNNING}"
+        for name, speed in _RUNS.items()
     }
     | {
         f"{name} stairs": f"bench terrain {_FILES[name]} --obstacles stairs={rise} {_TWICE}"

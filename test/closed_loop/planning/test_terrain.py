@@ -79,6 +79,13 @@ def test_five_stairs_are_taken_up_and_down_in_stride(name, rise, time):
     assert crossing.duration < time
 
 
+@pytest.mark.slow
+def test_steep_stairs_are_not_taken_for_a_wall_to_go_round():
+    drive = Drive(load("talos"), {"scene.rise": 0.22}, 2, "stairs")
+    drive.controller.go_to(*drive.scene.goal)
+    assert drive.run(8, until=lambda: min(foot.z for foot in drive.truth.feet) > 0.2)
+
+
 def test_blind_it_feels_a_slope_and_lays_its_soles_on_it(robot):
     ramp = Ramp(center=(1.8, 0), size=(3, 4), heights=(0, 3 * np.tan(np.radians(8))))
     drive = Drive(robot, {"terrain.use_map": False}, 0, SceneFile(ramps=(ramp,)))

@@ -21,7 +21,8 @@ MAX_CELLS, _MOST_WALL = 25_000_000, 2_000_000  # of an occupancy grid
 OPEN, NEAR, TIGHT, BLOCKED = 1.0, 2.0, 20.0, math.inf
 _CELL = 0.13  # [leg lengths]
 _SWAY = 0.1  # [leg lengths] of room beside the body
-_FAR_NOISE, _KNEE = 0.1, 0.3  # [leg lengths]
+_DOUBT = 0.06  # [leg lengths] by which a vague height may err, as one far off does
+_KNEE = 0.3  # [leg lengths]
 _RIM = 5  # [cells] of a map, whose surroundings are not all on it
 _MOSTLY = 0.6  # share of a cell that has to be seen, for it to lose height
 _SPARE = 20  # [cells] around all that is covered, to go round the outermost obstacle
@@ -38,8 +39,7 @@ class Costmap:
 
     def __init__(self, robot: Robot, config: Config) -> None:
         self.cell, self._rise = _CELL * robot.leg_length, config.terrain.max_rise * robot.leg_length
-        # Far off, the sensor's noise would pass for more than a weak robot can climb.
-        self._least = Mark.VAGUE if config.terrain.max_rise > _FAR_NOISE else Mark.SURE
+        self._doubt = _DOUBT * robot.leg_length
         self._high = max(2 * self._rise, _KNEE * robot.leg_length)  # ground that the body touches
         self._noise = config.terrain.roughness  # by which the highest of many cells errs
         self._radius = (bulk(robot).half_width + _SWAY * robot.leg_length) / self.cell
@@ -93,8 +93,8 @@ class Costmap:
             yield from self._draw_walls()
         window = self._layers[_between(np.maximum(low - self._first, 0), high + 1 - self._first)]
         offset = (terrain.origin - self.cell * complex(*np.maximum(low, self._first))) / self.cell
-        scale, least = terrain.resolution / self.cell, self._least.value
-        pooled = _pool(terrain.heights, terrain.marks, least, offset, scale, window.shape[1:])
+        scale = terrain.resolution / self.cell
+        pooled = _pool(terrain.heights, terrain.marks, self._doubt, offset, scale, window.shape[1:])
         seen = pooled[-1] > _MOSTLY * (self.cell / terrain.resolution) ** 2
         window[:_SEEN_COST] = np.where(seen, pooled[:-1], np.fmax(pooled[:-1], window[:_SEEN_COST]))
         yield
@@ -107,9 +107,10 @@ class Costmap:
         blocked = scipy.ndimage.maximum_filter(top, 3) > floor + self._rise + self._noise
         blocked |= (window[_FIT] == 0) & ~scipy.ndimage.maximum_filter(window[_FIT] != 0, 3)
         yield
-        tight = (
-            scipy.ndimage.maximum_filter(top, footprint=_disc(self._radius)) > floor + self._high
-        )
+        # Steep stairs rise as high within the body's reach, but the body rises with them.
+        faces = np.where(scipy.ndimage.maximum_filter(blocked, 3), top, -np.inf)
+        highest = scipy.ndimage.maximum_filter(faces, footprint=_disc(self._radius))
+        tight = highest > floor + self._high
         yield
         inner = 2 * (slice(_RIM, -_RIM),)
         window[_SEEN_COST][inner] = _costs(blocked, tight)[inner]
@@ -178,7 +179,7 @@ def _costs(blocked: NDArray[np.bool_], tight: NDArray[np.bool_]) -> Array:
 def _pool(
     heights: Heights,
     marks: Marks,
-    least: int,
+    doubt: float,
     offset: complex,
     scale: float,
     shape: tuple[int, int],
@@ -186,25 +187,26 @@ def _pool(
     """Return each coarse cell's top, its floor, whether a foot fits, and its count of seen cells.
 
     The floor is where a foot fits, or else the top. Whether one fits may be unknown.
-    Only cells with the `least` mark count as seen.
+    A vague height gets the benefit of the `doubt`, lest noise block a way that is open.
     """
     pooled = np.full((4, *shape), np.nan)
     pooled[3] = 0.0
     for i in range(len(marks)):
         row = math.floor(offset.real + scale * (i + 0.5))
         for j in range(len(marks) if 0 <= row < shape[0] else 0):
-            if marks[i, j] < least:
+            if marks[i, j] == Mark.UNSEEN.value:
                 continue
             column, height = math.floor(offset.imag + scale * (j + 0.5)), heights[i, j]
             if not 0 <= column < shape[1]:
                 continue
             pooled[3, row, column] += 1
-            if not height < pooled[_TOP, row, column]:
-                pooled[_TOP, row, column] = height
+            slack = doubt if marks[i, j] == Mark.VAGUE.value else 0.0
+            if not height - slack < pooled[_TOP, row, column]:
+                pooled[_TOP, row, column] = height - slack
             if marks[i, j] == Mark.FIT.value:
                 pooled[_FLOOR, row, column], pooled[_FIT, row, column] = height, 1.0
             elif pooled[_FIT, row, column] != 1:
-                pooled[_FLOOR, row, column] = pooled[_TOP, row, column]
+                pooled[_FLOOR, row, column] = np.fmax(pooled[_FLOOR, row, column], height + slack)
                 if marks[i, j] == Mark.UNFIT.value:
                     pooled[_FIT, row, column] = 0.0
     return pooled

@@ -32,6 +32,7 @@ _IN_STRIDE = 0.87  # share of the highest stair, up to which a foot passes the o
 _LEISURE = 1.2, 1.5
 _OVER = 1.5  # and how much longer it takes over a hurdle, where it has to do both
 _KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
+_LONGEST_SWING = 1.5  # [longest steps] that a foot may travel, if it clears an edge
 _STAIR_STEP = 0.65  # share of the longest step, beyond which one over an edge counts as long
 # A standing heel that cannot rise bends its ankle to the stop, in a long step down a high stair.
 _FLAT_DESCENT, _HIGH = 0.68, 0.2  # share of the longest step, and [leg lengths]
@@ -239,6 +240,8 @@ def rate(
     if max(up, down) > highest + ground.roughness or start[1] - landing[1] > legs.deepest:
         return impossible
     spread, way = max(y - legs.width, 0.0), abs(landing[0] - start[0])
+    if (up or down) and way > _LONGEST_SWING * legs.ahead:
+        return impossible
     splay = spread / legs.sidestep + abs(yaw) / legs.turn
     slope = max(abs(start[3]), abs(stance[3]), abs(landing[3])) * legs.stride
     level = max(slope, rise, abs(start[1] - stance[1]), up, down) < ground.roughness

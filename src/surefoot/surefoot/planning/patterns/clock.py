@@ -95,7 +95,7 @@ class GaitClock(Struct):
 
     @compiled
     def _pace(self) -> float:
-        """Between slow steps on the map, the clock waits for a DCM that lags, onward or sideways."""
+        """Between slow steps on the map, the clock waits for a DCM that lags, ahead or across."""
         phase = self.phase
         if phase.kind == Phase.START and self.held and not (self.now or self.stumbled):
             return 0.0
