@@ -18,7 +18,7 @@ from surefoot.tools.runs.scenario import Scenario
 from surefoot.tools.runs.setup import plant_of, run_config, scene_of
 
 _LOOK_TICKS = 10  # between two looks at the true state
-_LONGEST_STOP = 10.0  # [s]
+_LONGEST_STOP = 10.0  # [s] from a walk
 
 
 class FallError(Exception):
@@ -117,4 +117,6 @@ class Drive:
             return settle_detector.settled and self.controller.mode == "standing"
 
         self.controller.stop()
-        return self.run(_LONGEST_STOP, until=still)
+        planner = self.config.planner
+        braking = 2 * planner.ramp_time * (self.config.top_speed / planner.max_forward - 1)
+        return self.run(_LONGEST_STOP + braking, until=still)
