@@ -65,6 +65,16 @@ def test_it_walks_in_the_field_with_a_wrong_stiffness_and_lost_samples(kind, sti
     walk(Trial(on_servos(kind), flaws), SPEEDS[kind])
 
 
+def test_slow_servos_lower_the_top_speed_to_one_that_they_can_walk(tmp_path):
+    limits = 'limits:\n  "*": {effort: 6, velocity: 2.5}'
+    robot = surefoot.Robot.load(robot_file(tmp_path, '"*": {mode: position}', 4, limits))
+    top, usual = (Config.for_robot(it).planner.max_forward for it in (robot, on_servos("hobby")))
+    assert top < 0.7 * usual
+    walk(Trial(robot, FIELD), top)
+    with pytest.raises(AssertionError):
+        walk(Trial(robot, FIELD | {"planner.max_forward": usual}), usual)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "settings"),

@@ -1,6 +1,7 @@
 """Fitting the gait and the top speeds to what a robot's joints can do."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,10 @@ _TORQUE_USE = 1.1  # a peak may be cut off a little
 _FASTEST_TORQUE_USE = 0.82  # but the fastest walks need the rest for balance
 _WEAK_PUSH = 0.7  # the push-off strength down to which the top speed goes with its root
 _SERVO_TORQUE_USE = 0.85  # and a servo then loses its place
+# A soft servo cannot pass its unloaded speed, so it cuts off a peak and catches up afterwards.
+# Robots fall from about 1.5 on.
+_SERVO_SPEED_USE = 1.35
+_LEAST_ON_SERVOS = 0.25  # share of a top speed that is left, however slow the servos
 # A foot on its edge grips little against a twist. So in a turn, such feet differ in speed by no
 # more than this share of the top speed forward.
 _EDGE_TURN = 0.4
@@ -31,6 +36,13 @@ _BODY_HELPS, _LEAST_SHARE = 1.3, 2 / 3
 _SWINGING = "hip pitch", "hip roll"
 _STOP_MARGIN = 0.03  # [rad]
 MOST_MISSED = 0.03  # [rad]
+# The part of a `Stride` that each top speed limits, and in which direction.
+TOP_SPEEDS = {
+    "max_forward": ("vx", 1),
+    "max_backward": ("vx", -1),
+    "max_sideways": ("vy", 1),
+    "max_yaw_rate": ("yaw_rate", 1),
+}
 
 
 class Envelope(NamedTuple):
@@ -58,35 +70,56 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
     # A joint that even the easy walk strains is allowed as much at the top speeds.
     allowed = np.maximum(_strains(robot, easy, 1.0), 1.0)
 
-    def top(key: str, speed: float, least: float) -> float:
-        def holds(share: float) -> bool:
-            velocity: dict[str, Any] = {"vx": 0.0} | {key: share * speed}
-            stride = easy._replace(**velocity)
-            speed_use = 1 + _RACING_SPEED_USE * min(
-                GaitShape.at(robot, stride, stride.vx).racing, 1
-            )
-            return bool((_strains(robot, stride, speed_use) <= allowed).all())
+    def holds(stride: Stride) -> bool:
+        speed_use = 1 + _RACING_SPEED_USE * min(GaitShape.at(robot, stride, stride.vx).racing, 1)
+        return bool((_strains(robot, stride, speed_use) <= allowed).all())
 
-        low, high = min(least / abs(speed), 1.0), 1.0
-        if holds(high):
-            return abs(speed)
-        while high - low > _PRECISION * low:
-            share = math.sqrt(low * high)
-            low, high = (share, high) if holds(share) else (low, share)
-        return low * abs(speed)
+    def top(name: str, most: float, least: float) -> float:
+        return _top_speed(easy, name, holds, least, most)
 
     pushed = usual.max_forward * math.sqrt(
         max(robot.push_off_strength * raciness(robot), _WEAK_PUSH)
     )
-    forward = top("vx", min(pushed, _fastest(robot, easy)), robot.walking_speed)
+    forward = top("max_forward", min(pushed, _fastest(robot, easy)), robot.walking_speed)
     turn = math.inf if robot.rolls_ankles else _EDGE_TURN * forward / robot.gait_width
     return Envelope(
         **_gait_of(easy),
         max_forward=forward,
-        max_backward=top("vx", -usual.max_backward, robot.walking_speed / 2),
-        max_sideways=top("vy", usual.max_sideways, 0.01),
-        max_yaw_rate=top("yaw_rate", min(usual.max_yaw_rate, turn), 0.01),
+        max_backward=top("max_backward", usual.max_backward, robot.walking_speed / 2),
+        max_sideways=top("max_sideways", usual.max_sideways, 0.01),
+        max_yaw_rate=top("max_yaw_rate", min(usual.max_yaw_rate, turn), 0.01),
     )
+
+
+def fit_to_soft_servos(robot: Robot, gait: Stride, name: str, most: float) -> float:
+    """Return a top speed of up to `most`, with which the legs' soft servos can keep up."""
+    soft = [joint for joint in robot.leg_joints if robot.servos.soft[joint]]
+    allowed = _SERVO_SPEED_USE * robot.model.velocityLimit[6:][soft]
+
+    def holds(stride: Stride) -> bool:
+        return bool((rehearse(robot, stride).speed[soft] <= allowed).all())
+
+    return _top_speed(gait, name, holds, _LEAST_ON_SERVOS * most, most)
+
+
+def at_speed(gait: Stride, name: str, speed: float) -> Stride:
+    """Return a stride that goes only the way which the top speed of this name limits."""
+    part, sign = TOP_SPEEDS[name]
+    velocity: dict[str, Any] = {"vx": 0.0} | {part: sign * speed}
+    return gait._replace(**velocity)
+
+
+def _top_speed(
+    gait: Stride, name: str, holds: Callable[[Stride], bool], least: float, most: float
+) -> float:
+    """Bisect for the highest speed at which a stride `holds`."""
+    low, high = min(least / most, 1.0), 1.0
+    if holds(at_speed(gait, name, most)):
+        return most
+    while high - low > _PRECISION * low:
+        share = math.sqrt(low * high)
+        low, high = (share, high) if holds(at_speed(gait, name, share * most)) else (low, share)
+    return low * most
 
 
 def _fastest(robot: Robot, stride: Stride) -> float:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from surefoot.core.signals import Side
 from surefoot.robot.config import Config, running_defaults, usual_defaults
 from surefoot.robot.model.climb import WEAK_ANKLE, ankle_share, fit_rise
-from surefoot.robot.model.envelope import MOST_MISSED
+from surefoot.robot.model.envelope import MOST_MISSED, at_speed
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_envelope import RunParameters, strain
@@ -23,10 +23,10 @@ _SOFTEST = 0.7  # the most that gravity may take of the springs that hold a robo
 _FASTER = 1.25  # than a lowered top speed
 _FASTER_RUN = 1.05
 _MOTIONS = {
-    "max_forward": ("vx", 1, "walks forward", "m/s"),
-    "max_backward": ("vx", -1, "walks backward", "m/s"),
-    "max_sideways": ("vy", 1, "steps sideways", "m/s"),
-    "max_yaw_rate": ("yaw_rate", 1, "turns", "rad/s"),
+    "max_forward": ("walks forward", "m/s"),
+    "max_backward": ("walks backward", "m/s"),
+    "max_sideways": ("steps sideways", "m/s"),
+    "max_yaw_rate": ("turns", "rad/s"),
 }
 
 
@@ -61,7 +61,8 @@ def check_up(robot: Robot, config: Config) -> list[str]:
 
 def loads(robot: Robot, config: Config) -> list[Finding]:
     """Return what an easy walk asks of the joints, the most loaded first."""
-    stride = Stride.of(config.gait)._replace(vx=robot.walking_speed)
+    speed = min(robot.walking_speed, config.planner.max_forward)
+    stride = Stride.of(config.gait)._replace(vx=speed)
     return _merged(_loads(robot, stride, f" at {stride.vx:.2f} m/s"))
 
 
@@ -162,14 +163,13 @@ def _stair_limits(robot: Robot, config: Config) -> Iterator[str]:
 def _speed_limits(robot: Robot, config: Config) -> Iterator[str]:
     """Name the joint behind a top speed that is well below the usual one, or is set too high."""
     defaults = usual_defaults(robot)
-    for key, (component, sign, motion, unit) in _MOTIONS.items():
+    for key, (motion, unit) in _MOTIONS.items():
         top, usual = getattr(config.planner, key), defaults[f"planner.{key}"]
         is_set = f"planner.{key}" in robot.settings
         if is_set or top < _TIGHT * usual:
             # Far beyond what the legs can do, a rehearsal says nothing about which joint gave out.
             tried = top if is_set else min(usual, _FASTER * top)
-            velocity: dict[str, Any] = {component: sign * tried}
-            stride = Stride.of(config.gait)._replace(**velocity)
+            stride = at_speed(Stride.of(config.gait), key, tried)
             findings = _merged(_loads(robot, stride, ""))
             cause = next(each for each in findings if each.side is not None or not each.joint)
             if cause.load > 1 and is_set:
