@@ -11,13 +11,14 @@ from ruamel.yaml import YAML
 
 from command import run
 from morphs import Morph
+from servo_robots import on_servos
 from surefoot.sim.config import SceneConfig
 from surefoot.sim.scenes.courses import built_in_scene
 from surefoot.sim.scenes.scene import ground_at
 
 
-def exported(capsys, folder, robot, hardware):
-    status, _, errors = run(capsys, "export", robot, "-o", folder / "r.urdf", hardware)
+def exported(capsys, folder, robot, *flags):
+    status, _, errors = run(capsys, "export", robot, "-o", folder / "r.urdf", *flags)
     assert status == 0, errors
     nodes = YAML().load(folder / "r_controllers.yaml")
     parameters = {name.rpartition("/")[2]: it["ros__parameters"] for name, it in nodes.items()}
@@ -37,6 +38,23 @@ def test_controllers_bridge_and_tags_agree_and_a_geared_joint_has_no_motor(capsy
     imu = parameters["imu_sensor_broadcaster"]
     assert len(urdf.find(f"ros2_control/sensor[@name='{imu['sensor_name']}']")) == 10
     assert urdf.find(f"link[@name='{imu['frame_id']}']") is not None
+
+
+def test_servos_report_only_angles_and_the_imu_may_have_its_own_plugin(capsys, tmp_path):
+    flags = "--ros2-control=my_robot/Servos", "--imu=my_robot/Imu"
+    urdf, parameters = exported(capsys, tmp_path, on_servos("hobby").path, *flags)
+    system, sensor = urdf.findall("ros2_control")
+    assert {it.get("name") for it in system.iter("state_interface")} == {"position"}
+    assert (sensor.get("type"), sensor.findtext("hardware/plugin")) == ("sensor", "my_robot/Imu")
+    assert sensor.find("sensor").get("name") == parameters["imu_sensor_broadcaster"]["sensor_name"]
+
+
+def test_an_imu_with_a_driver_of_its_own_is_left_to_the_bridge(capsys, tmp_path):
+    flags = "--ros2-control=my_robot/System", "--imu=/imu/data"
+    urdf, parameters = exported(capsys, tmp_path, "reference", *flags)
+    assert urdf.find("ros2_control/sensor") is None
+    assert "imu_sensor_broadcaster" not in {*parameters, *parameters["controller_manager"]}
+    assert parameters["**"]["imu_topic"] == "/imu/data"
 
 
 def test_in_gazebo_the_robot_hangs_just_above_the_ground(capsys, tmp_path, each_robot):
@@ -94,6 +112,8 @@ def test_a_floor_plan_has_the_walls_where_the_scene_has_them(capsys, tmp_path):
     [
         (("reference", "--ros2-control=gazebo", "r.xml"), "should end in .urdf"),
         (("reference", "--ros2-control=gazbo", "r.urdf"), "should be gazebo, or a hardware plugin"),
+        (("reference", "--ros2-control=a/B", "--imu=imu", "r.urdf"), "or a topic such as"),
+        (("reference", "--ros2-control=gazebo", "--imu=/imu", "r.urdf"), "only a hardware plugin"),
         (("reference", "--seed=1", "r.urdf"), "only a scene has a seed"),
         (("maze", "--ros2-control=gazebo", "m.yaml"), "only a robot has joints"),
         (("flat", "m.yaml"), "no walls"),

@@ -19,7 +19,16 @@ from surefoot.tools.porting.export import save
 from surefoot.tools.porting.floor_plan import write_floor_plan
 from surefoot.tools.porting.gazebo import gazebo_urdf, gazebo_world
 from surefoot.tools.porting.repaired import Repaired
-from surefoot.tools.porting.ros2_control import add_tags, configuration
+from surefoot.tools.porting.ros2_control import (
+    IMU,
+    add_hardware,
+    add_imu,
+    add_joints,
+    configuration,
+)
+
+_PLUGIN = re.compile(r"\w+((/|::)\w+)+")
+_TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 
 
 def main(arguments: Namespace) -> int:
@@ -27,10 +36,12 @@ def main(arguments: Namespace) -> int:
     is_log = name not in BUILT_IN and _is_log(arguments.source)
     if is_scene := name in SCENES and (not is_log or arguments.output.suffix == ".yaml"):
         is_log = False  # although a run's folder may be named after its scene
+    is_plugin = bool(_PLUGIN.fullmatch(arguments.ros2_control or ""))
     for flag, value, fits, whose in (
         ("--topics", arguments.topics, is_log, "a log has topics"),
         ("--seed", arguments.seed, is_scene, "a scene has a seed"),
         ("--ros2-control", arguments.ros2_control, not (is_log or is_scene), "a robot has joints"),
+        ("--imu", arguments.imu, is_plugin, "a hardware plugin after --ros2-control takes it"),
     ):
         if value is not None and not fits:
             raise InputError(f"{flag}: only {whose}")
@@ -59,7 +70,7 @@ def _robot(arguments: Namespace) -> list[Path]:
         repaired = Repaired(robot, output)
         files = {output: document(repaired.urdf() if suffix == ".urdf" else repaired.mjcf())}
     elif suffix == ".urdf":
-        files = _for_ros2_control(robot, output, arguments.ros2_control)
+        files = _for_ros2_control(robot, output, arguments.ros2_control, arguments.imu or "")
     else:
         raise InputError(f"{output}: should end in .urdf, for the tags of ros2_control")
     for path, text in files.items():
@@ -67,15 +78,22 @@ def _robot(arguments: Namespace) -> list[Path]:
     return list(files)
 
 
-def _for_ros2_control(robot: Robot, output: Path, hardware: str) -> dict[Path, str]:
+def _for_ros2_control(robot: Robot, output: Path, hardware: str, imu: str) -> dict[Path, str]:
+    imu_topic = imu if _TOPIC.fullmatch(imu) else ""
+    if imu and not (imu_topic or _PLUGIN.fullmatch(imu)):
+        raise InputError(
+            f'--imu: should be a hardware plugin, or a topic such as /imu/data, not "{imu:.60}"'
+        )
     repaired = Repaired(robot, output, absolute=True)
     controllers = output.with_name(f"{output.stem}_controllers.yaml")
-    files = {controllers: configuration(robot)}
+    files = {controllers: configuration(robot, imu_topic)}
     if hardware.casefold() == "gazebo":
         urdf = gazebo_urdf(robot, repaired, controllers)
         files[output.with_name(f"{output.stem}_world.sdf")] = document(gazebo_world(robot, output))
-    elif re.fullmatch(r"\w+((/|::)\w+)+", hardware):
-        add_tags(urdf := repaired.urdf(), robot, hardware)
+    elif _PLUGIN.fullmatch(hardware):
+        system = add_joints(urdf := repaired.urdf(), robot, hardware)
+        if not imu_topic:
+            add_imu(add_hardware(urdf, IMU, "sensor", imu) if imu else system)
     else:
         raise InputError(
             "--ros2-control: should be gazebo, or a hardware plugin such as "

@@ -44,6 +44,11 @@ _EXPORT = command(
         metavar="HARDWARE",
         help="add tags for this hardware plugin or for gazebo, and write the controllers' YAML",
     ),
+    flag(
+        "--imu",
+        metavar="SOURCE",
+        help="the IMU's own hardware plugin, or its /topic (default: the joints' plugin reads it)",
+    ),
     add_json,
 )
 _IMPORT_POLICY = command(

@@ -25,7 +25,7 @@ from surefoot.sim.config import SimConfig
 from surefoot.sim.rigid.description import describe
 from surefoot.sim.rigid.hulls import outward_faces
 from surefoot.tools.porting.repaired import Repaired, standing_root
-from surefoot.tools.porting.ros2_control import IMU, add_tags
+from surefoot.tools.porting.ros2_control import IMU, add_imu, add_joints
 
 _STEP = 0.001  # [s]
 _CLEARANCE = 0.003  # [leg lengths] under the soles, in the stance
@@ -55,7 +55,7 @@ def gazebo_urdf(robot: Robot, repaired: Repaired, controllers: Path) -> Element:
     for end in urdf.iterfind("joint/*[@link]"):
         end.set("link", _link_name(robot, end.attrib["link"]))
 
-    add_tags(urdf, robot, "gz_ros2_control/GazeboSimSystem", efforts=False)
+    add_imu(add_joints(urdf, robot, "gz_ros2_control/GazeboSimSystem", efforts=False))
     control = {"filename": "gz_ros2_control-system"}
     control["name"] = "gz_ros2_control::GazeboSimROS2ControlPlugin"
     _put(add(add(urdf, "gazebo"), "plugin", **control), "parameters", str(controllers.resolve()))
