@@ -180,6 +180,20 @@ def test_sim_takes_a_parameter_file_and_records(tmp_path):
     assert pattern.phases[2].end - pattern.phases[1].start == pytest.approx(0.4)
 
 
+@pytest.mark.slow
+def test_a_scenario_lies_down_and_gets_up(tmp_path):
+    scenario = tmp_path / "rest.yaml"
+    scenario.write_text(
+        "duration: 24\norders: [{time: 1, lie_down: true}, {time: 13, get_up: true}]"
+    )
+    with graph(tmp_path, "--composed", "--scenario", scenario) as process:
+        status, summary, _ = finish(process)
+    fallen = read_recording(Path(summary["log"])).motion["fallen"]
+    assert (status, fallen.any(), fallen[-1]) == (0, True, False)
+    assert (summary["steps"], summary["cost_of_transport"]) == (0, None)
+    assert summary["mean_velocity"] == pytest.approx((0, 0, 0), abs=0.02)
+
+
 @pytest.mark.sweep
 def test_free_running_it_walks_a_minute_with_lost_samples(tmp_path):
     """This needs a quiet machine, so run it alone."""

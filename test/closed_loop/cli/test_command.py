@@ -48,6 +48,7 @@ def stroll(tmp_path_factory):
 def test_the_summary_tells_the_walk(stroll):
     out, status, summary, _ = stroll
     assert (status, summary["fell"], summary["arrived"], summary["duration"]) == (0, False, None, 6)
+    assert summary["commanded_velocity"] == [0.3, 0, 0.2]
     assert summary["mean_velocity"] == pytest.approx((0.3, 0, 0.2), abs=0.015)
     assert summary["steps"] == 11  # landings at 0.97 s and then every 0.46 s
     assert 0 < summary["tick_us_median"] < summary["tick_us_p99"]

@@ -36,7 +36,7 @@ _SETUP = (
 _WALK = command(
     "walk",
     "walk a robot in simulation, and leave a log and a report",
-    "Walk a simulated robot: by default straight ahead, or to its scene's goal.",
+    "Walk a simulated robot: by default ahead at its cruising speed, or to its scene's goal.",
     *_SETUP,
     one_of(
         flag("--velocity", **THREE, metavar=("VX", "VY", "YAW_RATE"), help="m/s, m/s, rad/s"),

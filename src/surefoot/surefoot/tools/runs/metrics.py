@@ -9,7 +9,7 @@ from surefoot.core.signals import STALL, Array, EventKind, Fault, Side
 from surefoot.io.log.events import GOT_UP
 from surefoot.io.log.format import TICK_TIME
 from surefoot.io.log.reader import Recording
-from surefoot.tools.runs.scenario import Scenario
+from surefoot.tools.runs.scenario import Command, Scenario
 
 FAILURES = (
     *(EventKind.FALL, EventKind.FAULT, EventKind.REFUSAL),
@@ -29,22 +29,32 @@ class Footfall(NamedTuple):
 def footfalls(recording: Recording) -> list[Footfall]:
     """Return the moments at which a foot took weight again after a swing."""
     time, weight = recording.motion["time"], recording.header.weight
-    found = []
+    found, upright = [], _upright(recording)
     for side in Side:
         force = recording.motion["foot_forces"][:, side]
         loaded = np.flatnonzero(force > _LOADED * weight)
         airborne = np.cumsum(np.diff(time, prepend=time[0]) * (force < _UNLOADED * weight))
         swings = np.diff(airborne[loaded]) > _LEAST_SWING
-        found += [Footfall(int(row), side) for row in loaded[1:][swings]]
+        found += [Footfall(int(row), side) for row in loaded[1:][swings] if upright[row]]
     return sorted(found, key=lambda footfall: footfall.row)
 
 
 def body_travel(recording: Recording) -> Array:
-    """Return the running integral of (vx, vy, yaw rate) between the soles, in its own frame."""
+    """Return the running integral of (vx, vy, yaw rate) between the soles, in its own frame.
+
+    It stands still while the robot is on the floor, where a sole has no heading.
+    """
     feet = recording.motion["feet"]
-    yaws = np.unwrap(feet[:, :, 3], axis=0).mean(axis=1)
+    yaws = np.unwrap(np.angle(np.exp(1j * feet[:, :, 3]).sum(axis=1)))
     moves = np.diff(feet[:, :, :2].mean(axis=1) @ (1, 1j)) * np.exp(-0.5j * (yaws[1:] + yaws[:-1]))
-    return np.vstack([np.zeros(3), np.c_[moves.real, moves.imag, np.diff(yaws)].cumsum(axis=0)])
+    moves = np.c_[moves.real, moves.imag, np.diff(yaws)] * _upright(recording)[1:, None]
+    return np.vstack([np.zeros(3), moves.cumsum(axis=0)])
+
+
+def _upright(recording: Recording) -> Array:
+    """Only the simulator tells when it was not."""
+    motion = recording.motion
+    return np.logical_not(motion.get("fallen", np.zeros(len(motion["time"]))))
 
 
 def mean_velocity(recording: Recording, start: float, end: float) -> Array:
@@ -79,7 +89,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         got_up = any(event.text == GOT_UP for event in recording.events)
         arrived = bool(outcome and outcome.arrived and (got_up or not fell))
         goal_error = [abs(error.xy), abs(error.yaw)]
-    settled = _settled(scenario, start, last["time"])
+    command, settled = _last_move(scenario, start, last["time"])
     return {
         "robot": recording.header.robot,
         "fell": fell,
@@ -96,6 +106,7 @@ def summarize(recording: Recording) -> dict[str, Any]:
         "duration": duration,
         "steps": len(steps),
         "final_pose": [*final.flat()[:3], wrap(final.yaw)],
+        "commanded_velocity": command and command.velocity and list(command.velocity),
         "mean_velocity": mean_velocity(recording, *settled).tolist(),
         "cost_of_transport": _cost_of_transport(recording, steps),
         "mean_squared_torque": _mean_squared_torque(recording, *settled),
@@ -152,15 +163,18 @@ def _energy(recording: Recording) -> dict[str, float] | None:
     return {key: float(energy[key][-1] - energy[key][0]) for key in sums}
 
 
-def _settled(scenario: Scenario, start: float, duration: float) -> tuple[float, float]:
-    """Return the settled part of the last command to move. A walk to a goal counts whole."""
-    end, settling = duration, _SETTLING_TIME
+def _last_move(
+    scenario: Scenario, start: float, duration: float
+) -> tuple[Command | None, tuple[float, float]]:
+    """Return the last command to move, and its settled part. A walk to a goal counts whole."""
+    move, end = None, duration
     commands = [command for command in scenario.orders if command.time < duration]
     ends = [*(command.time for command in commands[1:]), duration]
     for command, until in zip(commands, ends, strict=False):
         if command.moves:
-            start, end, settling = command.time, until, _SETTLING_TIME * (command.goal is None)
-    return start + min(settling, 0.6 * (end - start)), end
+            move, start, end = command, command.time, until
+    settling = 0.0 if move and move.goal is not None else _SETTLING_TIME
+    return move, (start + min(settling, 0.6 * (end - start)), end)
 
 
 def _mean_squared_torque(recording: Recording, start: float, end: float) -> float | None:

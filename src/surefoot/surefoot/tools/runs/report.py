@@ -52,13 +52,13 @@ def verdict(summary: dict[str, Any]) -> str:
 def facts(summary: dict[str, Any]) -> dict[str, str]:
     """Return the summary's figures in words, less those that do not apply."""
     x, y, _, yaw = summary["final_pose"]
-    vx, vy, yaw_rate = (_signed(speed, 3) for speed in summary["mean_velocity"])
     rows = {
         "final pose": f"x {_signed(x, 2)} m, y {_signed(y, 2)} m, "
         f"yaw {_signed(math.degrees(yaw), 1)}°",
         "off the goal": (error := summary["goal_error"])
         and f"{100 * error[0]:.1f} cm, {math.degrees(error[1]):.1f}°",
-        "mean velocity": f"vx {vx} m/s, vy {vy} m/s, yaw rate {yaw_rate} rad/s",
+        "commanded": (commanded := summary["commanded_velocity"]) and _velocity(commanded),
+        "mean velocity": _velocity(summary["mean_velocity"]),
         "cost of transport": (cost := summary["cost_of_transport"]) and f"{cost:.2f}",
         "torque squared": (squared := summary["mean_squared_torque"])
         and f"mean {squared:.0f} N²·m²",
@@ -88,6 +88,11 @@ def chronicle(summary: dict[str, Any], most: int) -> list[tuple[str, str]]:
         for event in (events[index] for index in shown)
     ]
     return rows + [("", f"and {len(events) - most} more events")] * (len(events) > most)
+
+
+def _velocity(velocity: list[float]) -> str:
+    vx, vy, yaw_rate = (_signed(speed, 3) for speed in velocity)
+    return f"vx {vx} m/s, vy {vy} m/s, yaw rate {yaw_rate} rad/s"
 
 
 def _signed(value: float, digits: int) -> str:
