@@ -3,12 +3,12 @@
 import importlib
 import io
 import os
-import re
 
 import pytest
 from ruamel.yaml import YAML
 from surefoot_msgs.msg import GaitStatus
 
+import manual
 import missions
 from graphs import UNHURRIED, attached, new_namespace, nodes, place_of, running
 from surefoot import simulate
@@ -70,8 +70,7 @@ def test_it_rises_and_walks_through_the_unitree_bridge(monkeypatch):
 
 @pytest.mark.slow
 def test_the_documented_behaviour_takes_the_robot_and_gives_it_back(tmp_path, monkeypatch):
-    page = (ROOT / "docs/guides/behaviours.md").read_text()
-    (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    (tmp_path / "mine.py").write_text(*manual.code("guides/behaviours.md", "python"))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     namespace = new_namespace()
     flags = "--set=control.behaviours=mine:Freeze", "--composed", f"--namespace={namespace}"
@@ -83,6 +82,8 @@ def test_the_documented_behaviour_takes_the_robot_and_gives_it_back(tmp_path, mo
         with pytest.raises(CommandError, match='the behaviour "freeze" has it'):
             robot.go_to(0.5, 0, 0)
         probe.next(GaitStatus, "gait_status", lambda status: not status.held_by)
+        robot.switch_to("freeze")
+        robot.switch_to("walking")  # which has to wait until the behaviour has let go
         robot.go_to(0.5, 0, 0)
         assert place_of(probe.truth()).xy == pytest.approx(0.5, abs=0.07)
 

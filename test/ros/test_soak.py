@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -142,6 +142,21 @@ class FieldMonkey(Monkey):
             restarted(self.robot)
 
 
+@contextmanager
+def soaking(log_folder, *flags):
+    """Yield the nodes' processes, a commander, a probe, and what publishes a velocity."""
+    namespace = new_namespace()
+    flags = "--namespace", namespace, "--record", log_folder, *flags
+    with (
+        running("-m", "surefoot", "sim", *flags) as command,
+        attached(namespace) as (robot, probe),
+        probe.speaking(Twist, "cmd_vel") as publish,
+    ):
+        robot.wait_until_standing()
+        yield (nodes := command.children(recursive=True)), robot, probe, publish
+    assert not psutil.wait_procs(nodes, timeout=0)[1]
+
+
 def expect_flat(memory):
     growth = np.subtract(memory[-1], memory[len(memory) // 10])
     print("MB at the end:", np.round(memory[-1]), "and since the first tenth:", growth.round(1))
@@ -152,17 +167,9 @@ def expect_flat(memory):
 def test_an_hour_in_the_field_with_falls_neither_fills_the_memory_nor_leaves_anything(
     config, tmp_path
 ):
-    namespace, memory = new_namespace(), []
+    memory = []
     flags = "--composed", "--set=sim.preset=field", "--set=pace.lockstep=false"
-    with (
-        running(
-            "-m", "surefoot", "sim", "--namespace", namespace, "--record", tmp_path, *flags
-        ) as command,
-        attached(namespace) as (robot, probe),
-        probe.speaking(Twist, "cmd_vel") as publish,
-    ):
-        robot.wait_until_standing()
-        nodes = command.children(recursive=True)
+    with soaking(tmp_path, *flags) as (nodes, robot, probe, publish):
         monkey, end = FieldMonkey(nodes, robot, probe, publish, config), time.monotonic() + DURATION
         while time.monotonic() < end:
             with suppress(CommandError):  # it may be falling just now
@@ -173,7 +180,6 @@ def test_an_hour_in_the_field_with_falls_neither_fills_the_memory_nor_leaves_any
         mapped = {Path(it.path) for node in nodes for it in node.memory_maps()}
         shared = [path for path in mapped if path.match("/dev/shm/*fast*")]  # of Fast DDS
     print(counts := monkey.counts)
-    assert not psutil.wait_procs(nodes, timeout=0)[1]
     assert not list(filter(Path.exists, shared))
     expect_flat(memory)
     assert counts["reset"] <= 0.1 * counts["toppled"] > 0
@@ -183,22 +189,14 @@ def test_an_hour_in_the_field_with_falls_neither_fills_the_memory_nor_leaves_any
 def test_an_hour_neither_fells_the_robot_nor_fills_the_memory_nor_leaves_a_process(
     config, tmp_path
 ):
-    namespace, memory = new_namespace(), []
+    memory = []
     flags = [f"--set={name}={value}" for name, value in UNHURRIED.items()]
-    with (
-        running(
-            "-m", "surefoot", "sim", "--namespace", namespace, "--record", tmp_path, *flags
-        ) as command,
-        attached(namespace) as (robot, probe),
-        probe.speaking(Twist, "cmd_vel") as publish,
-    ):
-        robot.wait_until_standing()
-        nodes, monkey = command.children(recursive=True), Monkey(robot, probe, publish, config)
+    with soaking(tmp_path, *flags) as (nodes, robot, probe, publish):
+        monkey = Monkey(robot, probe, publish, config)
         while time_of(truth := monkey.act()) < DURATION:
             assert not truth.fallen
             assert not robot.fault
             memory.append(list(map(own_memory, nodes)))
         robot.stop()
         assert not probe.truth().fallen
-    assert not psutil.wait_procs(nodes, timeout=0)[1]
     expect_flat(memory)

@@ -1,13 +1,11 @@
 """The manual's plant, and the same with less."""
 
-import re
 from dataclasses import replace
-from pathlib import Path
 
+import manual
 from surefoot.plugins import Plant
 
-_PAGE = Path(__file__).parents[2] / "docs/guides/plants.md"
-PLANT, SCRIPT = re.findall(r"```python\n(.*?)```", _PAGE.read_text(), re.DOTALL)
+PLANT, SCRIPT = manual.code("guides/plants.md", "python")
 exec(PLANT, _names := {"__name__": __name__})
 UrdfPlant = _names["UrdfPlant"]
 

@@ -1,19 +1,15 @@
-import re
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+import manual
 from surefoot import Controller, InputError, JointCommand
 from surefoot.core.signals import sensors_at_rest
 from surefoot.plugins import Behaviour
-from trial import ROOT, Trial
+from trial import Trial
 
-exec(
-    re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/behaviours.md").read_text(), re.S)[1],
-    DOCS := {},
-)
-Freeze = DOCS["Freeze"]
+Freeze = manual.example("behaviours.md")["Freeze"]
 
 
 class Collapse(Behaviour):

@@ -1,16 +1,14 @@
 """The task of docs/guides/tasks.md, which points the head."""
 
 import importlib
-import re
 
 import numpy as np
 import pinocchio as pin
 import pytest
 
+import manual
 from command import run
 from trial import ROOT, Trial, load
-
-PAGE = ROOT / "docs/guides/tasks.md"
 
 
 @pytest.fixture(autouse=True)
@@ -40,10 +38,8 @@ def test_the_head_stays_on_the_spot_in_a_walk(look_at, name, link):
 
 
 def test_the_documented_task_of_one_joint_nods(robot):
-    first, second = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
-    assert first in (ROOT / "examples/look_at.py").read_text()
-    exec(first + second, names := {})
-    trial = Trial(robot, {"whole_body.tasks": names["Nod"]})
+    assert manual.code("guides/tasks.md", "python")[0] in (ROOT / "examples/look_at.py").read_text()
+    trial = Trial(robot, {"whole_body.tasks": manual.example("tasks.md")["Nod"]})
     trial.run(0.65)
     angle = trial.truths[-1].configuration[7 + robot.joint_names.index("neck_pitch")]
     assert angle == pytest.approx(0.3, abs=0.02)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from mcap.reader import make_reader
 
-from surefoot import Robot
+from surefoot import Robot, simulate
 from surefoot.cli import main
 from surefoot.core.signals import GroundTruth, RobotEnergy
 from surefoot.io.definitions import typestore
@@ -144,6 +144,16 @@ def test_a_log_that_ends_at_its_start_is_refused(real, tmp_path, capsys, command
     (path := tmp_path / "cut.mcap").write_bytes(real.read_bytes()[:size])
     run(command, path, status=2)
     assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_the_twin_of_a_scripted_run_walks_as_the_script_had_it(tmp_path):
+    def script(robot):
+        robot.walk(0.3, 0, 0)
+        yield 6
+
+    simulate(script=script, out=tmp_path)
+    twin = read_scenario(Path(run("identify", tmp_path / "log.mcap")["scenario"]))
+    assert twin.orders[-1].velocity == (0.3, 0, 0)
 
 
 def test_a_log_with_no_steps_says_so(real, tmp_path, capsys):

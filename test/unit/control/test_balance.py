@@ -14,7 +14,7 @@ from surefoot.control.balance.stepping import StepAdjuster
 from surefoot.control.balance.support import Support
 from surefoot.core.poses import CopRegion, Pose
 from surefoot.core.signals import Side, Swing
-from surefoot.robot.sections import BalanceConfig
+from surefoot.robot.sections.control import BalanceConfig
 
 OMEGA, DT = 3.5, 0.002
 ROBOT = SimpleNamespace(omega=OMEGA)

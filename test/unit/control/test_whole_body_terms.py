@@ -21,7 +21,7 @@ from surefoot.core.poses import Pitch, Pose
 from surefoot.core.signals import GRAVITY, Effort, MotionTarget, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import least_inertias
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 STEP = 1e-4  # [s]
 IN_THE_AIR = False, False

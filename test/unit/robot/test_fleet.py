@@ -8,6 +8,7 @@ from morphs import Morph
 from surefoot.robot.config import Config, usual_defaults
 from surefoot.robot.model.robot import load_quietly
 from surefoot.tools.porting.checkup import check_up
+from surefoot.tools.porting.trial import try_robot
 from trial import REFERENCE_URDF
 
 
@@ -64,6 +65,11 @@ def test_a_top_speed_that_is_set_beyond_the_joints_is_named(tmp_path):
     (file := tmp_path / "my.yaml").write_text(text)
     (only,) = findings(load_quietly(file))
     assert only.startswith("planner.max_forward is set to 2.20 m/s, at which ")
+
+
+def test_the_fleets_check_up_heeds_the_settings():
+    result = try_robot("reference", 1, 0, {"gait.swing_height": 0.2, "gait.step_time": 0.25})
+    assert "rad/s" in result.check_up[0]
 
 
 def test_weak_rolling_joints_do_not_slow_a_turn(tmp_path, config):

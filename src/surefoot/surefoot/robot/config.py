@@ -22,21 +22,15 @@ from surefoot.robot.model.gains import most_hand_bandwidth
 from surefoot.robot.model.gait_shape import can_tiptoe
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_envelope import RunParameters, fit_run
-from surefoot.robot.sections import (
+from surefoot.robot.sections.control import (
     BalanceConfig,
-    ControlConfig,
-    EstimatorConfig,
-    GaitConfig,
     ImpedanceConfig,
     ManipulationConfig,
-    PatternConfig,
-    PlannerConfig,
-    PlantConfig,
-    RecoveryConfig,
-    SafetyConfig,
-    TerrainConfig,
     WholeBodyConfig,
 )
+from surefoot.robot.sections.loop import ControlConfig, EstimatorConfig, PlantConfig
+from surefoot.robot.sections.planning import GaitConfig, PatternConfig, PlannerConfig, TerrainConfig
+from surefoot.robot.sections.safety import RecoveryConfig, SafetyConfig
 from surefoot.robot.servo_defaults import SLOWER, at_rate, servo_defaults
 
 NOMINAL_COM_HEIGHT = 0.8

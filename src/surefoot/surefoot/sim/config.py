@@ -9,7 +9,7 @@ from pydantic import field_validator, model_validator
 from surefoot.core.parameters import Schema, bounds, option, parameter
 from surefoot.core.plugin_loader import built_in_or_plugin
 from surefoot.core.signals import GAP
-from surefoot.robot.sections import PlantConfig
+from surefoot.robot.sections.loop import PlantConfig
 
 ENGINES = {  # each is imported on first use
     "mujoco": "surefoot.sim.mujoco.plant:MujocoPlant",

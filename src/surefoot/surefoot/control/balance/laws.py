@@ -9,7 +9,7 @@ from surefoot.core.plugin_loader import Plugin, make_plugin
 from surefoot.core.poses import dot
 from surefoot.core.signals import Pendulum
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import BalanceConfig
+from surefoot.robot.sections.control import BalanceConfig
 
 
 class BalanceLaw(Plugin):

@@ -6,7 +6,7 @@ from surefoot.core.buffers import Estimate
 from surefoot.core.compiled import Struct, compiled, entry
 from surefoot.core.signals import GAP
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import BalanceConfig
+from surefoot.robot.sections.control import BalanceConfig
 
 _MOST_FORCE = 0.25  # [weight] that the robot leans against
 _PUSH = 0.12  # [weight] much more than this at once is a push, and is not learnt

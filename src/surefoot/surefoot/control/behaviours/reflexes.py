@@ -14,7 +14,7 @@ from surefoot.core.signals import Array, JointCommand, Sensors
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains, most_damping
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import SafetyConfig
+from surefoot.robot.sections.safety import SafetyConfig
 
 _MOST_LAG = 0.4  # [rad]
 _MOST_LEG_LAG = 0.3  # less than the stance's bend, so that a knee that is stuck straight shows

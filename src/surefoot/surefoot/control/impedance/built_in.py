@@ -13,7 +13,7 @@ from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.model.gains import most_damping
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import ImpedanceConfig
+from surefoot.robot.sections.control import ImpedanceConfig
 
 BUILT_IN = "arms", "torso", "standing"
 CROUCH_NEEDS = "impedance.crouch: acts only with impedance.standing=true"

@@ -19,7 +19,7 @@ from surefoot.core.signals import Array, Effort, ImpedanceEnergy
 from surefoot.robot.config import Config
 from surefoot.robot.model.payload_model import PayloadModel
 from surefoot.robot.model.robot import Robot, expect_robot
-from surefoot.robot.sections import ImpedanceConfig
+from surefoot.robot.sections.control import ImpedanceConfig
 
 MAX_SPRINGS = 32
 

@@ -83,11 +83,12 @@ class TrainedActor:
         clock, trim = self.clock, self._trim
         if wanted is None:
             trim.reset()
+            self._offset = np.zeros(3)
+            return self._observer.observe(sensors, None, pace)
         stride = clock.phase // 2
-        self._offset = np.zeros(3) if wanted is None else trim.offset(wanted)
-        trimmed = None if wanted is None else wanted + self._offset
-        seen = self._observer.observe(sensors, trimmed, pace)
-        if wanted is not None and clock.phase // 2 > stride:
+        self._offset = trim.offset(wanted)
+        seen = self._observer.observe(sensors, wanted + self._offset, pace)
+        if clock.phase // 2 > stride:
             trim.on_stride(state.time, midpoint(state.feet), self.velocity_command)
         return seen
 

@@ -12,7 +12,7 @@ from surefoot.core.compiled import assign, entry
 from surefoot.core.signals import GRAVITY, Array
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import cross, plus, turned, vector
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 
 class CentroidalTask(RowTask):

@@ -28,7 +28,7 @@ from surefoot.robot.model.kinematics import Motions, at_point
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.solids import arm_bodies, joints_between, solids
 from surefoot.robot.model.vectors import along, inner, minus, norm, placed, store, vector
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 _ROWS = 8
 _MARGIN = 0.02  # [leg lengths]

@@ -12,7 +12,7 @@ from surefoot.core.compiled import Struct, assign, entry
 from surefoot.core.signals import GAP, Array, Contact
 from surefoot.robot.model.drives import Friction, friction
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import PlantConfig
+from surefoot.robot.sections.loop import PlantConfig
 
 _FADE_TIME = 0.012  # [s]
 

@@ -29,7 +29,7 @@ from surefoot.robot.model.vectors import (
     turned,
     vector,
 )
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 _SWING_WEIGHTS = np.array([1.0, 1.0, 5.0, 0.3, 0.3, 0.1])  # height first: it decides touchdown
 # Factors on those in a run. A hip at its limit then lets the foot lag, and spares the trunk.

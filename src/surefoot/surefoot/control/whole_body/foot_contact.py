@@ -20,7 +20,7 @@ from surefoot.core.poses import edge_of
 from surefoot.core.signals import MOTOR_PERIOD, Array, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 # With the torques in units of weight × leg length.
 _WEIGHTS = np.array([1.0, 1.0, 0.01, 400.0, 100.0, 100.0])  # prefer loading the patch's centre

@@ -10,7 +10,7 @@ from surefoot.core.poses import dot
 from surefoot.core.signals import Array
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 _TILTING = 1.3  # [ω] at which a sole's tilt follows the torque that is asked of it
 _MOST_TILT = 0.12  # [rad] of a sole with the whole weight on its edge

@@ -32,7 +32,7 @@ from surefoot.robot.model.vectors import (
     turned,
     vector,
 )
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 _TURN = 0.13  # [leg lengths] that an error of a radian counts as
 _FIRM = 3.0  # factor on the weight and the greatest turn of a hand that holds something

@@ -7,7 +7,7 @@ from surefoot.control.whole_body.terms import RowTask
 from surefoot.core.compiled import Indices, Matrix, entry
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 WEIGHT = 10.0
 BANDWIDTH = 2.5  # times the posture's

@@ -4,7 +4,7 @@ import numpy as np
 
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 _LEAK = 11.0  # [1/s]
 _MOST_GAIN = 2.0  # times that leak, it is as quick as the servos' delay allows

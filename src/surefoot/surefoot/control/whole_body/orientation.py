@@ -12,7 +12,7 @@ from surefoot.control.whole_body.terms import RowTask
 from surefoot.core.compiled import entry
 from surefoot.core.poses import mean_yaw, wrap
 from surefoot.robot.model.vectors import vector
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 # Factors on the weights of roll, pitch and yaw in a run, where the legs turn the whole body.
 _RUNNING = 0.53, 0.39, 0.1

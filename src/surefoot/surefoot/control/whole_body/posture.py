@@ -10,7 +10,7 @@ from surefoot.core.signals import Array
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 _LEG_WEIGHT = 1e-4  # only keeps a straight knee well posed
 _GEAR_WEIGHT = 100.0

@@ -35,7 +35,7 @@ from surefoot.core.plugin_loader import make_plugins
 from surefoot.core.signals import Array, Effort, MotionTarget, Side
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 
 def walking_terms(robot: Robot, config: Config) -> list[Term]:

@@ -11,7 +11,7 @@ from surefoot.core.signals import GAP, LEAD, Array, JointCommand
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains, walking_gains
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 # [1/s] at which a position and a velocity leak toward the robot's: in the air, and under load.
 _FREE, _LOADED = (10.0, 20.0), (50.0, 100.0)

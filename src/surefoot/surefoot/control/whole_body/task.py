@@ -9,7 +9,7 @@ from surefoot.control.whole_body.state import RobotState
 from surefoot.control.whole_body.terms import RowTask
 from surefoot.core.errors import PluginError
 from surefoot.core.plugin_loader import Plugin, make_plugin
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 
 class Task(Plugin):

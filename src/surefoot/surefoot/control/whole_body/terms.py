@@ -11,7 +11,7 @@ import numpy as np
 from surefoot.control.whole_body.state import RobotState
 from surefoot.core.compiled import Matrix, Struct
 from surefoot.core.signals import Array
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 
 class Term(Struct, ABC):

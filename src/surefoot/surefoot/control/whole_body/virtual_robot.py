@@ -16,7 +16,7 @@ from surefoot.core.signals import GRAVITY, Array, JointCommand, MotionTarget, co
 from surefoot.robot.config import Config
 from surefoot.robot.model.gains import holding_gains
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import WholeBodyConfig
+from surefoot.robot.sections.control import WholeBodyConfig
 
 # [ω]
 _TRACKING, _RISING = 5.0, 3.0  # bandwidths at which its CoM is drawn to the pendulum: level, and up

@@ -7,7 +7,7 @@ import numpy as np
 from surefoot.core.compiled import Matrix, Struct, Tensor, assign, compiled
 from surefoot.core.signals import GAP, GRAVITY, Array, Contact
 from surefoot.robot.model.vectors import Vector, along, inner, minus, scaled, store, vector
-from surefoot.robot.sections import EstimatorConfig
+from surefoot.robot.sections.loop import EstimatorConfig
 
 _AIRBORNE = 1e8  # factor on the variances of a foot in the air
 _LONGEST_SKID = 0.3  # [s] after this, it is rather the filter that is wrong

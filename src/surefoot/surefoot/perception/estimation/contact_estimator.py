@@ -16,7 +16,7 @@ from surefoot.robot.model.kinematics import Motions
 from surefoot.robot.model.payload_model import HandPayloads
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.vectors import along, column, inner, scaled, store, turned, vector
-from surefoot.robot.sections import EstimatorConfig
+from surefoot.robot.sections.loop import EstimatorConfig
 
 _SLOW = 0.2  # [leg lengths × ω] of descent, at which a touchdown needs twice the force
 _ALONG = 0.1  # weight of the square of the level speed, beside that of the descent

@@ -9,7 +9,7 @@ from surefoot.core.compiled import Indices, Struct, compiled
 from surefoot.core.signals import Array, Contact
 from surefoot.robot.model.drives import Friction, compliances, friction
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import PlantConfig
+from surefoot.robot.sections.loop import PlantConfig
 
 _RELAXATION = 0.006  # [s] in which a deflection follows its torque
 _HANDOVER = 0.02  # [s] after a foot lands or lifts

@@ -7,7 +7,7 @@ import numpy as np
 from surefoot.core.compiled import compiled
 from surefoot.core.signals import Array, Heights, Mark, Marks
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import TerrainConfig
+from surefoot.robot.sections.planning import TerrainConfig
 
 _SURE = 0.6  # share of the allowed roughness that a height's standard deviation may have
 _POOLED = 0.6  # share of that variance which is left to a mean of several cells

@@ -6,7 +6,7 @@ from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_shape import RunShape
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 MISPLACED = 0.04  # [leg lengths] a foot this far from its place calls for another plan or step
 _SKEWED = 0.06  # [rad] and so does a foot turned this far

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from surefoot.planning.footsteps.speed import finite
-from surefoot.robot.sections import PlannerConfig
+from surefoot.robot.sections.planning import PlannerConfig
 
 LAPSE = 0.5  # [s] of silence from the sticks, after which the robot stops
 _DEAD_ZONE = 0.1  # within which a stick at rest may lie

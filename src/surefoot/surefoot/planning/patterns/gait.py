@@ -14,7 +14,7 @@ from surefoot.planning.patterns.walker import Walker
 from surefoot.planning.running.runner import Runner
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import BalanceConfig
+from surefoot.robot.sections.control import BalanceConfig
 
 _LEASH = 0.135  # [leg lengths × ω] by which a run's plan may differ from its real speed
 _STALLS_RECUR = 5.0  # [s] after a stall, for which another is expected

@@ -16,7 +16,7 @@ from surefoot.planning.patterns.height import ComHeight, HeightGoal, heaved, hei
 from surefoot.planning.patterns.pendulum import sample
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 _PHASES, _SAMPLES = 6, 240  # that are looked ahead at the most; later ones hardly count
 _PASSES = 2  # d depends on the CoM's own response to it

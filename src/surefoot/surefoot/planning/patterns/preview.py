@@ -9,7 +9,7 @@ from scipy.linalg import expm, solve_discrete_are
 from surefoot.core.signals import Pendulum, Points
 from surefoot.planning.patterns.generator import Horizon, PatternGenerator
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import PatternConfig
+from surefoot.robot.sections.planning import PatternConfig
 
 
 class PreviewGenerator(PatternGenerator):

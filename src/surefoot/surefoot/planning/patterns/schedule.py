@@ -9,7 +9,7 @@ from surefoot.planning.patterns.generator import Horizon
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_shape import RunShape
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 MIDWAY = 0.5  # the support of a robot that stands on both feet alike
 _DESCENDING = 0.3  # [half soles] by which the ZMP keeps back, on a foot that has stepped down

@@ -12,7 +12,7 @@ from surefoot.planning.primitives.spring import least_jerk
 from surefoot.robot.description.gait_file import SWING_SAMPLES
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.vectors import vector
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 _PHASES = np.linspace(0, 1, SWING_SAMPLES)
 _PIECES = 4  # of the spline, which rounds off all that is finer

@@ -14,7 +14,7 @@ from surefoot.planning.patterns.mpc import Mpc
 from surefoot.planning.patterns.schedule import horizon_of, schedule, zmp_reference
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import PatternConfig
+from surefoot.robot.sections.planning import PatternConfig
 
 SAMPLES_PER_STEP = 40
 

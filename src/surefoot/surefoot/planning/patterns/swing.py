@@ -12,7 +12,7 @@ from surefoot.planning.primitives.spring import LEAST_JERK
 from surefoot.robot.model.gait_shape import GaitShape, passage
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 # Shares of a swing.
 _NEAR = 0.15  # so near a waypoint, steering for it would only jerk the foot

@@ -28,7 +28,7 @@ from surefoot.planning.patterns.schedule import MIDWAY
 from surefoot.planning.patterns.swing import SwingPath
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 _STALL = 0.025  # [s] between two ticks
 _SEEKING = 0.4  # [weight] with which a foot waits to be borne

@@ -24,7 +24,7 @@ from surefoot.planning.running.strides import FIRM, Strides
 from surefoot.planning.running.swing import RunningSwing
 from surefoot.robot.config import Config
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import BalanceConfig
+from surefoot.robot.sections.control import BalanceConfig
 
 _SLACK = 0.017  # [s] of the height's feedback
 _COP_GAIN = 0.55  # share of an error in u that the ZMP takes back; the foothold sees to the rest

@@ -16,7 +16,7 @@ from surefoot.planning.running.centroidal import (
 from surefoot.robot.model.gait_shape import GaitShape
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.run_shape import RunShape
-from surefoot.robot.sections import GaitConfig
+from surefoot.robot.sections.planning import GaitConfig
 
 FIRM = 0.002  # [s] the slack of a whole stance's plan
 _ANKLE_USE = 0.85  # share of its torque

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surefoot.robot.sections import PlannerConfig
+from surefoot.robot.sections.planning import PlannerConfig
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.runs.drive import Drive, FallError, quietly
 from surefoot.tools.runs.scenario import Command

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surefoot.core.parameters import validate
-from surefoot.robot.sections import PlantConfig
+from surefoot.robot.sections.loop import PlantConfig
 from surefoot.sim.config import SimConfig, draw_gap
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.runs.drive import Drive, FallError

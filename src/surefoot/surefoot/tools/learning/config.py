@@ -11,7 +11,7 @@ from surefoot.core.parameters import Schema, configure, flatten, option, paramet
 from surefoot.core.signals import GRAVITY
 from surefoot.robot.config import NOMINAL_COM_HEIGHT
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import ControlConfig
+from surefoot.robot.sections.loop import ControlConfig
 from surefoot.sim.config import SimConfig
 
 RATE = 50  # [Hz] of a policy

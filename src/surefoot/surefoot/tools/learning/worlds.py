@@ -4,7 +4,7 @@ import numpy as np
 
 from surefoot.core.errors import InputError
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import ControlConfig
+from surefoot.robot.sections.loop import ControlConfig
 from surefoot.sim.config import FIELD, PHYSICS_STEP, UP_TO, SimConfig, draw_gap
 from surefoot.sim.flaws import with_flaws
 from surefoot.sim.mujoco.plant import MujocoPlant

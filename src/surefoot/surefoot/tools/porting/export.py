@@ -122,9 +122,9 @@ def _lines(robot: Robot, folder: Path, settings: Mapping[str, Any]) -> Iterator[
         yield _entry("coupled_joints", {})
     else:
         yield from _block("coupled_joints", couplings, "joints of the legs that move with another")
+    blocks = given.model_dump(exclude_none=True) | {"settings": settings}
     for key, (comment, example) in _OPTIONAL.items():
-        entries = settings if key == "settings" else given.model_dump(exclude_none=True)[key]
-        if entries:
+        if entries := blocks[key]:
             yield from _block(key, entries, comment)
         else:  # an empty key would clash with one that the user adds
             yield from (f"# {key}:  # {comment}", f"#   {example}")

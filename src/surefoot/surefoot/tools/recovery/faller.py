@@ -13,7 +13,7 @@ from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.model.skin import limb_bodies
 from surefoot.robot.model.vectors import norm, vector
-from surefoot.robot.sections import SafetyConfig
+from surefoot.robot.sections.safety import SafetyConfig
 from surefoot.sim.config import SimConfig
 from surefoot.sim.mujoco.layout import body_name
 from surefoot.tools.recovery.felling import Start

@@ -12,7 +12,7 @@ from surefoot.core.interruption import interruption
 from surefoot.io.messages import encode
 from surefoot.io.topics import TRACE_PERIOD, Throttle
 from surefoot.planning.footsteps.sticks import velocity_of
-from surefoot.robot.sections import PlannerConfig
+from surefoot.robot.sections.planning import PlannerConfig
 from surefoot.sim.plant import Plant
 from surefoot.sim.witness import ON_PURPOSE, Witness
 from surefoot.tools.runs.link import LocalLink, run_tick

@@ -8,7 +8,7 @@ import numpy as np
 from surefoot.core.parameters import bounds
 from surefoot.robot.model.drives import compliances
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.sections import PlantConfig
+from surefoot.robot.sections.loop import PlantConfig
 from surefoot.sim.config import SimConfig
 from surefoot.tools.analysis.identify.compliance import fit_compliance
 from surefoot.tools.analysis.identify.dynamics import fit_dynamics
