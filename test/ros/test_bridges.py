@@ -15,11 +15,11 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
-from surefoot_msgs.msg import JointCommand, SafetyStatus
+from surefoot_msgs.msg import JointCommand, SafetyStatus, State
 
 import missions
 from command import PATIENCE
-from graphs import STAGES, attached, has_ended, new_namespace, nodes, place_of
+from graphs import STAGES, attached, has_ended, new_namespace, nodes, place_of, time_of
 from morphs import Morph
 from servo_robots import on_servos
 from surefoot.control.safety.statics import Statics
@@ -142,6 +142,7 @@ def test_unitree(monkeypatch):
     with posing("unitree", "g1", parameters) as (robot, probe, _, _, stages):
         hang_in_silence(robot, probe, LowCmd, "sim/lowcmd")
         rehearse(probe, monkeypatch)
+        assert time_of(probe.next(State, "state")) == pytest.approx(time_of(probe.truth()), abs=2)
         missions.stand_without_stages(stages, probe)
         robot.emergency_stop()
         motors = probe.next(LowCmd, "sim/lowcmd", lambda sent: not sent.motor_cmd[0].kp).motor_cmd

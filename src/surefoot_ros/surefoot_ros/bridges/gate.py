@@ -177,5 +177,7 @@ class Gate:
         if (status := self._supervisor.status) is not self._announced:
             self._announced = status
             self._send_safety(status)
-            if status.fault:
+            if status.fault is Fault.SHUTDOWN:  # the motors get the link's will, whatever the mode
+                self._node.log(status.reason)
+            elif status.fault:
                 self._node.log(f"{status.mode.name.lower()}: {status.reason}", error=True)

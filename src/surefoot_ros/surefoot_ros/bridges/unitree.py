@@ -162,11 +162,16 @@ class UnitreeBridge(HardwareBridge):
             self.warn("; ".join(filter(None, warnings)))
 
     def _time_of(self, tick: int, positions: Array, velocities: Array) -> float | None:
-        """A tick is a millisecond. Unitree's Python simulator has none."""
+        """A tick is a millisecond. Unitree's Python simulator has none.
+
+        A rehearsal keeps the simulator's time, which its true state and its depth clouds have too.
+        """
         own = tick / 1000 if tick or self._signs else self._motion.time_of(positions, velocities)
         if own is None:
             return None
         time = self._robot_clock.stamp(own, self.get_clock().now().nanoseconds / 1e9)
-        if time is not None and self._robot_clock.went_back:
+        if time is None:
+            return None
+        if self._robot_clock.went_back:
             self.supervisor.trip(Fault.STALE_SENSORS, "the robot's clock went back")
-        return time
+        return own if self.parameters.simulated else time

@@ -1,10 +1,9 @@
 """Hardware emulation: the simulator in the place of a real robot, behind its own bridge."""
 
 import math
-from dataclasses import replace
 
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Cloud, JointCommand, Sensors
+from surefoot.core.signals import JointCommand, Sensors
 from surefoot_ros.bridges.timing import is_for_stages, motor_period
 from surefoot_ros.sim.node import SimNode
 
@@ -56,10 +55,6 @@ class EmulationNode(SimNode):
                 self._keep_step(sensors)
         command, self._command = self._command, None
         return command
-
-    def show(self, cloud: Cloud) -> None:
-        """A bridge may stamp the samples by a clock of its own, which its answers then tell."""
-        super().show(cloud if self._answer is None else replace(cloud, time=self._answer))
 
     @property
     def _is_wired(self) -> bool:
