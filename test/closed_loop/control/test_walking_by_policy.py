@@ -14,6 +14,7 @@ from surefoot.planning.footsteps.route import Route
 from surefoot.robot.model.gains import holding_gains
 from surefoot.tools.bench.push import Case, survives
 from surefoot.tools.bench.subject import Subject
+from surefoot.tools.runs.scenario import read_scenario
 from trial import Trial, load
 
 LEARNED = {"control.policy": "g1"}
@@ -201,3 +202,5 @@ def test_its_log_is_compared_and_identified(capsys, tmp_path):
     )
     fitted = run(capsys, "identify", logs[1], "--out", tmp_path)[1]["settings"]
     assert (fitted["sim.delay"], fitted["sim.torque_bandwidth"]) == (3, 0)
+    orders = read_scenario(tmp_path / "twin.yaml").orders  # which know nothing of the trim
+    assert not any(order.velocity[1] or order.velocity[2] for order in orders)

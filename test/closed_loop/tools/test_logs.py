@@ -19,6 +19,7 @@ from surefoot.io.log.reader import read_recording
 from surefoot.io.log.stream import LogStream
 from surefoot.io.log.writer import LogWriter
 from surefoot.io.topics import TOPICS
+from surefoot.tools.analysis.identify.samples import read_stretch
 from surefoot.tools.runs.scenario import read_scenario
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("logs")]
@@ -146,12 +147,15 @@ def test_a_log_that_ends_at_its_start_is_refused(real, tmp_path, capsys, command
     assert capsys.readouterr().err.count("\n") == 1
 
 
-def test_the_twin_of_a_scripted_run_walks_as_the_script_had_it(tmp_path):
+def test_the_twin_of_a_scripted_run_walks_as_the_script_had_it_before_a_fall(tmp_path):
     def script(robot):
         robot.walk(0.3, 0, 0)
         yield 6
+        robot.emergency_stop()
+        yield 4
 
     simulate(script=script, out=tmp_path)
+    assert read_stretch(tmp_path / "log.mcap").need("sensors")["time"][-1] < 6
     twin = read_scenario(Path(run("identify", tmp_path / "log.mcap")["scenario"]))
     assert twin.orders[-1].velocity == (0.3, 0, 0)
 

@@ -43,17 +43,19 @@ class Observer:
 
     def observe(self, sensors: Sensors, wanted: Array | None, pace: float = 1.0) -> Floats:
         """The command ramps to the `wanted` velocity. Zero steps in place, and None stands."""
-        seen, interface = np.empty(self._size, np.float32), self._interface
+        seen = np.empty(self._size, np.float32)
         imu = sensors.imu_orientation, sensors.imu_angular_velocity, self._R_base_imu
         joints = sensors.joint_positions, sensors.joint_velocities, self.stance, self.driven
         imbalance = _sense(seen, *imu, *joints, self.action, self._to_imbalance)
-        goal = self._rest if wanted is None else wanted
-        moving = _ramp(
-            self.velocity_command, goal, self._highest, 1 / (interface.rate * interface.ramp_time)
-        )
+        moving = self.ramp(self.velocity_command, wanted)
         self.clock.advance(moving or wanted is not None, imbalance, pace)
         seen[-6:-3], seen[-3:] = self.velocity_command, self.clock.reading
         return seen
+
+    def ramp(self, command: Array, wanted: Array | None) -> bool:
+        """Move a command one turn toward the `wanted` one, and say whether it is not zero."""
+        share = 1 / (self._interface.rate * self._interface.ramp_time)
+        return _ramp(command, self._rest if wanted is None else wanted, self._highest, share)
 
     def command(self, time: float, action: NDArray[np.floating]) -> JointCommand:
         """Each of an action's values is cut off at ±1."""

@@ -57,15 +57,10 @@ class TrainedActor:
     def clock(self) -> PolicyClock:
         return self._observer.clock
 
-    @property
-    def velocity_command(self) -> Array:
-        """The ramped command, before its trim."""
-        return self._observer.velocity_command - self._offset
-
     def reset(self) -> None:
         self._observer.reset()
         self._trim.reset()
-        self._offset = np.zeros(3)  # by which the command is trimmed
+        self.velocity_command = np.zeros(3)  # ramped, but not trimmed
         self._entry: tuple[float, float] | None = None  # its time, and how tall the robot stood
 
     def act(self, sensors: Sensors, state: State, wanted: Array | None) -> JointCommand | None:
@@ -81,15 +76,14 @@ class TrainedActor:
 
     def _observe(self, sensors: Sensors, state: State, wanted: Array | None, pace: float) -> Floats:
         clock, trim = self.clock, self._trim
+        self._observer.ramp(self.velocity_command, wanted)
         if wanted is None:
             trim.reset()
-            self._offset = np.zeros(3)
             return self._observer.observe(sensors, None, pace)
         stride = clock.phase // 2
-        self._offset = trim.offset(wanted)
-        seen = self._observer.observe(sensors, wanted + self._offset, pace)
+        seen = self._observer.observe(sensors, wanted + trim.offset(wanted), pace)
         if clock.phase // 2 > stride:
-            trim.on_stride(state.time, midpoint(state.feet), self.velocity_command)
+            trim.on_stride(state.time, midpoint(state.feet), self.velocity_command.copy())
         return seen
 
     def _still_tall(self, time: float, positions: Array) -> Array:

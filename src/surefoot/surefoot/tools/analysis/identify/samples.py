@@ -8,13 +8,14 @@ from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from surefoot.core.errors import InputError
-from surefoot.core.signals import Array
+from surefoot.core.signals import Array, Mode
 from surefoot.io.log.reader import Recording, read_recording
 from surefoot.robot.model.drives import SLIDING
 from surefoot.tools.analysis.events import find_events
 from surefoot.tools.analysis.forces import log_forces
 
 _LONGEST, _FEWEST_STEPS = 30.0, 6  # [s] of the stretch, and the steps in it
+_FALLING = 1.0  # [s] before a fault, in which a fall may have begun
 _SMOOTHING = 0.008  # [s] standard deviation
 _SPACING = 0.02  # [s] between the samples that are fitted
 _AIRBORNE = 0.1  # [weight]
@@ -52,14 +53,12 @@ class Samples:
 
 
 def read_stretch(path: Path) -> Recording:
-    """Return the part of a log with the most steps in it. Nothing true is read."""
-    whole = read_recording(path, {"state": ("foot_forces",), "safety": ("fault",)})
+    """Return the part of a log with the most steps and no fault in it. Nothing true is read."""
+    whole = read_recording(path, {"state": ("foot_forces",), "safety": ("mode",)})
     strikes = [find_events(each).strikes for each in log_forces(whole, False)]
     steps = np.sort(np.concatenate(strikes))
-    if safety := whole.topics.get("safety"):
-        for fault in safety["time"][safety["fault"] > 0]:  # a fall begins some steps before
-            steps = steps[(steps < fault - 1.0) | (steps > fault + 1.0)]
-    within = np.searchsorted(steps, steps + _LONGEST) - np.arange(len(steps))
+    ends = np.minimum(steps + _LONGEST, _balances_until(whole, steps) - _FALLING)
+    within = np.searchsorted(steps, ends) - np.arange(len(steps))
     if (count := within.max(initial=0)) < _FEWEST_STEPS:
         raise InputError(
             f"{path}: has {count or 'no'} steps; it takes {_FEWEST_STEPS} or more, on level ground"
@@ -69,6 +68,15 @@ def read_stretch(path: Path) -> Recording:
     if not all(np.isfinite(values).all() for values in log.need("sensors").values()):
         raise InputError(f"{path}: /sensors holds values that are not finite")
     return log
+
+
+def _balances_until(log: Recording, times: Array) -> Array:
+    """Return for each time when the robot stops balancing. That is in the past if it has."""
+    if not (safety := log.topics.get("safety")):
+        return np.full(len(times), np.inf)
+    balancing = np.isin(safety["mode"], [mode for mode in Mode if mode.balancing])
+    ends = np.minimum.accumulate(np.where(balancing, np.inf, safety["time"])[::-1])[::-1]
+    return ends[(np.searchsorted(safety["time"], times) - 1).clip(min=0)]
 
 
 def smoothed(log: Recording, width: float = _SMOOTHING) -> Samples:
