@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from makers_models import makers_spec, written
+from surefoot.cli.transfer import outcome_table
 from surefoot.tools.bench import transfer
 from surefoot.tools.bench.field import random_commands
 from surefoot.tools.bench.subject import Subject
@@ -35,7 +36,7 @@ def test_transfer_fails_on_a_fall_and_says_how_to_install_a_world(bench, monkeyp
     monkeypatch.setitem(sys.modules, "pybullet", None)
     monkeypatch.setattr("surefoot.cli.transfer.trials", lambda _: {"slow": transfer.Trial(0.3)})
     lines = bench(f"transfer reference {DOOMED} --out here", status=1).out.splitlines()
-    assert lines[0].split() == ["reference", "commanded", "mujoco", "field"]
+    assert lines[0].split() == ["reference's", "walk", "commanded", "mujoco", "field"]
     assert lines[1].split() == ["slow", "0.30", "m/s", "fell", "fell"]
     result = json.loads((tmp_path / "here/transfer.json").read_text())
     assert "micromamba create" in result["missing"]["gazebo"] in lines[-1]
@@ -61,3 +62,9 @@ def test_random_commands_span_the_top_speeds(config):
     ):
         assert 0.95 < shares.min() <= shares.max() <= 1
     assert 0.1 < 1 - len(velocities) / len(commands) < 0.2
+
+
+def test_a_policy_with_its_robots_name_has_a_column_of_its_own():
+    outcomes = {"g1": {"ahead": transfer.Outcome(0.4, 0.2, False, None)}}
+    _, row = outcome_table("g1", {"ahead": transfer.Trial(0.4)}, outcomes).splitlines()
+    assert row.split() == ["ahead", "0.40", "m/s", "0.20", "(50%)"]

@@ -57,7 +57,7 @@ def _missing(world: str) -> str:
 
 
 def outcome_table(robot: str, walks: dict[str, Trial], outcomes: Outcomes) -> str:
-    columns = {robot: ("walk", "s"), "commanded": ("commanded", "s")}
+    columns = {f"{robot}'s walk": ("walk", "s"), "commanded": ("commanded", "s")}
     columns |= {world: (world, "s") for world in outcomes}
     rows = [
         {"walk": walk, "commanded": f"{trial.speed:.2f} {'rad/s' if trial.axis == 2 else 'm/s'}"}
