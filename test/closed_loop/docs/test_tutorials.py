@@ -76,6 +76,7 @@ def test_from_simulation_to_a_robot(follow, tmp_path):
 
 
 def test_research(follow, tmp_path):
-    assert follow("research").count("fell: False steps: 0") == 3
+    output = follow("research")
+    assert (output.count("fell: False steps: 0"), output.count("mm RMS")) == (3, 2)
     assert (tmp_path / "decay.png").exists()
     assert (tmp_path / "tables/state.csv").exists()

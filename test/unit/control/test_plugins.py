@@ -71,6 +71,7 @@ def test_a_pattern_that_cannot_be_played_is_refused(robot, answer, message):
         ("lq", "should be lqr, pid, or a class of your own"),
         ("laws/own.py:Law", "as module:Class"),
         ("no_such_module:Law", "No module named 'no_such_module'; install it, or .* PYTHONPATH"),
+        ("own_classes.py:CapturePoint", "leave out .py"),
         ("own_classes:Capturepoint", 'did you mean "CapturePoint"'),
         (type("Own", (BalanceLaw,), {"zmp": 0, "__init__": lambda _: None}), "should take"),
         ("own_classes:LeastChange", "subclass of surefoot.plugins.BalanceLaw"),

@@ -43,7 +43,7 @@ def test_a_plugin_has_its_value_from_the_start(robot, given, gain):
             "balance.my_law.gain: should be less than or equal to 10 1/s",
         ),
         ({"balance.my_law.gian": 1}, 'did you mean "balance.my_law.gain"'),
-        ({"balance.my_law.gain": 1, "balance.law": "lqr"}, 'no setting "balance.my_law.gain"'),
+        ({"balance.my_law.gain": 1, "balance.law": "lqr"}, "name the class in balance.law"),
     ],
 )
 def test_it_is_checked_like_any_other(robot, given, message):

@@ -101,7 +101,7 @@ class Supervisor:
         A robot that falls finishes that first. One that is upright is armed.
         """
         if self.status.fault is Fault.EMERGENCY_STOP:
-            raise InputError("cannot get up: the emergency stop is on; release it first")
+            raise InputError("cannot get up: the emergency stop is on; call release_stop first")
         mode, attitude = self.status.mode, self.attitude
         if mode is Mode.LYING_DOWN:
             raise InputError("cannot get up: it is lying down")

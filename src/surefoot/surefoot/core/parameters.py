@@ -1,7 +1,7 @@
 """Declaring parameters and file formats, and checking users' values against them."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -122,8 +122,18 @@ def configure(schema: type[S], settings: Mapping[str, Any], source: str) -> S:
     if own:
         declared = declarations(schema := _extended(schema, tuple(own)))
     if strays := [name for name in settings if name not in declared]:
-        raise InputError(f"{source}: {unknown('setting', strays[0], declared)}")
+        raise InputError(f"{source}: {_unknown_setting(strays[0], declared)}")
     return _laid_over(schema, settings, source) if own else config
+
+
+def _unknown_setting(name: str, declared: Collection[str]) -> str:
+    """A name of three parts is that of a plugin's parameter."""
+    section, plugin = name.partition(".")[0], name.rpartition(".")[0]
+    naming = [key for key in _PLUGINS if key in declared and key.startswith(f"{section}.")]
+    keys = " or ".join(naming)
+    if keys and name.count(".") == 2 and not any(it.startswith(f"{plugin}.") for it in declared):
+        return f'no setting "{name:.80}"; if it is a plugin\'s, name the class in {keys}'
+    return unknown("setting", name, declared)
 
 
 def _laid_over(schema: type[S], settings: Mapping[str, Any], source: str) -> S:

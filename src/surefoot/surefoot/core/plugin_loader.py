@@ -136,7 +136,10 @@ def _find(given: str | type) -> Any:
     try:
         module = import_module(path)
     except ModuleNotFoundError as error:
-        raise InputError(f"{error}; install it, or put its folder on PYTHONPATH") from None
+        remedy = "install it, or put its folder on PYTHONPATH"
+        if path.endswith(".py"):
+            remedy = "leave out .py, and put its folder on PYTHONPATH"
+        raise InputError(f"{error}; {remedy}") from None
     except (ImportError, SyntaxError) as error:
         raise InputError(str(error)) from None
     if not hasattr(module, name):

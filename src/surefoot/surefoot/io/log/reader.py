@@ -29,6 +29,7 @@ FOR_REPORT: Fields = {
     "ground_truth": ("feet", "foot_forces", "work", "leg_contacts", "bumps", "fallen"),
     "state": ("com", "zmp", "dcm", "feet", "foot_forces", "payload", "energy"),
     "motion_target": ("zmp_reference",),
+    "gait_status": ("dcm_error",),
     "sensors": ("joint_torques",),
     "joint_command": ("fault",),
     "energy": (

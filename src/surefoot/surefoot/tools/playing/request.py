@@ -30,15 +30,17 @@ def settings_of(flags: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str,
     return rooted(plain, Path())
 
 
-def prepare(flags: Mapping[str, Any], settings: Mapping[str, Any], folder: Path) -> Run:
-    """Check all input, naming the file or the flag that each fault came from."""
+def prepare(
+    flags: Mapping[str, Any], settings: Mapping[str, Any], folder: Path, source: str = "--set"
+) -> Run:
+    """Check all input, naming where each fault came from. `source` is that of the `settings`."""
     file, script = flags["scenario"], flags.get("script")
     from_file = read_scenario(Path(file)) if file else Scenario()
     changes = _changes(flags) | {"settings": from_file.settings | {**settings}}
     scenario = validate(Scenario, dict(from_file) | changes, "command line")
     robot = Robot.load(scenario.robot)
     run_config(robot, from_file.settings, f"{file}: settings")
-    config = run_config(robot, scenario.all_settings, "--set")
+    config = run_config(robot, scenario.all_settings, source)
     scene = scene_of(robot, scenario, config, str(file))
     if not (scenario.orders or script) and scene.goal:
         scenario = scenario.model_copy(update={"orders": (Command(goal=scene.goal),)})

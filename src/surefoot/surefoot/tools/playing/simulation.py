@@ -91,7 +91,7 @@ def simulate(
     if (ros or composed) and by_name(settings) != settings:
         raise InputError("the nodes run in other processes; name a class as module:Class")
     with nullcontext(out) if out else tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
-        run = prepare(flags, settings, Path(folder))
+        run = prepare(flags, settings, Path(folder), "set")
         if video:
             check_video(Path(video), run)
         summary, files, failure = perform(run, ways, report=bool(out))

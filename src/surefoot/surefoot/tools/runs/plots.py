@@ -87,11 +87,20 @@ def balance(recording: Recording) -> Figure:
     state, target = recording.topics["state"], recording.topics["motion_target"]
     for index, axes in enumerate(rows):
         trace(axes, state["time"], state["zmp"][:, index], GREEN, "ZMP")
-        trace(axes, target["time"], target["zmp_reference"][:, index], BLUE, "ZMP reference")
+        trace(axes, target["time"], target["zmp_reference"][:, index], ORANGE, "ZMP reference")
         trace(axes, state["time"], state["dcm"][:, index], PURPLE, "capture point")
         trace(axes, state["time"], state["com"][:, index], INK, "CoM")
         axes.set_ylabel(f"{'xy'[index]} [m]")
     return over_time(figure, rows)
+
+
+def capture_point_error(recording: Recording) -> Figure:
+    figure, (axes,) = new_figure(1, 2.6)
+    status = recording.topics["gait_status"]
+    for error, colour, label in zip(status["dcm_error"].T, (BLUE, ORANGE), "xy", strict=True):
+        trace(axes, status["time"], 100 * error, colour, label)
+    axes.set_ylabel("error [cm]")
+    return over_time(figure, [axes])
 
 
 def torques(recording: Recording) -> Figure:

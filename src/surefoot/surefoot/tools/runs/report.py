@@ -132,11 +132,21 @@ def _sections(log: Recording) -> Iterator[tuple[str, str, Figure]]:
     yield "Speed", "Of the point between the soles, in its own frame.", plots.speed(log)
     if estimated and "motion_target" in log.topics:
         yield "Balance", "Estimated, against the pattern's ZMP.", plots.balance(log)
+    if "gait_status" in log.topics and log.topics["gait_status"]["dcm_error"].any():
+        yield "Capture point", "Estimated, less planned.", plots.capture_point_error(log)
     if "sensors" in log.topics and log.topics["sensors"]["joint_torques"].size:
         yield "Torques", "Measured at each joint, against its limit.", plots.torques(log)
     yield "Ground forces", "On each foot.", plots.ground_forces(log)
-    if estimated:
+    yield from _energy_sections(log)
+    if TICK_TIME in log.topics:
+        caption = "Wall-clock time from a sample to its command, transport included."
+        yield "Tick times", caption, plots.tick_times(log)
+
+
+def _energy_sections(log: Recording) -> Iterator[tuple[str, str, Figure]]:
+    if estimated := "state" in log.topics:
         caption = "What the robot carries beyond its model, as estimated."
+        caption += " In the standard simulator, every link is 3% heavier." * log.simulated
         yield "Payload", caption, energy_plots.payload(log)
     if "energy" in log.topics:
         caption = "The residual is what work and losses leave unexplained."
@@ -147,9 +157,6 @@ def _sections(log: Recording) -> Iterator[tuple[str, str, Figure]]:
     if "impedance_energy" in log.topics:
         law = "Stored = injected + supplied − dissipated − given."
         yield "Impedance", f"{law} The margin is that plus the tank.", energy_plots.impedance(log)
-    if TICK_TIME in log.topics:
-        caption = "Wall-clock time from a sample to its command, transport included."
-        yield "Tick times", caption, plots.tick_times(log)
 
 
 def _svg(figure: Figure, events: Sequence[Event]) -> str:
