@@ -9,6 +9,7 @@ from surefoot.control.policy.interface import Interface
 from surefoot.control.policy.network import Floats
 from surefoot.core.compiled import compiled, dot
 from surefoot.core.signals import Array, JointCommand, Sensors
+from surefoot.robot.model.multibody import link_frame
 from surefoot.robot.model.posture import Posture
 from surefoot.robot.model.robot import Robot
 
@@ -34,7 +35,7 @@ class Observer:
         self._rest, self._highest = np.zeros(3), np.array(interface.highest)
         posture = Posture(robot.model, robot.standing.configuration)
         self._R_base_imu = posture.link(robot.imu_link).rotation.copy()
-        self._to_imbalance = _imbalance_map(robot, self.driven)
+        self._to_imbalance = _imbalance_maps(robot, self.driven)
         self.reset()
 
     def reset(self) -> None:
@@ -46,7 +47,8 @@ class Observer:
         seen = np.empty(self._size, np.float32)
         imu = sensors.imu_orientation, sensors.imu_angular_velocity, self._R_base_imu
         joints = sensors.joint_positions, sensors.joint_velocities, self.stance, self.driven
-        imbalance = _sense(seen, *imu, *joints, self.action, self._to_imbalance)
+        _sense(seen, *imu, *joints, self.action)
+        imbalance = _imbalance(seen, *joints[:3], *self._to_imbalance)
         moving = self.ramp(self.velocity_command, wanted)
         self.clock.advance(moving or wanted is not None, imbalance, pace)
         seen[-6:-3], seen[-3:] = self.velocity_command, self.clock.reading
@@ -64,18 +66,36 @@ class Observer:
         return JointCommand.springs(time, position, self.stiffness, self.damping)
 
 
-def _imbalance_map(robot: Robot, driven: NDArray[np.int_]) -> Array:
-    """Return the 2 × n matrix from an observation's sensed part to the scaled capture point.
+def _imbalance_maps(robot: Robot, driven: NDArray[np.int_]) -> tuple[Array, Array, Array]:
+    """Return the matrices to the scaled capture point: from the IMU, the angles and their rates.
 
-    It is ξ = c + ċ/ω from between two planted soles, linearised about the crouch.
+    It is ξ = c + ċ/ω from between two planted soles, linearised about the crouch. Besides the legs,
+    the joints that turn the IMU count, or a waist that gives way would pass for a fall.
     """
     model, q, h = robot.model, robot.crouch.configuration, robot.com_height
     data, aligned = model.createData(), pin.LOCAL_WORLD_ALIGNED
     soles = [pin.computeFrameJacobian(model, data, q, f, aligned)[:3] for f in robot.sole_frames]
-    J = (pin.jacobianCenterOfMass(model, data, q) - np.mean(soles, axis=0))[:2, 6 + driven]
+    J = (pin.jacobianCenterOfMass(model, data, q) - np.mean(soles, axis=0))[:2, 6:]
     by_tilt, by_spin = h * np.eye(2, 3), h * np.array([[0, 1, 0], [-1, 0, 0]])
+    imu = link_frame(model, robot.imu_link).parentJoint
+    pin.computeJointJacobians(model, data, q)
+    J_turn = pin.getJointJacobian(model, data, imu, aligned)[3:, 6:]
+    counts = J_turn.any(axis=0)
+    counts[driven] = True
+    J = counts * (J - by_spin @ J_turn)
     limits = _AHEAD * robot.sole_corner.real, _ASIDE * robot.stance_width / 2
-    return np.hstack([by_tilt, by_spin / robot.omega, J, J / robot.omega]) / np.c_[list(limits)]
+    scale = 1 / np.c_[list(limits)]
+    return scale * np.hstack([by_tilt, by_spin / robot.omega]), scale * J, scale * J / robot.omega
+
+
+@compiled
+def _imbalance(
+    seen: Floats, q: Array, v: Array, stance: Array, by_imu: Array, by_q: Array, by_v: Array
+) -> complex:
+    offsets = q - stance
+    ahead = dot(by_imu[0], seen) + dot(by_q[0], offsets) + dot(by_v[0], v)
+    left = dot(by_imu[1], seen) + dot(by_q[1], offsets) + dot(by_v[1], v)
+    return complex(ahead, left)
 
 
 @compiled
@@ -89,9 +109,8 @@ def _sense(
     stance: Array,
     driven: NDArray[np.int_],
     action: Array,
-    to_imbalance: Array,
-) -> complex:
-    """Fill in all but the command and the clock, and return the imbalance."""
+) -> None:
+    """Fill in all but the command and the clock."""
     x, y, z, w = quaternion
     scale, n = 2 / dot(quaternion, quaternion), len(driven)
     down = np.array([w * y - x * z, -y * z - w * x, x * x + y * y]) * scale
@@ -101,7 +120,6 @@ def _sense(
     for i, joint in enumerate(driven):
         seen[6 + i], seen[6 + n + i] = q[joint] - stance[joint], v[joint]
         seen[6 + 2 * n + i] = action[i]
-    return complex(dot(to_imbalance[0], seen), dot(to_imbalance[1], seen))
 
 
 @compiled
