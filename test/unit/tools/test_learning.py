@@ -2,6 +2,7 @@
 
 import mujoco
 import numpy as np
+import pinocchio as pin
 import pytest
 from scipy.spatial.transform import Rotation
 
@@ -60,6 +61,43 @@ def test_gravity_and_spin_are_seen_along_the_bases_axes_whatever_the_yaw(each_ro
         sensors.imu_angular_velocity = mount.inv().apply(spin)
         seen = observer.observe(sensors, None)
         np.testing.assert_allclose(seen[:6], np.r_[base.inv().apply((0, 0, -1)), spin], atol=1e-6)
+
+
+def test_a_waist_that_turns_the_imu_is_not_taken_for_a_fall():
+    talos = load("talos")
+    observer, model, q = (
+        Observer(talos, defaults(talos)[1]),
+        talos.model,
+        talos.crouch.configuration,
+    )
+    waist, data = talos.joint_names.index("torso_2_joint"), model.createData()
+    mount = Posture(model, q).link(talos.imu_link).rotation
+    sensors = sensors_at_rest(talos.crouch.joints)
+    sensors.imu_orientation = Rotation.from_matrix(mount).as_quat()
+    sensors.imu_angular_velocity = mount.T @ (0, 1.0, 0)
+    sensors.joint_velocities = np.eye(len(talos.stance))[waist]
+    pin.centerOfMass(model, data, q, np.r_[np.zeros(6), sensors.joint_velocities])
+    assert data.vcom[0][0] / talos.omega < talos.sole_corner.real / 2  # the true capture point
+    observer.observe(sensors, None)
+    assert not observer.clock.running
+    sensors.joint_velocities[waist] = 0  # now the whole robot tips
+    observer.observe(sensors, None)
+    assert observer.clock.running
+
+
+def test_stepping_costs_only_where_no_command_asks_for_it(monkeypatch):
+    env = WalkEnv(g1 := load("g1"), config=PLAIN | {"environment.episode": 1}, level=0)
+    costs = []
+    for wanted, push in ((None, 0), (np.zeros(3), 0.5), (None, 0.5)):
+
+        def play(_, sim, wanted=wanted, push=push):
+            if not sim.time:
+                sim.push(push, 0)
+            return wanted
+
+        monkeypatch.setattr(Script, "play", play)
+        costs.append(episode(env, trained("g1", g1).act)[0]["rewards"]["stumbling"])
+    assert costs[0] == costs[1] == 0 > costs[2]
 
 
 def test_the_clock_leads_in_alternates_and_stops_with_both_feet_down():

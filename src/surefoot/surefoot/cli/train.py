@@ -96,7 +96,9 @@ def _resumed(arguments: Namespace, folder: Path) -> tuple[Robot, Progress, Array
 def _describe(progress: Progress, config: TrainingConfig) -> str:
     if progress.updates:
         now = pooled(progress.updates[-_RECENT:])
-        text = "PPO {steps:,} steps, level {level}, reward {reward:.2f}/s, success {success:.0%}"
+        text = "PPO {steps:,} steps, level {level}"
+        if not math.isnan(now["reward"]):  # an episode has ended
+            text += ", reward {reward:.2f}/s, success {success:.0%}"
         return text.format(**now)
     if not progress.rounds:
         return "untrained"

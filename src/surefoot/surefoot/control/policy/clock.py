@@ -18,6 +18,7 @@ class PolicyClock:
     def __init__(self, steps_per_tick: float) -> None:
         self._increment, self._to_go = steps_per_tick, 0
         self.running, self.phase = False, 0.0
+        self.commanded = False
 
     @property
     def side(self) -> Side:
@@ -40,6 +41,7 @@ class PolicyClock:
 
     def advance(self, commanded: bool, imbalance: complex, pace: float = 1.0) -> None:
         """`imbalance` is the capture point, ahead and left, on a scale where 1 calls for a step."""
+        self.commanded = commanded
         falling = abs(imbalance) > 1
         if commanded or (falling and not self.running):
             self._to_go = _TO_SETTLE

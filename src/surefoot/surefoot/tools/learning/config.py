@@ -91,6 +91,9 @@ class RewardConfig(Schema):
     )
     limits: float = parameter(5, "", _WEIGHT, "Radians by which joints come too near their limits.")
     sway: float = parameter(2, "", _WEIGHT, "Speed of a standing robot's CoM, in m/s.")
+    stumbling: float = parameter(
+        2, "", _WEIGHT, "The clock runs with no command. Without this, a policy may never stand."
+    )
     leg_contact: float = parameter(2, "", _WEIGHT, "The legs touch each other.")
     fall: float = parameter(
         50, "", _WEIGHT, "The robot falls, or a joint is far past its limit. That ends the episode."

@@ -107,6 +107,7 @@ class RewardFunction:
         terms[_TERM.landing] = _landing(self._landings, self.truth, self._before, self._build)
         actions = observer.action, self._action, observer.reach
         _joint_terms(terms, sim.torques, *actions, *self._joints)
+        terms[_TERM.stumbling] = clock.running and not clock.commanded
         terms[_TERM.leg_contact] = sim.leg_contacts > self._leg_contacts
         self._leg_contacts = sim.leg_contacts
         if sim.diverged:
