@@ -40,6 +40,14 @@ def test_it_tracks_a_command_in_alternating_steps_and_stands_again(g1, command):
     assert (trial.controller.mode, trial.legs_touched) == ("standing", False)
 
 
+def test_it_does_not_straighten_its_knees_on_its_way_down_to_the_crouch(g1):
+    trial, knees = Trial(g1, LEARNED), [leg.knees[0] for leg in g1.legs]
+    trial.controller.walk(0, 0.15, 0)
+    trial.run(1.5)
+    least = np.min([truth.configuration[7:][knees] for truth in trial.truths], axis=0)
+    assert least == pytest.approx(g1.stance[knees], abs=0.12)
+
+
 @pytest.mark.parametrize("push", [(0.5, 0), (-0.5, 0), (0, 0.5)], ids=str)
 @pytest.mark.slow
 def test_it_stands_still_and_steps_out_of_a_push(g1, push):

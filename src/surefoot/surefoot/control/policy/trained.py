@@ -19,6 +19,7 @@ from surefoot.core.signals import Array, JointCommand, Sensors, State, sensors_a
 from surefoot.robot.model.robot import Robot
 
 _SINKING = 1.5  # [s] in which a robot that stands tall comes down to the crouch
+_TALLEST = 1.05  # where the crouch is 0 and the stance is 1
 
 
 def interface_of(network: Network, robot: Robot) -> Interface:
@@ -61,7 +62,7 @@ class TrainedActor:
         self._observer.reset()
         self._trim.reset()
         self.velocity_command = np.zeros(3)  # ramped, but not trimmed
-        self._entry: tuple[float, float] | None = None  # its time, and how tall the robot stood
+        self._entry: tuple[float, float] | None = None  # its time, and the height to hide
 
     def act(self, sensors: Sensors, state: State, wanted: Array | None) -> JointCommand | None:
         pace = self._haste if self._tipping(state) else 1.0
@@ -89,14 +90,15 @@ class TrainedActor:
     def _still_tall(self, time: float, positions: Array) -> Array:
         """Return how far the joints have yet to go from the stance to the crouch that it knows.
 
-        That is hidden from the network, which would take a sudden drop for a push.
+        That is hidden from the network, which would take a sudden drop for a push. A policy that
+        rises from the crouch would then lock the knees, so it is shown what goes beyond the stance.
         """
-        if self._entry is None:
-            tall = self._tall
-            share = tall @ (positions - self._observer.stance) / max(tall @ tall, 1e-9)
-            self._entry = time, min(max(share, 0.0), 1.0)
-        since, share = self._entry
-        return share * (1 - smooth((time - since) / _SINKING)) * self._tall
+        tall = self._tall
+        height = tall @ (positions - self._observer.stance) / max(tall @ tall, 1e-9)
+        since, share = self._entry or (time, min(height, 1.0))
+        share = max(share - max(height - _TALLEST, 0.0), 0.0)
+        self._entry = since, share
+        return share * (1 - smooth((time - since) / _SINKING)) * tall
 
     def _tipping(self, state: State) -> bool:
         """Whether the capture point is beyond the outer edge of the standing foot.
