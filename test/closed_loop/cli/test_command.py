@@ -66,7 +66,7 @@ def test_the_summary_tells_the_walk(stroll):
 
 def test_the_summary_shows_no_negative_zero():
     summary = json.loads((ROOT / "test/formats/summary-1.json").read_text())
-    words = " ".join(facts(summary | {"stalls": 0}).values())
+    words = " ".join(facts(summary | {"stalls": 0, "commanded_velocity": None}).values())
     assert "residual 0.00 J" in words
     assert "-0.00" not in words
 
@@ -84,7 +84,7 @@ def test_the_report_stands_alone_and_shows_names_as_text(stroll):
     assert "&lt;b&gt;mine stayed upright" in page
     assert "<b>" not in page
     sources = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert len(sources) == 8
+    assert len(sources) == 9
     for source in sources:
         assert b"<svg" in base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))
 

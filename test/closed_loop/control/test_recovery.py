@@ -237,7 +237,7 @@ def test_it_does_not_lie_down_in_a_walk_or_with_its_hands_busy():
     drive.run(0.1)
     drive.controller.set_posture(height=-0.05)
     drive.run(0.1)
-    with pytest.raises(surefoot.InputError, match="release_stop first"):
+    with pytest.raises(surefoot.InputError, match="release it first"):
         drive.controller.lie_down()
     drive.controller.walk(0.3, 0, 0)
     drive.run(1)

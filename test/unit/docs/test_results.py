@@ -64,6 +64,13 @@ def test_the_readme_has_stairs_and_a_slope_with_their_crossings(name):
         assert cell(row, name) == f"{scale * size:g}{unit}: {crossed} of {len(runs)}"
 
 
+@pytest.mark.parametrize("name", ROBOTS)
+def test_the_readme_has_the_walks_under_random_commands(name):
+    stayed, walks = map(int, readme(r"stay up in (\d+) of (\d+) walks"))
+    result = stored("field")[name]["robots"][name]
+    assert (stayed, walks) == (result["walks"] - result["falls"], result["walks"])
+
+
 def test_the_readme_has_the_fleet():
     count, lightest, heaviest = readme(r"(\w+) real humanoids, from (\d+) to (\d+) kg")
     robots = [result["robots"][0] for result in stored("fleet").values()]
