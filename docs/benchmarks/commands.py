@@ -56,7 +56,7 @@ _RUNS = {  # nearly the top speed of each
     "Atlas v4": 2.6,
     "ergoCub": 2.55,
     "Robotis OP3": 1.1,
-    "Unitree H1": 3.1,
+    "Unitree H1": 2.85,
     "iCub": 1.25,
 }
 _RISES = {  # nearly the most that each attempts

@@ -68,7 +68,7 @@ def test_the_readme_has_stairs_and_a_slope_with_their_crossings(name):
 def test_the_readme_has_the_walks_under_random_commands(name):
     stayed, walks = map(int, readme(r"stay up in (\d+) of (\d+) walks"))
     result = stored("field")[name]["robots"][name]
-    assert (stayed, walks) == (result["walks"] - result["falls"], result["walks"])
+    assert (stayed, walks) == (result["seeds"] - result["falls"], result["seeds"])
 
 
 def test_the_readme_has_the_fleet():
