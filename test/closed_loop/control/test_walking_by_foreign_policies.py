@@ -55,6 +55,26 @@ def test_one_that_raises_leaves_the_motors_holding(robot, caplog):
     assert caplog.text.count("ZeroDivisionError") == 1
 
 
+def test_a_policy_that_stands_on_straight_knees_is_not_taken_to_hang(g1):
+    class Locking(Policy):
+        stiffness, damping = 500, 10
+
+        def act(self, seen):
+            joints = self.robot.stance.copy()
+            joints[self.robot.leg_joints] *= max(1 - seen.time, 0)
+            for leg in self.robot.legs:
+                joints[leg.knees] += min(seen.time, 1) * leg.straight
+            return joints
+
+    trial = Trial(g1, {"control.policy": Locking})
+    trial.run(3)
+    assert not trial.controller.fault
+    for leg in g1.legs:
+        assert trial.truths[-1].configuration[7:][leg.knees] == pytest.approx(
+            leg.straight, abs=0.03
+        )
+
+
 def test_a_stored_policy_keeps_its_own_arms_where_those_of_the_robot_hang(g1):
     elbow = 7 + g1.joint_names.index("left_elbow_joint")
     trial = Trial(g1, {"control.policy": str(ROOT / "test/formats/policy-1.onnx")})

@@ -13,6 +13,7 @@ _LOST = 1.5  # [leg lengths] from the nearer foot; no run of steps catches such 
 _SUNK = 0.65  # share of the CoM's height in the crouch
 _LEANING = 0.4  # share of a posture's tilt, by which the tilt of a fall is greater
 _HANGING = 0.3  # [weight] on both feet together, low-passed
+_LOCKED = 0.06  # [rad] of a knee, below which its leg's torques do not show what it bears
 _READY_LOAD, _READY_FOOT = 0.7, 0.15  # [weight] on both feet and on each, for balance to take over
 _LANDING_LOAD, _LANDING_SPEED = 1.3, 0.1  # [weight], [CoM height × ω]; it waits out a landing
 _SERVO_DOUBT = 1.6  # factor by which a servo's load may be off, with its stiffness and its friction
@@ -24,7 +25,7 @@ _READY_HEIGHT = 0.85  # share of the CoM's height in the crouch, likewise
 class FallDetector:
     def __init__(self, robot: Robot, config: Config) -> None:
         self._tilt, self._hoist_time = config.safety.max_tilt, config.safety.hoist_time
-        self._period = config.control.period
+        self._period, self._legs = config.control.period, robot.legs
         self._height, self._lost = robot.com_height, _LOST * robot.leg_length
         self._weight, self._doubt = robot.weight, _SERVO_DOUBT if robot.walks_on_servos else 1.0
         self._is_numb = robot.walks_on_stiff_servos
@@ -59,7 +60,8 @@ class FallDetector:
         """Return what balance has to give up for."""
         dt, self._time = counted(state.time - self._time, self._period), state.time
         load = sum(state.foot_forces) / self._weight
-        self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
+        if load >= _HANGING or not self._has_locked_knee(state):
+            self._load += -math.expm1(-dt / self._hoist_time) * (load - self._load)
         gained, self._climb = state.com_climb - self._climb, state.com_climb
         (left, right), dcm = state.feet, state.dcm
         astray = min(abs(dcm - left.xy), abs(dcm - right.xy)) / self._lost
@@ -75,6 +77,10 @@ class FallDetector:
             astray + max(tilt, 0.0) / _LOST > 1 or self._tilted(state) or self._rise(state) < _SUNK
         )
         return Fault.FALL if fallen else Fault.NONE
+
+    def _has_locked_knee(self, state: State) -> bool:
+        q = state.configuration[7:]
+        return any(abs(q[leg.knees] - leg.straight).sum() < _LOCKED for leg in self._legs)
 
     def _tilted(self, state: State) -> bool:
         x, y = state.configuration[3:5].tolist()
