@@ -150,6 +150,7 @@ def test_the_table_of_pushes_gives_the_worst(bench, monkeypatch, flag, bisected)
         "worst phase 0.49 0.59 0.49 inward",
         "standing - 0.70 0.40 left",
     ]
+    assert "worst phase" not in bench(f"{flags} --phases 1").out
 
 
 @pytest.mark.parametrize("listening", [False, True])

@@ -26,18 +26,18 @@ def main(arguments: Namespace) -> int:
         name: by_direction(each) | {"pushes": [asdict(c) | {"limit": each[c]} for c in each]}
         for name, each in limits.items()
     }
-    show(arguments, summary, _table(limits, directions), push_figure(limits))
+    show(arguments, summary, _table(limits, directions, arguments.phases), push_figure(limits))
     return 0
 
 
-def _table(limits: dict[str, dict[Case, float]], directions: list[str]) -> str:
+def _table(limits: dict[str, dict[Case, float]], directions: list[str], phases: int) -> str:
     columns = {"robot": ("robot", "s"), "push, m/s": ("when", "s")}
     columns |= {way: (way, ".2f") for way in directions}
     columns |= {"worst": ("worst", ".2f"), "toward": ("toward", "s")}
     rows = []
     for name, each in limits.items():
         for when, envelope in by_direction(each).items():
-            if envelope:
+            if envelope and (phases > 1 or when != "worst_phase"):
                 toward = min(envelope, key=envelope.__getitem__)
                 worst = {"worst": envelope[toward], "toward": toward}
                 rows.append({"robot": name, "when": when.replace("_", " "), **envelope, **worst})

@@ -149,11 +149,9 @@ def running_defaults(robot: Robot) -> dict[str, float]:
 
 
 def _fitted(robot: Robot, values: Mapping[str, Any]) -> dict[str, float]:
-    names = [f"{'planner' if key.startswith('max') else 'gait'}.{key}" for key in Envelope._fields]
-    usual = Envelope(*(values[name] for name in names))
     rise, _ = fit_rise(robot, values["terrain.max_rise"])
     acceleration = fit_swing_acceleration(robot, BalanceConfig().swing_acceleration)
-    return dict(zip(names, fit_envelope(robot, usual), strict=True)) | {
+    return fit_envelope(robot, Envelope.of(values)).parameters | {
         "terrain.max_rise": rise,
         "terrain.max_step": fit_step(robot, values["terrain.max_step"]),
         "terrain.max_slope_deg": min(values["terrain.max_slope_deg"], steepest(robot, rise)),

@@ -2,9 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from surefoot.robot.model.envelope import TOP_SPEEDS, fit_to_soft_servos
+from surefoot.robot.model.envelope import Envelope, fit_to_soft_servos
 from surefoot.robot.model.robot import Robot
-from surefoot.robot.model.stride import Stride
 
 _DELAY = 0.01  # [s] from a sample until a servo has its target
 _MOST_IN_A_TICK = 0.6  # of the swing's bandwidth times the period; from 1 on it is unstable
@@ -81,15 +80,9 @@ def servo_defaults(robot: Robot, fitted: dict[str, Any]) -> dict[str, Any]:
     longest = max(robot.longest_step_time, fitted["gait.step_time"])
     scaled["gait.step_time"] = min(scaled["gait.step_time"], longest)
     own = SERVO_DEFAULTS | values | scaled | {"gait.swing_height": _LIFT * robot.leg_length}
-    return own | (_top_speeds(robot, fitted | own) if robot.walks_on_soft_servos else {})
-
-
-def _top_speeds(robot: Robot, values: dict[str, Any]) -> dict[str, float]:
-    gait = Stride(*(values[f"gait.{name}"] for name in Stride._fields if f"gait.{name}" in values))
-    return {
-        f"planner.{name}": fit_to_soft_servos(robot, gait, name, values[f"planner.{name}"])
-        for name in TOP_SPEEDS
-    }
+    if robot.walks_on_soft_servos:
+        own |= fit_to_soft_servos(robot, Envelope.of(fitted | own)).parameters
+    return own
 
 
 def at_rate(defaults: dict[str, Any], period: float) -> dict[str, Any]:

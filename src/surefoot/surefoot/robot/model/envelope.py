@@ -1,11 +1,12 @@
 """Fitting the gait and the top speeds to what a robot's joints can do."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from surefoot.core.memo import remembered
 from surefoot.core.signals import Array
 from surefoot.robot.model.gait_shape import BRISKEST, GaitShape, raciness
 from surefoot.robot.model.robot import Robot
@@ -57,6 +58,18 @@ class Envelope(NamedTuple):
     max_sideways: float
     max_yaw_rate: float
 
+    @classmethod
+    def of(cls, parameters: Mapping[str, Any]) -> "Envelope":
+        return cls(*(parameters[_parameter(name)] for name in cls._fields))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {_parameter(name): value for name, value in self._asdict().items()}
+
+
+def _parameter(name: str) -> str:
+    return f"{'planner' if name in TOP_SPEEDS else 'gait'}.{name}"
+
 
 def _gait_of(either: Envelope | Stride) -> dict[str, Any]:
     return {name: getattr(either, name) for name in Envelope._fields if name in Stride._fields}
@@ -91,15 +104,21 @@ def fit_envelope(robot: Robot, usual: Envelope) -> Envelope:
     )
 
 
-def fit_to_soft_servos(robot: Robot, gait: Stride, name: str, most: float) -> float:
-    """Return a top speed of up to `most`, with which the legs' soft servos can keep up."""
+def fit_to_soft_servos(robot: Robot, envelope: Envelope) -> Envelope:
+    """Lower the top speeds to those with which the legs' soft servos can keep up."""
     soft = [joint for joint in robot.leg_joints if robot.servos.soft[joint]]
     allowed = _SERVO_SPEED_USE * robot.model.velocityLimit[6:][soft]
 
     def holds(stride: Stride) -> bool:
         return bool((rehearse(robot, stride).speed[soft] <= allowed).all())
 
-    return _top_speed(gait, name, holds, _LEAST_ON_SERVOS * most, most)
+    def top(name: str) -> float:
+        most = getattr(envelope, name)
+        return _top_speed(gait, name, holds, _LEAST_ON_SERVOS * most, most)
+
+    gait = Stride(**_gait_of(envelope))
+    inputs = *robot.stamp, repr((soft, envelope))
+    return envelope._replace(**remembered(inputs, lambda: {name: top(name) for name in TOP_SPEEDS}))
 
 
 def at_speed(gait: Stride, name: str, speed: float) -> Stride:

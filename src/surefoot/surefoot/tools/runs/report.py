@@ -15,6 +15,7 @@ from surefoot.core.signals import Event, EventKind
 from surefoot.io.log.events import GOT_UP
 from surefoot.io.log.format import TICK_TIME
 from surefoot.io.log.reader import Recording
+from surefoot.sim.config import SimConfig
 from surefoot.tools.runs import energy_plots, plots, terrain_plot
 from surefoot.tools.runs.figures import mark_events
 from surefoot.tools.runs.metrics import failed, had
@@ -146,7 +147,9 @@ def _sections(log: Recording) -> Iterator[tuple[str, str, Figure]]:
 def _energy_sections(log: Recording) -> Iterator[tuple[str, str, Figure]]:
     if estimated := "state" in log.topics:
         caption = "What the robot carries beyond its model, as estimated."
-        caption += " In the standard simulator, every link is 3% heavier." * log.simulated
+        if log.simulated:
+            extra = SimConfig().mass_scale - 1
+            caption += f" In the standard simulator, every link is {extra:.0%} heavier."
         yield "Payload", caption, energy_plots.payload(log)
     if "energy" in log.topics:
         caption = "The residual is what work and losses leave unexplained."
