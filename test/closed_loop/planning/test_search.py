@@ -11,6 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plans import standing, status_of
+from servo_robots import on_servos
 from surefoot.core.poses import Pose, heading, midpoint, relative, with_foot
 from surefoot.core.signals import Mark, Side, Walls
 from surefoot.planning.footsteps.cost_to_go import find_cost_to_go, way
@@ -217,6 +218,19 @@ def test_a_step_fits_the_newest_map_though_an_older_one_was_searched(robot, conf
 def test_the_reason_names_what_is_in_the_way(robot, config, boxes, expected):
     on_map = Steps(robot, config, mapped(robot, config, box(0, 1, 0), *boxes, floor=-0.5))
     assert re.search(expected, obstacle(on_map, Costmap(robot, config), Pose(), GOAL.xy))
+
+
+def test_servos_take_a_stair_slowly_and_with_both_feet(robot):
+    def down(robot, other_foot):
+        config = Config.for_robot(robot)
+        stairs = mapped(robot, config, box(0, 1, 0), box(0.65, 0.3, -0.15), floor=-0.3)
+        feet = Pose(0.3 + 0.1j), other_foot or Pose(0.36 - 0.1j)
+        place = Pose((0.95 if other_foot else 0.66) + 0.1j)
+        return Steps(robot, config, stairs).careful(feet, Side.LEFT, place)
+
+    stiff, below = on_servos("stiff"), Pose(0.66 - 0.1j, -0.15)
+    assert down(stiff, None).stretch > 1.4 * down(robot, None).stretch
+    assert (down(stiff, below), down(robot, below).pose.z) == (None, pytest.approx(-0.3))
 
 
 def test_a_goal_within_a_wall_is_refused(robot, config):

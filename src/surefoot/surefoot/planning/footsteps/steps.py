@@ -41,6 +41,8 @@ _IN_STRIDE = 0.87  # share of the highest stair, up to which a foot passes the o
 # it descends if the robot cannot stand on tiptoe.
 _LEISURE = 1.2, 1.5
 _OVER = 1.5  # and how much longer it takes over a hurdle, where it has to do both
+# Servos stop in a stall, and a fast rise or descent that resumes would unload the standing foot.
+_ON_SERVOS = 3.0  # so they take an edge this many times as slowly
 _KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
 _LONGEST_SWING = 1.5  # [longest steps] that a foot may travel, if it clears an edge
 _STAIR_STEP = 0.65  # share of the longest step, beyond which one over an edge counts as long
@@ -107,11 +109,13 @@ class Steps:
         narrowest, usual = reach.min_width(0.0), planner.cruise * config.gait.step_time
         width = _NARROWER * robot.gait_width if robot.rolls_ankles else robot.gait_width
         leisure = _LEISURE[not can_tiptoe(robot)]
-        in_stride = robot.rolls_ankles and ankle_share(robot) >= WEAK_ANKLE
+        servos = robot.walks_on_servos
+        in_stride = robot.rolls_ankles and not servos and ankle_share(robot) >= WEAK_ANKLE
+        slower = _ON_SERVOS if servos else 1.0
         knee_speed = robot.model.velocityLimit[6:][robot.legs[0].knees].sum()
         self.legs = Legs(
             stride=usual * planner.flat_speed,
-            flat=config.gait.step_time * planner.flat_speed,
+            flat=(usual if servos else config.gait.step_time) * planner.flat_speed,
             long=min(usual * planner.placed_speed, robot.longest_stride),
             sidestep=2 * usual * planner.max_sideways,
             turn=2 * usual * planner.max_yaw_rate,
@@ -126,7 +130,7 @@ class Steps:
             aside=_REACH_ASIDE * leg,
             up=_REACH_UP * limits.max_rise * leg,
             past=2 * _IN_STRIDE * limits.max_rise * leg * in_stride,
-            leisure=(_LEISURE[0] * APART[0], leisure * APART[1]),
+            leisure=(slower * _LEISURE[0] * APART[0], slower * leisure * APART[1]),
             knees=_KNEE_SWEEP / (knee_speed * config.gait.step_time * math.sqrt(leg)),
         )
         self._step_time = config.gait.step_time
