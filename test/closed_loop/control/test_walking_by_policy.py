@@ -15,7 +15,7 @@ from surefoot.robot.model.gains import holding_gains
 from surefoot.tools.bench.push import Case, survives
 from surefoot.tools.bench.subject import Subject
 from surefoot.tools.runs.scenario import read_scenario
-from trial import Trial, load
+from trial import ROOT, Trial, load
 
 LEARNED = {"control.policy": "g1"}
 
@@ -40,8 +40,9 @@ def test_it_tracks_a_command_in_alternating_steps_and_stands_again(g1, command):
     assert (trial.controller.mode, trial.legs_touched) == ("standing", False)
 
 
-def test_it_does_not_straighten_its_knees_on_its_way_down_to_the_crouch(g1):
-    trial, knees = Trial(g1, LEARNED), [leg.knees[0] for leg in g1.legs]
+def test_a_stored_policy_does_not_straighten_its_knees_on_its_way_down_to_the_crouch(g1):
+    trial = Trial(g1, {"control.policy": str(ROOT / "test/formats/policy-1.onnx")})
+    knees = [leg.knees[0] for leg in g1.legs]
     trial.controller.walk(0, 0.15, 0)
     trial.run(1.5)
     least = np.min([truth.configuration[7:][knees] for truth in trial.truths], axis=0)
@@ -52,7 +53,7 @@ def test_it_does_not_straighten_its_knees_on_its_way_down_to_the_crouch(g1):
 @pytest.mark.slow
 def test_it_stands_still_and_steps_out_of_a_push(g1, push):
     trial = Trial(g1, LEARNED)
-    trial.run(4.5)  # it first sinks to the crouch
+    trial.run(4.5)
     assert (trial.status.step_count, trial.status.settled) == (0, True)
     trial.sim.push(*push)
     trial.run(0.5)
@@ -156,7 +157,7 @@ def test_when_time_goes_back_it_starts_anew(g1):
     trial.run(1.5)
     trial.sim.reset()
     trial.truths = [trial.sim.truth()]
-    trial.run(4.5)  # it first sinks to the crouch
+    trial.run(4.5)
     assert (trial.status.step_count, trial.status.settled) == (0, True)
 
 

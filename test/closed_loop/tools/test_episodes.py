@@ -11,7 +11,8 @@ from command import run
 from learning_cases import PLAIN, defaults, episode
 from policy_cases import trained
 from surefoot.control.policy.observer import Observer
-from surefoot.core.signals import Side
+from surefoot.core.poses import Pose, relative
+from surefoot.core.signals import GRAVITY, Side
 from surefoot.gym import WalkEnv
 from surefoot.tools.learning.config import RATE, TrainingConfig
 from surefoot.tools.learning.curriculum import LEVELS, Difficulty
@@ -34,7 +35,7 @@ def test_a_policy_that_walks_succeeds_and_one_that_does_nothing_falls():
     assert tuple(info["rewards"]) == TERMS
     assert sum(info["rewards"].values()) == pytest.approx(total)
     idle, idle_total, fell = episode(env, lambda _: np.zeros(12))
-    assert (fell, idle["is_success"], idle["rewards"]["fall"]) == (True, False, -1)
+    assert (fell, idle["is_success"], idle["rewards"]["fall"]) == (True, False, -2)
     assert idle_total < 0.4 * total
 
 
@@ -51,9 +52,43 @@ def test_each_cost_answers_to_its_cause_and_its_weight(robot):
         ]
 
     wild = flail({})
-    for term in ("effort", "smoothness", "slip", "impact", "limits"):
+    for term in ("effort", "power", "smoothness", "slip", "impact", "limits", "overspeed"):
         assert wild[term] < 5 * calm[term] <= 0
     assert flail({"reward.slip": 0}) == wild | {"slip": 0}
+
+
+def test_the_cost_of_power_adds_up_to_the_work_of_the_motors():
+    settings = PLAIN | {"environment.episode": 4, "reward.power": 1}
+    env = WalkEnv(g1 := load("g1"), config=settings, level=5)
+    info, _, _ = episode(env, trained("g1", g1).act, seed=1)
+    work = -info["rewards"]["power"] * g1.weight * np.sqrt(GRAVITY * g1.com_height)
+    assert work == pytest.approx(env._engine.truth().work, rel=0.2)
+    assert work > 20
+
+
+def test_the_clock_is_hurried_by_the_same_capture_point_as_in_use():
+    env = WalkEnv(g1 := load("g1"), config=PLAIN, level=5)
+    policy, (seen, _), errors = trained("g1", g1), env.reset(seed=1), []
+    before = env._engine.truth().com
+    for _ in range(4 * RATE):
+        seen = env.step(policy.act(seen))[0]
+        truth = env._engine.truth()
+        dcm = Pose(complex(*(truth.com + (truth.com - before) * RATE / g1.omega)[:2]))
+        errors += [env._rewards.dcm_from(s) - relative(truth.feet[s], dcm).xy for s in Side]
+        before = truth.com
+    assert np.abs(np.imag(errors)).mean() < 0.015  # the soles do not quite point as the base does
+
+
+def test_the_two_steps_after_a_push_need_be_neither_gentle_nor_frugal():
+    env = WalkEnv(g1 := load("g1"), config=PLAIN, level=0)
+    policy, (seen, _), free = trained("g1", g1), env.reset(seed=0), []
+    env._script._next_push = 1.0
+    for _ in range(2 * RATE):
+        seen = env.step(policy.act(seen))[0]
+        if not env._rewards.terms[TERMS.index("power")]:
+            free.append(env._engine.time)
+    steps = 2 * defaults(g1)[1].step_time
+    assert (free[0], free[-1]) == pytest.approx((1, 1 + steps), abs=2.1 / RATE)
 
 
 def test_the_benchmark_times_the_environment_and_its_physics(capsys):
@@ -101,8 +136,8 @@ def test_the_teachers_labels_unload_the_foot_that_the_clock_swings(robot):
     seen, actions, falls = Teacher(robot, config).teach(4, None, 0, seed=1)
     assert (len(seen), falls) == (4 * RATE, 0)
     deflections = interface.reach * actions - seen[:, 6:18]
-    knees = [interface.driven.index(robot.joint_names[leg.knees[0]]) for leg in robot.legs]
-    left, right = abs(deflections[:, knees]).T
+    rolls = [index for index, name in enumerate(interface.driven) if "hip_roll" in name]
+    left, right = abs(deflections[:, rolls]).T
     for swinging, swung, standing in (
         (seen[:, -3] > 0.95, left, right),
         (seen[:, -3] < -0.95, right, left),

@@ -119,12 +119,16 @@ def test_no_training_is_overwritten_changed_or_resumed_from_rubbish(trained, cap
     (tmp_path / "checkpoint.npz").write_bytes((trained[0] / "checkpoint.npz").read_bytes()[:999])
     (kept := tmp_path / "kept").mkdir()
     (kept / "policy.onnx").touch()
+    (old := tmp_path / "old").mkdir()
+    text = json.dumps(progress_in(trained[0]) | {"version": 1})
+    np.savez(old / "checkpoint.npz", progress=np.frombuffer(text.encode(), np.uint8))
     for flags, message in [
         (("--out", kept), "already holds policy.onnx"),
         (("--resume", trained[0], "--set", "ppo.epochs=1"), "keeps its robot, seed and settings"),
         (("--out", trained[0]), "holds a training"),
         (("--resume", trained[0], "--seed", 1), "keeps its robot, seed and settings"),
         (("--resume", tmp_path), "damaged, or no checkpoint"),
+        (("--resume", old), "only the release that began it"),
         (("--resume", tmp_path / "lost"), "holds no training"),
         (("--set", "reward.efort=1"), 'did you mean "reward.effort"'),
         (("--set", "environment.physics_step=0.003"), "should divide 0.02 s"),

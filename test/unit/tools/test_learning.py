@@ -85,6 +85,19 @@ def test_a_waist_that_turns_the_imu_is_not_taken_for_a_fall():
     assert observer.clock.running
 
 
+@pytest.mark.parametrize("standing", Side)
+def test_the_clock_hurries_only_past_the_outer_edge_of_the_standing_sole(robot, standing):
+    def advance(outward):
+        observer = Observer(robot, defaults(robot)[1], haste=2)
+        observer.clock.running, observer.clock.phase = True, (start := standing.other + 0.3)
+        dcm = standing.outward(1j * outward * robot.sole_corner.imag)
+        observer.observe(sensors_at_rest(robot.stance), np.zeros(3), dcm)
+        return observer.clock.phase - start
+
+    assert advance(1.1) == pytest.approx(2 * advance(0.9))
+    assert advance(-1.1) == advance(0.9) > 0
+
+
 def test_stepping_costs_only_where_no_command_asks_for_it(monkeypatch):
     env = WalkEnv(g1 := load("g1"), config=PLAIN | {"environment.episode": 1}, level=0)
     costs = []

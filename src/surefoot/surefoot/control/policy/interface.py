@@ -9,6 +9,7 @@ from surefoot.core.errors import InputError, some
 from surefoot.core.parameters import Schema
 from surefoot.core.signals import GRAVITY
 from surefoot.robot.model.robot import Robot
+from surefoot.robot.model.stance import Stance
 
 INTERFACE_KEY = "surefoot"  # in a file's metadata
 _LIKE_STANCE = 0.1  # [rad]
@@ -76,12 +77,7 @@ class Interface(Schema):
             difference = "its joints"
         elif not robot.resembles(self.mass, self.hip_height):
             difference = f"size or mass ({self.mass:.3g} kg, not {robot.weight / GRAVITY:.3g})"
-        elif moved := [
-            name
-            for name, angle in zip(self.joints, self.stance, strict=True)
-            if name in self.driven
-            and abs(angle - robot.crouch.joints[robot.joint_names.index(name)]) > _LIKE_STANCE
-        ]:
+        elif moved := min((self._off(robot, s) for s in (robot.standing, robot.crouch)), key=len):
             difference = f"the stance of {some(moved)}"
         else:
             return
@@ -89,3 +85,12 @@ class Interface(Schema):
             f"{source}: is a policy for {self.robot:.60}, which differs from {robot.name} in "
             f"{difference}; name that robot with --robot, or make one with `surefoot train`"
         )
+
+    def _off(self, robot: Robot, stance: Stance) -> list[str]:
+        """Return the driven joints that stand elsewhere than in that stance."""
+        return [
+            name
+            for name, angle in zip(self.joints, self.stance, strict=True)
+            if name in self.driven
+            and abs(angle - stance.joints[robot.joint_names.index(name)]) > _LIKE_STANCE
+        ]

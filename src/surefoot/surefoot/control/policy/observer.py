@@ -24,7 +24,7 @@ class Observer:
     Gravity and angular velocity are along the base's axes. Positions are from the stance.
     """
 
-    def __init__(self, robot: Robot, interface: Interface) -> None:
+    def __init__(self, robot: Robot, interface: Interface, haste: float = 1.0) -> None:
         self._interface, self._size, self.reach = interface, interface.size, interface.reach
         ours = [interface.joints.index(name) for name in robot.joint_names]
         self.driven = np.array([robot.joint_names.index(name) for name in interface.driven])
@@ -35,22 +35,28 @@ class Observer:
         self._rest, self._highest = np.zeros(3), np.array(interface.highest)
         posture = Posture(robot.model, robot.standing.configuration)
         self._R_base_imu = posture.link(robot.imu_link).rotation.copy()
-        self._to_imbalance = _imbalance_maps(robot, self.driven)
+        self._omega, self._haste, self._edge = robot.omega, haste, robot.sole_corner.imag
+        self._to_imbalance = _imbalance_maps(robot, self.stance, self.driven)
         self.reset()
 
     def reset(self) -> None:
         self.clock = PolicyClock(1 / (self._interface.rate * self._interface.step_time))
         self.velocity_command, self.action = np.zeros(3), np.zeros(len(self.driven))
 
-    def observe(self, sensors: Sensors, wanted: Array | None, pace: float = 1.0) -> Floats:
-        """The command ramps to the `wanted` velocity. Zero steps in place, and None stands."""
+    def observe(self, sensors: Sensors, wanted: Array | None, dcm: complex = 0j) -> Floats:
+        """The command ramps to the `wanted` velocity. Zero steps in place, and None stands.
+
+        `dcm` is the capture point from the standing sole. Past its outer edge, the clock hurries.
+        The other foot would hit that leg on its way there, so it had better land at once.
+        """
+        tipping = self.clock.phase > 0 and self.clock.side.other.outward(dcm).imag > self._edge
         seen = np.empty(self._size, np.float32)
         imu = sensors.imu_orientation, sensors.imu_angular_velocity, self._R_base_imu
         joints = sensors.joint_positions, sensors.joint_velocities, self.stance, self.driven
         _sense(seen, *imu, *joints, self.action)
-        imbalance = _imbalance(seen, *joints[:3], *self._to_imbalance)
+        imbalance = _imbalance(seen, *joints[:3], self._omega, *self._to_imbalance)
         moving = self.ramp(self.velocity_command, wanted)
-        self.clock.advance(moving or wanted is not None, imbalance, pace)
+        self.clock.advance(moving or wanted is not None, imbalance, self._haste if tipping else 1.0)
         seen[-6:-3], seen[-3:] = self.velocity_command, self.clock.reading
         return seen
 
@@ -66,35 +72,35 @@ class Observer:
         return JointCommand.springs(time, position, self.stiffness, self.damping)
 
 
-def _imbalance_maps(robot: Robot, driven: NDArray[np.int_]) -> tuple[Array, Array, Array]:
-    """Return the matrices to the scaled capture point: from the IMU, the angles and their rates.
+def _imbalance_maps(robot: Robot, stance: Array, driven: NDArray[np.int_]) -> tuple[Array, Array]:
+    """Return the matrices to the scaled capture point: from the IMU, and from the joints.
 
-    It is ξ = c + ċ/ω from between two planted soles, linearised about the crouch. Besides the legs,
+    It is ξ = c + ċ/ω from between two planted soles, linearised about the stance. Besides the legs,
     the joints that turn the IMU count, or a waist that gives way would pass for a fall.
     """
-    model, q, h = robot.model, robot.crouch.configuration, robot.com_height
+    model, q, h = robot.model, np.r_[robot.standing.configuration[:7], stance], robot.com_height
     data, aligned = model.createData(), pin.LOCAL_WORLD_ALIGNED
-    soles = [pin.computeFrameJacobian(model, data, q, f, aligned)[:3] for f in robot.sole_frames]
-    J = (pin.jacobianCenterOfMass(model, data, q) - np.mean(soles, axis=0))[:2, 6:]
+    J_com = pin.jacobianCenterOfMass(model, data, q)  # which leaves every joint's in `data`
+    soles = [pin.getFrameJacobian(model, data, f, aligned)[:3] for f in robot.sole_frames]
+    J = (J_com - np.mean(soles, axis=0))[:2, 6:]
     by_tilt, by_spin = h * np.eye(2, 3), h * np.array([[0, 1, 0], [-1, 0, 0]])
     imu = link_frame(model, robot.imu_link).parentJoint
-    pin.computeJointJacobians(model, data, q)
     J_turn = pin.getJointJacobian(model, data, imu, aligned)[3:, 6:]
     counts = J_turn.any(axis=0)
     counts[driven] = True
     J = counts * (J - by_spin @ J_turn)
     limits = _AHEAD * robot.sole_corner.real, _ASIDE * robot.stance_width / 2
     scale = 1 / np.c_[list(limits)]
-    return scale * np.hstack([by_tilt, by_spin / robot.omega]), scale * J, scale * J / robot.omega
+    return scale * np.hstack([by_tilt, by_spin / robot.omega]), scale * J
 
 
 @compiled
 def _imbalance(
-    seen: Floats, q: Array, v: Array, stance: Array, by_imu: Array, by_q: Array, by_v: Array
+    seen: Floats, q: Array, v: Array, stance: Array, omega: float, by_imu: Array, by_joints: Array
 ) -> complex:
-    offsets = q - stance
-    ahead = dot(by_imu[0], seen) + dot(by_q[0], offsets) + dot(by_v[0], v)
-    left = dot(by_imu[1], seen) + dot(by_q[1], offsets) + dot(by_v[1], v)
+    offsets = q - stance + v / omega
+    ahead = dot(by_imu[0], seen) + dot(by_joints[0], offsets)
+    left = dot(by_imu[1], seen) + dot(by_joints[1], offsets)
     return complex(ahead, left)
 
 

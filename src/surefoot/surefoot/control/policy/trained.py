@@ -43,11 +43,10 @@ class TrainedActor:
 
     def __init__(self, network: Network, robot: Robot, haste: float) -> None:
         interface = interface_of(network, robot)
-        self._network, self._observer = network, Observer(robot, interface)
-        self._haste, self._edge = haste, robot.sole_corner.imag
+        self._network, self._observer = network, Observer(robot, interface, haste)
         self.pace = Pace(interface.rate, interface.step_time, interface.lowest, interface.highest)
         self.undriven = ~np.isin(robot.joint_names, interface.driven)
-        self._tall = robot.stance - robot.crouch.joints
+        self._tall = robot.stance - self._observer.stance
         self._trim = VelocityTrim(np.array(interface.lowest), np.array(interface.highest))
         self.reset()
         # So that no kernel is compiled or loaded within a tick.
@@ -65,24 +64,24 @@ class TrainedActor:
         self._entry: tuple[float, float] | None = None  # its time, and the height to hide
 
     def act(self, sensors: Sensors, state: State, wanted: Array | None) -> JointCommand | None:
-        pace = self._haste if self._tipping(state) else 1.0
         offset = self._still_tall(state.time, sensors.joint_positions)
         sensors = replace(sensors, joint_positions=sensors.joint_positions - offset)
-        action = self._network.act(self._observe(sensors, state, wanted, pace))
+        action = self._network.act(self._observe(sensors, state, wanted))
         if not np.isfinite(action).all():
             return None
         command = self._observer.command(state.time, action)
         command.position += offset
         return command
 
-    def _observe(self, sensors: Sensors, state: State, wanted: Array | None, pace: float) -> Floats:
+    def _observe(self, sensors: Sensors, state: State, wanted: Array | None) -> Floats:
         clock, trim = self.clock, self._trim
+        dcm = relative(state.feet[clock.side.other], Pose(state.dcm)).xy
         self._observer.ramp(self.velocity_command, wanted)
         if wanted is None:
             trim.reset()
-            return self._observer.observe(sensors, None, pace)
+            return self._observer.observe(sensors, None, dcm)
         stride = clock.phase // 2
-        seen = self._observer.observe(sensors, wanted + trim.offset(wanted), pace)
+        seen = self._observer.observe(sensors, wanted + trim.offset(wanted), dcm)
         if clock.phase // 2 > stride:
             trim.on_stride(state.time, midpoint(state.feet), self.velocity_command.copy())
         return seen
@@ -99,12 +98,3 @@ class TrainedActor:
         share = max(share - max(height - _TALLEST, 0.0), 0.0)
         self._entry = since, share
         return share * (1 - smooth((time - since) / _SINKING)) * tall
-
-    def _tipping(self, state: State) -> bool:
-        """Whether the capture point is beyond the outer edge of the standing foot.
-
-        The other foot would hit that leg on its way there, so it had better land at once.
-        """
-        standing = self.clock.side.other
-        aside = standing.outward(relative(state.feet[standing], Pose(state.dcm)).xy).imag
-        return self.clock.phase > 0 and aside > self._edge

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -129,11 +129,6 @@ class Robot(Body):
         for side, hand in enumerate(self.hands):
             sides[hand.joints] = side
         return sides
-
-    @cached_property
-    def crouched(self) -> "Robot":
-        """The same robot, with the crouch for its stance."""
-        return replace(self, stance=self.crouch.joints.copy(), standing=self.crouch)
 
     @property
     def com_height(self) -> float:

@@ -20,7 +20,7 @@ Arrays = dict[str, Any]
 class Progress(Schema):
     """What is being trained, and the figures of each round of imitation and each update of PPO."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # the networks of 1 count their angles from the crouch
     robot: str
     seed: int
     settings: dict[str, Any]
@@ -54,7 +54,10 @@ def read(folder: Path) -> tuple[Progress, Arrays]:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):
         raise InputError(f"{path}: damaged, or no checkpoint") from None
-    return validate(Progress, parse_json(text, str(path)), str(path)), arrays
+    progress = validate(Progress, parse_json(text, str(path)), str(path))
+    if progress.version == 1:
+        raise InputError(f"{path}: only the release that began it can go on; its policy still runs")
+    return progress, arrays
 
 
 def restore(networks: BasePolicy, arrays: Arrays, source: str) -> None:

@@ -71,32 +71,43 @@ class EnvironmentConfig(Schema):
 class RewardConfig(Schema):
     """The first few are scores from 0 to 1. From `effort` on they are costs."""
 
-    velocity: float = parameter(2, "", _WEIGHT, "The CoM keeps to the commanded vx and vy.")
+    velocity: float = parameter(3, "", _WEIGHT, "The CoM keeps to the commanded vx and vy.")
     turning: float = parameter(0.8, "", _WEIGHT, "The base keeps to the commanded yaw rate.")
     upright: float = parameter(0.5, "", _WEIGHT, "The base is level.")
-    height: float = parameter(0.3, "", _WEIGHT, "The base is as high as in the crouch.")
+    height: float = parameter(0.5, "", _WEIGHT, "The base is as high as in the stance.")
     stepping: float = parameter(0.7, "", _WEIGHT, "Each foot bears weight when the clock says so.")
     clearance: float = parameter(0.7, "", _WEIGHT, "The swinging foot rises and falls on time.")
-    stance: float = parameter(0.6, "", _WEIGHT, "The feet point ahead, a stance's width apart.")
+    stance: float = parameter(
+        0.8, "", _WEIGHT, "The feet point ahead, a stance's width apart, or closer in a stride."
+    )
     effort: float = parameter(
         2, "", _WEIGHT, "Mean of the legs' squared torques, each over its limit."
+    )
+    power: float = parameter(
+        6, "", _WEIGHT, "The legs' mechanical power, over the weight times the natural speed."
     )
     smoothness: float = parameter(3, "", _WEIGHT, "Mean squared change of a target, in rad².")
     slip: float = parameter(1, "", _WEIGHT, "Squared speed of a loaded foot, in m²/s².")
     impact: float = parameter(
-        0.5, "", _WEIGHT, "Force on a foot beyond 1.3 times the robot's weight."
+        5, "", _WEIGHT, "Force on a foot beyond 1.2 times the robot's weight."
     )
     landing: float = parameter(
-        4, "", _WEIGHT, "A foot meets the ground fast, or is loaded at once."
+        8, "", _WEIGHT, "A foot meets the ground fast, or is loaded at once."
     )
     limits: float = parameter(5, "", _WEIGHT, "Radians by which joints come too near their limits.")
+    locking: float = parameter(
+        10, "", _WEIGHT, "Radians by which a knee is bent less than 0.2 rad."
+    )
+    overspeed: float = parameter(
+        10, "", _WEIGHT, "Shares of their speed limits by which joints come too near those."
+    )
     sway: float = parameter(2, "", _WEIGHT, "Speed of a standing robot's CoM, in m/s.")
     stumbling: float = parameter(
         2, "", _WEIGHT, "The clock runs with no command. Without this, a policy may never stand."
     )
     leg_contact: float = parameter(2, "", _WEIGHT, "The legs touch each other.")
     fall: float = parameter(
-        50, "", _WEIGHT, "The robot falls, or a joint is far past its limit. That ends the episode."
+        100, "", _WEIGHT, "The robot falls, or a joint is far past its limit. The episode ends."
     )
 
 
@@ -178,7 +189,7 @@ def interface_of(robot: Robot, config: PolicyConfig) -> Interface:
         hip_height=robot.hip_height,
         joints=robot.joint_names,
         driven=tuple(robot.joint_names[joint] for leg in robot.legs for joint in leg.joints),
-        stance=tuple(robot.crouch.joints),
+        stance=tuple(robot.stance),
         stiffness=tuple(stiffness),
         damping=tuple(config.damping * stiffness),
         reach=_REACH,

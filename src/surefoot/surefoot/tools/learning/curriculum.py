@@ -18,6 +18,7 @@ _STANDING, _IN_PLACE = 0.15, 0.08  # shares of the commands
 _AXIS_USED = 0.75, 0.5, 0.5
 _COMMAND_TIMES, _PUSH_TIMES = (1.5, 5.0), (2.0, 6.0)  # [s] between two
 _FIRST_COMMAND = 0.5  # [s] at the latest
+_RECOVERY = 2  # [steps] after a push
 
 
 class Difficulty(NamedTuple):
@@ -69,6 +70,7 @@ class Script:
         self._wanted: Array | None = None
         self._next_command = rng.uniform(0, _FIRST_COMMAND)
         self._next_push = rng.uniform(*_PUSH_TIMES)
+        self._recovery, self.recovered_at = _RECOVERY * interface.step_time, 0.0
 
     def play(self, sim: Plant) -> Array | None:
         """Give any push that is due. Return the commanded velocity, or None to stand."""
@@ -79,6 +81,7 @@ class Script:
         if sim.time >= self._next_push:
             push = cmath.rect(rng.uniform(0, self._push), rng.uniform(0, math.tau))
             sim.push(push.real, push.imag)
+            self.recovered_at = sim.time + self._recovery
             self._next_push += rng.uniform(*_PUSH_TIMES)
         return self._wanted
 

@@ -88,14 +88,13 @@ class Teacher:
     """Walks with a student, and notes the targets at which a policy's springs give its torques."""
 
     def __init__(self, robot: Robot, config: TrainingConfig) -> None:
-        self._robot, self._config = robot.crouched, config  # as the environment has it
+        self._robot, self._config = robot, config
         self._interface = interface_of(robot, config.policy)
         self._observer = Observer(robot, self._interface)
         self._settings = {
             "gait.step_time": config.policy.step_time,
             "gait.shift_time": config.policy.step_time * (LEAD_IN + DOUBLE_SUPPORT / 2),
             "gait.swing_height": config.environment.swing_height,
-            "gait.knee_bend": abs(robot.crouch.knee_bend),
             "gait.step_in_place": True,
             "whole_body.arm_swing": 0,
             "balance.max_lean": 0,

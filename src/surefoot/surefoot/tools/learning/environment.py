@@ -12,6 +12,7 @@ from surefoot.control.policy.observer import Observer
 from surefoot.core.errors import InputError
 from surefoot.core.signals import Array
 from surefoot.robot.model.robot import Robot, expect_robot
+from surefoot.robot.sections.loop import ControlConfig
 from surefoot.tools.learning.config import RATE, TrainingConfig, interface_of
 from surefoot.tools.learning.curriculum import LEVELS, Difficulty, Script
 from surefoot.tools.learning.rewards import TERMS, RewardFunction
@@ -37,7 +38,7 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         self._robot, self.level = expect_robot(robot), level
         self._config = TrainingConfig.for_robot(robot, config)
         self._interface = interface_of(robot, self._config.policy)
-        self._observer = Observer(robot, self._interface)
+        self._observer = Observer(robot, self._interface, ControlConfig().policy_haste)
         self._substeps, self._age = substeps(self._config.environment), 0
         self._seen: Floats
         self._level: int | None = None  # of the episode under way
@@ -57,7 +58,7 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """Start in the crouch. A seed or a new level draws a new world, as does a long life."""
+        """Start in the stance. A seed or a new level draws a new world, as does a long life."""
         super().reset(seed=seed)
         if self.level not in range(LEVELS + 1):
             raise InputError(f"level: should be from 0 to {LEVELS}, not {self.level!r}")
@@ -85,7 +86,7 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         if self._fresh:
             sim.command(self._observer.command(sim.time, action))
         sim.step(sim.period)
-        reward, fell = rewards.reward(), rewards.fell
+        reward, fell = rewards.reward(sim.time < self._script.recovered_at), rewards.fell
         self._sums += rewards.terms
         self._age, self._length = self._age + 1, self._length + 1
         timed_out = not fell and self._length >= self._config.environment.episode * RATE
@@ -97,7 +98,8 @@ class WalkEnv(gymnasium.Env[Floats, Floats]):
         sensors, wanted = self._sim.sense(), self._script.play(self._engine)
         self._fresh = sensors is not None
         if sensors:
-            self._seen = self._observer.observe(sensors, wanted)
+            dcm = self._rewards.dcm_from(self._observer.clock.side.other)  # in use, an estimate
+            self._seen = self._observer.observe(sensors, wanted, dcm)
         return self._seen.copy()
 
     def _episode_info(self) -> dict[str, Any]:

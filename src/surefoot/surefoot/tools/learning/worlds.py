@@ -46,7 +46,7 @@ def draw_world(
     left_out = dict.fromkeys(_FINE if step > PHYSICS_STEP else (), 0.0)
     gap = gap.model_copy(update={"delay": int(delay), "latency": 0.0, **left_out})
     seed = int(rng.integers(2**31))
-    engine = MujocoPlant(robot.crouched, substeps(config) * step)
+    engine = MujocoPlant(robot, substeps(config) * step)
     engine.physics_step = step
     engine.build(Conditions(gap.drawn(seed), seed, scene))
     return engine, with_flaws(engine, gap, seed, tick=step)
