@@ -57,6 +57,16 @@ def test_each_cost_answers_to_its_cause_and_its_weight(robot):
     assert flail({"reward.slip": 0}) == wild | {"slip": 0}
 
 
+@pytest.mark.parametrize(("bend", "cost"), [(0.3, 0), (0.05, 0.3)])
+def test_only_knees_that_are_nearly_straight_cost_for_locking(robot, bend, cost):
+    env = WalkEnv(robot, config=PLAIN)
+    env.reset(seed=0)
+    for leg in robot.legs:
+        env._engine.data.qpos[env._engine.layout.positions[leg.knees]] = bend
+    env._rewards.reward()
+    assert env._rewards.terms[TERMS.index("locking")] == pytest.approx(cost, abs=0.01)
+
+
 def test_the_cost_of_power_adds_up_to_the_work_of_the_motors():
     settings = PLAIN | {"environment.episode": 4, "reward.power": 1}
     env = WalkEnv(g1 := load("g1"), config=settings, level=5)

@@ -193,6 +193,19 @@ def test_the_trim_makes_up_for_a_policy_that_is_a_tenth_slow(command):
     assert 0.9 * (command + trimmed(command, a_tenth_slow)()) == pytest.approx(command, abs=1e-3)
 
 
+def test_the_trim_makes_up_for_a_turn_that_is_a_quarter_slow():
+    offset = trimmed((0, 0, 0.5), lambda told, _: 0.75 * told)()
+    assert 0.75 * (0.5 + offset[2]) == pytest.approx(0.5, abs=1e-3)
+
+
+def test_slow_knees_get_longer_steps_of_the_same_length():
+    (g1, _), (talos, _) = defaults(load("g1")), defaults(load("talos"))
+    scale = load("talos").com_height / load("g1").com_height
+    assert talos.policy.step_time > 1.2 * np.sqrt(scale) * g1.policy.step_time
+    lengths = [each.policy.step_time * each.policy.max_forward for each in (g1, talos)]
+    assert lengths[1] == pytest.approx(scale * lengths[0])
+
+
 def test_the_trim_keeps_within_a_tenth_of_the_trained_commands():
     assert trimmed((-0.4, 0, 0), lambda told, _: 0.7 * told)() == pytest.approx((-0.04, 0, 0))
 

@@ -6,7 +6,8 @@ from surefoot.core.poses import Pose, relative, travel
 from surefoot.core.signals import Array
 
 _GAIN = 0.7  # share of a stride's error that is made up for in the next
-_MOST = 0.15  # [top commands] of the offset; an error of twice that is a push's
+_MOST = np.array([0.15, 0.3, 0.3])  # [top commands] of the offset ahead, aside and in a turn
+_PUSHED = 0.3  # [top commands] of an error that is taken for a push's
 _BEYOND = 1.1  # factor on the trained range, since a policy lags most at its ends
 _STEADY = 0.05  # [top commands] by which a command may change within a stride that counts
 
@@ -46,6 +47,6 @@ class VelocityTrim:
         chord = travel(np.array([1.0, 0.0, gone.yaw / duration]), duration).xy  # of a unit speed
         velocity = gone.xy / chord
         error = (command + before) / 2 - (velocity.real, velocity.imag, gone.yaw / duration)
-        if (abs(error) < 2 * most).all():
+        if (abs(error) < _PUSHED * self._highest).all():
             self._offset = np.clip(self.offset(command) + _GAIN * error, -most, most)
             self._found_at = command

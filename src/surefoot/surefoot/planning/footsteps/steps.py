@@ -22,7 +22,7 @@ from surefoot.planning.footsteps.footholds import (
 )
 from surefoot.robot.config import Config
 from surefoot.robot.model.bulk import bulk
-from surefoot.robot.model.climb import WEAK_ANKLE, ankle_share
+from surefoot.robot.model.climb import WEAK_ANKLE, ankle_share, lifting_time
 from surefoot.robot.model.gait_shape import APART, can_tiptoe
 from surefoot.robot.model.reach import Reach
 from surefoot.robot.model.robot import Robot
@@ -43,7 +43,6 @@ _LEISURE = 1.2, 1.5
 _OVER = 1.5  # and how much longer it takes over a hurdle, where it has to do both
 # Servos stop in a stall, and a fast rise or descent that resumes would unload the standing foot.
 _ON_SERVOS = 3.0  # so they take an edge this many times as slowly
-_KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
 _LONGEST_SWING = 1.5  # [longest steps] that a foot may travel, if it clears an edge
 _STAIR_STEP = 0.65  # share of the longest step, beyond which one over an edge counts as long
 # A standing heel that cannot rise bends its ankle to the stop, in a long step down a high stair.
@@ -112,7 +111,6 @@ class Steps:
         servos = robot.walks_on_servos
         in_stride = robot.rolls_ankles and not servos and ankle_share(robot) >= WEAK_ANKLE
         slower = _ON_SERVOS if servos else 1.0
-        knee_speed = robot.model.velocityLimit[6:][robot.legs[0].knees].sum()
         self.legs = Legs(
             stride=usual * planner.flat_speed,
             flat=(usual if servos else config.gait.step_time) * planner.flat_speed,
@@ -131,7 +129,7 @@ class Steps:
             up=_REACH_UP * limits.max_rise * leg,
             past=2 * _IN_STRIDE * limits.max_rise * leg * in_stride,
             leisure=(slower * _LEISURE[0] * APART[0], slower * leisure * APART[1]),
-            knees=_KNEE_SWEEP / (knee_speed * config.gait.step_time * math.sqrt(leg)),
+            knees=lifting_time(robot, 1.0) / config.gait.step_time,
         )
         self._step_time = config.gait.step_time
         self._room_cells = round(_ROOM * leg / terrain.resolution)

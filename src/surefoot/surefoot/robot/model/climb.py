@@ -26,6 +26,7 @@ _BEND_RESERVE = 0.35  # [rad] by which a step down bends the knee further
 _SHORTEST = 0.25  # [leg lengths] any robot attempts a step of this length
 _STAIR_USE, _KNEE_USE = 0.85, 0.7  # shares of a knee's torque: on a stair, and in a long step
 _ANKLE_ROOM = 0.15  # [rad] that this leaves to the ankle's stop, for the body to pass over the foot
+_KNEE_SWEEP = 9.2  # a knee's top speed × the step's time [rad], to lift a foot by a leg's length
 WEAK_ANKLE = 0.75  # share of the sole's extent
 
 
@@ -46,6 +47,12 @@ def fit_rise(robot: Robot, usual: float) -> tuple[float, str | None]:
 def ankle_share(robot: Robot) -> float:
     """Return the share of a sole's length over which the ankle can bear the robot."""
     return robot.cop_region.corner.real / robot.sole_corner.real
+
+
+def lifting_time(robot: Robot, lift: float) -> float:
+    """Return the shortest step in which the knee can lift a foot by so many metres [s]."""
+    speed = float(robot.model.velocityLimit[6:][robot.legs[0].knees].sum())
+    return _KNEE_SWEEP * math.sqrt(lift / robot.leg_length) / speed
 
 
 def fit_step(robot: Robot, usual: float) -> float:

@@ -10,6 +10,7 @@ from surefoot.core.errors import InputError
 from surefoot.core.parameters import Schema, configure, flatten, option, parameter, scaled_defaults
 from surefoot.core.signals import GRAVITY
 from surefoot.robot.config import NOMINAL_COM_HEIGHT
+from surefoot.robot.model.climb import lifting_time
 from surefoot.robot.model.robot import Robot
 from surefoot.robot.sections.loop import ControlConfig
 from surefoot.sim.config import SimConfig
@@ -19,6 +20,8 @@ _REACH = 1.25  # [rad] from the stance to a target, at an action of 1
 _HOLD = 5  # [torque limits/rad] of a joint above the legs, up to a weight·leg length/rad
 # The most of such a joint's speed that its damper takes in a tick, since a bridge may be late.
 _STEADY = 0.25
+SPEED_USE = 0.8  # share of a joint's speed limit that costs nothing
+_SLOWEST = 1.5  # factor on the usual step time; a robot could not stay up through a longer step
 _WEIGHT = 0, 100
 
 
@@ -169,10 +172,19 @@ class TrainingConfig(Schema):
     ) -> "TrainingConfig":
         defaults = scaled_defaults(cls, robot.com_height / NOMINAL_COM_HEIGHT)
         defaults = {name: value for name, value in defaults.items() if not name.startswith("sim.")}
+        defaults |= _slowed_for_knees(robot, defaults)
         config = configure(cls, defaults | flatten(settings or {}), source)
         if config.sim.plant != "mujoco":
             raise InputError(f"{source}: sim.plant: training runs in mujoco alone")
         return config
+
+
+def _slowed_for_knees(robot: Robot, usual: Mapping[str, float]) -> dict[str, float]:
+    """A robot with slow knees takes the same steps in more time, and so has lower top speeds."""
+    needed = lifting_time(robot, usual["environment.swing_height"]) / SPEED_USE
+    slower = min(max(needed / usual["policy.step_time"], 1.0), _SLOWEST)
+    speeds = {name: top / slower for name, top in usual.items() if name.startswith("policy.max_")}
+    return speeds | {"policy.step_time": slower * usual["policy.step_time"]}
 
 
 def interface_of(robot: Robot, config: PolicyConfig) -> Interface:

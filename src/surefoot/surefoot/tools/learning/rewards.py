@@ -13,7 +13,7 @@ from surefoot.core.signals import Array, Side
 from surefoot.robot.model.multibody import BASE
 from surefoot.robot.model.robot import Robot
 from surefoot.sim.mujoco.plant import MujocoPlant
-from surefoot.tools.learning.config import RATE, RewardConfig, TrainingConfig
+from surefoot.tools.learning.config import RATE, SPEED_USE, RewardConfig, TrainingConfig
 
 TERMS = tuple(RewardConfig.model_fields)
 _TERM: Any = namedtuple("_Term", TERMS)(*range(len(TERMS)))  # the index of each
@@ -25,7 +25,6 @@ _SMOOTHING = 0.3  # [s] of the velocity's error, so that the sway of a stride co
 _LEAST_WAY = 0.005  # [s] at the natural speed, below which a pace would be noise
 _MARGIN, _OVERRUN = 0.04, 0.1  # [rad] before a joint's limit, and past it as the supervisor allows
 _LOCKED = 0.2  # [rad] of a knee. A straighter leg cannot yield, and its torques hide its load.
-_SPEED_USE = 0.8  # share of a joint's speed limit that is free
 _STRIDING = 0.06  # [natural speeds] at which the feet have come halfway to their narrow track
 _LEG_GAP = 0.1  # [leg lengths] by which that track is wider than the legs allow
 _LOADED, _HEAVY = 0.05, 1.2  # [weights]
@@ -299,7 +298,7 @@ def _limit_terms(
     for i, q in enumerate(qpos[positions]):
         excess = max(bounds[0, i] - q, q - bounds[1, i], 0.0)
         terms[_TERM.limits] += excess
-        terms[_TERM.overspeed] += max(abs(qvel[velocities[i]]) / bounds[2, i] - _SPEED_USE, 0.0)
+        terms[_TERM.overspeed] += max(abs(qvel[velocities[i]]) / bounds[2, i] - SPEED_USE, 0.0)
         if excess > _MARGIN + _OVERRUN:
             terms[_TERM.fall] = 1.0
 
