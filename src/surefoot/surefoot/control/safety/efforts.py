@@ -107,7 +107,7 @@ class EffortSource(Struct):
             return ""
         return (
             f"the legs' efforts read {ratio:.2g} times the commanded torques; "
-            "they should be in N·m with the joint's sign, or else be left out"
+            "check that they are in N·m with the joint's sign, and that plant.delay is right"
         )
 
     @entry
