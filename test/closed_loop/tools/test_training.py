@@ -15,6 +15,7 @@ from learning_cases import episode
 from policy_cases import trained as checked
 from surefoot.gym import WalkEnv
 from surefoot.tools.learning.config import RATE, TrainingConfig
+from surefoot.tools.learning.curriculum import Difficulty
 from surefoot.tools.learning.dagger_labels import Teacher
 from surefoot.tools.learning.mirror import Mirror
 from trial import ROOT
@@ -113,6 +114,14 @@ def test_its_file_is_symmetric_and_holds_its_settings_but_no_paths(trained, robo
     assert abs(action - imitation.act(np.float32(seen))).max() > 1e-3
     assert policy.interface.training["settings"].items() >= SHORT.items()
     assert str(ROOT).encode() not in path.read_bytes()
+
+
+def test_its_file_takes_no_faster_commands_than_its_level_has_asked_for(trained, robot):
+    level = progress_in(trained[0])["updates"][-1]["level"]
+    top = TrainingConfig.for_robot(robot).policy.max_forward
+    taken = checked(str(trained[0] / "policy.onnx"), robot).interface.highest[0]
+    assert taken == pytest.approx(Difficulty.at(level).speed * top)
+    assert taken < top
 
 
 def test_no_training_is_overwritten_changed_or_resumed_from_rubbish(trained, capsys, tmp_path):

@@ -150,14 +150,25 @@ def test_the_curriculum_advances_on_success_alone():
     assert curriculum.level == LEVELS
 
 
-def test_commands_fill_the_trained_range_and_keep_within_it(robot):
-    config, interface = defaults(robot)
-    script = Script(interface, config.environment, Difficulty.at(LEVELS), np.random.default_rng(0))
+@pytest.mark.parametrize("level", [0, 3, LEVELS])
+def test_commands_fill_the_trained_range_and_keep_within_it(robot, level):
+    (config, whole), difficulty = defaults(robot), Difficulty.at(level)
+    script = Script(whole, config.environment, difficulty, np.random.default_rng(0))
+    interface = difficulty.commands_of(whole)
+    assert (interface == whole) == (level == LEVELS)
     commands = [script._draw_command() for _ in range(2000)]
     moving = np.array([command for command in commands if command is not None])
     assert 0.8 < len(moving) / len(commands) < 0.9
     np.testing.assert_allclose(moving.min(axis=0), interface.lowest, rtol=0.03)
     np.testing.assert_allclose(moving.max(axis=0), interface.highest, rtol=0.03)
+
+
+def test_a_policy_of_a_low_level_speeds_up_as_it_did_in_training(robot):
+    _, whole = defaults(robot)
+    trained_with, used_with = np.zeros((2, 3))
+    Observer(robot, whole).ramp(trained_with, np.ones(3))
+    Observer(robot, Difficulty.at(0).commands_of(whole)).ramp(used_with, np.ones(3))
+    assert used_with == pytest.approx(trained_with)
 
 
 def test_physics_that_diverges_ends_the_episode(robot, monkeypatch, tmp_path):

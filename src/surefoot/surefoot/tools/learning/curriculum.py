@@ -36,6 +36,15 @@ class Difficulty(NamedTuple):
         early = min(0.4 + 1.2 * share, 1.0)
         return cls(early, 0.2 + 0.8 * share, early, max(2 * share - 1, 0.0))
 
+    def commands_of(self, interface: Interface) -> Interface:
+        """Return the interface with just the speeds that are asked for here, ramped as fast."""
+        narrowed = {
+            "lowest": tuple(self.speed * each for each in interface.lowest),
+            "highest": tuple(self.speed * each for each in interface.highest),
+            "ramp_time": self.speed * interface.ramp_time,
+        }
+        return interface.model_copy(update=narrowed)
+
 
 class Curriculum:
     """The level rises by one whenever enough of its latest time went into successful episodes.

@@ -26,7 +26,7 @@ from surefoot.tools.learning.curriculum import LEVELS, Difficulty, Script
 from surefoot.tools.runs.drive import Drive, quietly
 from surefoot.tools.runs.link import LocalLink, run_tick
 
-_DIFFICULTY = Difficulty.at(LEVELS // 3)
+TAUGHT = Difficulty.at(LEVELS // 3)
 
 
 class DaggerLabels(NamedTuple):
@@ -122,7 +122,7 @@ class Teacher:
             self._observer,
         )
         sim, teacher, samples = drive.sim, drive.controller, []
-        script = Script(self._interface, self._config.environment, _DIFFICULTY, rng)
+        script = Script(self._interface, self._config.environment, TAUGHT, rng)
         observer.reset()
         observer.clock = clock = _TeachersClock(self._interface.step_time)
         link, status = _SharedControl(teacher, share), None

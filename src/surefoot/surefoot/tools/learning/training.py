@@ -13,7 +13,9 @@ from surefoot.robot.model.robot import Robot
 from surefoot.tools.learning import checkpoint
 from surefoot.tools.learning.checkpoint import Arrays, Progress
 from surefoot.tools.learning.config import TrainingConfig, interface_of
+from surefoot.tools.learning.curriculum import Difficulty
 from surefoot.tools.learning.curves import curves
+from surefoot.tools.learning.dagger_labels import TAUGHT
 from surefoot.tools.learning.export import export
 from surefoot.tools.learning.imitation import imitate
 from surefoot.tools.learning.networks import Actor
@@ -62,7 +64,7 @@ class Training:
         config, seed = self._config.imitation, self._progress.seed
         for figures in imitate(self._actor, self._interface, config, pool, seed):
             self._note(self._progress.rounds, figures)
-        self._write_policy(FILES["imitation"])
+        self._write_policy(FILES["imitation"], TAUGHT)
 
     def _reinforce(self, ppo: Reinforcement) -> None:
         saved_at = -math.inf
@@ -83,13 +85,15 @@ class Training:
 
     def _save(self, ppo: Reinforcement) -> None:
         checkpoint.save(self._folder, self._progress, ppo.networks)
-        self._write_policy(FILES["policy"])
+        updates = self._progress.updates
+        self._write_policy(FILES["policy"], Difficulty.at(updates[-1]["level"] if updates else 0))
         with atomic(self._folder / FILES["curves"]) as partial:
             curves(self._progress.rounds, self._progress.updates).savefig(partial)
 
-    def _write_policy(self, name: str) -> None:
-        progress = self._progress
+    def _write_policy(self, name: str, practised: Difficulty) -> None:
+        """Its file takes no faster commands than it has practised."""
+        progress, interface = self._progress, practised.commands_of(self._interface)
         training = {"seed": progress.seed, "steps": progress.steps, "settings": progress.settings}
-        content = export(self._actor, self._interface.model_copy(update={"training": training}))
+        content = export(self._actor, interface.model_copy(update={"training": training}))
         with atomic(self._folder / name) as partial:
             partial.write_bytes(content)
