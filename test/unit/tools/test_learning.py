@@ -215,6 +215,7 @@ def test_slow_knees_get_longer_steps_of_the_same_length():
     assert talos.policy.step_time > 1.2 * np.sqrt(scale) * g1.policy.step_time
     lengths = [each.policy.step_time * each.policy.max_forward for each in (g1, talos)]
     assert lengths[1] == pytest.approx(scale * lengths[0])
+    assert talos.policy.max_yaw_rate == pytest.approx(g1.policy.max_yaw_rate / np.sqrt(scale))
 
 
 def test_the_trim_keeps_within_a_tenth_of_the_trained_commands():

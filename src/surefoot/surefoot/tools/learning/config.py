@@ -22,6 +22,7 @@ _HOLD = 5  # [torque limits/rad] of a joint above the legs, up to a weight·leg 
 _STEADY = 0.25
 SPEED_USE = 0.8  # share of a joint's speed limit that costs nothing
 _SLOWEST = 1.5  # factor on the usual step time; a robot could not stay up through a longer step
+_TOP_SPEEDS = "policy.max_forward", "policy.max_backward", "policy.max_sideways"
 _WEIGHT = 0, 100
 
 
@@ -102,7 +103,7 @@ class RewardConfig(Schema):
         10, "", _WEIGHT, "Radians by which a knee is bent less than 0.2 rad."
     )
     overspeed: float = parameter(
-        10, "", _WEIGHT, "Shares of their speed limits by which joints come too near those."
+        3, "", _WEIGHT, "Shares of their speed limits by which joints come too near those."
     )
     sway: float = parameter(2, "", _WEIGHT, "Speed of a standing robot's CoM, in m/s.")
     stumbling: float = parameter(
@@ -180,10 +181,13 @@ class TrainingConfig(Schema):
 
 
 def _slowed_for_knees(robot: Robot, usual: Mapping[str, float]) -> dict[str, float]:
-    """A robot with slow knees takes the same steps in more time, and so has lower top speeds."""
+    """A robot with slow knees takes the same steps in more time, and so has lower top speeds.
+
+    It turns as fast as ever, since that asks nothing of the knees.
+    """
     needed = lifting_time(robot, usual["environment.swing_height"]) / SPEED_USE
     slower = min(max(needed / usual["policy.step_time"], 1.0), _SLOWEST)
-    speeds = {name: top / slower for name, top in usual.items() if name.startswith("policy.max_")}
+    speeds = {name: usual[name] / slower for name in _TOP_SPEEDS}
     return speeds | {"policy.step_time": slower * usual["policy.step_time"]}
 
 
